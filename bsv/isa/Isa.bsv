@@ -1,0 +1,240 @@
+// Generated from compiler/sabrium_compiler/instruction_set.toml by `python -m sabrium_compiler.generate`.
+
+package Isa;
+
+Integer isaVersion = 1;
+
+typedef 64 SlotCount;
+typedef 8 BankCount;
+typedef 16384 ByteCount;
+typedef 1024 ProgramLength;
+typedef 4 FlagCount;
+typedef 8 ScalarCount;
+typedef 4 CallDepth;
+
+typedef Bit#(96) InstructionWord;
+typedef UInt#(6) Slot;
+typedef UInt#(2) Flag;
+typedef UInt#(3) Scalar;
+
+typedef enum {
+    Control = 0,
+    Bytes = 1,
+    Hints = 2,
+    Coefficient = 3,
+    Arithmetic = 4
+} Format deriving (Bits, Eq, FShow);
+
+typedef enum {
+    Sha3_256 = 0,
+    Sha3_512 = 1,
+    Shake128 = 2,
+    Shake256 = 3
+} HashFunction deriving (Bits, Eq, FShow);
+
+typedef enum {
+    None = 0,
+    Single = 1,
+    Sum = 2,
+    Difference = 3
+} Combine deriving (Bits, Eq, FShow);
+
+typedef enum {
+    Dilithium = 0
+} Modulus deriving (Bits, Eq, FShow);
+
+function Format formatOf(InstructionWord word) = unpack(word[7:5]);
+
+typedef enum {
+    Halt = 1,
+    Refuse = 2,
+    Jump = 3,
+    BranchSet = 4,
+    BranchClear = 5,
+    Call = 6,
+    Return = 7,
+    Loop = 8,
+    Set = 9,
+    Clear = 10,
+    Attempt = 11
+} ControlOp deriving (Bits, Eq, FShow);
+
+typedef struct {
+    ControlOp op;
+    Flag flag;  // The flag tested or cleared
+    Scalar scalar;  // The scalar written
+    Scalar base;  // The scalar added to `value`
+    UInt#(16) value;  // A constant, a reason's number, or target minus own address mod 2^16
+} ControlInstruction deriving (Bits, Eq, FShow);
+
+function ControlInstruction asControl(InstructionWord word) = ControlInstruction {
+    op: unpack(word[3:0]),
+    flag: unpack(word[9:8]),
+    scalar: unpack(word[12:10]),
+    base: unpack(word[15:13]),
+    value: unpack(word[31:16])
+};
+
+typedef enum {
+    Hash = 1,
+    Begin = 2,
+    Absorb = 3,
+    AbsorbMessage = 4,
+    Finish = 5,
+    Squeeze = 6,
+    Copy = 7,
+    Cmov = 8,
+    Compare = 9,
+    Write = 10
+} BytesOp deriving (Bits, Eq, FShow);
+
+typedef struct {
+    BytesOp op;
+    UInt#(14) source;  // The address read
+    UInt#(14) target;  // The address written, or compared
+    UInt#(15) length;  // The number of bytes
+    Flag flag;  // The flag tested or set
+    HashFunction hash;  // The function that the sponge begins
+    UInt#(2) suffix;  // How many bytes of `scalar + value` follow the source
+    Scalar scalar;  // The scalar added to `value`
+    UInt#(16) value;  // A constant
+} BytesInstruction deriving (Bits, Eq, FShow);
+
+function BytesInstruction asBytes(InstructionWord word) = BytesInstruction {
+    op: unpack(word[3:0]),
+    source: unpack(word[21:8]),
+    target: unpack(word[35:22]),
+    length: unpack(word[50:36]),
+    flag: unpack(word[52:51]),
+    hash: unpack(word[54:53]),
+    suffix: unpack(word[57:56]),
+    scalar: unpack(word[60:58]),
+    value: unpack(word[76:61])
+};
+
+typedef enum {
+    HintEncode = 1,
+    HintDecode = 2
+} HintsOp deriving (Bits, Eq, FShow);
+
+typedef struct {
+    HintsOp op;
+    UInt#(11) bitmap;  // The bitmap's address, divided by 8
+    UInt#(14) list;  // The list's address
+    UInt#(4) rows;  // The number of polynomials
+    UInt#(8) omega;  // The most hints that the list holds
+    Flag flag;  // The flag set on failure
+} HintsInstruction deriving (Bits, Eq, FShow);
+
+function HintsInstruction asHints(InstructionWord word) = HintsInstruction {
+    op: unpack(word[1:0]),
+    bitmap: unpack(word[18:8]),
+    list: unpack(word[32:19]),
+    rows: unpack(word[36:33]),
+    omega: unpack(word[44:37]),
+    flag: unpack(word[46:45])
+};
+
+typedef enum {
+    Zero = 1,
+    Move = 2,
+    Check = 3,
+    Pack = 4,
+    PackOffset = 5,
+    Unpack = 6,
+    UnpackSigned = 7,
+    UnpackOffset = 8,
+    SampleBinomial = 9,
+    SampleUniform = 10,
+    SampleEta = 11,
+    SampleBall = 12,
+    Round = 13,
+    Power2round = 14,
+    Decompose = 15,
+    Makehint = 16,
+    Usehint = 17
+} CoefficientOp deriving (Bits, Eq, FShow);
+
+typedef struct {
+    CoefficientOp op;
+    Slot d;  // The slot written
+    Slot a;  // The first slot of X
+    Slot b;  // The second slot of X
+    Modulus modulus;  // The modulus
+    Bool store;  // Whether `d` is written
+    Combine combine;  // X is zero, `a`, `a + b` or `a - b`
+    UInt#(11) source;  // IN's address, divided by 8
+    UInt#(11) target;  // OUT's address, divided by 8
+    Bool sponge;  // Whether IN is the sponge
+    UInt#(5) inBits;  // The width of IN's fields; 0 without IN
+    UInt#(5) outBits;  // The width of OUT's fields; 0 without OUT
+    Flag flag;  // The flag that the check sets
+    UInt#(5) shift;  // W, the logarithm of TOP or ETA, or the code of GAMMA2
+    UInt#(23) constant;  // BOUND (0 for no check), TAU or C
+} CoefficientInstruction deriving (Bits, Eq, FShow);
+
+function CoefficientInstruction asCoefficient(InstructionWord word) = CoefficientInstruction {
+    op: unpack(word[4:0]),
+    d: unpack(word[13:8]),
+    a: unpack(word[19:14]),
+    b: unpack(word[25:20]),
+    modulus: Dilithium,
+    store: unpack(word[28:28]),
+    combine: unpack(word[30:29]),
+    source: unpack(word[41:31]),
+    target: unpack(word[52:42]),
+    sponge: unpack(word[53:53]),
+    inBits: unpack(word[58:54]),
+    outBits: unpack(word[63:59]),
+    flag: unpack(word[65:64]),
+    shift: unpack(word[70:66]),
+    constant: unpack(word[93:71])
+};
+
+typedef enum {
+    Ntt = 1,
+    Intt = 2,
+    Mul = 3,
+    Mac = 4,
+    Msub = 5,
+    Add = 6,
+    Sub = 7,
+    Scale = 8,
+    ScaleAdd = 9
+} ArithmeticOp deriving (Bits, Eq, FShow);
+
+typedef struct {
+    ArithmeticOp op;
+    Slot d;  // The slot of D
+    Slot a;  // The slot of A
+    Slot b;  // The slot of B
+    Slot c;  // The slot of C
+    Modulus modulus;  // The modulus
+    UInt#(23) constant;  // FACTOR
+} ArithmeticInstruction deriving (Bits, Eq, FShow);
+
+function ArithmeticInstruction asArithmetic(InstructionWord word) = ArithmeticInstruction {
+    op: unpack(word[3:0]),
+    d: unpack(word[13:8]),
+    a: unpack(word[19:14]),
+    b: unpack(word[25:20]),
+    c: unpack(word[31:26]),
+    modulus: Dilithium,
+    constant: unpack(word[56:34])
+};
+
+// The other functions mean something only for a legal word.
+function Bool isLegal(InstructionWord word);
+    Bit#(5) op = word[4:0];
+    Bit#(3) format = word[7:5];
+    return op != 0 && (case (format)
+        0: (op <= 11 && word[95:32] == 64'd0);
+        1: (op <= 10 && word[55:53] <= 3'd3 && word[57:56] <= 2'd2 && word[95:77] == 19'd0);
+        2: (op <= 2 && word[95:47] == 49'd0);
+        3: (op <= 17 && word[27:26] == 2'd0 && word[58:54] <= 5'd24 && word[63:59] <= 5'd24 && word[95:94] == 2'd0);
+        4: (op <= 9 && word[33:32] == 2'd0 && word[56:34] <= 23'd8380416 && word[95:57] == 39'd0);
+        default: False;
+    endcase);
+endfunction
+
+endpackage

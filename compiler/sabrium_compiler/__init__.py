@@ -1,0 +1,7 @@
+"""Sabrium's toolchain: the instruction set, the assembler and program images."""
+
+from . import isa
+from .errors import AssemblyError, EncodingError, Error, ImageError
+from .image import Buffer, Direction, Image
+
+__all__ = ["AssemblyError", "Buffer", "Direction", "EncodingError", "Error", "Image", "ImageError", "isa"]

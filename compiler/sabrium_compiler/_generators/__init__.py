@@ -1,0 +1,1 @@
+"""Writers of the files that derive from the instruction set's description."""

@@ -1,0 +1,119 @@
+"""Writes package Isa: the types and decoding functions that the hardware uses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._description import (
+    ENUMS,
+    FORMAT_BITS,
+    FORMATS,
+    MACHINE,
+    OPERATION_BITS,
+    VERSION,
+    WORD_BITS,
+    Field,
+    Format,
+    operations_of,
+)
+
+_DERIVING = "deriving (Bits, Eq, FShow)"
+_OPERATION = f"word[{OPERATION_BITS - 1}:0]"
+_FORMAT = f"word[{OPERATION_BITS + FORMAT_BITS - 1}:{OPERATION_BITS}]"
+
+
+def render() -> str:
+    parts = [
+        "// Generated from compiler/sabrium_compiler/instruction_set.toml by `python -m sabrium_compiler.generate`.",
+        "package Isa;",
+        _machine(),
+        _enum("Format", [format.name for format in FORMATS], first=0),
+        *(_enum(name, [member.capitalize() for member in members], first=0) for name, members in ENUMS.items()),
+        f"function Format formatOf(InstructionWord word) = unpack({_FORMAT});",
+        *(part for format in FORMATS for part in (_operations(format), _struct(format), _decoder(format))),
+        _legality(),
+        "endpackage",
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _machine() -> str:
+    sizes = {
+        "SlotCount": MACHINE.slots,
+        "BankCount": MACHINE.banks,
+        "ByteCount": MACHINE.bytes,
+        "ProgramLength": MACHINE.program_length,
+        "FlagCount": MACHINE.flags,
+        "ScalarCount": MACHINE.scalars,
+        "CallDepth": MACHINE.call_depth,
+    }
+    indices = {"Slot": MACHINE.slots, "Flag": MACHINE.flags, "Scalar": MACHINE.scalars}
+    return "\n".join(
+        [
+            f"Integer isaVersion = {VERSION};\n",
+            *(f"typedef {size} {name};" for name, size in sizes.items()),
+            f"\ntypedef Bit#({WORD_BITS}) InstructionWord;",
+            *(f"typedef UInt#({(count - 1).bit_length()}) {name};" for name, count in indices.items()),
+        ]
+    )
+
+
+def _enum(name: str, members: Sequence[str], first: int) -> str:
+    body = ",\n".join(f"    {member} = {code}" for code, member in enumerate(members, start=first))
+    return f"typedef enum {{\n{body}\n}} {name} {_DERIVING};"
+
+
+def _operations(format: Format) -> str:
+    names = ["".join(part.capitalize() for part in op.mnemonic.split(".")) for op in operations_of(format)]
+    return _enum(f"{format.name}Op", names, first=1)
+
+
+def _member(field: Field) -> str:
+    first, *rest = field.name.split("_")
+    return first + "".join(part.capitalize() for part in rest)
+
+
+def _struct(format: Format) -> str:
+    members = [f"    {format.name}Op op;"]
+    members += [f"    {f.type or f'UInt#({f.bits})'} {_member(f)};  // {f.text}" for f in format.fields]
+    return "\n".join(["typedef struct {", *members, f"}} {format.name}Instruction {_DERIVING};"])
+
+
+def _slice(offset: int, bits: int) -> str:
+    return f"word[{offset + bits - 1}:{offset}]"
+
+
+def _decoded(field: Field) -> str:
+    if field.type not in ENUMS:
+        return f"unpack({_slice(field.offset, field.bits)})"
+    if field.most == 0:
+        return ENUMS[field.type][0].capitalize()
+    return f"unpack({_slice(field.offset, field.most.bit_length())})"
+
+
+def _decoder(format: Format) -> str:
+    members = [f"op: unpack({_slice(0, len(operations_of(format)).bit_length())})"]
+    members += [f"{_member(field)}: {_decoded(field)}" for field in format.fields]
+    struct = f"{format.name}Instruction"
+    body = ",\n".join(f"    {member}" for member in members)
+    return f"function {struct} as{format.name}(InstructionWord word) = {struct} {{\n{body}\n}};"
+
+
+def _legality() -> str:
+    lines = [
+        "// The other functions mean something only for a legal word.",
+        "function Bool isLegal(InstructionWord word);",
+        f"    Bit#({OPERATION_BITS}) op = {_OPERATION};",
+        f"    Bit#({FORMAT_BITS}) format = {_FORMAT};",
+        "    return op != 0 && (case (format)",
+    ]
+    for format in FORMATS:
+        terms = [f"op <= {len(operations_of(format))}"]
+        for field in format.fields:
+            if field.most < (1 << field.bits) - 1:
+                relation = "<=" if field.most else "=="
+                terms.append(f"{_slice(field.offset, field.bits)} {relation} {field.bits}'d{field.most}")
+        if spare := WORD_BITS - format.bits:
+            terms.append(f"{_slice(format.bits, spare)} == {spare}'d0")
+        lines.append(f"        {format.code}: ({' && '.join(terms)});")
+    return "\n".join([*lines, "        default: False;", "    endcase);", "endfunction"])

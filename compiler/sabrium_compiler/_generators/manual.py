@@ -1,0 +1,121 @@
+"""Writes the instruction reference."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from .._description import (
+    ENUMS,
+    FORMATS,
+    MACHINE,
+    OPERATION_BITS,
+    PAPER_TABLE,
+    VERSION,
+    WORD_BITS,
+    Engine,
+    Field,
+    Format,
+    Operation,
+    operations_of,
+)
+
+_ENGINES = {
+    Engine.CONTROL: "the controller",
+    Engine.STREAM: "Set-1, the stream engine",
+    Engine.ARITHMETIC: "Set-2, the arithmetic engine",
+}
+
+_INTRODUCTION = f"""\
+<!-- Generated from compiler/sabrium_compiler/instruction_set.toml by `python -m sabrium_compiler.generate`. -->
+
+# Instruction set
+
+This is version {VERSION}. [assembly.md](assembly.md) describes the language around the instructions.
+
+## The machine
+
+| State | Size |
+|---|---|
+| Polynomials | {MACHINE.slots} slots of {MACHINE.coefficients} coefficients in [0, q), for q = {MACHINE.q}. \
+A slot's bank is its number mod {MACHINE.banks} |
+| Byte memory | {MACHINE.bytes:,} bytes |
+| Program memory | {MACHINE.program_length:,} instructions |
+| Flags | {MACHINE.flags}. A flag stays set until `clear` |
+| Scalars | {MACHINE.scalars - 1} of 16 bits, numbered from 1. Scalar 0 reads as zero |
+| Call stack | {MACHINE.call_depth} addresses |
+| Sponge | One Keccak state |
+
+A run starts with flags and scalars zero and the sponge closed. `centre(x)` is the representative of x in
+[-(q-1)/2, (q-1)/2]. Algorithms named in CamelCase are those of FIPS 204.
+
+A program means what it would mean run one instruction at a time. The core runs a Set-1 and a Set-2 instruction at once
+unless one writes a slot that the other uses, or both read one bank, or both write one bank. So the order of
+instructions and the choice of slots affect only the time.
+
+## Encoding
+
+An instruction is {WORD_BITS} bits, stored little-endian. Bits 4:0 hold the operation and bits 7:5 the format, whose fields
+follow from bit 8. The assembler leaves unused fields zero. A word is illegal, and a fault, if its format, its operation
+or a field's value is not listed here, or if a bit above its last field is set. The all-zero word is illegal."""
+
+
+def render() -> str:
+    overview = [
+        (f"[{f.name}](#{f.name.lower()})", f.code, _ENGINES[f.engine], len(operations_of(f)), f.bits) for f in FORMATS
+    ]
+    parts = [
+        _INTRODUCTION,
+        _table(("Format", "Code", "Runs on", "Operations", "Bits used"), overview),
+        *(_section(format) for format in FORMATS),
+        "## Counterparts of the paper's instructions",
+        "These are the entries of Table 2 of Aikata et al. Work without multiplications is in Set-1 here, also where\n"
+        "the paper has it in Set-2, so that it takes none of the multipliers' time.",
+        _table(("In the paper", "Its set", "Here"), [(name, *row) for name, row in PAPER_TABLE.items()]),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _section(format: Format) -> str:
+    instructions = [
+        (f"`{format.code << OPERATION_BITS | op.code:#04x}`", f"`{op.syntax}`", _effect(op))
+        for op in operations_of(format)
+    ]
+    fields = [(_bits(field), f"`{field.name}`", _meaning(field)) for field in format.fields]
+    return "\n\n".join(
+        [
+            f"## {format.name}",
+            format.text,
+            _table(("Bits 7:0", "Syntax", "Effect"), instructions),
+            _table(("Operand", "Is"), format.operand_texts.items()),
+            _table(("Bits", "Field", "Holds"), fields),
+        ]
+    )
+
+
+def _effect(operation: Operation) -> str:
+    sentences = [operation.text]
+    sentences += [f"{name} is {low} to {high}." for name, (low, high) in operation.ranges.items()]
+    if operation.sponge:
+        before, after = operation.sponge
+        sentences.append(f"Sponge: {before}." if before == after else f"Sponge: {before} → {after}.")
+    if operation.implies:
+        settings = " and ".join(f"`{name} = {value}`" for name, value in operation.implies.items())
+        sentences.append(f"Encoded with {settings}.")
+    return " ".join(sentences)
+
+
+def _bits(field: Field) -> str:
+    return f"{field.offset + field.bits - 1}:{field.offset}" if field.bits > 1 else str(field.offset)
+
+
+def _meaning(field: Field) -> str:
+    if field.type in ENUMS:
+        return f"{field.text}: " + ", ".join(f"{code} `{name}`" for code, name in enumerate(ENUMS[field.type]))
+    return field.text if field.most == (1 << field.bits) - 1 else f"{field.text}. At most {field.most}"
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def line(cells: Sequence[object]) -> str:
+        return "| " + " | ".join(str(cell).replace("\n", " ").replace("|", "\\|") for cell in cells) + " |"
+
+    return "\n".join([line(headings), "|---" * len(headings) + "|", *map(line, rows)])

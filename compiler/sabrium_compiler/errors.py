@@ -1,0 +1,56 @@
+"""The errors that the toolchain raises."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+_EXPANSIONS_SHOWN = 8
+
+
+class Error(Exception):
+    """The root of all of Sabrium's errors."""
+
+
+class ImageError(Error):
+    """An image is damaged, or is not one that this version can run."""
+
+
+class EncodingError(Error, ValueError):
+    """A word or a set of fields is not a legal instruction."""
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A place in assembly source. Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, slots=True)
+class Expansion:
+    """A macro call, loop turn or include through which a statement was reached."""
+
+    description: str
+    location: Location
+
+
+class AssemblyError(Error):
+    """A mistake in assembly source. `expansions` runs from the innermost outwards."""
+
+    def __init__(self, location: Location, cause: str, expansions: tuple[Expansion, ...] = ()) -> None:
+        super().__init__(location, cause, expansions)
+        self.location = location
+        self.cause = cause
+        self.expansions = expansions
+
+    def __str__(self) -> str:
+        chain = [f"  {step.location}: {step.description}" for step in self.expansions]
+        if len(chain) > _EXPANSIONS_SHOWN + 1:
+            half = _EXPANSIONS_SHOWN // 2
+            chain[half:-half] = [f"  ... {len(chain) - _EXPANSIONS_SHOWN} more"]
+        return "\n".join([f"{self.location}: {self.cause}", *chain])

@@ -1,0 +1,132 @@
+"""A program image: instructions, named inputs and outputs, and reasons for refusal. docs/assembly.md has the layout."""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from dataclasses import dataclass
+from enum import IntEnum
+
+from ._description import MACHINE, VERSION, WORD_BITS
+from .errors import ImageError
+
+FORMAT_VERSION = 1
+MAX_NAME_BYTES = 31
+MAX_REASON_BYTES = 95
+MAX_REASONS = 255
+
+_MAGIC = b"SABRIUM\0"
+_PREAMBLE = struct.Struct("<8sHHII")
+_COUNTS = struct.Struct("<HHHHI")
+_BUFFER = struct.Struct(f"<{MAX_NAME_BYTES + 1}sHHBBH")
+_REASON = struct.Struct(f"{MAX_REASON_BYTES + 1}s")
+_WORD = struct.Struct(f"{WORD_BITS // 8}s")
+_READS_MESSAGE = 1
+
+
+class Direction(IntEnum):
+    INPUT = 1
+    OUTPUT = 2
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """A range of byte memory that the host fills before a run or reads after it."""
+
+    name: str
+    address: int
+    length: int
+    direction: Direction
+    secret: bool
+
+    def __post_init__(self) -> None:
+        _check_text("a buffer's name", self.name, MAX_NAME_BYTES)
+        if not 0 <= self.address <= self.address + self.length <= MACHINE.bytes:
+            raise ImageError(f"buffer '{self.name}' lies outside the {MACHINE.bytes} bytes of memory")
+
+
+@dataclass(frozen=True)
+class Image:
+    """An assembled program. It starts at its first word, and `refuse` numbers the reasons from 1."""
+
+    words: tuple[int, ...]
+    buffers: tuple[Buffer, ...] = ()
+    reasons: tuple[str, ...] = ()
+    reads_message: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.words) <= MACHINE.program_length:
+            raise ImageError(f"an image holds 1 to {MACHINE.program_length} instructions, not {len(self.words)}")
+        if any(word >> WORD_BITS for word in self.words):
+            raise ImageError(f"an instruction does not fit in {WORD_BITS} bits")
+        if len({buffer.name for buffer in self.buffers}) < len(self.buffers):
+            raise ImageError("two buffers have the same name")
+        if len(self.reasons) > MAX_REASONS:
+            raise ImageError(f"an image holds at most {MAX_REASONS} reasons, not {len(self.reasons)}")
+        for reason in self.reasons:
+            _check_text("a reason", reason, MAX_REASON_BYTES)
+
+    def to_bytes(self) -> bytes:
+        flags = _READS_MESSAGE if self.reads_message else 0
+        parts = [_COUNTS.pack(len(self.words), len(self.buffers), len(self.reasons), flags, 0)]
+        parts += [word.to_bytes(_WORD.size, "little") for word in self.words]
+        parts += [_BUFFER.pack(b.name.encode(), b.address, b.length, b.direction, b.secret, 0) for b in self.buffers]
+        parts += [_REASON.pack(reason.encode()) for reason in self.reasons]
+        body = b"".join(parts)
+        return _PREAMBLE.pack(_MAGIC, FORMAT_VERSION, VERSION, _PREAMBLE.size + len(body), zlib.crc32(body)) + body
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Image:
+        """Reads an image, or raises ImageError with what is wrong with it."""
+        body = _checked_body(bytes(data))
+        words, buffers, reasons, flags, reserved = _COUNTS.unpack_from(body)
+        if flags & ~_READS_MESSAGE or reserved:
+            raise ImageError("the image's header has reserved bits set")
+        buffers_at = _COUNTS.size + words * _WORD.size
+        reasons_at = buffers_at + buffers * _BUFFER.size
+        if reasons_at + reasons * _REASON.size != len(body):
+            raise ImageError("the image's counts of instructions, buffers and reasons do not add up to its size")
+        return cls(
+            tuple(int.from_bytes(word, "little") for (word,) in _WORD.iter_unpack(body[_COUNTS.size : buffers_at])),
+            tuple(_buffer(*entry) for entry in _BUFFER.iter_unpack(body[buffers_at:reasons_at])),
+            tuple(_text("a reason", reason) for (reason,) in _REASON.iter_unpack(body[reasons_at:])),
+            bool(flags),
+        )
+
+
+def _checked_body(data: bytes) -> bytes:
+    if not data.startswith(_MAGIC):
+        raise ImageError("this is not a Sabrium image: it does not start with SABRIUM")
+    if len(data) < _PREAMBLE.size + _COUNTS.size:
+        raise ImageError(f"the image is truncated: it ends inside its header, after {len(data)} bytes")
+    _, format_version, isa_version, size, checksum = _PREAMBLE.unpack_from(data)
+    if format_version != FORMAT_VERSION:
+        raise ImageError(f"the image has format version {format_version}, and this Sabrium reads {FORMAT_VERSION}")
+    if isa_version != VERSION:
+        raise ImageError(f"the image is for instruction set {isa_version}, and this Sabrium runs {VERSION}")
+    if len(data) != size:
+        fault = "is truncated" if len(data) < size else "has bytes after its end"
+        raise ImageError(f"the image {fault}: it is {len(data)} bytes long, and its header says {size}")
+    body = data[_PREAMBLE.size :]
+    if zlib.crc32(body) != checksum:
+        raise ImageError("the image is damaged: its checksum does not match")
+    return body
+
+
+def _buffer(padded_name: bytes, address: int, length: int, direction: int, secret: int, reserved: int) -> Buffer:
+    name = _text("a buffer's name", padded_name)
+    if direction not in tuple(Direction) or secret > 1 or reserved:
+        raise ImageError(f"buffer '{name}' has an unknown direction or attribute")
+    return Buffer(name, address, length, Direction(direction), bool(secret))
+
+
+def _text(what: str, padded: bytes) -> str:
+    try:
+        return padded.rstrip(b"\0").decode()
+    except UnicodeDecodeError:
+        raise ImageError(f"{what} in the image is not UTF-8") from None
+
+
+def _check_text(what: str, text: str, most: int) -> None:
+    if not 1 <= len(text.encode()) <= most or "\0" in text:
+        raise ImageError(f"{what} must be 1 to {most} bytes with no NUL, unlike {text!r}")

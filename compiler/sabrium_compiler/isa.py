@@ -1,0 +1,57 @@
+"""The instruction encoding: fields to a 96-bit word and back. docs/instructions.md names the fields."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ._description import ENUMS, FORMAT_BITS, MACHINE, OPERATION_BITS, OPERATIONS, VERSION, Field
+from .errors import EncodingError
+
+__all__ = ["ENUMS", "MACHINE", "MNEMONICS", "VERSION", "Decoded", "decode", "encode"]
+
+MNEMONICS = tuple(OPERATIONS)
+
+_BY_OPCODE = {op.format.code << OPERATION_BITS | op.code: op for op in OPERATIONS.values()}
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """An instruction, with every field of its format."""
+
+    mnemonic: str
+    fields: Mapping[str, int]
+
+
+def encode(mnemonic: str, **fields: int) -> int:
+    """The word for an instruction. Fields that are not given are zero."""
+    if mnemonic not in OPERATIONS:
+        raise EncodingError(f"there is no instruction '{mnemonic}'")
+    operation = OPERATIONS[mnemonic]
+    word = operation.format.code << OPERATION_BITS | operation.code
+    for field in operation.format.fields:
+        word |= _checked(mnemonic, field, fields.pop(field.name, 0)) << field.offset
+    if fields:
+        raise EncodingError(f"{mnemonic} has no field '{next(iter(fields))}'")
+    return word
+
+
+def decode(word: int) -> Decoded:
+    """The instruction in a word. Raises EncodingError for exactly the words that the core finds illegal."""
+    opcode = word & ((1 << OPERATION_BITS + FORMAT_BITS) - 1)
+    if opcode not in _BY_OPCODE:
+        raise EncodingError(f"opcode {opcode:#04x} is not an instruction")
+    operation = _BY_OPCODE[opcode]
+    if word >> operation.format.bits:
+        raise EncodingError(f"{operation.mnemonic} has bits set above its last field")
+    fields = {
+        field.name: _checked(operation.mnemonic, field, word >> field.offset & (1 << field.bits) - 1)
+        for field in operation.format.fields
+    }
+    return Decoded(operation.mnemonic, fields)
+
+
+def _checked(mnemonic: str, field: Field, value: int) -> int:
+    if not 0 <= value <= field.most:
+        raise EncodingError(f"{mnemonic}: field '{field.name}' is {value}, outside 0 to {field.most}")
+    return value
