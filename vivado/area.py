@@ -1,0 +1,173 @@
+"""Measure LUTs, flip-flops, DSPs, BRAMs and logic depth with Yosys, for the whole core and each unit (`make area`).
+
+Exits with 1 if the whole core is over a limit, and with 2 if it could not be measured.
+"""
+
+import argparse
+import json
+import sys
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from bsv import generate
+from vivado.yosys import Yosys, YosysError, find_yosys
+
+_ROOT = Path(__file__).resolve().parents[1]
+_FIGURES = _ROOT / "host/sabrium/_cli/figures.toml"
+_WORK = _ROOT / "build/area"
+_JOBS = 2
+_HEADINGS = {"luts": "LUTs", "flip_flops": "flip-flops", "dsps": "DSPs", "brams": "BRAMs", "depth_ns": "depth (ns)"}
+
+Measurement = dict[str, Any]
+
+
+class Hierarchy:
+    """The modules in a folder of bsc's Verilog. The RAM templates count as part of the unit that holds them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.units = {path.stem: path for path in sorted(folder.glob("*.v"))}
+        self._files = {path.stem: path for path in generate.BSV.glob("verilog/*.v")} | self.units
+
+    def _instances(self, module: str) -> Counter[str]:
+        if module not in self._files:
+            raise YosysError(f"there is no Verilog for the module {module}")
+        return generate.instantiated_modules(self._files[module].read_text(encoding="utf-8"))
+
+    def sources(self, module: str) -> list[Path]:
+        return [self._files[name] for name in generate.reachable(module, self._instances)]
+
+    def children(self, module: str) -> dict[str, int]:
+        return {name: count for name, count in sorted(self._instances(module).items()) if name in self.units}
+
+    def tree(self, module: str, level: int = 0, count: int = 1) -> Iterator[tuple[str, str]]:
+        """Each unit's name and indented label, from `module` down."""
+        yield module, "  " * level + module + (f" x{count}" if count > 1 else "")
+        for child, instances in self.children(module).items():
+            yield from self.tree(child, level + 1, instances)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    measured: float
+    limit: float | None
+    goal: float | None
+
+    @property
+    def over_limit(self) -> bool:
+        return self.limit is not None and self.measured > self.limit
+
+
+def compare(whole: Mapping[str, float], build: str) -> dict[str, Comparison]:
+    figures = tomllib.loads(_FIGURES.read_text(encoding="utf-8"))[build]
+    limits, goals = figures["area_limits"], figures["area_goals"]
+    return {name: Comparison(whole[name], limits.get(name), goals.get(name)) for name in _HEADINGS}
+
+
+def _measure(yosys: Yosys, hierarchy: Hierarchy, modules: Sequence[str]) -> dict[str, Measurement]:
+    pool = ThreadPoolExecutor(_JOBS)
+    try:
+        jobs = {}
+        for module in modules:
+            arguments = module, hierarchy.sources(module), _WORK / module
+            jobs[module] = pool.submit(yosys.area, *arguments), pool.submit(yosys.depth, *arguments)
+        results = {}
+        for number, (module, (area, depth)) in enumerate(jobs.items(), 1):
+            print(f"Synthesising {module} ({number} of {len(jobs)})", file=sys.stderr)
+            results[module] = asdict(area.result()) | asdict(depth.result()) | {"holds": hierarchy.children(module)}
+        return results
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _figure(name: str, value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}" if name == "depth_ns" else f"{value:,g}"
+
+
+def _distance(name: str, measured: float, bound: float | None) -> str:
+    if bound is None:
+        return ""
+    if measured == bound:
+        return "met"
+    return f"{_figure(name, abs(measured - bound))} {'over' if measured > bound else 'under'}"
+
+
+def _table(first: str, *figures: str) -> Table:
+    return Table(Column(first, overflow="fold"), *(Column(name, justify="right") for name in figures), box=box.SIMPLE)
+
+
+def _show(rows: Sequence[tuple[str, str]], units: Mapping[str, Measurement], whole: Mapping[str, Comparison]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    table = _table("unit", *_HEADINGS.values())
+    for module, label in rows:
+        table.add_row(label, *(_figure(name, units[module][name]) for name in _HEADINGS))
+    console.print(table)
+    if len(rows) > 1:
+        console.print("A row is one instance, with the units below it, synthesised flat on its own.\n")
+    console.print("Worst paths (logic only, without routing):")
+    for module, unit in units.items():
+        if unit["start"]:
+            console.print(f"  {module}: {unit['start']} -> {unit['end']}", soft_wrap=True)
+    if whole:
+        table = _table("whole core", "measured", "limit", "", "goal", "")
+        for name, row in whole.items():
+            cells = [_figure(name, row.measured)]
+            for bound in (row.limit, row.goal):
+                cells += [_figure(name, bound), _distance(name, row.measured, bound)]
+            table.add_row(_HEADINGS[name], *cells, style="red" if row.over_limit else None)
+        console.print(table)
+    console.print(f"Each unit's full path is in {_WORK}/UNIT/depth/report", soft_wrap=True)
+
+
+def _parse(arguments: Sequence[str] | None) -> tuple[argparse.Namespace, Hierarchy]:
+    parser = argparse.ArgumentParser(prog="python -m vivado.area", description=__doc__)
+    parser.add_argument("--build", choices=generate.TOPS, default="compact")
+    only = parser.add_mutually_exclusive_group()
+    only.add_argument("--whole", action="store_true", help="measure only the whole core")
+    only.add_argument("--module", metavar="NAME", help="measure only this module")
+    parser.add_argument("--verilog", type=Path, metavar="FOLDER", help="read this folder instead of bsv/generated")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+    options = parser.parse_args(arguments)
+    folder = options.verilog or generate.BSV / "generated"
+    hierarchy, module = Hierarchy(folder), options.module or f"sabrium_{options.build}"
+    if module not in hierarchy.units:
+        parser.error(f"{folder} has no module {module}; it has {', '.join(hierarchy.units) or 'no Verilog'}")
+    return options, hierarchy
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options, hierarchy = _parse(arguments)
+    if options.verilog is None and generate.discrepancies():
+        print("warning: bsv/generated is older than the BSV; `make rtl` renews it", file=sys.stderr)
+    top = f"sabrium_{options.build}"
+    only = top if options.whole else options.module
+    try:
+        rows = [(only, only)] if only else list(hierarchy.tree(top))
+        yosys = find_yosys()
+        units = _measure(yosys, hierarchy, list(dict(rows)))
+    except YosysError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    whole = compare(units[top], options.build) if top in units else {}
+    if options.json:
+        comparisons = {name: asdict(row) for name, row in whole.items()}
+        print(json.dumps({"yosys": yosys.version, "units": units, "whole": comparisons}, indent=2))
+    else:
+        print(f"Yosys {yosys.version}: area for UltraScale+, depth for the 7 series")
+        _show(rows, units, whole)
+    if exceeded := [_HEADINGS[name] for name, row in whole.items() if row.over_limit]:
+        print(f"error: {top} is over its limit in {', '.join(exceeded)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
