@@ -1,0 +1,78 @@
+# Every target sets up what it needs (host/setup.sh). `make help` lists them.
+
+export PYTHON ?= python3
+BUILD ?= compact
+
+RUN := .venv/bin/python -m
+SETUP := @sh host/setup.sh
+HAVE_BSC := $(shell command -v bsc)
+
+# $(call option,--name,VARIABLE) passes a variable on only if it is set.
+option = $(if $($(2)),$(1) $($(2)))
+
+.PHONY: help demo test lint lint-python lint-verilog lint-c regress bench rtl area generate
+.NOTPARALLEL:
+
+help: ## List these targets
+	@sed -n 's/^\([a-z]*\):.*## /\1|/p' Makefile | awk -F '|' '{ printf "make %-9s %s\n", $$1, $$2 }'
+
+demo: ## Run an authenticated key exchange on the simulated core
+	$(SETUP) simulate
+	@.venv/bin/sabrium demo $(call option,--backend,BACKEND) $(ARGS)
+
+test: lint ## Run the linters and all tests; ARGS goes to pytest
+	$(SETUP) simulate oracle develop
+	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+ifndef HAVE_BSC
+	@echo "bsc is not on the PATH, so this left out the BSV benches, the Bluesim back end and regenerating the Verilog."
+endif
+
+lint: lint-python lint-verilog lint-c ## Check the Python, the generated Verilog and the C
+
+lint-python:
+	$(SETUP) simulate develop
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+
+# Translating runs Verilator's lint, and gives lint-c the model's header.
+lint-verilog:
+	$(SETUP) simulate
+	@mkdir -p build/lint
+	verilator --cc --Mdir build/lint --prefix Vsabrium --no-timing -DBSV_NO_INITIAL_BLOCKS \
+	    --top-module sabrium_$(BUILD) -F bsv/generated/$(BUILD).f
+
+WARNINGS := -Wall -Wextra -Werror -Wpedantic -Wshadow -Wconversion
+CHECK := -O2 -c -o /dev/null $(WARNINGS) -Ihost/driver/include
+
+lint-c: lint-verilog
+	for file in host/driver/*.c host/backends/axi_master.c host/backends/load_simulator.c; do \
+	    $(CC) -std=c99 $(CHECK) $$file || exit; done
+	$(CXX) $(CHECK) -isystem build/lint -isystem "$$(verilator --getenv VERILATOR_ROOT)/include" \
+	    host/backends/verilator.cpp
+ifdef HAVE_BSC
+	$(CC) -std=c99 $(CHECK) -isystem "$$(bsc -help | sed -n 's/^Bluespec directory: //p')/Bluesim" \
+	    -DSABRIUM_NEW_MODEL=new_model host/backends/bluesim.c
+endif
+
+regress: ## Compare random cases with PQClean; takes BACKEND, CASES, SEED, JOBS and ARGS
+	$(SETUP) simulate oracle develop
+	@$(RUN) verif.regress --build $(BUILD) $(call option,--backend,BACKEND) $(call option,--cases,CASES) \
+	    $(call option,--seed,SEED) $(call option,--jobs,JOBS) $(ARGS)
+
+bench: ## Measure each operation's cycles beside the paper's; takes BACKEND and ARGS
+	$(SETUP) simulate
+	@.venv/bin/sabrium bench $(call option,--backend,BACKEND) $(ARGS)
+
+rtl: ## Compile the BSV to bsv/generated (needs bsc)
+	$(SETUP)
+	@$(RUN) bsv.generate
+
+area: ## Report area and logic depth for each unit (needs Yosys); takes ARGS
+	$(SETUP)
+	@$(RUN) vivado.area $(ARGS)
+
+generate: ## Rewrite the files that come from the register and instruction-set descriptions
+	$(SETUP) develop
+	$(RUN) host.registers.generate
+	$(RUN) sabrium_compiler.generate

@@ -1,0 +1,101 @@
+/* The BSV under Bluesim, inside bsv/sim/Harness.bsv. SABRIUM_NEW_MODEL names the constructor of the build's model. */
+#define _POSIX_C_SOURCE 200809L
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "axi_master.h"
+#include "bluesim_kernel_api.h"
+#include "simulator.h"
+
+tModel SABRIUM_NEW_MODEL(void);
+
+typedef struct simulation {
+    tSimStateHdl kernel;
+    axi_master *master;
+    pid_t process; /* the kernel runs in a thread, which a forked child does not have */
+} simulation;
+
+/* Bluesim's allocator is shared by all models and has no lock, so they take turns. */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static simulation *current;
+
+/* The harness calls this in every cycle after reset. The bits are those of its structs FromCore and ToCore. */
+unsigned long long sabrium_bus_cycle(unsigned long long outputs)
+{
+    const axi_from_core core = {
+        .rdata = (uint32_t)outputs,
+        .irq = outputs >> 32 & 1,
+        .rvalid = outputs >> 33 & 1,
+        .arready = outputs >> 34 & 1,
+        .bvalid = outputs >> 35 & 1,
+        .wready = outputs >> 36 & 1,
+        .awready = outputs >> 37 & 1,
+    };
+    const axi_to_core drive = axi_master_cycle(current->master, core);
+    if (!axi_master_busy(current->master))
+        bk_stop_now(current->kernel, 0);
+    const unsigned long long valids = (unsigned)(drive.awvalid << 2 | drive.wvalid << 1 | drive.arvalid);
+    return (valids << 16 | drive.address) << 32 | drive.wdata;
+}
+
+static void run(void *context, axi_master *master)
+{
+    simulation *self = context;
+    if (self->process != getpid() || bk_finished(self->kernel))
+        return;
+    pthread_mutex_lock(&turn);
+    self->master = master;
+    current = self;
+    bk_advance(self->kernel, 0);
+    pthread_mutex_unlock(&turn);
+}
+
+static void destroy(void *context)
+{
+    simulation *self = context;
+    if (self->process == getpid()) {
+        pthread_mutex_lock(&turn);
+        bk_shutdown(self->kernel);
+        pthread_mutex_unlock(&turn);
+    }
+    free(self);
+}
+
+/* bk_init takes over SIGINT and SIGPIPE, which belong to the program that we are part of. Its thread
+ * starts with every signal blocked, so that it receives none of that program's. */
+static tSimStateHdl start_kernel(void)
+{
+    struct sigaction on_interrupt, on_broken_pipe;
+    sigset_t all, blocked;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &blocked);
+    sigaction(SIGINT, NULL, &on_interrupt);
+    sigaction(SIGPIPE, NULL, &on_broken_pipe);
+
+    const tSimStateHdl kernel = bk_init(SABRIUM_NEW_MODEL(), 1);
+
+    sigaction(SIGINT, &on_interrupt, NULL);
+    sigaction(SIGPIPE, &on_broken_pipe, NULL);
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    return kernel;
+}
+
+bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
+{
+    (void)seed; /* Bluesim powers up with a fixed pattern */
+    simulation *self = calloc(1, sizeof *self);
+    if (!self)
+        return false;
+    self->process = getpid();
+    pthread_mutex_lock(&turn);
+    self->kernel = start_kernel();
+    pthread_mutex_unlock(&turn);
+    if (!self->kernel) {
+        free(self);
+        return false;
+    }
+    return axi_master_attach(backend, (axi_simulator){self, run, destroy});
+}

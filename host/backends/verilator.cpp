@@ -1,0 +1,99 @@
+// The generated Verilog under Verilator.
+#include <verilated.h>
+
+#include <exception>
+#include <memory>
+#include <mutex>
+
+#include "Vsabrium.h"
+#include "axi_master.h"
+#include "simulator.h"
+
+namespace {
+
+constexpr int RESET_CYCLES = 2;
+
+// Verilator's process-wide state is touched when a model is made or destroyed, and not while it runs.
+std::mutex lifetime_lock;
+
+class Simulation {
+  public:
+    explicit Simulation(uint32_t seed)
+    {
+        context.threads(1);
+        context.randReset(2);
+        context.randSeed(static_cast<int>(seed % INT32_MAX) + 1); // Verilator takes 0 to mean any seed
+        top = std::make_unique<Vsabrium>(&context);
+
+        top->s_axi_awprot = top->s_axi_arprot = 0;
+        top->s_axi_wstrb = 0xF;
+        top->s_axi_bready = top->s_axi_rready = 1;
+        top->RST_N = 0;
+        for (int i = 0; i < RESET_CYCLES; i++)
+            cycle({});
+        top->RST_N = 1;
+    }
+
+    ~Simulation()
+    {
+        Verilated::threadContextp(&context);
+        top->final();
+    }
+
+    void run(axi_master *master)
+    {
+        Verilated::threadContextp(&context);
+        while (axi_master_busy(master) && !context.gotFinish())
+            cycle(axi_master_cycle(master, outputs()));
+    }
+
+  private:
+    VerilatedContext context;
+    std::unique_ptr<Vsabrium> top;
+
+    axi_from_core outputs() const
+    {
+        return {top->s_axi_awready != 0, top->s_axi_wready != 0, top->s_axi_bvalid != 0, top->s_axi_arready != 0,
+                top->s_axi_rvalid != 0,  top->irq != 0,          top->s_axi_rdata};
+    }
+
+    void cycle(const axi_to_core &drive)
+    {
+        top->s_axi_awvalid = drive.awvalid;
+        top->s_axi_wvalid = drive.wvalid;
+        top->s_axi_arvalid = drive.arvalid;
+        top->s_axi_awaddr = top->s_axi_araddr = drive.address;
+        top->s_axi_wdata = drive.wdata;
+        top->CLK = 0;
+        top->eval();
+        top->CLK = 1;
+        top->eval();
+    }
+};
+
+void run(void *simulation, axi_master *master)
+{
+    static_cast<Simulation *>(simulation)->run(master);
+}
+
+void destroy(void *simulation)
+{
+    const std::lock_guard<std::mutex> guard(lifetime_lock);
+    delete static_cast<Simulation *>(simulation);
+}
+
+Simulation *create(uint32_t seed)
+try {
+    const std::lock_guard<std::mutex> guard(lifetime_lock);
+    return new Simulation(seed);
+} catch (const std::exception &) {
+    return nullptr;
+}
+
+} // namespace
+
+bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
+{
+    Simulation *simulation = create(seed);
+    return simulation && axi_master_attach(backend, {simulation, run, destroy});
+}

@@ -1,0 +1,89 @@
+/* A job's named inputs and outputs: checking them against the image, and moving them over the bus. */
+#include <string.h>
+
+#include "internal.h"
+
+static bool find_buffer(const sabrium_image *image, const char *name, bool is_output, sabrium_buffer *found)
+{
+    for (unsigned i = 0; i < image->buffer_count; i++) {
+        *found = sabrium_image_buffer(image, i);
+        if (found->is_output == is_output && strcmp(found->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static sabrium_result check_buffer(const sabrium_image *image, const char *name, bool is_output, size_t length)
+{
+    sabrium_buffer buffer;
+    if (!find_buffer(image, name, is_output, &buffer))
+        return SABRIUM_JOB_UNKNOWN_BUFFER;
+    return length == buffer.length ? SABRIUM_OK : SABRIUM_JOB_WRONG_LENGTH;
+}
+
+static size_t inputs_named(const sabrium_job *job, const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < job->input_count; i++)
+        count += strcmp(job->inputs[i].name, name) == 0;
+    return count;
+}
+
+sabrium_result sabrium_check_job_(const sabrium_job *job, const char **culprit)
+{
+    const sabrium_image *image = job->image;
+    sabrium_result result = SABRIUM_OK;
+
+    for (size_t i = 0; i < job->input_count && result == SABRIUM_OK; i++) {
+        *culprit = job->inputs[i].name;
+        result = check_buffer(image, *culprit, false, job->inputs[i].length);
+    }
+    for (size_t i = 0; i < job->output_count && result == SABRIUM_OK; i++) {
+        *culprit = job->outputs[i].name;
+        result = check_buffer(image, *culprit, true, job->outputs[i].length);
+    }
+    for (unsigned i = 0; i < image->buffer_count && result == SABRIUM_OK; i++) {
+        const sabrium_buffer buffer = sabrium_image_buffer(image, i);
+        const size_t given = inputs_named(job, buffer.name);
+        *culprit = buffer.name;
+        if (!buffer.is_output && given != 1)
+            result = given ? SABRIUM_JOB_REPEATED_BUFFER : SABRIUM_JOB_MISSING_BUFFER;
+    }
+    if (result != SABRIUM_OK)
+        return result;
+
+    *culprit = NULL;
+    return !image->reads_message && (job->message_length || job->read_message) ? SABRIUM_JOB_UNREAD_MESSAGE
+                                                                               : SABRIUM_OK;
+}
+
+static uint32_t bus_address(const sabrium_image *image, const char *name, bool is_output)
+{
+    sabrium_buffer buffer = {0};
+    find_buffer(image, name, is_output, &buffer);
+    return SABRIUM_WINDOW_BYTES + buffer.address;
+}
+
+void sabrium_write_inputs_(const sabrium_core *core)
+{
+    for (size_t i = 0; i < core->job.input_count; i++) {
+        const sabrium_input *input = &core->job.inputs[i];
+        const uint32_t address = bus_address(core->job.image, input->name, false);
+        /* Buffers are aligned, so the padding of the last word touches no other. */
+        for (uint32_t offset = 0; offset < input->length; offset += 4)
+            bus_write(core, address + offset, little_endian(input->data + offset, input->length - offset));
+    }
+}
+
+void sabrium_read_outputs_(const sabrium_core *core)
+{
+    for (size_t i = 0; i < core->job.output_count; i++) {
+        const sabrium_output *output = &core->job.outputs[i];
+        const uint32_t address = bus_address(core->job.image, output->name, true);
+        uint32_t word = 0;
+        for (uint32_t offset = 0; offset < output->length; offset++) {
+            word = offset % 4 ? word >> 8 : bus_read(core, address + offset);
+            output->data[offset] = (uint8_t)word;
+        }
+    }
+}

@@ -1,0 +1,104 @@
+/* Opening, stopping, wiping and closing a core. */
+#include <string.h>
+
+#include "internal.h"
+
+enum {
+    SETTLE_STEP = 32,    /* a wipe raises no interrupt, so it is polled this often */
+    SETTLE_LIMIT = 65536 /* cycles; a wipe takes about 2,100 */
+};
+
+sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status)
+{
+    *status = bus_read(core, SABRIUM_REG_STATUS);
+    return *status == UINT32_MAX ? SABRIUM_CORE_SILENT : SABRIUM_OK;
+}
+
+/* Waits until the core neither runs nor wipes, and shows the bits in `required`. */
+static sabrium_result settle(const sabrium_core *core, uint32_t required)
+{
+    const uint32_t watched = SABRIUM_STATUS_RUNNING | SABRIUM_STATUS_WIPING | required;
+    for (uint32_t waited = 0; waited < SETTLE_LIMIT; waited += SETTLE_STEP) {
+        uint32_t status;
+        bus_wait(core, SETTLE_STEP);
+        if (sabrium_read_status_(core, &status) != SABRIUM_OK)
+            break;
+        if ((status & watched) == required)
+            return SABRIUM_OK;
+    }
+    return SABRIUM_CORE_SILENT;
+}
+
+static sabrium_result stop(const sabrium_core *core)
+{
+    uint32_t status;
+    if (sabrium_read_status_(core, &status) != SABRIUM_OK)
+        return SABRIUM_CORE_SILENT;
+    if (status & SABRIUM_STATUS_RUNNING) {
+        bus_write(core, SABRIUM_REG_COMMAND, SABRIUM_COMMAND_ABORT);
+        return settle(core, SABRIUM_STATUS_DONE);
+    }
+    return status & SABRIUM_STATUS_WIPING ? settle(core, 0) : SABRIUM_OK;
+}
+
+sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
+{
+    core->running = false;
+    erase(core->feed.chunk, sizeof core->feed.chunk);
+
+    sabrium_result result = stop(core);
+    if (result == SABRIUM_OK) {
+        bus_write(core, SABRIUM_REG_COMMAND, wipe_command);
+        result = settle(core, 0);
+        /* An abort or a message word can arrive just after the run has ended, and is then ignored. */
+        bus_write(core, SABRIUM_REG_STATUS, SABRIUM_STATUS_MISUSE);
+    }
+    core->needs_wipe = result != SABRIUM_OK;
+    /* A core that fell silent may have been reset, and lost its programs. */
+    if (wipe_command == SABRIUM_COMMAND_WIPE_ALL || result != SABRIUM_OK)
+        memset(&core->residents, 0, sizeof core->residents);
+    return result;
+}
+
+static sabrium_result identify(const sabrium_core *core)
+{
+    const uint32_t identity = bus_read(core, SABRIUM_REG_IDENTITY);
+    if (identity != SABRIUM_IDENTITY_VALUE)
+        return identity == UINT32_MAX ? SABRIUM_CORE_SILENT : SABRIUM_CORE_FOREIGN;
+    const uint32_t version = bus_read(core, SABRIUM_REG_VERSION);
+    if (FIELD(version, VERSION_ISA) != SABRIUM_ISA_VERSION ||
+        FIELD(version, VERSION_REGISTER_MAP) != SABRIUM_REGISTER_MAP_VERSION)
+        return SABRIUM_CORE_OTHER_VERSION;
+    return SABRIUM_OK;
+}
+
+static void release(sabrium_core *core)
+{
+    if (core->backend.close)
+        core->backend.close(core->backend.context);
+    memset(core, 0, sizeof *core);
+}
+
+sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend)
+{
+    memset(core, 0, sizeof *core);
+    core->backend = *backend;
+
+    sabrium_result result = identify(core);
+    if (result == SABRIUM_OK)
+        result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
+    if (result == SABRIUM_OK)
+        bus_write(core, SABRIUM_REG_KEEP, 0);
+    else
+        release(core);
+    return result;
+}
+
+sabrium_result sabrium_close(sabrium_core *core)
+{
+    if (!core->backend.read32)
+        return SABRIUM_OK;
+    const sabrium_result result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
+    release(core);
+    return result;
+}

@@ -1,0 +1,23 @@
+"""Writes the C source of sabrium._native, the driver's cffi binding. CMake runs this."""
+
+import re
+import sys
+from pathlib import Path
+
+import cffi
+
+HEADERS = ("sabrium.h", "sabrium_simulator.h")
+
+
+def declarations(header: str) -> str:
+    """A header without the preprocessor lines, which cffi cannot read."""
+    text = (Path(__file__).with_name("include") / header).read_text(encoding="utf-8")
+    return re.sub(r"^#ifdef __cplusplus\n.*\n#endif$|^#.*$", "", text, flags=re.MULTILINE)
+
+
+if __name__ == "__main__":
+    builder = cffi.FFI()
+    builder.cdef("".join(map(declarations, HEADERS)))
+    builder.cdef('extern "Python" ptrdiff_t read_python_message(void *, uint8_t *, size_t);')
+    builder.set_source("sabrium._native", "".join(f'#include "{header}"\n' for header in HEADERS))
+    builder.emit_c_code(sys.argv[1])

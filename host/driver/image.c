@@ -1,0 +1,157 @@
+/* Reads program images. docs/assembly.md gives the layout. */
+#include <string.h>
+
+#include "internal.h"
+
+static const char MAGIC[8] = "SABRIUM";
+
+enum header_offset {
+    FORMAT_VERSION = 8,
+    ISA_VERSION = 10,
+    TOTAL_SIZE = 12,
+    CHECKSUM = 16,
+    INSTRUCTION_COUNT = 20, /* the checksum covers all from here on */
+    BUFFER_COUNT = 22,
+    REASON_COUNT = 24,
+    FLAGS = 26,
+    RESERVED = 28,
+    HEADER_SIZE = 32
+};
+
+enum buffer_offset {
+    NAME_SIZE = 32,
+    ADDRESS = NAME_SIZE,
+    LENGTH = 34,
+    DIRECTION = 36,
+    SECRET = 37,
+    PADDING = 38,
+    BUFFER_SIZE = 40
+};
+
+enum { INPUT = 1, OUTPUT = 2, READS_MESSAGE = 1, BUFFER_ALIGNMENT = 8, REASON_SIZE = 96, MAX_REASONS = 255 };
+
+static unsigned u16(const uint8_t *bytes)
+{
+    return little_endian(bytes, 2);
+}
+
+static uint32_t u32(const uint8_t *bytes)
+{
+    return little_endian(bytes, 4);
+}
+
+static uint32_t crc32(const uint8_t *bytes, size_t count)
+{
+    uint32_t crc = UINT32_MAX;
+    while (count--) {
+        crc ^= *bytes++;
+        for (int bit = 0; bit < 8; bit++)
+            crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320u : 0);
+    }
+    return ~crc;
+}
+
+static size_t buffer_offset(const sabrium_image *image, unsigned index)
+{
+    return HEADER_SIZE + (size_t)image->instruction_count * SABRIUM_INSTRUCTION_SIZE + (size_t)index * BUFFER_SIZE;
+}
+
+static size_t reason_offset(const sabrium_image *image, unsigned index)
+{
+    return buffer_offset(image, image->buffer_count) + (size_t)index * REASON_SIZE;
+}
+
+/* Some text, then at least one NUL and nothing else. */
+static bool is_padded_text(const uint8_t *field, size_t size)
+{
+    for (size_t i = 1; i < size; i++)
+        if (field[i] && !field[i - 1])
+            return false;
+    return field[0] && !field[size - 1];
+}
+
+static sabrium_result check_envelope(const uint8_t *bytes, size_t size)
+{
+    if (size < sizeof MAGIC || memcmp(bytes, MAGIC, sizeof MAGIC) != 0)
+        return SABRIUM_IMAGE_FOREIGN;
+    if (size < HEADER_SIZE)
+        return SABRIUM_IMAGE_WRONG_SIZE;
+    if (u16(bytes + FORMAT_VERSION) != SABRIUM_IMAGE_VERSION)
+        return SABRIUM_IMAGE_OTHER_FORMAT;
+    if (u16(bytes + ISA_VERSION) != SABRIUM_ISA_VERSION)
+        return SABRIUM_IMAGE_OTHER_ISA;
+    if (u32(bytes + TOTAL_SIZE) != size)
+        return SABRIUM_IMAGE_WRONG_SIZE;
+    if (u32(bytes + CHECKSUM) != crc32(bytes + INSTRUCTION_COUNT, size - INSTRUCTION_COUNT))
+        return SABRIUM_IMAGE_BAD_CHECKSUM;
+    return SABRIUM_OK;
+}
+
+static bool is_valid_header(const sabrium_image *image, size_t size)
+{
+    return image->instruction_count >= 1 && image->instruction_count <= SABRIUM_PROGRAM_LENGTH &&
+           image->buffer_count <= SABRIUM_WINDOW_BYTES_SIZE / BUFFER_ALIGNMENT &&
+           image->reason_count <= MAX_REASONS && reason_offset(image, image->reason_count) == size &&
+           (u16(image->bytes + FLAGS) & ~(unsigned)READS_MESSAGE) == 0 && u32(image->bytes + RESERVED) == 0;
+}
+
+static bool is_valid_buffer(const sabrium_image *image, unsigned index)
+{
+    const uint8_t *entry = image->bytes + buffer_offset(image, index);
+    for (unsigned earlier = 0; earlier < index; earlier++)
+        if (memcmp(entry, image->bytes + buffer_offset(image, earlier), NAME_SIZE) == 0)
+            return false;
+    return is_padded_text(entry, NAME_SIZE) && u16(entry + ADDRESS) % BUFFER_ALIGNMENT == 0 &&
+           (uint32_t)u16(entry + ADDRESS) + u16(entry + LENGTH) <= SABRIUM_WINDOW_BYTES_SIZE &&
+           (entry[DIRECTION] == INPUT || entry[DIRECTION] == OUTPUT) && entry[SECRET] <= 1 &&
+           u16(entry + PADDING) == 0;
+}
+
+sabrium_result sabrium_image_parse(sabrium_image *image, const uint8_t *bytes, size_t size)
+{
+    const sabrium_result result = check_envelope(bytes, size);
+    if (result != SABRIUM_OK)
+        return result;
+
+    const sabrium_image parsed = {
+        .bytes = bytes,
+        .instruction_count = u16(bytes + INSTRUCTION_COUNT),
+        .buffer_count = u16(bytes + BUFFER_COUNT),
+        .reason_count = u16(bytes + REASON_COUNT),
+        .reads_message = u16(bytes + FLAGS) & READS_MESSAGE,
+    };
+    if (!is_valid_header(&parsed, size))
+        return SABRIUM_IMAGE_BAD_HEADER;
+    for (unsigned i = 0; i < parsed.buffer_count; i++)
+        if (!is_valid_buffer(&parsed, i))
+            return SABRIUM_IMAGE_BAD_BUFFER;
+    for (unsigned i = 0; i < parsed.reason_count; i++)
+        if (!is_padded_text(bytes + reason_offset(&parsed, i), REASON_SIZE))
+            return SABRIUM_IMAGE_BAD_REASON;
+    *image = parsed;
+    return SABRIUM_OK;
+}
+
+sabrium_buffer sabrium_image_buffer(const sabrium_image *image, unsigned index)
+{
+    const uint8_t *entry = image->bytes + buffer_offset(image, index);
+    return (sabrium_buffer){
+        .name = (const char *)entry,
+        .address = u16(entry + ADDRESS),
+        .length = u16(entry + LENGTH),
+        .is_output = entry[DIRECTION] == OUTPUT,
+        .is_secret = entry[SECRET],
+    };
+}
+
+const char *sabrium_image_reason(const sabrium_image *image, unsigned number)
+{
+    if (number < 1 || number > image->reason_count)
+        return NULL;
+    return (const char *)image->bytes + reason_offset(image, number - 1);
+}
+
+const uint8_t *sabrium_image_code_(const sabrium_image *image)
+{
+    return image->bytes + HEADER_SIZE;
+}

@@ -1,0 +1,185 @@
+/* The Sabrium driver: runs program images on a core that it reaches through three callbacks.
+ *
+ * It is C99, allocates nothing and calls no operating system. Use one core from one thread at a time. */
+#ifndef SABRIUM_H
+#define SABRIUM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    SABRIUM_IMAGE_VERSION = 1,
+    SABRIUM_ISA_VERSION = 1,
+    SABRIUM_PROGRAM_LENGTH = 1024, /* instructions */
+    SABRIUM_INSTRUCTION_SIZE = 12, /* bytes */
+    SABRIUM_DEFAULT_TIMEOUT = 16777216 /* cycles */
+};
+
+typedef enum sabrium_result {
+    SABRIUM_OK,
+    SABRIUM_PENDING, /* the run goes on: call sabrium_poll again */
+
+    /* The run ended without outputs. */
+    SABRIUM_RUN_REFUSED, /* see sabrium_report.reason */
+    SABRIUM_RUN_FAULT,   /* see sabrium_report.fault */
+    SABRIUM_RUN_TIMEOUT,
+    SABRIUM_RUN_STARVED,
+    SABRIUM_RUN_MESSAGE_FAILED,
+    SABRIUM_RUN_NOT_STARTED,
+
+    /* The job does not suit its image, and nothing ran. See sabrium_report.buffer. */
+    SABRIUM_JOB_MISSING_BUFFER,
+    SABRIUM_JOB_UNKNOWN_BUFFER,
+    SABRIUM_JOB_REPEATED_BUFFER,
+    SABRIUM_JOB_WRONG_LENGTH,
+    SABRIUM_JOB_UNREAD_MESSAGE,
+
+    SABRIUM_IMAGE_FOREIGN,
+    SABRIUM_IMAGE_OTHER_FORMAT,
+    SABRIUM_IMAGE_OTHER_ISA,
+    SABRIUM_IMAGE_WRONG_SIZE,
+    SABRIUM_IMAGE_BAD_CHECKSUM,
+    SABRIUM_IMAGE_BAD_HEADER,
+    SABRIUM_IMAGE_BAD_BUFFER,
+    SABRIUM_IMAGE_BAD_REASON,
+
+    SABRIUM_CORE_FOREIGN,
+    SABRIUM_CORE_OTHER_VERSION,
+    SABRIUM_CORE_SILENT,
+    SABRIUM_CORE_MISUSED
+} sabrium_result;
+
+const char *sabrium_result_text(sabrium_result result);
+
+/* For the codes of the FAULT register. */
+const char *sabrium_fault_name(unsigned code);
+const char *sabrium_fault_text(unsigned code);
+
+/* How the driver reaches a core. Addresses are those of sabrium_registers.h. */
+typedef struct sabrium_backend {
+    void *context;
+    uint32_t (*read32)(void *context, uint32_t address); /* all ones if the core does not answer */
+    void (*write32)(void *context, uint32_t address, uint32_t value);
+    void (*wait)(void *context, uint32_t cycles); /* until the interrupt is high, or for that many core cycles */
+    uint64_t (*clock)(void *context);             /* optional: core cycles so far, to count bus and wipe time */
+    void (*close)(void *context);                 /* optional */
+} sabrium_backend;
+
+/* A checked view of an image's bytes, which must outlive it. */
+typedef struct sabrium_image {
+    const uint8_t *bytes;
+    unsigned instruction_count, buffer_count, reason_count;
+    bool reads_message;
+} sabrium_image;
+
+typedef struct sabrium_buffer {
+    const char *name;
+    unsigned address, length;
+    bool is_output, is_secret;
+} sabrium_buffer;
+
+sabrium_result sabrium_image_parse(sabrium_image *image, const uint8_t *bytes, size_t size);
+
+/* The index must be below buffer_count. */
+sabrium_buffer sabrium_image_buffer(const sabrium_image *image, unsigned index);
+
+/* Reasons count from 1. NULL if the image has no such reason. */
+const char *sabrium_image_reason(const sabrium_image *image, unsigned number);
+
+typedef struct sabrium_input {
+    const char *name;
+    const uint8_t *data;
+    size_t length;
+} sabrium_input;
+
+typedef struct sabrium_output {
+    const char *name;
+    uint8_t *data;
+    size_t length;
+} sabrium_output;
+
+/* One run. Zero is the default of every member but the image. What it points to must outlive the run. */
+typedef struct sabrium_job {
+    const sabrium_image *image;
+    const sabrium_input *inputs; /* every input of the image, in any order */
+    size_t input_count;
+    const sabrium_output *outputs; /* the outputs that you want; they get results only if the run gives SABRIUM_OK */
+    size_t output_count;
+
+    /* The message is these bytes, then all that read_message gives. It returns how many bytes it stored,
+     * 0 at the end, or a negative number to abandon the run. */
+    const uint8_t *message;
+    size_t message_length;
+    ptrdiff_t (*read_message)(void *context, uint8_t *data, size_t capacity);
+    void *message_context;
+
+    bool single_issue;    /* one engine at a time, to measure what dual issue gains */
+    uint32_t cycle_limit; /* the core faults when it passes this; 0 for none */
+    uint32_t timeout;     /* cycles to wait on a core that takes no message bytes and does not end;
+                           * 0 for SABRIUM_DEFAULT_TIMEOUT beyond the cycle limit */
+} sabrium_job;
+
+typedef struct sabrium_counters {
+    uint32_t cycles, attempts, stream_busy, arithmetic_busy, stalls, message_wait; /* the core's; 0 after a fault */
+    uint64_t bus_cycles;  /* loading the program and inputs before the run, and reading results after it */
+    uint64_t wipe_cycles; /* the wipe after the run */
+} sabrium_counters;
+
+/* Details of the last run. Its strings belong to the job or its image. */
+typedef struct sabrium_report {
+    sabrium_counters counters;
+    const char *reason;     /* why the program refused */
+    unsigned fault;         /* a code of the FAULT register */
+    unsigned fault_address; /* counted from the image's first instruction */
+    const char *buffer;     /* the input or output that does not suit the image */
+} sabrium_report;
+
+/* Declared here only so that you can allocate it. Its members are private. */
+typedef struct sabrium_core {
+    sabrium_backend backend;
+    sabrium_job job;
+    sabrium_report report;
+    bool running, needs_wipe;
+    unsigned entry;
+    uint64_t cycles_waited;
+    struct sabrium_feed {
+        uint8_t chunk[1024];
+        const uint8_t *next;
+        size_t left;
+        bool ended;
+    } feed;
+    struct sabrium_residents {
+        uint8_t code[SABRIUM_PROGRAM_LENGTH][SABRIUM_INSTRUCTION_SIZE];
+        uint16_t length_at[SABRIUM_PROGRAM_LENGTH];
+        unsigned next;
+    } residents;
+} sabrium_core;
+
+/* Checks the core's identity and versions, stops what it was doing, and wipes it.
+ * The core takes over the back end, and closes it if this fails. */
+sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend);
+
+/* Stops any run, wipes everything and closes the back end. */
+sabrium_result sabrium_close(sabrium_core *core);
+
+/* Runs a job to its end. However it ends, working memory is wiped and the core is ready for the next. */
+sabrium_result sabrium_run(sabrium_core *core, const sabrium_job *job);
+
+/* sabrium_run in short steps: start, then poll while the result is SABRIUM_PENDING, or abort.
+ * Starting a job abandons an unfinished one. */
+sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job);
+sabrium_result sabrium_poll(sabrium_core *core);
+sabrium_result sabrium_abort(sabrium_core *core);
+
+const sabrium_report *sabrium_last_run(const sabrium_core *core);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,66 @@
+/* What the driver's files share. */
+#ifndef SABRIUM_INTERNAL_H
+#define SABRIUM_INTERNAL_H
+
+#include "sabrium.h"
+#include "sabrium_registers.h"
+
+#define FIELD(word, name) (((word) & SABRIUM_##name##_MASK) >> SABRIUM_##name##_SHIFT)
+
+static inline uint32_t bus_read(const sabrium_core *core, uint32_t address)
+{
+    return core->backend.read32(core->backend.context, address);
+}
+
+static inline void bus_write(const sabrium_core *core, uint32_t address, uint32_t value)
+{
+    core->backend.write32(core->backend.context, address, value);
+}
+
+static inline void bus_wait(const sabrium_core *core, uint32_t cycles)
+{
+    core->backend.wait(core->backend.context, cycles);
+}
+
+static inline uint64_t bus_clock(const sabrium_core *core)
+{
+    return core->backend.clock ? core->backend.clock(core->backend.context) : 0;
+}
+
+/* Up to four bytes, the first in the low bits. */
+static inline uint32_t little_endian(const uint8_t *bytes, size_t count)
+{
+    uint32_t word = 0;
+    for (size_t i = 0; i < count && i < 4; i++)
+        word |= (uint32_t)bytes[i] << 8 * i;
+    return word;
+}
+
+/* The stores are volatile, so that the compiler keeps them even if nothing reads the bytes again. */
+static inline void erase(uint8_t *bytes, size_t count)
+{
+    volatile uint8_t *target = bytes;
+    while (count--)
+        *target++ = 0;
+}
+
+/* image.c */
+const uint8_t *sabrium_image_code_(const sabrium_image *image);
+
+/* device.c */
+sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status);
+sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command);
+
+/* residents.c: returns the program's entry. */
+unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image);
+
+/* buffers.c */
+sabrium_result sabrium_check_job_(const sabrium_job *job, const char **culprit);
+void sabrium_write_inputs_(const sabrium_core *core);
+void sabrium_read_outputs_(const sabrium_core *core);
+
+/* message.c: feeding returns how many writes it made, or -1 if the job's reader failed. */
+void sabrium_begin_message_(sabrium_core *core);
+int sabrium_feed_message_(sabrium_core *core);
+
+#endif

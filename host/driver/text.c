@@ -1,0 +1,51 @@
+/* Words for results and faults. */
+#include "internal.h"
+
+const char *sabrium_result_text(sabrium_result result)
+{
+    switch (result) {
+    case SABRIUM_OK: return "success";
+    case SABRIUM_PENDING: return "the program is still running";
+    case SABRIUM_RUN_REFUSED: return "the program refused its input";
+    case SABRIUM_RUN_FAULT: return "the core stopped with a fault";
+    case SABRIUM_RUN_TIMEOUT: return "the program did not end in time, and was stopped";
+    case SABRIUM_RUN_STARVED: return "the program waited for message bytes after the message's end, and was stopped";
+    case SABRIUM_RUN_MESSAGE_FAILED: return "the message could not be read";
+    case SABRIUM_RUN_NOT_STARTED: return "no program is running";
+    case SABRIUM_JOB_MISSING_BUFFER: return "an input of the program is missing";
+    case SABRIUM_JOB_UNKNOWN_BUFFER: return "the program has no input or output of that name";
+    case SABRIUM_JOB_REPEATED_BUFFER: return "an input is given twice";
+    case SABRIUM_JOB_WRONG_LENGTH: return "an input or output has the wrong length";
+    case SABRIUM_JOB_UNREAD_MESSAGE: return "the program reads no message, but one was given";
+    case SABRIUM_IMAGE_FOREIGN: return "this is not a Sabrium image";
+    case SABRIUM_IMAGE_OTHER_FORMAT: return "the image has a format version that this driver does not know";
+    case SABRIUM_IMAGE_OTHER_ISA: return "the image is for an instruction set version that this driver does not know";
+    case SABRIUM_IMAGE_WRONG_SIZE: return "the image is truncated, or has bytes after its end";
+    case SABRIUM_IMAGE_BAD_CHECKSUM: return "the image is damaged: its checksum does not match";
+    case SABRIUM_IMAGE_BAD_HEADER: return "the image is damaged: its header is inconsistent";
+    case SABRIUM_IMAGE_BAD_BUFFER: return "the image is damaged: an input or output is malformed";
+    case SABRIUM_IMAGE_BAD_REASON: return "the image is damaged: a reason for refusal is malformed";
+    case SABRIUM_CORE_FOREIGN: return "the device is not a Sabrium core";
+    case SABRIUM_CORE_OTHER_VERSION: return "the core's instruction set or register map is not this driver's version";
+    case SABRIUM_CORE_SILENT: return "the core does not respond";
+    case SABRIUM_CORE_MISUSED: return "the core ignored an access: something else may be using it";
+    }
+    return "unknown result";
+}
+
+#define NAME(name, text) [SABRIUM_FAULT_CODE_##name] = #name,
+#define TEXT(name, text) [SABRIUM_FAULT_CODE_##name] = text,
+static const char *const FAULT_NAMES[] = {SABRIUM_FAULT_CODE_LIST(NAME)};
+static const char *const FAULT_TEXTS[] = {SABRIUM_FAULT_CODE_LIST(TEXT)};
+
+enum { FAULT_COUNT = sizeof FAULT_NAMES / sizeof *FAULT_NAMES };
+
+const char *sabrium_fault_name(unsigned code)
+{
+    return code < FAULT_COUNT ? FAULT_NAMES[code] : "UNKNOWN";
+}
+
+const char *sabrium_fault_text(unsigned code)
+{
+    return code < FAULT_COUNT ? FAULT_TEXTS[code] : "a fault that this driver does not know";
+}

@@ -1,0 +1,37 @@
+"""Run lattice cryptography on a Sabrium core.
+
+with sabrium.open() as core:
+    kem = core.kem("saber")
+    pk, sk = kem.keygen()
+    ct, ss = kem.encaps(pk)
+    assert kem.decaps(sk, ct) == ss
+"""
+
+from sabrium_compiler import Error
+
+from ._backends import BACKENDS, BUILDS
+from ._core import Core, open
+from ._driver import Counters
+from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
+from ._operations import Kem, Signer
+from ._schemes import SCHEMES, Scheme
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BACKENDS",
+    "BUILDS",
+    "SCHEMES",
+    "BackendError",
+    "Core",
+    "Counters",
+    "Error",
+    "Fault",
+    "InvalidInput",
+    "Kem",
+    "Refused",
+    "Scheme",
+    "Signer",
+    "Timeout",
+    "open",
+]

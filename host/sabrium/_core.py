@@ -1,0 +1,114 @@
+"""An open core, and running programs on it."""
+
+import threading
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Self
+
+from sabrium_compiler import Error, Image
+
+from ._arguments import Bytes, Message, checked_bytes, checked_message
+from ._backends import power_up
+from ._driver import Counters, Driver, Job, Program
+from ._errors import BackendError, InvalidInput
+from ._operations import Kem, Signer
+from ._schemes import find_scheme
+
+
+class Core:
+    """A core, from `sabrium.open`. Threads may share it, and take turns. It stays usable after any error.
+
+    `last_run` holds the counters of the latest run. With `dual_issue` false, one engine works at a time.
+    """
+
+    def __init__(self, driver: Driver, backend: str, build: str, dual_issue: bool) -> None:
+        self.backend = backend
+        self.build = build
+        self.dual_issue = dual_issue
+        self.last_run = Counters()
+        self._driver = driver
+        self._lock = threading.RLock()
+        self._in_use = False
+        self._close = weakref.finalize(self, driver.close)
+        self._close.atexit = False  # a daemon thread may still be inside the driver then
+
+    def kem(self, name: str) -> Kem:
+        return Kem(self, find_scheme(name, "kem"))
+
+    def signer(self, name: str) -> Signer:
+        return Signer(self, find_scheme(name, "signature"))
+
+    def run(
+        self, image: Image | Bytes, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
+    ) -> dict[str, bytes]:
+        """Runs an image, or an image file's bytes, and returns its outputs by name.
+
+        Raises Refused if the program refuses its input, and Fault if the core stops it, as at `cycle_limit`.
+        """
+        if not isinstance(image, Image | Bytes):
+            raise InvalidInput(f"the image must be an Image or bytes, not {type(image).__name__}")
+        if not isinstance(cycle_limit, int) or not 0 <= cycle_limit < 2**32:
+            raise InvalidInput(f"the cycle limit must be from 0 (none) to {2**32 - 1}, not {cycle_limit!r}")
+        program = Program(image.to_bytes() if isinstance(image, Image) else bytes(image))
+        return self._run(program, inputs, message, cycle_limit)
+
+    def _run(
+        self, program: Program, inputs: Mapping[str, Bytes], message: Message | None = None, cycle_limit: int = 0
+    ) -> dict[str, bytes]:
+        if program.reads_message != (message is not None):
+            problem = "a message, but none" if program.reads_message else "no message, but one"
+            raise InvalidInput(f"the program reads {problem} was given")
+        job = Job(program, _checked_inputs(program, inputs), None if message is None else checked_message(message))
+        job.native.cycle_limit = cycle_limit
+        job.native.single_issue = not self.dual_issue
+        with self._turn():
+            self._require_open()
+            try:
+                return self._driver.run(job)
+            finally:
+                self.last_run = self._driver.counters()
+
+    def _require_open(self) -> None:
+        if not self._close.alive:
+            raise BackendError("the core is closed")
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._lock:
+            if self._in_use:
+                raise Error("the core cannot be used from within one of its own runs")
+            try:
+                self._in_use = True
+                yield
+            finally:
+                self._in_use = False
+
+    def close(self) -> None:
+        """Wipes the core and releases it. Closing twice does no harm."""
+        with self._turn():
+            self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _checked_inputs(program: Program, inputs: Mapping[str, Bytes]) -> dict[str, memoryview]:
+    sizes = program.input_sizes
+    if not isinstance(inputs, Mapping):
+        raise InvalidInput(f"the inputs must be a mapping from names to bytes, not {type(inputs).__name__}")
+    for name in inputs:
+        if name not in sizes:
+            raise InvalidInput(f"the program has no input named {name!r}; it takes {', '.join(sizes) or 'none'}")
+    for name in sizes:
+        if name not in inputs:
+            raise InvalidInput(f"the input {name!r} ({sizes[name]} bytes) is missing")
+    return {name: checked_bytes(f"the input {name!r}", inputs[name], size) for name, size in sizes.items()}
+
+
+def open(backend: str = "verilator", build: str = "compact", *, dual_issue: bool = True) -> Core:
+    """Opens a core, first building its simulator if the cache does not hold it."""
+    return Core(Driver(lambda: power_up(backend, build)), backend, build, dual_issue)

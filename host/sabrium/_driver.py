@@ -1,0 +1,161 @@
+"""The C driver, through cffi."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from types import TracebackType
+from typing import Any, BinaryIO
+
+from sabrium_compiler import Error, ImageError
+
+from ._arguments import checked_bytes
+from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
+from ._native import ffi, lib
+
+
+@dataclass(frozen=True)
+class Counters:
+    """What one run cost. The core counts the first six; the last two lie outside `cycles`."""
+
+    cycles: int = 0
+    attempts: int = 0
+    stream_busy: int = 0
+    arithmetic_busy: int = 0
+    stalls: int = 0
+    message_wait: int = 0
+    bus_cycles: int = 0
+    wipe_cycles: int = 0
+
+
+def text(pointer: Any) -> str:
+    return bytes(ffi.string(pointer)).decode(errors="replace")
+
+
+def _result_text(result: int) -> str:
+    return text(lib.sabrium_result_text(result))
+
+
+class Program:
+    """An image that the driver has checked."""
+
+    def __init__(self, image: bytes) -> None:
+        self._bytes = ffi.new("uint8_t[]", image)
+        self.parsed = ffi.new("sabrium_image *")
+        if result := lib.sabrium_image_parse(self.parsed, self._bytes, len(image)):
+            raise ImageError(_result_text(result))
+        self.reads_message: bool = self.parsed.reads_message
+        buffers = [lib.sabrium_image_buffer(self.parsed, index) for index in range(self.parsed.buffer_count)]
+        self.input_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if not each.is_output}
+        self.output_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if each.is_output}
+
+
+class _MessageFile:
+    """What the driver's callback reads from. An exception cannot cross C, so it waits here."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+        self.error: BaseException | None = None
+
+
+def _hold_error(_: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+    if traceback and (context := traceback.tb_frame.f_locals.get("context")):
+        ffi.from_handle(context).error = error
+
+
+def read_python_message(context: Any, target: Any, capacity: int) -> int:
+    # A non-blocking file gives None when it has nothing yet, which must not pass for the end.
+    chunk = checked_bytes("what the message file gives", ffi.from_handle(context).file.read(capacity))
+    if len(chunk) > capacity:
+        raise InvalidInput(f"the message file gave {len(chunk)} bytes when asked for {capacity}")
+    ffi.memmove(target, chunk, len(chunk))
+    return len(chunk)
+
+
+ffi.def_extern(error=-1, onerror=_hold_error)(read_python_message)
+
+
+class Job:
+    """A sabrium_job, with all that it points to."""
+
+    def __init__(
+        self, program: Program, inputs: Mapping[str, memoryview], message: memoryview | BinaryIO | None
+    ) -> None:
+        self._kept: list[object] = [program]
+        self._outputs = {name: memoryview(bytearray(size)) for name, size in program.output_sizes.items()}
+        self._file: _MessageFile | None = None
+        self.native = job = ffi.new("sabrium_job *")
+        job.image = program.parsed
+        job.inputs, job.input_count = self._named("sabrium_input[]", inputs), len(inputs)
+        job.outputs, job.output_count = self._named("sabrium_output[]", self._outputs), len(self._outputs)
+        if isinstance(message, memoryview):
+            job.message, job.message_length = self._pointer(message), len(message)
+        elif message is not None:
+            self._file = _MessageFile(message)
+            job.read_message, job.message_context = lib.read_python_message, self._keep(ffi.new_handle(self._file))
+
+    def _keep(self, native: object) -> object:
+        self._kept.append(native)
+        return native
+
+    def _pointer(self, data: memoryview) -> object:
+        return self._keep(ffi.from_buffer("uint8_t[]", data))
+
+    def _named(self, array_type: str, buffers: Mapping[str, memoryview]) -> object:
+        entries = [
+            (self._keep(ffi.new("char[]", name.encode())), self._pointer(data), len(data))
+            for name, data in buffers.items()
+        ]
+        return self._keep(ffi.new(array_type, entries))
+
+    @property
+    def message_error(self) -> BaseException | None:
+        return self._file.error if self._file else None
+
+    def outputs(self) -> dict[str, bytes]:
+        return {name: data.tobytes() for name, data in self._outputs.items()}
+
+    def erase_outputs(self) -> None:
+        for data in self._outputs.values():
+            data[:] = bytes(len(data))
+
+
+class Driver:
+    """One open core. It does no locking of its own."""
+
+    def __init__(self, make_backend: Callable[[], Any]) -> None:
+        self._core = ffi.new("sabrium_core *")
+        if result := lib.sabrium_open(self._core, make_backend()):
+            raise BackendError(_result_text(result))
+
+    def close(self) -> None:
+        # A core that cannot be wiped has already failed a run, and raising again would hide that error.
+        lib.sabrium_close(self._core)
+
+    def counters(self) -> Counters:
+        counters = lib.sabrium_last_run(self._core).counters
+        return Counters(*(getattr(counters, field.name) for field in fields(Counters)))
+
+    def run(self, job: Job) -> dict[str, bytes]:
+        try:
+            # Polling from here lets Python see Ctrl-C between the driver's steps.
+            result = lib.sabrium_start(self._core, job.native)
+            while result == lib.SABRIUM_PENDING:
+                result = lib.sabrium_poll(self._core)
+            if result != lib.SABRIUM_OK:
+                raise job.message_error or self._error(result)
+            return job.outputs()
+        finally:
+            lib.sabrium_abort(self._core)
+            job.erase_outputs()
+
+    def _error(self, result: int) -> Error:
+        report = lib.sabrium_last_run(self._core)
+        if result == lib.SABRIUM_RUN_REFUSED:
+            return Refused(text(report.reason))
+        if result == lib.SABRIUM_RUN_FAULT:
+            name, description = lib.sabrium_fault_name(report.fault), lib.sabrium_fault_text(report.fault)
+            return Fault(text(name), report.fault_address, text(description))
+        if result in (lib.SABRIUM_RUN_TIMEOUT, lib.SABRIUM_RUN_STARVED):
+            return Timeout(_result_text(result))
+        if report.buffer:
+            return InvalidInput(f"{_result_text(result)}: {text(report.buffer)}")
+        return BackendError(_result_text(result))

@@ -1,0 +1,36 @@
+"""The errors of the host library."""
+
+from sabrium_compiler import Error
+
+
+class InvalidInput(Error, ValueError):
+    """An argument has the wrong length, type or name, or a key is malformed."""
+
+
+class BackendError(Error):
+    """A back end cannot start, or its core is closed or does not respond."""
+
+
+class Timeout(Error):
+    """A program would not end, so the driver stopped it."""
+
+
+class Refused(Error):
+    """A program refused its input, for the `reason` that its source gives."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class Fault(Error):
+    """The core stopped a program. `code` names the cause, and `address` counts from the image's first instruction."""
+
+    def __init__(self, code: str, address: int, description: str) -> None:
+        super().__init__(code, address, description)
+        self.code = code
+        self.address = address
+        self.description = description
+
+    def __str__(self) -> str:
+        return f"fault {self.code} at instruction {self.address}: {self.description}"

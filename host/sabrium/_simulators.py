@@ -1,0 +1,92 @@
+"""How each simulator is built: its tools, its sources and its commands."""
+
+import platform
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import _bsc, _sources
+from ._errors import BackendError
+
+LIBRARY = "simulator.so"
+JOBS = "{jobs}"  # stands for the number of processors, which must not change a recipe's digest
+
+_BUS_SOURCES = ("host/backends/axi_master.[ch]", "host/backends/simulator.h", "host/driver/include/sabrium.h")
+_C_TOOLS = "a C and C++ compiler and make (on Debian: apt install build-essential)"
+_ADVICE = {
+    "verilator": "Verilator 5 (on Debian: apt install verilator)",
+    "bsc": "bsc, the Bluespec compiler (https://github.com/B-Lang-org/bsc/releases), or use the verilator back end",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    command: list[str]
+    folder: str = "."
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The steps run in a scratch copy of the sources, and leave LIBRARY at its top."""
+
+    backend: str
+    build: str
+    tool_version: str
+    build_tools: tuple[str, ...]
+    sources: dict[str, bytes]
+    steps: list[Step]
+
+
+def require_tool(backend: str, tool: str) -> None:
+    if shutil.which(tool) is None:
+        advice = _ADVICE.get(tool, _C_TOOLS)
+        raise BackendError(f"the {backend} back end needs {tool}, which is not on the PATH; install {advice}")
+
+
+def _tool_version(backend: str, tool: str, option: str) -> str:
+    require_tool(backend, tool)
+    try:
+        banner = subprocess.run([tool, option], capture_output=True, text=True, errors="replace", check=True).stdout
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise BackendError(f"{tool} does not run ({error}); install {_ADVICE[tool]}") from error
+    # Machines of several kinds may share one home folder.
+    return " ".join([banner.partition("\n")[0], platform.machine(), *platform.libc_ver()])
+
+
+def verilator(build: str) -> Recipe:
+    version = _tool_version("verilator", "verilator", "--version")
+    if version.startswith(("Verilator 3.", "Verilator 4.")):
+        raise BackendError(f"{' '.join(version.split()[:2])} is too old; install {_ADVICE['verilator']}")
+
+    includes = ["-Ihost/backends", "-Ihost/driver/include"]
+    translate = ["verilator", "--cc", "--exe", "--Mdir", ".", "-o", LIBRARY, "--prefix", "Vsabrium"]
+    translate += ["--no-timing", "-O3", "-Wno-fatal", "-Wno-lint", "-DBSV_NO_INITIAL_BLOCKS", "--x-initial", "unique"]
+    translate += ["-CFLAGS", " ".join(["-fPIC", "-fvisibility=hidden", *includes]), "-LDFLAGS", "-shared"]
+    translate += ["--top-module", f"sabrium_{build}", "-F", f"bsv/generated/{build}.f"]
+    translate += ["host/backends/verilator.cpp", "axi_master.o"]
+    master = ["cc", "-c", "-O2", "-fPIC", "-fvisibility=hidden", *includes, "host/backends/axi_master.c"]
+    make = ["make", "-j", JOBS, "-f", "Vsabrium.mk", "OBJCACHE=", "OPT_FAST=-O2", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
+    steps = [
+        Step("compiling the bus master", master),
+        Step("translating the Verilog", translate),
+        Step("compiling the C++", make),
+    ]
+    sources = _sources.read("bsv/*/*.v", f"bsv/generated/{build}.f", "host/backends/verilator.cpp", *_BUS_SOURCES)
+    return Recipe("verilator", build, version, ("cc", "g++", "make"), sources, steps)
+
+
+def bluesim(build: str) -> Recipe:
+    version = _tool_version("bluesim", "bsc", "-v")
+    package = f"{build.title()}Harness"
+    bsc = [*_bsc.command(_sources.ROOT / "bsv", Path("..")), "-sim"]
+    link = [*bsc, "-e", f"mk{package}", "-o", f"../{Path(LIBRARY).stem}", "-parallel-sim-link", JOBS, "-Xc++", "-O1"]
+    link += ["-Xc", f"-DSABRIUM_NEW_MODEL=new_MODEL_mk{package}", "-I", "../host/driver/include"]
+    link += ["../host/backends/axi_master.c", "../host/backends/bluesim.c"]
+    steps = [
+        Step("compiling the BSV", [*bsc, "-u", f"sim/{package}.bsv"], "bsv"),
+        Step("generating and compiling the C++", link, "bsv"),
+    ]
+    sources = _sources.read("bsv/*/*.bsv", "host/backends/bluesim.c", *_BUS_SOURCES)
+    return Recipe("bluesim", build, version, ("cc", "c++", "make", "strip"), sources, steps)
