@@ -1,0 +1,10 @@
+"""The instruction-level model: what a program means, one instruction at a time and without timing.
+
+It follows the definition of the instruction set and not the hardware, so each can check the other.
+It is internal: its names may change.
+"""
+
+from ._run import Fault, Outcome, run
+from ._state import FaultCode, State, UndefinedError
+
+__all__ = ["Fault", "FaultCode", "Outcome", "State", "UndefinedError", "run"]

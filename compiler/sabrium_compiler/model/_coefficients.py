@@ -1,0 +1,129 @@
+"""The Coefficient instructions.
+
+All have one shape: each coefficient x of the polynomial operand and field f of the byte input give a
+signed value v, which may be checked and stored, and a field of the byte output.
+"""
+
+from collections.abc import Callable
+
+from . import _samplers
+from ._ring import N, Polynomial, Q, centre, pack_fields, unpack_fields
+from ._state import FaultCode, Fields, Sponge, State, Trap
+
+_GAMMA2 = ((Q - 1) // 88, (Q - 1) // 32)
+_DROPPED_BITS = 13
+
+_Step = Callable[[int, int, Fields], tuple[int, int]]  # (x, f, fields) -> (v, output)
+
+
+def _centred(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    return centre(x), centre(x)
+
+
+def _pack_offset(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    return centre(x), (1 << fields["shift"]) - centre(x)
+
+
+def _unpack(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    return f, 0
+
+
+def _unpack_signed(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    sign = 1 << (fields["in_bits"] - 1)
+    return (f ^ sign) - sign, 0
+
+
+def _unpack_offset(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    return (1 << fields["shift"]) - f, 0
+
+
+def _binomial(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    high, low = divmod(f, 1 << fields["in_bits"] // 2)
+    value = low.bit_count() - high.bit_count()
+    return value, value
+
+
+def _round(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    width = fields["shift"]
+    total = centre(x) + fields["constant"] - (f << (width - fields["in_bits"]))
+    return 0, total % (1 << width) >> (width - fields["out_bits"])
+
+
+def _split(x: int, step: int) -> tuple[int, int]:
+    """(low, high) with x = high * step + low and -step/2 < low <= step/2."""
+    high = (x + step // 2 - 1) // step
+    return x - high * step, high
+
+
+def _power2round(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    return _split(x, 1 << _DROPPED_BITS)
+
+
+def _decompose(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    low, high = _split(x, 2 * _GAMMA2[fields["shift"]])
+    return (low - 1, 0) if x - low == Q - 1 else (low, high)
+
+
+def _makehint(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    low, gamma2 = centre(x), _GAMMA2[fields["shift"]]
+    return 0, int(abs(low) > gamma2 or (low == -gamma2 and f != 0))
+
+
+def _usehint(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    low, high = _decompose(x, f, fields)
+    return 0, (high + (f if low > 0 else -f)) % ((Q - 1) // (2 * _GAMMA2[fields["shift"]]))
+
+
+_STEPS: dict[str, _Step] = {
+    "zero": _centred,
+    "move": _centred,
+    "check": _centred,
+    "pack": _centred,
+    "pack.offset": _pack_offset,
+    "unpack": _unpack,
+    "unpack.signed": _unpack_signed,
+    "unpack.offset": _unpack_offset,
+    "sample.binomial": _binomial,
+    "round": _round,
+    "power2round": _power2round,
+    "decompose": _decompose,
+    "makehint": _makehint,
+    "usehint": _usehint,
+}
+_SAMPLERS: dict[str, Callable[[Sponge, Fields], list[int]]] = {
+    "sample.uniform": lambda sponge, fields: _samplers.uniform(sponge),
+    "sample.eta": lambda sponge, fields: _samplers.bounded(sponge, 1 << fields["shift"]),
+    "sample.ball": lambda sponge, fields: _samplers.in_ball(sponge, fields["constant"]),
+}
+_CONSTANT_IS_NO_BOUND = frozenset({"round", "sample.ball"})
+
+MNEMONICS = frozenset(_STEPS) | frozenset(_SAMPLERS)
+
+
+def _operand(state: State, fields: Fields) -> Polynomial:
+    a_sign, b_sign = ((0, 0), (1, 0), (1, 1), (1, -1))[fields["combine"]]
+    pairs = zip(state.slots[fields["a"]], state.slots[fields["b"]], strict=True)
+    return [(a_sign * a + b_sign * b) % Q for a, b in pairs]
+
+
+def _input(state: State, fields: Fields) -> list[int]:
+    length = N * fields["in_bits"] // 8
+    data = state.sponge.squeeze(length) if fields["sponge"] else state.read(8 * fields["source"], length)
+    return unpack_fields(data, fields["in_bits"])
+
+
+def execute(state: State, mnemonic: str, fields: Fields) -> None:
+    if fields["sponge"] and state.sponge.squeezed % 8:
+        raise Trap(FaultCode.SPONGE_ORDER)
+    if mnemonic in _SAMPLERS:
+        results = [(v, (1 << fields["shift"]) - v) for v in _SAMPLERS[mnemonic](state.sponge, fields)]
+        state.sponge.close()
+    else:
+        step = _STEPS[mnemonic]
+        results = [step(x, f, fields) for x, f in zip(_operand(state, fields), _input(state, fields), strict=True)]
+
+    state.write(8 * fields["target"], pack_fields((output for _, output in results), fields["out_bits"]))
+    if fields["store"]:
+        state.slots[fields["d"]] = [v % Q for v, _ in results]
+    if fields["constant"] and mnemonic not in _CONSTANT_IS_NO_BOUND:
+        state.raise_flag(fields["flag"], any(abs(v) >= fields["constant"] for v, _ in results))

@@ -1,0 +1,121 @@
+"""The controller: loads an image, follows its control flow and reports how it ended."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from .. import isa
+from ..errors import EncodingError, Error
+from ..image import Direction, Image
+from . import _arithmetic, _bytes, _coefficients
+from ._state import FaultCode, Fields, State, Trap
+
+_ENGINES = {name: unit.execute for unit in (_arithmetic, _bytes, _coefficients) for name in unit.MNEMONICS}
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: FaultCode
+    address: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a run ended. As on the core, only a run that reaches `halt` has outputs."""
+
+    state: State = field(repr=False)
+    outputs: Mapping[str, bytes] = field(default_factory=dict)
+    refusal: str | None = None
+    fault: Fault | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.refusal is None and self.fault is None
+
+    @property
+    def attempts(self) -> int:
+        return self.state.attempts
+
+
+def run(image: Image, inputs: Mapping[str, bytes], message: bytes = b"", *, limit: int = 1_000_000) -> Outcome:
+    """Run an image on a wiped machine. `limit` counts instructions and stands for the core's cycle limit."""
+    state = State(message)
+    _load(state, image, inputs)
+    address = 0
+    try:
+        for _ in range(limit):
+            mnemonic, fields = _fetch(image, address)
+            if mnemonic == "halt":
+                return Outcome(state, outputs=_outputs(state, image))
+            if mnemonic == "refuse" and state.flags[fields["flag"]]:
+                return Outcome(state, refusal=_reason(image, fields["value"]))
+            if mnemonic in _ENGINES:
+                _ENGINES[mnemonic](state, mnemonic, fields)
+                following = address + 1
+            else:
+                following = _control(state, mnemonic, fields, address)
+            if following >= isa.MACHINE.program_length:
+                raise Trap(FaultCode.OUT_OF_RANGE)
+            address = following
+    except Trap as trap:
+        return Outcome(state, fault=Fault(trap.code, address))
+    return Outcome(state, fault=Fault(FaultCode.CYCLE_LIMIT, address))
+
+
+def _load(state: State, image: Image, inputs: Mapping[str, bytes]) -> None:
+    buffers = {buffer.name: buffer for buffer in image.buffers if buffer.direction is Direction.INPUT}
+    if inputs.keys() != buffers.keys():
+        raise Error(f"the program's inputs are {sorted(buffers)}, not {sorted(inputs)}")
+    for name, buffer in buffers.items():
+        if len(inputs[name]) != buffer.length:
+            raise Error(f"input {name} takes {buffer.length} bytes, not {len(inputs[name])}")
+        state.write(buffer.address, inputs[name])
+
+
+def _outputs(state: State, image: Image) -> dict[str, bytes]:
+    buffers = [buffer for buffer in image.buffers if buffer.direction is Direction.OUTPUT]
+    return {buffer.name: state.read(buffer.address, buffer.length) for buffer in buffers}
+
+
+def _reason(image: Image, number: int) -> str:
+    return image.reasons[number - 1] if 1 <= number <= len(image.reasons) else f"reason {number}"
+
+
+def _fetch(image: Image, address: int) -> tuple[str, Fields]:
+    word = image.words[address] if address < len(image.words) else 0
+    try:
+        decoded = isa.decode(word)
+    except EncodingError:
+        raise Trap(FaultCode.ILLEGAL_INSTRUCTION) from None
+    return decoded.mnemonic, decoded.fields
+
+
+def _control(state: State, mnemonic: str, fields: Fields, address: int) -> int:
+    """Execute a Control instruction that does not end the run, and return the next address."""
+    taken = False
+    match mnemonic:
+        case "jump":
+            taken = True
+        case "branch.set":
+            taken = state.flags[fields["flag"]]
+        case "branch.clear":
+            taken = not state.flags[fields["flag"]]
+        case "call":
+            if len(state.calls) == isa.MACHINE.call_depth:
+                raise Trap(FaultCode.CALL_OVERFLOW)
+            state.calls.append(address + 1)
+            taken = True
+        case "return":
+            if not state.calls:
+                raise Trap(FaultCode.CALL_UNDERFLOW)
+            return state.calls.pop()
+        case "loop":
+            count = state.scalar_plus(fields["scalar"], -1)
+            state.set_scalar(fields["scalar"], count)
+            taken = count != 0
+        case "set":
+            state.set_scalar(fields["scalar"], state.scalar_plus(fields["base"], fields["value"]))
+        case "clear":
+            state.flags[fields["flag"]] = False
+        case "attempt":
+            state.attempts += 1
+    return (address + fields["value"]) & 0xFFFF if taken else address + 1

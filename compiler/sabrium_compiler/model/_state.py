@@ -1,0 +1,131 @@
+"""Everything that an instruction can read or change."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+
+from ..errors import Error
+from ..isa import ENUMS, MACHINE
+from ._ring import N, Polynomial
+
+Fields = Mapping[str, int]
+
+_HASHLIB_NAMES = [name.replace("shake", "shake_") for name in ENUMS["HashFunction"]]
+
+
+class FaultCode(IntEnum):
+    """The faults that a program can cause, with the codes of the FAULT register."""
+
+    ILLEGAL_INSTRUCTION = 1
+    OUT_OF_RANGE = 2
+    CALL_OVERFLOW = 3
+    CALL_UNDERFLOW = 4
+    SPONGE_ORDER = 5
+    CYCLE_LIMIT = 6
+
+
+class Trap(Exception):
+    """Unwinds a faulting instruction."""
+
+    def __init__(self, code: FaultCode) -> None:
+        super().__init__(code.name)
+        self.code = code
+
+
+class UndefinedError(Error):
+    """The program asks for something to which the model can give no result."""
+
+
+class Phase(Enum):
+    CLOSED = auto()
+    ABSORBING = auto()
+    SQUEEZING = auto()
+
+
+class Sponge:
+    """A Keccak sponge that is absorbed into, finished, and then squeezed in pieces."""
+
+    def __init__(self) -> None:
+        self.phase = Phase.CLOSED
+        self.squeezed = 0
+        self._hash = hashlib.new(_HASHLIB_NAMES[0])
+        self._output = b""
+
+    def begin(self, function: int) -> None:
+        self._hash = hashlib.new(_HASHLIB_NAMES[function])
+        self.phase = Phase.ABSORBING
+
+    def absorb(self, data: bytes) -> None:
+        self.require(Phase.ABSORBING)
+        self._hash.update(data)
+
+    def finish(self) -> None:
+        self.require(Phase.ABSORBING)
+        self.phase, self.squeezed, self._output = Phase.SQUEEZING, 0, b""
+
+    def squeeze(self, length: int) -> bytes:
+        self.require(Phase.SQUEEZING)
+        start, end = self.squeezed, self.squeezed + length
+        if end > len(self._output):
+            self._output = self._at_least(end)
+        self.squeezed = end
+        return self._output[start:end]
+
+    def close(self) -> None:
+        self.phase = Phase.CLOSED
+
+    def require(self, phase: Phase) -> None:
+        if self.phase is not phase:
+            raise Trap(FaultCode.SPONGE_ORDER)
+
+    def _at_least(self, length: int) -> bytes:
+        if self._hash.digest_size == 0:
+            # hashlib cannot resume a SHAKE, so ask for twice as much to keep the total work linear.
+            return self._hash.digest(2 * length)
+        if length > self._hash.digest_size:
+            raise UndefinedError(f"{self._hash.name} gives {self._hash.digest_size} bytes, not {length}")
+        return self._hash.digest()
+
+
+@dataclass
+class State:
+    """The machine as a wipe leaves it, with a message in its queue."""
+
+    message: bytes | None = b""
+    memory: bytearray = field(default_factory=lambda: bytearray(MACHINE.bytes))
+    slots: list[Polynomial] = field(default_factory=lambda: [[0] * N for _ in range(MACHINE.slots)])
+    flags: list[bool] = field(default_factory=lambda: [False] * MACHINE.flags)
+    scalars: list[int] = field(default_factory=lambda: [0] * MACHINE.scalars)
+    calls: list[int] = field(default_factory=list)
+    sponge: Sponge = field(default_factory=Sponge)
+    attempts: int = 0
+
+    def read(self, address: int, length: int) -> bytes:
+        return bytes(self.memory[_span(address, length)])
+
+    def write(self, address: int, data: bytes) -> None:
+        self.memory[_span(address, len(data))] = data
+
+    def scalar_plus(self, scalar: int, value: int) -> int:
+        return (self.scalars[scalar] + value) & 0xFFFF
+
+    def set_scalar(self, scalar: int, value: int) -> None:
+        if scalar != 0:
+            self.scalars[scalar] = value
+
+    def raise_flag(self, flag: int, condition: bool) -> None:
+        """Flags are sticky: only `clear` lowers one."""
+        self.flags[flag] |= condition
+
+    def take_message(self) -> bytes:
+        if self.message is None:
+            raise UndefinedError("the message has been absorbed already, so the core would wait for another")
+        message, self.message = self.message, None
+        return message
+
+
+def _span(address: int, length: int) -> slice:
+    if address + length > MACHINE.bytes:
+        raise Trap(FaultCode.OUT_OF_RANGE)
+    return slice(address, address + length)
