@@ -1,0 +1,82 @@
+"""The first record of each scheme's NIST known-answer file, and the digest of it that PQClean publishes."""
+
+import hashlib
+
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+from .operations import Performer, Results, is_kem
+
+# nistkat-sha256 in each scheme's META.yml.
+DIGESTS = {
+    "lightsaber": "dc2233ae221cfabbb1db5ab1a76c93967d37de9f87a8092561f95ab28eff6061",
+    "saber": "c9e2c16f41f162c607a1d5704107159e5e12713b9bb8c356b1d68b216e79096e",
+    "firesaber": "937d9b2e139112e13d4093a6afe715deff476e4d578208b9e8e1809de43835cd",
+    "dilithium2": "faa8998108fa541309c9df5044018c5d26cc23654594bef639dd64b838646cbd",
+    "dilithium3": "8439f580566c46b99449b2cbbd597ce59bcd5d184b90c1108b79a08f6bdbbcb1",
+    "dilithium5": "984ea5f06b13778292f60ecc07301af76e375f1bb9f4a39d676513439e1e83a2",
+}
+
+_Record = dict[str, bytes | int]
+
+
+class CtrDrbg:
+    """NIST's AES-256 CTR_DRBG without a derivation function, as its known-answer generators use it."""
+
+    def __init__(self, seed: bytes) -> None:
+        self._key, self._counter = bytes(32), 0
+        self._update(seed)
+
+    def draw(self, *lengths: int) -> bytes:
+        """Several draws, joined. The generator rekeys after each, so the split matters."""
+        output = b""
+        for length in lengths:
+            output += self._keystream(length)
+            self._update(bytes(48))
+        return output
+
+    def _keystream(self, length: int) -> bytes:
+        first = (self._counter + 1) % 2**128
+        self._counter += (length + 15) // 16
+        return Cipher(algorithms.AES(self._key), modes.CTR(first.to_bytes(16))).encryptor().update(bytes(length))
+
+    def _update(self, data: bytes) -> None:
+        mixed = bytes(a ^ b for a, b in zip(self._keystream(48), data, strict=True))
+        self._key, self._counter = mixed[:32], int.from_bytes(mixed[32:])
+
+
+def digest(scheme: str, perform: Performer) -> str:
+    """The digest of the record that `perform` makes. It must also decapsulate or verify its own result."""
+    generator = CtrDrbg(bytes(range(48)))
+    seed = generator.draw(48)
+    if is_kem(scheme):
+        record = _kem_record(scheme, perform, CtrDrbg(seed))
+    else:
+        record = _signature_record(scheme, perform, CtrDrbg(seed), message=generator.draw(33))
+    lines = [
+        f"{name} = {value.hex().upper() if isinstance(value, bytes) else value}\n"
+        for name, value in {"count": 0, "seed": seed, **record}.items()
+    ]
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
+def _kem_record(scheme: str, perform: Performer, random: CtrDrbg) -> _Record:
+    pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(32, 32, 32)}), "pk", "sk")
+    ct, ss = _take(perform(scheme, "encaps", {"pk": pk, "seed": random.draw(32)}), "ct", "ss")
+    if perform(scheme, "decaps", {"sk": sk, "ct": ct}) != {"ss": ss}:
+        raise AssertionError(f"{scheme}: decapsulation does not give the encapsulated secret")
+    return {"pk": pk, "sk": sk, "ct": ct, "ss": ss}
+
+
+def _signature_record(scheme: str, perform: Performer, random: CtrDrbg, message: bytes) -> _Record:
+    pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(32)}), "pk", "sk")
+    (signature,) = _take(perform(scheme, "sign", {"sk": sk, "message": message}), "signature")
+    if perform(scheme, "verify", {"pk": pk, "message": message, "signature": signature}) != {"valid": True}:
+        raise AssertionError(f"{scheme}: its own signature does not verify")
+    signed = signature + message
+    return {"mlen": len(message), "msg": message, "pk": pk, "sk": sk, "smlen": len(signed), "sm": signed}
+
+
+def _take(results: Results, *names: str) -> list[bytes]:
+    if results.keys() != set(names):
+        raise AssertionError(f"expected {' and '.join(names)}, got {results}")
+    return [bytes(results[name]) for name in names]

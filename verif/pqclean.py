@@ -1,0 +1,88 @@
+"""The oracle: PQClean's `clean` implementations, with their randomness taken from a seed."""
+
+import io
+from typing import Any
+
+from ._pqclean_build import Crate, OracleError, load, prefix
+from .operations import Inputs, Results
+
+__all__ = ["SCHEMES", "OracleError", "perform"]
+
+# This crate carries the whole of PQClean at its tag `round3`. The crate named after Dilithium holds a later draft.
+_ROUND_3 = Crate(
+    "pqcrypto-saber",
+    "0.1.11",
+    dict.fromkeys(("lightsaber", "saber", "firesaber"), "crypto_kem")
+    | dict.fromkeys(("dilithium2", "dilithium3", "dilithium5"), "crypto_sign"),
+)
+_CRATES = {scheme: crate for crate in (_ROUND_3,) for scheme in crate.schemes}
+
+SCHEMES = tuple(_CRATES)
+
+
+def perform(scheme: str, operation: str, inputs: Inputs) -> Results:
+    """PQClean's result. The input `seed` must be exactly the bytes that it draws, joined."""
+    library = _Library(scheme, inputs)
+    results: Results = getattr(library, operation)()
+    library.check_draws()
+    return results
+
+
+class _Library:
+    """One call into one scheme. PQClean trusts the lengths that it is given, so they are checked here."""
+
+    def __init__(self, scheme: str, inputs: Inputs) -> None:
+        module = load(_CRATES[scheme])
+        self._ffi, self._lib = module.ffi, module.lib
+        self._scheme, self._inputs = scheme, inputs
+        self._seed, self._drawn = io.BytesIO(inputs.get("seed", b"")), 0
+        self._ffi.def_extern(name="PQCLEAN_randombytes")(self._draw)
+
+    def keygen(self) -> Results:
+        pk, sk = self._output("PUBLICKEYBYTES"), self._output("SECRETKEYBYTES")
+        self._call("keypair", pk, sk)
+        return {"pk": bytes(pk), "sk": bytes(sk)}
+
+    def encaps(self) -> Results:
+        ct, ss = self._output("CIPHERTEXTBYTES"), self._output("BYTES")
+        self._call("enc", ct, ss, self._input("pk", "PUBLICKEYBYTES"))
+        return {"ct": bytes(ct), "ss": bytes(ss)}
+
+    def decaps(self) -> Results:
+        ss = self._output("BYTES")
+        self._call("dec", ss, self._input("ct", "CIPHERTEXTBYTES"), self._input("sk", "SECRETKEYBYTES"))
+        return {"ss": bytes(ss)}
+
+    def sign(self) -> Results:
+        signature, length, message = self._output("BYTES"), self._ffi.new("size_t *"), self._inputs["message"]
+        self._call("signature", signature, length, message, len(message), self._input("sk", "SECRETKEYBYTES"))
+        return {"signature": bytes(signature)[: length[0]]}
+
+    def verify(self) -> Results:
+        signature, message, pk = self._inputs["signature"], self._inputs["message"], self._input("pk", "PUBLICKEYBYTES")
+        return {"valid": self._call("verify", signature, len(signature), message, len(message), pk) == 0}
+
+    def check_draws(self) -> None:
+        given = len(self._seed.getvalue())
+        if self._drawn != given:
+            raise OracleError(f"{self._scheme} drew {self._drawn} random bytes, but the seed has {given}")
+
+    def _draw(self, target: Any, length: int) -> int:
+        self._drawn += length
+        self._ffi.memmove(target, self._seed.read(length).ljust(length, b"\0"), length)
+        return 0
+
+    def _call(self, function: str, *arguments: Any) -> int:
+        family = _CRATES[self._scheme].schemes[self._scheme]
+        return int(getattr(self._lib, f"{prefix(self._scheme)}{family}_{function}")(*arguments))
+
+    def _size(self, size: str) -> int:
+        return int(getattr(self._lib, f"{prefix(self._scheme)}CRYPTO_{size}"))
+
+    def _output(self, size: str) -> Any:
+        return self._ffi.new("uint8_t[]", self._size(size))
+
+    def _input(self, name: str, size: str) -> bytes:
+        if len(self._inputs[name]) != self._size(size):
+            raise OracleError(f"{self._scheme}'s {name} has {self._size(size)} bytes, not {len(self._inputs[name])}")
+        return self._inputs[name]
