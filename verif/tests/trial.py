@@ -1,0 +1,179 @@
+"""Small programs built word by word, run on the core and on the model, and compared byte for byte.
+
+They bypass the assembler, so they can choose slots and addresses and can break the rules.
+"""
+
+from dataclasses import dataclass
+from random import Random
+
+import pytest
+
+import sabrium
+from sabrium_compiler import Buffer, Direction, EncodingError, Image, isa, model
+from sabrium_compiler.model._ring import pack_fields, unpack_fields
+from verif.operations import difference
+
+Q = isa.MACHINE.q
+HALF = Q // 2
+GAMMA2 = ((Q - 1) // 88, (Q - 1) // 32)  # by the field `shift`
+W1_BITS = (6, 4)
+HASHES = {name: code for code, name in enumerate(isa.ENUMS["HashFunction"])}
+SINGLE, SUM, DIFFERENCE = 1, 2, 3
+
+_COEFFICIENT_BITS = 23
+_GUARD_BYTES = 8
+_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str
+    address: int
+    length: int
+    bits: int  # of each field, or 0 for plain bytes
+    signed: bool
+    writer: int  # the address of the first instruction after the region was declared
+
+    def of(self, memory):
+        return memory[self.address : self.address + self.length]
+
+    def fields(self, memory):
+        sign = self.signed << (self.bits - 1)
+        return [(field ^ sign) - sign for field in unpack_fields(self.of(memory), self.bits)]
+
+
+class Trial:
+    """A program and its byte memory. Random bytes fill all the rest, so a stray write shows."""
+
+    def __init__(self, seed=0):
+        self.random = Random(str(seed))
+        self.words = []
+        self.message = None
+        self._memory = bytearray(self.random.randbytes(_GUARD_BYTES))
+        self._regions = []
+        self._unspecified = []
+        self._one = self.data("a byte that is 1", b"\1")
+
+    def emit(self, mnemonic, **fields):
+        """Append an instruction and return its address."""
+        self.words.append(isa.encode(mnemonic, **fields))
+        return len(self.words) - 1
+
+    def emit_to(self, target, mnemonic, **fields):
+        """Append a jump, branch, call or loop."""
+        return self.emit(mnemonic, value=(target - len(self.words)) % 2**16, **fields)
+
+    def data(self, name, content, *, offset=0, bits=0, signed=False):
+        """Place bytes at `offset` past a word boundary, and return their address."""
+        self._memory += self.random.randbytes(offset)
+        address = len(self._memory)
+        self._memory += content
+        self._memory += self.random.randbytes(-len(self._memory) % 8 + _GUARD_BYTES)
+        self._regions.append(Region(name, address, len(content), bits, signed, len(self.words)))
+        return address
+
+    def space(self, name, length, **layout):
+        return self.data(name, self.random.randbytes(length), **layout)
+
+    def packed(self, name, values, bits):
+        """Place 256 fields, and return their address as a Coefficient instruction takes it."""
+        return self.data(name, pack_fields(values, bits), bits=bits) // 8
+
+    def packed_space(self, name, bits, signed=False):
+        return self.space(name, 32 * bits, bits=bits, signed=signed) // 8 if bits else 0
+
+    def ignore(self, address, length):
+        self._unspecified.append(slice(address, address + length))
+
+    def polynomial(self, edges=(0, 1, -1, HALF, -HALF), low=0, high=Q):
+        """256 values: as many of the edges as fit, and random ones, in a random order."""
+        values = [*edges, *(self.random.randrange(low, high) for _ in range(256))][:256]
+        self.random.shuffle(values)
+        return values
+
+    def load(self, slot, coefficients):
+        centred = [(value + HALF) % Q - HALF for value in coefficients]
+        source = self.packed(f"the input for slot {slot}", centred, _COEFFICIENT_BITS)
+        self.emit("unpack.signed", d=slot, store=1, source=source, in_bits=_COEFFICIENT_BITS)
+
+    def show_slot(self, slot, name=""):
+        target = self.packed_space(f"slot {slot} {name}".strip(), _COEFFICIENT_BITS, signed=True)
+        self.emit("pack", a=slot, combine=SINGLE, target=target, out_bits=_COEFFICIENT_BITS)
+
+    def show_flag(self, flag, name=""):
+        """Store a flag as a byte and clear it. Returns the byte's address."""
+        target = self.data(f"flag {flag} {name}".strip(), b"\0")
+        self.emit("cmov", target=target, source=self._one, length=1, flag=flag)
+        self.emit("clear", flag=flag)
+        return target
+
+    def show_scalar(self, scalar):
+        target = self.space(f"scalar {scalar}", 2)
+        self.emit("write", target=target, length=2, scalar=scalar)
+        return target
+
+    def image(self):
+        before = Buffer("before", 0, len(self._memory), Direction.INPUT, False)
+        after = Buffer("after", 0, len(self._memory), Direction.OUTPUT, False)
+        words = (*self.words, isa.encode("halt"))
+        return Image(words, (before, after), ("first reason", "second reason"), self.message is not None)
+
+    def check(self, core):
+        """Fail unless the core ends as the model does, with the same memory. Returns the model's outcome."""
+        __tracebackhide__ = True
+        image, inputs = self.image(), {"before": bytes(self._memory)}
+        outcome = model.run(image, inputs, self.message or b"")
+        try:
+            memory, ending = core.run(image, inputs, self.message)["after"], "halts"
+        except sabrium.Refused as refusal:
+            memory, ending = None, f"refuses with '{refusal.reason}'"
+        except sabrium.Fault as fault:
+            memory, ending = None, f"faults with {fault.code} at {fault.address}"
+        if ending != _ending(outcome):
+            self._fail(core, [f"the core {ending}, and the model {_ending(outcome)}"])
+        if outcome.passed:
+            if differences := list(self._differences(bytearray(memory), bytearray(outcome.outputs["after"]))):
+                self._fail(core, differences)
+            assert core.last_run.attempts == outcome.attempts
+        return outcome
+
+    def _differences(self, actual, expected):
+        for span in self._unspecified:
+            actual[span] = expected[span]
+        for region in self._regions:
+            if region.of(actual) != region.of(expected):
+                place = f"{region.name} (at byte {region.address}, declared before instruction {region.writer})"
+                yield f"{place}: {_region_difference(region, actual, expected)}"
+                actual[region.address : region.address + region.length] = region.of(expected)
+        if actual != expected:
+            yield f"memory between the operands: {difference(actual, expected)}"
+
+    def _fail(self, core, differences):
+        __tracebackhide__ = True
+        lines = [f"With dual issue {'on' if core.dual_issue else 'off'}:", *differences[:_SHOWN]]
+        if len(differences) > _SHOWN:
+            lines.append(f"and {len(differences) - _SHOWN} more")
+        lines += ["The program:", *(f"{address:4} {_listed(word)}" for address, word in enumerate(self.words))]
+        pytest.fail("\n".join(lines), pytrace=False)
+
+
+def _ending(outcome):
+    if outcome.fault:
+        return f"faults with {outcome.fault.code.name} at {outcome.fault.address}"
+    return "halts" if outcome.passed else f"refuses with '{outcome.refusal}'"
+
+
+def _region_difference(region, actual, expected):
+    if not region.bits:
+        return difference(region.of(actual), region.of(expected))
+    pairs = enumerate(zip(region.fields(actual), region.fields(expected), strict=True))
+    wrong = [f"[{i}] is {got}, expected {wanted}" for i, (got, wanted) in pairs if got != wanted]
+    return f"{len(wrong)} of 256 fields differ: {'; '.join(wrong[:_SHOWN])}"
+
+
+def _listed(word):
+    try:
+        decoded = isa.decode(word)
+    except EncodingError:
+        return f"illegal {word:#x}"
+    return " ".join([decoded.mnemonic, *(f"{name}={value}" for name, value in decoded.fields.items() if value)])
