@@ -1,7 +1,8 @@
 """Sabrium's toolchain: the instruction set, the assembler and program images."""
 
 from . import isa
+from ._assembler import assemble
 from .errors import AssemblyError, EncodingError, Error, ImageError
 from .image import Buffer, Direction, Image
 
-__all__ = ["AssemblyError", "Buffer", "Direction", "EncodingError", "Error", "Image", "ImageError", "isa"]
+__all__ = ["AssemblyError", "Buffer", "Direction", "EncodingError", "Error", "Image", "ImageError", "assemble", "isa"]

@@ -21,14 +21,14 @@ class EncodingError(Error, ValueError):
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """A place in assembly source. Lines and columns count from 1."""
+    """A place in assembly source. Lines and columns count from 1; line 0 stands for the whole file."""
 
     file: str
     line: int
     column: int
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}"
+        return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,7 +84,7 @@ def _slice(offset: int, bits: int) -> str:
 
 
 def _decoded(field: Field) -> str:
-    if field.type not in ENUMS:
+    if field.type is None or field.type not in ENUMS:
         return f"unpack({_slice(field.offset, field.bits)})"
     if field.most == 0:
         return ENUMS[field.type][0].capitalize()

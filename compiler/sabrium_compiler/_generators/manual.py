@@ -54,9 +54,9 @@ instructions and the choice of slots affect only the time.
 
 ## Encoding
 
-An instruction is {WORD_BITS} bits, stored little-endian. Bits 4:0 hold the operation and bits 7:5 the format, whose fields
-follow from bit 8. The assembler leaves unused fields zero. A word is illegal, and a fault, if its format, its operation
-or a field's value is not listed here, or if a bit above its last field is set. The all-zero word is illegal."""
+An instruction is {WORD_BITS} bits, stored little-endian. Bits 4:0 hold the operation and bits 7:5 the format, whose
+fields follow from bit 8. The assembler leaves unused fields zero. A word is illegal, and a fault, if its format, its
+operation or a field's value is not listed here, or if a bit above its last field is set. So the zero word is illegal."""
 
 
 def render() -> str:
@@ -109,7 +109,7 @@ def _bits(field: Field) -> str:
 
 
 def _meaning(field: Field) -> str:
-    if field.type in ENUMS:
+    if field.type and field.type in ENUMS:
         return f"{field.text}: " + ", ".join(f"{code} `{name}`" for code, name in enumerate(ENUMS[field.type]))
     return field.text if field.most == (1 << field.bits) - 1 else f"{field.text}. At most {field.most}"
 

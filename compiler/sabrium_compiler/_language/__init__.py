@@ -1,0 +1,1 @@
+"""The assembly language: from source text to a flat program."""

@@ -1,0 +1,223 @@
+"""Runs the directives: declarations, conditions, loops, macros and includes give a flat list of instructions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+from pathlib import Path
+
+from .._description import MACHINE, OPERATIONS
+from .._program import Instruction, Program
+from ..errors import AssemblyError, Expansion, Location
+from . import limits
+from .expressions import Evaluator
+from .lowering import Lowering, resolve_label
+from .operands import evaluate_arguments
+from .parser import Sources
+from .spelling import suggestion
+from .storage import Storage
+from .syntax import Declaration, Expression, Statement
+from .values import Bytes, Label, LabelReference, Macro, Polynomial, PolynomialArray, Scope, Value
+
+
+def expand(path: Path, defines: Mapping[str, int]) -> Program:
+    expander = _Expander(defines)
+    try:
+        return expander.run(path)
+    except AssemblyError as error:
+        raise AssemblyError(error.location, error.cause, error.expansions or expander.expansions) from None
+
+
+class _Expander:
+    def __init__(self, defines: Mapping[str, int]) -> None:
+        # An error leaves this as it was at the failing statement.
+        self.expansions: tuple[Expansion, ...] = ()
+        self._defines = defines
+        self._defaults: list[str] = []
+        self._sources = Sources()
+        self._open_files: dict[Path, Path] = {}
+        self._evaluator = Evaluator()
+        self._storage = Storage()
+        self._serials = count()
+        self._depth = 0
+        self._lowerings: list[Lowering] = []
+        self._label_arguments: list[tuple[LabelReference, tuple[Expansion, ...]]] = []
+
+    def run(self, path: Path) -> Program:
+        whole_file = Location(str(path), 0, 0)
+        for name, value in self._defines.items():
+            if not isinstance(value, int) or value.bit_length() > limits.INTEGER_BITS:
+                raise AssemblyError(whole_file, f"'{name}' must be an integer of at most {limits.INTEGER_BITS} bits")
+        identity, statements = self._sources.load(path, whole_file)
+        self._open_files[identity] = path
+        self._block(statements, Scope.of_program(), whole_file)
+        for name in self._defines:
+            if name not in self._defaults:
+                close = suggestion(name, self._defaults)
+                raise AssemblyError(whole_file, f"the program has no .default '{name}'{close}")
+        if not self._lowerings:
+            raise AssemblyError(Location(str(path), 1, 1), "the program has no instructions; it needs at least a halt")
+        buffers = self._storage.place_buffers()
+        for reference, expansions in self._label_arguments:
+            self.expansions = expansions
+            resolve_label(reference)
+        for lowering in self._lowerings:
+            self.expansions = lowering.instruction.expansions
+            lowering.finish()
+        instructions = [lowering.instruction for lowering in self._lowerings]
+        return Program(instructions, self._storage.polynomial_names, buffers, self._storage.reasons)
+
+    def _block(self, statements: list[Statement], scope: Scope, location: Location, description: str = "") -> None:
+        if self._depth > limits.NESTING_DEPTH:
+            raise AssemblyError(location, f"blocks, macros and includes nest more than {limits.NESTING_DEPTH} deep")
+        self._evaluator.step(location)
+        outer = self.expansions
+        if description:
+            self.expansions = (Expansion(description, location), *outer)
+        self._depth += 1
+        for statement in statements:
+            self._evaluator.step(statement.location, 1 + len(statement.declarations))
+            getattr(self, f"_{statement.kind.removeprefix('.')}")(statement, scope)
+        self._depth -= 1
+        self.expansions = outer
+
+    def _include(self, statement: Statement, scope: Scope) -> None:
+        written = statement.expressions[0]
+        path = Path(statement.location.file).parent / self._evaluator.string(written, scope).replace("\\", "/")
+        self._evaluator.step(statement.location, limits.STEPS_PER_INCLUDE)
+        identity, statements = self._sources.load(path, written.location)
+        if identity in self._open_files:
+            cycle = [*list(self._open_files.values())[list(self._open_files).index(identity) :], path]
+            raise AssemblyError(written.location, f"include cycle: {' -> '.join(file.name for file in cycle)}")
+        self._open_files[identity] = path
+        self._block(statements, scope, statement.location, "included here")
+        del self._open_files[identity]
+
+    def _const(self, statement: Statement, scope: Scope) -> None:
+        scope.declare(statement.declarations[0], self._evaluator.value(statement.expressions[0], scope))
+
+    def _default(self, statement: Statement, scope: Scope) -> None:
+        (declaration,) = statement.declarations
+        # A file may fix a parameter with .const and then include one that has a default for it.
+        if isinstance(scope.find(declaration.name), int):
+            return
+        value = self._evaluator.integer(statement.expressions[0], scope)
+        scope.declare(declaration, int(self._defines.get(declaration.name, value)))
+        self._defaults.append(declaration.name)
+
+    def _assert(self, statement: Statement, scope: Scope) -> None:
+        condition, message = statement.expressions
+        holds, cause = self._evaluator.integer(condition, scope), self._evaluator.string(message, scope)
+        if not holds:
+            raise AssemblyError(statement.location, cause)
+
+    def _chosen(self, statement: Statement, scope: Scope) -> list[Statement]:
+        return statement.body if self._evaluator.integer(statement.expressions[0], scope) else statement.otherwise
+
+    def _if(self, statement: Statement, scope: Scope) -> None:
+        self._block(self._chosen(statement, scope), scope, statement.location)
+
+    def _for(self, statement: Statement, scope: Scope) -> None:
+        (counter,) = statement.declarations
+        for value in range(*(self._evaluator.integer(bound, scope) for bound in statement.expressions)):
+            inner = Scope(scope)
+            inner.declare(counter, value)
+            self._block(statement.body, inner, statement.location, f"in the loop, with {counter.name} = {value}")
+
+    def _macro(self, statement: Statement, scope: Scope) -> None:
+        name = statement.word
+        if name.lower() in OPERATIONS:
+            raise AssemblyError(statement.location, f"a macro cannot be named '{name}': that is an instruction")
+        if name in scope.macros:
+            earlier = scope.macros[name].definition.location
+            raise AssemblyError(statement.location, f"macro '{name}' is already defined at {earlier}")
+        scope.macros[name] = Macro(statement, scope)
+
+    def _label(self, statement: Statement, scope: Scope) -> None:
+        scope.declare(statement.declarations[0], Label(len(self._lowerings)))
+
+    def _counts(self, nodes: tuple[Expression, ...], scope: Scope) -> tuple[int, ...]:
+        counts = tuple(self._evaluator.integer(node, scope) for node in nodes)
+        for value, node in zip(counts, nodes, strict=True):
+            if value < 0:
+                raise AssemblyError(node.location, f"a size cannot be negative: {value}")
+        return counts
+
+    def _poly(self, statement: Statement, scope: Scope) -> None:
+        for declaration in statement.declarations:
+            name, serial, shape = declaration.name, next(self._serials), self._counts(declaration.dimensions, scope)
+            scope.declare(declaration, PolynomialArray(name, serial, shape) if shape else Polynomial(name, serial))
+
+    def _flag(self, statement: Statement, scope: Scope) -> None:
+        new = self._storage.new_flag if statement.kind == ".flag" else self._storage.new_scalar
+        for declaration in statement.declarations:
+            if declaration.dimensions:
+                raise AssemblyError(declaration.location, f"{statement.kind} declares no arrays")
+            scope.declare(declaration, new(declaration.location))
+
+    _scalar = _flag
+
+    def _buffer(self, statement: Statement, scope: Scope) -> None:
+        (whole,) = statement.declarations
+        allocation = self._storage.allocate(statement.kind, whole)
+        if whole.size is not None:
+            scope.declare(whole, self._extend(whole.name, whole, scope))
+            return
+        members: dict[str, Bytes] = {}
+        for member in self._fields(statement.body, scope):
+            if member.name in members:
+                raise AssemblyError(member.location, f"'{whole.name}' already has a field '{member.name}'")
+            members[member.name] = self._extend(f"{whole.name}.{member.name}", member, scope)
+        scope.declare(whole, Bytes(whole.name, allocation, 0, allocation.length, members=members))
+
+    _input = _output = _buffer
+
+    def _fields(self, statements: list[Statement], scope: Scope) -> Iterator[Declaration]:
+        pending = statements[::-1]
+        while pending:
+            statement = pending.pop()
+            if statement.kind == ".if":
+                pending += reversed(self._chosen(statement, scope))
+            else:
+                yield statement.declarations[0]
+
+    def _extend(self, name: str, declaration: Declaration, scope: Scope) -> Bytes:
+        assert declaration.size, "the parser gives every field a size"
+        *dimensions, size = self._counts((*declaration.dimensions, declaration.size), scope)
+        return self._storage.extend(name, declaration, tuple(dimensions), size)
+
+    def _instruction(self, statement: Statement, scope: Scope) -> None:
+        operation = OPERATIONS.get(statement.word.lower())
+        if operation is None:
+            self._call(statement, scope)
+            return
+        if len(self._lowerings) == MACHINE.program_length:
+            cause = f"program memory is exhausted: it holds {MACHINE.program_length} instructions"
+            raise AssemblyError(statement.location, cause)
+        arguments = evaluate_arguments(operation, statement, scope, self._evaluator)
+        instruction = Instruction(operation, statement.location, self.expansions)
+        self._lowerings.append(Lowering(instruction, arguments, self._storage))
+
+    def _call(self, statement: Statement, scope: Scope) -> None:
+        name = statement.word
+        macro = next((outer.macros[name] for outer in scope.chain() if name in outer.macros), None)
+        if macro is None:
+            known = [*OPERATIONS, *(known for outer in scope.chain() for known in outer.macros)]
+            raise AssemblyError(statement.location, f"unknown instruction or macro '{name}'{suggestion(name, known)}")
+        parameters = macro.definition.declarations
+        if len(statement.operands) != len(parameters):
+            form = f"{name} {', '.join(parameter.name for parameter in parameters)}".strip()
+            raise AssemblyError(statement.location, f"wrong number of arguments (the form is: {form})")
+        inner = Scope(macro.scope)
+        for parameter, operand in zip(parameters, statement.operands, strict=True):
+            if operand.keyword:
+                raise AssemblyError(operand.location, "a macro takes its arguments in order, without names")
+            inner.declare(parameter, self._macro_argument(operand.value, scope))
+        self._block(macro.definition.body, inner, statement.location, f"in macro '{name}', called here")
+
+    def _macro_argument(self, node: Expression, scope: Scope) -> Value:
+        if node.kind == "name" and isinstance(scope.find(node.text), Label | None):
+            reference = LabelReference(node.text, scope, node.location)
+            self._label_arguments.append((reference, self.expansions))
+            return reference
+        return self._evaluator.value(node, scope)

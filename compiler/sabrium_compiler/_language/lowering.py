@@ -1,0 +1,187 @@
+"""Turns an instruction's arguments into fields and effects, as the description's operand kinds direct."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from .._description import ENUMS, Access
+from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Register
+from ..errors import AssemblyError
+from . import lengths
+from .operands import Argument
+from .storage import ALIGNMENT, Storage
+from .values import (
+    Bytes,
+    Combination,
+    Flag,
+    HashFunction,
+    Label,
+    LabelReference,
+    Polynomial,
+    Scalar,
+    ScalarOffset,
+    Sponge,
+    Value,
+    mismatch,
+)
+
+_T = TypeVar("_T")
+
+_SUFFIX_BYTES = {"U8": 1, "U16": 2}
+_COUNTERS = {"absorb.message": MESSAGE_QUEUE, "attempt": ATTEMPTS}
+
+
+def resolve_label(reference: LabelReference) -> Label:
+    value: Value = reference
+    seen = set()
+    while isinstance(value, LabelReference):
+        if (value.name, value.scope) in seen:
+            raise value.scope.unknown(value.name, value.location)
+        seen.add((value.name, value.scope))
+        location, value = value.location, value.scope.lookup(value.name, value.location)
+    if not isinstance(value, Label):
+        raise mismatch(value, Label.noun, location)
+    return value
+
+
+class Lowering:
+    """Checks the arguments at once. Addresses and labels wait for `finish`, when all declarations are known."""
+
+    def __init__(self, instruction: Instruction, arguments: dict[str, Argument], storage: Storage) -> None:
+        self.instruction = instruction
+        self._storage = storage
+        self._fields = instruction.fields
+        self._bytes: list[tuple[Argument, Bytes]] = []
+        self._label: Label | LabelReference | None = None
+        operation = instruction.operation
+        self._fields.update(operation.implies)
+        for argument in arguments.values():
+            getattr(self, f"_{argument.operand.kind}_operand")(argument)
+        lengths.derive(instruction, {a.operand.name: (value, a.location) for a, value in self._bytes})
+        if operation.sponge or self._fields.get("sponge"):
+            restarts = operation.sponge is not None and operation.sponge[0] == "any"
+            instruction.effects.append((SPONGE, Access.WRITES if restarts else Access.UPDATES))
+        if operation.mnemonic in _COUNTERS:
+            instruction.effects.append((_COUNTERS[operation.mnemonic], Access.UPDATES))
+
+    def finish(self) -> None:
+        for argument, value in self._bytes:
+            if value.length:
+                address = value.allocation.address + value.offset
+                unit = 1 if argument.operand.kind == "bytes" else ALIGNMENT
+                self._fields[argument.operand.fields[0]] = address // unit
+                self.instruction.effects.append((range(address, address + value.length), argument.operand.access))
+        if self._label is not None:
+            label = self._label if isinstance(self._label, Label) else resolve_label(self._label)
+            self.instruction.target = label.index
+
+    def _read_polynomial(self, field: str, polynomial: Polynomial, argument: Argument) -> None:
+        self.instruction.sources[field] = self._storage.polynomial_number(polynomial)
+        self.instruction.source_locations[field] = argument.location
+
+    def _polynomial_operand(self, argument: Argument) -> None:
+        polynomial = _expect(argument, Polynomial, Polynomial.noun)
+        if argument.operand.access is Access.READS:
+            self._read_polynomial(argument.operand.fields[0], polynomial, argument)
+            return
+        self.instruction.result = self._storage.polynomial_number(polynomial)
+        if any(field.name == "store" for field in self.instruction.operation.format.fields):
+            self._fields["store"] = 1
+
+    def _combination_operand(self, argument: Argument) -> None:
+        value = argument.value
+        if isinstance(value, Combination):
+            terms, combine = [value.left, value.right], "difference" if value.subtract else "sum"
+        else:
+            terms, combine = [_expect(argument, Polynomial, "a polynomial, or a sum or difference of two")], "single"
+        self._fields["combine"] = ENUMS["Combine"].index(combine)
+        for field, term in zip(argument.operand.fields, terms, strict=False):
+            self._read_polynomial(field, term, argument)
+
+    def _bytes_operand(self, argument: Argument) -> None:
+        self._bytes.append((argument, _expect(argument, Bytes, Bytes.noun)))
+
+    def _words_operand(self, argument: Argument) -> None:
+        value = _expect(argument, Bytes, Bytes.noun)
+        if value.offset % ALIGNMENT:
+            cause = f"'{value.name}' must be {ALIGNMENT}-byte aligned, but starts at byte {value.offset} of its buffer"
+            raise AssemblyError(argument.location, cause)
+        self._bytes.append((argument, value))
+
+    def _input_operand(self, argument: Argument) -> None:
+        # A keyword's width comes from its length, which the sponge does not have.
+        if isinstance(argument.value, Sponge) and argument.operand.keyword is None:
+            self._fields["sponge"] = 1
+        else:
+            self._words_operand(argument)
+
+    def _register(self, argument: Argument, kind: str, number: int) -> None:
+        self._fields[argument.operand.fields[0]] = number
+        self.instruction.effects.append((Register(kind, number), argument.operand.access))
+
+    def _flag_operand(self, argument: Argument) -> None:
+        self._register(argument, "flag", _expect(argument, Flag, Flag.noun).number)
+
+    def _scalar_operand(self, argument: Argument) -> None:
+        self._register(argument, "scalar", _expect(argument, Scalar, Scalar.noun).number)
+
+    def _offset_operand(self, argument: Argument) -> None:
+        value, suffix = argument.value, _SUFFIX_BYTES.get(argument.operand.name)
+        if suffix:
+            if "suffix" in self._fields:
+                raise AssemblyError(argument.location, "give 'u8=' or 'u16=', not both")
+            self._fields["suffix"] = suffix
+        if isinstance(value, Scalar | ScalarOffset):
+            self._register(argument, "scalar", value.number)
+            constant = _within(argument, value.offset if isinstance(value, ScalarOffset) else 0, -0xFFFF, 0xFFFF)
+        else:
+            constant = _expect(argument, int, "an integer, a scalar, or a scalar plus a constant")
+            _within(argument, constant, 0, 0xFF if suffix == 1 else 0xFFFF)
+        self._fields[argument.operand.fields[1]] = constant & 0xFFFF
+
+    def _hash_operand(self, argument: Argument) -> None:
+        self._fields[argument.operand.fields[0]] = _expect(argument, HashFunction, HashFunction.noun).code
+
+    def _label_operand(self, argument: Argument) -> None:
+        value = argument.value
+        self._label = value if isinstance(value, LabelReference) else _expect(argument, Label, Label.noun)
+
+    def _reason_operand(self, argument: Argument) -> None:
+        reason = _expect(argument, str, "a string in double quotes")
+        self._fields[argument.operand.fields[0]] = self._storage.reason_number(reason, argument.location)
+
+    def _integer_operand(self, argument: Argument) -> None:
+        value = _ranged_integer(argument)
+        if self.instruction.mnemonic == "sample.binomial" and value % 2:
+            raise AssemblyError(argument.location, f"{argument.operand.name} must be even, not {value}")
+        self._fields[argument.operand.fields[0]] = value
+
+    def _power_operand(self, argument: Argument) -> None:
+        value = _ranged_integer(argument)
+        if value.bit_count() != 1:
+            raise AssemblyError(argument.location, f"{argument.operand.name} must be a power of two, not {value}")
+        self._fields[argument.operand.fields[0]] = value.bit_length() - 1
+
+    def _choice_operand(self, argument: Argument) -> None:
+        value, choices = _expect(argument, int, "an integer"), argument.operand.choices
+        if value not in choices:
+            cause = f"{argument.operand.name} must be {' or '.join(map(str, choices))}, not {value}"
+            raise AssemblyError(argument.location, cause)
+        self._fields[argument.operand.fields[0]] = choices.index(value)
+
+
+def _expect(argument: Argument, kind: type[_T], wanted: str) -> _T:
+    if not isinstance(argument.value, kind):
+        raise mismatch(argument.value, f"{wanted} for {argument.operand.name}", argument.location)
+    return argument.value
+
+
+def _ranged_integer(argument: Argument) -> int:
+    assert argument.operand.range, "the description gives every integer operand a range"
+    return _within(argument, _expect(argument, int, "an integer"), *argument.operand.range)
+
+
+def _within(argument: Argument, value: int, low: int, high: int) -> int:
+    if not low <= value <= high:
+        raise AssemblyError(argument.location, f"{argument.operand.name} must be {low} to {high}, not {value}")
+    return value

@@ -1,0 +1,137 @@
+"""Reads source files, however an editor saved them, into statements with their blocks."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import AssemblyError, Location
+from . import limits
+from .lines import FORMS, parse_statement
+from .spelling import suggestion
+from .syntax import Declaration, Statement
+
+STORAGE_DIRECTIVES = (".input", ".output", ".buffer")
+
+_LABEL = re.compile(r"\s*([^\W\d]\w*)\s*:")
+_FIRST_WORD = re.compile(r"\s*(\.?[^\W\d][\w.]*|[^\s;]|)")
+_DOS_END_OF_FILE = "\x1a"
+
+
+class Sources:
+    """The files of one program. Each is read once."""
+
+    def __init__(self) -> None:
+        self._parsed: dict[Path, list[Statement]] = {}
+        self._room = limits.SOURCE_BYTES
+
+    def load(self, path: Path, wanted_at: Location) -> tuple[Path, list[Statement]]:
+        """A file's statements, and a path that is the same however the file is reached."""
+        try:
+            if path.exists() and not path.is_file():
+                raise AssemblyError(wanted_at, f"cannot read {path}: it is not a regular file")
+            with path.open("rb") as file:
+                identity = path.resolve()
+                if identity not in self._parsed:
+                    data = file.read(self._room + 1)
+                    self._room -= len(data)
+                    if self._room < 0:
+                        raise AssemblyError(wanted_at, f"the source is longer than {limits.SOURCE_BYTES:,} bytes")
+                    self._parsed[identity] = _Parser(str(path)).parse(_decode(data, path))
+        except (OSError, ValueError) as error:
+            raise AssemblyError(wanted_at, f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+        return identity, self._parsed[identity]
+
+
+def _decode(data: bytes, path: Path) -> str:
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # A comment may be in any code page. Elsewhere, what is not UTF-8 is refused where it stands.
+    text = data.decode("utf-16" if wide else "utf-8", errors="replace")
+    if "\0" in text:
+        raise AssemblyError(Location(str(path), 1, 1), "this is not assembly source: it is not UTF-8 text")
+    return text.removesuffix(_DOS_END_OF_FILE)
+
+
+@dataclass
+class _OpenBlock:
+    opener: Statement
+    statements: list[Statement]
+    holds_fields: bool
+    last_test: Statement | None  # the `.if` or `.elif` that an `.else` would belong to
+
+
+class _Parser:
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._top: list[Statement] = []
+        self._open: list[_OpenBlock] = []
+
+    def parse(self, text: str) -> list[Statement]:
+        for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
+            self._line(number, line.lstrip("\ufeff"))
+        if self._open:
+            opener = self._open[-1].opener
+            raise AssemblyError(opener.location, f"this {opener.kind} has no .end")
+        return self._top
+
+    def _line(self, number: int, line: str) -> None:
+        if len(line) > limits.LINE_CHARACTERS:
+            cause = f"the line is longer than {limits.LINE_CHARACTERS:,} characters"
+            raise AssemblyError(Location(self._file, number, 1), cause)
+        in_fields = bool(self._open) and self._open[-1].holds_fields
+        position = 0
+        if not in_fields and (label := _LABEL.match(line)):
+            location = Location(self._file, number, label.start(1) + 1)
+            self._add(Statement("label", location, declarations=(Declaration(label[1], location),)))
+            position = label.end()
+        first = _FIRST_WORD.match(line, position)
+        if first is None or not (word := first[1]):
+            return
+        location = Location(self._file, number, first.start(1) + 1)
+        if word.startswith("."):
+            if word.lower() not in FORMS:
+                directives = [kind for kind in FORMS if kind.startswith(".")]
+                raise AssemblyError(location, f"unknown directive '{word}'{suggestion(word, directives)}")
+            self._add(parse_statement(word.lower(), location, line, first.end()))
+        elif in_fields:
+            self._add(parse_statement("field", location, line, position))
+        elif word[0].isalpha() or word[0] == "_":
+            statement = parse_statement("instruction", location, line, first.end())
+            statement.word = word
+            self._add(statement)
+        else:
+            raise AssemblyError(location, f"a statement cannot start with {word!r}; comments start with ';'")
+
+    def _add(self, statement: Statement) -> None:
+        if statement.kind in (".end", ".elif", ".else"):
+            self._continue_block(statement)
+            return
+        block = self._open[-1] if self._open else None
+        in_fields = block is not None and block.holds_fields
+        if in_fields and statement.kind not in ("field", ".if"):
+            raise AssemblyError(statement.location, f"{statement.kind} cannot stand among fields: is an .end missing?")
+        (block.statements if block else self._top).append(statement)
+        if statement.kind == ".if":
+            self._open.append(_OpenBlock(statement, statement.body, in_fields, statement))
+        elif statement.kind in (".for", ".macro"):
+            self._open.append(_OpenBlock(statement, statement.body, False, None))
+        elif statement.kind in STORAGE_DIRECTIVES and statement.declarations[0].size is None:
+            self._open.append(_OpenBlock(statement, statement.body, True, None))
+
+    def _continue_block(self, statement: Statement) -> None:
+        if statement.kind == ".end":
+            if not self._open:
+                raise AssemblyError(statement.location, "this .end closes nothing")
+            self._open.pop()
+            return
+        if not self._open or (test := self._open[-1].last_test) is None:
+            raise AssemblyError(statement.location, f"this {statement.kind} follows no .if or .elif")
+        block = self._open[-1]
+        if statement.kind == ".elif":
+            statement.kind = ".if"
+            test.otherwise.append(statement)
+            block.statements, block.last_test = statement.body, statement
+        else:
+            block.statements, block.last_test = test.otherwise, None

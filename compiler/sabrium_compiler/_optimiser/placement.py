@@ -1,0 +1,148 @@
+"""Gives each value a slot that is free while it lives, in a bank where it delays the fewest instructions."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations, product
+
+from .._description import MACHINE, Engine
+from .._program import Instruction
+from ..errors import AssemblyError
+from .flow import Flow, bits, live_out, polynomial_masks
+from .timeline import expected_starts
+from .timing import POINTWISE_ISSUE, Timing, is_transform
+
+# Instructions this many cycles apart may still meet, as samplers vary and estimates err.
+_SLOP = 200
+_NEAR_MISS_COST = 24
+# A full bank leaves later values no choice.
+_CROWDING_COST = 0.05
+_ROUNDS = 4
+
+_Costs = dict[int, dict[int, float]]
+
+
+class SlotsExhausted(AssemblyError):
+    pass
+
+
+def place(order: Sequence[Instruction], flow: Flow, timings: Mapping[Instruction, Timing]) -> dict[int, int]:
+    """The slot of each value."""
+    rivals = _interference(order, flow)
+    placer = _Placer(rivals, *_sharing_costs(order, timings))
+    # Cheap choices spread values over all slots, which can leave none for a subroutine with several callers.
+    if placer.fill(cheapest=True) is not None and (unplaced := placer.fill(cheapest=False)) is not None:
+        writer = next(instruction for instruction in order if instruction.result == unplaced)
+        cause = f"polynomial slots are exhausted: none of the {MACHINE.slots} is free for as long as this result lives"
+        raise SlotsExhausted(writer.location, cause, writer.expansions)
+    for _ in range(_ROUNDS):
+        if not placer.improve():
+            break
+    return placer.slots
+
+
+def _interference(order: Sequence[Instruction], flow: Flow) -> dict[int, set[int]]:
+    """For each value, in the order of first writes, the values that cannot have its slot."""
+    uses, kills = polynomial_masks(order)
+    live_in = flow.live_in(uses, kills)
+    live_at_writes = {instruction.result: 0 for instruction in order if instruction.result is not None}
+    for visit in flow.visits:
+        live = live_out(visit, live_in)
+        for index in reversed(visit.block):
+            if (result := order[index].result) is not None:
+                live_at_writes[result] |= live & ~kills[index]
+            live = live & ~kills[index] | uses[index]
+    rivals: dict[int, set[int]] = {value: set() for value in live_at_writes}
+    for value, live in live_at_writes.items():
+        for other in bits(live):
+            rivals[value].add(other)
+            rivals[other].add(value)
+    return rivals
+
+
+def _read_ports(instruction: Instruction) -> set[int]:
+    values = set(instruction.sources.values())
+    return values | _write_ports(instruction) if is_transform(instruction) else values
+
+
+def _write_ports(instruction: Instruction) -> set[int]:
+    return set() if instruction.result is None else {instruction.result}
+
+
+def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> tuple[_Costs, _Costs]:
+    """The cycles that two values lose by sharing a bank, and those that they lose besides by sharing a slot."""
+    bank: _Costs = defaultdict(lambda: defaultdict(float))
+    slot: _Costs = defaultdict(lambda: defaultdict(float))
+
+    def charge(costs: _Costs, firsts: set[int], seconds: set[int], cycles: float) -> None:
+        for first, second in product(firsts, seconds):
+            if first != second:
+                costs[first][second] += cycles
+                costs[second][first] += cycles
+
+    recent: list[tuple[Instruction, int, int]] = []
+    for instruction, start in zip(order, expected_starts(order, timings), strict=True):
+        engine = instruction.operation.format.engine
+        if engine is Engine.CONTROL or not (instruction.sources or instruction.result is not None):
+            continue
+        for first, second in combinations(set(instruction.sources.values()), 2):
+            charge(bank, {first}, {second}, 2 * POINTWISE_ISSUE)
+        reads, writes, end = _read_ports(instruction), _write_ports(instruction), start + timings[instruction].ready
+        recent = [entry for entry in recent if entry[2] + _SLOP > start]
+        for earlier, _, earlier_end in recent:
+            if earlier.operation.format.engine is not engine:
+                wait = earlier_end - start
+                cycles = _NEAR_MISS_COST + wait if wait > 0 else _NEAR_MISS_COST * (1 + wait / _SLOP)
+                earlier_reads, earlier_writes = _read_ports(earlier), _write_ports(earlier)
+                charge(bank, reads, earlier_reads, cycles)
+                charge(bank, writes, earlier_writes, cycles)
+                # A value that passes from one instruction to the other already orders them.
+                if earlier.result not in instruction.sources.values():
+                    charge(slot, writes, earlier_reads, cycles)
+        recent.append((instruction, start, end))
+    return bank, slot
+
+
+class _Placer:
+    def __init__(self, rivals: dict[int, set[int]], bank_costs: _Costs, slot_costs: _Costs) -> None:
+        self.slots: dict[int, int] = {}
+        self._rivals = rivals
+        self._bank_costs = bank_costs
+        self._slot_costs = slot_costs
+
+    def fill(self, cheapest: bool) -> int | None:
+        """Places every value in its cheapest, or else its lowest, free slot. Returns a value that finds none."""
+        self.slots = {}
+        for value in self._rivals:
+            prices = self._prices(value)
+            if not prices:
+                return value
+            self.slots[value] = min(prices, key=prices.__getitem__) if cheapest else min(prices)
+        return None
+
+    def improve(self) -> bool:
+        """Moves values to cheaper slots, now that their neighbours on both sides are placed."""
+        moved = False
+        for value, slot in self.slots.items():
+            prices = self._prices(value)
+            best = min(prices, key=prices.__getitem__)
+            if prices[best] + 1 < prices[slot]:
+                self.slots[value], moved = best, True
+        return moved
+
+    def _prices(self, value: int) -> dict[int, float]:
+        slots = self.slots
+        taken = {slots[rival] for rival in self._rivals[value] if rival in slots}
+        occupied = [0] * MACHINE.banks
+        for slot in taken:
+            occupied[slot % MACHINE.banks] += 1
+        by_bank = [_CROWDING_COST * count**2 for count in occupied]
+        for other, cycles in self._bank_costs[value].items():
+            if other in slots:
+                by_bank[slots[other] % MACHINE.banks] += cycles
+        prices = {slot: by_bank[slot % MACHINE.banks] for slot in range(MACHINE.slots) if slot not in taken}
+        for other, cycles in self._slot_costs[value].items():
+            if slots.get(other) in prices:
+                prices[slots[other]] += cycles
+        return prices

@@ -1,0 +1,48 @@
+"""When each instruction would run if the core took them in a given order and no two shared a bank."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from .._description import Engine
+from .._program import Instruction
+from .timing import BARRIERS, TRANSFORM_TO_POINTWISE, Timing, is_transform, result_delay, uses_sponge
+
+
+def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> list[int]:
+    """Follows the order straight through, as if no branch were taken."""
+    starts = []
+    dispatch = sponge_ready = 0
+    queue_free = dict.fromkeys(Engine, 0)
+    engine_free = dict.fromkeys(Engine, 0)
+    after_transform = False
+    writers: dict[int, tuple[Instruction, int]] = {}
+    read_until: dict[tuple[Engine, int], int] = {}
+    for instruction in order:
+        engine, timing = instruction.operation.format.engine, timings[instruction]
+        if instruction.mnemonic in BARRIERS:
+            dispatch = max(dispatch, engine_free[Engine.STREAM])
+        elif instruction.mnemonic == "halt":
+            dispatch = max(dispatch, *engine_free.values())
+        dispatch = max(dispatch, queue_free[engine]) + 1
+        start = max(dispatch, engine_free[engine])
+        if engine is Engine.ARITHMETIC:
+            if after_transform and not is_transform(instruction):
+                start = max(start, engine_free[engine] + TRANSFORM_TO_POINTWISE)
+            after_transform = is_transform(instruction)
+        other = Engine.STREAM if engine is Engine.ARITHMETIC else Engine.ARITHMETIC
+        for source in instruction.sources.values():
+            start = max(start, read_until.get((other, source), 0))
+            if source in writers:
+                writer, written_from = writers[source]
+                start = max(start, written_from + result_delay(writer, timings[writer], instruction))
+        if uses_sponge(instruction):
+            start = max(start, sponge_ready)
+            sponge_ready = start + timing.sponge_ready
+        queue_free[engine], engine_free[engine] = start, start + timing.busy
+        for source in instruction.sources.values():
+            read_until[engine, source] = start + timing.busy
+        if instruction.result is not None:
+            writers[instruction.result] = instruction, start
+        starts.append(start)
+    return starts

@@ -1,0 +1,52 @@
+"""A program between the language and the optimiser: flat instructions whose polynomials have no slots yet."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ._description import Access, Operation
+from .errors import AssemblyError, Expansion, Location
+from .image import Buffer
+
+
+class Register(NamedTuple):
+    """A piece of state other than bytes and polynomials."""
+
+    kind: str
+    number: int = 0
+
+
+SPONGE = Register("sponge")
+MESSAGE_QUEUE = Register("message queue")
+ATTEMPTS = Register("attempts")
+
+
+@dataclass(eq=False)
+class Instruction:
+    """Polynomials are numbers: of names at first, and of values after renaming."""
+
+    operation: Operation
+    location: Location
+    expansions: tuple[Expansion, ...]
+    fields: dict[str, int] = field(default_factory=dict)
+    sources: dict[str, int] = field(default_factory=dict)  # by the field that will hold the slot
+    source_locations: dict[str, Location] = field(default_factory=dict)
+    result: int | None = None
+    effects: list[tuple[range | Register, Access]] = field(default_factory=list)  # a range is of byte addresses
+    target: int | None = None  # an index into the source order
+
+    @property
+    def mnemonic(self) -> str:
+        return self.operation.mnemonic
+
+    def error(self, cause: str, location: Location | None = None) -> AssemblyError:
+        return AssemblyError(location or self.location, cause, self.expansions)
+
+
+@dataclass(frozen=True)
+class Program:
+    instructions: list[Instruction]
+    polynomial_names: list[str]
+    buffers: tuple[Buffer, ...]
+    reasons: tuple[str, ...]
