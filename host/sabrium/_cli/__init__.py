@@ -1,0 +1,55 @@
+"""The `sabrium` command."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import sabrium
+
+from . import bench, demo, operations, programs
+from .terminal import printable
+
+_ERROR_STATUS = 2  # 1 is an answer: the signature is invalid, the program refused, or the paper is faster
+
+# Typer's own tracebacks can show local variables, which here hold keys.
+_app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _command in (
+    demo.demo,
+    operations.keygen,
+    operations.encaps,
+    operations.decaps,
+    operations.sign,
+    operations.verify,
+    programs.asm,
+    programs.run,
+    bench.bench,
+):
+    _app.command()(_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"sabrium {sabrium.__version__}")
+        raise typer.Exit
+
+
+@_app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Run Saber, Dilithium and your own programs on the Sabrium cryptoprocessor. Start with `sabrium demo`."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        _app(arguments, prog_name="sabrium")
+    except sabrium.Error as error:
+        cause = str(error)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    print(f"error: {printable(cause)}", file=sys.stderr)
+    sys.exit(_ERROR_STATUS)

@@ -1,0 +1,102 @@
+"""The `demo` command: a key exchange, authenticated by a signature, with each step's cycles beside the paper's."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+import typer
+from rich.console import Console
+
+import sabrium
+
+from .._schemes import find_scheme
+from .figures import PAPER_CYCLES
+from .keys import scheme_names
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build
+from .terminal import console, counted
+
+_Result = TypeVar("_Result")
+
+
+def _columns(who: str, step: str, cycles: str, paper: str, remark: str) -> str:
+    return f"{who:<7}{step:<39}{cycles:>9}{paper:>9}  {remark}".rstrip()
+
+
+class _Narrator:
+    """Runs the steps, and prints each as it happens."""
+
+    def __init__(self, core: sabrium.Core, out: Console) -> None:
+        self._core, self._out = core, out
+        out.print(_columns("", "", "cycles", "paper", ""), style="bold")
+
+    def step(self, who: str, scheme: str, operation: str, call: Callable[[], _Result]) -> _Result:
+        with self._out.status(f"{who}: {scheme} {operation}"):
+            result = call()
+        run, paper = self._core.last_run, PAPER_CYCLES[scheme][operation]
+        remark = counted(run.attempts, "attempt") if run.attempts else f"{run.cycles / paper:.0%} of it"
+        line = _columns(who, f"{scheme} {operation}", f"{run.cycles:,}", f"{paper:,}", remark)
+        self._out.print(line, style="cyan" if who == "Client" else "magenta", soft_wrap=True)
+        return result
+
+    def tell(self, text: str) -> None:
+        self._out.print(_columns("", f"  {text}", "", "", ""), soft_wrap=True)
+
+
+def _require(holds: bool, failure: str) -> None:
+    if not holds:
+        raise sabrium.Error(f"the demo failed: {failure}")
+
+
+def _fingerprint(secret: bytes) -> str:
+    return hashlib.sha256(secret).hexdigest()[:16]
+
+
+def _handshake(core: sabrium.Core, kem_name: str, signer_name: str, story: _Narrator) -> None:
+    kem, signer = core.kem(kem_name), core.signer(signer_name)
+
+    identity, signing_key = story.step("Server", signer_name, "keygen", signer.keygen)
+    story.tell(f"the client knows this public key beforehand ({len(identity):,} bytes)")
+
+    pk, sk = story.step("Client", kem_name, "keygen", kem.keygen)
+    story.tell(f"sends a one-time public key ({len(pk):,} bytes)")
+
+    ct, server_secret = story.step("Server", kem_name, "encaps", lambda: kem.encaps(pk))
+    story.tell(f"sends the ciphertext ({len(ct):,} bytes), keeps secret {_fingerprint(server_secret)}")
+
+    transcript = pk + ct
+    signature = story.step("Server", signer_name, "sign", lambda: signer.sign(signing_key, transcript))
+    story.tell(f"signs both messages ({len(transcript):,} bytes), sends the signature ({len(signature):,} bytes)")
+    story.tell("the paper's figure is for one attempt; about 4 or 5 is usual")
+
+    valid = story.step("Client", signer_name, "verify", lambda: signer.verify(identity, transcript, signature))
+    _require(valid, "the server's signature was rejected")
+    story.tell("the signature is valid")
+
+    client_secret = story.step("Client", kem_name, "decaps", lambda: kem.decaps(sk, ct))
+    _require(client_secret == server_secret, "the two sides hold different secrets")
+    story.tell(f"recovers secret {_fingerprint(client_secret)} ({len(client_secret)} bytes)")
+
+    tampered = transcript[:-1] + bytes([transcript[-1] ^ 1])
+    forged = story.step("Client", signer_name, "verify", lambda: signer.verify(identity, tampered, signature))
+    _require(not forged, "a tampered message was accepted")
+    story.tell("again, with one bit of the ciphertext flipped: rejected")
+
+
+def demo(
+    kem: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(scheme_names('kem'))}.")] = "saber",
+    signer: Annotated[
+        str, typer.Option(metavar="NAME", help=f"One of {', '.join(scheme_names('signature'))}.")
+    ] = "dilithium3",
+    backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
+) -> None:
+    """Watch an authenticated key exchange run on the core."""
+    kem_name, signer_name = find_scheme(kem, "kem").name, find_scheme(signer, "signature").name
+    out = console()
+    with sabrium.open(backend, build) as core:
+        out.print(f"\nA {kem_name} key exchange, authenticated by a {signer_name} signature", style="bold")
+        out.print(f"Every step runs on Sabrium's {build} build, on the {backend} back end.\n")
+        _handshake(core, kem_name, signer_name, _Narrator(core, out))
+    out.print("\nBoth sides hold the same secret, and the tampered message was rejected.", style="bold green")
+    out.print("Secrets are shown as fingerprints. The paper is Aikata et al.'s, Table 4.")
+    out.print("`sabrium bench` compares every operation with it, on short messages.")

@@ -1,0 +1,14 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from sabrium import BACKENDS, BUILDS
+
+DEFAULT_BACKEND = "verilator"
+DEFAULT_BUILD = "compact"
+
+Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]
+Build = Annotated[str, typer.Option("--build", metavar="NAME", help=f"The core's build: {', '.join(BUILDS)}.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace output files that already exist.")]

@@ -1,0 +1,166 @@
+"""The commands for a user's own programs: asm and run."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sabrium
+from sabrium import InvalidInput
+from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble
+
+from .inputs import open_message, read_file
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from .outputs import Output, Outputs
+from .terminal import counted
+
+Defines = Annotated[
+    list[str] | None,
+    typer.Option("--define", "-D", metavar="NAME=VALUE", help="Override a .default constant. May be repeated."),
+]
+
+
+def _assignments(option: str, texts: Sequence[str] | None, placeholder: str) -> dict[str, str]:
+    assigned: dict[str, str] = {}
+    for text in texts or ():
+        name, _, value = (side.strip() for side in text.partition("="))
+        if not name or not value:
+            raise InvalidInput(f"{option} takes NAME={placeholder}, not {text!r}")
+        if name in assigned:
+            raise InvalidInput(f"{option} names {name} twice")
+        assigned[name] = value
+    return assigned
+
+
+def _defines(texts: Sequence[str] | None) -> dict[str, int]:
+    defines = {}
+    for name, value in _assignments("-D", texts, "VALUE").items():
+        try:
+            defines[name] = int(value, 10 if value.isdecimal() else 0)
+        except ValueError:
+            raise InvalidInput(f"-D {name} needs an integer, not {value!r}") from None
+    return defines
+
+
+def _is_source(path: Path) -> bool:
+    return path.suffix.lower() == ".sasm"
+
+
+def _may_rebuild(path: Path) -> bool:
+    """Whether a file is empty or an earlier image, which `asm` replaces unasked."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(8) in (b"", b"SABRIUM\0")
+
+
+def asm(
+    source: Annotated[Path, typer.Argument(metavar="FILE", help="The assembly source.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="IMAGE", help="Where to write the image.")],
+    define: Defines = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an output file that is not an image.")] = False,
+) -> None:
+    """Assemble a program into an image."""
+    destination = Output(output, "image")
+    if _is_source(destination.target):
+        raise destination.refusal("a .sasm file is assembly source")
+    image = assemble(source, _defines(define))
+    outputs = Outputs(destination, inputs=[source], force=force or _may_rebuild(output))
+    outputs.say(f"{source}: {counted(len(image.words), 'instruction')}")
+    outputs.write(image.to_bytes())
+
+
+def _load(program: Path, defines: Mapping[str, int]) -> Image:
+    if _is_source(program):
+        return assemble(program, defines)
+    try:
+        image = Image.from_bytes(read_file(program, "image"))
+    except ImageError as error:
+        raise InvalidInput(f"{program} does not end in .sasm, so it was read as an image: {error}") from None
+    if defines:
+        raise InvalidInput(f"-D applies to assembly source, and {program} is an image")
+    return image
+
+
+def _declared(image: Image, direction: Direction) -> dict[str, Buffer]:
+    return {buffer.name: buffer for buffer in image.buffers if buffer.direction == direction}
+
+
+def _files(image: Image, direction: Direction, texts: Sequence[str] | None) -> dict[Buffer, Path]:
+    role, declared = direction.name.lower(), _declared(image, direction)
+    files = _assignments(f"--{role}", texts, "FILE")
+    if unknown := [name for name in files if name not in declared]:
+        raise InvalidInput(f"the program has no {role} {unknown[0]!r}; it has {', '.join(declared) or 'none'}")
+    # A shell expands no ~ after the = of an argument like this.
+    return {declared[name]: Path(file).expanduser() if file[:2] == "~/" else Path(file) for name, file in files.items()}
+
+
+def _read_inputs(image: Image, files: Mapping[Buffer, Path]) -> dict[str, bytes]:
+    if missing := [buffer for buffer in _declared(image, Direction.INPUT).values() if buffer not in files]:
+        wanted = ", ".join(f"--input {buffer.name}=FILE ({counted(buffer.length, 'byte')})" for buffer in missing)
+        raise InvalidInput(f"the program needs {wanted}")
+    inputs = {}
+    for buffer, path in files.items():
+        data = inputs[buffer.name] = read_file(path, f"input {buffer.name}")
+        if len(data) != buffer.length:
+            found = counted(len(data), "byte")
+            raise InvalidInput(f"{path} has {found}, but the input {buffer.name} has {buffer.length:,}")
+    return inputs
+
+
+def run(
+    program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="Assembly source (.sasm) or an image.")],
+    define: Defines = None,
+    input_files: Annotated[
+        list[str] | None, typer.Option("--input", "-i", metavar="NAME=FILE", help="Read a declared input from a file.")
+    ] = None,
+    output_files: Annotated[
+        list[str] | None,
+        typer.Option("--output", "-o", metavar="NAME=FILE", help="Write a declared output to a file, not as hex."),
+    ] = None,
+    message: Annotated[
+        Path | None,
+        typer.Option("--message", "-m", metavar="FILE", help="What absorb.message reads; - is standard input."),
+    ] = None,
+    dual_issue: Annotated[bool, typer.Option(help="Let the two engines work at once.")] = True,
+    force: Force = False,
+    backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
+) -> None:
+    """Run a program on the core, and print its outputs and cycles.
+
+    Exits with 1 if the program refuses its inputs.
+    """
+    image = _load(program, _defines(define))
+    sources, targets = _files(image, Direction.INPUT, input_files), _files(image, Direction.OUTPUT, output_files)
+    inputs = _read_inputs(image, sources)
+    if image.reads_message != (message is not None):
+        raise InvalidInput(
+            "the program needs --message FILE" if image.reads_message else "the program reads no message"
+        )
+    outputs = Outputs(
+        *(Output(path, f"output {buffer.name}", buffer.secret) for buffer, path in targets.items()),
+        inputs=[program, *sources.values(), *([message] if message else [])],
+        force=force,
+    )
+    with (
+        open_message(message) if message else nullcontext() as stream,
+        sabrium.open(backend, build, dual_issue=dual_issue) as core,
+    ):
+        try:
+            results = core.run(image, inputs, stream)
+        except sabrium.Refused as refusal:
+            outputs.say(f"Refused: {refusal.reason}")
+            raise typer.Exit(1) from None
+        counts = core.last_run
+    outputs.write(*(results[buffer.name] for buffer in targets))
+    for name, buffer in _declared(image, Direction.OUTPUT).items():
+        if buffer not in targets:
+            hidden = f"secret, so not shown; --output {name}=FILE saves it"
+            outputs.say(f"{name}: {hidden if buffer.secret else results[name].hex()}")
+    outputs.say(
+        f"{counts.cycles:,} cycles (stream engine busy {counts.stream_busy:,}, "
+        f"arithmetic engine busy {counts.arithmetic_busy:,}, stalls {counts.stalls:,})"
+    )

@@ -1,0 +1,130 @@
+"""keygen, encaps, decaps, sign and verify, on files and on the RTL."""
+
+import stat
+import subprocess
+import sys
+from importlib import metadata
+
+import pytest
+from cli_support import Cli
+
+import sabrium
+
+MESSAGE = bytes(range(256)) * 5 + b"\r\n"
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """The files of a key exchange and of a signed message."""
+    cli = Cli(tmp_path_factory.mktemp("made"))
+    (cli / "message").write_bytes(MESSAGE)
+    cli.succeeds("keygen --scheme FireSaber -p kem.pk -k kem.sk")
+    cli.succeeds("encaps -p kem.pk -c ct -s ss")
+    cli.succeeds("keygen --scheme dilithium2 -p sig.pk -k sig.sk")
+    cli.succeeds("sign message -k sig.sk -s signature")
+    return cli
+
+
+@pytest.fixture
+def cli(made, tmp_path):
+    for name, data in made.files().items():
+        (tmp_path / name).write_bytes(data)
+    return Cli(tmp_path)
+
+
+def test_version_from_a_real_process():
+    command = [sys.executable, "-m", "sabrium._cli", "--version"]
+    assert subprocess.check_output(command, text=True) == f"sabrium {metadata.version('sabrium')}\n"
+
+
+def test_decaps_recovers_the_secret(cli):
+    assert "firesaber decaps" in cli.succeeds("decaps -k kem.sk -c ct -s recovered").out
+    assert (cli / "recovered").read_bytes() == (cli / "ss").read_bytes()
+    assert stat.S_IMODE((cli / "recovered").stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("name", ["kem.sk", "sig.sk", "ss"])
+def test_secrets_are_private(made, name):
+    assert stat.S_IMODE((made / name).stat().st_mode) == 0o600
+
+
+def test_files_are_what_the_library_takes(made):
+    files = made.files()
+    with sabrium.open() as core:
+        assert core.kem("firesaber").decaps(files["kem.sk"], files["ct"]) == files["ss"]
+        assert core.signer("dilithium2").verify(files["sig.pk"], MESSAGE, files["signature"])
+
+
+def test_standard_input_and_output(cli):
+    outcome = cli.succeeds("sign - -k sig.sk -s -", stdin=MESSAGE)
+    assert outcome.stdout == (cli / "signature").read_bytes()
+    assert "attempt" in outcome.err
+
+
+def test_verify_answers_by_its_status(cli):
+    # A FireSaber public key is as long as this one, but cannot be meant.
+    assert cli("verify message -p sig.pk -s signature").status == 0
+    assert cli("verify - -p sig.pk -s signature", stdin=MESSAGE[:-1]).status == 1
+    assert "cannot read the signature" in cli.refuses("verify message -p sig.pk -s absent")
+
+
+def test_a_truncated_signature_is_invalid_and_the_cause_is_named(cli):
+    (cli / "short").write_bytes((cli / "signature").read_bytes()[:-1])
+    outcome = cli("verify message -p sig.pk -s short")
+    assert outcome.status == 1
+    assert "short has 2,419 bytes, but a signature has 2,420" in outcome.out
+
+
+def test_force_replaces_both_keys(cli):
+    cli.succeeds("keygen --scheme lightsaber -p kem.pk -k kem.sk --force")
+    public, secret = (cli / "kem.pk").read_bytes(), (cli / "kem.sk").read_bytes()
+    assert len(public) == 672
+    assert public in secret
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("keygen --scheme saber -p new -k kem.sk", "secret key to kem.sk: it already exists (--force"),
+        ("keygen --scheme saber -p kem.pk -k new", "public key to kem.pk: it already exists"),
+        ("keygen --scheme saber -p kem.pk -k absent/sk --force", "its folder does not exist"),
+        ("keygen --scheme saber -p . -k kem.sk --force", "it is a folder"),
+        ("keygen --scheme saber -p new -k ./new", "the secret key goes there"),
+        ("keygen --scheme saber -p - -k -", "the secret key goes there"),
+        ("keygen --scheme sabre -p new -k newer", "no scheme named 'sabre'; choose from lightsaber"),
+        ("keygen --scheme saber -p new -k newer --backend abacus", "abacus"),
+        ("keygen --scheme saber -p new -k newer --build huge", "huge"),
+        ("encaps -p kem.pk -c new -s ss", "shared secret to ss: it already exists"),
+        ("encaps -p kem.pk -c kem.pk -s new --force", "it is an input"),
+        ("encaps -p kem.sk -c new -s newer", "3,040 bytes, like a firesaber secret key, but a public key has 672"),
+        ("encaps -p kem.pk -c new -s newer --scheme saber", "but a public key has 992 for saber"),
+        ("encaps -p kem.pk -c new -s newer --scheme dilithium2", "dilithium2 is not a KEM"),
+        ("decaps -k kem.sk -c ss -s new", "ss has 32 bytes, but a ciphertext has 1,472"),
+        ("decaps -k kem.sk -c ct -s kem.sk --force", "it is an input"),
+        ("sign message -k sig.sk -s kem.sk", "it already exists"),
+        ("sign message -k sig.sk -s message --force", "it is an input"),
+        ("sign message -k kem.sk -s new", "like a firesaber secret key"),
+        ("sign message -k /dev/zero -s new", "over 1 MB"),
+        ("sign message -k . -s new", "cannot read the secret key .: Is a directory"),
+        ("sign '[bold]a\x1bb' -k sig.sk -s new", r"cannot read the message [bold]a\x1bb: No such file"),
+    ],
+)
+def test_a_refused_command_says_why_and_writes_nothing(cli, line, cause):
+    assert cause in cli.refuses(line)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+def test_a_key_saved_as_text_is_named_as_such(cli, encoding):
+    (cli / "hex").write_text((cli / "kem.pk").read_bytes().hex() + "\r\n", encoding)
+    assert "of text, but a public key is read as raw bytes" in cli.refuses("encaps -p hex -c new -s newer")
+
+
+@pytest.mark.parametrize(
+    ("key", "offset", "line"),
+    [("kem.sk", 0, "decaps -k kem.sk -c ct -s new"), ("sig.sk", 96, "sign message -k sig.sk -s new")],
+)
+def test_a_malformed_secret_key_is_refused(cli, key, offset, line):
+    data = bytearray((cli / key).read_bytes())
+    data[offset : offset + 2] = b"\x77\x77"  # a coefficient out of range
+    (cli / key).write_bytes(data)
+    assert "key" in cli.refuses(line)
