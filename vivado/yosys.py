@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
+
+from sabrium._cache import cache_folder
 
 _OLDEST_VERSION = (0, 69)
 _WANTED = "Yosys {}.{} or later".format(*_OLDEST_VERSION)
@@ -145,7 +146,7 @@ def find_yosys() -> Yosys:
         if yosys := _usable(named):
             return yosys
         raise YosysError(f"$YOSYS is {named}, which is not {_WANTED}")
-    prefix = user_cache_path("sabrium") / "yosys"
+    prefix = cache_folder() / "yosys"
     cached = str(prefix / "bin/yosys")
     if yosys := _usable("yosys") or _usable(cached):
         return yosys

@@ -122,6 +122,6 @@ def test_an_old_yosys_is_refused(fake_yosys, design, capsys):
 def test_without_yosys_or_micromamba_it_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.delenv("YOSYS", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(yosys, "user_cache_path", lambda name: tmp_path)
+    monkeypatch.setenv("SABRIUM_CACHE", str(tmp_path))
     with pytest.raises(yosys.YosysError, match=r"Yosys 0\.69 or later is needed"):
         yosys.find_yosys()
