@@ -1,7 +1,7 @@
 # Every target sets up what it needs (host/setup.sh). `make help` lists them.
 
 export PYTHON ?= python3
-BUILD ?= compact
+BUILD := compact
 
 RUN := .venv/bin/python -m
 SETUP := @sh host/setup.sh

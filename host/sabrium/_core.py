@@ -111,4 +111,4 @@ def _checked_inputs(program: Program, inputs: Mapping[str, Bytes]) -> dict[str, 
 
 def open(backend: str = "verilator", build: str = "compact", *, dual_issue: bool = True) -> Core:
     """Opens a core, first building its simulator if the cache does not hold it."""
-    return Core(Driver(lambda: power_up(backend, build)), backend, build, dual_issue)
+    return Core(Driver(power_up(backend, build)), backend, build, dual_issue)

@@ -1,6 +1,6 @@
 """The C driver, through cffi."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from types import TracebackType
 from typing import Any, BinaryIO
@@ -121,9 +121,9 @@ class Job:
 class Driver:
     """One open core. It does no locking of its own."""
 
-    def __init__(self, make_backend: Callable[[], Any]) -> None:
+    def __init__(self, backend: Any) -> None:
         self._core = ffi.new("sabrium_core *")
-        if result := lib.sabrium_open(self._core, make_backend()):
+        if result := lib.sabrium_open(self._core, backend):
             raise BackendError(_result_text(result))
 
     def close(self) -> None:

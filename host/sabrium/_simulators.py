@@ -1,6 +1,7 @@
 """How each simulator is built: its tools, its sources and its commands."""
 
 import platform
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -45,14 +46,18 @@ def require_tool(backend: str, tool: str) -> None:
         raise BackendError(f"the {backend} back end needs {tool}, which is not on the PATH; install {advice}")
 
 
-def _tool_version(backend: str, tool: str, option: str) -> str:
+def _tool_output(backend: str, tool: str, option: str) -> str:
     require_tool(backend, tool)
     try:
-        banner = subprocess.run([tool, option], capture_output=True, text=True, errors="replace", check=True).stdout
+        return subprocess.run([tool, option], capture_output=True, text=True, errors="replace", check=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:
         raise BackendError(f"{tool} does not run ({error}); install {_ADVICE[tool]}") from error
+
+
+def _tool_version(backend: str, tool: str, option: str) -> str:
+    banner = _tool_output(backend, tool, option).partition("\n")[0]
     # Machines of several kinds may share one home folder.
-    return " ".join([banner.partition("\n")[0], platform.machine(), *platform.libc_ver()])
+    return " ".join([banner, platform.machine(), *platform.libc_ver()])
 
 
 def verilator(build: str) -> Recipe:
@@ -79,10 +84,15 @@ def verilator(build: str) -> Recipe:
 
 def bluesim(build: str) -> Recipe:
     version = _tool_version("bluesim", "bsc", "-v")
+    installed = re.search(r"^Bluespec directory: (.*)", _tool_output("bluesim", "bsc", "-help"), re.MULTILINE)
+    if not installed:
+        raise BackendError(f"`bsc -help` does not say where bsc's library is; install {_ADVICE['bsc']}")
+
     package = f"{build.title()}Harness"
     bsc = [*_bsc.command(_sources.ROOT / "bsv", Path("..")), "-sim"]
     link = [*bsc, "-e", f"mk{package}", "-o", f"../{Path(LIBRARY).stem}", "-parallel-sim-link", JOBS, "-Xc++", "-O1"]
-    link += ["-Xc", f"-DSABRIUM_NEW_MODEL=new_MODEL_mk{package}", "-I", "../host/driver/include"]
+    link += ["-Xc", f"-DSABRIUM_NEW_MODEL=new_MODEL_mk{package}"]
+    link += ["-I", "../host/driver/include", "-I", f"{installed[1]}/Bluesim"]
     link += ["../host/backends/axi_master.c", "../host/backends/bluesim.c"]
     steps = [
         Step("compiling the BSV", [*bsc, "-u", f"sim/{package}.bsv"], "bsv"),

@@ -1,0 +1,122 @@
+"""Starting back ends, and the cache of simulators and images."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import filelock
+import pytest
+
+import sabrium
+from sabrium import _backends, _programs, _simulator_cache
+from sabrium._simulator_cache import built_library
+from sabrium._simulators import LIBRARY, Recipe, Step
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SABRIUM_CACHE", str(tmp_path / "my caché"))
+    return tmp_path / "my caché"
+
+
+def recipe(script=f"cp src/model {LIBRARY}"):
+    return Recipe("toy", "compact", "toy 1.0", ("sh",), {"src/model": b"model"}, [Step("toying", ["sh", "-c", script])])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "cause"),
+    [
+        ({"backend": "uio"}, sabrium.BackendError, "uio back end is not available in this version"),
+        ({"backend": "model"}, sabrium.BackendError, "model back end is not available in this version"),
+        ({"backend": "vcs"}, sabrium.InvalidInput, "no back end named 'vcs'; choose from verilator, bluesim"),
+        ({"build": "../x"}, sabrium.InvalidInput, "no build named '../x'; choose from compact"),
+        ({"backend": "verilator"}, sabrium.BackendError, "apt install verilator"),
+        ({"backend": "bluesim"}, sabrium.BackendError, "needs bsc.*releases"),
+    ],
+)
+def test_a_back_end_that_cannot_start_says_why(monkeypatch, tmp_path, arguments, error, cause):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(error, match=cause):
+        sabrium.open(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("echo Verilator 4.038 2020-07-11", "Verilator 4.038 is too old"),
+        ("exit 1", "verilator does not run"),
+        ("echo Verilator 5.006", "needs cc.*build-essential"),
+    ],
+)
+def test_unfit_tools_are_named(monkeypatch, tmp_path, script, cause):
+    (tmp_path / "verilator").write_text(f"#!/bin/sh\n{script}\n")
+    (tmp_path / "verilator").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(sabrium.BackendError, match=cause):
+        sabrium.open()
+
+
+def test_a_simulator_is_built_once_with_progress_on_stderr(capsys, cache):
+    library = built_library(recipe())
+    assert library.read_bytes() == b"model" and cache in library.parents
+    out, err = capsys.readouterr()
+    assert out == "" and "[1/1] toying" in err
+    assert built_library(recipe()) == library
+    assert capsys.readouterr() == ("", "")
+
+
+def test_any_change_gives_another_simulator():
+    changed = [
+        replace(recipe(), sources={"src/model": b"modem"}),
+        replace(recipe(), tool_version="toy 1.1"),
+        recipe(f"cat src/model >{LIBRARY}"),
+    ]
+    assert len({built_library(each) for each in [recipe(), *changed]}) == 4
+
+
+def test_a_second_builder_waits_for_the_first(monkeypatch):
+    library = built_library(recipe())
+    library.unlink()
+    waiting = threading.Event()
+    monkeypatch.setattr(_simulator_cache, "_report", lambda message: waiting.set())
+    with ThreadPoolExecutor() as pool, filelock.FileLock(library.with_suffix(".lock")):
+        second = pool.submit(built_library, recipe())
+        assert waiting.wait(60)
+        library.write_bytes(b"the first builder's")
+    assert second.result().read_bytes() == b"the first builder's"
+
+
+@pytest.mark.parametrize("ending", ["exit 3", "kill -KILL $$"])
+def test_a_broken_off_build_leaves_nothing_and_the_next_succeeds(tmp_path, cache, ending):
+    flaky = recipe(f"cp src/model {LIBRARY}; [ -e '{tmp_path}/mended' ] || {{ echo out of ink; {ending}; }}")
+    with pytest.raises(sabrium.BackendError, match="failed while toying:\nout of ink"):
+        built_library(flaky)
+    assert list(cache.rglob("*.so")) == []
+    (tmp_path / "mended").touch()
+    assert built_library(flaky).read_bytes() == b"model"
+
+
+def test_an_unusable_cache_is_named(cache):
+    cache.write_text("a file")
+    with pytest.raises(sabrium.BackendError, match="SABRIUM_CACHE"):
+        built_library(recipe())
+
+
+def test_a_library_that_does_not_load_is_named(monkeypatch):
+    monkeypatch.setitem(_backends._SIMULATORS, "verilator", lambda build: recipe())
+    with pytest.raises(sabrium.BackendError, match=r"cannot load.*delete .*toy-compact-\w+\.so"):
+        sabrium.open()
+
+
+def test_an_image_is_assembled_only_if_the_cache_has_no_sound_copy(monkeypatch, cache):
+    def load():
+        return _programs.shipped_program.__wrapped__(sabrium.SCHEMES["lightsaber"], "keygen")
+
+    load()
+    [entry] = (cache / "images").iterdir()
+    sound = entry.read_bytes()
+    entry.write_bytes(sound[:-1])
+    load()
+    assert entry.read_bytes() == sound
+    monkeypatch.delattr("sabrium_compiler.assemble")
+    assert load().input_sizes == {"seed": 96}

@@ -1,0 +1,188 @@
+"""The C driver on the simulated core, through a bus that the tests can watch and break."""
+
+import random
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from host_images import ENDLESS, HALT, assert_usable, constant, echo
+
+import sabrium
+from sabrium._backends import power_up
+from sabrium._driver import Driver, Job, Program
+from sabrium._native import ffi, lib
+from sabrium_compiler import Image
+from sabrium_compiler.isa import encode
+
+DRIVER = Path(__file__).parents[1] / "driver"
+MAP = {
+    name: int(value, 0)
+    for name, value in re.findall(r"#define SABRIUM_(\w+) (\w+)u", (DRIVER / "include/sabrium_registers.h").read_text())
+}
+
+
+class Bus:
+    """Passes accesses to a simulator. `answer` may change what a read gives."""
+
+    def __init__(self):
+        self.real = real = power_up("verilator", "compact")
+        self.reads, self.writes, self.closed = [], [], False
+        self.answer = lambda address, value: value
+        self.callbacks = {
+            "read32": ffi.callback("uint32_t(void *, uint32_t)", self.read),
+            "write32": ffi.callback("void(void *, uint32_t, uint32_t)", self.write),
+            "close": ffi.callback("void(void *)", self.close),
+        }
+        self.backend = ffi.new("sabrium_backend *", {"context": real.context, "wait": real.wait, **self.callbacks})
+
+    def read(self, context, address):
+        self.reads.append(address)
+        return self.answer(address, self.real.read32(context, address))
+
+    def write(self, context, address, value):
+        self.writes.append(address)
+        self.real.write32(context, address, value)
+
+    def close(self, context):
+        self.closed = True
+        self.real.close(context)
+
+    def open(self):
+        self.driver = Driver(self.backend)
+        self.core = sabrium.Core(self.driver, "verilator", "compact", dual_issue=True)
+        return self.core
+
+    def loads(self, value, instructions):
+        """Runs a program, and tells whether the driver had to load it."""
+        self.writes.clear()
+        assert self.core.run(constant(value, instructions), {}) == {"y": value.to_bytes(2, "little")}
+        assert self.core.last_run.attempts == instructions - 2
+        return any(MAP["WINDOW_PROGRAM"] <= address < MAP["WINDOW_BYTES"] for address in self.writes)
+
+
+@pytest.fixture
+def bus():
+    bus = Bus()
+    with bus.open():
+        yield bus
+    assert bus.closed
+
+
+def job_for(image, **inputs):
+    return Job(Program(image.to_bytes()), {name: memoryview(data) for name, data in inputs.items()}, None)
+
+
+@pytest.mark.parametrize(
+    ("register", "value", "cause"),
+    [
+        ("REG_IDENTITY", 0, "not a Sabrium core"),
+        ("REG_IDENTITY", 0xFFFFFFFF, "does not respond"),
+        ("REG_VERSION", 0x0001_0002, "not this driver's version"),
+        ("REG_VERSION", 0x0002_0001, "not this driver's version"),
+    ],
+)
+def test_a_strange_device_is_refused_untouched(register, value, cause):
+    bus = Bus()
+    bus.answer = lambda address, real: value if address == MAP[register] else real
+    with pytest.raises(sabrium.BackendError, match=cause):
+        bus.open()
+    assert bus.writes == []
+    assert bus.closed
+
+
+def test_programs_stay_resident_until_the_oldest_must_go(bus):
+    assert [bus.loads(value, 300) for value in (1, 2, 3, 1, 2, 3)] == [True] * 3 + [False] * 3
+    assert [bus.loads(value, 300) for value in (4, 2, 3, 4, 1)] == [True, False, False, False, True]
+
+
+def test_a_program_that_fills_the_memory_stays_resident(bus):
+    assert [bus.loads(1, 1024), bus.loads(1, 1024), bus.loads(2, 2), bus.loads(1, 1024)] == [True, False, True, True]
+
+
+def test_any_order_of_programs_runs_the_right_one(bus):
+    lengths = [2, 3, 100, 255, 256, 511, 512, 1022, 1023]
+    choices = random.Random(1).choices(range(len(lengths)), [8, 8, 8, 6, 6, 3, 3, 1, 1], k=60)
+    assert {bus.loads(choice, lengths[choice]) for choice in choices} == {True, False}
+
+
+def test_a_program_cannot_run_into_its_neighbour(bus):
+    endless_tail = Image((encode("attempt"),))
+    for _ in range(2):
+        with pytest.raises(sabrium.Fault, match="ILLEGAL_INSTRUCTION at instruction 1"):
+            bus.core.run(endless_tail, {})
+        bus.core.run(Image((HALT,)), {})
+
+
+def test_outputs_are_not_read_without_the_pass_flag(bus):
+    bus.answer = lambda address, real: real & ~MAP["STATUS_PASS"] if address == MAP["REG_STATUS"] else real
+    with pytest.raises(sabrium.Refused, match="no reason"):
+        bus.core.run(echo(8), {"x": bytes(8)})
+    assert max(bus.reads) < MAP["WINDOW_BYTES"]
+
+
+def test_a_program_that_never_ends_is_stopped(bus):
+    job = job_for(ENDLESS)
+    job.native.timeout = 10_000
+    with pytest.raises(sabrium.Timeout, match="did not end in time"):
+        bus.driver.run(job)
+    assert_usable(bus.core)
+
+
+def test_a_wipe_that_never_ends_is_reported(bus):
+    bus.answer = lambda address, real: real | MAP["STATUS_WIPING"] if address == MAP["REG_STATUS"] else real
+    with pytest.raises(sabrium.BackendError, match="does not respond"):
+        bus.core.run(echo(8), {"x": bytes(8)})
+    bus.answer = lambda address, real: real
+    assert_usable(bus.core)
+
+
+def test_a_bus_that_dies_while_outputs_are_read_gives_out_nothing(bus):
+    bus.answer = lambda address, real: 0xFFFFFFFF if MAP["WINDOW_BYTES"] + 8196 in bus.reads else real
+    job = job_for(echo(8), x=b"a secret")
+    assert lib.sabrium_run(bus.driver._core, job.native) == lib.SABRIUM_CORE_SILENT
+    assert job.outputs() == {"y": bytes(8)}
+    bus.answer = lambda address, real: real
+    assert_usable(bus.core)
+
+
+def test_an_access_that_the_core_ignored_is_reported(bus):
+    bus.real.write32(bus.real.context, 0x3FFC, 0)
+    with pytest.raises(sabrium.BackendError, match="ignored an access"):
+        bus.core.run(echo(8), {"x": bytes(8)})
+    assert_usable(bus.core)
+
+
+def test_starting_a_job_abandons_the_last(bus):
+    job = job_for(ENDLESS)
+    assert lib.sabrium_poll(bus.driver._core) == lib.SABRIUM_RUN_NOT_STARTED
+    assert lib.sabrium_start(bus.driver._core, job.native) == lib.SABRIUM_PENDING
+    assert_usable(bus.core)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "expected", "culprit"),
+    [
+        ([], "MISSING_BUFFER", b"x"),
+        ([("x", 7)], "WRONG_LENGTH", b"x"),
+        ([("x", 8), ("x", 8)], "REPEATED_BUFFER", b"x"),
+        ([("x", 8), ("y", 8)], "UNKNOWN_BUFFER", b"y"),
+    ],
+)
+def test_c_callers_inputs_are_checked_before_the_bus_is_touched(bus, inputs, expected, culprit):
+    job, data = job_for(echo(8)), ffi.new("uint8_t[8]")
+    names = [ffi.new("char[]", name.encode()) for name, _ in inputs]
+    array = ffi.new("sabrium_input[]", [(name, data, size) for name, (_, size) in zip(names, inputs, strict=True)])
+    job.native.inputs, job.native.input_count = array, len(inputs)
+    bus.writes.clear()
+    assert lib.sabrium_run(bus.driver._core, job.native) == getattr(lib, f"SABRIUM_JOB_{expected}")
+    assert ffi.string(lib.sabrium_last_run(bus.driver._core).buffer) == culprit
+    assert bus.writes == []
+
+
+def test_the_driver_needs_no_operating_system(tmp_path):
+    linked = tmp_path / "driver.o"
+    flags = ["-std=c99", "-ffreestanding", "-fno-stack-protector", "-fno-pic", "-nostdlib", "-r"]
+    subprocess.run(["cc", *flags, f"-I{DRIVER / 'include'}", *DRIVER.glob("*.c"), "-o", linked], check=True)
+    undefined = subprocess.run(["nm", "-u", "-j", linked], capture_output=True, text=True, check=True).stdout.split()
+    assert set(undefined) <= {"memcmp", "memcpy", "memset", "strcmp"}

@@ -1,0 +1,85 @@
+"""The C driver's reading of images, against the assembler's writing of them."""
+
+import struct
+import zlib
+from contextlib import suppress
+
+import pytest
+from host_images import HALT, result, source
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sabrium._driver import Program, text
+from sabrium._native import ffi, lib
+from sabrium_compiler import Image, ImageError, isa
+from sabrium_compiler.image import FORMAT_VERSION
+
+IMAGE = Image((HALT,), (source("a", 0, 5), result("b" * 31, 16376, 8)), ("r" * 95, "why"), reads_message=True)
+GOOD = IMAGE.to_bytes()
+BUFFERS, REASONS = 32 + 12, 32 + 12 + 2 * 40
+
+
+def patched(offset, data):
+    """The image with a change that its checksum does not give away."""
+    image = bytearray(GOOD)
+    image[offset : offset + len(data)] = data
+    struct.pack_into("<I", image, 16, zlib.crc32(image[20:]))
+    return bytes(image)
+
+
+def test_the_driver_and_the_assembler_describe_one_machine():
+    assert (lib.SABRIUM_IMAGE_VERSION, lib.SABRIUM_ISA_VERSION) == (FORMAT_VERSION, isa.VERSION)
+    assert isa.MACHINE.program_length == lib.SABRIUM_PROGRAM_LENGTH
+
+
+def test_the_driver_reads_what_the_assembler_wrote():
+    program = Program(GOOD)
+    assert (program.input_sizes, program.output_sizes, program.reads_message) == ({"a": 5}, {"b" * 31: 8}, True)
+    reasons = [lib.sabrium_image_reason(program.parsed, number) for number in range(4)]
+    assert [None if reason == ffi.NULL else text(reason) for reason in reasons] == [None, *IMAGE.reasons, None]
+
+
+DAMAGE = {
+    "empty": (b"", "not a Sabrium image"),
+    "source": (b"halt\n" * 20, "not a Sabrium image"),
+    "newer format": (patched(8, b"\2"), "format version"),
+    "newer instruction set": (patched(10, b"\2"), "instruction set version"),
+    "padded": (GOOD + b"\0", "bytes after its end"),
+    "flipped bit": (GOOD[:-1] + b"\1", "checksum"),
+    "miscounted": (patched(20, b"\2"), "header"),
+    "unknown flag": (patched(26, b"\3"), "header"),
+    "reserved word": (patched(31, b"\1"), "header"),
+    "nameless buffer": (patched(BUFFERS, b"\0"), "input or output"),
+    "unterminated name": (patched(BUFFERS, b"a" * 32), "input or output"),
+    "text after a name": (patched(BUFFERS + 5, b"x"), "input or output"),
+    "repeated name": (patched(BUFFERS, b"b" * 31), "input or output"),
+    "misaligned buffer": (patched(BUFFERS + 32, b"\4"), "input or output"),
+    "buffer past memory": (patched(BUFFERS + 40 + 34, b"\x09"), "input or output"),
+    "unknown direction": (patched(BUFFERS + 36, b"\3"), "input or output"),
+    "unterminated reason": (patched(REASONS + 95, b"r"), "reason"),
+}
+
+
+@pytest.mark.parametrize(("image", "cause"), DAMAGE.values(), ids=DAMAGE)
+def test_a_bad_image_is_refused_by_name(image, cause):
+    with pytest.raises(ImageError, match=cause):
+        Program(image)
+
+
+def test_every_truncation_and_every_flipped_bit_is_refused():
+    number = int.from_bytes(GOOD)
+    flipped = [(number ^ 1 << bit).to_bytes(len(GOOD)) for bit in range(8 * len(GOOD))]
+    for image in flipped + [GOOD[:length] for length in range(len(GOOD))]:
+        with pytest.raises(ImageError):
+            Program(image)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.integers(20, len(GOOD) - 2), st.text(st.characters(codec="ascii"), min_size=1, max_size=2))
+def test_the_driver_accepts_only_what_the_assembler_would(offset, change):
+    image, program = patched(offset, change.encode()), None
+    with suppress(ImageError):
+        program = Program(image)
+    if program:
+        sizes = {buffer.name: buffer.length for buffer in Image.from_bytes(image).buffers}
+        assert program.input_sizes | program.output_sizes == sizes

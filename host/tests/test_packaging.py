@@ -1,0 +1,30 @@
+"""A wheel must work with no checkout behind it."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+FIRST_USE_SOURCES = ("programs/**/*.sasm", "bsv/*/*.bsv", "bsv/*/*.v", "bsv/*/*.f", "bsv/bsc.flags", "host/backends/*")
+
+
+def test_an_installed_wheel_runs_the_demo(tmp_path):
+    target = tmp_path / "installed"
+    install = ["install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", target, ROOT]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+
+    for source in (path for pattern in FIRST_USE_SOURCES for path in ROOT.glob(pattern)):
+        assert (target / "sabrium/_data" / source.relative_to(ROOT)).read_bytes() == source.read_bytes()
+
+    def python(*arguments):
+        # With -S nothing reads the .pth file through which the checkout is installed.
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(target), sysconfig.get_path("purelib")])}
+        command = [sys.executable, "-S", *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, check=True)
+
+    assert python("-c", "import sabrium._sources as s; print(s.ROOT)").stdout.strip() == str(target / "sabrium/_data")
+    assert "cycles" in python(target / "bin/sabrium", "demo").stdout.lower()
+    python(target / "bin/sabrium", "asm", target / "sabrium/_data/programs/saber/keygen.sasm", "-o", "keygen.img")
+    assert (tmp_path / "keygen.img").read_bytes().startswith(b"SABRIUM")
