@@ -1,0 +1,24 @@
+// The two engines and the polynomial memory between them, as the controller sees them.
+package Engines;
+
+export Engines(..), ArithmeticUnit(..);
+
+import ArithmeticEngine :: *;
+import ClearedReg :: *;
+import PolyMemory :: *;
+import StreamEngine :: *;
+
+// The arithmetic engine on its memory, with the ports that are left for the stream engine.
+interface ArithmeticUnit#(numeric type lanes);
+   interface ArithmeticEngine engine;
+   interface StreamPorts#(lanes) streamPorts;
+   method Action wipeMemory(WipeStep step);
+endinterface
+
+interface Engines;
+   interface StreamEngine stream;
+   interface ArithmeticEngine arithmetic;
+   method Action wipePolynomials(WipeStep step);
+endinterface
+
+endpackage

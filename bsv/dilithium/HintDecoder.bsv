@@ -1,0 +1,105 @@
+// HintBitUnpack (FIPS 204, algorithm 21). It takes only the one encoding that HintBitPack gives: counts that never
+// fall and stay within omega, indices that rise within a row, and zeros after the last index.
+//
+// Scheduling: all methods are always ready, and values come from registers. Call `start` only when not `busy`.
+package HintDecoder;
+
+export mkHintDecoder;
+
+import ByteMemory :: *;
+import ClearedReg :: *;
+import HintEncoder :: *;
+import Isa :: *;
+
+typedef enum {Idle, ReadCount, ReadIndex, ReadPadding, Malformed} Phase deriving (Bits, Eq);
+// Every phase works on one byte of the list, which takes two cycles to arrive.
+typedef enum {Request, Load, Ready} Fetch deriving (Bits, Eq);
+
+module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
+   RWire#(HintsInstruction) starting <- mkRWire;
+
+   Reg#(Phase) phase <- mkClearedReg(wiping);
+   Reg#(Fetch) fetch <- mkClearedReg(wiping);
+   Reg#(HintsInstruction) job <- mkClearedReg(wiping);
+   Reg#(ByteOffset) offset <- mkClearedReg(wiping);
+   Reg#(UInt#(8)) value <- mkClearedReg(wiping);
+   // The chunk that is being built: its row, then its place in the row.
+   Reg#(UInt#(8)) chunkNumber <- mkClearedReg(wiping);
+   Reg#(Chunk) chunk <- mkClearedReg(wiping);
+   Reg#(UInt#(8)) position <- mkClearedReg(wiping);
+   Reg#(UInt#(8)) rowEnd <- mkClearedReg(wiping);
+
+   UInt#(4) row = truncate(chunkNumber >> 4);
+   UInt#(4) place = truncate(chunkNumber);
+
+   function Action continueWith(Phase next) = action
+      phase <= next;
+      fetch <= Request;
+   endaction;
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule accept (phase == Idle &&& starting.wget matches tagged Valid .instruction);
+      job <= instruction;
+      chunkNumber <= 0;
+      chunk <= 0;
+      position <= 0;
+      continueWith(ReadCount);
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule request (phase != Idle && fetch == Request);
+      UInt#(9) index = phase == ReadCount ? extend(job.omega) + extend(row) : extend(position);
+      ByteAddress address = job.list + extend(index);
+      requestByte(memory, address);
+      offset <= offsetOf(address);
+      fetch <= Load;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule load (phase != Idle && fetch == Load);
+      value <= unpack(byteOf(memory.response, offset));
+      fetch <= Ready;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule readCount (phase == ReadCount && fetch == Ready);
+      rowEnd <= value;
+      if (row == job.rows) continueWith(ReadPadding);
+      else continueWith(value < position || value > job.omega ? Malformed : ReadIndex);
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule readIndex (phase == ReadIndex && fetch == Ready);
+      UInt#(4) hint = truncate(value);
+      if (position != rowEnd && truncate(value >> 4) == place) begin
+         chunk <= chunk | (1 << hint);
+         position <= position + 1;
+         continueWith((chunk & ('1 << hint)) == 0 ? ReadIndex : Malformed);
+      end
+      else begin
+         ChunkAddress address = chunkAt(job.bitmap, chunkNumber);
+         memory.write(address.word, chunkMask(address), repeated(chunk));
+         chunk <= 0;
+         chunkNumber <= chunkNumber + 1;
+         // An index that is left over belongs to an earlier chunk.
+         if (place == maxBound) continueWith(position == rowEnd ? ReadCount : Malformed);
+      end
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule readPadding (phase == ReadPadding && fetch == Ready);
+      position <= position + 1;
+      continueWith(position == job.omega ? Idle : (value == 0 ? ReadPadding : Malformed));
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule giveUp (phase == Malformed && fetch == Ready);
+      continueWith(Idle);
+   endrule
+
+   method Action start(HintsInstruction instruction) = starting.wset(instruction);
+   method Bool busy = phase != Idle;
+   method Maybe#(Flag) raised = phase == Malformed ? tagged Valid job.flag : tagged Invalid;
+endmodule
+
+endpackage

@@ -1,0 +1,114 @@
+// HintBitPack (FIPS 204, algorithm 20): from a bitmap of hints to omega indices and a count for each row.
+//
+// Scheduling: all methods are always ready, and values come from registers. Call `start` only when not `busy`.
+package HintEncoder;
+
+export HintUnit(..), Chunk, ChunkAddress(..), chunkAt, chunkMask, mkHintEncoder;
+
+import Vector :: *;
+
+import ByteMemory :: *;
+import ClearedReg :: *;
+import Isa :: *;
+
+interface HintUnit;
+   method Action start(HintsInstruction instruction);
+   method Bool busy;
+   method Maybe#(Flag) raised;
+endinterface
+
+// The bitmap is handled 16 hints at a time.
+typedef Bit#(16) Chunk;
+
+typedef struct {
+   WordAddress word;
+   UInt#(2) quarter;
+} ChunkAddress deriving (Bits);
+
+function ChunkAddress chunkAt(WordAddress bitmap, UInt#(8) number) =
+   ChunkAddress {word: bitmap + extend(number >> 2), quarter: truncate(number)};
+
+function ByteMask chunkMask(ChunkAddress address) = 3 << {pack(address.quarter), 1'b0};
+
+typedef enum {Idle, Request, Load, Scan, Count, Pad} Phase deriving (Bits, Eq);
+
+module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
+   RWire#(HintsInstruction) starting <- mkRWire;
+
+   Reg#(Phase) phase <- mkClearedReg(wiping);
+   Reg#(HintsInstruction) job <- mkClearedReg(wiping);
+   // The chunk that is being scanned: its row, then its place in the row.
+   Reg#(UInt#(8)) chunkNumber <- mkClearedReg(wiping);
+   Reg#(Chunk) pending <- mkClearedReg(wiping);
+   Reg#(UInt#(8)) listed <- mkClearedReg(wiping);
+
+   UInt#(4) row = truncate(chunkNumber >> 4);
+   UInt#(4) place = truncate(chunkNumber);
+   Bool listIsFull = listed == job.omega;
+   Bool lists = phase == Scan && pending != 0;
+
+   function Chunk response(UInt#(8) number);
+      Vector#(4, Chunk) chunks = unpack(memory.response);
+      return chunks[chunkAt(job.bitmap, number).quarter];
+   endfunction
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule step;
+      case (phase)
+         Idle:
+            if (starting.wget matches tagged Valid .instruction) begin
+               job <= instruction;
+               chunkNumber <= 0;
+               listed <= 0;
+               phase <= Request;
+            end
+         Request:
+            if (row == job.rows) phase <= Pad;
+            else begin
+               memory.request(chunkAt(job.bitmap, chunkNumber).word, '1);
+               phase <= Load;
+            end
+         Load: begin
+            pending <= response(chunkNumber);
+            phase <= Scan;
+         end
+         Scan:
+            if (lists) begin
+               pending <= pending & (pending - 1);
+               if (!listIsFull) listed <= listed + 1;
+            end
+            else if (place == maxBound) phase <= Count;
+            else begin
+               chunkNumber <= chunkNumber + 1;
+               if (chunkAt(job.bitmap, chunkNumber).quarter == maxBound) phase <= Request;
+               else pending <= response(chunkNumber + 1);
+            end
+         Count: begin
+            chunkNumber <= chunkNumber + 1;
+            phase <= Request;
+         end
+         Pad:
+            if (listIsFull) phase <= Idle;
+            else listed <= listed + 1;
+      endcase
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule store (phase == Count || ((lists || phase == Pad) && !listIsFull));
+      UInt#(4) lowestHint = truncate(countZerosLSB(pending));
+      UInt#(9) position = phase == Count ? extend(job.omega) + extend(row) : extend(listed);
+      Bit#(8) value =
+         case (phase)
+            Scan: ({pack(place), pack(lowestHint)});
+            Count: pack(listed);
+            default: 0;
+         endcase;
+      writeByte(memory, job.list + extend(position), value);
+   endrule
+
+   method Action start(HintsInstruction instruction) = starting.wset(instruction);
+   method Bool busy = phase != Idle;
+   method Maybe#(Flag) raised = lists && listIsFull ? tagged Valid job.flag : tagged Invalid;
+endmodule
+
+endpackage

@@ -1,0 +1,13 @@
+../verilog/sabrium_ram.v
+mkButterfly.v
+mkCompactArithmetic.v
+mkCompactByteMemory.v
+mkCompactController.v
+mkCompactEngines.v
+mkCompactLanes.v
+mkCompactPacker.v
+mkCompactPolyMemory.v
+mkCompactSponge.v
+mkCompactUnpacker.v
+mkTwiddles.v
+sabrium_compact.v

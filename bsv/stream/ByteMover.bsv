@@ -1,0 +1,213 @@
+// Runs the Bytes instructions. Each moves bytes from memory, the sponge, the message queue or the instruction itself
+// to memory, the sponge or a comparison. Its timing never depends on their values.
+//
+// It works in pieces: the longest run that lies within one word of the source and one word of the target. Three
+// stages plan and fetch a piece, turn it to the target's offset, and deliver it.
+//
+// Scheduling: all methods are always ready, and values come from registers. Call `start` only when not `busy`.
+package ByteMover;
+
+export ByteMover(..), MoverPorts(..), mkByteMover;
+
+import Vector :: *;
+
+import ByteMemory :: *;
+import ClearedReg :: *;
+import Isa :: *;
+import MessageQueue :: *;
+import Shift :: *;
+import Sponge :: *;
+import SpongeUse :: *;
+
+interface ByteMover;
+   // The scalar has already been added to `value`. `flagIsSet` is the state of the instruction's flag.
+   method Action start(BytesInstruction instruction, Bool flagIsSet);
+   method Bool busy;
+   method Bool hungry;
+   method Maybe#(Flag) raised;
+endinterface
+
+typedef struct {
+   BytePort memory;
+   SpongeInput spongeIn;
+   SpongeOutput spongeOut;
+   MessageReader message;
+} MoverPorts;
+
+typedef enum {FromMemory, FromSponge, FromMessage, FromValue} Source deriving (Bits, Eq);
+typedef enum {ToMemory, ToSponge, ToComparison} Sink deriving (Bits, Eq);
+// The tail is what the sponge takes after the body: the suffix, then the padding byte.
+typedef enum {Idle, Body, Tail} Phase deriving (Bits, Eq);
+
+typedef struct {
+   WordAddress address;
+   ByteMask mask;
+   LaneEnd laneEnd;
+   // A comparison fetches each piece twice, from the source and then from the target.
+   Bool secondFetch;
+} Delivery deriving (Bits);
+
+function Source sourceOf(BytesOp op) =
+   case (op)
+      Squeeze: FromSponge;
+      AbsorbMessage: FromMessage;
+      Write: FromValue;
+      default: FromMemory;
+   endcase;
+
+function Sink sinkOf(BytesOp op) =
+   case (op)
+      Squeeze, Copy, Cmov, Write: ToMemory;
+      Compare: ToComparison;
+      default: ToSponge;
+   endcase;
+
+function Word masked(Word word, ByteMask mask);
+   function Bit#(8) kept(Integer i) = mask[i] == 1 ? byteOf(word, fromInteger(i)) : 0;
+   Vector#(8, Bit#(8)) bytes = genWith(kept);
+   return pack(bytes);
+endfunction
+
+module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
+   RWire#(Tuple2#(BytesInstruction, Bool)) starting <- mkRWire;
+
+   Reg#(Phase) phase <- mkClearedReg(wiping);
+   Reg#(Source) source <- mkClearedReg(wiping);
+   Reg#(Sink) sink <- mkClearedReg(wiping);
+   Reg#(ByteAddress) sourceAddress <- mkClearedReg(wiping);
+   Reg#(ByteAddress) targetAddress <- mkClearedReg(wiping);
+   Reg#(UInt#(15)) remaining <- mkClearedReg(wiping);
+   Reg#(Bit#(16)) value <- mkClearedReg(wiping);
+   Reg#(UInt#(2)) suffixLength <- mkClearedReg(wiping);
+   Reg#(Bool) pads <- mkClearedReg(wiping);
+   Reg#(Bool) writes <- mkClearedReg(wiping);
+   Reg#(Flag) flag <- mkClearedReg(wiping);
+   Reg#(Bool) secondFetch <- mkClearedReg(wiping);
+   Reg#(Bool) restarts <- mkClearedReg(wiping);
+   // These two last from one instruction to the next.
+   Reg#(HashFunction) hash <- mkClearedReg(wiping);
+   Reg#(ByteOffset) spongeOffset <- mkClearedReg(wiping);
+
+   Reg#(Maybe#(Delivery)) fetched <- mkClearedReg(wiping);
+   Reg#(Word) fetchedWord <- mkClearedReg(wiping);
+   Reg#(Bool) fetchedFromMemory <- mkClearedReg(wiping);
+   Reg#(ByteOffset) rotation <- mkClearedReg(wiping);
+
+   Reg#(Maybe#(Delivery)) turned <- mkClearedReg(wiping);
+   Reg#(Word) turnedWord <- mkClearedReg(wiping);
+
+   Bool stalled = isValid(turned) && sink == ToSponge && !ports.spongeIn.canAbsorb;
+   Bool sourceReady =
+      case (source)
+         FromSponge: ports.spongeOut.ready;
+         FromMessage: ports.message.ready;
+         default: True;
+      endcase;
+   Bool fetches = phase != Idle && sourceReady && !stalled;
+
+   ByteOffset sourceOffset = source == FromSponge ? spongeOffset : offsetOf(sourceAddress);
+   ByteOffset targetOffset = sink == ToSponge ? spongeOffset : offsetOf(targetAddress);
+   UInt#(4) room = 8 - extend(max(sourceOffset, targetOffset));
+   // A message is a row of short bodies, one for each piece in the queue.
+   UInt#(15) left = source == FromMessage ? extend(bytesIn(ports.message.piece) - sourceOffset) : remaining;
+   Bool exhausts = left >> 4 == 0 && truncate(left) <= room;
+   UInt#(4) size = exhausts ? truncate(left) : room;
+   UInt#(4) sourceLimit = extend(sourceOffset) + size;
+   UInt#(4) targetLimit = extend(targetOffset) + size;
+   Bool endsInput = phase == Tail && exhausts && pads;
+
+   function Word valueWord;
+      Vector#(8, Bit#(8)) bytes = unpack(repeated(value));
+      for (Integer i = 0; i < 3; i = i + 1)
+         if (phase == Tail && suffixLength == fromInteger(i)) bytes[i] = paddingByte(hash);
+      return pack(bytes);
+   endfunction
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule accept (phase == Idle &&& starting.wget matches tagged Valid {.instruction, .flagIsSet});
+      phase <= Body;
+      source <= sourceOf(instruction.op);
+      sink <= sinkOf(instruction.op);
+      sourceAddress <= instruction.source;
+      targetAddress <= instruction.target;
+      remaining <= instruction.length;
+      value <= pack(instruction.value);
+      suffixLength <= instruction.suffix;
+      pads <= finishesSponge(instruction.op);
+      writes <= instruction.op != Cmov || flagIsSet;
+      flag <= instruction.flag;
+      if (beginsSponge(instruction.op)) begin
+         hash <= instruction.hash;
+         spongeOffset <= 0;
+      end
+   endrule
+
+   // From a register, because it reaches the whole Keccak state.
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule restartSponge;
+      restarts <= starting.wget matches tagged Valid {.instruction, .*} ? beginsSponge(instruction.op) : False;
+      if (restarts) ports.spongeIn.restart(hash);
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule advance (fetches);
+      secondFetch <= sink == ToComparison && !secondFetch;
+      if (source == FromSponge || sink == ToSponge) spongeOffset <= endsInput ? 0 : spongeOffset + truncate(size);
+      if (source == FromSponge && sourceLimit == 8) ports.spongeOut.next;
+      if (source == FromMessage && exhausts) ports.message.next;
+
+      if (sink != ToComparison || secondFetch) begin
+         sourceAddress <= exhausts ? 0 : sourceAddress + extend(room);
+         targetAddress <= targetAddress + extend(room);
+         UInt#(2) tailLength = suffixLength + (pads ? 1 : 0);
+         remaining <= exhausts ? extend(tailLength) : remaining - extend(room);
+         if (exhausts && (source != FromMessage || ports.message.piece.last)) begin
+            phase <= phase == Body && sink == ToSponge && tailLength != 0 ? Tail : Idle;
+            source <= FromValue;
+         end
+      end
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule fetch (!stalled);
+      ByteMask targetMask = byteMask(targetOffset, targetLimit);
+      LaneEnd laneEnd = endsInput ? EndOfInput : (targetLimit == 8 ? NextLane : SameLane);
+      let delivery = Delivery {address: wordOf(targetAddress), mask: targetMask, laneEnd: laneEnd, secondFetch: secondFetch};
+      fetched <= fetches ? tagged Valid delivery : tagged Invalid;
+      if (fetches) begin
+         rotation <= secondFetch ? 0 : sourceOffset - targetOffset;
+         fetchedFromMemory <= source == FromMemory;
+         case (source)
+            FromMemory:
+               if (secondFetch) ports.memory.request(wordOf(targetAddress), targetMask);
+               else ports.memory.request(wordOf(sourceAddress), byteMask(sourceOffset, sourceLimit));
+            FromSponge: fetchedWord <= ports.spongeOut.lane;
+            FromMessage: fetchedWord <= extend(ports.message.piece.data);
+            FromValue: fetchedWord <= valueWord;
+         endcase
+      end
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule turn (!stalled);
+      turned <= fetched;
+      if (fetched matches tagged Valid .delivery) begin
+         Word word = rotateDown(8, fetchedFromMemory ? ports.memory.response : fetchedWord, rotation);
+         turnedWord <= masked(word, delivery.mask) ^ (delivery.secondFetch ? turnedWord : 0);
+      end
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule deliver (!stalled &&& turned matches tagged Valid .delivery);
+      if (sink == ToMemory) ports.memory.write(delivery.address, writes ? delivery.mask : 0, turnedWord);
+      if (sink == ToSponge) ports.spongeIn.absorb(turnedWord, delivery.laneEnd);
+   endrule
+
+   method Action start(BytesInstruction instruction, Bool flagIsSet) = starting.wset(tuple2(instruction, flagIsSet));
+   method Bool busy = phase != Idle || isValid(fetched) || isValid(turned);
+   method Bool hungry = phase == Body && source == FromMessage && ports.message.empty;
+   method Maybe#(Flag) raised =
+      isValid(turned) && validValue(turned).secondFetch && turnedWord != 0 ? tagged Valid flag : tagged Invalid;
+endmodule
+
+endpackage

@@ -1,0 +1,203 @@
+// Runs the Coefficient instructions, a row a cycle, on whichever parts of this path each of them uses:
+//
+//    (sponge | bytes) -> unpacker -> gatherer -+          +-> packer -> bytes
+//                                              +-> lanes -+
+//                        two polynomial reads -+          +-> one polynomial write
+//
+// A row is issued only when its input is there and the packer will have room, so nothing behind the issue stalls.
+//
+// Scheduling: all methods are always ready, and values come from registers. Call `start` only when not `busy`.
+package CoefficientPipeline;
+
+export CoefficientPipeline(..), PipelineParts(..), PipelinePorts(..), coefficientFootprint, mkCoefficientPipeline;
+
+import BuildVector :: *;
+import Vector :: *;
+
+import BallSampler :: *;
+import ByteMemory :: *;
+import ClearedReg :: *;
+import Footprint :: *;
+import Gatherer :: *;
+import Isa :: *;
+import Lanes :: *;
+import Packer :: *;
+import PolyMemory :: *;
+import Rejection :: *;
+import Sponge :: *;
+import SpongeUse :: *;
+import Unpacker :: *;
+
+interface CoefficientPipeline;
+   method Action start(CoefficientInstruction instruction);
+   method Bool busy;
+   // False once the sponge, the byte memory and the flags are free for a Bytes instruction.
+   method Bool holdsBytes;
+   method Footprint footprint;
+   method Maybe#(Flag) raised;
+endinterface
+
+// The parts that a build synthesises on their own.
+typedef struct {
+   Unpacker#(lanes) unpacker;
+   Lanes#(lanes) lanes;
+   Packer#(lanes) packer;
+} PipelineParts#(numeric type lanes);
+
+typedef struct {
+   StreamPorts#(lanes) polynomials;
+   BytePort bytes;
+   SpongeOutput sponge;
+   BallSampler#(lanes) ball;
+} PipelinePorts#(numeric type lanes);
+
+function Bool readsTwo(CoefficientInstruction instruction) = instruction.combine == Sum || instruction.combine == Difference;
+
+function Footprint coefficientFootprint(CoefficientInstruction instruction);
+   function Maybe#(Slot) slotIf(Bool used, Slot slot) = used ? tagged Valid slot : tagged Invalid;
+   return Footprint {
+      reads: vec(slotIf(instruction.combine != None, instruction.a), slotIf(readsTwo(instruction), instruction.b), tagged Invalid),
+      writes: slotIf(instruction.store, instruction.d)
+   };
+endfunction
+
+module mkCoefficientPipeline#(PipelineParts#(lanes) parts, PipelinePorts#(lanes) ports, Bool wiping)(CoefficientPipeline);
+   let unpacker = parts.unpacker;
+   let lanes = parts.lanes;
+   let packer = parts.packer;
+   RWire#(CoefficientInstruction) starting <- mkRWire;
+
+   Reg#(CoefficientInstruction) job <- mkClearedReg(wiping);
+   Reg#(Bool) fresh <- mkClearedReg(wiping);
+   Reg#(Bool) checks <- mkClearedReg(wiping);
+   Reg#(Bool) sharesBank <- mkClearedReg(wiping);
+   // Each of these holds from the start until its stage has seen the last row.
+   Reg#(Bool) issuing <- mkClearedReg(wiping);
+   Reg#(Bool) gathering <- mkClearedReg(wiping);
+   Reg#(Bool) storing <- mkClearedReg(wiping);
+
+   Bool idle = !storing && !packer.busy;
+   Reg#(UInt#(7)) wordsFed <- mkClearedReg(wiping || idle);
+   Reg#(UInt#(7)) wordsStored <- mkClearedReg(wiping || idle);
+   Reg#(Row#(lanes)) rowsIssued <- mkClearedReg(wiping || idle);
+   Reg#(Row#(lanes)) rowsGathered <- mkClearedReg(wiping || idle);
+   Reg#(Row#(lanes)) rowsStored <- mkClearedReg(wiping || idle);
+   Reg#(Bool) wordOnItsWay <- mkClearedReg(wiping);
+   Reg#(Bool) firstOperandRead <- mkClearedReg(wiping || idle);
+   Vector#(2, Reg#(Bool)) issuedAgo <- replicateM(mkClearedReg(wiping));
+   Gatherer#(lanes) gatherer <- mkGatherer(wiping || idle);
+
+   Bool rejects = isRejectionSampler(job.op);
+   Bool wantsWords = issuing && (rejects || wordsFed != extend(job.inBits) << 2);
+   // Two operands in one bank are read in turn.
+   Bool readsFirstAlone = issuing && sharesBank && !firstOperandRead;
+   Bool issues = issuing && !readsFirstAlone && unpacker.hasRow && packer.canReserve;
+   Bool gathers = gathering && (gatherer.hasRow || ports.ball.hasRow);
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule followProgress;
+      fresh <= isValid(starting.wget);
+      if (starting.wget matches tagged Valid .instruction) begin
+         job <= instruction;
+         checks <= instruction.constant != 0 && instruction.op != Round && instruction.op != SampleBall;
+         sharesBank <= readsTwo(instruction) && bankOf(instruction.a) == bankOf(instruction.b);
+         issuing <= instruction.op != SampleBall;
+         gathering <= True;
+         storing <= True;
+         unpacker.restart(instruction.inBits);
+         packer.restart(instruction.outBits);
+      end
+      else begin
+         Bool lastGathered = gathers && rowsGathered == maxBound;
+         Bool lastIssued = rejects ? lastGathered : issues && rowsIssued == maxBound;
+         if (lastIssued) issuing <= False;
+         if (lastGathered) gathering <= False;
+         if (lanes.hasRow && rowsStored == maxBound) storing <= False;
+      end
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule configure (fresh);
+      lanes.configure(job);
+      if (job.op == SampleBall) ports.ball.start(truncate(job.constant));
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule feed;
+      Bool wanted = wantsWords && unpacker.hasRoom(wordOnItsWay);
+      Bool squeezes = wanted && readsSponge(job) && ports.sponge.ready;
+      Bool reads = wanted && !readsSponge(job);
+      if (squeezes) ports.sponge.next;
+      if (reads) ports.bytes.request(job.source + extend(wordsFed), '1);
+      if (squeezes || reads) wordsFed <= wordsFed + 1;
+      wordOnItsWay <= reads;
+      if (squeezes || wordOnItsWay) unpacker.put(wordOnItsWay ? ports.bytes.response : ports.sponge.lane);
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule issue;
+      writeVReg(issuedAgo, shiftInAt0(readVReg(issuedAgo), issues));
+      if (readsFirstAlone || issues) firstOperandRead <= readsFirstAlone;
+      Bool readsFirst = sharesBank ? readsFirstAlone : issues && job.combine != None;
+      if (readsFirst) ports.polynomials.read[0].request(job.a, rowsIssued);
+      if (issues) begin
+         if (readsTwo(job)) ports.polynomials.read[1].request(job.b, rowsIssued);
+         unpacker.take;
+         packer.reserve;
+         rowsIssued <= rowsIssued + 1;
+      end
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule sift (issuedAgo[1]);
+      function Bool accepts(Field field) =
+         case (job.op)
+            SampleUniform: acceptsUniform(field);
+            SampleEta: acceptsEta(etaOf(job), truncate(field));
+            default: True;
+         endcase;
+      gatherer.put(unpacker.fields, map(accepts, unpacker.fields));
+      lanes.putOperands(ports.polynomials.read[0].response, ports.polynomials.read[1].response);
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule compute (gathers);
+      // The lanes ignore the upper bits of the ball's fields.
+      function Field withTrit(Field field, Trit trit) = ports.ball.hasRow ? {field[23:2], pack(trit)} : field;
+      lanes.putFields(zipWith(withTrit, gatherer.row, ports.ball.row));
+      rowsGathered <= rowsGathered + 1;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule storeRow (lanes.hasRow);
+      if (job.store) ports.polynomials.write.write(job.d, rowsStored, lanes.coefficients);
+      if (job.outBits != 0) packer.put(lanes.fields);
+      rowsStored <= rowsStored + 1;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule storeWord (packer.hasWord);
+      ports.bytes.write(job.target + extend(wordsStored), '1, packer.word);
+      wordsStored <= wordsStored + 1;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule wipeParts (wiping);
+      unpacker.wipe;
+      lanes.wipe;
+      packer.wipe;
+   endrule
+
+   method Action start(CoefficientInstruction instruction) = starting.wset(instruction);
+   method Bool busy = !idle;
+   method Bool holdsBytes = !idle && (wantsWords || wordOnItsWay || job.outBits != 0 || checks || (rejects && gathering));
+
+   method Footprint footprint;
+      Footprint whole = coefficientFootprint(job);
+      return Footprint {reads: issuing ? whole.reads : noFootprint.reads, writes: storing ? whole.writes : tagged Invalid};
+   endmethod
+
+   method Maybe#(Flag) raised = checks && lanes.hasRow && lanes.tooLarge ? tagged Valid job.flag : tagged Invalid;
+endmodule
+
+endpackage

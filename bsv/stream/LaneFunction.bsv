@@ -1,0 +1,166 @@
+// What each Coefficient instruction does to one coefficient, in three steps that the pipeline puts registers between.
+//
+// Every instruction first reaches a signed value v by one subtraction: centring, sign extension, an offset and both
+// kinds of rounding differ only in what they take away. The results and the norm check all follow from v.
+package LaneFunction;
+
+export Setup(..), Reading, Writing, Prepared, Signed, Result(..), setupFor, combined, prepare, subtract, conclude;
+
+import BallSampler :: *;
+import Isa :: *;
+import Rejection :: *;
+import Rounding :: *;
+import Saber :: *;
+import Unpacker :: *;
+import Zq :: *;
+
+typedef enum {Centred, Unsigned, TwosComplement, Offset, EtaOffset, Binomial, Ball, Power2, Gamma} Reading
+   deriving (Bits, Eq);
+typedef enum {Value, TopLessValue, Rounded, HighPart, Hint, HintedHighPart} Writing deriving (Bits, Eq);
+
+// All that can be worked out once for a whole instruction.
+typedef struct {
+   Combine combine;
+   Reading reading;
+   Writing writing;
+   Gamma2 gamma2;
+   Eta eta;
+   FieldWidth signBit;
+   UInt#(3) halfWidth;
+   Bit#(24) correction;
+   Bit#(23) top;
+   // The greatest |v| that passes a check, or the constant that `round` adds.
+   Coeff constant;
+   UInt#(4) alignment;
+   UInt#(4) droppedBits;
+} Setup deriving (Bits);
+
+function Setup setupFor(CoefficientInstruction instruction);
+   Reading reading =
+      case (instruction.op)
+         Unpack, SampleUniform: Unsigned;
+         UnpackSigned: TwosComplement;
+         UnpackOffset: Offset;
+         SampleEta: EtaOffset;
+         SampleBinomial: Binomial;
+         SampleBall: Ball;
+         Power2round: Power2;
+         Decompose, Usehint: Gamma;
+         default: Centred;
+      endcase;
+   Writing writing =
+      case (instruction.op)
+         PackOffset, SampleEta: TopLessValue;
+         Round: Rounded;
+         Power2round, Decompose: HighPart;
+         Makehint: Hint;
+         Usehint: HintedHighPart;
+         default: Value;
+      endcase;
+   Gamma2 gamma2 = unpack(lsb(instruction.shift));
+   Bit#(24) power = 1 << (reading == TwosComplement ? instruction.inBits : instruction.shift);
+   return Setup {
+      combine: instruction.combine,
+      reading: reading,
+      writing: writing,
+      gamma2: gamma2,
+      eta: etaOf(instruction),
+      signBit: instruction.inBits - 1,
+      halfWidth: truncate(instruction.inBits >> 1),
+      correction: case (reading)
+                     Centred: fromInteger(q);
+                     TwosComplement: power;
+                     default: ~power;
+                  endcase,
+      top: truncate(power),
+      constant: writing == Hint ? gamma2Of(gamma2) : instruction.constant - (writing == Rounded ? 0 : 1),
+      alignment: truncate(instruction.shift - instruction.inBits),
+      droppedBits: truncate(instruction.shift - instruction.outBits)
+   };
+endfunction
+
+// X. A difference is a sum with the complement, so that both share their adders.
+function Coeff combined(Combine combine, Coeff a, Coeff b);
+   Bool subtracts = combine == Difference;
+   Bit#(24) left = combine == None ? 0 : extend(pack(a));
+   Bit#(24) right = subtracts ? ~extend(pack(b)) : (combine == Sum ? extend(pack(b)) : 0);
+   Bit#(24) raw = truncateLSB({left, 1'b1} + {right, pack(subtracts)});
+   Bit#(24) corrected = raw + (subtracts ? fromInteger(q) : fromInteger(2 ** 24 - q));
+   return unpack(truncate((subtracts ? msb(raw) == 1 : msb(corrected) == 0) ? corrected : raw));
+endfunction
+
+typedef struct {
+   Bit#(24) minuend;
+   // The high part when rounding. Otherwise its lowest bit says whether to take the correction away.
+   UInt#(10) high;
+   // What the last step needs of the field.
+   Residue side;
+} Prepared deriving (Bits);
+
+// An offset is top - f, which is ~f - ~top.
+function Prepared prepare(Setup setup, Coeff x, Field f);
+   Trit trit = unpack(truncate(f));
+   Bit#(24) minuend =
+      case (setup.reading)
+         Unsigned, TwosComplement: extend(f[22:0]);
+         Offset: ~extend(f[22:0]);
+         EtaOffset: ~extend(etaOffset(setup.eta, truncate(f)));
+         Binomial: signExtend(pack(binomial(truncate(f), setup.halfWidth)));
+         Ball: signExtend(pack(trit));
+         default: extend(pack(x));
+      endcase;
+   UInt#(10) high =
+      case (setup.reading)
+         Centred: (x > fromInteger(div(q - 1, 2)) ? 1 : 0);
+         TwosComplement: unpack(extend(f[setup.signBit]));
+         Offset, EtaOffset: 1;
+         Power2: power2RoundHigh(x);
+         Gamma: extend(decomposeHigh(setup.gamma2, x));
+         default: 0;
+      endcase;
+   Residue side = roundingOffset(truncate(pack(setup.constant)), truncate(f), setup.alignment);
+   if (setup.writing != Rounded) side[0] = pack(f[5:0] != 0);
+   return Prepared {minuend: minuend, high: high, side: side};
+endfunction
+
+typedef struct {
+   Int#(24) v;
+   UInt#(10) high;
+   Residue side;
+} Signed deriving (Bits);
+
+function Signed subtract(Setup setup, Prepared p);
+   Bit#(24) subtrahend =
+      case (setup.reading)
+         Power2: extend(pack(power2RoundBase(p.high)));
+         Gamma: extend(pack(decomposeBase(setup.gamma2, truncate(p.high))));
+         default: (lsb(p.high) == 1 ? setup.correction : 0);
+      endcase;
+   UInt#(10) high = setup.reading == Gamma ? extend(wrapHigh(setup.gamma2, truncate(p.high))) : p.high;
+   return Signed {v: unpack(p.minuend - subtrahend), high: high, side: p.side};
+endfunction
+
+typedef struct {
+   Coeff coefficient;
+   Field field;
+   Bool tooLarge;
+} Result deriving (Bits);
+
+function Result conclude(Setup setup, Signed s);
+   Bit#(23) low = truncate(pack(s.v));
+   // The complement of a negative v is |v| - 1. The sign, as the lowest bit, makes up for that.
+   Bool tooLarge = {s.v < 0 ? ~low : low, msb(s.v)} > {pack(setup.constant), 1'b0};
+   Bool fieldIsSet = s.side[0] == 1;
+   Bit#(23) field =
+      case (setup.writing)
+         TopLessValue: (setup.top - low);
+         Rounded: extend(rounded(truncate(low), s.side, setup.droppedBits));
+         HighPart: extend(pack(s.high));
+         Hint: extend(pack(tooLarge || isHintEdge(setup.gamma2, s.v, !fieldIsSet)));
+         HintedHighPart: extend(pack(useHint(setup.gamma2, truncate(s.high), s.v, fieldIsSet)));
+         default: low;
+      endcase;
+   return Result {coefficient: addQIfNegative(s.v), field: extend(field), tooLarge: tooLarge};
+endfunction
+
+endpackage

@@ -1,0 +1,133 @@
+// The engine of Set-1. It owns the sponge, the byte memory, the message queue and the flags, and hands each
+// instruction to the unit for its format.
+//
+// The units take turns, with one overlap: a Bytes instruction may begin while the last rows of a Coefficient
+// instruction reach their slot. That is how the next seed gets into the sponge early.
+//
+// Scheduling: all methods are always ready, and values come from registers. `host` may be used only when no program runs.
+package StreamEngine;
+
+export StreamEngine(..), StreamJob(..), StreamParts(..), ByteUsers, streamFootprint, mkStreamEngine;
+
+import BuildVector :: *;
+import Vector :: *;
+
+import BallSampler :: *;
+import ByteMemory :: *;
+import ByteMover :: *;
+import ClearedReg :: *;
+import CoefficientPipeline :: *;
+import Footprint :: *;
+import HintDecoder :: *;
+import HintEncoder :: *;
+import Isa :: *;
+import MessageQueue :: *;
+import PolyMemory :: *;
+import Sponge :: *;
+
+typedef struct {
+   InstructionWord word;
+   // For a Bytes instruction, its scalar plus its constant.
+   UInt#(16) value;
+} StreamJob deriving (Bits);
+
+interface StreamEngine;
+   method Bool canStart(Format format);
+   method Action start(StreamJob job);
+   method Bool busy;
+   // It can do nothing until the host gives more of the message.
+   method Bool hungry;
+   method Footprint footprint;
+
+   // Settled when it is not busy.
+   method Vector#(FlagCount, Bool) flags;
+   method Action clearFlag(Flag flag);
+   // Clears the flags and drops what is left of the message.
+   method Action endRun;
+
+   interface BytePort host;
+   interface MessageWriter message;
+   // Spares the words of byte memory below `keep`.
+   method Action wipe(WipeStep step, UInt#(12) keep);
+endinterface
+
+typedef 5 ByteUsers;
+
+// The parts that a build synthesises on their own.
+typedef struct {
+   Sponge#(roundsPerCycle) sponge;
+   ByteMemory#(ByteUsers) bytes;
+   PipelineParts#(lanes) pipeline;
+} StreamParts#(numeric type lanes, numeric type roundsPerCycle);
+
+function Footprint streamFootprint(InstructionWord word) =
+   formatOf(word) == Coefficient ? coefficientFootprint(asCoefficient(word)) : noFootprint;
+
+module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(lanes) polynomials)(StreamEngine);
+   RWire#(WipeStep) wipeStep <- mkRWire;
+   RWire#(Flag) clearing <- mkRWire;
+   PulseWire ending <- mkPulseWire;
+   Bool wiping = isValid(wipeStep.wget);
+
+   let sponge = parts.sponge;
+   let bytes = parts.bytes.ports;
+   Vector#(3, SpongeOutput) squeezed <- mkSharedOutput(sponge.out);
+   MessageQueue queue <- mkMessageQueue;
+   Vector#(FlagCount, Reg#(Bool)) flagSet <- replicateM(mkClearedReg(wiping || ending));
+
+   ByteMover mover <- mkByteMover(
+      MoverPorts {memory: bytes[0], spongeIn: sponge.in, spongeOut: squeezed[0], message: queue.reader}, wiping);
+   BallSampler#(lanes) ball <- mkBallSampler(squeezed[1], wipeStep.wget);
+   CoefficientPipeline pipeline <- mkCoefficientPipeline(
+      parts.pipeline, PipelinePorts {polynomials: polynomials, bytes: bytes[1], sponge: squeezed[2], ball: ball}, wiping);
+   HintUnit encoder <- mkHintEncoder(bytes[2], wiping);
+   HintUnit decoder <- mkHintDecoder(bytes[3], wiping);
+
+   Bool byteUnitBusy = mover.busy || encoder.busy || decoder.busy;
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule updateFlags;
+      for (Integer i = 0; i < valueOf(FlagCount); i = i + 1) begin
+         Maybe#(Flag) flag = tagged Valid fromInteger(i);
+         if (elem(flag, vec(mover.raised, pipeline.raised, encoder.raised, decoder.raised))) flagSet[i] <= True;
+         else if (clearing.wget == flag) flagSet[i] <= False;
+      end
+   endrule
+
+   method Bool canStart(Format format) = !byteUnitBusy && !(format == Bytes ? pipeline.holdsBytes : pipeline.busy);
+
+   method Action start(StreamJob job);
+      BytesInstruction move = asBytes(job.word);
+      move.value = job.value;
+      HintsInstruction hints = asHints(job.word);
+      case (formatOf(job.word))
+         Bytes: mover.start(move, flagSet[move.flag]);
+         Hints: if (hints.op == HintEncode) encoder.start(hints); else decoder.start(hints);
+         Coefficient: pipeline.start(asCoefficient(job.word));
+      endcase
+   endmethod
+
+   method Bool busy = byteUnitBusy || pipeline.busy;
+   method Bool hungry = mover.hungry && !sponge.permuting && !pipeline.busy;
+   method Footprint footprint = pipeline.footprint;
+
+   method Vector#(FlagCount, Bool) flags = readVReg(flagSet);
+   method Action clearFlag(Flag flag) = clearing.wset(flag);
+
+   method Action endRun;
+      ending.send;
+      queue.drop;
+   endmethod
+
+   interface host = bytes[4];
+   interface message = queue.writer;
+
+   method Action wipe(WipeStep step, UInt#(12) keep);
+      wipeStep.wset(step);
+      queue.wipe(step);
+      sponge.wipe;
+      parts.bytes.wipe(step, keep);
+   endmethod
+endmodule
+
+endpackage

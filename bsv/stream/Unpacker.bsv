@@ -1,0 +1,99 @@
+// Cuts a stream of 64-bit words into rows of `lanes` little-endian fields of any width up to 24 bits.
+//
+// Scheduling: all methods are always ready, and values come from registers. Call `put` only for a free word, and
+// `take` only when `hasRow`. `restart` and `wipe` win over both.
+package Unpacker;
+
+export Unpacker(..), Field, FieldWidth, mkUnpacker;
+
+import Vector :: *;
+
+import ByteMemory :: *;
+import ClearedReg :: *;
+import Shift :: *;
+
+typedef Bit#(24) Field;
+typedef UInt#(5) FieldWidth;
+
+interface Unpacker#(numeric type lanes);
+   // Drops what is left over.
+   method Action restart(FieldWidth width);
+   // Whether there is room for one more word, besides one that may be on its way.
+   method Bool hasRoom(Bool oneOnItsWay);
+   method Action put(Word word);
+   method Bool hasRow;
+   method Action take;
+   // The row that was taken two cycles ago.
+   method Vector#(lanes, Field) fields;
+   method Action wipe;
+endinterface
+
+// A row is a whole number of units of `lanes` bits, and a ring of `lanes` words holds 64 units.
+typedef UInt#(7) Units;
+
+module mkUnpacker(Unpacker#(lanes))
+   provisos (Mul#(lanes, 24, rowBits), Mul#(lanes, 64, ringBits), Add#(rowBits, spareBits, ringBits), Add#(24, restBits, rowBits));
+   Integer unit = valueOf(lanes);
+   Integer unitsPerWord = div(64, unit);
+
+   PulseWire wiping <- mkPulseWire;
+   RWire#(FieldWidth) restarting <- mkRWire;
+   RWire#(Word) putting <- mkRWire;
+   PulseWire taking <- mkPulseWire;
+   Bool clear = wiping || isValid(restarting.wget);
+
+   Reg#(FieldWidth) width <- mkClearedReg(wiping);
+   Vector#(lanes, Reg#(Word)) ring <- replicateM(mkClearedReg(wiping));
+   Reg#(UInt#(TLog#(lanes))) nextWord <- mkClearedReg(clear);
+   Reg#(UInt#(6)) firstUnit <- mkClearedReg(clear);
+   Reg#(Units) level <- mkClearedReg(clear);
+
+   Reg#(Bool) windowValid <- mkClearedReg(wiping);
+   Reg#(Bit#(rowBits)) window <- mkClearedReg(wiping);
+   Vector#(lanes, Reg#(Field)) row <- replicateM(mkClearedReg(wiping));
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule configure (restarting.wget matches tagged Valid .chosen);
+      width <= chosen;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule fill (putting.wget matches tagged Valid .word);
+      ring[nextWord] <= word;
+      nextWord <= nextWord + 1;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule count;
+      level <= level + (isValid(putting.wget) ? fromInteger(unitsPerWord) : 0) - (taking ? extend(width) : 0);
+      windowValid <= taking;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule cut (taking);
+      window <= truncate(rotateDown(unit, pack(readVReg(ring)), firstUnit));
+      firstUnit <= firstUnit + extend(width);
+   endrule
+
+   // Halving the row again and again takes narrower shifters than one for each field.
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule split (windowValid);
+      Vector#(lanes, Bit#(rowBits)) parts = replicate(window);
+      for (Integer half = div(unit, 2); half > 0; half = div(half, 2))
+         for (Integer i = 0; i < unit; i = i + 2 * half)
+            parts[i + half] = shiftDown(half, parts[i] & ~('1 << (48 * half)), width);
+      for (Integer i = 0; i < unit; i = i + 1)
+         row[i] <= truncate(parts[i]) & lowBits(width);
+   endrule
+
+   method Action restart(FieldWidth chosen) = restarting.wset(chosen);
+   method Bool hasRoom(Bool oneOnItsWay) =
+      level <= (oneOnItsWay ? fromInteger(64 - 2 * unitsPerWord) : fromInteger(64 - unitsPerWord));
+   method Action put(Word word) = putting.wset(word);
+   method Bool hasRow = level >= extend(width);
+   method Action take = taking.send;
+   method Vector#(lanes, Field) fields = readVReg(row);
+   method Action wipe = wiping.send;
+endmodule
+
+endpackage

@@ -1,0 +1,106 @@
+// The compact build: four butterflies, four coefficients a word and one Keccak round a cycle.
+//
+// Each wrapper fixes the type parameters of one unit and makes it a Verilog module, which `make area` measures.
+package Compact;
+
+export sabrium_compact;
+
+import ArithmeticEngine :: *;
+import ByteMemory :: *;
+import CoefficientPipeline :: *;
+import Controller :: *;
+import Engines :: *;
+import Lanes :: *;
+import Packer :: *;
+import PolyMemory :: *;
+import RegisterMap :: *;
+import Sabrium :: *;
+import Sponge :: *;
+import StreamEngine :: *;
+import Unpacker :: *;
+
+typedef 4 LaneCount;
+typedef 1 KeccakRounds;
+
+(* synthesize, always_ready *)
+module mkCompactSponge(Sponge#(KeccakRounds));
+   let _sponge <- mkSponge;
+   return _sponge;
+endmodule
+
+(* synthesize, always_ready *)
+module mkCompactByteMemory(ByteMemory#(ByteUsers));
+   let _memory <- mkByteMemory;
+   return _memory;
+endmodule
+
+(* synthesize, always_ready *)
+module mkCompactUnpacker(Unpacker#(LaneCount));
+   let _unpacker <- mkUnpacker;
+   return _unpacker;
+endmodule
+
+(* synthesize, always_ready *)
+module mkCompactLanes(Lanes#(LaneCount));
+   let _lanes <- mkLanes;
+   return _lanes;
+endmodule
+
+(* synthesize, always_ready *)
+module mkCompactPacker(Packer#(LaneCount));
+   let _packer <- mkPacker;
+   return _packer;
+endmodule
+
+(* synthesize, always_ready *)
+module mkCompactPolyMemory(PolyMemory#(LaneCount));
+   let _memory <- mkPolyMemory;
+   return _memory;
+endmodule
+
+(* synthesize, always_ready *)
+module mkCompactArithmetic(ArithmeticUnit#(LaneCount));
+   let memory <- mkCompactPolyMemory;
+   let arithmetic <- mkArithmeticEngine(memory.arithmetic);
+
+   interface engine = arithmetic;
+   interface streamPorts = memory.stream;
+   method wipeMemory = memory.wipe;
+endmodule
+
+(* synthesize, always_ready *)
+module mkCompactEngines(Engines);
+   let arithmeticUnit <- mkCompactArithmetic;
+   let sponge <- mkCompactSponge;
+   let bytes <- mkCompactByteMemory;
+   let unpacker <- mkCompactUnpacker;
+   let lanes <- mkCompactLanes;
+   let packer <- mkCompactPacker;
+   let pipeline = PipelineParts {unpacker: unpacker, lanes: lanes, packer: packer};
+   let streamEngine <- mkStreamEngine(StreamParts {sponge: sponge, bytes: bytes, pipeline: pipeline}, arithmeticUnit.streamPorts);
+
+   interface stream = streamEngine;
+   interface arithmetic = arithmeticUnit.engine;
+   method wipePolynomials = arithmeticUnit.wipeMemory;
+endmodule
+
+(* synthesize, always_ready *)
+module mkCompactController(Controller);
+   let engines <- mkCompactEngines;
+   let _controller <- mkController(engines);
+   return _controller;
+endmodule
+
+(* synthesize *)
+module sabrium_compact(Sabrium);
+   let controller <- mkCompactController;
+   let build = BuildRegister {
+      butterflies: fromInteger(valueOf(LaneCount)),
+      lanes: fromInteger(valueOf(LaneCount)),
+      keccakRounds: fromInteger(valueOf(KeccakRounds))
+   };
+   let _core <- mkSabrium(controller, build);
+   return _core;
+endmodule
+
+endpackage
