@@ -204,8 +204,9 @@ def test_a_fault_names_its_cause_and_address(core, code, words):
     assert after.check(core).passed
 
 
-@pytest.mark.parametrize("target", [isa.MACHINE.program_length, -1])
+@pytest.mark.parametrize("target", [isa.MACHINE.program_length, -isa.MACHINE.program_length])
 def test_a_jump_out_of_the_program_memory_faults(core, target):
+    """The targets are outside wherever the driver puts the image."""
     trial = Trial()
     trial.emit("attempt")
     address = trial.emit_to(target, "jump")
