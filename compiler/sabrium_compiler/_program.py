@@ -40,6 +40,10 @@ class Instruction:
     def mnemonic(self) -> str:
         return self.operation.mnemonic
 
+    @property
+    def uses_sponge(self) -> bool:
+        return self.operation.sponge is not None or bool(self.fields.get("sponge"))
+
     def error(self, cause: str, location: Location | None = None) -> AssemblyError:
         return AssemblyError(location or self.location, cause, self.expansions)
 

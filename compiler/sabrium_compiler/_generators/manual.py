@@ -56,7 +56,7 @@ instructions and the choice of slots affect only the time.
 
 An instruction is {WORD_BITS} bits, stored little-endian. Bits 4:0 hold the operation and bits 7:5 the format, whose
 fields follow from bit 8. The assembler leaves unused fields zero. A word is illegal, and a fault, if its format, its
-operation or a field's value is not listed here, or if a bit above its last field is set. So the zero word is illegal."""
+operation or a field's value is not listed here, or if a bit above its last field is set. A zero word is illegal."""
 
 
 def render() -> str:

@@ -58,7 +58,7 @@ class Lowering:
         for argument in arguments.values():
             getattr(self, f"_{argument.operand.kind}_operand")(argument)
         lengths.derive(instruction, {a.operand.name: (value, a.location) for a, value in self._bytes})
-        if operation.sponge or self._fields.get("sponge"):
+        if instruction.uses_sponge:
             restarts = operation.sponge is not None and operation.sponge[0] == "any"
             instruction.effects.append((SPONGE, Access.WRITES if restarts else Access.UPDATES))
         if operation.mnemonic in _COUNTERS:

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-from .._program import SPONGE, Instruction, Program
-from .flow import Flow, Visit, bits, polynomial_masks
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._description import ENUMS, MACHINE
+from .._program import Instruction, Program
+from .flow import Flow, Visit, bits, live_beside_results, polynomial_masks
 
 _WORD_BYTES = 8
 _ADVICE = {"absorbing": "`begin` makes it so", "squeezing": "`hash` or `finish` makes it so"}
+_DIGEST_BYTES = {"sha3_256": 32, "sha3_512": 64}
 
-# The sponge's state, and the bytes squeezed so far mod 8.
-_Sponge = tuple[str, int]
+
+class _Sponge(NamedTuple):
+    state: str = "closed"
+    digest: int | None = None  # how many bytes there are to squeeze; SHAKE has no end
+    squeezed: int = 0  # for SHAKE, mod 8
 
 
 def check_written_before_read(program: Program, flow: Flow) -> None:
@@ -30,14 +38,21 @@ def check_written_before_read(program: Program, flow: Flow) -> None:
             pending += onward
 
 
+def check_slots_suffice(instructions: Sequence[Instruction]) -> None:
+    crowded = [index for index, _, others in live_beside_results(instructions) if others.bit_count() >= MACHINE.slots]
+    if crowded:
+        cause = f"polynomial slots are exhausted: all {MACHINE.slots} hold values that are read later"
+        raise instructions[min(crowded)].error(cause)
+
+
 def check_sponge_order(program: Program, flow: Flow) -> None:
     """Proves that no instruction faults on the sponge's state, so that the scheduler may run one early."""
-    pending: list[tuple[Visit, _Sponge]] = [(flow.entry, ("closed", 0))]
+    pending: list[tuple[Visit, _Sponge]] = [(flow.entry, _Sponge())]
     seen = set(pending)
     for visit, state in pending:
         for index in visit.block:
             instruction = program.instructions[index]
-            if any(resource == SPONGE for resource, _ in instruction.effects):
+            if instruction.uses_sponge:
                 state = _after(instruction, state)
         onward = [(successor, state) for successor in visit.successors if (successor, state) not in seen]
         seen.update(onward)
@@ -45,14 +60,21 @@ def check_sponge_order(program: Program, flow: Flow) -> None:
 
 
 def _after(instruction: Instruction, sponge: _Sponge) -> _Sponge:
-    state, squeezed = sponge
+    state, digest, squeezed = sponge
+    fields = instruction.fields
     needs, leaves = instruction.operation.sponge or ("squeezing", "squeezing")
     if needs not in ("any", state):
         cause = f"the sponge can be {state} here, but {instruction.mnemonic} needs it {needs}: {_ADVICE[needs]}"
         raise instruction.error(cause)
-    if squeezed and instruction.fields.get("sponge"):
-        cause = f"{instruction.mnemonic} needs the sponge at a multiple of 8 bytes, but it can be {squeezed} past one"
+    if squeezed % _WORD_BYTES and fields.get("sponge"):
+        cause = f"{instruction.mnemonic} needs the sponge at a multiple of 8 bytes, and it may not be here"
         raise instruction.error(cause)
-    if instruction.mnemonic == "squeeze":
-        return leaves, (squeezed + instruction.fields["length"]) % _WORD_BYTES
-    return leaves, 0
+    if needs == "any":
+        return _Sponge(leaves, _DIGEST_BYTES.get(ENUMS["HashFunction"][fields["hash"]]))
+    if needs == "squeezing":
+        squeezed += fields.get("length", 0) + fields.get("in_bits", 0) * MACHINE.coefficients // 8
+    if digest is None:
+        return _Sponge(leaves, None, squeezed % _WORD_BYTES)
+    if squeezed > digest or leaves == "closed":
+        raise instruction.error(f"this can read past the {digest} bytes of a SHA-3 digest; only SHAKE gives more")
+    return _Sponge(leaves, digest, squeezed)

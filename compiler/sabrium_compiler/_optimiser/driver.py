@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from .._program import Instruction, Program
-from .checks import check_sponge_order, check_written_before_read
+from .checks import check_slots_suffice, check_sponge_order, check_written_before_read
+from .dependences import superblocks
 from .flow import Flow
-from .placement import place
+from .placement import SlotsExhausted, place
 from .renaming import rename
+from .scheduling import schedule
 from .timing import estimate
 
 
-def optimise(program: Program, schedule: bool) -> tuple[list[Instruction], dict[int, int]]:
+def optimise(program: Program, reorder: bool) -> tuple[list[Instruction], dict[int, int]]:
     """The instructions in their final order, and the slot of each value."""
     flow = Flow(program.instructions)
     check_written_before_read(program, flow)
@@ -18,7 +22,15 @@ def optimise(program: Program, schedule: bool) -> tuple[list[Instruction], dict[
     rename(program.instructions, flow)
     source_order = _reachable(program.instructions, flow)
     timings = estimate(source_order)
-    return source_order, place(source_order, Flow(source_order), timings)
+    check_slots_suffice(source_order)
+    if reorder:
+        order = list(source_order)
+        for block in superblocks(source_order, program.buffers, timings):
+            order[block.start : block.start + len(block.instructions)] = schedule(block, timings)
+        # With nearly every slot in use, values that live across branches may fit only in the source order.
+        with suppress(SlotsExhausted):
+            return order, place(order, timings)
+    return source_order, place(source_order, timings)
 
 
 def _reachable(instructions: list[Instruction], flow: Flow) -> list[Instruction]:

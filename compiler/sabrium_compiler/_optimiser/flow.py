@@ -104,13 +104,6 @@ class Flow:
                 pending.update(dict.fromkeys(visit.predecessors))
         return live
 
-    def live_before(self, uses: Sequence[int], kills: Sequence[int]) -> dict[int, int]:
-        """What is live at the start of each block, by its first instruction's index, under any call stack."""
-        merged: dict[int, int] = {}
-        for visit, live in self.live_in(uses, kills).items():
-            merged[visit.block.start] = merged.get(visit.block.start, 0) | live
-        return merged
-
 
 def live_out(visit: Visit, live_in: dict[Visit, int]) -> int:
     live = 0
@@ -124,3 +117,16 @@ def polynomial_masks(instructions: Sequence[Instruction]) -> tuple[list[int], li
     uses = [sum(1 << source for source in set(instruction.sources.values())) for instruction in instructions]
     kills = [0 if instruction.result is None else 1 << instruction.result for instruction in instructions]
     return uses, kills
+
+
+def live_beside_results(instructions: Sequence[Instruction]) -> Iterator[tuple[int, int, int]]:
+    """For each write of a polynomial in each visit: its index, its result, and the others that are live after it."""
+    flow, (uses, kills) = Flow(instructions), polynomial_masks(instructions)
+    live_in = flow.live_in(uses, kills)
+    for visit in flow.visits:
+        live = live_out(visit, live_in)
+        for index in reversed(visit.block):
+            live &= ~kills[index]
+            if (result := instructions[index].result) is not None:
+                yield index, result, live
+            live |= uses[index]

@@ -9,7 +9,7 @@ from itertools import combinations, product
 from .._description import MACHINE, Engine
 from .._program import Instruction
 from ..errors import AssemblyError
-from .flow import Flow, bits, live_out, polynomial_masks
+from .flow import bits, live_beside_results
 from .timeline import expected_starts
 from .timing import POINTWISE_ISSUE, Timing, is_transform
 
@@ -27,9 +27,9 @@ class SlotsExhausted(AssemblyError):
     pass
 
 
-def place(order: Sequence[Instruction], flow: Flow, timings: Mapping[Instruction, Timing]) -> dict[int, int]:
+def place(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> dict[int, int]:
     """The slot of each value."""
-    rivals = _interference(order, flow)
+    rivals = _interference(order)
     placer = _Placer(rivals, *_sharing_costs(order, timings))
     # Cheap choices spread values over all slots, which can leave none for a subroutine with several callers.
     if placer.fill(cheapest=True) is not None and (unplaced := placer.fill(cheapest=False)) is not None:
@@ -42,17 +42,11 @@ def place(order: Sequence[Instruction], flow: Flow, timings: Mapping[Instruction
     return placer.slots
 
 
-def _interference(order: Sequence[Instruction], flow: Flow) -> dict[int, set[int]]:
+def _interference(order: Sequence[Instruction]) -> dict[int, set[int]]:
     """For each value, in the order of first writes, the values that cannot have its slot."""
-    uses, kills = polynomial_masks(order)
-    live_in = flow.live_in(uses, kills)
     live_at_writes = {instruction.result: 0 for instruction in order if instruction.result is not None}
-    for visit in flow.visits:
-        live = live_out(visit, live_in)
-        for index in reversed(visit.block):
-            if (result := order[index].result) is not None:
-                live_at_writes[result] |= live & ~kills[index]
-            live = live & ~kills[index] | uses[index]
+    for _, value, others in live_beside_results(order):
+        live_at_writes[value] |= others
     rivals: dict[int, set[int]] = {value: set() for value in live_at_writes}
     for value, live in live_at_writes.items():
         for other in bits(live):
@@ -81,7 +75,7 @@ def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, T
                 costs[first][second] += cycles
                 costs[second][first] += cycles
 
-    recent: list[tuple[Instruction, int, int]] = []
+    recent: list[tuple[Instruction, int]] = []
     for instruction, start in zip(order, expected_starts(order, timings), strict=True):
         engine = instruction.operation.format.engine
         if engine is Engine.CONTROL or not (instruction.sources or instruction.result is not None):
@@ -89,8 +83,8 @@ def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, T
         for first, second in combinations(set(instruction.sources.values()), 2):
             charge(bank, {first}, {second}, 2 * POINTWISE_ISSUE)
         reads, writes, end = _read_ports(instruction), _write_ports(instruction), start + timings[instruction].ready
-        recent = [entry for entry in recent if entry[2] + _SLOP > start]
-        for earlier, _, earlier_end in recent:
+        recent = [entry for entry in recent if entry[1] + _SLOP > start]
+        for earlier, earlier_end in recent:
             if earlier.operation.format.engine is not engine:
                 wait = earlier_end - start
                 cycles = _NEAR_MISS_COST + wait if wait > 0 else _NEAR_MISS_COST * (1 + wait / _SLOP)
@@ -100,7 +94,7 @@ def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, T
                 # A value that passes from one instruction to the other already orders them.
                 if earlier.result not in instruction.sources.values():
                     charge(slot, writes, earlier_reads, cycles)
-        recent.append((instruction, start, end))
+        recent.append((instruction, end))
     return bank, slot
 
 

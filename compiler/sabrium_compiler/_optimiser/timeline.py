@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from .._description import Engine
 from .._program import Instruction
-from .timing import BARRIERS, TRANSFORM_TO_POINTWISE, Timing, is_transform, result_delay, uses_sponge
+from .timing import BARRIERS, TRANSFORM_TO_POINTWISE, Timing, is_transform, result_delay
 
 
 def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> list[int]:
@@ -36,7 +36,7 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
             if source in writers:
                 writer, written_from = writers[source]
                 start = max(start, written_from + result_delay(writer, timings[writer], instruction))
-        if uses_sponge(instruction):
+        if instruction.uses_sponge:
             start = max(start, sponge_ready)
             sponge_ready = start + timing.sponge_ready
         queue_free[engine], engine_free[engine] = start, start + timing.busy

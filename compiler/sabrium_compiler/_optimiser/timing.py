@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from .._description import ENUMS, Engine
-from .._program import SPONGE, Instruction
+from .._program import Instruction
 
 TRANSFORM_ISSUE = 256
 TRANSFORM_DRAIN = 22
@@ -73,10 +73,6 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
             background, fill = PERMUTATION, 0
         timings[instruction] = Timing(busy, busy, busy + background)
     return timings
-
-
-def uses_sponge(instruction: Instruction) -> bool:
-    return any(resource == SPONGE for resource, _ in instruction.effects)
 
 
 def _stream_cycles(instruction: Instruction) -> int:
