@@ -4,6 +4,6 @@ SOURCE_BYTES = 256 * 1024  # of all files together
 LINE_CHARACTERS = 4096
 EXPRESSION_DEPTH = 64
 NESTING_DEPTH = 64  # of blocks, macro calls and includes together
-EXPANSION_STEPS = 500_000  # statements, loop turns and terms of expressions
+EXPANSION_STEPS = 200_000  # statements, loop turns and terms of expressions
 STEPS_PER_INCLUDE = 50
 INTEGER_BITS = 128

@@ -18,9 +18,10 @@ _SLOP = 200
 _NEAR_MISS_COST = 24
 # A full bank leaves later values no choice.
 _CROWDING_COST = 0.05
+_NEGLIGIBLE = 4
 _ROUNDS = 4
 
-_Costs = dict[int, dict[int, float]]
+_Costs = dict[int, dict[int, int]]
 
 
 class SlotsExhausted(AssemblyError):
@@ -66,10 +67,10 @@ def _write_ports(instruction: Instruction) -> set[int]:
 
 def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> tuple[_Costs, _Costs]:
     """The cycles that two values lose by sharing a bank, and those that they lose besides by sharing a slot."""
-    bank: _Costs = defaultdict(lambda: defaultdict(float))
-    slot: _Costs = defaultdict(lambda: defaultdict(float))
+    bank: _Costs = defaultdict(lambda: defaultdict(int))
+    slot: _Costs = defaultdict(lambda: defaultdict(int))
 
-    def charge(costs: _Costs, firsts: set[int], seconds: set[int], cycles: float) -> None:
+    def charge(costs: _Costs, firsts: set[int], seconds: set[int], cycles: int) -> None:
         for first, second in product(firsts, seconds):
             if first != second:
                 costs[first][second] += cycles
@@ -87,7 +88,7 @@ def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, T
         for earlier, earlier_end in recent:
             if earlier.operation.format.engine is not engine:
                 wait = earlier_end - start
-                cycles = _NEAR_MISS_COST + wait if wait > 0 else _NEAR_MISS_COST * (1 + wait / _SLOP)
+                cycles = _NEAR_MISS_COST + wait if wait > 0 else _NEAR_MISS_COST * (_SLOP + wait) // _SLOP
                 earlier_reads, earlier_writes = _read_ports(earlier), _write_ports(earlier)
                 charge(bank, reads, earlier_reads, cycles)
                 charge(bank, writes, earlier_writes, cycles)
@@ -116,14 +117,41 @@ class _Placer:
         return None
 
     def improve(self) -> bool:
-        """Moves values to cheaper slots, now that their neighbours on both sides are placed."""
+        """Moves each value that still costs cycles, along with whatever is in the way of its new slot."""
         moved = False
-        for value, slot in self.slots.items():
-            prices = self._prices(value)
-            best = min(prices, key=prices.__getitem__)
-            if prices[best] + 1 < prices[slot]:
-                self.slots[value], moved = best, True
+        for value in self.slots:
+            if self._cost({value: self.slots[value]}) > _NEGLIGIBLE:
+                tenants: list[set[int]] = [set() for _ in range(MACHINE.slots)]
+                for tenant, slot in self.slots.items():
+                    tenants[slot].add(tenant)
+                best = max((self._exchange(value, slot, tenants) for slot in range(MACHINE.slots)), key=self._saving)
+                if self._saving(best) > _NEGLIGIBLE:
+                    self.slots.update(best)
+                    moved = True
         return moved
+
+    def _exchange(self, value: int, slot: int, tenants: Sequence[set[int]]) -> dict[int, int]:
+        """The fewest values that must trade two slots for this one to move: a Kempe chain."""
+        moves, pending = {value: slot}, [value]
+        for mover in pending:
+            for displaced in sorted(self._rivals[mover] & tenants[moves[mover]] - moves.keys()):
+                moves[displaced] = self.slots[mover]
+                pending.append(displaced)
+        return moves
+
+    def _saving(self, moves: Mapping[int, int]) -> int:
+        return self._cost({value: self.slots[value] for value in moves}) - self._cost(moves)
+
+    def _cost(self, moves: Mapping[int, int]) -> int:
+        """The cycles that these values would lose in these slots."""
+        total = 0
+        for value, slot in moves.items():
+            for costs, period in ((self._bank_costs, MACHINE.banks), (self._slot_costs, MACHINE.slots)):
+                for other, cycles in costs[value].items():
+                    counted_from_other = other in moves and other < value
+                    if (moves.get(other, self.slots[other]) - slot) % period == 0 and not counted_from_other:
+                        total += cycles
+        return total
 
     def _prices(self, value: int) -> dict[int, float]:
         slots = self.slots
