@@ -6,22 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from .._description import ENUMS, Engine
+from .._description import ENUMS, MACHINE, Engine
 from .._program import Instruction
 
-TRANSFORM_ISSUE = 256
-TRANSFORM_DRAIN = 22
-POINTWISE_ISSUE = 64
-POINTWISE_DRAIN = 13
-TRANSFORM_TO_POINTWISE = 8
+# Measured on the RTL, as the cycles that one more of an instruction adds to a run. Samplers' figures are means.
+TRANSFORM_ISSUE, TRANSFORM_DRAIN = 256, 15
+POINTWISE_ISSUE, POINTWISE_DRAIN = 64, 9
+TRANSFORM_TO_POINTWISE = 6
 
-PASS = 64  # over 256 coefficients, if the bytes keep up
-PASS_OVERHEAD = 16
-UNIFORM = 101
-ETA = {1: 66, 2: 111}  # by the logarithm of eta
-BALL, BALL_PER_TAU = 76, 3
-HINTS = 300
-BYTES_OVERHEAD = 5
+PASS, PASS_OVERHEAD, PASS_PER_BYTE_OPERAND = 64, 7, 2
+PASS_PER_BIT = 4  # where fields are so wide that the bytes are the limit
+UNIFORM = 112
+ETA = {1: 78, 2: 124}  # by the logarithm of eta
+BALL, BALL_PER_TAU = 62, 2.25
+HINTS_PER_ROW = 24
+HINTS_PER_ENTRY = {"hint.encode": 1, "hint.decode": 3}
+BYTES_OVERHEAD, SPONGE_RESTART = 3, 1
 PERMUTATION = 24
 CONTROL = 1
 
@@ -30,6 +30,7 @@ BARRIERS = ("refuse", "branch.set", "branch.clear", "clear")
 
 _RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136}
 _WORD_BYTES = 8
+_BYTES_PER_BIT = MACHINE.coefficients // 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,7 @@ def is_transform(instruction: Instruction) -> bool:
 def result_delay(producer: Instruction, timing: Timing, consumer: Instruction) -> int:
     """Cycles from the producer's start until the consumer of its polynomial can start."""
     both_arithmetic = producer.operation.format.engine is consumer.operation.format.engine is Engine.ARITHMETIC
-    follows_at_once = both_arithmetic and producer.mnemonic != "intt" and consumer.mnemonic != "ntt"
-    return timing.busy if follows_at_once else timing.ready
+    return timing.busy if both_arithmetic else timing.ready
 
 
 def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
@@ -66,9 +66,15 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
         busy, background = _stream_cycles(instruction), 0
         if mnemonic in ("hash", "begin"):
             rate, fill = _RATES[ENUMS["HashFunction"][fields["hash"]]], 0
-        if mnemonic != "begin" and mnemonic in ("hash", "absorb", "squeeze"):
-            blocks, fill = divmod(fill + fields.get("length", 0) + fields.get("suffix", 0), rate)
-            busy += blocks * PERMUTATION
+            busy += SPONGE_RESTART
+        if instruction.uses_sponge:
+            length = fields.get("length", 0) + fields.get("suffix", 0) + fields.get("in_bits", 0) * _BYTES_PER_BIT
+            blocks, fill = divmod(fill + length, rate)
+            # Absorbing waits for each permutation. Squeezing drains one block while the next permutes.
+            if mnemonic in ("hash", "absorb"):
+                busy += blocks * PERMUTATION
+            else:
+                busy = max(busy, blocks * (PERMUTATION + 1) + PASS_OVERHEAD)
         if mnemonic in ("hash", "finish"):
             background, fill = PERMUTATION, 0
         timings[instruction] = Timing(busy, busy, busy + background)
@@ -80,8 +86,8 @@ def _stream_cycles(instruction: Instruction) -> int:
     match instruction.operation.format.name, instruction.mnemonic:
         case "Control", _:
             return CONTROL
-        case "Hints", _:
-            return HINTS
+        case "Hints", mnemonic:
+            return HINTS_PER_ROW * fields["rows"] + HINTS_PER_ENTRY[mnemonic] * fields["omega"]
         case "Bytes", mnemonic:
             misaligned = fields.get("source", 0) % _WORD_BYTES or fields.get("target", 0) % _WORD_BYTES
             words = ceil(fields.get("length", 0) / _WORD_BYTES)
@@ -91,7 +97,8 @@ def _stream_cycles(instruction: Instruction) -> int:
         case _, "sample.eta":
             return ETA[fields["shift"]]
         case _, "sample.ball":
-            return BALL + BALL_PER_TAU * fields["constant"]
+            return round(BALL + BALL_PER_TAU * fields["constant"])
         case _:
-            widest = max(fields.get("in_bits", 0), fields.get("out_bits", 0))
-            return max(PASS, 4 * widest) + PASS_OVERHEAD
+            widths = [fields[name] for name in ("in_bits", "out_bits") if name in fields]
+            flowing = max(PASS, PASS_PER_BIT * max(widths, default=0))
+            return flowing + PASS_OVERHEAD + PASS_PER_BYTE_OPERAND * len(widths)
