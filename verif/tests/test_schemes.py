@@ -25,7 +25,7 @@ def test_known_answers(core, scheme):
     assert kat.digest(scheme, on_core(core)) == kat.DIGESTS[scheme]
 
 
-@pytest.mark.parametrize("case", map(corner, corners.load(pqclean.SCHEMES)))
+@pytest.mark.parametrize("case", [corner(case) for case in corners.load(pqclean.SCHEMES)])
 def test_corner(core, case):
     assert case.mismatches(on_core(core)) == []
 
@@ -35,7 +35,8 @@ def test_both_simulators_equal_pqclean_in_the_same_cycles(verilator, bluesim, sc
     case = random_case(scheme, operation, seed=0, number=0)
     assert case.mismatches(on_core(verilator)) == []
     assert case.mismatches(on_core(bluesim)) == []
-    assert verilator.last_run.cycles == bluesim.last_run.cycles
+    cycles = verilator.last_run.cycles, bluesim.last_run.cycles
+    assert cycles[0] == cycles[1], "Bluesim runs the BSV and Verilator the generated Verilog: is `make rtl` due?"
 
 
 @LONG
