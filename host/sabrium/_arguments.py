@@ -20,9 +20,9 @@ def checked_bytes(what: str, value: object, size: int | None = None) -> memoryvi
     return view
 
 
-def checked_message(message: Message) -> memoryview | BinaryIO:
+def checked_message(message: Message) -> BinaryIO:
     if isinstance(message, Bytes):
-        return checked_bytes("the message", message)
+        return io.BytesIO(message if isinstance(message, bytes) else bytes(message))
     if isinstance(message, io.TextIOBase):
         raise InvalidInput("the message is a file in text mode; open it with 'rb'")
     if not callable(getattr(message, "read", None)):

@@ -59,11 +59,13 @@ class Core:
         if program.reads_message != (message is not None):
             problem = "a message, but none" if program.reads_message else "no message, but one"
             raise InvalidInput(f"the program reads {problem} was given")
-        job = Job(program, _checked_inputs(program, inputs), None if message is None else checked_message(message))
-        job.native.cycle_limit = cycle_limit
-        job.native.single_issue = not self.dual_issue
+        checked = _checked_inputs(program, inputs)
+        file = None if message is None else checked_message(message)
         with self._turn():
             self._require_open()
+            job = Job(program, checked, file)
+            job.native.cycle_limit = cycle_limit
+            job.native.single_issue = not self.dual_issue
             try:
                 return self._driver.run(job)
             finally:

@@ -74,36 +74,32 @@ ffi.def_extern(error=-1, onerror=_hold_error)(read_python_message)
 
 
 class Job:
-    """A sabrium_job, with all that it points to."""
+    """A sabrium_job, with all that it points to.
 
-    def __init__(
-        self, program: Program, inputs: Mapping[str, memoryview], message: memoryview | BinaryIO | None
-    ) -> None:
+    It holds copies, not ffi.from_buffer's pointers: an exception can leave a job in a reference cycle, and Python's
+    collector crashes on a cycle with an exported memoryview.
+    """
+
+    def __init__(self, program: Program, inputs: Mapping[str, memoryview], message: BinaryIO | None) -> None:
         self._kept: list[object] = [program]
-        self._outputs = {name: memoryview(bytearray(size)) for name, size in program.output_sizes.items()}
-        self._file: _MessageFile | None = None
+        self._inputs = {name: ffi.new("uint8_t[]", len(data)) for name, data in inputs.items()}
+        self._outputs = {name: ffi.new("uint8_t[]", size) for name, size in program.output_sizes.items()}
+        for name, data in inputs.items():
+            ffi.memmove(self._inputs[name], data, len(data))
+        self._file = None if message is None else _MessageFile(message)
         self.native = job = ffi.new("sabrium_job *")
         job.image = program.parsed
-        job.inputs, job.input_count = self._named("sabrium_input[]", inputs), len(inputs)
+        job.inputs, job.input_count = self._named("sabrium_input[]", self._inputs), len(self._inputs)
         job.outputs, job.output_count = self._named("sabrium_output[]", self._outputs), len(self._outputs)
-        if isinstance(message, memoryview):
-            job.message, job.message_length = self._pointer(message), len(message)
-        elif message is not None:
-            self._file = _MessageFile(message)
+        if self._file:
             job.read_message, job.message_context = lib.read_python_message, self._keep(ffi.new_handle(self._file))
 
     def _keep(self, native: object) -> object:
         self._kept.append(native)
         return native
 
-    def _pointer(self, data: memoryview) -> object:
-        return self._keep(ffi.from_buffer("uint8_t[]", data))
-
-    def _named(self, array_type: str, buffers: Mapping[str, memoryview]) -> object:
-        entries = [
-            (self._keep(ffi.new("char[]", name.encode())), self._pointer(data), len(data))
-            for name, data in buffers.items()
-        ]
+    def _named(self, array_type: str, buffers: Mapping[str, Any]) -> object:
+        entries = [(self._keep(ffi.new("char[]", name.encode())), data, len(data)) for name, data in buffers.items()]
         return self._keep(ffi.new(array_type, entries))
 
     @property
@@ -111,11 +107,11 @@ class Job:
         return self._file.error if self._file else None
 
     def outputs(self) -> dict[str, bytes]:
-        return {name: data.tobytes() for name, data in self._outputs.items()}
+        return {name: ffi.buffer(data)[:] for name, data in self._outputs.items()}
 
-    def erase_outputs(self) -> None:
-        for data in self._outputs.values():
-            data[:] = bytes(len(data))
+    def erase(self) -> None:
+        for data in (*self._inputs.values(), *self._outputs.values()):
+            ffi.memmove(data, bytes(len(data)), len(data))
 
 
 class Driver:
@@ -141,11 +137,11 @@ class Driver:
             while result == lib.SABRIUM_PENDING:
                 result = lib.sabrium_poll(self._core)
             if result != lib.SABRIUM_OK:
-                raise job.message_error or self._error(result)
+                raise self._error(result) if job.message_error is None else job.message_error
             return job.outputs()
         finally:
             lib.sabrium_abort(self._core)
-            job.erase_outputs()
+            job.erase()
 
     def _error(self, result: int) -> Error:
         report = lib.sabrium_last_run(self._core)

@@ -1,5 +1,6 @@
 """Core.run, and the life of a core, on both simulators."""
 
+import gc
 import io
 import itertools
 import os
@@ -99,6 +100,24 @@ def test_an_exception_from_the_message_file_reaches_the_caller(core, good_reads,
     with pytest.raises(type(error)) as caught:
         core.run(HASH_MESSAGE, {}, Reader(read))
     assert caught.value is error
+    assert_usable(core)
+
+
+def test_errors_caught_in_reference_cycles_can_be_collected(core):
+    def fail(size):
+        raise OSError("gone")
+
+    def leave_a_cycle(image, message):
+        try:
+            core.run(image, {"x": bytearray(8)}, message)
+        except (OSError, sabrium.Fault) as error:
+            cycle = [error]  # through the traceback, which holds this frame
+            return len(cycle)
+
+    buffers = (source("x", 0, 8), result("y", 8, 8))
+    assert leave_a_cycle(Image(HASH_MESSAGE.words, buffers, reads_message=True), Reader(fail))
+    assert leave_a_cycle(Image((0,), buffers), None)
+    assert gc.collect() > 0
     assert_usable(core)
 
 

@@ -1,12 +1,13 @@
 """The C driver on the simulated core, through a bus that the tests can watch and break."""
 
+import io
 import random
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from host_images import ENDLESS, HALT, assert_usable, constant, echo
+from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, constant, digest_of, echo
 
 import sabrium
 from sabrium._backends import power_up
@@ -178,6 +179,24 @@ def test_c_callers_inputs_are_checked_before_the_bus_is_touched(bus, inputs, exp
     assert lib.sabrium_run(bus.driver._core, job.native) == getattr(lib, f"SABRIUM_JOB_{expected}")
     assert ffi.string(lib.sabrium_last_run(bus.driver._core).buffer) == culprit
     assert bus.writes == []
+
+
+def test_a_c_callers_message_is_its_bytes_then_its_stream(bus):
+    job, head = Job(Program(HASH_MESSAGE.to_bytes()), {}, io.BytesIO(b"and tail")), ffi.new("uint8_t[]", b"head " * 99)
+    job.native.message, job.native.message_length = head, 495
+    assert bus.driver.run(job) == digest_of(b"head " * 99 + b"and tail")
+
+    job = job_for(Image((HALT,)))
+    job.native.message, job.native.message_length = head, 1
+    assert lib.sabrium_run(bus.driver._core, job.native) == lib.SABRIUM_JOB_UNREAD_MESSAGE
+
+
+def test_no_copy_of_an_input_output_or_message_stays_with_the_driver(bus):
+    job = job_for(echo(8), x=b"a secret")
+    assert bus.driver.run(job) == {"y": b"a secret"}
+    assert ffi.buffer(job.native.inputs.data, 8)[:] == job.outputs()["y"] == bytes(8)
+    bus.core.run(HASH_MESSAGE, {}, b"a secret")
+    assert b"a secret" not in ffi.buffer(bus.driver._core)[:]
 
 
 def test_the_driver_needs_no_operating_system(tmp_path):

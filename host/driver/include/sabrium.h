@@ -119,7 +119,7 @@ typedef struct sabrium_job {
     void *message_context;
 
     bool single_issue;    /* one engine at a time, to measure what dual issue gains */
-    uint32_t cycle_limit; /* the core faults when it passes this; 0 for none */
+    uint32_t cycle_limit; /* the core faults when it reaches this; 0 for none */
     uint32_t timeout;     /* cycles to wait on a core that takes no message bytes and does not end;
                            * 0 for SABRIUM_DEFAULT_TIMEOUT beyond the cycle limit */
 } sabrium_job;

@@ -70,7 +70,7 @@
     X(START, "Run the program at ENTRY. Clears DONE, PASS, FAULT, REASON and the counters.") \
     X(ABORT, "Stop the running program with the fault ABORTED.") \
     X(WIPE_WORK, "Clear working state. Spares the programs, byte memory below KEEP, and FAULT.") \
-    X(WIPE_ALL, "Clear everything, the programs too. Also runs after reset.")
+    X(WIPE_ALL, "Clear all memory and state, the programs and FAULT too. Also runs after reset.")
 
 #define SABRIUM_FAULT_CODE_NO_FAULT 0u
 #define SABRIUM_FAULT_CODE_ILLEGAL_INSTRUCTION 1u
@@ -89,7 +89,7 @@
     X(CALL_OVERFLOW, "a call found the call stack full") \
     X(CALL_UNDERFLOW, "a return found the call stack empty") \
     X(SPONGE_ORDER, "the sponge was in the wrong state for the instruction") \
-    X(CYCLE_LIMIT, "the program passed its cycle limit") \
+    X(CYCLE_LIMIT, "the program reached its cycle limit") \
     X(ABORTED, "the host aborted the run") \
     X(MESSAGE_OVERFLOW, "the host wrote to a full message queue")
 
