@@ -104,6 +104,7 @@ MISTAKES = {
     ".for i in 0..1024\n§attempt\n.end": "program memory is exhausted",
     ".poly w[65]\n.for i in 0..65\n§zero w[i]\n.end\n.for i in 0..65\nntt w[i]\n.end": "slots are exhausted",
     f".input §{'x' * 32}: 1": "at most 31 bytes",
+    f".poly §w{'[1]' * 9}": "at most 8 dimensions",
     # Runaways
     ".macro M\n§M\n.end\nM": "nest more than 64 deep",
     "§.for i in 0..1 << 100\n.end": "more than 200,000 steps",
@@ -154,9 +155,9 @@ def test_calls_that_multiply_are_refused(build):
     ("source", "defines", "message"),
     [
         ("; nothing", {}, "main.sasm:1:1: the program has no instructions"),
-        (b"SABRIUM\0\1\0", {}, "main.sasm:1:1: this is not assembly source"),
+        (b"SABRIUM\0\1\0", {}, "main.sasm:1:8: there is a NUL here"),
         (b'.flag f\nrefuse f, "\xe9"', {}, "main.sasm:2:11: this string is not UTF-8"),
-        (b";\n" * 200_000, {}, "main.sasm: the source is longer than 262,144 bytes"),
+        (b";\n" * 200_000, {}, "main.sasm: the source is longer than 131,072 bytes"),
         (".default LEVEL = 1\nhalt", {"level": 3}, "main.sasm: the program has no .default 'level'; did you mean"),
         (".default LEVEL = 1\nhalt", {"LEVEL": "3"}, "main.sasm: 'LEVEL' must be an integer"),
     ],

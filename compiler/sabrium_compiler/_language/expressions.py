@@ -203,4 +203,5 @@ def _span(first: Bytes, last: Bytes, node: Expression) -> Bytes:
     if last.offset < first.offset:
         raise AssemblyError(node.location, f"'{last.name}' comes before '{first.name}'")
     length = last.offset + last.length - first.offset
-    return Bytes(f"span({first.name}, {last.name})", first.allocation, first.offset, length)
+    name = f"{first.allocation.declaration.name}[{first.offset}:{first.offset + length}]"
+    return Bytes(name, first.allocation, first.offset, length)

@@ -1,9 +1,10 @@
 """What the assembler refuses, so that no input keeps it busy for more than a few seconds."""
 
-SOURCE_BYTES = 256 * 1024  # of all files together
+SOURCE_BYTES = 128 * 1024  # of all files together
 LINE_CHARACTERS = 4096
 EXPRESSION_DEPTH = 64
 NESTING_DEPTH = 64  # of blocks, macro calls and includes together
 EXPANSION_STEPS = 200_000  # statements, loop turns and terms of expressions
 STEPS_PER_INCLUDE = 50
+ARRAY_DIMENSIONS = 8
 INTEGER_BITS = 128

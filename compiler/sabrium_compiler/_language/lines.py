@@ -107,6 +107,8 @@ class _Builder:
 
     def _declaration(self, tree: Tree[Token]) -> Declaration:
         (name,) = _tokens(tree)
+        if len(_trees(tree)) > limits.ARRAY_DIMENSIONS:
+            raise AssemblyError(self._at(name), f"an array has at most {limits.ARRAY_DIMENSIONS} dimensions")
         return Declaration(str(name), self._at(name), tuple(map(self._expression, _trees(tree))))
 
     def _storage(self, attributes: list[Token], trees: list[Tree[Token]]) -> Declaration:

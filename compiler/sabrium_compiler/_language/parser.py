@@ -39,18 +39,16 @@ class Sources:
                     self._room -= len(data)
                     if self._room < 0:
                         raise AssemblyError(wanted_at, f"the source is longer than {limits.SOURCE_BYTES:,} bytes")
-                    self._parsed[identity] = _Parser(str(path)).parse(_decode(data, path))
+                    self._parsed[identity] = _Parser(str(path)).parse(_decode(data))
         except (OSError, ValueError) as error:
             raise AssemblyError(wanted_at, f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
         return identity, self._parsed[identity]
 
 
-def _decode(data: bytes, path: Path) -> str:
+def _decode(data: bytes) -> str:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # A comment may be in any code page. Elsewhere, what is not UTF-8 is refused where it stands.
     text = data.decode("utf-16" if wide else "utf-8", errors="replace")
-    if "\0" in text:
-        raise AssemblyError(Location(str(path), 1, 1), "this is not assembly source: it is not UTF-8 text")
     return text.removesuffix(_DOS_END_OF_FILE)
 
 
@@ -77,6 +75,9 @@ class _Parser:
         return self._top
 
     def _line(self, number: int, line: str) -> None:
+        if "\0" in line:
+            cause = "there is a NUL here: the file is not UTF-8 text"
+            raise AssemblyError(Location(self._file, number, line.index("\0") + 1), cause)
         if len(line) > limits.LINE_CHARACTERS:
             cause = f"the line is longer than {limits.LINE_CHARACTERS:,} characters"
             raise AssemblyError(Location(self._file, number, 1), cause)

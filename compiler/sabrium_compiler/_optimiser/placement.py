@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from heapq import nlargest
 from itertools import combinations, product
 
 from .._description import MACHINE, Engine
@@ -20,6 +21,8 @@ _NEAR_MISS_COST = 24
 _CROWDING_COST = 0.05
 _NEGLIGIBLE = 4
 _ROUNDS = 4
+_MOVES_PER_ROUND = 32
+_LONGEST_CHAIN = 16
 
 _Costs = dict[int, dict[int, int]]
 
@@ -117,9 +120,9 @@ class _Placer:
         return None
 
     def improve(self) -> bool:
-        """Moves each value that still costs cycles, along with whatever is in the way of its new slot."""
+        """Moves the values that cost the most cycles, along with whatever is in the way of their new slots."""
         moved = False
-        for value in self.slots:
+        for value in nlargest(_MOVES_PER_ROUND, self.slots, key=lambda value: self._cost({value: self.slots[value]})):
             if self._cost({value: self.slots[value]}) > _NEGLIGIBLE:
                 tenants: list[set[int]] = [set() for _ in range(MACHINE.slots)]
                 for tenant, slot in self.slots.items():
@@ -131,12 +134,14 @@ class _Placer:
         return moved
 
     def _exchange(self, value: int, slot: int, tenants: Sequence[set[int]]) -> dict[int, int]:
-        """The fewest values that must trade two slots for this one to move: a Kempe chain."""
+        """The fewest values that must trade two slots for this one to move: a Kempe chain. Empty if it is too long."""
         moves, pending = {value: slot}, [value]
         for mover in pending:
             for displaced in sorted(self._rivals[mover] & tenants[moves[mover]] - moves.keys()):
                 moves[displaced] = self.slots[mover]
                 pending.append(displaced)
+            if len(moves) > _LONGEST_CHAIN:
+                return {}
         return moves
 
     def _saving(self, moves: Mapping[int, int]) -> int:

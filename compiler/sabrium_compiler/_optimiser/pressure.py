@@ -8,9 +8,8 @@ from itertools import accumulate
 from .._description import MACHINE
 from .dependences import Superblock
 
-# How many more values than the source order needs may live at once, and how many slots stay free for a choice of banks.
-_EXTRA_VALUES = 14
-_SPARE_SLOTS = 3
+# Unless the source order needs them, this many slots stay free, so that placement has a choice of banks.
+_SPARE_SLOTS = 6
 
 
 class Pressure:
@@ -39,8 +38,7 @@ class Pressure:
             changes[birth] += 1
             changes[length if lasts else self._readers.get(value, [min(birth + 1, length)])[-1]] -= 1
         self._live = list(accumulate(changes))
-        peak = max(self._live)
-        self._limit = max(peak, min(peak + _EXTRA_VALUES, MACHINE.slots - _SPARE_SLOTS))
+        self._limit = max(*self._live, MACHINE.slots - _SPARE_SLOTS)
         self._live[length] = self._limit
         self._taken = [False] * (length + 1)
         self._oldest = 0
