@@ -72,7 +72,7 @@ def test_a_truncated_signature_is_invalid_and_the_cause_is_named(cli):
     (cli / "short").write_bytes((cli / "signature").read_bytes()[:-1])
     outcome = cli("verify message -p sig.pk -s short")
     assert outcome.status == 1
-    assert "short has 2,419 bytes, but a signature has 2,420" in outcome.out
+    assert "short has 2,419 bytes, but the signature must have 2,420" in outcome.out
 
 
 def test_force_replaces_both_keys(cli):
@@ -96,10 +96,10 @@ def test_force_replaces_both_keys(cli):
         ("keygen --scheme saber -p new -k newer --build huge", "huge"),
         ("encaps -p kem.pk -c new -s ss", "shared secret to ss: it already exists"),
         ("encaps -p kem.pk -c kem.pk -s new --force", "it is an input"),
-        ("encaps -p kem.sk -c new -s newer", "3,040 bytes, like a firesaber secret key, but a public key has 672"),
-        ("encaps -p kem.pk -c new -s newer --scheme saber", "but a public key has 992 for saber"),
+        ("encaps -p kem.sk -c new -s newer", "like a firesaber secret key, but the public key must have 672"),
+        ("encaps -p kem.pk -c new -s newer --scheme saber", "but the public key must have 992 for saber"),
         ("encaps -p kem.pk -c new -s newer --scheme dilithium2", "dilithium2 is not a KEM"),
-        ("decaps -k kem.sk -c ss -s new", "ss has 32 bytes, but a ciphertext has 1,472"),
+        ("decaps -k kem.sk -c ss -s new", "ss has 32 bytes, but the ciphertext must have 1,472"),
         ("decaps -k kem.sk -c ct -s kem.sk --force", "it is an input"),
         ("sign message -k sig.sk -s kem.sk", "it already exists"),
         ("sign message -k sig.sk -s message --force", "it is an input"),

@@ -41,6 +41,7 @@ def cli(tmp_path):
     (tmp_path / "mac.sasm").write_text(KEYED_HASH)
     (tmp_path / "equal.sasm").write_text(EQUAL)
     (tmp_path / "broken.sasm").write_text("halt\n  frobnicate\n")
+    (tmp_path / "endless.sasm").write_text("again:\n    jump again\n")
     (tmp_path / "key").write_bytes(KEY)
     (tmp_path / "message").write_bytes(MESSAGE)
     image = assemble(tmp_path / "mac.sasm").to_bytes()
@@ -95,6 +96,7 @@ def test_a_refusal_gives_the_reason_as_written(cli):
         ("run mac.img -i key=key -m message -o tag=new -o next_key=key --force", "it is an input"),
         ("run mac.img -i key=key -m message -D LENGTH=8", "-D applies to assembly source"),
         ("run equal.sasm -i left=key -i right=key -m message", "reads no message"),
+        ("run endless.sasm --cycle-limit 1000", "still running at instruction 0 after 1,000 cycles"),
         ("run cut.img", "truncated"),
         ("run message", "not a Sabrium image"),
     ],

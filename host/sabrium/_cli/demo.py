@@ -33,7 +33,7 @@ class _Narrator:
         with self._out.status(f"{who}: {scheme} {operation}"):
             result = call()
         run, paper = self._core.last_run, PAPER_CYCLES[scheme][operation]
-        remark = counted(run.attempts, "attempt") if run.attempts else f"{run.cycles / paper:.0%} of it"
+        remark = counted(run.attempts, "attempt") if run.attempts else f"{run.cycles / paper:.0%} of paper"
         line = _columns(who, f"{scheme} {operation}", f"{run.cycles:,}", f"{paper:,}", remark)
         self._out.print(line, style="cyan" if who == "Client" else "magenta", soft_wrap=True)
         return result
@@ -66,7 +66,7 @@ def _handshake(core: sabrium.Core, kem_name: str, signer_name: str, story: _Narr
     transcript = pk + ct
     signature = story.step("Server", signer_name, "sign", lambda: signer.sign(signing_key, transcript))
     story.tell(f"signs both messages ({len(transcript):,} bytes), sends the signature ({len(signature):,} bytes)")
-    story.tell("the paper's figure is for one attempt; about 4 or 5 is usual")
+    story.tell("the paper's figure is for one attempt; a signature averages 4 to 5")
 
     valid = story.step("Client", signer_name, "verify", lambda: signer.verify(identity, transcript, signature))
     _require(valid, "the server's signature was rejected")

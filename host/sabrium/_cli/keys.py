@@ -51,7 +51,7 @@ def _wrong_length(path: Path, data: bytes, part: Part, schemes: list[Scheme]) ->
         return f"{found} of text, but a {part} is read as raw bytes: {wanted}"
     if likenesses := " or ".join(_likenesses(data)):
         found += f", like {likenesses}"
-    return f"{found}, but a {part} has {wanted}"
+    return f"{found}, but the {part} must have {wanted}"
 
 
 def read_key(path: Path, part: Part, kind: Kind, name: str | None) -> tuple[Scheme, bytes]:

@@ -43,7 +43,7 @@ def keygen(
     outputs = Outputs(Output(secret_key, "secret key", secret=True), Output(public_key, "public key"), force=force)
     with sabrium.open(backend, build) as core:
         pk, sk = (core.kem(chosen.name) if chosen.kind == "kem" else core.signer(chosen.name)).keygen()
-        outputs.say(_cost(chosen, "keygen", core))
+    outputs.say(_cost(chosen, "keygen", core))
     outputs.write(sk, pk)
 
 
@@ -62,7 +62,7 @@ def encaps(
     outputs = Outputs(*files, inputs=[public_key], force=force)
     with sabrium.open(backend, build) as core:
         ct, ss = core.kem(chosen.name).encaps(pk)
-        outputs.say(_cost(chosen, "encaps", core))
+    outputs.say(_cost(chosen, "encaps", core))
     outputs.write(ss, ct)
 
 
@@ -84,7 +84,7 @@ def decaps(
     outputs = Outputs(Output(shared_secret, "shared secret", secret=True), inputs=[secret_key, ciphertext], force=force)
     with sabrium.open(backend, build) as core:
         ss = core.kem(chosen.name).decaps(sk, ct)
-        outputs.say(_cost(chosen, "decaps", core))
+    outputs.say(_cost(chosen, "decaps", core))
     outputs.write(ss)
 
 
@@ -102,7 +102,7 @@ def sign(
     outputs = Outputs(Output(signature, "signature"), inputs=[secret_key, message], force=force)
     with open_message(message) as stream, sabrium.open(backend, build) as core:
         signed = core.signer(chosen.name).sign(sk, stream)
-        outputs.say(_cost(chosen, "sign", core))
+    outputs.say(_cost(chosen, "sign", core))
     outputs.write(signed)
 
 
@@ -119,14 +119,13 @@ def verify(
     Exits with 0 if it is valid, 1 if it is not, and 2 if it could not be checked.
     """
     chosen, pk = read_key(public_key, "public key", "signature", scheme)
-    with open_message(message) as stream:
-        try:
-            claimed = read_part(signature, "signature", chosen)
-        except WrongLength as error:
-            _reject(str(error))
-        with sabrium.open(backend, build) as core:
-            valid = core.signer(chosen.name).verify(pk, stream, claimed)
-            print(_cost(chosen, "verify", core))
+    try:
+        claimed = read_part(signature, "signature", chosen)
+    except WrongLength as error:
+        _reject(str(error))
+    with open_message(message) as stream, sabrium.open(backend, build) as core:
+        valid = core.signer(chosen.name).verify(pk, stream, claimed)
+    print(_cost(chosen, "verify", core))
     if not valid:
         _reject("it was not made for this message with this key")
     print("The signature is valid")

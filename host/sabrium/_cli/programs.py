@@ -16,6 +16,8 @@ from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
 from .terminal import counted
 
+_DEFAULT_CYCLE_LIMIT = 2_000_000  # some seconds of simulation, and many times the usual signature
+
 Defines = Annotated[
     list[str] | None,
     typer.Option("--define", "-D", metavar="NAME=VALUE", help="Override a .default constant. May be repeated."),
@@ -125,6 +127,13 @@ def run(
         typer.Option("--message", "-m", metavar="FILE", help="What absorb.message reads; - is standard input."),
     ] = None,
     dual_issue: Annotated[bool, typer.Option(help="Let the two engines work at once.")] = True,
+    cycle_limit: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help=f"Stop after so many cycles; 0 is no limit.  [default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message]",
+        ),
+    ] = None,
     force: Force = False,
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,
@@ -145,16 +154,23 @@ def run(
         inputs=[program, *sources.values(), *([message] if message else [])],
         force=force,
     )
-    with (
-        open_message(message) if message else nullcontext() as stream,
-        sabrium.open(backend, build, dual_issue=dual_issue) as core,
-    ):
-        try:
-            results = core.run(image, inputs, stream)
-        except sabrium.Refused as refusal:
-            outputs.say(f"Refused: {refusal.reason}")
-            raise typer.Exit(1) from None
-        counts = core.last_run
+    if cycle_limit is None:
+        cycle_limit = 0 if message else _DEFAULT_CYCLE_LIMIT
+    try:
+        with (
+            open_message(message) if message else nullcontext() as stream,
+            sabrium.open(backend, build, dual_issue=dual_issue) as core,
+        ):
+            results = core.run(image, inputs, stream, cycle_limit=cycle_limit)
+    except sabrium.Refused as refusal:
+        outputs.say(f"Refused: {refusal.reason}")
+        raise typer.Exit(1) from None
+    except sabrium.Fault as fault:
+        if fault.code != "CYCLE_LIMIT":
+            raise
+        place = f"at instruction {fault.address} after {cycle_limit:,} cycles"
+        raise sabrium.Error(f"the program was still running {place}; --cycle-limit allows more") from None
+    counts = core.last_run
     outputs.write(*(results[buffer.name] for buffer in targets))
     for name, buffer in _declared(image, Direction.OUTPUT).items():
         if buffer not in targets:
