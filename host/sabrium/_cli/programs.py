@@ -36,7 +36,7 @@ def _assignments(option: str, texts: Sequence[str] | None, placeholder: str) -> 
     return assigned
 
 
-def _defines(texts: Sequence[str] | None) -> dict[str, int]:
+def parse_defines(texts: Sequence[str] | None) -> dict[str, int]:
     defines = {}
     for name, value in _assignments("-D", texts, "VALUE").items():
         try:
@@ -68,13 +68,13 @@ def asm(
     destination = Output(output, "image")
     if _is_source(destination.target):
         raise destination.refusal("a .sasm file is assembly source")
-    image = assemble(source, _defines(define))
+    image = assemble(source, parse_defines(define))
     outputs = Outputs(destination, inputs=[source], force=force or _may_rebuild(output))
     outputs.say(f"{source}: {counted(len(image.words), 'instruction')}")
     outputs.write(image.to_bytes())
 
 
-def _load(program: Path, defines: Mapping[str, int]) -> Image:
+def load_program(program: Path, defines: Mapping[str, int]) -> Image:
     if _is_source(program):
         return assemble(program, defines)
     try:
@@ -90,7 +90,7 @@ def _declared(image: Image, direction: Direction) -> dict[str, Buffer]:
     return {buffer.name: buffer for buffer in image.buffers if buffer.direction == direction}
 
 
-def _files(image: Image, direction: Direction, texts: Sequence[str] | None) -> dict[Buffer, Path]:
+def assigned_files(image: Image, direction: Direction, texts: Sequence[str] | None) -> dict[Buffer, Path]:
     role, declared = direction.name.lower(), _declared(image, direction)
     files = _assignments(f"--{role}", texts, "FILE")
     if unknown := [name for name in files if name not in declared]:
@@ -99,7 +99,7 @@ def _files(image: Image, direction: Direction, texts: Sequence[str] | None) -> d
     return {declared[name]: Path(file).expanduser() if file[:2] == "~/" else Path(file) for name, file in files.items()}
 
 
-def _read_inputs(image: Image, files: Mapping[Buffer, Path]) -> dict[str, bytes]:
+def read_inputs(image: Image, files: Mapping[Buffer, Path]) -> dict[str, bytes]:
     if missing := [buffer for buffer in _declared(image, Direction.INPUT).values() if buffer not in files]:
         wanted = ", ".join(f"--input {buffer.name}=FILE ({counted(buffer.length, 'byte')})" for buffer in missing)
         raise InvalidInput(f"the program needs {wanted}")
@@ -142,9 +142,12 @@ def run(
 
     Exits with 1 if the program refuses its inputs.
     """
-    image = _load(program, _defines(define))
-    sources, targets = _files(image, Direction.INPUT, input_files), _files(image, Direction.OUTPUT, output_files)
-    inputs = _read_inputs(image, sources)
+    image = load_program(program, parse_defines(define))
+    sources, targets = (
+        assigned_files(image, Direction.INPUT, input_files),
+        assigned_files(image, Direction.OUTPUT, output_files),
+    )
+    inputs = read_inputs(image, sources)
     if image.reads_message != (message is not None):
         raise InvalidInput(
             "the program needs --message FILE" if image.reads_message else "the program reads no message"
