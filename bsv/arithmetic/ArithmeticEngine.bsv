@@ -1,0 +1,190 @@
+// The Set-2 engine: it issues one group of coefficients a cycle from the polynomial memory into the butterflies.
+//
+// An instruction started in cycle s issues from cycle s + 1. The next may start in its last issue cycle, and then
+// issues while the last results of the first drain.
+//
+// Scheduling: all methods are always ready and mutually conflict-free. Value methods show the state at the start of
+// the cycle. `start` is called only when `canStart`; `wipe` overrides it.
+package ArithmeticEngine;
+
+export ArithmeticEngine(..), mkArithmeticEngine, arithmeticFootprint;
+
+import Vector :: *;
+
+import ArithmeticJob :: *;
+import ButterflyArray :: *;
+import Footprint :: *;
+import Isa :: *;
+import Passes :: *;
+import PolyMemory :: *;
+import Zq :: *;
+
+interface ArithmeticEngine;
+   // The engine is free or in its last issue cycle, and its own hazards allow the instruction.
+   method Bool canStart(ArithmeticInstruction i);
+   method Action start(ArithmeticInstruction i);
+   // What an instruction still needs from the cycle after its start to its last issue cycle.
+   method Footprint issuing;
+   // Its write, from then until the cycle in which the last result is written.
+   method Footprint draining;
+   method Bool busy;
+   // Called in every cycle of the memory's wipe, it abandons the work and zeroes every data register.
+   method Action wipe;
+endinterface
+
+// Enough for any count of cycles within the pipeline's length.
+typedef UInt#(4) Cycles;
+
+// What a wipe runs, unissued: it takes only the ports' zeros through the butterflies.
+Job flushJob = Job {
+   work: Product, inverse: False, byConstant: False, constant: 0,
+   sources: replicate(0), rounds: replicate(tagged Invalid), lastRound: 0, target: 0
+};
+
+function Integer latency(Bool transform) = transform ? transformLatency : pointwiseLatency;
+
+module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
+   ButterflyArray#(lanes) array <- mkButterflyArray;
+
+   // The issuing instruction, or else the last one.
+   Reg#(Job) job <- mkRegU;
+   Reg#(Bool) active <- mkReg(False);
+   Reg#(Digit) digit <- mkRegU;
+   Reg#(Step#(lanes)) step <- mkRegU;
+   Reg#(Round) round <- mkRegU;
+   Reg#(Bool) inLastStep <- mkRegU;
+   Reg#(Cycles) pause <- mkReg(0);
+   Reg#(Cycles) sinceLastIssue <- mkReg(maxBound);
+
+   // The job's constant, changed only when the job's first operands reach the butterflies.
+   Reg#(Coeff) constant <- mkRegU;
+   Reg#(Cycles) drainLeft <- mkReg(0);
+   Reg#(Bool) isDraining <- mkReg(False);
+   Reg#(Slot) drainTarget <- mkRegU;
+   Reg#(Bool) moving <- mkReg(False);
+
+   RWire#(Job) starting <- mkRWire;
+   PulseWire wiping <- mkPulseWire;
+
+   function Integer gap(Bool transform, Integer writingDigit, Integer readingDigit) =
+      passGap(valueOf(lanes), latency(transform), writingDigit, readingDigit);
+   function Cycles gapAfterPass(Bool inverse, Integer from);
+      Integer to = inverse ? from + 1 : from - 1;
+      return to < 0 || to > 3 ? 0 : fromInteger(gap(True, from, to));
+   endfunction
+   Vector#(4, Cycles) forwardGaps = genWith(gapAfterPass(False));
+   Vector#(4, Cycles) inverseGaps = genWith(gapAfterPass(True));
+
+   Bool transform = job.work == Transform;
+   // Where passes are long enough to need no gap, the first condition removes the counter.
+   Bool paused = any(\/= (0), append(forwardGaps, inverseGaps)) && pause != 0;
+   Bool issues = active && !paused;
+   Bool endsStep = issues && round == job.lastRound;
+   Bool inLastPass = digit == (job.inverse ? 3 : 0);
+   Bool endsJob = endsStep && inLastStep;
+   let group = Group {inverse: job.inverse, digit: digit, step: step};
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule readOperands (issues);
+      function Maybe#(Slot) dueNow(Slot slot, Maybe#(Round) due) =
+         due == tagged Valid round ? tagged Valid slot : tagged Invalid;
+      memory.request(zipWith(dueNow, job.sources, job.rounds), groupRows(group));
+   endrule
+
+   // Results come in order, so they are the draining instruction's as long as there is one.
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule writeResults (array.hasResults);
+      memory.write(isDraining ? drainTarget : job.target, array.resultRows, array.results);
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule compute (moving);
+      let ticket = Ticket {valid: endsStep, work: job.work, byConstant: job.byConstant, group: group};
+      array.step(ticket, memory.responses, constant, wiping);
+   endrule
+
+   function Action load(Job next) = action
+      job <= next;
+      digit <= next.work == Transform && !next.inverse ? 3 : 0;
+      step <= 0;
+      round <= 0;
+      inLastStep <= False;
+   endaction;
+
+   function Action advance = action
+      round <= endsStep ? 0 : round + 1;
+      if (endsStep) begin
+         step <= step + 1;
+         inLastStep <= inLastPass && step == maxBound - 1;
+         if (step == maxBound && !inLastStep) begin
+            digit <= job.inverse ? digit + 1 : digit - 1;
+            job.sources <= replicate(job.target);
+         end
+      end
+   endaction;
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule control;
+      moving <= wiping || isValid(starting.wget) || active || isDraining;
+      active <= !wiping && (isValid(starting.wget) || (active && !endsJob));
+      if (wiping) load(flushJob);
+      else if (starting.wget matches tagged Valid .next) load(next);
+      else if (issues) advance;
+
+      if (wiping) constant <= 0;
+      else if (step != 0) constant <= job.constant;
+
+      if (endsStep && step == maxBound) pause <= (job.inverse ? inverseGaps : forwardGaps)[digit];
+      else if (paused) pause <= pause - 1;
+
+      if (isValid(starting.wget)) sinceLastIssue <= 0;
+      else if ((endsJob || !active) && sinceLastIssue != maxBound) sinceLastIssue <= sinceLastIssue + 1;
+
+      if (wiping) begin
+         isDraining <= False;
+         drainLeft <= 0;
+         drainTarget <= 0;
+      end
+      else if (endsJob) begin
+         isDraining <= True;
+         drainLeft <= transform ? fromInteger(transformLatency) : fromInteger(pointwiseLatency);
+         drainTarget <= job.target;
+      end
+      else if (isDraining) begin
+         isDraining <= drainLeft != 1;
+         drainLeft <= drainLeft - 1;
+      end
+   endrule
+
+   method Bool canStart(ArithmeticInstruction i);
+      function Bool waited(Integer cycles) = cycles == 0 || sinceLastIssue >= fromInteger(cycles);
+      function Bool landsInTime(Integer readingDigit) =
+         job.inverse ? waited(gap(True, 3, readingDigit))
+         : transform ? waited(gap(True, 0, readingDigit)) : waited(gap(False, 0, readingDigit));
+
+      // Pointwise work enters the second column, and leaves the array, one butterfly sooner than a transform.
+      Bool columnIsFree = !transform || isTransform(i.op) || waited(transformLatency - pointwiseLatency);
+      Bool dependent = elem(tagged Valid job.target, arithmeticFootprint(i).reads);
+      Bool operandsAreReady = !dependent || (i.op == Ntt ? landsInTime(3) : landsInTime(0));
+      return (endsJob || !active) && columnIsFree && operandsAreReady;
+   endmethod
+
+   method Action start(ArithmeticInstruction i) = starting.wset(jobOf(i));
+
+   // A transform holds the read port of its target from the start, and gives up its source after the first pass.
+   method Footprint issuing;
+      function Maybe#(Slot) held(Bool used, Slot slot) = active && used ? tagged Valid slot : tagged Invalid;
+      Vector#(3, Maybe#(Slot)) reads = zipWith(held, map(isValid, job.rounds), job.sources);
+      if (transform) reads[wPort] = held(True, job.target);
+      return Footprint {reads: reads, writes: held(True, job.target)};
+   endmethod
+
+   method Footprint draining =
+      Footprint {reads: noFootprint.reads, writes: isDraining ? tagged Valid drainTarget : tagged Invalid};
+
+   method Bool busy = active || isDraining;
+
+   method Action wipe = wiping.send;
+endmodule
+
+endpackage

@@ -1,0 +1,86 @@
+// What an arithmetic instruction asks of the read ports and the butterflies.
+package ArithmeticJob;
+
+export Work(..), Job(..), Round, yPort, wPort, xPort, isTransform, jobOf, arithmeticFootprint;
+
+import Vector :: *;
+
+import Footprint :: *;
+import Isa :: *;
+import Zq :: *;
+
+// Every pointwise operation is w * y, alone or combined with x.
+typedef enum {Product, Sum, Difference, Transform} Work deriving (Bits, Eq, FShow);
+
+// The read port of each operand. A transform takes its butterflies' x and y from the same slot.
+Integer yPort = 0;
+Integer wPort = 1;
+Integer xPort = 2;
+
+// Different slots of one bank are read in successive cycles, the rounds of a step.
+typedef UInt#(2) Round;
+
+typedef struct {
+   Work work;
+   Bool inverse;
+   Bool byConstant;  // w is `constant`, not a polynomial
+   Coeff constant;
+   Vector#(3, Slot) sources;  // by port
+   Vector#(3, Maybe#(Round)) rounds;  // by port; Invalid for a port that is not used
+   Round lastRound;
+   Slot target;
+} Job deriving (Bits);
+
+function Bool isTransform(ArithmeticOp op) = op == Ntt || op == Intt;
+function Bool isAddOrSub(ArithmeticOp op) = op == Add || op == Sub;
+function Bool multipliesPolynomials(ArithmeticOp op) = op == Mul || op == Mac || op == Msub;
+function Bool accumulates(ArithmeticOp op) = op == Mac || op == Msub || op == ScaleAdd;
+
+function Maybe#(t) validIf(Bool valid, t value) = valid ? tagged Valid value : tagged Invalid;
+
+// A transform reads D in its later passes.
+function Footprint arithmeticFootprint(ArithmeticInstruction i);
+   Vector#(3, Maybe#(Slot)) reads = newVector;
+   reads[0] = tagged Valid i.a;
+   reads[1] = validIf(i.op != Scale && i.op != ScaleAdd, isTransform(i.op) ? i.d : i.b);
+   reads[2] = validIf(accumulates(i.op), i.c);
+   return Footprint {reads: reads, writes: tagged Valid i.d};
+endfunction
+
+function Job jobOf(ArithmeticInstruction i);
+   Bool readsB = multipliesPolynomials(i.op) || isAddOrSub(i.op);
+   Bool readsC = accumulates(i.op);
+   function Bool clash(Slot s, Slot t) = bankOf(s) == bankOf(t) && s != t;
+   Round roundOfB = readsB && clash(i.a, i.b) ? 1 : 0;
+   Round roundOfC = !readsC || i.c == i.a ? 0
+                  : readsB && i.c == i.b ? roundOfB
+                  : clash(i.c, i.a) ? roundOfB + 1
+                  : readsB && clash(i.c, i.b) ? 1 : 0;
+
+   Vector#(3, Slot) sources = newVector;
+   Vector#(3, Maybe#(Round)) rounds = newVector;
+   sources[yPort] = isAddOrSub(i.op) ? i.b : i.a;
+   rounds[yPort] = tagged Valid (isAddOrSub(i.op) ? roundOfB : 0);
+   sources[wPort] = i.b;
+   rounds[wPort] = validIf(multipliesPolynomials(i.op), roundOfB);
+   sources[xPort] = readsC ? i.c : i.a;
+   rounds[xPort] = validIf(i.op != Mul && i.op != Scale, roundOfC);
+
+   return Job {
+      work: case (i.op)
+         Ntt, Intt: Transform;
+         Mul, Scale: Product;
+         Msub, Sub: Difference;
+         default: Sum;
+      endcase,
+      inverse: i.op == Intt,
+      byConstant: !multipliesPolynomials(i.op),
+      constant: isAddOrSub(i.op) ? 1 : i.constant,
+      sources: sources,
+      rounds: rounds,
+      lastRound: max(roundOfB, roundOfC),
+      target: i.d
+   };
+endfunction
+
+endpackage

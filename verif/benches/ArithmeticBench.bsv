@@ -1,0 +1,196 @@
+// The arithmetic engine and the polynomial memory, at four and at eight lanes, against the reference.
+package ArithmeticBench;
+
+import BuildVector :: *;
+import LFSR :: *;
+import StmtFSM :: *;
+import Vector :: *;
+
+import ArithmeticReference :: *;
+import ArithmeticRig :: *;
+import Isa :: *;
+import Testing :: *;
+import Zq :: *;
+
+// The slots in use: several in banks 0 and 1, so that operands often share a bank.
+Vector#(8, Slot) slots = vec(0, 8, 56, 1, 33, 2, 19, 63);
+
+// An instruction, and for each width the cycles from its start to the next one's, or to its last write if it ends a
+// run. The memories are compared after each run.
+typedef struct {
+   ArithmeticInstruction instruction;
+   Vector#(2, UInt#(16)) cycles;
+   Bool endsRun;
+} Case deriving (Bits);
+
+function ArithmeticInstruction instruction(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, Coeff constant) =
+   ArithmeticInstruction {op: op, d: d, a: a, b: b, c: c, modulus: Dilithium, constant: constant};
+
+function Case timed(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, UInt#(16) compact, UInt#(16) fast) =
+   Case {instruction: instruction(op, d, a, b, c, fromInteger(q - 2049)), cycles: vec(compact, fast), endsRun: False};
+
+function Case ending(Case c) = Case {instruction: c.instruction, cycles: c.cycles, endsRun: True};
+
+typedef 31 CaseCount;
+
+Vector#(CaseCount, Case) cases = vec(
+   ending(timed(Ntt, 1, 0, 0, 0, 268, 145)),
+   ending(timed(Intt, 2, 8, 0, 0, 268, 145)),
+   ending(timed(Mul, 19, 0, 33, 0, 71, 39)),
+
+   // Each pointwise operation takes the result of the one before.
+   timed(Mac, 19, 0, 1, 19, 64, 32),
+   timed(Msub, 2, 19, 1, 63, 64, 32),
+   timed(Scale, 8, 2, 0, 0, 64, 32),
+   timed(Add, 63, 33, 8, 0, 64, 32),
+   timed(ScaleAdd, 1, 56, 0, 63, 64, 32),
+   ending(timed(Sub, 1, 1, 19, 0, 71, 39)),
+
+   // Operands in one bank take a cycle for each different slot.
+   timed(Mul, 1, 0, 8, 0, 128, 64),
+   timed(Mac, 2, 0, 8, 56, 192, 96),
+   timed(Msub, 0, 0, 0, 0, 64, 32),
+   timed(Mac, 19, 0, 8, 8, 128, 64),
+   timed(Mac, 63, 8, 8, 0, 128, 64),
+   timed(Msub, 33, 0, 1, 33, 128, 64),
+   timed(Mac, 56, 8, 0, 8, 128, 64),
+   timed(Sub, 8, 33, 1, 0, 128, 64),
+   timed(Add, 0, 2, 2, 0, 64, 32),
+   ending(timed(ScaleAdd, 56, 0, 0, 56, 135, 71)),
+
+   // Every order of forward, inverse and pointwise, each reading the last result.
+   timed(Ntt, 0, 0, 0, 0, 256, 142),
+   timed(Ntt, 8, 0, 0, 0, 256, 133),
+   timed(Intt, 8, 8, 0, 0, 256, 142),
+   timed(Intt, 1, 8, 0, 0, 256, 133),
+   timed(Ntt, 1, 1, 0, 0, 261, 138),
+   timed(Mul, 2, 1, 56, 0, 64, 36),
+   timed(Ntt, 33, 2, 0, 0, 261, 138),
+   timed(Add, 19, 33, 63, 0, 64, 32),
+   timed(Intt, 19, 19, 0, 0, 261, 142),
+   timed(Sub, 63, 56, 19, 0, 64, 32),
+
+   // Independent transforms need no gap.
+   timed(Ntt, 56, 56, 0, 0, 256, 133),
+   ending(timed(Ntt, 2, 0, 0, 0, 268, 145)));
+
+Vector#(16, ArithmeticOp) randomOps =
+   vec(Ntt, Intt, Mul, Mul, Mac, Mac, Mac, Msub, Msub, Msub, Add, Sub, Sub, Scale, ScaleAdd, ScaleAdd);
+
+typedef 16 LongestRun;
+
+(* synthesize *)
+module mkArithmeticBench(Empty);
+   mkWatchdog(2_000_000);
+   Rig compact <- mkCompactRig;
+   Rig fast <- mkFastRig;
+   Vector#(2, Rig) rigs = vec(compact, fast);
+   Reference reference <- mkReference;
+   LFSR#(Bit#(32)) lfsr <- mkLFSR_32;
+
+   Vector#(LongestRun, Reg#(Case)) run <- replicateM(mkRegU);
+   Reg#(UInt#(5)) runLength <- mkReg(0);
+   Vector#(2, Reg#(UInt#(5))) submitted <- replicateM(mkRegU);
+   Reg#(UInt#(8)) nextCase <- mkReg(0);
+   Reg#(UInt#(16)) n <- mkRegU;
+
+   // The multiplication hides that successive states are shifts of each other.
+   Bit#(32) random = reverseBits(lfsr.value * 32'h9E3779B1) * 32'h85EBCA6B;
+   Coeff randomCoeff = truncate(unpack(random) % UInt#(32)'(fromInteger(q)));
+   Slot slot = slots[n >> 8];
+   UInt#(8) index = truncate(n);
+
+   function Action append(Case c) = action
+      run[runLength] <= c;
+      runLength <= runLength + 1;
+      reference.execute(c.instruction);
+   endaction;
+
+   function Stmt feed(Integer r) = seq
+      for (submitted[r] <= 0; submitted[r] < runLength; submitted[r] <= submitted[r] + 1)
+         rigs[r].submit(run[submitted[r]].instruction, run[submitted[r]].cycles[r]);
+   endseq;
+
+   Stmt launch = seq
+      par
+         feed(0);
+         feed(1);
+      endpar
+      runLength <= 0;
+   endseq;
+
+   Stmt fill = seq
+      for (n <= 0; n < 8 * 256; n <= n + 1) action
+         Coeff value = case (random[31:29])
+            0: 0;
+            1: fromInteger(q - 1);
+            default: randomCoeff;
+         endcase;
+         lfsr.next;
+         reference.set(slot, index, value);
+         for (Integer r = 0; r < 2; r = r + 1) rigs[r].set(slot, index, value);
+      endaction
+   endseq;
+
+   function Stmt compareWith(Coeff expected) = seq
+      for (n <= 0; n < 8 * 256; n <= n + 1) seq
+         action
+            for (Integer r = 0; r < 2; r = r + 1) rigs[r].request(slot, index);
+         endaction
+         noAction;
+         action
+            expectEqual("slot, index and value at four lanes",
+                        tuple3(slot, index, compact.response(index)), tuple3(slot, index, expected));
+            expectEqual("slot, index and value at eight lanes",
+                        tuple3(slot, index, fast.response(index)), tuple3(slot, index, expected));
+         endaction
+      endseq
+   endseq;
+
+   Stmt runAndCompare = seq
+      launch;
+      await(compact.idle && fast.idle);
+      compareWith(reference.get(slot, index));
+   endseq;
+
+   function Case randomCase;
+      let i = instruction(randomOps[random[31:28]], slots[random[27:25]], slots[random[24:22]], slots[random[21:19]],
+                          slots[random[18:16]], randomCoeff);
+      return Case {instruction: i, cycles: replicate(0), endsRun: False};
+   endfunction
+
+   mkAutoFSM(seq
+      // A wipe in the middle of a transform, after which everything else must work.
+      fill;
+      append(timed(Ntt, 0, 8, 0, 0, 0, 0));
+      launch;
+      delay(100);
+      n <= 0;
+      while (n < 2048) action
+         for (Integer r = 0; r < 2; r = r + 1) begin
+            rigs[r].wipe(truncate(n));
+            expectEqual("idle during a wipe", rigs[r].idle, n != 0);
+         end
+         n <= n + 1;
+      endaction
+      compareWith(0);
+
+      fill;
+      for (nextCase <= 0; nextCase < fromInteger(valueOf(CaseCount)); nextCase <= nextCase + 1) seq
+         append(cases[nextCase]);
+         if (cases[nextCase].endsRun) runAndCompare;
+      endseq
+
+      repeat (4) seq
+         fill;
+         while (runLength < fromInteger(valueOf(LongestRun))) action
+            append(randomCase);
+            lfsr.next;
+         endaction
+         runAndCompare;
+      endseq
+      pass;
+   endseq);
+endmodule
+
+endpackage
