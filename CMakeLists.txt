@@ -6,6 +6,7 @@ add_library(sabrium STATIC
     host/driver/buffers.c
     host/driver/device.c
     host/driver/image.c
+    host/driver/keys.c
     host/driver/message.c
     host/driver/residents.c
     host/driver/run.c

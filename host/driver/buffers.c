@@ -29,6 +29,17 @@ static size_t inputs_named(const sabrium_job *job, const char *name)
     return count;
 }
 
+/* Whether an input lies at address 0, with no other buffer over it. */
+static bool can_stay_loaded(const sabrium_image *image, const sabrium_input *key)
+{
+    for (unsigned i = 0; i < image->buffer_count; i++) {
+        const sabrium_buffer buffer = sabrium_image_buffer(image, i);
+        if (strcmp(buffer.name, key->name) == 0 ? buffer.address != 0 : buffer.address < key->length)
+            return false;
+    }
+    return key->length > 0;
+}
+
 sabrium_result sabrium_check_job_(const sabrium_job *job, const char **culprit)
 {
     const sabrium_image *image = job->image;
@@ -37,6 +48,8 @@ sabrium_result sabrium_check_job_(const sabrium_job *job, const char **culprit)
     for (size_t i = 0; i < job->input_count && result == SABRIUM_OK; i++) {
         *culprit = job->inputs[i].name;
         result = check_buffer(image, *culprit, false, job->inputs[i].length);
+        if (result == SABRIUM_OK && job->inputs[i].key_tag && !can_stay_loaded(image, &job->inputs[i]))
+            result = SABRIUM_JOB_BAD_KEY;
     }
     for (size_t i = 0; i < job->output_count && result == SABRIUM_OK; i++) {
         *culprit = job->outputs[i].name;
@@ -64,14 +77,19 @@ static uint32_t bus_address(const sabrium_image *image, const char *name, bool i
     return SABRIUM_WINDOW_BYTES + buffer.address;
 }
 
+void sabrium_write_bytes_(const sabrium_core *core, uint32_t address, const sabrium_input *input)
+{
+    /* Buffers are aligned, so the padding of the last word touches no other. */
+    for (uint32_t offset = 0; offset < input->length; offset += 4)
+        bus_write(core, address + offset, little_endian(input->data + offset, input->length - offset));
+}
+
 void sabrium_write_inputs_(const sabrium_core *core)
 {
     for (size_t i = 0; i < core->job.input_count; i++) {
         const sabrium_input *input = &core->job.inputs[i];
-        const uint32_t address = bus_address(core->job.image, input->name, false);
-        /* Buffers are aligned, so the padding of the last word touches no other. */
-        for (uint32_t offset = 0; offset < input->length; offset += 4)
-            bus_write(core, address + offset, little_endian(input->data + offset, input->length - offset));
+        if (!input->key_tag)
+            sabrium_write_bytes_(core, bus_address(core->job.image, input->name, false), input);
     }
 }
 

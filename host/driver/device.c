@@ -14,6 +14,14 @@ sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status)
     return *status == UINT32_MAX ? SABRIUM_CORE_SILENT : SABRIUM_OK;
 }
 
+sabrium_result sabrium_check_accesses_(const sabrium_core *core)
+{
+    uint32_t status;
+    if (sabrium_read_status_(core, &status) != SABRIUM_OK)
+        return SABRIUM_CORE_SILENT;
+    return status & (SABRIUM_STATUS_MISUSE | SABRIUM_STATUS_WIPING) ? SABRIUM_CORE_MISUSED : SABRIUM_OK;
+}
+
 /* Waits until the core neither runs nor wipes, and shows the bits in `required`. */
 static sabrium_result settle(const sabrium_core *core, uint32_t required)
 {
@@ -48,15 +56,19 @@ sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
 
     sabrium_result result = stop(core);
     if (result == SABRIUM_OK) {
+        const size_t spared = (core->key.length + BUFFER_ALIGNMENT - 1) / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT;
+        bus_write(core, SABRIUM_REG_KEEP, (uint32_t)spared);
         bus_write(core, SABRIUM_REG_COMMAND, wipe_command);
         result = settle(core, 0);
         /* An abort or a message word can arrive just after the run has ended, and is then ignored. */
         bus_write(core, SABRIUM_REG_STATUS, SABRIUM_STATUS_MISUSE);
     }
     core->needs_wipe = result != SABRIUM_OK;
-    /* A core that fell silent may have been reset, and lost its programs. */
-    if (wipe_command == SABRIUM_COMMAND_WIPE_ALL || result != SABRIUM_OK)
+    /* A core that fell silent may have been reset, and lost what it held. */
+    if (wipe_command == SABRIUM_COMMAND_WIPE_ALL || result != SABRIUM_OK) {
         memset(&core->residents, 0, sizeof core->residents);
+        memset(&core->key, 0, sizeof core->key);
+    }
     return result;
 }
 
@@ -87,9 +99,7 @@ sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend)
     sabrium_result result = identify(core);
     if (result == SABRIUM_OK)
         result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
-    if (result == SABRIUM_OK)
-        bus_write(core, SABRIUM_REG_KEEP, 0);
-    else
+    if (result != SABRIUM_OK)
         release(core);
     return result;
 }
@@ -98,6 +108,7 @@ sabrium_result sabrium_close(sabrium_core *core)
 {
     if (!core->backend.read32)
         return SABRIUM_OK;
+    memset(&core->key, 0, sizeof core->key);
     const sabrium_result result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
     release(core);
     return result;

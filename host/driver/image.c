@@ -28,7 +28,7 @@ enum buffer_offset {
     BUFFER_SIZE = 40
 };
 
-enum { INPUT = 1, OUTPUT = 2, READS_MESSAGE = 1, BUFFER_ALIGNMENT = 8, REASON_SIZE = 96, MAX_REASONS = 255 };
+enum { INPUT = 1, OUTPUT = 2, READS_MESSAGE = 1, REASON_SIZE = 96, MAX_REASONS = 255 };
 
 static unsigned u16(const uint8_t *bytes)
 {

@@ -5,6 +5,8 @@
 #include "sabrium.h"
 #include "sabrium_registers.h"
 
+enum { BUFFER_ALIGNMENT = 8 }; /* of buffers in byte memory, and of KEEP */
+
 #define FIELD(word, name) (((word) & SABRIUM_##name##_MASK) >> SABRIUM_##name##_SHIFT)
 
 static inline uint32_t bus_read(const sabrium_core *core, uint32_t address)
@@ -49,6 +51,9 @@ const uint8_t *sabrium_image_code_(const sabrium_image *image);
 
 /* device.c */
 sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status);
+/* Checks that the core is still there, and took every access since MISUSE was last cleared. */
+sabrium_result sabrium_check_accesses_(const sabrium_core *core);
+/* Wipe-work spares the loaded key. */
 sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command);
 
 /* residents.c: returns the program's entry. */
@@ -56,8 +61,14 @@ unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image);
 
 /* buffers.c */
 sabrium_result sabrium_check_job_(const sabrium_job *job, const char **culprit);
+void sabrium_write_bytes_(const sabrium_core *core, uint32_t address, const sabrium_input *input);
 void sabrium_write_inputs_(const sabrium_core *core);
 void sabrium_read_outputs_(const sabrium_core *core);
+
+/* keys.c: evicting and then sending makes the core hold this key and no other. NULL stands for none. */
+const sabrium_input *sabrium_job_key_(const sabrium_job *job);
+sabrium_result sabrium_evict_other_key_(sabrium_core *core, const sabrium_input *key);
+void sabrium_send_key_(sabrium_core *core, const sabrium_input *key);
 
 /* message.c: feeding returns how many writes it made, or -1 if the job's reader failed. */
 void sabrium_begin_message_(sabrium_core *core);

@@ -9,19 +9,12 @@ enum { POLL_STEP = 8192 };
 /* Ends the run with this result, unless the core then fails to wipe. */
 static sabrium_result finish(sabrium_core *core, sabrium_result result)
 {
+    if (result != SABRIUM_OK && result != SABRIUM_RUN_REFUSED)
+        memset(&core->key, 0, sizeof core->key);
     const uint64_t began = bus_clock(core);
     const sabrium_result wiped = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_WORK);
-    core->report.counters.wipe_cycles = bus_clock(core) - began;
+    core->report.counters.wipe_cycles += bus_clock(core) - began;
     return wiped == SABRIUM_OK ? result : wiped;
-}
-
-/* Checks that the core is still there, and took every access since MISUSE was last cleared. */
-static sabrium_result check_accesses(const sabrium_core *core)
-{
-    uint32_t status;
-    if (sabrium_read_status_(core, &status) != SABRIUM_OK)
-        return SABRIUM_CORE_SILENT;
-    return status & (SABRIUM_STATUS_MISUSE | SABRIUM_STATUS_WIPING) ? SABRIUM_CORE_MISUSED : SABRIUM_OK;
 }
 
 static void enable_interrupts(const sabrium_core *core)
@@ -33,6 +26,7 @@ static void enable_interrupts(const sabrium_core *core)
 static sabrium_result prepare(sabrium_core *core)
 {
     core->entry = sabrium_load_program_(core, core->job.image);
+    sabrium_send_key_(core, sabrium_job_key_(&core->job));
     sabrium_write_inputs_(core);
     sabrium_begin_message_(core);
     if (sabrium_feed_message_(core) < 0)
@@ -40,9 +34,10 @@ static sabrium_result prepare(sabrium_core *core)
     bus_write(core, SABRIUM_REG_ENTRY, core->entry);
     bus_write(core, SABRIUM_REG_CONFIG, core->job.single_issue ? 0 : SABRIUM_CONFIG_DUAL_ISSUE);
     bus_write(core, SABRIUM_REG_CYCLE_LIMIT, core->job.cycle_limit);
+    bus_write(core, SABRIUM_REG_KEEP, 0); /* a fault wipes the key too */
     enable_interrupts(core);
 
-    const sabrium_result result = check_accesses(core);
+    const sabrium_result result = sabrium_check_accesses_(core);
     if (result != SABRIUM_OK) /* part of the program may be missing */
         memset(&core->residents, 0, sizeof core->residents);
     return result;
@@ -50,8 +45,6 @@ static sabrium_result prepare(sabrium_core *core)
 
 sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job)
 {
-    if (!core->backend.read32)
-        return SABRIUM_CORE_SILENT;
     sabrium_result result = sabrium_abort(core);
     memset(&core->report, 0, sizeof core->report);
     if (result == SABRIUM_OK)
@@ -59,7 +52,13 @@ sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job)
     if (result != SABRIUM_OK)
         return result;
 
+    const uint64_t evicting = bus_clock(core);
+    result = sabrium_evict_other_key_(core, sabrium_job_key_(job));
+    if (result != SABRIUM_OK)
+        return result;
     const uint64_t began = bus_clock(core);
+    core->report.counters.wipe_cycles = began - evicting;
+
     core->job = *job;
     core->needs_wipe = true;
     result = prepare(core);
@@ -108,7 +107,7 @@ static sabrium_result collect(sabrium_core *core, uint32_t status)
     if (passed) {
         bus_write(core, SABRIUM_REG_STATUS, SABRIUM_STATUS_MISUSE);
         sabrium_read_outputs_(core);
-        result = check_accesses(core);
+        result = sabrium_check_accesses_(core);
     }
     core->report.counters.bus_cycles += bus_clock(core) - began;
 
@@ -157,7 +156,12 @@ sabrium_result sabrium_poll(sabrium_core *core)
 
 sabrium_result sabrium_abort(sabrium_core *core)
 {
-    return core->needs_wipe ? finish(core, SABRIUM_OK) : SABRIUM_OK;
+    if (!core->backend.read32)
+        return SABRIUM_CORE_SILENT;
+    if (!core->needs_wipe)
+        return SABRIUM_OK;
+    memset(&core->key, 0, sizeof core->key);
+    return finish(core, SABRIUM_OK);
 }
 
 sabrium_result sabrium_run(sabrium_core *core, const sabrium_job *job)

@@ -13,14 +13,18 @@ from ._backends import BACKENDS, BUILDS
 from ._core import Core, open
 from ._driver import Counters
 from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
-from ._operations import Kem, Signer
+from ._kem import Kem
+from ._loaded_key import LoadedKey
+from ._prehash import PREHASHES
 from ._schemes import SCHEMES, Scheme
+from ._signer import Signer
 
 __version__ = "0.1.0"
 
 __all__ = [
     "BACKENDS",
     "BUILDS",
+    "PREHASHES",
     "SCHEMES",
     "BackendError",
     "Core",
@@ -29,6 +33,7 @@ __all__ = [
     "Fault",
     "InvalidInput",
     "Kem",
+    "LoadedKey",
     "Refused",
     "Scheme",
     "Signer",

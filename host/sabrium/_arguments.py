@@ -1,7 +1,7 @@
 """Checks on what callers pass."""
 
 import io
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, TypeAlias, cast
 
 from ._errors import InvalidInput
 
@@ -20,9 +20,28 @@ def checked_bytes(what: str, value: object, size: int | None = None) -> memoryvi
     return view
 
 
+class _ViewReader:
+    """Unlike io.BytesIO, this copies nothing, so a message may be a mapped file of any size."""
+
+    def __init__(self, view: memoryview) -> None:
+        self._rest = view
+
+    def read(self, limit: int) -> memoryview:
+        chunk, self._rest = self._rest[:limit], self._rest[limit:]
+        return chunk
+
+
+def read_chunk(file: BinaryIO, limit: int) -> memoryview:
+    # A non-blocking file gives None when it has nothing yet, which must not pass for the end.
+    chunk = checked_bytes("what the message file gives", file.read(limit))
+    if len(chunk) > limit:
+        raise InvalidInput(f"the message file gave {len(chunk)} bytes when asked for {limit}")
+    return chunk
+
+
 def checked_message(message: Message) -> BinaryIO:
     if isinstance(message, Bytes):
-        return io.BytesIO(message if isinstance(message, bytes) else bytes(message))
+        return cast(BinaryIO, _ViewReader(checked_bytes("the message", message)))
     if isinstance(message, io.TextIOBase):
         raise InvalidInput("the message is a file in text mode; open it with 'rb'")
     if not callable(getattr(message, "read", None)):

@@ -10,10 +10,12 @@ from sabrium_compiler import Error, Image
 
 from ._arguments import Bytes, Message, checked_bytes, checked_message
 from ._backends import power_up
-from ._driver import Counters, Driver, Job, Program
+from ._driver import Buffer, Counters, Driver, Job, Program
 from ._errors import BackendError, InvalidInput
-from ._operations import Kem, Signer
+from ._kem import Kem
+from ._loaded_key import LoadedKey
 from ._schemes import find_scheme
+from ._signer import Signer
 
 
 class Core:
@@ -51,25 +53,42 @@ class Core:
         if not isinstance(cycle_limit, int) or not 0 <= cycle_limit < 2**32:
             raise InvalidInput(f"the cycle limit must be from 0 (none) to {2**32 - 1}, not {cycle_limit!r}")
         program = Program(image.to_bytes() if isinstance(image, Image) else bytes(image))
-        return self._run(program, inputs, message, cycle_limit)
+        return self._run(program, _checked_inputs(program, inputs), message, cycle_limit=cycle_limit)
 
     def _run(
-        self, program: Program, inputs: Mapping[str, Bytes], message: Message | None = None, cycle_limit: int = 0
+        self,
+        program: Program,
+        inputs: Mapping[str, Bytes | LoadedKey],
+        message: Message | None = None,
+        *,
+        prefix: bytes = b"",
+        cycle_limit: int = 0,
     ) -> dict[str, bytes]:
         if program.reads_message != (message is not None):
             problem = "a message, but none" if program.reads_message else "no message, but one"
             raise InvalidInput(f"the program reads {problem} was given")
-        checked = _checked_inputs(program, inputs)
         file = None if message is None else checked_message(message)
         with self._turn():
             self._require_open()
-            job = Job(program, checked, file)
+            # Only under the lock is it sure that no other thread unloads a key meanwhile.
+            buffers = {name: each._buffer() if isinstance(each, LoadedKey) else each for name, each in inputs.items()}
+            job = Job(program, buffers, file, prefix)
             job.native.cycle_limit = cycle_limit
             job.native.single_issue = not self.dual_issue
             try:
                 return self._driver.run(job)
             finally:
                 self.last_run = self._driver.counters()
+
+    def _load_key(self, key: Buffer) -> None:
+        with self._turn():
+            self._require_open()
+            self._driver.load_key(key)
+
+    def _unload_key(self, key: Buffer) -> None:
+        """The caller holds the turn."""
+        if self._close.alive:
+            self._driver.unload_key(key)
 
     def _require_open(self) -> None:
         if not self._close.alive:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from sabrium_compiler import Error, ImageError
 
-from ._arguments import checked_bytes
+from ._arguments import Bytes, read_chunk
 from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
 from ._native import ffi, lib
 
@@ -48,6 +48,22 @@ class Program:
         self.output_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if each.is_output}
 
 
+class Buffer:
+    """Bytes that C can point to, and that can be erased. A tag marks a key that stays in the core.
+
+    It is a copy, not ffi.from_buffer's pointer: an exception can leave a job in a reference cycle, and Python's
+    collector crashes on a cycle with an exported memoryview.
+    """
+
+    def __init__(self, content: Bytes, key_tag: int = 0) -> None:
+        self.data = ffi.new("uint8_t[]", len(content))
+        self.key_tag = key_tag
+        ffi.memmove(self.data, content, len(content))
+
+    def erase(self) -> None:
+        ffi.memmove(self.data, bytes(len(self.data)), len(self.data))
+
+
 class _MessageFile:
     """What the driver's callback reads from. An exception cannot cross C, so it waits here."""
 
@@ -62,10 +78,7 @@ def _hold_error(_: type[BaseException], error: BaseException, traceback: Traceba
 
 
 def read_python_message(context: Any, target: Any, capacity: int) -> int:
-    # A non-blocking file gives None when it has nothing yet, which must not pass for the end.
-    chunk = checked_bytes("what the message file gives", ffi.from_handle(context).file.read(capacity))
-    if len(chunk) > capacity:
-        raise InvalidInput(f"the message file gave {len(chunk)} bytes when asked for {capacity}")
+    chunk = read_chunk(ffi.from_handle(context).file, capacity)
     ffi.memmove(target, chunk, len(chunk))
     return len(chunk)
 
@@ -74,23 +87,22 @@ ffi.def_extern(error=-1, onerror=_hold_error)(read_python_message)
 
 
 class Job:
-    """A sabrium_job, with all that it points to.
+    """A sabrium_job, with all that it points to. The message is the prefix, then the file."""
 
-    It holds copies, not ffi.from_buffer's pointers: an exception can leave a job in a reference cycle, and Python's
-    collector crashes on a cycle with an exported memoryview.
-    """
-
-    def __init__(self, program: Program, inputs: Mapping[str, memoryview], message: BinaryIO | None) -> None:
+    def __init__(
+        self, program: Program, inputs: Mapping[str, Bytes | Buffer], message: BinaryIO | None, prefix: bytes = b""
+    ) -> None:
         self._kept: list[object] = [program]
-        self._inputs = {name: ffi.new("uint8_t[]", len(data)) for name, data in inputs.items()}
-        self._outputs = {name: ffi.new("uint8_t[]", size) for name, size in program.output_sizes.items()}
-        for name, data in inputs.items():
-            ffi.memmove(self._inputs[name], data, len(data))
+        self._inputs = {name: each if isinstance(each, Buffer) else Buffer(each) for name, each in inputs.items()}
+        self._outputs = {name: Buffer(bytes(size)) for name, size in program.output_sizes.items()}
         self._file = None if message is None else _MessageFile(message)
         self.native = job = ffi.new("sabrium_job *")
         job.image = program.parsed
         job.inputs, job.input_count = self._named("sabrium_input[]", self._inputs), len(self._inputs)
         job.outputs, job.output_count = self._named("sabrium_output[]", self._outputs), len(self._outputs)
+        for index, each in enumerate(self._inputs.values()):
+            job.inputs[index].key_tag = each.key_tag
+        job.message, job.message_length = self._keep(ffi.new("uint8_t[]", prefix)), len(prefix)
         if self._file:
             job.read_message, job.message_context = lib.read_python_message, self._keep(ffi.new_handle(self._file))
 
@@ -98,8 +110,9 @@ class Job:
         self._kept.append(native)
         return native
 
-    def _named(self, array_type: str, buffers: Mapping[str, Any]) -> object:
-        entries = [(self._keep(ffi.new("char[]", name.encode())), data, len(data)) for name, data in buffers.items()]
+    def _named(self, array_type: str, buffers: Mapping[str, Buffer]) -> object:
+        names = [self._keep(ffi.new("char[]", name.encode())) for name in buffers]
+        entries = [(name, each.data, len(each.data)) for name, each in zip(names, buffers.values(), strict=True)]
         return self._keep(ffi.new(array_type, entries))
 
     @property
@@ -107,11 +120,12 @@ class Job:
         return self._file.error if self._file else None
 
     def outputs(self) -> dict[str, bytes]:
-        return {name: ffi.buffer(data)[:] for name, data in self._outputs.items()}
+        return {name: ffi.buffer(each.data)[:] for name, each in self._outputs.items()}
 
     def erase(self) -> None:
-        for data in (*self._inputs.values(), *self._outputs.values()):
-            ffi.memmove(data, bytes(len(data)), len(data))
+        for each in (*self._inputs.values(), *self._outputs.values()):
+            if not each.key_tag:
+                each.erase()
 
 
 class Driver:
@@ -129,6 +143,15 @@ class Driver:
     def counters(self) -> Counters:
         counters = lib.sabrium_last_run(self._core).counters
         return Counters(*(getattr(counters, field.name) for field in fields(Counters)))
+
+    def load_key(self, key: Buffer) -> None:
+        native = ffi.new("sabrium_input *", (ffi.NULL, key.data, len(key.data), key.key_tag))
+        if result := lib.sabrium_load_key(self._core, native):
+            raise BackendError(_result_text(result))
+
+    def unload_key(self, key: Buffer) -> None:
+        if result := lib.sabrium_unload_key(self._core, key.key_tag):
+            raise BackendError(_result_text(result))
 
     def run(self, job: Job) -> dict[str, bytes]:
         try:

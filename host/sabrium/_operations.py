@@ -1,13 +1,15 @@
-"""Key encapsulation and signatures, as runs of the shipped programs."""
+"""What key encapsulation and signatures share: keys, seeds, and running the shipped programs."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ._arguments import Bytes, Message, checked_bytes, checked_message
-from ._driver import Counters
+from ._arguments import Bytes, Message, checked_bytes
 from ._errors import InvalidInput, Refused
+from ._loaded_key import Key, KeyKind, LoadedKey
 from ._programs import shipped_program
 from ._schemes import Scheme
 
@@ -15,77 +17,59 @@ if TYPE_CHECKING:
     from ._core import Core
 
 
-class _SchemeOnCore:
+class SchemeOnCore:
     def __init__(self, core: Core, scheme: Scheme) -> None:
         self.scheme = scheme
         self._core = core
 
     def keygen(self, seed: Bytes | None = None) -> tuple[bytes, bytes]:
         """Returns a public and a secret key. Without a seed, the operating system gives one."""
-        keys = self._run("keygen", seed=self._seed("key seed", seed, self.scheme.keygen_seed_size))
+        keys = self._run("keygen", {"seed": self._seed("key seed", seed, self.scheme.keygen_seed_size)})
         return keys["pk"], keys["sk"]
 
-    def _run(self, operation: str, message: Message | None = None, **inputs: Bytes) -> dict[str, bytes]:
-        return self._core._run(shipped_program(self.scheme, operation), inputs, message)
+    def public_key(self, sk: Key) -> bytes:
+        """Derives the public key, on the core. Raises InvalidInput if the secret key's parts disagree."""
+        inputs = {"sk": self._key("secret key", sk)}
+        if self.scheme.family == "ml-kem":  # its check is a trial encapsulation
+            inputs["seed"] = os.urandom(self.scheme.encaps_seed_size)
+        with self._refusal_blames("secret key"):
+            return self._run("pubkey", inputs)["pk"]
 
-    def _run_with_secret_key(
-        self, operation: str, sk: Bytes, message: Message | None = None, **inputs: Bytes
+    def load_public_key(self, pk: Bytes) -> LoadedKey:
+        """Puts a key in the core, for a `with` block that uses it many times."""
+        return LoadedKey(self._core, self.scheme, "public key", self._key_bytes("public key", pk))
+
+    def load_secret_key(self, sk: Bytes) -> LoadedKey:
+        """Puts a key in the core, for a `with` block that uses it many times. Leaving the block wipes it."""
+        return LoadedKey(self._core, self.scheme, "secret key", self._key_bytes("secret key", sk))
+
+    def _run(
+        self, operation: str, inputs: dict[str, Key], message: Message | None = None, prefix: bytes = b""
     ) -> dict[str, bytes]:
-        key = self._sized("secret key", sk, self.scheme.secret_key_size)
-        try:
-            return self._run(operation, message, sk=key, **inputs)
-        except Refused as refusal:
-            raise InvalidInput(f"this is not a valid {self.scheme.name} secret key: {refusal.reason}") from None
+        return self._core._run(shipped_program(self.scheme, operation), inputs, message, prefix=prefix)
 
-    def _sized(self, what: str, value: Bytes, size: int | None) -> memoryview:
-        return checked_bytes(f"a {self.scheme.name} {what}", value, size)
+    @contextmanager
+    def _refusal_blames(self, kind: KeyKind) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            raise InvalidInput(f"this is not a valid {self.scheme.name} {kind}: {refusal.reason}") from None
+
+    def _sized(self, what: str, value: object, size: int | None) -> Bytes:
+        return checked_bytes(f"the {self.scheme.name} {what}", value, size)
 
     def _seed(self, what: str, seed: Bytes | None, size: int) -> Bytes:
         return os.urandom(size) if seed is None else self._sized(what, seed, size)
 
-    def _public_key(self, pk: Bytes) -> memoryview:
-        return self._sized("public key", pk, self.scheme.public_key_size)
+    def _key_bytes(self, kind: KeyKind, key: Bytes) -> Bytes:
+        size = self.scheme.public_key_size if kind == "public key" else self.scheme.secret_key_size
+        return self._sized(kind, key, size)
 
-
-class Kem(_SchemeOnCore):
-    """A key encapsulation mechanism, from `Core.kem`."""
-
-    def encaps(self, pk: Bytes, seed: Bytes | None = None) -> tuple[bytes, bytes]:
-        """Returns a ciphertext and the shared secret that it carries."""
-        seed = self._seed("encapsulation seed", seed, self.scheme.encaps_seed_size)
-        outputs = self._run("encaps", pk=self._public_key(pk), seed=seed)
-        return outputs["ct"], outputs["ss"]
-
-    def decaps(self, sk: Bytes, ct: Bytes) -> bytes:
-        """Returns the shared secret. A forged ciphertext gives an unrelated secret, not an error."""
-        ciphertext = self._sized("ciphertext", ct, self.scheme.ciphertext_size)
-        return self._run_with_secret_key("decaps", sk, ct=ciphertext)["ss"]
-
-
-class Signer(_SchemeOnCore):
-    """A signature scheme, from `Core.signer`. A message is bytes, or a binary file that is read to its end."""
-
-    def sign(self, sk: Bytes, message: Message, context: Bytes = b"", seed: Bytes | None = None) -> bytes:
-        self._check_context(context)
-        if seed is not None and self._sized("signing seed", seed, None):
-            raise InvalidInput(f"{self.scheme.name} signs deterministically, and takes no seed")
-        return self._run_with_secret_key("sign", sk, checked_message(message))["signature"]
-
-    def verify(self, pk: Bytes, message: Message, signature: Bytes, context: Bytes = b"") -> bool:
-        """Whether the signature is valid. A malformed one is not, whatever its length."""
-        self._check_context(context)
-        pk, message = self._public_key(pk), checked_message(message)
-        signature = self._sized("signature", signature, None)
-        if len(signature) != self.scheme.signature_size:
-            self._core._require_open()
-            self._core.last_run = Counters()
-            return False
-        try:
-            self._run("verify", message, pk=pk, signature=signature)
-        except Refused:
-            return False
-        return True
-
-    def _check_context(self, context: Bytes) -> None:
-        if self._sized("context", context, None):
-            raise InvalidInput(f"{self.scheme.name} has no context string, so the context must be empty")
+    def _key(self, kind: KeyKind, key: Key) -> Key:
+        if not isinstance(key, LoadedKey):
+            return self._key_bytes(kind, key)
+        if (key.scheme, key.kind) != (self.scheme, kind):
+            raise InvalidInput(f"this needs the {self.scheme.name} {kind}, not a loaded {key.scheme.name} {key.kind}")
+        if key._core is not self._core:
+            raise InvalidInput(f"this {kind} was loaded into another core")
+        return key

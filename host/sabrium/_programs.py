@@ -17,13 +17,22 @@ def _toolchain_digest() -> str:
     return _cache.digest(compiler | _sources.read("programs/**/*.sasm"))
 
 
+def shipped_source(scheme: Scheme, operation: str) -> tuple[Path, dict[str, int]]:
+    """An operation's source file, and the constants to assemble it with. sign-mu and verify-mu take an external mu."""
+    folder, defines = scheme.family, {"LEVEL": scheme.level}
+    if scheme.family == "ml-dsa":
+        folder, defines["ML_DSA"] = "dilithium", 1
+    if operation.endswith("-mu"):
+        defines["EXTERNAL_MU"] = 1
+    return _sources.ROOT / "programs" / folder / f"{operation.removesuffix('-mu')}.sasm", defines
+
+
 @functools.cache
 def shipped_program(scheme: Scheme, operation: str) -> Program:
     entry = _cache.cache_folder() / "images" / f"{scheme.name}-{operation}-{_toolchain_digest()}.img"
     with suppress(OSError, sabrium_compiler.ImageError):
         return Program(entry.read_bytes())
-    source = _sources.ROOT / "programs" / scheme.family / f"{operation}.sasm"
-    image = sabrium_compiler.assemble(source, {"LEVEL": scheme.level}).to_bytes()
+    image = sabrium_compiler.assemble(*shipped_source(scheme, operation)).to_bytes()
     with suppress(OSError):  # without a cache, the next process only has to assemble it again
         _cache.publish(entry, image)
     return Program(image)

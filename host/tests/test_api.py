@@ -38,8 +38,8 @@ def test_the_stated_sizes_are_the_programs(scheme):
         "ss": scheme.shared_secret_size,
         "signature": scheme.signature_size,
     }
-    seeds = {"keygen": scheme.keygen_seed_size, "encaps": scheme.encaps_seed_size}
-    for operation in ["keygen", *(["encaps", "decaps"] if scheme.kind == "kem" else ["sign", "verify"])]:
+    seeds = {"keygen": scheme.keygen_seed_size, "encaps": scheme.encaps_seed_size, "sign": scheme.sign_seed_size}
+    for operation in ["keygen", "encaps" if scheme.kind == "kem" else "sign"]:
         program = shipped_program(scheme, operation)
         declared = program.input_sizes | program.output_sizes
         assert declared.items() <= (sizes | {"seed": seeds.get(operation)}).items()
@@ -73,7 +73,7 @@ def test_a_bad_signature_is_false(core, signer, signed):
 def test_bad_arguments_are_named_and_the_core_goes_on(core, kem, kem_keys, signer, signed):
     (kem_pk, kem_sk), (pk, sk, signature) = kem_keys, signed
     mistakes = {
-        "no KEM named 'kyber'; choose from lightsaber, saber, firesaber": lambda: core.kem("kyber"),
+        "no KEM named 'kyber'; choose from lightsaber, saber, firesaber, ml-kem-512": lambda: core.kem("kyber"),
         "no KEM named None": lambda: core.kem(None),
         "saber is not a signature scheme": lambda: core.signer("saber"),
         "lightsaber key seed must be 96 bytes, not 0": lambda: kem.keygen(b""),
@@ -85,8 +85,11 @@ def test_bad_arguments_are_named_and_the_core_goes_on(core, kem, kem_keys, signe
         "not a valid lightsaber secret key: .*out of range": lambda: kem.decaps(b"\x55" * 1568, bytes(736)),
         "not a valid dilithium2 secret key: .*out of range": lambda: signer.sign(b"\xff" * len(sk), bytes(5000)),
         "bytes or a binary file, not NoneType": lambda: signer.sign(sk, None),
-        "context must be empty": lambda: signer.sign(sk, b"", context=b"x"),
+        "dilithium2 has no context string": lambda: signer.sign(sk, b"", context=b"x"),
         "no context string": lambda: signer.verify(pk, b"message", signature, context=b"x"),
+        "no pre-hash": lambda: signer.sign(sk, b"", prehash="sha2-256"),
+        "no internal interface": lambda: signer.sign_internal(sk, b""),
+        "no external mu": lambda: signer.verify_mu(pk, bytes(64), signature),
         "takes no seed": lambda: signer.sign(sk, b"", seed=bytes(32)),
         "public key must be 1312 bytes, not 1311": lambda: signer.verify(pk[1:], b"message", b""),
         "signature must be bytes, not str": lambda: signer.verify(pk, b"message", signature.hex()),

@@ -7,11 +7,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, constant, digest_of, echo
+from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, constant, digest_of, echo, result, source
 
 import sabrium
 from sabrium._backends import power_up
-from sabrium._driver import Driver, Job, Program
+from sabrium._driver import Buffer, Driver, Job, Program
 from sabrium._native import ffi, lib
 from sabrium_compiler import Image
 from sabrium_compiler.isa import encode
@@ -54,6 +54,9 @@ class Bus:
         self.core = sabrium.Core(self.driver, "verilator", "compact", dual_issue=True)
         return self.core
 
+    def peek(self, address):
+        return self.real.read32(self.real.context, MAP["WINDOW_BYTES"] + address)
+
     def loads(self, value, instructions):
         """Runs a program, and tells whether the driver had to load it."""
         self.writes.clear()
@@ -71,7 +74,7 @@ def bus():
 
 
 def job_for(image, **inputs):
-    return Job(Program(image.to_bytes()), {name: memoryview(data) for name, data in inputs.items()}, None)
+    return Job(Program(image.to_bytes()), inputs, None)
 
 
 @pytest.mark.parametrize(
@@ -181,13 +184,11 @@ def test_c_callers_inputs_are_checked_before_the_bus_is_touched(bus, inputs, exp
     assert bus.writes == []
 
 
-def test_a_c_callers_message_is_its_bytes_then_its_stream(bus):
-    job, head = Job(Program(HASH_MESSAGE.to_bytes()), {}, io.BytesIO(b"and tail")), ffi.new("uint8_t[]", b"head " * 99)
-    job.native.message, job.native.message_length = head, 495
+def test_a_message_is_its_bytes_then_its_stream(bus):
+    job = Job(Program(HASH_MESSAGE.to_bytes()), {}, io.BytesIO(b"and tail"), b"head " * 99)
     assert bus.driver.run(job) == digest_of(b"head " * 99 + b"and tail")
 
-    job = job_for(Image((HALT,)))
-    job.native.message, job.native.message_length = head, 1
+    job = Job(Program(Image((HALT,)).to_bytes()), {}, None, b"head")
     assert lib.sabrium_run(bus.driver._core, job.native) == lib.SABRIUM_JOB_UNREAD_MESSAGE
 
 
@@ -197,6 +198,41 @@ def test_no_copy_of_an_input_output_or_message_stays_with_the_driver(bus):
     assert ffi.buffer(job.native.inputs.data, 8)[:] == job.outputs()["y"] == bytes(8)
     bus.core.run(HASH_MESSAGE, {}, b"a secret")
     assert b"a secret" not in ffi.buffer(bus.driver._core)[:]
+
+
+def test_a_loaded_key_is_sent_again_only_after_something_wiped_it(bus):
+    key = Buffer(b"thirteen byte", key_tag=1)
+
+    def sends():
+        bus.writes.clear()
+        assert bus.driver.run(job_for(echo(13), x=key)) == {"y": b"thirteen byte"}
+        return MAP["WINDOW_BYTES"] in bus.writes
+
+    assert [sends(), sends()] == [True, False]
+    bus.driver.unload_key(Buffer(b"some other key", key_tag=2))
+    assert not sends()
+    assert bus.core.run(Image((HALT,), (result("y", 0, 16),)), {}) == {"y": bytes(16)}
+    assert [sends(), sends()] == [True, False]
+    with pytest.raises(sabrium.Fault):
+        bus.driver.run(job_for(Image((0,), (source("x", 0, 13),)), x=key))
+    assert bus.peek(0) == 0
+    assert sends()
+
+
+def test_unloading_or_replacing_a_key_wipes_it(bus):
+    long, short = Buffer(b"\xff" * 64, key_tag=1), Buffer(b"\1" * 4, key_tag=2)
+    bus.driver.load_key(long)
+    assert bus.peek(60) == 0xFFFFFFFF
+    bus.driver.load_key(short)
+    assert (bus.peek(0), bus.peek(4), bus.peek(60)) == (0x01010101, 0, 0)
+    bus.driver.unload_key(short)
+    assert bus.peek(0) == 0
+
+
+@pytest.mark.parametrize("buffers", [(source("x", 8, 16),), (source("x", 0, 16), result("y", 8, 8))])
+def test_a_key_must_have_the_start_of_memory_to_itself(bus, buffers):
+    with pytest.raises(sabrium.InvalidInput, match="a place of its own"):
+        bus.driver.run(job_for(Image((HALT,), buffers), x=Buffer(bytes(16), key_tag=1)))
 
 
 def test_the_driver_needs_no_operating_system(tmp_path):

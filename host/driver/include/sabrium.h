@@ -38,6 +38,7 @@ typedef enum sabrium_result {
     SABRIUM_JOB_REPEATED_BUFFER,
     SABRIUM_JOB_WRONG_LENGTH,
     SABRIUM_JOB_UNREAD_MESSAGE,
+    SABRIUM_JOB_BAD_KEY,
 
     SABRIUM_IMAGE_FOREIGN,
     SABRIUM_IMAGE_OTHER_FORMAT,
@@ -95,6 +96,7 @@ typedef struct sabrium_input {
     const char *name;
     const uint8_t *data;
     size_t length;
+    uint64_t key_tag; /* 0, or see sabrium_load_key */
 } sabrium_input;
 
 typedef struct sabrium_output {
@@ -127,7 +129,7 @@ typedef struct sabrium_job {
 typedef struct sabrium_counters {
     uint32_t cycles, attempts, stream_busy, arithmetic_busy, stalls, message_wait; /* the core's; 0 after a fault */
     uint64_t bus_cycles;  /* loading the program and inputs before the run, and reading results after it */
-    uint64_t wipe_cycles; /* the wipe after the run */
+    uint64_t wipe_cycles; /* the wipe after the run, and any before it to evict a loaded key */
 } sabrium_counters;
 
 /* Details of the last run. Its strings belong to the job or its image. */
@@ -147,6 +149,10 @@ typedef struct sabrium_core {
     bool running, needs_wipe;
     unsigned entry;
     uint64_t cycles_waited;
+    struct sabrium_kept {
+        uint64_t tag;
+        size_t length;
+    } key;
     struct sabrium_feed {
         uint8_t chunk[1024];
         const uint8_t *next;
@@ -175,6 +181,15 @@ sabrium_result sabrium_run(sabrium_core *core, const sabrium_job *job);
 sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job);
 sabrium_result sabrium_poll(sabrium_core *core);
 sabrium_result sabrium_abort(sabrium_core *core);
+
+/* A key can stay in the core between runs, which saves sending it again. Give its input a key_tag: any number but 0
+ * that you never use for other bytes. The input must lie at address 0, and the program must not write over it.
+ *
+ * The core holds one key. It is wiped by a job that does not use it, by a run that neither passes nor refuses, by
+ * sabrium_unload_key and by sabrium_close. A job whose key is not in the core sends it, so sabrium_load_key (which
+ * ignores the name) only does that ahead of time. Both calls abandon an unfinished job. */
+sabrium_result sabrium_load_key(sabrium_core *core, const sabrium_input *key);
+sabrium_result sabrium_unload_key(sabrium_core *core, uint64_t key_tag);
 
 const sabrium_report *sabrium_last_run(const sabrium_core *core);
 
