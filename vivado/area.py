@@ -25,7 +25,8 @@ _ROOT = Path(__file__).resolve().parents[1]
 _FIGURES = _ROOT / "host/sabrium/_cli/figures.toml"
 _WORK = _ROOT / "build/area"
 _JOBS = 2
-_HEADINGS = {"luts": "LUTs", "flip_flops": "flip-flops", "dsps": "DSPs", "brams": "BRAMs", "depth_ns": "depth (ns)"}
+_AREAS = {"luts": "LUTs", "flip_flops": "flip-flops", "dsps": "DSPs", "brams": "BRAMs"}
+_HEADINGS = _AREAS | {"depth_ns": "depth (ns)"}
 
 Measurement = dict[str, Any]
 
@@ -48,11 +49,36 @@ class Hierarchy:
     def children(self, module: str) -> dict[str, int]:
         return {name: count for name, count in sorted(self._instances(module).items()) if name in self.units}
 
-    def tree(self, module: str, level: int = 0, count: int = 1) -> Iterator[tuple[str, str]]:
-        """Each unit's name and indented label, from `module` down."""
-        yield module, "  " * level + module + (f" x{count}" if count > 1 else "")
+    def is_small(self, module: str) -> bool:
+        """Whether a unit holds nothing but leaves. One that holds more takes about as long as the whole core."""
+        return not any(self.children(child) for child in self.children(module))
+
+    def parts(self, module: str) -> tuple[Counter[str], list[str]]:
+        """The largest small units within a module, with their numbers, and the modules that join them."""
+        small, joining = Counter[str](), [module]
         for child, instances in self.children(module).items():
-            yield from self.tree(child, level + 1, instances)
+            inner, more = (Counter([child]), []) if self.is_small(child) else self.parts(child)
+            small.update({name: count * instances for name, count in inner.items()})
+            joining += more
+        return small, joining
+
+    def rows(self, top: str) -> Iterator[tuple[str, str]]:
+        """The name and indented label of each unit that is synthesised."""
+        yield top, top
+        for part, count in self.parts(top)[0].items():
+            yield part, _label(part, 1, count)
+            for leaf, instances in self.children(part).items():
+                yield leaf, _label(leaf, 2, instances)
+
+    def rest(self, top: str, units: Mapping[str, Measurement]) -> Measurement:
+        """What the whole has beyond its parts."""
+        parts, joining = self.parts(top)
+        areas = {name: units[top][name] - sum(n * units[part][name] for part, n in parts.items()) for name in _AREAS}
+        return areas | {"modules": joining}
+
+
+def _label(module: str, level: int, count: int) -> str:
+    return "  " * level + module + (f" x{count}" if count > 1 else "")
 
 
 @dataclass(frozen=True)
@@ -104,14 +130,22 @@ def _table(first: str, *figures: str) -> Table:
     return Table(Column(first, overflow="fold"), *(Column(name, justify="right") for name in figures), box=box.SIMPLE)
 
 
-def _show(rows: Sequence[tuple[str, str]], units: Mapping[str, Measurement], whole: Mapping[str, Comparison]) -> None:
+def _show(
+    rows: Sequence[tuple[str, str]],
+    units: Mapping[str, Measurement],
+    rest: Measurement | None,
+    whole: Mapping[str, Comparison],
+) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     table = _table("unit", *_HEADINGS.values())
     for module, label in rows:
         table.add_row(label, *(_figure(name, units[module][name]) for name in _HEADINGS))
+    if rest:
+        table.add_row("  the rest, by difference", *(_figure(name, rest[name]) for name in _AREAS))
     console.print(table)
-    if len(rows) > 1:
-        console.print("A row is one instance, with the units below it, synthesised flat on its own.\n")
+    if rest:
+        console.print("A row is one instance, with the units below it, synthesised flat on its own.")
+        console.print(f"The rest is the whole less those units: the own logic of {', '.join(rest['modules'])}.\n")
     console.print("Worst paths (logic only, without routing):")
     for module, unit in units.items():
         if unit["start"]:
@@ -150,19 +184,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     top = f"sabrium_{options.build}"
     only = top if options.whole else options.module
     try:
-        rows = [(only, only)] if only else list(hierarchy.tree(top))
+        rows = [(only, only)] if only else list(hierarchy.rows(top))
         yosys = find_yosys()
         units = _measure(yosys, hierarchy, list(dict(rows)))
     except YosysError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     whole = compare(units[top], options.build) if top in units else {}
+    rest = None if only else hierarchy.rest(top, units)
     if options.json:
         comparisons = {name: asdict(row) for name, row in whole.items()}
-        print(json.dumps({"yosys": yosys.version, "units": units, "whole": comparisons}, indent=2))
+        print(
+            json.dumps(
+                {"yosys": yosys.version, "units": units, "rest_by_difference": rest, "whole": comparisons}, indent=2
+            )
+        )
     else:
         print(f"Yosys {yosys.version}: area for UltraScale+, depth for the 7 series")
-        _show(rows, units, whole)
+        _show(rows, units, rest, whole)
     if exceeded := [_HEADINGS[name] for name, row in whole.items() if row.over_limit]:
         print(f"error: {top} is over its limit in {', '.join(exceeded)}", file=sys.stderr)
         return 1

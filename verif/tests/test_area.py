@@ -92,6 +92,18 @@ def test_json_has_each_unit_with_its_instances(fake_yosys, design, capsys):
     assert report["whole"]["luts"] == {"measured": 22000, "limit": 25000, "goal": 21000}
 
 
+def test_joining_modules_are_given_by_difference(tmp_path):
+    holds = {"top": ["pair", "pair"], "pair": ["unit", "leaf"], "unit": ["leaf", "leaf", "leaf"], "leaf": []}
+    for module, children in holds.items():
+        (tmp_path / f"{module}.v").write_text("".join(f"{child} u(.CLK(CLK));\n" for child in children))
+    hierarchy = area.Hierarchy(tmp_path)
+    assert [label for _, label in hierarchy.rows("top")] == ["top", "  leaf x2", "  unit x2", "    leaf x3"]
+    sizes = {"top": 1000, "unit": 100, "leaf": 10}
+    units = {name: dict.fromkeys(["luts", "flip_flops", "dsps", "brams"], size) for name, size in sizes.items()}
+    rest = hierarchy.rest("top", units)
+    assert (rest["luts"], rest["modules"]) == (780, ["top", "pair"])
+
+
 def test_the_whole_fails_over_a_limit_but_a_unit_has_none(fake_yosys, design, capsys):
     fake_yosys({"LUT6": 25001, "RAMB36E2": 24, "RAMB18E2": 1})
     assert area.main(design) == 1
