@@ -40,7 +40,8 @@ typedef enum {
 } Combine deriving (Bits, Eq, FShow);
 
 typedef enum {
-    Dilithium = 0
+    Dilithium = 0,
+    Kem = 1
 } Modulus deriving (Bits, Eq, FShow);
 
 function Format formatOf(InstructionWord word) = unpack(word[7:5]);
@@ -140,19 +141,22 @@ typedef enum {
     Move = 2,
     Check = 3,
     Pack = 4,
-    PackOffset = 5,
-    Unpack = 6,
-    UnpackSigned = 7,
-    UnpackOffset = 8,
-    SampleBinomial = 9,
-    SampleUniform = 10,
-    SampleEta = 11,
-    SampleBall = 12,
-    Round = 13,
-    Power2round = 14,
-    Decompose = 15,
-    Makehint = 16,
-    Usehint = 17
+    PackSigned = 5,
+    PackOffset = 6,
+    Unpack = 7,
+    UnpackSigned = 8,
+    UnpackOffset = 9,
+    SampleBinomial = 10,
+    SampleUniform = 11,
+    SampleEta = 12,
+    SampleBall = 13,
+    Round = 14,
+    Power2round = 15,
+    Decompose = 16,
+    Makehint = 17,
+    Usehint = 18,
+    Compress = 19,
+    Decompress = 20
 } CoefficientOp deriving (Bits, Eq, FShow);
 
 typedef struct {
@@ -178,7 +182,7 @@ function CoefficientInstruction asCoefficient(InstructionWord word) = Coefficien
     d: unpack(word[13:8]),
     a: unpack(word[19:14]),
     b: unpack(word[25:20]),
-    modulus: Dilithium,
+    modulus: unpack(word[26:26]),
     store: unpack(word[28:28]),
     combine: unpack(word[30:29]),
     source: unpack(word[41:31]),
@@ -210,7 +214,7 @@ typedef struct {
     Slot b;  // The slot of B
     Slot c;  // The slot of C
     Modulus modulus;  // The modulus
-    UInt#(23) constant;  // FACTOR
+    UInt#(23) constant;  // FACTOR, below q
 } ArithmeticInstruction deriving (Bits, Eq, FShow);
 
 function ArithmeticInstruction asArithmetic(InstructionWord word) = ArithmeticInstruction {
@@ -219,7 +223,7 @@ function ArithmeticInstruction asArithmetic(InstructionWord word) = ArithmeticIn
     a: unpack(word[19:14]),
     b: unpack(word[25:20]),
     c: unpack(word[31:26]),
-    modulus: Dilithium,
+    modulus: unpack(word[32:32]),
     constant: unpack(word[56:34])
 };
 
@@ -228,11 +232,26 @@ function Bool isLegal(InstructionWord word);
     Bit#(5) op = word[4:0];
     Bit#(3) format = word[7:5];
     return op != 0 && (case (format)
-        0: (op <= 11 && word[95:32] == 64'd0);
-        1: (op <= 10 && word[55:53] <= 3'd3 && word[57:56] <= 2'd2 && word[95:77] == 19'd0);
-        2: (op <= 2 && word[95:47] == 49'd0);
-        3: (op <= 17 && word[27:26] == 2'd0 && word[58:54] <= 5'd24 && word[63:59] <= 5'd24 && word[95:94] == 2'd0);
-        4: (op <= 9 && word[33:32] == 2'd0 && word[56:34] <= 23'd8380416 && word[95:57] == 39'd0);
+        0: (op <= 11
+            && word[95:32] == 64'd0);
+        1: (op <= 10
+            && word[55:53] <= 3'd3
+            && word[57:56] <= 2'd2
+            && word[95:77] == 19'd0);
+        2: (op <= 2
+            && word[95:47] == 49'd0);
+        3: (op <= 20
+            && word[27:26] <= 2'd1
+            && word[58:54] <= 5'd24
+            && word[63:59] <= 5'd24
+            && (word[27:26] != 2'd0 || (op != 19 && op != 20))
+            && (word[27:26] != 2'd1 || (op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18))
+            && word[95:94] == 2'd0);
+        4: (op <= 9
+            && word[33:32] <= 2'd1
+            && (word[33:32] != 2'd0 || (word[56:34] < 23'd8380417))
+            && (word[33:32] != 2'd1 || (word[56:34] < 23'd3329))
+            && word[95:57] == 39'd0);
         default: False;
     endcase);
 endfunction

@@ -3,6 +3,17 @@
 from . import isa
 from ._assembler import assemble
 from .errors import AssemblyError, EncodingError, Error, ImageError
-from .image import Buffer, Direction, Image
+from .image import Buffer, Direction, Image, SourceLine
 
-__all__ = ["AssemblyError", "Buffer", "Direction", "EncodingError", "Error", "Image", "ImageError", "assemble", "isa"]
+__all__ = [
+    "AssemblyError",
+    "Buffer",
+    "Direction",
+    "EncodingError",
+    "Error",
+    "Image",
+    "ImageError",
+    "SourceLine",
+    "assemble",
+    "isa",
+]

@@ -22,7 +22,7 @@ def assemble(path: str | PathLike[str], defines: Mapping[str, int] | None = None
     order, slots = optimise(program, schedule)
     words = tuple(_encode(instruction, address, slots) for address, instruction in enumerate(order))
     reads_message = any(instruction.mnemonic == "absorb.message" for instruction in order)
-    return Image(words, program.buffers, program.reasons, reads_message)
+    return Image(words, program.buffers, program.reasons, reads_message, tuple(i.source for i in order))
 
 
 def _encode(instruction: Instruction, address: int, slots: Mapping[int, int]) -> int:

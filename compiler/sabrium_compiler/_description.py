@@ -47,6 +47,7 @@ class Field:
     offset: int
     bits: int
     most: int
+    residue: bool
     type: str | None
     text: str
 
@@ -78,6 +79,14 @@ class Format:
         return self.fields[-1].offset + self.fields[-1].bits
 
 
+@dataclass(frozen=True)
+class Variant:
+    """What differs under one modulus."""
+
+    implies: Mapping[str, int]
+    ranges: Mapping[str, tuple[int, int]]
+
+
 @dataclass(frozen=True, eq=False)
 class Operation:
     mnemonic: str
@@ -87,6 +96,8 @@ class Operation:
     operands: tuple[Operand, ...]
     implies: Mapping[str, int]
     ranges: Mapping[str, tuple[int, int]]
+    under: Mapping[str, Variant]  # by the moduli that it is legal under; empty if it takes no modulus
+    domain: tuple[str, str]
     sponge: tuple[str, str] | None
     text: str
 
@@ -97,7 +108,9 @@ def _format(code: int, table: Mapping[str, Any]) -> Format:
     for field in table["fields"]:
         kind = field.get("type")
         most = len(ENUMS[kind]) - 1 if kind in ENUMS else field.get("most", (1 << field["bits"]) - 1)
-        fields.append(Field(field["name"], offset, field["bits"], most, kind, field["text"]))
+        fields.append(
+            Field(field["name"], offset, field["bits"], most, field.get("residue", False), kind, field["text"])
+        )
         offset += field["bits"]
     texts = {name: operand["text"] for name, operand in table["operands"].items()}
     return Format(table["name"], code, Engine(table["engine"]), tuple(fields), texts, table["text"])
@@ -120,6 +133,11 @@ def _operand(written: str, group: int | None, table: Mapping[str, Any], operands
     )
 
 
+def _variant(table: Mapping[str, Any]) -> Variant:
+    ranges = {name: (low, high) for name, (low, high) in table.get("ranges", {}).items()}
+    return Variant(table.get("implies", {}), ranges)
+
+
 def _operation(format: Format, code: int, table: Mapping[str, Any], operands: Mapping[str, Any]) -> Operation:
     mnemonic, _, pattern = table["syntax"].partition(" ")
     parsed = [
@@ -127,6 +145,9 @@ def _operation(format: Format, code: int, table: Mapping[str, Any], operands: Ma
         for group, part in enumerate(re.split(r"(\[.*?\])", pattern))
         for written in re.findall(r"[\w=]+", part)
     ]
+    has_modulus = any(field.name == "modulus" for field in format.fields)
+    moduli = [name for name in MODULI if has_modulus and table.get("only", name) == name]
+    needs, gives = table.get("domain", ("any", "same"))
     return Operation(
         mnemonic=mnemonic,
         format=format,
@@ -134,7 +155,9 @@ def _operation(format: Format, code: int, table: Mapping[str, Any], operands: Ma
         syntax=table["syntax"],
         operands=tuple(parsed),
         implies=table.get("implies", {}),
-        ranges={name: (low, high) for name, (low, high) in table.get("ranges", {}).items()},
+        ranges=_variant(table).ranges,
+        under={name: _variant(table.get("under", {}).get(name, {})) for name in moduli},
+        domain=(needs, gives),
         sponge=(table["sponge"][0], table["sponge"][1]) if "sponge" in table else None,
         text=table["text"],
     )
@@ -144,7 +167,8 @@ _TABLES = tomllib.loads(resources.files(__package__).joinpath("instruction_set.t
 
 VERSION: int = _TABLES["version"]
 MACHINE = Machine(**_TABLES["machine"])
-ENUMS: Mapping[str, list[str]] = _TABLES["enums"]
+MODULI: Mapping[str, int] = _TABLES["moduli"]
+ENUMS: Mapping[str, list[str]] = _TABLES["enums"] | {"Modulus": list(MODULI)}
 FORMATS = tuple(_format(code, table) for code, table in enumerate(_TABLES["format"]))
 OPERATIONS: Mapping[str, Operation] = {
     operation.mnemonic: operation

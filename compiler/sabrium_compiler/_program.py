@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ._description import Access, Operation
-from .errors import AssemblyError, Expansion, Location
-from .image import Buffer
+from .errors import AssemblyError, Location
+from .image import Buffer, SourceLine
 
 
 class Register(NamedTuple):
@@ -27,8 +27,7 @@ class Instruction:
     """Polynomials are numbers: of names at first, and of values after renaming."""
 
     operation: Operation
-    location: Location
-    expansions: tuple[Expansion, ...]
+    source: SourceLine
     fields: dict[str, int] = field(default_factory=dict)
     sources: dict[str, int] = field(default_factory=dict)  # by the field that will hold the slot
     source_locations: dict[str, Location] = field(default_factory=dict)
@@ -45,7 +44,7 @@ class Instruction:
         return self.operation.sponge is not None or bool(self.fields.get("sponge"))
 
     def error(self, cause: str, location: Location | None = None) -> AssemblyError:
-        return AssemblyError(location or self.location, cause, self.expansions)
+        return AssemblyError(location or self.source.location, cause, self.source.expansions)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import struct
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from ._description import MACHINE, VERSION, WORD_BITS
-from .errors import ImageError
+from .errors import Expansion, ImageError, Location
 
 FORMAT_VERSION = 1
 MAX_NAME_BYTES = 31
@@ -46,13 +46,26 @@ class Buffer:
 
 
 @dataclass(frozen=True)
+class SourceLine:
+    """Where an instruction came from. `expansions` runs from the innermost macro call, loop or include outwards."""
+
+    location: Location
+    text: str
+    expansions: tuple[Expansion, ...]
+
+
+@dataclass(frozen=True)
 class Image:
-    """An assembled program. It starts at its first word, and `refuse` numbers the reasons from 1."""
+    """An assembled program. It starts at its first word, and `refuse` numbers the reasons from 1.
+
+    `source_map` has a line for each word of an image that `assemble` returned. It is not saved, nor compared.
+    """
 
     words: tuple[int, ...]
     buffers: tuple[Buffer, ...] = ()
     reasons: tuple[str, ...] = ()
     reads_message: bool = False
+    source_map: tuple[SourceLine, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.words) <= MACHINE.program_length:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ._description import ENUMS, FORMAT_BITS, MACHINE, OPERATION_BITS, OPERATIONS, VERSION, Field
+from ._description import ENUMS, FORMAT_BITS, MACHINE, MODULI, OPERATION_BITS, OPERATIONS, VERSION, Operation
 from .errors import EncodingError
 
-__all__ = ["ENUMS", "MACHINE", "MNEMONICS", "VERSION", "Decoded", "decode", "encode"]
+__all__ = ["ENUMS", "MACHINE", "MNEMONICS", "MODULI", "VERSION", "Decoded", "decode", "encode"]
 
 MNEMONICS = tuple(OPERATIONS)
 
@@ -28,12 +28,12 @@ def encode(mnemonic: str, **fields: int) -> int:
     if mnemonic not in OPERATIONS:
         raise EncodingError(f"there is no instruction '{mnemonic}'")
     operation = OPERATIONS[mnemonic]
-    word = operation.format.code << OPERATION_BITS | operation.code
-    for field in operation.format.fields:
-        word |= _checked(mnemonic, field, fields.pop(field.name, 0)) << field.offset
+    values = {field.name: fields.pop(field.name, 0) for field in operation.format.fields}
     if fields:
         raise EncodingError(f"{mnemonic} has no field '{next(iter(fields))}'")
-    return word
+    _check(operation, values)
+    opcode = operation.format.code << OPERATION_BITS | operation.code
+    return opcode | sum(values[field.name] << field.offset for field in operation.format.fields)
 
 
 def decode(word: int) -> Decoded:
@@ -44,14 +44,18 @@ def decode(word: int) -> Decoded:
     operation = _BY_OPCODE[opcode]
     if word >> operation.format.bits:
         raise EncodingError(f"{operation.mnemonic} has bits set above its last field")
-    fields = {
-        field.name: _checked(operation.mnemonic, field, word >> field.offset & (1 << field.bits) - 1)
-        for field in operation.format.fields
-    }
+    fields = {field.name: word >> field.offset & (1 << field.bits) - 1 for field in operation.format.fields}
+    _check(operation, fields)
     return Decoded(operation.mnemonic, fields)
 
 
-def _checked(mnemonic: str, field: Field, value: int) -> int:
-    if not 0 <= value <= field.most:
-        raise EncodingError(f"{mnemonic}: field '{field.name}' is {value}, outside 0 to {field.most}")
-    return value
+def _check(operation: Operation, fields: Mapping[str, int]) -> None:
+    q = None
+    for field in operation.format.fields:
+        value, most = fields[field.name], q - 1 if field.residue and q else field.most
+        if not 0 <= value <= most:
+            raise EncodingError(f"{operation.mnemonic}: field '{field.name}' is {value}, outside 0 to {most}")
+        if field.name == "modulus":
+            name, q = list(MODULI.items())[value]
+            if name not in operation.under:
+                raise EncodingError(f"{operation.mnemonic} is not an instruction under modulus {q}")

@@ -40,6 +40,7 @@ CASES = {
     "hint.decode m[128:384], m[3:86], f": {"list": 3, "bitmap": 16, "rows": 8, "omega": 75, "flag": 1},
     "move d, p - r, below=9, flag=f": {"store": 1, "combine": 3, "a": "p", "b": "r", **CHECK},
     "check r + s, flag=f, below=9": {"combine": 2, "a": "r", "b": "s", **CHECK},
+    "pack.signed m[:32], r, 1": {**FROM_R, "out_bits": 1},
     "pack m[8:328], r, 10": {"target": 1, **FROM_R, "out_bits": 10},
     "pack.offset m[:416], r, 13, 4096": {**FROM_R, "out_bits": 13, "shift": 12},
     "unpack d, m[16:48], 1": {"store": 1, "source": 2, "in_bits": 1},
@@ -87,7 +88,7 @@ def test_fields(build, line):
         ("branch.set", {"flag": 3, "value": 0xFFFE}, 0xFFFE_03_04),
         ("write", {"target": 1, "value": 1}, 0x2A | 1 << 22 | 1 << 61),
         ("hint.decode", {"rows": 8, "flag": 1}, 0x42 | 8 << 33 | 1 << 45),
-        ("usehint", {"sponge": 1, "constant": 1 << 22}, 0x71 | 1 << 53 | 1 << 93),
+        ("usehint", {"sponge": 1, "constant": 1 << 22}, 0x72 | 1 << 53 | 1 << 93),
         ("scale.add", {"c": 63, "constant": 1}, 0x89 | 63 << 26 | 1 << 34),
     ],
 )
@@ -118,7 +119,10 @@ def test_every_legal_word_encodes_back_to_itself():
         (0x21 | 4 << 53, "'hash' is 4"),
         (0x21 | 3 << 56, "'suffix' is 3"),
         (0x61 | 25 << 54, "'in_bits' is 25"),
-        (0x81 | 1 << 32, "'modulus' is 1"),
+        (0x81 | 2 << 32, "'modulus' is 2"),
+        (0x73, "compress is not an instruction under modulus 8380417"),
+        (0x72 | 1 << 26, "usehint is not an instruction under modulus 3329"),
+        (0x88 | 1 << 32 | 3329 << 34, "'constant' is 3329"),
         (0x88 | 8380417 << 34, "'constant' is 8380417"),
     ],
 )

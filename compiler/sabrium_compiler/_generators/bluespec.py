@@ -9,6 +9,7 @@ from .._description import (
     FORMAT_BITS,
     FORMATS,
     MACHINE,
+    MODULI,
     OPERATION_BITS,
     VERSION,
     WORD_BITS,
@@ -18,6 +19,7 @@ from .._description import (
 )
 
 _DERIVING = "deriving (Bits, Eq, FShow)"
+_AND = "\n            && "
 _OPERATION = f"word[{OPERATION_BITS - 1}:0]"
 _FORMAT = f"word[{OPERATION_BITS + FORMAT_BITS - 1}:{OPERATION_BITS}]"
 
@@ -86,8 +88,6 @@ def _slice(offset: int, bits: int) -> str:
 def _decoded(field: Field) -> str:
     if field.type is None or field.type not in ENUMS:
         return f"unpack({_slice(field.offset, field.bits)})"
-    if field.most == 0:
-        return ENUMS[field.type][0].capitalize()
     return f"unpack({_slice(field.offset, field.most.bit_length())})"
 
 
@@ -97,6 +97,19 @@ def _decoder(format: Format) -> str:
     struct = f"{format.name}Instruction"
     body = ",\n".join(f"    {member}" for member in members)
     return f"function {struct} as{format.name}(InstructionWord word) = {struct} {{\n{body}\n}};"
+
+
+def _modulus_terms(format: Format) -> list[str]:
+    """For each modulus, the operations and constants that it rules out."""
+    terms = []
+    for modulus in (field for field in format.fields if field.name == "modulus"):
+        for code, (name, q) in enumerate(MODULI.items()):
+            needs = [f"op != {op.code}" for op in operations_of(format) if name not in op.under]
+            needs += [f"{_slice(f.offset, f.bits)} < {f.bits}'d{q}" for f in format.fields if f.residue]
+            if needs:
+                other = f"{_slice(modulus.offset, modulus.bits)} != {modulus.bits}'d{code}"
+                terms.append(f"({other} || ({' && '.join(needs)}))")
+    return terms
 
 
 def _legality() -> str:
@@ -111,9 +124,9 @@ def _legality() -> str:
         terms = [f"op <= {len(operations_of(format))}"]
         for field in format.fields:
             if field.most < (1 << field.bits) - 1:
-                relation = "<=" if field.most else "=="
-                terms.append(f"{_slice(field.offset, field.bits)} {relation} {field.bits}'d{field.most}")
+                terms.append(f"{_slice(field.offset, field.bits)} <= {field.bits}'d{field.most}")
+        terms += _modulus_terms(format)
         if spare := WORD_BITS - format.bits:
             terms.append(f"{_slice(format.bits, spare)} == {spare}'d0")
-        lines.append(f"        {format.code}: ({' && '.join(terms)});")
+        lines.append(f"        {format.code}: ({_AND.join(terms)});")
     return "\n".join([*lines, "        default: False;", "    endcase);", "endfunction"])

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from .._description import (
     ENUMS,
     FORMATS,
     MACHINE,
+    MODULI,
     OPERATION_BITS,
     PAPER_TABLE,
     VERSION,
@@ -36,7 +37,7 @@ This is version {VERSION}. [assembly.md](assembly.md) describes the language aro
 
 | State | Size |
 |---|---|
-| Polynomials | {MACHINE.slots} slots of {MACHINE.coefficients} coefficients in [0, q), for q = {MACHINE.q}. \
+| Polynomials | {MACHINE.slots} slots of {MACHINE.coefficients} coefficients in [0, q). \
 A slot's bank is its number mod {MACHINE.banks} |
 | Byte memory | {MACHINE.bytes:,} bytes |
 | Program memory | {MACHINE.program_length:,} instructions |
@@ -45,8 +46,10 @@ A slot's bank is its number mod {MACHINE.banks} |
 | Call stack | {MACHINE.call_depth} addresses |
 | Sponge | One Keccak state |
 
-A run starts with flags and scalars zero and the sponge closed. `centre(x)` is the representative of x in
-[-(q-1)/2, (q-1)/2]. Algorithms named in CamelCase are those of FIPS 204.
+A run starts with flags and scalars zero and the sponge closed. Each instruction on polynomials names its modulus q,
+{" or ".join(map(str, MODULI.values()))}. Using a polynomial under the other modulus has an unspecified result.
+`centre(x)` is the representative of x in [-(q-1)/2, (q-1)/2]. Algorithms named in CamelCase are those of FIPS 204 and
+FIPS 203.
 
 A program means what it would mean run one instruction at a time. The core runs a Set-1 and a Set-2 instruction at once
 unless one writes a slot that the other uses, or both read one bank, or both write one bank. So the order of
@@ -94,14 +97,26 @@ def _section(format: Format) -> str:
 
 def _effect(operation: Operation) -> str:
     sentences = [operation.text]
-    sentences += [f"{name} is {low} to {high}." for name, (low, high) in operation.ranges.items()]
+    sentences += [f"{bounds}." for bounds in _ranges(operation.ranges)]
     if operation.sponge:
         before, after = operation.sponge
         sentences.append(f"Sponge: {before}." if before == after else f"Sponge: {before} → {after}.")
     if operation.implies:
-        settings = " and ".join(f"`{name} = {value}`" for name, value in operation.implies.items())
-        sentences.append(f"Encoded with {settings}.")
+        sentences.append(f"Encoded with {' and '.join(_settings(operation.implies))}.")
+    for name, variant in operation.under.items():
+        if len(operation.under) == 1:
+            sentences.append(f"Legal only under {MODULI[name]}.")
+        if differences := _ranges(variant.ranges) + _settings(variant.implies):
+            sentences.append(f"Under {MODULI[name]}, {' and '.join(differences)}.")
     return " ".join(sentences)
+
+
+def _ranges(ranges: Mapping[str, tuple[int, int]]) -> list[str]:
+    return [f"{name} is {low} to {high}" for name, (low, high) in ranges.items()]
+
+
+def _settings(fields: Mapping[str, int]) -> list[str]:
+    return [f"`{name} = {value}`" for name, value in fields.items()]
 
 
 def _bits(field: Field) -> str:

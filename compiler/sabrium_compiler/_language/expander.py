@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
-from .._description import MACHINE, OPERATIONS
+from .._description import MACHINE, MODULI, OPERATIONS
 from .._program import Instruction, Program
 from ..errors import AssemblyError, Expansion, Location
+from ..image import SourceLine
 from . import limits
 from .expressions import Evaluator
 from .lowering import Lowering, resolve_label
@@ -40,6 +41,7 @@ class _Expander:
         self._storage = Storage()
         self._serials = count()
         self._depth = 0
+        self._current_modulus = next(iter(MODULI))
         self._lowerings: list[Lowering] = []
         self._label_arguments: list[tuple[LabelReference, tuple[Expansion, ...]]] = []
 
@@ -62,7 +64,7 @@ class _Expander:
             self.expansions = expansions
             resolve_label(reference)
         for lowering in self._lowerings:
-            self.expansions = lowering.instruction.expansions
+            self.expansions = lowering.instruction.source.expansions
             lowering.finish()
         instructions = [lowering.instruction for lowering in self._lowerings]
         return Program(instructions, self._storage.polynomial_names, buffers, self._storage.reasons)
@@ -133,6 +135,13 @@ class _Expander:
             raise AssemblyError(statement.location, f"macro '{name}' is already defined at {earlier}")
         scope.macros[name] = Macro(statement, scope)
 
+    def _modulus(self, statement: Statement, scope: Scope) -> None:
+        q, names = self._evaluator.integer(statement.expressions[0], scope), {q: name for name, q in MODULI.items()}
+        if q not in names:
+            cause = f"the modulus must be {' or '.join(map(str, names))}, not {q}"
+            raise AssemblyError(statement.expressions[0].location, cause)
+        self._current_modulus = names[q]
+
     def _label(self, statement: Statement, scope: Scope) -> None:
         scope.declare(statement.declarations[0], Label(len(self._lowerings)))
 
@@ -195,8 +204,8 @@ class _Expander:
             cause = f"program memory is exhausted: it holds {MACHINE.program_length} instructions"
             raise AssemblyError(statement.location, cause)
         arguments = evaluate_arguments(operation, statement, scope, self._evaluator)
-        instruction = Instruction(operation, statement.location, self.expansions)
-        self._lowerings.append(Lowering(instruction, arguments, self._storage))
+        instruction = Instruction(operation, SourceLine(statement.location, statement.line.strip(), self.expansions))
+        self._lowerings.append(Lowering(instruction, arguments, self._storage, self._current_modulus))
 
     def _call(self, statement: Statement, scope: Scope) -> None:
         name = statement.word

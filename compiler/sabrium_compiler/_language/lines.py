@@ -31,6 +31,7 @@ FORMS = {
     ".poly": ("declarations", ".poly NAME, NAME[COUNT], ..."),
     ".flag": ("declarations", ".flag NAME, ..."),
     ".scalar": ("declarations", ".scalar NAME, ..."),
+    ".modulus": ("expressions", ".modulus Q"),
     "field": ("storage", "[secret] NAME: SIZE, or .end after the last field"),
     "instruction": ("operands", "MNEMONIC OPERAND, OPERAND, ..."),
 }
@@ -55,7 +56,7 @@ def parse_statement(kind: str, location: Location, line: str, start: int) -> Sta
         else:
             column, cause = error.column, f"unexpected '{error.token}'"
     else:
-        return _Builder(Statement(kind, location), form).build(tree)
+        return _Builder(Statement(kind, location, line), form).build(tree)
     raise AssemblyError(replace(location, column=column), f"{cause} (the form is: {form})")
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TypeVar
 
-from .._description import ENUMS, Access
+from .._description import ENUMS, MODULI, Access
 from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Register
 from ..errors import AssemblyError
 from . import lengths
@@ -47,7 +48,9 @@ def resolve_label(reference: LabelReference) -> Label:
 class Lowering:
     """Checks the arguments at once. Addresses and labels wait for `finish`, when all declarations are known."""
 
-    def __init__(self, instruction: Instruction, arguments: dict[str, Argument], storage: Storage) -> None:
+    def __init__(
+        self, instruction: Instruction, arguments: dict[str, Argument], storage: Storage, modulus: str
+    ) -> None:
         self.instruction = instruction
         self._storage = storage
         self._fields = instruction.fields
@@ -55,6 +58,14 @@ class Lowering:
         self._label: Label | LabelReference | None = None
         operation = instruction.operation
         self._fields.update(operation.implies)
+        self._q = MODULI[modulus]
+        self._ranges: Mapping[str, tuple[int, int]] = {}
+        if operation.under:
+            if modulus not in operation.under:
+                needed = MODULI[next(iter(operation.under))]
+                raise instruction.error(f"{operation.mnemonic} needs `.modulus {needed}`, and the modulus is {self._q}")
+            self._fields.update(operation.under[modulus].implies, modulus=list(MODULI).index(modulus))
+            self._ranges = operation.under[modulus].ranges
         for argument in arguments.values():
             getattr(self, f"_{argument.operand.kind}_operand")(argument)
         lengths.derive(instruction, {a.operand.name: (value, a.location) for a, value in self._bytes})
@@ -150,14 +161,23 @@ class Lowering:
         reason = _expect(argument, str, "a string in double quotes")
         self._fields[argument.operand.fields[0]] = self._storage.reason_number(reason, argument.location)
 
+    def _ranged_integer(self, argument: Argument) -> int:
+        bounds = self._ranges.get(argument.operand.name, argument.operand.range)
+        assert bounds, "the description gives every integer operand a range"
+        return _within(argument, _expect(argument, int, "an integer"), *bounds)
+
+    def _residue_operand(self, argument: Argument) -> None:
+        value = _expect(argument, int, "an integer")
+        self._fields[argument.operand.fields[0]] = _within(argument, value, 0, self._q - 1)
+
     def _integer_operand(self, argument: Argument) -> None:
-        value = _ranged_integer(argument)
+        value = self._ranged_integer(argument)
         if self.instruction.mnemonic == "sample.binomial" and value % 2:
             raise AssemblyError(argument.location, f"{argument.operand.name} must be even, not {value}")
         self._fields[argument.operand.fields[0]] = value
 
     def _power_operand(self, argument: Argument) -> None:
-        value = _ranged_integer(argument)
+        value = self._ranged_integer(argument)
         if value.bit_count() != 1:
             raise AssemblyError(argument.location, f"{argument.operand.name} must be a power of two, not {value}")
         self._fields[argument.operand.fields[0]] = value.bit_length() - 1
@@ -174,11 +194,6 @@ def _expect(argument: Argument, kind: type[_T], wanted: str) -> _T:
     if not isinstance(argument.value, kind):
         raise mismatch(argument.value, f"{wanted} for {argument.operand.name}", argument.location)
     return argument.value
-
-
-def _ranged_integer(argument: Argument) -> int:
-    assert argument.operand.range, "the description gives every integer operand a range"
-    return _within(argument, _expect(argument, int, "an integer"), *argument.operand.range)
 
 
 def _within(argument: Argument, value: int, low: int, high: int) -> int:

@@ -85,7 +85,7 @@ class _Parser:
         position = 0
         if not in_fields and (label := _LABEL.match(line)):
             location = Location(self._file, number, label.start(1) + 1)
-            self._add(Statement("label", location, declarations=(Declaration(label[1], location),)))
+            self._add(Statement("label", location, line, declarations=(Declaration(label[1], location),)))
             position = label.end()
         first = _FIRST_WORD.match(line, position)
         if first is None or not (word := first[1]):

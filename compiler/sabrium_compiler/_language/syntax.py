@@ -45,6 +45,7 @@ class Statement:
 
     kind: str
     location: Location
+    line: str
     word: str = ""
     declarations: tuple[Declaration, ...] = ()
     expressions: tuple[Expression, ...] = ()

@@ -39,7 +39,7 @@ def place(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -
     if placer.fill(cheapest=True) is not None and (unplaced := placer.fill(cheapest=False)) is not None:
         writer = next(instruction for instruction in order if instruction.result == unplaced)
         cause = f"polynomial slots are exhausted: none of the {MACHINE.slots} is free for as long as this result lives"
-        raise SlotsExhausted(writer.location, cause, writer.expansions)
+        raise SlotsExhausted(writer.source.location, cause, writer.source.expansions)
     for _ in range(_ROUNDS):
         if not placer.improve():
             break

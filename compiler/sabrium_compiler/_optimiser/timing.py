@@ -12,11 +12,12 @@ from .._program import Instruction
 # Measured on the RTL, as the cycles that one more of an instruction adds to a run. Samplers' figures are means.
 TRANSFORM_ISSUE, TRANSFORM_DRAIN = 256, 15
 POINTWISE_ISSUE, POINTWISE_DRAIN = 64, 9
+KEM_PRODUCT_ISSUE = 128
 TRANSFORM_TO_POINTWISE = 6
 
 PASS, PASS_OVERHEAD, PASS_PER_BYTE_OPERAND = 64, 7, 2
 PASS_PER_BIT = 4  # where fields are so wide that the bytes are the limit
-UNIFORM = 112
+UNIFORM = {"dilithium": 112, "kem": 92}
 ETA = {1: 78, 2: 124}  # by the logarithm of eta
 BALL, BALL_PER_TAU = 62, 2.25
 HINTS_PER_ROW = 24
@@ -61,6 +62,8 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
         if instruction.operation.format.engine is Engine.ARITHMETIC:
             transform = is_transform(instruction)
             busy, drain = (TRANSFORM_ISSUE, TRANSFORM_DRAIN) if transform else (POINTWISE_ISSUE, POINTWISE_DRAIN)
+            if mnemonic in ("mul", "mac", "msub") and _modulus(instruction) == "kem":
+                busy = KEM_PRODUCT_ISSUE
             timings[instruction] = Timing(busy, busy + drain, busy)
             continue
         busy, background = _stream_cycles(instruction), 0
@@ -81,6 +84,10 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
     return timings
 
 
+def _modulus(instruction: Instruction) -> str:
+    return ENUMS["Modulus"][instruction.fields["modulus"]]
+
+
 def _stream_cycles(instruction: Instruction) -> int:
     fields = instruction.fields
     match instruction.operation.format.name, instruction.mnemonic:
@@ -93,7 +100,7 @@ def _stream_cycles(instruction: Instruction) -> int:
             words = ceil(fields.get("length", 0) / _WORD_BYTES)
             return BYTES_OVERHEAD + words * (2 if misaligned or mnemonic == "compare" else 1)
         case _, "sample.uniform":
-            return UNIFORM
+            return UNIFORM[_modulus(instruction)]
         case _, "sample.eta":
             return ETA[fields["shift"]]
         case _, "sample.ball":
