@@ -1,0 +1,102 @@
+"""ML-DSA's test cases (FIPS 204) as tasks for the core."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from sabrium import PREHASHES, SCHEMES, Core, Scheme
+
+from .fields import Fields, Unsupported
+from .tasks import VERDICT, Task
+
+_RND_SIZE = 32
+_MU_SIZE = 64
+_LONGEST_CONTEXT = 255
+
+
+@dataclass(frozen=True)
+class _Signed:
+    """What a signature covers, and the interface that takes it."""
+
+    interface: Literal["pure", "pre-hash", "internal", "external mu"]
+    data: bytes
+    context: bytes = b""
+    prehash: str | None = None
+
+
+def key_generation(case: Fields) -> Task:
+    scheme = _scheme(case)
+    return Task("key generation", ("pk", "sk"), partial(_generate, scheme, case.hex("seed", scheme.keygen_seed_size)))
+
+
+def signing(case: Fields) -> Task:
+    scheme, signed = _scheme(case), _signed(case)
+    if len(signed.context) > _LONGEST_CONTEXT:
+        raise case.error(f"context may have {_LONGEST_CONTEXT} bytes, not {len(signed.context):,}")
+    case.choice("keyFormat", "expanded", "none", default="expanded")
+    sk, deterministic = case.hex("sk", scheme.secret_key_size), case.get("deterministic", bool)
+    rnd = bytes(_RND_SIZE) if deterministic else case.hex("rnd", _RND_SIZE)
+    description = f"{signed.interface}, {'deterministic' if deterministic else 'hedged'}"
+    return Task(description, ("signature",), partial(_sign, scheme, sk, signed, rnd))
+
+
+def verification(case: Fields) -> Task:
+    scheme, signed = _scheme(case), _signed(case)
+    return Task(signed.interface, (VERDICT,), partial(_verify, scheme, case.hex("pk"), signed, case.hex("signature")))
+
+
+def _scheme(case: Fields) -> Scheme:
+    case.choice("testType", "AFT", default="AFT")
+    return SCHEMES[case.choice("parameterSet", "ml-dsa-44", "ml-dsa-65", "ml-dsa-87")]
+
+
+def _signed(case: Fields) -> _Signed:
+    # Vector sets from before ACVP had an external interface name none.
+    unnamed = None if any(name in case for name in ("context", "preHash", "hashAlg")) else "internal"
+    if case.choice("signatureInterface", "external", "internal", default=unnamed) == "internal":
+        if case.get("externalMu", bool, False):
+            return _Signed("external mu", case.hex("mu", _MU_SIZE))
+        return _Signed("internal", _whole_bytes(case, "message"))
+    message, context = _whole_bytes(case, "message"), _whole_bytes(case, "context", default="")
+    if case.choice("preHash", "pure", "preHash") == "pure":
+        return _Signed("pure", message, context)
+    return _Signed("pre-hash", message, context, case.choice("hashAlg", *PREHASHES))
+
+
+def _whole_bytes(case: Fields, name: str, default: str | None = None) -> bytes:
+    """A bit string, whose length in bits may be given beside it."""
+    length = f"{name}Length"
+    if length not in case:
+        return case.hex(name, default=default)
+    size, odd_bits = divmod(case.get(length, int), 8)
+    if odd_bits:
+        raise Unsupported(f"a {name} that is not a whole number of bytes is not supported")
+    data = case.hex(name, default=default)
+    if len(data) != size:
+        raise case.error(f"{length} is {8 * size:,} bits, but {name} has {8 * len(data):,}")
+    return data
+
+
+def _generate(scheme: Scheme, seed: bytes, core: Core) -> tuple[bytes, bytes]:
+    return core.signer(scheme.name).keygen(seed)
+
+
+def _sign(scheme: Scheme, sk: bytes, signed: _Signed, rnd: bytes, core: Core) -> tuple[bytes]:
+    signer = core.signer(scheme.name)
+    if signed.interface == "external mu":
+        return (signer.sign_mu(sk, signed.data, rnd),)
+    if signed.interface == "internal":
+        return (signer.sign_internal(sk, signed.data, rnd),)
+    return (signer.sign(sk, signed.data, signed.context, rnd, prehash=signed.prehash),)
+
+
+def _verify(scheme: Scheme, pk: bytes, signed: _Signed, signature: bytes, core: Core) -> tuple[bool]:
+    # To the library these are a caller's mistakes. To ACVP they are signatures that must not be accepted.
+    if len(pk) != scheme.public_key_size or len(signed.context) > _LONGEST_CONTEXT:
+        return (False,)
+    signer = core.signer(scheme.name)
+    if signed.interface == "external mu":
+        return (signer.verify_mu(pk, signed.data, signature),)
+    if signed.interface == "internal":
+        return (signer.verify_internal(pk, signed.data, signature),)
+    return (signer.verify(pk, signed.data, signature, signed.context, prehash=signed.prehash),)
