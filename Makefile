@@ -48,8 +48,8 @@ CHECK := -O2 -c -o /dev/null $(WARNINGS) -Ihost/driver/include
 lint-c: lint-verilog
 	for file in host/driver/*.c host/backends/axi_master.c host/backends/load_simulator.c; do \
 	    $(CC) -std=c99 $(CHECK) $$file || exit; done
-	$(CXX) $(CHECK) -isystem build/lint -isystem "$$(verilator --getenv VERILATOR_ROOT)/include" \
-	    host/backends/verilator.cpp
+	for file in host/backends/*.cpp; do \
+	    $(CXX) $(CHECK) -isystem build/lint -isystem "$$(verilator --getenv VERILATOR_ROOT)/include" $$file || exit; done
 ifdef HAVE_BSC
 	$(CC) -std=c99 $(CHECK) -isystem "$$(bsc -help | sed -n 's/^Bluespec directory: //p')/Bluesim" \
 	    -DSABRIUM_NEW_MODEL=new_model host/backends/bluesim.c

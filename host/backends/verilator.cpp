@@ -7,6 +7,7 @@
 
 #include "Vsabrium.h"
 #include "axi_master.h"
+#include "probe.h"
 #include "simulator.h"
 
 namespace {
@@ -43,8 +44,11 @@ class Simulation {
     void run(axi_master *master)
     {
         Verilated::threadContextp(&context);
-        while (axi_master_busy(master) && !context.gotFinish())
+        Probe probe(context);
+        while (axi_master_busy(master) && !context.gotFinish()) {
+            probe.sample();
             cycle(axi_master_cycle(master, outputs()));
+        }
     }
 
   private:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import _bsc, _sources
 from ._errors import BackendError
+from ._profile.signals import verilator_config
 
 LIBRARY = "simulator.so"
 JOBS = "{jobs}"  # stands for the number of processors, which must not change a recipe's digest
@@ -69,8 +70,8 @@ def verilator(build: str) -> Recipe:
     translate = ["verilator", "--cc", "--exe", "--Mdir", ".", "-o", LIBRARY, "--prefix", "Vsabrium"]
     translate += ["--no-timing", "-O3", "-Wno-fatal", "-Wno-lint", "-DBSV_NO_INITIAL_BLOCKS", "--x-initial", "unique"]
     translate += ["-CFLAGS", " ".join(["-fPIC", "-fvisibility=hidden", *includes]), "-LDFLAGS", "-shared"]
-    translate += ["--top-module", f"sabrium_{build}", "-F", f"bsv/generated/{build}.f"]
-    translate += ["host/backends/verilator.cpp", "axi_master.o"]
+    translate += ["--top-module", f"sabrium_{build}", "probe.vlt", "-F", f"bsv/generated/{build}.f"]
+    translate += ["host/backends/verilator.cpp", "host/backends/probe.cpp", "axi_master.o"]
     master = ["cc", "-c", "-O2", "-fPIC", "-fvisibility=hidden", *includes, "host/backends/axi_master.c"]
     make = ["make", "-j", JOBS, "-f", "Vsabrium.mk", "OBJCACHE=", "OPT_FAST=-O2", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
     steps = [
@@ -79,6 +80,7 @@ def verilator(build: str) -> Recipe:
         Step("compiling the C++", make),
     ]
     sources = _sources.read("bsv/*/*.v", f"bsv/generated/{build}.f", "host/backends/verilator.cpp", *_BUS_SOURCES)
+    sources |= _sources.read("host/backends/probe*") | {"probe.vlt": verilator_config()}
     return Recipe("verilator", build, version, ("cc", "g++", "make"), sources, steps)
 
 

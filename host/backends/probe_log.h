@@ -1,0 +1,30 @@
+/* A read-only log of a few signals of the simulated Verilog. It serves profiles, never results.
+ * The Python package reads these declarations too, so they stay plain C. */
+#ifndef SABRIUM_BACKENDS_PROBE_LOG_H
+#define SABRIUM_BACKENDS_PROBE_LOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A signal of at most 32 bits that the simulator was built to expose. */
+typedef struct sabrium_probe_signal {
+    const char *scope, *name;
+    bool top_bit_only; /* such as the tag of a Maybe, whose contents would fill the log */
+} sabrium_probe_signal;
+
+/* Cycles are logged while the first signal is not zero. A row is a number of cycles, then what each signal held in
+ * all of them. */
+typedef struct sabrium_probe_log {
+    const sabrium_probe_signal *signals;
+    size_t signal_count;
+    uint32_t *rows;
+    size_t capacity;
+
+    /* The probe sets these, which start as zero. */
+    size_t length;
+    bool full; /* later cycles were left out */
+    const sabrium_probe_signal *missing;
+} sabrium_probe_log;
+
+#endif

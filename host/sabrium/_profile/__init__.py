@@ -1,0 +1,1 @@
+"""Where a run's cycles go, as a read-only probe into the Verilator simulator sees it."""
