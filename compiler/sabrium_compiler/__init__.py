@@ -2,6 +2,7 @@
 
 from . import isa
 from ._assembler import assemble
+from ._disassembler import disassemble
 from .errors import AssemblyError, EncodingError, Error, ImageError
 from .image import Buffer, Direction, Image, SourceLine
 
@@ -15,5 +16,6 @@ __all__ = [
     "ImageError",
     "SourceLine",
     "assemble",
+    "disassemble",
     "isa",
 ]

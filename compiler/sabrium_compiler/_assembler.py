@@ -7,10 +7,12 @@ from os import PathLike
 from pathlib import Path
 
 from . import isa
-from ._language.expander import expand
+from ._description import MACHINE
+from ._language.emitter import Emitter
+from ._language.expander import Expander
 from ._optimiser.driver import optimise
-from ._program import Instruction
-from .image import Image
+from ._program import Instruction, Program
+from .image import MAX_REASONS, Image
 
 
 def assemble(path: str | PathLike[str], defines: Mapping[str, int] | None = None, *, schedule: bool = True) -> Image:
@@ -18,17 +20,31 @@ def assemble(path: str | PathLike[str], defines: Mapping[str, int] | None = None
 
     `defines` overrides the program's `.default` constants. Without `schedule`, instructions keep their source order.
     """
-    program = expand(Path(path), defines or {})
-    order, slots = optimise(program, schedule)
-    words = tuple(_encode(instruction, address, slots) for address, instruction in enumerate(order))
-    reads_message = any(instruction.mnemonic == "absorb.message" for instruction in order)
-    return Image(words, program.buffers, program.reasons, reads_message, tuple(i.source for i in order))
+    return build_image(Expander(Emitter(), defines or {}).expand_file(Path(path)), schedule)
 
 
-def _encode(instruction: Instruction, address: int, slots: Mapping[int, int]) -> int:
+def build_image(program: Program, schedule: bool) -> Image:
+    if program.literal:
+        order, slots = program.instructions, {slot: slot for slot in range(MACHINE.slots)}
+    else:
+        order, slots = optimise(program, schedule)
+    reasons: dict[str, int] = {}
+    words = tuple(
+        program.words.get(address, _encode(instruction, address, slots, reasons))
+        for address, instruction in enumerate(order)
+    )
+    reads_message = isa.encode("absorb.message") in words
+    return Image(words, program.buffers, tuple(reasons), reads_message, tuple(i.source for i in order))
+
+
+def _encode(instruction: Instruction, address: int, slots: Mapping[int, int], reasons: dict[str, int]) -> int:
     fields = instruction.fields | {field: slots[value] for field, value in instruction.sources.items()}
     if instruction.result is not None:
         fields["d"] = slots[instruction.result]
     if instruction.target is not None:
         fields["value"] = (instruction.target - address) & 0xFFFF
+    if instruction.reason is not None:
+        fields["value"] = reasons.setdefault(instruction.reason, len(reasons) + 1)
+        if len(reasons) > MAX_REASONS:
+            raise instruction.error(f"a program has at most {MAX_REASONS} different reasons")
     return isa.encode(instruction.mnemonic, **fields)

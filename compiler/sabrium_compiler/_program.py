@@ -17,6 +17,11 @@ class Register(NamedTuple):
     number: int = 0
 
 
+class Mention(NamedTuple):
+    name: str
+    location: Location
+
+
 SPONGE = Register("sponge")
 MESSAGE_QUEUE = Register("message queue")
 ATTEMPTS = Register("attempts")
@@ -30,10 +35,12 @@ class Instruction:
     source: SourceLine
     fields: dict[str, int] = field(default_factory=dict)
     sources: dict[str, int] = field(default_factory=dict)  # by the field that will hold the slot
-    source_locations: dict[str, Location] = field(default_factory=dict)
+    source_mentions: dict[str, Mention] = field(default_factory=dict)
     result: int | None = None
     effects: list[tuple[range | Register, Access]] = field(default_factory=list)  # a range is of byte addresses
     target: int | None = None  # an index into the source order
+    reason: str | None = None
+    checks_domains: bool = True
 
     @property
     def mnemonic(self) -> str:
@@ -49,7 +56,9 @@ class Instruction:
 
 @dataclass(frozen=True)
 class Program:
+    """In a literal program, polynomials' numbers are their slots, and `words` holds those given whole, by address."""
+
     instructions: list[Instruction]
-    polynomial_names: list[str]
     buffers: tuple[Buffer, ...]
-    reasons: tuple[str, ...]
+    literal: bool
+    words: dict[int, int]

@@ -21,6 +21,7 @@ class RandomSource:
     def text(self):
         shown = self._random.sample(self._names, 4)
         lines = [
+            ".domains off",
             f".input given: {INPUT_BYTES}",
             ".output kept: 1024",
             ".output shown[4]: 736",

@@ -7,6 +7,7 @@ import pytest
 from sabrium_compiler import EncodingError, isa
 
 HEAD = """
+.domains off
 .input m: 2048
 .poly p, r, s, d
 .flag unused, f

@@ -143,7 +143,46 @@ def test_a_subroutine_returns_only_to_its_own_caller(build):
     assert model.run(image, {}).passed
 
 
-PLAIN = ".input secret x: 32 ; naïve\n.poly p\nunpack p, x, 1\n.for i in 0..2\n    ntt p\n.end\nhalt\n"
+def test_the_modulus_holds_until_it_is_changed(build):
+    source = ".poly p\nzero p\n.modulus 3329\nhash shake128\nsample.uniform p\n.modulus 8380417\nzero p\nhalt"
+    fields = [isa.decode(word).fields for word in build(source).words]
+    assert [(f["modulus"], f["in_bits"]) for f in fields if "modulus" in f] == [(0, 0), (1, 12), (0, 0)]
+
+
+def test_unpacked_and_unchecked_polynomials_fit_either_domain(build):
+    source = """
+    .input x: 32
+    .poly p, r
+    unpack p, x, 1
+    ntt r, p
+    mul r, r, p
+    .domains off
+    ntt r
+    .domains on
+    ntt r
+    halt
+    """
+    assert len(build(source).words) == 6
+
+
+def test_a_literal_program_is_encoded_as_written(build):
+    image = build(".literal\n.poly a, m[2][3]\nntt m[1][2], a\n.word 0xff\nreturn", schedule=True)
+    assert image.words == (isa.encode("ntt", d=6, a=0), 0xFF, isa.encode("return"))
+
+
+def test_the_source_map_follows_the_scheduled_order(build):
+    source = ".poly p, r\n.macro Make x\n  zero x ; fresh\n.end\nMake p\nntt p\nintt p\nMake r\nhalt"
+    image = build(source, schedule=True)
+    assert [line.text.split()[0] for line in image.source_map] == [isa.decode(word).mnemonic for word in image.words]
+    moved = image.source_map[2]
+    assert (str(moved.location), moved.text, moved.expansions[0].location.line) == (
+        "main.sasm:3:3",
+        "zero x ; fresh",
+        8,
+    )
+
+
+PLAIN = ".input secret x: 32 ; naïve\n.poly p\nunpack p, x, 1\n.for i in 0..2\n    add p, p, p\n.end\nntt p\nhalt\n"
 
 
 @pytest.mark.parametrize(

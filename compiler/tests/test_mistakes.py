@@ -97,6 +97,20 @@ MISTAKES = {
     "hash shake128\n§absorb m": "needs it absorbing",
     "hash shake128\nsqueeze b.odd\n§unpack p, sponge, 1": "multiple of 8 bytes",
     "hash sha3_256\nsqueeze m[:32]\n§squeeze m[:1]": "past the 32 bytes",
+    # Domains and moduli
+    "ntt p\nscale p, p, 2\nntt §p": "'p' is in the NTT domain (from the ntt at main.sasm:10:1), but ntt needs",
+    "intt p\nmul p, §p, p": "'p' is in the normal domain",
+    "ntt v[0], p\nintt v[1], p\nadd p, v[0], §v[1]": "but 'v[0]' is in the NTT domain",
+    "again: ntt §p\nloop n, again": "in the NTT domain",
+    "ntt p\n.modulus 3329\nintt §p": "'p' is modulo 8380417 (from the ntt at main.sasm:10:1), but the modulus here is",
+    ".modulus §7681": "must be 8380417 or 3329",
+    ".domains §of": "'on' or 'off'",
+    "§compress m[:32], p, 1": "needs `.modulus 3329`",
+    ".modulus 3329\n§sample.ball p, 39": "needs `.modulus 8380417`",
+    ".modulus 3329\nunpack p, m[:416], §13": "IN_BITS must be 1 to 12",
+    ".modulus 3329\nscale p, p, §3329": "FACTOR must be 0 to 3328",
+    "§.literal": "first statement",
+    "§.word 1": "needs .literal",
     # Room
     ".buffer §c: 16384 - 1096 + 1": "'c' needs 15289 bytes, and 15288 of 16384 are left",
     ".flag g, h, i, §j": "flags are exhausted",
@@ -157,11 +171,18 @@ def test_calls_that_multiply_are_refused(build):
         ("; nothing", {}, "main.sasm:1:1: the program has no instructions"),
         (b"SABRIUM\0\1\0", {}, "main.sasm:1:8: there is a NUL here"),
         (b'.flag f\nrefuse f, "\xe9"', {}, "main.sasm:2:11: this string is not UTF-8"),
+        (".literal\n.poly p[60], r[5]", {}, "main.sasm:2:14: polynomial slots are exhausted"),
+        (".literal\n.word -1", {}, "main.sasm:2:7: a word is 0 to 2^96 - 1"),
+        (
+            ".flag f\n" + "".join(f'refuse f, "{i}"\n' for i in range(256)) + "halt",
+            {},
+            "main.sasm:257:1: a program has",
+        ),
         (b";\n" * 200_000, {}, "main.sasm: the source is longer than 131,072 bytes"),
         (".default LEVEL = 1\nhalt", {"level": 3}, "main.sasm: the program has no .default 'level'; did you mean"),
         (".default LEVEL = 1\nhalt", {"LEVEL": "3"}, "main.sasm: 'LEVEL' must be an integer"),
     ],
-    ids=["empty", "binary", "latin-1", "too long", "unknown define", "define of a string"],
+    ids=["empty", "binary", "latin-1", "slots", "word", "reasons", "too long", "unknown define", "define of a string"],
 )
 def test_mistakes_in_a_whole_file(build, source, defines, message):
     with pytest.raises(AssemblyError) as caught:

@@ -11,6 +11,7 @@ from sabrium_compiler import assemble, isa, model
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
 HEAD = """
+.domains off
 .input x[4]: 320
 .output y[4]: 320
 .poly a, b, c, v[64]
@@ -71,6 +72,34 @@ def test_an_exit_does_not_wait_for_much_useless_work(build):
     later = ".for i in 0..4\n ntt c, a\n pack y[i], c, 10\n.end\nout: halt"
     order = mnemonics(build(CHECKED + later, schedule=True))
     assert order[order.index("intt") : order.index("branch.set")].count("ntt") == 1
+
+
+def test_nothing_is_output_early_by_a_run_that_is_refused(build):
+    source = CHECKED.replace("branch.set f, out", 'refuse f, "no"') + "copy y[0], x[1]\nhalt"
+    order = mnemonics(build(source, schedule=True))
+    assert order.index("refuse") < order.index("copy")
+
+
+def test_exits_keep_their_order(build):
+    source = CHECKED.replace("branch.set f, out", 'refuse f, "first"') + '.flag g\nrefuse g, "second"\nhalt'
+    assert build(source, schedule=True).reasons == ("first", "second")
+
+
+def test_a_flag_is_cleared_only_after_a_late_check_has_set_it(build):
+    source = CHECKED.replace("branch.set f, out", "clear f") + 'refuse f, "no"\nhalt'
+    assert model.run(build(source, schedule=True), {"x": b"\x55" * 1280}).passed
+
+
+def test_what_a_conditional_move_may_keep_is_live_at_an_exit(build):
+    tail = "write t, 7\nout: cmov t, x[0], g\ncopy y[0], t\nhalt"
+    image = build(CHECKED + ".buffer t: 320\n.flag g\n" + tail, schedule=True)
+    assert model.run(image, {"x": b"\x55" * 1280}).outputs["y"] == bytes(1280)
+
+
+def test_a_producer_that_could_run_far_ahead_is_held_back_and_still_overlaps(build):
+    source = HEAD + ".for i in 0..80\n unpack a, x[0], 10\n ntt a\n intt a\n check a, below=9, flag=f\n.end\nhalt"
+    order = mnemonics(build(source, schedule=True))
+    assert 2 < order[: order.index("check")].count("unpack") < 64
 
 
 def test_erasing_a_buffer_is_not_put_off_past_a_refusal(build):

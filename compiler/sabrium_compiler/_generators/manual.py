@@ -20,6 +20,7 @@ from .._description import (
     operations_of,
 )
 
+_DOMAINS = {"normal": "normal", "ntt": "NTT"}
 _ENGINES = {
     Engine.CONTROL: "the controller",
     Engine.STREAM: "Set-1, the stream engine",
@@ -98,6 +99,9 @@ def _section(format: Format) -> str:
 def _effect(operation: Operation) -> str:
     sentences = [operation.text]
     sentences += [f"{bounds}." for bounds in _ranges(operation.ranges)]
+    needs, gives = (_DOMAINS.get(domain) for domain in operation.domain)
+    if needs or gives:
+        sentences.append(f"Domain: {' → '.join(filter(None, (needs, gives)))}.")
     if operation.sponge:
         before, after = operation.sponge
         sentences.append(f"Sponge: {before}." if before == after else f"Sponge: {before} → {after}.")

@@ -3,85 +3,73 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import count
 from pathlib import Path
 
-from .._description import MACHINE, MODULI, OPERATIONS
-from .._program import Instruction, Program
+from .._description import OPERATIONS
+from .._program import Program
 from ..errors import AssemblyError, Expansion, Location
-from ..image import SourceLine
 from . import limits
-from .expressions import Evaluator
-from .lowering import Lowering, resolve_label
-from .operands import evaluate_arguments
+from .emitter import Emitter
+from .lowering import resolve_label
 from .parser import Sources
 from .spelling import suggestion
-from .storage import Storage
 from .syntax import Declaration, Expression, Statement
-from .values import Bytes, Label, LabelReference, Macro, Polynomial, PolynomialArray, Scope, Value
+from .values import Bytes, Label, LabelReference, Macro, Scope, Value
 
 
-def expand(path: Path, defines: Mapping[str, int]) -> Program:
-    expander = _Expander(defines)
-    try:
-        return expander.run(path)
-    except AssemblyError as error:
-        raise AssemblyError(error.location, error.cause, error.expansions or expander.expansions) from None
+class Expander:
+    """Expands one program. A statement of kind `.x` is run by the method `_x`."""
 
-
-class _Expander:
-    def __init__(self, defines: Mapping[str, int]) -> None:
-        # An error leaves this as it was at the failing statement.
-        self.expansions: tuple[Expansion, ...] = ()
+    def __init__(self, emitter: Emitter, defines: Mapping[str, int]) -> None:
+        self._emitter = emitter
+        self._evaluator = emitter.evaluator
+        self._storage = emitter.storage
         self._defines = defines
         self._defaults: list[str] = []
         self._sources = Sources()
         self._open_files: dict[Path, Path] = {}
-        self._evaluator = Evaluator()
-        self._storage = Storage()
-        self._serials = count()
         self._depth = 0
-        self._current_modulus = next(iter(MODULI))
-        self._lowerings: list[Lowering] = []
+        # An error leaves this as it was at the failing statement.
+        self._expansions: tuple[Expansion, ...] = ()
         self._label_arguments: list[tuple[LabelReference, tuple[Expansion, ...]]] = []
 
-    def run(self, path: Path) -> Program:
-        whole_file = Location(str(path), 0, 0)
+    def expand_file(self, path: Path) -> Program:
+        identity, statements = self._sources.load(path, Location(str(path), 0, 0))
+        self._open_files[identity] = path
+        return self.expand(statements, str(path))
+
+    def expand(self, statements: list[Statement], file: str) -> Program:
+        whole_file = Location(file, 0, 0)
         for name, value in self._defines.items():
             if not isinstance(value, int) or value.bit_length() > limits.INTEGER_BITS:
                 raise AssemblyError(whole_file, f"'{name}' must be an integer of at most {limits.INTEGER_BITS} bits")
-        identity, statements = self._sources.load(path, whole_file)
-        self._open_files[identity] = path
-        self._block(statements, Scope.of_program(), whole_file)
+        self._storage.literal = bool(statements) and statements[0].kind == ".literal"
+        try:
+            self._block(statements[self._storage.literal :], Scope.of_program(), whole_file)
+            for reference, expansions in self._label_arguments:
+                self._expansions = expansions
+                resolve_label(reference)
+        except AssemblyError as error:
+            raise AssemblyError(error.location, error.cause, self._expansions) from None
         for name in self._defines:
             if name not in self._defaults:
                 close = suggestion(name, self._defaults)
                 raise AssemblyError(whole_file, f"the program has no .default '{name}'{close}")
-        if not self._lowerings:
-            raise AssemblyError(Location(str(path), 1, 1), "the program has no instructions; it needs at least a halt")
-        buffers = self._storage.place_buffers()
-        for reference, expansions in self._label_arguments:
-            self.expansions = expansions
-            resolve_label(reference)
-        for lowering in self._lowerings:
-            self.expansions = lowering.instruction.source.expansions
-            lowering.finish()
-        instructions = [lowering.instruction for lowering in self._lowerings]
-        return Program(instructions, self._storage.polynomial_names, buffers, self._storage.reasons)
+        return self._emitter.finish(file)
 
     def _block(self, statements: list[Statement], scope: Scope, location: Location, description: str = "") -> None:
         if self._depth > limits.NESTING_DEPTH:
             raise AssemblyError(location, f"blocks, macros and includes nest more than {limits.NESTING_DEPTH} deep")
         self._evaluator.step(location)
-        outer = self.expansions
+        outer = self._expansions
         if description:
-            self.expansions = (Expansion(description, location), *outer)
+            self._expansions = (Expansion(description, location), *outer)
         self._depth += 1
         for statement in statements:
             self._evaluator.step(statement.location, 1 + len(statement.declarations))
             getattr(self, f"_{statement.kind.removeprefix('.')}")(statement, scope)
         self._depth -= 1
-        self.expansions = outer
+        self._expansions = outer
 
     def _include(self, statement: Statement, scope: Scope) -> None:
         written = statement.expressions[0]
@@ -136,14 +124,19 @@ class _Expander:
         scope.macros[name] = Macro(statement, scope)
 
     def _modulus(self, statement: Statement, scope: Scope) -> None:
-        q, names = self._evaluator.integer(statement.expressions[0], scope), {q: name for name, q in MODULI.items()}
-        if q not in names:
-            cause = f"the modulus must be {' or '.join(map(str, names))}, not {q}"
-            raise AssemblyError(statement.expressions[0].location, cause)
-        self._current_modulus = names[q]
+        self._emitter.set_modulus(statement, scope)
+
+    def _domains(self, statement: Statement, _: Scope) -> None:
+        self._emitter.set_domains(statement)
+
+    def _literal(self, statement: Statement, _: Scope) -> None:
+        raise AssemblyError(statement.location, ".literal must be the program's first statement")
+
+    def _word(self, statement: Statement, scope: Scope) -> None:
+        self._emitter.word(statement, scope, self._expansions)
 
     def _label(self, statement: Statement, scope: Scope) -> None:
-        scope.declare(statement.declarations[0], Label(len(self._lowerings)))
+        scope.declare(statement.declarations[0], Label(self._emitter.address))
 
     def _counts(self, nodes: tuple[Expression, ...], scope: Scope) -> tuple[int, ...]:
         counts = tuple(self._evaluator.integer(node, scope) for node in nodes)
@@ -154,8 +147,8 @@ class _Expander:
 
     def _poly(self, statement: Statement, scope: Scope) -> None:
         for declaration in statement.declarations:
-            name, serial, shape = declaration.name, next(self._serials), self._counts(declaration.dimensions, scope)
-            scope.declare(declaration, PolynomialArray(name, serial, shape) if shape else Polynomial(name, serial))
+            shape = self._counts(declaration.dimensions, scope)
+            scope.declare(declaration, self._storage.new_polynomials(declaration, shape))
 
     def _flag(self, statement: Statement, scope: Scope) -> None:
         new = self._storage.new_flag if statement.kind == ".flag" else self._storage.new_scalar
@@ -196,16 +189,10 @@ class _Expander:
         return self._storage.extend(name, declaration, tuple(dimensions), size)
 
     def _instruction(self, statement: Statement, scope: Scope) -> None:
-        operation = OPERATIONS.get(statement.word.lower())
-        if operation is None:
+        if statement.word.lower() in OPERATIONS:
+            self._emitter.instruction(statement, scope, self._expansions)
+        else:
             self._call(statement, scope)
-            return
-        if len(self._lowerings) == MACHINE.program_length:
-            cause = f"program memory is exhausted: it holds {MACHINE.program_length} instructions"
-            raise AssemblyError(statement.location, cause)
-        arguments = evaluate_arguments(operation, statement, scope, self._evaluator)
-        instruction = Instruction(operation, SourceLine(statement.location, statement.line.strip(), self.expansions))
-        self._lowerings.append(Lowering(instruction, arguments, self._storage, self._current_modulus))
 
     def _call(self, statement: Statement, scope: Scope) -> None:
         name = statement.word
@@ -227,6 +214,6 @@ class _Expander:
     def _macro_argument(self, node: Expression, scope: Scope) -> Value:
         if node.kind == "name" and isinstance(scope.find(node.text), Label | None):
             reference = LabelReference(node.text, scope, node.location)
-            self._label_arguments.append((reference, self.expansions))
+            self._label_arguments.append((reference, self._expansions))
             return reference
         return self._evaluator.value(node, scope)

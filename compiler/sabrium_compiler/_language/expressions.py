@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from math import prod
 
 from ..errors import AssemblyError, Location
 from . import limits
@@ -144,7 +145,8 @@ class Evaluator:
             raise AssemblyError(node.children[1].location, cause)
         name = f"{array.name}[{index}]"
         if isinstance(array, PolynomialArray):
-            return PolynomialArray(name, array.serial, inner) if inner else Polynomial(name, array.serial)
+            serial = array.first_serial + index * prod(inner)
+            return PolynomialArray(name, serial, inner) if inner else Polynomial(name, serial)
         length = array.length // count
         return Bytes(name, array.allocation, array.offset + index * length, length, inner)
 

@@ -32,6 +32,9 @@ FORMS = {
     ".flag": ("declarations", ".flag NAME, ..."),
     ".scalar": ("declarations", ".scalar NAME, ..."),
     ".modulus": ("expressions", ".modulus Q"),
+    ".domains": ("declarations", ".domains on, or .domains off"),
+    ".literal": ("nothing", ".literal"),
+    ".word": ("expressions", ".word INTEGER"),
     "field": ("storage", "[secret] NAME: SIZE, or .end after the last field"),
     "instruction": ("operands", "MNEMONIC OPERAND, OPERAND, ..."),
 }

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from .._description import ENUMS, MODULI, Access
-from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Register
+from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Mention, Register
 from ..errors import AssemblyError
+from ..image import MAX_REASON_BYTES
 from . import lengths
 from .operands import Argument
 from .storage import ALIGNMENT, Storage
@@ -88,7 +89,7 @@ class Lowering:
 
     def _read_polynomial(self, field: str, polynomial: Polynomial, argument: Argument) -> None:
         self.instruction.sources[field] = self._storage.polynomial_number(polynomial)
-        self.instruction.source_locations[field] = argument.location
+        self.instruction.source_mentions[field] = Mention(polynomial.name, argument.location)
 
     def _polynomial_operand(self, argument: Argument) -> None:
         polynomial = _expect(argument, Polynomial, Polynomial.noun)
@@ -159,7 +160,9 @@ class Lowering:
 
     def _reason_operand(self, argument: Argument) -> None:
         reason = _expect(argument, str, "a string in double quotes")
-        self._fields[argument.operand.fields[0]] = self._storage.reason_number(reason, argument.location)
+        if not 1 <= (length := len(reason.encode())) <= MAX_REASON_BYTES:
+            raise AssemblyError(argument.location, f"a reason has 1 to {MAX_REASON_BYTES} bytes, not {length}")
+        self.instruction.reason = reason
 
     def _ranged_integer(self, argument: Argument) -> int:
         bounds = self._ranges.get(argument.operand.name, argument.operand.range)

@@ -39,10 +39,14 @@ class Sources:
                     self._room -= len(data)
                     if self._room < 0:
                         raise AssemblyError(wanted_at, f"the source is longer than {limits.SOURCE_BYTES:,} bytes")
-                    self._parsed[identity] = _Parser(str(path)).parse(_decode(data))
+                    self._parsed[identity] = parse(_decode(data), str(path))
         except (OSError, ValueError) as error:
             raise AssemblyError(wanted_at, f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
         return identity, self._parsed[identity]
+
+
+def parse(text: str, file: str) -> list[Statement]:
+    return _Parser(file).parse(text)
 
 
 def _decode(data: bytes) -> str:

@@ -1,4 +1,4 @@
-"""Hands out byte memory, flags, scalars, and the numbers of polynomial names and of reasons."""
+"""Hands out byte memory, flags, scalars, and the numbers of polynomial names."""
 
 from __future__ import annotations
 
@@ -6,28 +6,29 @@ from math import prod
 
 from .._description import MACHINE
 from ..errors import AssemblyError, Location
-from ..image import MAX_NAME_BYTES, MAX_REASON_BYTES, MAX_REASONS, Buffer, Direction
+from ..image import MAX_NAME_BYTES, Buffer, Direction
 from .syntax import Declaration
-from .values import Allocation, Bytes, Flag, Polynomial, Scalar
+from .values import Allocation, Bytes, Flag, Polynomial, PolynomialArray, Scalar
 
 ALIGNMENT = 8
 
 _DIRECTIONS = {".input": Direction.INPUT, ".output": Direction.OUTPUT}
 
 
-def _aligned(length: int) -> int:
+def aligned(length: int) -> int:
     return length + -length % ALIGNMENT
 
 
 class Storage:
     def __init__(self) -> None:
+        self.literal = False
         self._allocations: list[Allocation] = []
         self._bytes_taken = 0
         self._host_names: dict[str, Location] = {}
         self._flags = 0
         self._scalars = 0
-        self._polynomials: dict[Polynomial, int] = {}
-        self._reasons: dict[str, int] = {}
+        self._serials = 0
+        self._used: dict[int, int] = {}
 
     def allocate(self, directive: str, declaration: Declaration) -> Allocation:
         """Opens an empty buffer, for `extend` to fill."""
@@ -38,7 +39,7 @@ class Storage:
             if name in self._host_names:
                 raise AssemblyError(location, f"'{name}' is already an input or output, at {self._host_names[name]}")
             self._host_names[name] = location
-        self._bytes_taken = _aligned(self._bytes_taken)
+        self._bytes_taken = aligned(self._bytes_taken)
         self._allocations.append(Allocation(directive, declaration, secret=declaration.secret))
         return self._allocations[-1]
 
@@ -61,7 +62,7 @@ class Storage:
         address = 0
         for allocation in ordered:
             allocation.address = address
-            address += _aligned(allocation.length)
+            address += aligned(allocation.length)
         return tuple(
             Buffer(a.declaration.name, a.address, a.length, _DIRECTIONS[a.directive], a.secret)
             for a in ordered
@@ -80,20 +81,14 @@ class Storage:
         self._scalars += 1
         return Scalar(self._scalars)
 
+    def new_polynomials(self, declaration: Declaration, shape: tuple[int, ...]) -> Polynomial | PolynomialArray:
+        name, first = declaration.name, self._serials
+        self._serials += prod(shape)
+        if self.literal and self._serials > MACHINE.slots:
+            cause = f"polynomial slots are exhausted: under .literal each name keeps one of the {MACHINE.slots}"
+            raise AssemblyError(declaration.location, cause)
+        return PolynomialArray(name, first, shape) if shape else Polynomial(name, first)
+
     def polynomial_number(self, polynomial: Polynomial) -> int:
-        return self._polynomials.setdefault(polynomial, len(self._polynomials))
-
-    def reason_number(self, reason: str, location: Location) -> int:
-        if not 1 <= len(reason.encode()) <= MAX_REASON_BYTES:
-            raise AssemblyError(location, f"a reason has 1 to {MAX_REASON_BYTES} bytes, not {len(reason.encode())}")
-        if self._reasons.setdefault(reason, len(self._reasons) + 1) > MAX_REASONS:
-            raise AssemblyError(location, f"a program has at most {MAX_REASONS} different reasons")
-        return self._reasons[reason]
-
-    @property
-    def polynomial_names(self) -> list[str]:
-        return [polynomial.name for polynomial in self._polynomials]
-
-    @property
-    def reasons(self) -> tuple[str, ...]:
-        return tuple(self._reasons)
+        """Its slot in a literal program. Otherwise only the names that are used are counted."""
+        return polynomial.serial if self.literal else self._used.setdefault(polynomial.serial, len(self._used))

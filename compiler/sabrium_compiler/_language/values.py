@@ -36,7 +36,7 @@ class Bytes:
 
 @dataclass(frozen=True)
 class Polynomial:
-    """Equal for the same element of the same declaration: `serial` tells apart the expansions of a macro."""
+    """`serial` counts the elements of all declarations, so it tells apart the expansions of a macro too."""
 
     noun: ClassVar = "a polynomial"
     name: str
@@ -47,7 +47,7 @@ class Polynomial:
 class PolynomialArray:
     noun: ClassVar = "an array of polynomials"
     name: str
-    serial: int
+    first_serial: int
     dimensions: tuple[int, ...]
 
 

@@ -31,8 +31,8 @@ def check_written_before_read(program: Program, flow: Flow) -> None:
                 instruction = program.instructions[index]
                 for field, source in instruction.sources.items():
                     if source == polynomial:
-                        cause = f"polynomial '{program.polynomial_names[source]}' can be read before it is written"
-                        raise instruction.error(cause, instruction.source_locations[field])
+                        name, location = instruction.source_mentions[field]
+                        raise instruction.error(f"polynomial '{name}' can be read before it is written", location)
             onward = [v for v in visit.successors if v not in seen and live_in[v] >> polynomial & 1]
             seen.update(onward)
             pending += onward

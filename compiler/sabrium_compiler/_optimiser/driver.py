@@ -7,6 +7,7 @@ from contextlib import suppress
 from .._program import Instruction, Program
 from .checks import check_slots_suffice, check_sponge_order, check_written_before_read
 from .dependences import superblocks
+from .domains import check_domains, check_moduli
 from .flow import Flow
 from .placement import SlotsExhausted, place
 from .renaming import rename
@@ -22,6 +23,8 @@ def optimise(program: Program, reorder: bool) -> tuple[list[Instruction], dict[i
     rename(program.instructions, flow)
     source_order = _reachable(program.instructions, flow)
     timings = estimate(source_order)
+    check_moduli(source_order)
+    check_domains(source_order)
     check_slots_suffice(source_order)
     if reorder:
         order = list(source_order)

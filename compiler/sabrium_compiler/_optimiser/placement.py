@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from itertools import combinations, product
 
-from .._description import MACHINE, Engine
+from .._description import MACHINE
 from .._program import Instruction
 from ..errors import AssemblyError
 from .flow import bits, live_beside_results
@@ -59,13 +59,16 @@ def _interference(order: Sequence[Instruction]) -> dict[int, set[int]]:
     return rivals
 
 
-def _read_ports(instruction: Instruction) -> set[int]:
-    values = set(instruction.sources.values())
-    return values | _write_ports(instruction) if is_transform(instruction) else values
-
-
-def _write_ports(instruction: Instruction) -> set[int]:
+def _written(instruction: Instruction) -> set[int]:
     return set() if instruction.result is None else {instruction.result}
+
+
+def _read_back(instruction: Instruction) -> set[int]:
+    return _written(instruction) if is_transform(instruction) else set()
+
+
+def _cost_of_meeting(overlap: int) -> int:
+    return _NEAR_MISS_COST + overlap if overlap > 0 else _NEAR_MISS_COST * max(0, _SLOP + overlap) // _SLOP
 
 
 def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> tuple[_Costs, _Costs]:
@@ -81,24 +84,24 @@ def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, T
 
     recent: list[tuple[Instruction, int]] = []
     for instruction, start in zip(order, expected_starts(order, timings), strict=True):
-        engine = instruction.operation.format.engine
-        if engine is Engine.CONTROL or not (instruction.sources or instruction.result is not None):
+        sources, writes = set(instruction.sources.values()), _written(instruction)
+        if not sources | writes:
             continue
-        for first, second in combinations(set(instruction.sources.values()), 2):
+        for first, second in combinations(sources, 2):
             charge(bank, {first}, {second}, 2 * POINTWISE_ISSUE)
-        reads, writes, end = _read_ports(instruction), _write_ports(instruction), start + timings[instruction].ready
-        recent = [entry for entry in recent if entry[1] + _SLOP > start]
-        for earlier, earlier_end in recent:
-            if earlier.operation.format.engine is not engine:
-                wait = earlier_end - start
-                cycles = _NEAR_MISS_COST + wait if wait > 0 else _NEAR_MISS_COST * (_SLOP + wait) // _SLOP
-                earlier_reads, earlier_writes = _read_ports(earlier), _write_ports(earlier)
-                charge(bank, reads, earlier_reads, cycles)
-                charge(bank, writes, earlier_writes, cycles)
+        reads = sources | _read_back(instruction)
+        recent = [(earlier, began) for earlier, began in recent if began + timings[earlier].ready + _SLOP > start]
+        for earlier, began in recent:
+            if earlier.operation.format.engine is not instruction.operation.format.engine:
+                while_reading = _cost_of_meeting(began + timings[earlier].reading - start)
+                while_writing = _cost_of_meeting(began + timings[earlier].ready - start)
+                charge(bank, reads, set(earlier.sources.values()), while_reading)
+                charge(bank, reads, _read_back(earlier), while_writing)
+                charge(bank, writes, _written(earlier), while_writing)
                 # A value that passes from one instruction to the other already orders them.
-                if earlier.result not in instruction.sources.values():
-                    charge(slot, writes, earlier_reads, cycles)
-        recent.append((instruction, end))
+                if earlier.result not in sources:
+                    charge(slot, writes, set(earlier.sources.values()), while_reading)
+        recent.append((instruction, start))
     return bank, slot
 
 

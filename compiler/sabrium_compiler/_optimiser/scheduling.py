@@ -30,6 +30,7 @@ class _Graph:
 
     engines: list[int]
     busy: list[int]
+    reading: list[int]
     transforms: list[bool]
     sources: list[tuple[int, ...]]
     successors: list[dict[int, int]]
@@ -40,7 +41,7 @@ class _Graph:
         for first, edges in enumerate(self.successors):
             for second, delay in edges.items():
                 successors[second][first] = delay - self.busy[first] + self.busy[second]
-        return _Graph(self.engines, self.busy, [False] * len(self.busy), self.sources, successors)
+        return _Graph(self.engines, self.busy, self.reading, [False] * len(self.busy), self.sources, successors)
 
 
 def schedule(block: Superblock, timings: Mapping[Instruction, Timing]) -> list[Instruction]:
@@ -73,6 +74,7 @@ def _graph(block: Superblock, timings: Mapping[Instruction, Timing]) -> _Graph:
         # Control instructions take their turn with Set-1, as branches wait for it.
         engines=[int(i.operation.format.engine is Engine.ARITHMETIC) for i in block.instructions],
         busy=[timings[i].busy for i in block.instructions],
+        reading=[timings[i].reading for i in block.instructions],
         transforms=[is_transform(i) for i in block.instructions],
         sources=[tuple(i.sources.values()) for i in block.instructions],
         successors=successors,
@@ -127,7 +129,7 @@ def _list_schedule(graph: _Graph, urgency: Sequence[int], price: int, pressure: 
             if after_transform and not graph.transforms[position]:
                 start = max(start, free_at[engine] + TRANSFORM_TO_POINTWISE)
             if not being_read.isdisjoint(graph.sources[position]):
-                start = max(start, free_at[1 - engine])
+                start = max(start, starts[beside] + graph.reading[beside])
             if (not best or start * price + rank < lowest) and (not pressure or pressure.allows(position)):
                 best, lowest = (start, rank, position), start * price + rank
         return best

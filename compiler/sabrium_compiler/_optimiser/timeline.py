@@ -41,7 +41,7 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
             sponge_ready = start + timing.sponge_ready
         queue_free[engine], engine_free[engine] = start, start + timing.busy
         for source in instruction.sources.values():
-            read_until[engine, source] = start + timing.busy
+            read_until[engine, source] = start + timing.reading
         if instruction.result is not None:
             writers[instruction.result] = instruction, start
         starts.append(start)

@@ -11,6 +11,7 @@ from .._program import Instruction
 
 # Measured on the RTL, as the cycles that one more of an instruction adds to a run. Samplers' figures are means.
 TRANSFORM_ISSUE, TRANSFORM_DRAIN = 256, 15
+TRANSFORM_FIRST_PASS = 64  # later passes read the result's slot
 POINTWISE_ISSUE, POINTWISE_DRAIN = 64, 9
 KEM_PRODUCT_ISSUE = 128
 TRANSFORM_TO_POINTWISE = 6
@@ -39,6 +40,7 @@ class Timing:
     """Cycles from an instruction's start."""
 
     busy: int  # until its engine is free
+    reading: int  # until its sources are free
     ready: int  # until its polynomial is written
     sponge_ready: int  # until the permutation that it leaves running is over
 
@@ -64,7 +66,7 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
             busy, drain = (TRANSFORM_ISSUE, TRANSFORM_DRAIN) if transform else (POINTWISE_ISSUE, POINTWISE_DRAIN)
             if mnemonic in ("mul", "mac", "msub") and _modulus(instruction) == "kem":
                 busy = KEM_PRODUCT_ISSUE
-            timings[instruction] = Timing(busy, busy + drain, busy)
+            timings[instruction] = Timing(busy, TRANSFORM_FIRST_PASS if transform else busy, busy + drain, busy)
             continue
         busy, background = _stream_cycles(instruction), 0
         if mnemonic in ("hash", "begin"):
@@ -80,7 +82,7 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
                 busy = max(busy, blocks * (PERMUTATION + 1) + PASS_OVERHEAD)
         if mnemonic in ("hash", "finish"):
             background, fill = PERMUTATION, 0
-        timings[instruction] = Timing(busy, busy, busy + background)
+        timings[instruction] = Timing(busy, busy, busy, busy + background)
     return timings
 
 

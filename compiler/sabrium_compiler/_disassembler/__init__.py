@@ -1,0 +1,5 @@
+"""From an image back to source."""
+
+from .listing import disassemble
+
+__all__ = ["disassemble"]

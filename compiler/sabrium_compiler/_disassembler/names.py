@@ -1,0 +1,80 @@
+"""Names for an image's bytes, slots, flags, scalars and addresses, and the directives that declare them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._description import MACHINE
+from .._language.storage import aligned
+from ..image import Buffer, Direction
+
+_MADE_UP = r"p|work\d+|[fsL]\d+"
+
+
+class _Area(NamedTuple):
+    name: str
+    address: int
+    length: int
+
+
+def is_declarable(buffers: Sequence[Buffer]) -> bool:
+    """Whether declarations can give these names and addresses: inputs from address 0, then outputs in order."""
+    free, outputs_begun = 0, False
+    for buffer in buffers:
+        if buffer.direction is Direction.INPUT:
+            in_place = buffer.address == free and not outputs_begun
+        else:
+            in_place, outputs_begun = buffer.address == aligned(buffer.address) >= free, True
+        if not in_place or not re.fullmatch(r"[^\W\d]\w*", buffer.name):
+            return False
+        free = aligned(buffer.address + buffer.length)
+    return True
+
+
+class Names:
+    """Inputs and outputs keep their names. Made-up names get underscores in front until none of those clashes."""
+
+    def __init__(self, buffers: Sequence[Buffer]) -> None:
+        self._prefix = ""
+        while any(re.fullmatch(f"{self._prefix}({_MADE_UP})", buffer.name) for buffer in buffers):
+            self._prefix += "_"
+        self.declarations: list[str] = []
+        self._areas: list[_Area] = []
+        for buffer in buffers:
+            self._work_up_to(buffer.address)
+            directive = f".{buffer.direction.name.lower()}{' secret' * buffer.secret}"
+            self._declare(directive, _Area(buffer.name, buffer.address, buffer.length))
+        self._work_up_to(MACHINE.bytes)
+        self.declarations += [
+            f".poly {self._prefix}p[{MACHINE.slots}]",
+            f".flag {', '.join(map(self.flag, range(MACHINE.flags)))}",
+            f".scalar {', '.join(map(self.scalar, range(1, MACHINE.scalars)))}",
+        ]
+
+    def _declare(self, directive: str, area: _Area) -> None:
+        self._areas.append(area)
+        self.declarations.append(f"{directive} {area.name}: {area.length}")
+
+    def _work_up_to(self, address: int) -> None:
+        free = aligned(self._areas[-1].address + self._areas[-1].length) if self._areas else 0
+        if free < address:
+            self._declare(".buffer", _Area(f"{self._prefix}work{len(self._areas)}", free, address - free))
+
+    def bytes(self, address: int, length: int) -> str:
+        area = next(area for area in reversed(self._areas) if area.address <= address)
+        start = address - area.address
+        return area.name if (start, length) == (0, area.length) else f"{area.name}[{start}:{start + length}]"
+
+    def slot(self, number: int) -> str:
+        return f"{self._prefix}p[{number}]"
+
+    def flag(self, number: int) -> str:
+        return f"{self._prefix}f{number}"
+
+    def scalar(self, number: int) -> str:
+        return f"{self._prefix}s{number}"
+
+    def label(self, address: int) -> str:
+        return f"{self._prefix}L{address}"

@@ -1,0 +1,77 @@
+"""Collects a program's instructions, under the directives that bear on those that follow."""
+
+from __future__ import annotations
+
+from .._description import MACHINE, MODULI, OPERATIONS, WORD_BITS
+from .._program import Instruction, Program
+from ..errors import AssemblyError, Expansion, Location
+from ..image import SourceLine
+from .expressions import Evaluator
+from .lowering import Lowering
+from .operands import evaluate_arguments
+from .storage import Storage
+from .syntax import Statement
+from .values import Scope
+
+
+class Emitter:
+    def __init__(self) -> None:
+        self.evaluator = Evaluator()
+        self.storage = Storage()
+        self._lowerings: list[Lowering] = []
+        self._words: dict[int, int] = {}
+        self._modulus = next(iter(MODULI))
+        self._checks_domains = True
+
+    @property
+    def address(self) -> int:
+        return len(self._lowerings)
+
+    def set_modulus(self, statement: Statement, scope: Scope) -> None:
+        (written,) = statement.expressions
+        q, names = self.evaluator.integer(written, scope), {q: name for name, q in MODULI.items()}
+        if q not in names:
+            raise AssemblyError(written.location, f"the modulus must be {' or '.join(map(str, names))}, not {q}")
+        self._modulus = names[q]
+
+    def set_domains(self, statement: Statement) -> None:
+        first, *others = statement.declarations
+        if first.name.lower() not in ("on", "off") or first.dimensions or others:
+            raise AssemblyError(first.location, ".domains takes 'on' or 'off'")
+        self._checks_domains = first.name.lower() == "on"
+
+    def instruction(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
+        if self.address == MACHINE.program_length:
+            cause = f"program memory is exhausted: it holds {MACHINE.program_length} instructions"
+            raise AssemblyError(statement.location, cause)
+        operation = OPERATIONS[statement.word.lower()]
+        arguments = evaluate_arguments(operation, statement, scope, self.evaluator)
+        source = SourceLine(statement.location, statement.line.strip(), expansions)
+        instruction = Instruction(operation, source, checks_domains=self._checks_domains)
+        self._lowerings.append(Lowering(instruction, arguments, self.storage, self._modulus))
+
+    def word(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
+        if not self.storage.literal:
+            raise AssemblyError(statement.location, ".word needs .literal, as the optimiser cannot see what it does")
+        word = self.evaluator.integer(statement.expressions[0], scope)
+        if word >> WORD_BITS:
+            raise AssemblyError(statement.expressions[0].location, f"a word is 0 to 2^{WORD_BITS} - 1, not {word}")
+        self._words[self.address] = word
+        self.hold_place(statement, scope, expansions)
+
+    def hold_place(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
+        """Takes an address for a statement whose word comes from elsewhere."""
+        halt = Statement("instruction", statement.location, statement.line, "halt")
+        self.instruction(halt, scope, expansions)
+
+    def finish(self, file: str) -> Program:
+        if not self._lowerings:
+            raise AssemblyError(Location(file, 1, 1), "the program has no instructions; it needs at least a halt")
+        buffers = self.storage.place_buffers()
+        for lowering in self._lowerings:
+            try:
+                lowering.finish()
+            except AssemblyError as error:
+                raise lowering.instruction.error(error.cause, error.location) from None
+        instructions = [lowering.instruction for lowering in self._lowerings]
+        return Program(instructions, buffers, self.storage.literal, self._words)
