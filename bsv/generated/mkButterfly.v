@@ -10,7 +10,7 @@
 // step_mode                      I     2
 // step_x                         I    23
 // step_y                         I    23
-// step_w                         I    23 reg
+// step_w                         I    23
 // EN_step                        I     1
 //
 // No combinational paths from inputs to outputs
@@ -84,11 +84,6 @@ module mkButterfly(CLK,
   wire [23 : 0] bypass_stage_3$D_IN;
   wire bypass_stage_3$EN;
 
-  // register bypass_stage_4
-  reg [23 : 0] bypass_stage_4;
-  wire [23 : 0] bypass_stage_4$D_IN;
-  wire bypass_stage_4$EN;
-
   // register combines_stage
   reg combines_stage;
   wire combines_stage$D_IN, combines_stage$EN;
@@ -105,34 +100,30 @@ module mkButterfly(CLK,
   reg combines_stage_3;
   wire combines_stage_3$D_IN, combines_stage_3$EN;
 
-  // register combines_stage_4
-  reg combines_stage_4;
-  wire combines_stage_4$D_IN, combines_stage_4$EN;
-
   // register multiplier_digits
   reg [8 : 0] multiplier_digits;
   wire [8 : 0] multiplier_digits$D_IN;
   wire multiplier_digits$EN;
 
-  // register multiplier_dspProduct
-  reg [41 : 0] multiplier_dspProduct;
-  wire [41 : 0] multiplier_dspProduct$D_IN;
-  wire multiplier_dspProduct$EN;
+  // register multiplier_high
+  reg [16 : 0] multiplier_high;
+  wire [16 : 0] multiplier_high$D_IN;
+  wire multiplier_high$EN;
 
-  // register multiplier_factor
-  reg [22 : 0] multiplier_factor;
-  wire [22 : 0] multiplier_factor$D_IN;
-  wire multiplier_factor$EN;
+  // register multiplier_highProduct
+  reg [39 : 0] multiplier_highProduct;
+  wire [39 : 0] multiplier_highProduct$D_IN;
+  wire multiplier_highProduct$EN;
 
-  // register multiplier_full
-  reg [45 : 0] multiplier_full;
-  wire [45 : 0] multiplier_full$D_IN;
-  wire multiplier_full$EN;
+  // register multiplier_lowBits
+  reg [23 : 0] multiplier_lowBits;
+  wire [23 : 0] multiplier_lowBits$D_IN;
+  wire multiplier_lowBits$EN;
 
-  // register multiplier_low
-  reg [23 : 0] multiplier_low;
-  wire [23 : 0] multiplier_low$D_IN;
-  wire multiplier_low$EN;
+  // register multiplier_lowProduct
+  reg [28 : 0] multiplier_lowProduct;
+  wire [28 : 0] multiplier_lowProduct$D_IN;
+  wire multiplier_lowProduct$EN;
 
   // register multiplier_multiplicand
   reg [22 : 0] multiplier_multiplicand;
@@ -149,59 +140,57 @@ module mkButterfly(CLK,
   wire [22 : 0] multiplier_reduced$D_IN;
   wire multiplier_reduced$EN;
 
-  // register multiplier_rowMultiplicand
-  reg [22 : 0] multiplier_rowMultiplicand;
-  wire [22 : 0] multiplier_rowMultiplicand$D_IN;
-  wire multiplier_rowMultiplicand$EN;
-
   // register topResult
   reg [22 : 0] topResult;
   wire [22 : 0] topResult$D_IN;
   wire topResult$EN;
 
   // remaining internal signals
-  reg [4 : 0] x__h2606;
-  wire [45 : 0] SEXT_multiplier_dspProduct_8___d49;
-  wire [41 : 0] _0_CONCAT_multiplier_multiplicand_5_6_MUL_IF_mu_ETC___d20;
-  wire [28 : 0] SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC___d66;
-  wire [27 : 0] addend__h2023,
-		multiple__h2022,
-		wide__h2021,
-		x__h2200,
-		y__h2201;
-  wire [26 : 0] SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC___d81;
-  wire [25 : 0] addend__h1976,
-		multiple__h1975,
-		multiplier_full_BITS_45_TO_21_CONCAT_0_MINUS_5_ETC__q6,
-		wide__h1974,
-		x__h2269,
-		y__h2270;
-  wire [24 : 0] SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC__q3,
-		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d184,
-		_0_CONCAT_step_x_43_CONCAT_0_44_MINUS_1_CONCAT__ETC___d148,
-		base877_CONCAT_0_MINUS_IF_0_CONCAT_step_x_43_C_ETC__q2;
-  wire [23 : 0] _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC__q1,
+  reg [4 : 0] x__h2454;
+  wire [40 : 0] multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97;
+  wire [39 : 0] addend__h2223;
+  wire [25 : 0] SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71,
+		_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57,
+		base735_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6,
+		multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC__q9;
+  wire [24 : 0] _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178,
+		_0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144,
+		addend__h1736,
+		addend__h1785,
+		addend__h1834,
+		base724_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5,
+		base__h1735,
+		base__h1784,
+		multiple__h1734,
+		multiple__h1783,
+		multiple__h1832,
+		wide__h1831,
+		x__h1989,
+		x__h2058,
+		x__h2127,
+		y__h1990,
+		y__h2059,
+		y__h2128;
+  wire [23 : 0] _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC__q4,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5,
-		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q4,
-		addend__h1929,
-		base485_CONCAT_0_MINUS_IF_multiplier_low_21_MI_ETC__q7,
-		base__h3877,
-		base__h3911,
-		base__h4904,
-		multiple__h1928,
-		multiplier_low_21_MINUS_0_CONCAT_multiplier_qu_ETC___d124,
-		wide__h1927,
-		x616_BITS_22_TO_0_CONCAT_0_MINUS_IF_x616_BIT_2_ETC__q8,
-		x__h1115,
-		x__h2337,
-		x__h4616,
-		y__h2338;
-  wire [22 : 0] base__h3485, x__h3944, x__h794;
-  wire [17 : 0] x__h1127;
-  wire [16 : 0] base556_CONCAT_0_MINUS_2047_CONCAT_INV_x606_CO_ETC__q5;
-  wire [15 : 0] base__h2556;
-  wire [11 : 0] multiplier_low_21_MINUS_0_CONCAT_multiplier_qu_ETC___d133;
-  wire [10 : 0] addend__h3514;
+		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q7,
+		base332_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10,
+		base__h3724,
+		base__h3758,
+		base__h4608,
+		multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120,
+		x326_BITS_22_TO_0_CONCAT_0_MINUS_IF_x326_BIT_2_ETC__q11,
+		x__h4326;
+  wire [22 : 0] SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3,
+		_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2,
+		base__h3332,
+		multiplier_lowProduct_BITS_28_TO_6__q1,
+		x__h3791,
+		x__h709;
+  wire [16 : 0] base405_CONCAT_0_MINUS_2047_CONCAT_INV_x454_CO_ETC__q8;
+  wire [15 : 0] base__h2405;
+  wire [11 : 0] multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129;
+  wire [10 : 0] addend__h3361;
 
   // value method top
   assign top = topResult ;
@@ -211,12 +200,12 @@ module mkButterfly(CLK,
 
   // register bottomResult
   assign bottomResult$D_IN =
-	     _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC__q1[23:1] ;
+	     _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC__q4[23:1] ;
   assign bottomResult$EN = EN_step ;
 
   // register bypass_stage
   assign bypass_stage$D_IN =
-	     base877_CONCAT_0_MINUS_IF_0_CONCAT_step_x_43_C_ETC__q2[24:1] ;
+	     base724_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5[24:1] ;
   assign bypass_stage$EN = EN_step ;
 
   // register bypass_stage_1
@@ -230,10 +219,6 @@ module mkButterfly(CLK,
   // register bypass_stage_3
   assign bypass_stage_3$D_IN = bypass_stage_2 ;
   assign bypass_stage_3$EN = EN_step ;
-
-  // register bypass_stage_4
-  assign bypass_stage_4$D_IN = bypass_stage_3 ;
-  assign bypass_stage_4$EN = EN_step ;
 
   // register combines_stage
   assign combines_stage$D_IN = step_mode == 2'd1 ;
@@ -251,223 +236,214 @@ module mkButterfly(CLK,
   assign combines_stage_3$D_IN = combines_stage_2 ;
   assign combines_stage_3$EN = EN_step ;
 
-  // register combines_stage_4
-  assign combines_stage_4$D_IN = combines_stage_3 ;
-  assign combines_stage_4$EN = EN_step ;
-
   // register multiplier_digits
   assign multiplier_digits$D_IN =
-	     { multiplier_factor[22] != multiplier_factor[21],
-	       multiplier_factor[22:21] == 2'd3,
-	       1'd0,
-	       multiplier_factor[20] != multiplier_factor[19],
-	       multiplier_factor[21:19] == 3'b011 ||
-	       multiplier_factor[21:19] == 3'b100,
-	       multiplier_factor[21],
-	       multiplier_factor[18] != multiplier_factor[17],
-	       multiplier_factor[19:17] == 3'b011 ||
-	       multiplier_factor[19:17] == 3'b100,
-	       multiplier_factor[19] } ;
+	     { step_w[4] != step_w[3],
+	       step_w[5:3] == 3'b011 || step_w[5:3] == 3'b100,
+	       step_w[5],
+	       step_w[2] != step_w[1],
+	       step_w[3:1] == 3'b011 || step_w[3:1] == 3'b100,
+	       step_w[3],
+	       step_w[0],
+	       step_w[1:0] == 2'd2,
+	       step_w[1] } ;
   assign multiplier_digits$EN = EN_step ;
 
-  // register multiplier_dspProduct
-  assign multiplier_dspProduct$D_IN =
-	     multiplier_factor[17] ?
-	       -_0_CONCAT_multiplier_multiplicand_5_6_MUL_IF_mu_ETC___d20 :
-	       _0_CONCAT_multiplier_multiplicand_5_6_MUL_IF_mu_ETC___d20 ;
-  assign multiplier_dspProduct$EN = EN_step ;
+  // register multiplier_high
+  assign multiplier_high$D_IN = step_w[22:6] + (step_w[5] ? 17'd1 : 17'd0) ;
+  assign multiplier_high$EN = EN_step ;
 
-  // register multiplier_factor
-  assign multiplier_factor$D_IN = step_w ;
-  assign multiplier_factor$EN = EN_step ;
+  // register multiplier_highProduct
+  assign multiplier_highProduct$D_IN =
+	     multiplier_multiplicand * multiplier_high ;
+  assign multiplier_highProduct$EN = EN_step ;
 
-  // register multiplier_full
-  assign multiplier_full$D_IN =
-	     { SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC__q3[24:1],
-	       SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC___d81[2:1],
-	       SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC___d66[2:1],
-	       SEXT_multiplier_dspProduct_8___d49[17:0] } ;
-  assign multiplier_full$EN = EN_step ;
+  // register multiplier_lowBits
+  assign multiplier_lowBits$D_IN =
+	     { multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97[18:1],
+	       multiplier_lowProduct[5:0] } ;
+  assign multiplier_lowBits$EN = EN_step ;
 
-  // register multiplier_low
-  assign multiplier_low$D_IN = multiplier_full[23:0] ;
-  assign multiplier_low$EN = EN_step ;
+  // register multiplier_lowProduct
+  assign multiplier_lowProduct$D_IN =
+	     { base735_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6[25:1],
+	       SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71[2:1],
+	       _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57[2:1] } ;
+  assign multiplier_lowProduct$EN = EN_step ;
 
   // register multiplier_multiplicand
   assign multiplier_multiplicand$D_IN =
-	     _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q4[23:1] ;
+	     _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q7[23:1] ;
   assign multiplier_multiplicand$EN = EN_step ;
 
   // register multiplier_quotient
   assign multiplier_quotient$D_IN =
-	     multiplier_full_BITS_45_TO_21_CONCAT_0_MINUS_5_ETC__q6[25:3] ;
+	     multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC__q9[25:3] ;
   assign multiplier_quotient$EN = EN_step ;
 
   // register multiplier_reduced
   assign multiplier_reduced$D_IN =
-	     base485_CONCAT_0_MINUS_IF_multiplier_low_21_MI_ETC__q7[23:1] ;
+	     base332_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10[23:1] ;
   assign multiplier_reduced$EN = EN_step ;
-
-  // register multiplier_rowMultiplicand
-  assign multiplier_rowMultiplicand$D_IN = multiplier_multiplicand ;
-  assign multiplier_rowMultiplicand$EN = EN_step ;
 
   // register topResult
   assign topResult$D_IN =
-	     x616_BITS_22_TO_0_CONCAT_0_MINUS_IF_x616_BIT_2_ETC__q8[23:1] ;
+	     x326_BITS_22_TO_0_CONCAT_0_MINUS_IF_x326_BIT_2_ETC__q11[23:1] ;
   assign topResult$EN = EN_step ;
 
   // remaining internal signals
-  assign SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC___d66 =
-	     { SEXT_multiplier_dspProduct_8___d49[45:18],
-	       multiplier_digits[0] } -
-	     { ~addend__h2023, 1'b1 } ;
-  assign SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC___d81 =
-	     { SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC___d66[28:3],
-	       multiplier_digits[3] } -
-	     { ~addend__h1976, 1'b1 } ;
-  assign SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC__q3 =
-	     { SEXT_multiplier_dspProduct_8_9_BITS_45_TO_18_0_ETC___d81[26:3],
-	       multiplier_digits[6] } -
-	     { ~addend__h1929, 1'b1 } ;
-  assign SEXT_multiplier_dspProduct_8___d49 =
-	     { {4{multiplier_dspProduct[41]}}, multiplier_dspProduct } ;
-  assign _0_CONCAT_multiplier_multiplicand_5_6_MUL_IF_mu_ETC___d20 =
-	     x__h1115 * x__h1127 ;
-  assign _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d184 =
-	     { base__h4904, 1'd0 } -
+  assign SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71 =
+	     { base__h1784, multiplier_digits[3] } -
+	     { ~addend__h1785, 1'b1 } ;
+  assign SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3 =
+	     SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71[25:3] ;
+  assign _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57 =
+	     { 25'd0, multiplier_digits[0] } - { ~addend__h1834, 1'b1 } ;
+  assign _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2 =
+	     _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57[25:3] ;
+  assign _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178 =
+	     { base__h4608, 1'd0 } -
 	     { 1'd1,
-	       combines_stage_4 ? ~bypass_stage_4[22:0] : 23'd8388607,
+	       combines_stage_3 ? ~bypass_stage_3[22:0] : 23'd8388607,
 	       1'b1 } ;
-  assign _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC__q1 =
-	     { _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d184[23:1],
+  assign _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC__q4 =
+	     { _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178[23:1],
 	       1'd0 } -
-	     { (_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d184[24] ||
-		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d184[23:14] ==
+	     { (_0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178[24] ||
+		_0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178[23:14] ==
 		10'h3FF &&
-		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d184[13:1] !=
+		_0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178[13:1] !=
 		13'h0) ?
 		 23'd8380416 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign _0_CONCAT_step_x_43_CONCAT_0_44_MINUS_1_CONCAT__ETC___d148 =
-	     { base__h3911, 1'd0 } - { 1'd1, ~x__h3944, 1'b1 } ;
+  assign _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144 =
+	     { base__h3758, 1'd0 } - { 1'd1, ~x__h3791, 1'b1 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5 =
-	     { 1'd0, step_y } - { 1'd0, x__h794 } ;
-  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q4 =
+	     { 1'd0, step_y } - { 1'd0, x__h709 } ;
+  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q7 =
 	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5[22:0],
 	       1'd0 } -
 	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5[23] ?
 		 23'd8190 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign addend__h1929 =
-	     multiplier_digits[6] ? ~multiple__h1928 : multiple__h1928 ;
-  assign addend__h1976 =
-	     multiplier_digits[3] ? ~multiple__h1975 : multiple__h1975 ;
-  assign addend__h2023 =
-	     multiplier_digits[0] ? ~multiple__h2022 : multiple__h2022 ;
-  assign addend__h3514 =
+  assign addend__h1736 =
+	     multiplier_digits[6] ? ~multiple__h1734 : multiple__h1734 ;
+  assign addend__h1785 =
+	     multiplier_digits[3] ? ~multiple__h1783 : multiple__h1783 ;
+  assign addend__h1834 =
+	     multiplier_digits[0] ? ~multiple__h1832 : multiple__h1832 ;
+  assign addend__h2223 =
+	     { {17{multiplier_lowProduct_BITS_28_TO_6__q1[22]}},
+	       multiplier_lowProduct_BITS_28_TO_6__q1 } ;
+  assign addend__h3361 =
 	     multiplier_quotient[10:0] ^ { multiplier_quotient[0], 10'b0 } ;
-  assign base485_CONCAT_0_MINUS_IF_multiplier_low_21_MI_ETC__q7 =
-	     { base__h3485, 1'd0 } -
-	     { multiplier_low_21_MINUS_0_CONCAT_multiplier_qu_ETC___d133[11] ?
+  assign base332_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10 =
+	     { base__h3332, 1'd0 } -
+	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129[11] ?
 		 23'd8190 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign base556_CONCAT_0_MINUS_2047_CONCAT_INV_x606_CO_ETC__q5 =
-	     { base__h2556, 1'd0 } - { 11'd2047, ~x__h2606, 1'b1 } ;
-  assign base877_CONCAT_0_MINUS_IF_0_CONCAT_step_x_43_C_ETC__q2 =
-	     { base__h3877, 1'd0 } -
-	     { _0_CONCAT_step_x_43_CONCAT_0_44_MINUS_1_CONCAT__ETC___d148[1] ?
+  assign base405_CONCAT_0_MINUS_2047_CONCAT_INV_x454_CO_ETC__q8 =
+	     { base__h2405, 1'd0 } - { 11'd2047, ~x__h2454, 1'b1 } ;
+  assign base724_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5 =
+	     { base__h3724, 1'd0 } -
+	     { _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144[1] ?
 		 24'd4190207 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign base__h2556 = { 1'd0, multiplier_full[45:31] } ;
-  assign base__h3485 =
-	     { multiplier_low_21_MINUS_0_CONCAT_multiplier_qu_ETC___d133[10:1],
-	       multiplier_low_21_MINUS_0_CONCAT_multiplier_qu_ETC___d124[12:0] } ;
-  assign base__h3877 =
+  assign base735_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6 =
+	     { base__h1735, multiplier_digits[6] } -
+	     { ~addend__h1736, 1'b1 } ;
+  assign base__h1735 =
+	     { {2{SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3[22]}},
+	       SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3 } ;
+  assign base__h1784 =
+	     { {2{_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2[22]}},
+	       _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2 } ;
+  assign base__h2405 = { 1'd0, multiplier_highProduct[39:25] } ;
+  assign base__h3332 =
+	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129[10:1],
+	       multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120[12:0] } ;
+  assign base__h3724 =
 	     { 1'd0,
-	       _0_CONCAT_step_x_43_CONCAT_0_44_MINUS_1_CONCAT__ETC___d148[24:2] } ;
-  assign base__h3911 = { 1'd0, step_x } ;
-  assign base__h4904 = { 1'd0, multiplier_reduced } ;
-  assign multiple__h1928 = x__h2337 | y__h2338 ;
-  assign multiple__h1975 = x__h2269 | y__h2270 ;
-  assign multiple__h2022 = x__h2200 | y__h2201 ;
-  assign multiplier_full_BITS_45_TO_21_CONCAT_0_MINUS_5_ETC__q6 =
-	     { multiplier_full[45:21], 1'd0 } -
-	     { 9'd511,
-	       ~base556_CONCAT_0_MINUS_2047_CONCAT_INV_x606_CO_ETC__q5[16:1],
-	       1'b1 } ;
-  assign multiplier_low_21_MINUS_0_CONCAT_multiplier_qu_ETC___d124 =
-	     multiplier_low - { 1'd0, multiplier_quotient } ;
-  assign multiplier_low_21_MINUS_0_CONCAT_multiplier_qu_ETC___d133 =
-	     { multiplier_low_21_MINUS_0_CONCAT_multiplier_qu_ETC___d124[23:13],
+	       _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144[24:2] } ;
+  assign base__h3758 = { 1'd0, step_x } ;
+  assign base__h4608 = { 1'd0, multiplier_reduced } ;
+  assign multiple__h1734 = x__h2127 | y__h2128 ;
+  assign multiple__h1783 = x__h2058 | y__h2059 ;
+  assign multiple__h1832 = x__h1989 | y__h1990 ;
+  assign multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97 =
+	     { multiplier_highProduct, 1'd0 } - { ~addend__h2223, 1'b1 } ;
+  assign multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC__q9 =
+	     { multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97[40:16],
 	       1'd0 } -
-	     { ~addend__h3514, 1'b1 } ;
-  assign wide__h1927 = { 1'd0, multiplier_rowMultiplicand } ;
-  assign wide__h1974 = { 3'd0, multiplier_rowMultiplicand } ;
-  assign wide__h2021 = { 5'd0, multiplier_rowMultiplicand } ;
-  assign x616_BITS_22_TO_0_CONCAT_0_MINUS_IF_x616_BIT_2_ETC__q8 =
-	     { x__h4616[22:0], 1'd0 } -
-	     { x__h4616[23] ? 23'd8190 : 23'd8388607, 1'b1 } ;
-  assign x__h1115 = { 1'd0, multiplier_multiplicand } ;
-  assign x__h1127 =
-	     multiplier_factor[17] ?
-	       -multiplier_factor[17:0] :
-	       multiplier_factor[17:0] ;
-  assign x__h2200 = multiplier_digits[2] ? wide__h2021 : 28'd0 ;
-  assign x__h2269 = multiplier_digits[5] ? wide__h1974 : 26'd0 ;
-  assign x__h2337 = multiplier_digits[8] ? wide__h1927 : 24'd0 ;
-  assign x__h3944 = (step_mode == 2'd2) ? step_y : step_x ;
-  assign x__h4616 =
-	     bypass_stage_4 - (combines_stage_4 ? base__h4904 : 24'd0) ;
-  assign x__h794 = (step_mode == 2'd2) ? step_x : 23'd0 ;
-  assign y__h2201 =
+	     { 9'd511,
+	       ~base405_CONCAT_0_MINUS_2047_CONCAT_INV_x454_CO_ETC__q8[16:1],
+	       1'b1 } ;
+  assign multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120 =
+	     multiplier_lowBits - { 1'd0, multiplier_quotient } ;
+  assign multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129 =
+	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120[23:13],
+	       1'd0 } -
+	     { ~addend__h3361, 1'b1 } ;
+  assign multiplier_lowProduct_BITS_28_TO_6__q1 =
+	     multiplier_lowProduct[28:6] ;
+  assign wide__h1831 = { 2'd0, multiplier_multiplicand } ;
+  assign x326_BITS_22_TO_0_CONCAT_0_MINUS_IF_x326_BIT_2_ETC__q11 =
+	     { x__h4326[22:0], 1'd0 } -
+	     { x__h4326[23] ? 23'd8190 : 23'd8388607, 1'b1 } ;
+  assign x__h1989 = multiplier_digits[2] ? wide__h1831 : 25'd0 ;
+  assign x__h2058 = multiplier_digits[5] ? wide__h1831 : 25'd0 ;
+  assign x__h2127 = multiplier_digits[8] ? wide__h1831 : 25'd0 ;
+  assign x__h3791 = (step_mode == 2'd2) ? step_y : step_x ;
+  assign x__h4326 =
+	     bypass_stage_3 - (combines_stage_3 ? base__h4608 : 24'd0) ;
+  assign x__h709 = (step_mode == 2'd2) ? step_x : 23'd0 ;
+  assign y__h1990 =
 	     multiplier_digits[1] ?
-	       { 4'd0, multiplier_rowMultiplicand, 1'd0 } :
-	       28'd0 ;
-  assign y__h2270 =
+	       { 1'd0, multiplier_multiplicand, 1'd0 } :
+	       25'd0 ;
+  assign y__h2059 =
 	     multiplier_digits[4] ?
-	       { 2'd0, multiplier_rowMultiplicand, 1'd0 } :
-	       26'd0 ;
-  assign y__h2338 =
+	       { 1'd0, multiplier_multiplicand, 1'd0 } :
+	       25'd0 ;
+  assign y__h2128 =
 	     multiplier_digits[7] ?
-	       { multiplier_rowMultiplicand, 1'd0 } :
-	       24'd0 ;
-  always@(multiplier_full)
+	       { 1'd0, multiplier_multiplicand, 1'd0 } :
+	       25'd0 ;
+  always@(multiplier_highProduct)
   begin
-    case (multiplier_full[45:41])
-      5'd0: x__h2606 = 5'd2;
-      5'd1: x__h2606 = 5'd3;
-      5'd2: x__h2606 = 5'd4;
-      5'd3: x__h2606 = 5'd5;
-      5'd4: x__h2606 = 5'd6;
-      5'd5: x__h2606 = 5'd7;
-      5'd6: x__h2606 = 5'd8;
-      5'd7, 5'd8: x__h2606 = 5'd9;
-      5'd9: x__h2606 = 5'd10;
-      5'd10: x__h2606 = 5'd11;
-      5'd11: x__h2606 = 5'd12;
-      5'd12: x__h2606 = 5'd13;
-      5'd13: x__h2606 = 5'd14;
-      5'd14: x__h2606 = 5'd15;
-      5'd15, 5'd16: x__h2606 = 5'd16;
-      5'd17: x__h2606 = 5'd17;
-      5'd18: x__h2606 = 5'd18;
-      5'd19: x__h2606 = 5'd19;
-      5'd20: x__h2606 = 5'd20;
-      5'd21: x__h2606 = 5'd21;
-      5'd22: x__h2606 = 5'd22;
-      5'd23, 5'd24: x__h2606 = 5'd23;
-      5'd25: x__h2606 = 5'd24;
-      5'd26: x__h2606 = 5'd25;
-      5'd27: x__h2606 = 5'd26;
-      5'd28: x__h2606 = 5'd27;
-      5'd29: x__h2606 = 5'd28;
-      5'd30: x__h2606 = 5'd29;
-      5'd31: x__h2606 = 5'd30;
+    case (multiplier_highProduct[39:35])
+      5'd0, 5'd1: x__h2454 = 5'd3;
+      5'd2: x__h2454 = 5'd4;
+      5'd3: x__h2454 = 5'd5;
+      5'd4: x__h2454 = 5'd6;
+      5'd5: x__h2454 = 5'd7;
+      5'd6: x__h2454 = 5'd8;
+      5'd7: x__h2454 = 5'd9;
+      5'd8, 5'd9: x__h2454 = 5'd10;
+      5'd10: x__h2454 = 5'd11;
+      5'd11: x__h2454 = 5'd12;
+      5'd12: x__h2454 = 5'd13;
+      5'd13: x__h2454 = 5'd14;
+      5'd14: x__h2454 = 5'd15;
+      5'd15: x__h2454 = 5'd16;
+      5'd16, 5'd17: x__h2454 = 5'd17;
+      5'd18: x__h2454 = 5'd18;
+      5'd19: x__h2454 = 5'd19;
+      5'd20: x__h2454 = 5'd20;
+      5'd21: x__h2454 = 5'd21;
+      5'd22: x__h2454 = 5'd22;
+      5'd23: x__h2454 = 5'd23;
+      5'd24, 5'd25: x__h2454 = 5'd24;
+      5'd26: x__h2454 = 5'd25;
+      5'd27: x__h2454 = 5'd26;
+      5'd28: x__h2454 = 5'd27;
+      5'd29: x__h2454 = 5'd28;
+      5'd30: x__h2454 = 5'd29;
+      5'd31: x__h2454 = 5'd30;
     endcase
   end
 
@@ -485,8 +461,6 @@ module mkButterfly(CLK,
       bypass_stage_2 <= `BSV_ASSIGNMENT_DELAY bypass_stage_2$D_IN;
     if (bypass_stage_3$EN)
       bypass_stage_3 <= `BSV_ASSIGNMENT_DELAY bypass_stage_3$D_IN;
-    if (bypass_stage_4$EN)
-      bypass_stage_4 <= `BSV_ASSIGNMENT_DELAY bypass_stage_4$D_IN;
     if (combines_stage$EN)
       combines_stage <= `BSV_ASSIGNMENT_DELAY combines_stage$D_IN;
     if (combines_stage_1$EN)
@@ -495,19 +469,18 @@ module mkButterfly(CLK,
       combines_stage_2 <= `BSV_ASSIGNMENT_DELAY combines_stage_2$D_IN;
     if (combines_stage_3$EN)
       combines_stage_3 <= `BSV_ASSIGNMENT_DELAY combines_stage_3$D_IN;
-    if (combines_stage_4$EN)
-      combines_stage_4 <= `BSV_ASSIGNMENT_DELAY combines_stage_4$D_IN;
     if (multiplier_digits$EN)
       multiplier_digits <= `BSV_ASSIGNMENT_DELAY multiplier_digits$D_IN;
-    if (multiplier_dspProduct$EN)
-      multiplier_dspProduct <= `BSV_ASSIGNMENT_DELAY
-	  multiplier_dspProduct$D_IN;
-    if (multiplier_factor$EN)
-      multiplier_factor <= `BSV_ASSIGNMENT_DELAY multiplier_factor$D_IN;
-    if (multiplier_full$EN)
-      multiplier_full <= `BSV_ASSIGNMENT_DELAY multiplier_full$D_IN;
-    if (multiplier_low$EN)
-      multiplier_low <= `BSV_ASSIGNMENT_DELAY multiplier_low$D_IN;
+    if (multiplier_high$EN)
+      multiplier_high <= `BSV_ASSIGNMENT_DELAY multiplier_high$D_IN;
+    if (multiplier_highProduct$EN)
+      multiplier_highProduct <= `BSV_ASSIGNMENT_DELAY
+	  multiplier_highProduct$D_IN;
+    if (multiplier_lowBits$EN)
+      multiplier_lowBits <= `BSV_ASSIGNMENT_DELAY multiplier_lowBits$D_IN;
+    if (multiplier_lowProduct$EN)
+      multiplier_lowProduct <= `BSV_ASSIGNMENT_DELAY
+	  multiplier_lowProduct$D_IN;
     if (multiplier_multiplicand$EN)
       multiplier_multiplicand <= `BSV_ASSIGNMENT_DELAY
 	  multiplier_multiplicand$D_IN;
@@ -515,9 +488,6 @@ module mkButterfly(CLK,
       multiplier_quotient <= `BSV_ASSIGNMENT_DELAY multiplier_quotient$D_IN;
     if (multiplier_reduced$EN)
       multiplier_reduced <= `BSV_ASSIGNMENT_DELAY multiplier_reduced$D_IN;
-    if (multiplier_rowMultiplicand$EN)
-      multiplier_rowMultiplicand <= `BSV_ASSIGNMENT_DELAY
-	  multiplier_rowMultiplicand$D_IN;
     if (topResult$EN) topResult <= `BSV_ASSIGNMENT_DELAY topResult$D_IN;
   end
 
@@ -531,21 +501,18 @@ module mkButterfly(CLK,
     bypass_stage_1 = 24'hAAAAAA;
     bypass_stage_2 = 24'hAAAAAA;
     bypass_stage_3 = 24'hAAAAAA;
-    bypass_stage_4 = 24'hAAAAAA;
     combines_stage = 1'h0;
     combines_stage_1 = 1'h0;
     combines_stage_2 = 1'h0;
     combines_stage_3 = 1'h0;
-    combines_stage_4 = 1'h0;
     multiplier_digits = 9'h0AA;
-    multiplier_dspProduct = 42'h2AAAAAAAAAA;
-    multiplier_factor = 23'h2AAAAA;
-    multiplier_full = 46'h2AAAAAAAAAAA;
-    multiplier_low = 24'hAAAAAA;
+    multiplier_high = 17'h0AAAA;
+    multiplier_highProduct = 40'hAAAAAAAAAA;
+    multiplier_lowBits = 24'hAAAAAA;
+    multiplier_lowProduct = 29'h0AAAAAAA;
     multiplier_multiplicand = 23'h2AAAAA;
     multiplier_quotient = 23'h2AAAAA;
     multiplier_reduced = 23'h2AAAAA;
-    multiplier_rowMultiplicand = 23'h2AAAAA;
     topResult = 23'h2AAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS

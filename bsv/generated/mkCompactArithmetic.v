@@ -12,8 +12,8 @@
 // streamPorts_read_1_response    O    92
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// engine_canStart_i              I    51
-// engine_start_i                 I    51
+// engine_canStart_i              I    52
+// engine_start_i                 I    52
 // streamPorts_read_0_request_slot  I     6
 // streamPorts_read_0_request_row  I     6
 // streamPorts_read_1_request_slot  I     6
@@ -87,11 +87,11 @@ module mkCompactArithmetic(CLK,
   input  RST_N;
 
   // value method engine_canStart
-  input  [50 : 0] engine_canStart_i;
+  input  [51 : 0] engine_canStart_i;
   output engine_canStart;
 
   // action method engine_start
-  input  [50 : 0] engine_start_i;
+  input  [51 : 0] engine_start_i;
   input  EN_engine_start;
 
   // value method engine_issuing
@@ -203,11 +203,6 @@ module mkCompactArithmetic(CLK,
   wire [22 : 0] arithmetic_array_lateTwiddle_0_stage_4$D_IN;
   wire arithmetic_array_lateTwiddle_0_stage_4$EN;
 
-  // register arithmetic_array_lateTwiddle_0_stage_5
-  reg [22 : 0] arithmetic_array_lateTwiddle_0_stage_5;
-  wire [22 : 0] arithmetic_array_lateTwiddle_0_stage_5$D_IN;
-  wire arithmetic_array_lateTwiddle_0_stage_5$EN;
-
   // register arithmetic_array_leaving_stage
   reg [8 : 0] arithmetic_array_leaving_stage;
   wire [8 : 0] arithmetic_array_leaving_stage$D_IN;
@@ -232,11 +227,6 @@ module mkCompactArithmetic(CLK,
   reg [8 : 0] arithmetic_array_leaving_stage_4;
   wire [8 : 0] arithmetic_array_leaving_stage_4$D_IN;
   wire arithmetic_array_leaving_stage_4$EN;
-
-  // register arithmetic_array_leaving_stage_5
-  reg [8 : 0] arithmetic_array_leaving_stage_5;
-  wire [8 : 0] arithmetic_array_leaving_stage_5$D_IN;
-  wire arithmetic_array_leaving_stage_5$EN;
 
   // register arithmetic_array_middleTwiddle_0_stage
   reg [22 : 0] arithmetic_array_middleTwiddle_0_stage;
@@ -263,11 +253,6 @@ module mkCompactArithmetic(CLK,
   wire [22 : 0] arithmetic_array_middleTwiddle_0_stage_4$D_IN;
   wire arithmetic_array_middleTwiddle_0_stage_4$EN;
 
-  // register arithmetic_array_middleTwiddle_0_stage_5
-  reg [22 : 0] arithmetic_array_middleTwiddle_0_stage_5;
-  wire [22 : 0] arithmetic_array_middleTwiddle_0_stage_5$D_IN;
-  wire arithmetic_array_middleTwiddle_0_stage_5$EN;
-
   // register arithmetic_array_midway_stage
   reg [12 : 0] arithmetic_array_midway_stage;
   wire [12 : 0] arithmetic_array_midway_stage$D_IN;
@@ -292,11 +277,6 @@ module mkCompactArithmetic(CLK,
   reg [12 : 0] arithmetic_array_midway_stage_4;
   wire [12 : 0] arithmetic_array_midway_stage_4$D_IN;
   wire arithmetic_array_midway_stage_4$EN;
-
-  // register arithmetic_array_midway_stage_5
-  reg [12 : 0] arithmetic_array_midway_stage_5;
-  wire [12 : 0] arithmetic_array_midway_stage_5$D_IN;
-  wire arithmetic_array_midway_stage_5$EN;
 
   // register arithmetic_array_outputIsBottom
   reg arithmetic_array_outputIsBottom;
@@ -472,90 +452,90 @@ module mkCompactArithmetic(CLK,
        memory$EN_wipe;
 
   // remaining internal signals
-  reg [22 : 0] CASE_engine_start_i_BITS_50_TO_47_6_1_7_1_engi_ETC__q12,
+  reg [22 : 0] CASE_engine_start_i_BITS_51_TO_48_6_1_7_1_engi_ETC__q12,
 	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d104,
 	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d88,
 	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d90,
 	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d98;
   reg [7 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2,
-	      SEL_ARR_1_4_16_64_93_arithmetic_array_entering_ETC___d194,
-	      SEL_ARR_2_8_32_128_91_arithmetic_array_enterin_ETC___d192,
-	      SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170,
-	      SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292,
+	      SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192,
+	      SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190,
+	      SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168,
+	      SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290,
 	      SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35,
-	      window__h21497,
-	      window__h5770;
+	      window__h21179,
+	      window__h5650;
   reg [6 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15;
-  reg [5 : 0] CASE_engine_start_i_BITS_50_TO_47_4_engine_sta_ETC__q9,
-	      CASE_engine_start_i_BITS_50_TO_47_6_engine_sta_ETC__q10;
-  reg [1 : 0] CASE_engine_start_i_BITS_50_TO_47_1_3_2_3_3_0__ETC__q11,
-	      CASE_engine_start_i_BITS_50_TO_47_6_IF_engine__ETC__q8,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d340,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d345,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d355,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d362,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d350,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d365,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d371,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d374;
-  wire [34 : 0] IF_engine_start_i_BITS_50_TO_47_43_EQ_4_57_OR__ETC___d614;
+  reg [5 : 0] CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q9,
+	      CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q10;
+  reg [1 : 0] CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11,
+	      CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q8,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d338,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d343,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d353,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d360,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d348,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d363,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d369,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d372;
+  wire [34 : 0] IF_engine_start_i_BITS_51_TO_48_39_EQ_4_53_OR__ETC___d610;
   wire [22 : 0] IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d105,
 		IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d99;
-  wire [8 : 0] NOT_engine_start_i_BITS_50_TO_47_43_EQ_3_47_56_ETC___d609;
-  wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q3,
+  wire [8 : 0] NOT_engine_start_i_BITS_51_TO_48_39_EQ_3_43_52_ETC___d605;
+  wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q3,
 	       IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q1,
-	       IF_IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47__ETC___d613,
-	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196,
-	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218,
-	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240,
-	       SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC__q13,
-	       SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC__q14,
+	       IF_IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43__ETC___d609,
+	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194,
+	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216,
+	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q13,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q14,
 	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q16,
 	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q17,
-	       _theResult____h21501,
-	       _theResult____h5774,
-	       x__h10497,
-	       x__h21745,
-	       x__h5989,
-	       y__h10498,
-	       y__h21541,
-	       y__h21746,
-	       y__h23192,
-	       y__h23193,
-	       y__h5810,
-	       y__h5990,
-	       y__h7435,
-	       y__h7436;
-  wire [3 : 0] IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d531,
-	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d155;
-  wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q4,
-	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q7,
+	       _theResult____h21183,
+	       _theResult____h5654,
+	       x__h10179,
+	       x__h21424,
+	       x__h5869,
+	       y__h10180,
+	       y__h21223,
+	       y__h21425,
+	       y__h22871,
+	       y__h22872,
+	       y__h5690,
+	       y__h5870,
+	       y__h7315,
+	       y__h7316;
+  wire [3 : 0] IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d527,
+	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d153;
+  wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4,
+	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6,
-	       IF_NOT_engine_start_i_BITS_50_TO_47_43_EQ_4_57_ETC___d605,
-	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d172,
-	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d198,
-	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d220,
-	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d242,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d295,
+	       IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601,
+	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d170,
+	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d196,
+	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d218,
+	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d240,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d293,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d39,
-	       IF_arithmetic_array_midway_stage_5_40_BITS_11__ETC___d367,
-	       IF_arithmetic_starting_whas__50_THEN_IF_arithm_ETC___d486,
-	       IF_engine_start_i_BITS_25_TO_23_95_EQ_engine_s_ETC___d603,
-	       IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594,
-	       IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d604;
-  wire IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-       IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
+	       IF_arithmetic_array_midway_stage_4_39_BITS_11__ETC___d365,
+	       IF_arithmetic_starting_whas__46_THEN_IF_arithm_ETC___d482,
+	       IF_engine_start_i_BITS_26_TO_24_91_EQ_engine_s_ETC___d599,
+	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590,
+	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d600;
+  wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
        IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
        IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d464,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d522,
-       arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d502,
+       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d460,
+       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d518,
+       arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d498,
        arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d517,
-       arithmetic_starting_whas__50_OR_arithmetic_act_ETC___d459,
-       arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d489,
-       engine_start_i_BITS_28_TO_23_69_EQ_engine_star_ETC___d585;
+       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d513,
+       arithmetic_starting_whas__46_OR_arithmetic_act_ETC___d455,
+       arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d485,
+       engine_start_i_BITS_29_TO_24_65_EQ_engine_star_ETC___d581;
 
   // value method engine_canStart
   assign engine_canStart =
@@ -563,9 +543,9 @@ module mkCompactArithmetic(CLK,
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     (arithmetic_job[61:60] != 2'd3 ||
-	      engine_canStart_i[50:47] == 4'd1 ||
-	      engine_canStart_i[50:47] == 4'd2 ||
-	      arithmetic_sinceLastIssue >= 4'd6) ;
+	      engine_canStart_i[51:48] == 4'd1 ||
+	      engine_canStart_i[51:48] == 4'd2 ||
+	      arithmetic_sinceLastIssue >= 4'd5) ;
 
   // value method engine_issuing
   assign engine_issuing =
@@ -677,23 +657,23 @@ module mkCompactArithmetic(CLK,
 
   // inlined wires
   assign arithmetic_starting$wget =
-	     { CASE_engine_start_i_BITS_50_TO_47_1_3_2_3_3_0__ETC__q11,
-	       engine_start_i[50:47] == 4'd2,
-	       engine_start_i[50:47] != 4'd3 &&
-	       engine_start_i[50:47] != 4'd4 &&
-	       engine_start_i[50:47] != 4'd5,
-	       CASE_engine_start_i_BITS_50_TO_47_6_1_7_1_engi_ETC__q12,
-	       IF_engine_start_i_BITS_50_TO_47_43_EQ_4_57_OR__ETC___d614 } ;
+	     { CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11,
+	       engine_start_i[51:48] == 4'd2,
+	       engine_start_i[51:48] != 4'd3 &&
+	       engine_start_i[51:48] != 4'd4 &&
+	       engine_start_i[51:48] != 4'd5,
+	       CASE_engine_start_i_BITS_51_TO_48_6_1_7_1_engi_ETC__q12,
+	       IF_engine_start_i_BITS_51_TO_48_39_EQ_4_53_OR__ETC___d610 } ;
 
   // register arithmetic_active
   assign arithmetic_active$D_IN =
 	     !EN_engine_wipe &&
-	     arithmetic_starting_whas__50_OR_arithmetic_act_ETC___d459 ;
+	     arithmetic_starting_whas__46_OR_arithmetic_act_ETC___d455 ;
   assign arithmetic_active$EN = 1'd1 ;
 
   // register arithmetic_array_chained
   assign arithmetic_array_chained$D_IN =
-	     arithmetic_array_transformTickets[6] ;
+	     arithmetic_array_transformTickets[5] ;
   assign arithmetic_array_chained$EN = arithmetic_moving ;
 
   // register arithmetic_array_entering
@@ -711,66 +691,66 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_array_firstSetting$D_IN =
 	     (arithmetic_array_entering[11:10] == 2'd3) ?
 	       (arithmetic_array_entering[8] ? 4'd9 : 4'd4) :
-	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d155 ;
+	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d153 ;
   assign arithmetic_array_firstSetting$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_0
   assign arithmetic_array_inputLane_0$D_IN =
 	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d172[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[3] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[5] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[7],
-		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d172[0] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[2] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[4] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[6] } :
+	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d170[1] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[1] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[3] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[5] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[7],
+		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d170[0] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[2] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[4] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[6] } :
 	       2'd0 ;
   assign arithmetic_array_inputLane_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_1
   assign arithmetic_array_inputLane_1$D_IN =
 	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d198[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196[3] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196[5] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196[7],
-		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d198[0] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196[2] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196[4] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196[6] } :
+	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d196[1] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[1] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[3] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[5] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[7],
+		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d196[0] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[2] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[4] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[6] } :
 	       2'd1 ;
   assign arithmetic_array_inputLane_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_2
   assign arithmetic_array_inputLane_2$D_IN =
 	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d220[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218[3] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218[5] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218[7],
-		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d220[0] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218[2] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218[4] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218[6] } :
+	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d218[1] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[1] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[3] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[5] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[7],
+		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d218[0] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[2] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[4] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[6] } :
 	       2'd0 ;
   assign arithmetic_array_inputLane_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_3
   assign arithmetic_array_inputLane_3$D_IN =
 	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d242[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240[3] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240[5] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240[7],
-		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d242[0] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240[2] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240[4] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240[6] } :
+	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d240[1] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[1] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[3] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[5] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[7],
+		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d240[0] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[2] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[4] ^
+		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[6] } :
 	       2'd1 ;
   assign arithmetic_array_inputLane_3$EN = arithmetic_moving ;
 
@@ -799,14 +779,9 @@ module mkCompactArithmetic(CLK,
 	     arithmetic_array_lateTwiddle_0_stage_3 ;
   assign arithmetic_array_lateTwiddle_0_stage_4$EN = arithmetic_moving ;
 
-  // register arithmetic_array_lateTwiddle_0_stage_5
-  assign arithmetic_array_lateTwiddle_0_stage_5$D_IN =
-	     arithmetic_array_lateTwiddle_0_stage_4 ;
-  assign arithmetic_array_lateTwiddle_0_stage_5$EN = arithmetic_moving ;
-
   // register arithmetic_array_leaving_stage
   assign arithmetic_array_leaving_stage$D_IN =
-	     arithmetic_array_midway_stage_5[8:0] ;
+	     arithmetic_array_midway_stage_4[8:0] ;
   assign arithmetic_array_leaving_stage$EN = arithmetic_moving ;
 
   // register arithmetic_array_leaving_stage_1
@@ -828,11 +803,6 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_array_leaving_stage_4$D_IN =
 	     arithmetic_array_leaving_stage_3 ;
   assign arithmetic_array_leaving_stage_4$EN = arithmetic_moving ;
-
-  // register arithmetic_array_leaving_stage_5
-  assign arithmetic_array_leaving_stage_5$D_IN =
-	     arithmetic_array_leaving_stage_4 ;
-  assign arithmetic_array_leaving_stage_5$EN = arithmetic_moving ;
 
   // register arithmetic_array_middleTwiddle_0_stage
   assign arithmetic_array_middleTwiddle_0_stage$D_IN =
@@ -859,11 +829,6 @@ module mkCompactArithmetic(CLK,
 	     arithmetic_array_middleTwiddle_0_stage_3 ;
   assign arithmetic_array_middleTwiddle_0_stage_4$EN = arithmetic_moving ;
 
-  // register arithmetic_array_middleTwiddle_0_stage_5
-  assign arithmetic_array_middleTwiddle_0_stage_5$D_IN =
-	     arithmetic_array_middleTwiddle_0_stage_4 ;
-  assign arithmetic_array_middleTwiddle_0_stage_5$EN = arithmetic_moving ;
-
   // register arithmetic_array_midway_stage
   assign arithmetic_array_midway_stage$D_IN = arithmetic_array_entering ;
   assign arithmetic_array_midway_stage$EN = arithmetic_moving ;
@@ -888,67 +853,62 @@ module mkCompactArithmetic(CLK,
 	     arithmetic_array_midway_stage_3 ;
   assign arithmetic_array_midway_stage_4$EN = arithmetic_moving ;
 
-  // register arithmetic_array_midway_stage_5
-  assign arithmetic_array_midway_stage_5$D_IN =
-	     arithmetic_array_midway_stage_4 ;
-  assign arithmetic_array_midway_stage_5$EN = arithmetic_moving ;
-
   // register arithmetic_array_outputIsBottom
   assign arithmetic_array_outputIsBottom$D_IN =
-	     arithmetic_array_midway_stage_5[11:10] != 2'd2 ;
+	     arithmetic_array_midway_stage_4[11:10] != 2'd2 ;
   assign arithmetic_array_outputIsBottom$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputIsPointwise
   assign arithmetic_array_outputIsPointwise$D_IN =
-	     !arithmetic_array_transformTickets[12] ;
+	     !arithmetic_array_transformTickets[10] ;
   assign arithmetic_array_outputIsPointwise$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_0
   assign arithmetic_array_outputPosition_0$D_IN =
-	     arithmetic_array_leaving_stage_5[8] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d340 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d345 ;
+	     arithmetic_array_leaving_stage_4[8] ?
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d338 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d343 ;
   assign arithmetic_array_outputPosition_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_1
   assign arithmetic_array_outputPosition_1$D_IN =
-	     arithmetic_array_leaving_stage_5[8] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d350 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d355 ;
+	     arithmetic_array_leaving_stage_4[8] ?
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d348 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d353 ;
   assign arithmetic_array_outputPosition_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_2
   assign arithmetic_array_outputPosition_2$D_IN =
-	     arithmetic_array_transformTickets[12] ?
-	       (arithmetic_array_leaving_stage_5[8] ?
-		  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d362 :
-		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d365) :
-	       IF_arithmetic_array_midway_stage_5_40_BITS_11__ETC___d367 ;
+	     arithmetic_array_transformTickets[10] ?
+	       (arithmetic_array_leaving_stage_4[8] ?
+		  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d360 :
+		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d363) :
+	       IF_arithmetic_array_midway_stage_4_39_BITS_11__ETC___d365 ;
   assign arithmetic_array_outputPosition_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_3
   assign arithmetic_array_outputPosition_3$D_IN =
-	     arithmetic_array_transformTickets[12] ?
-	       (arithmetic_array_leaving_stage_5[8] ?
-		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d371 :
-		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d374) :
+	     arithmetic_array_transformTickets[10] ?
+	       (arithmetic_array_leaving_stage_4[8] ?
+		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d369 :
+		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d372) :
 	       2'd2 +
-	       IF_arithmetic_array_midway_stage_5_40_BITS_11__ETC___d367 ;
+	       IF_arithmetic_array_midway_stage_4_39_BITS_11__ETC___d365 ;
   assign arithmetic_array_outputPosition_3$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputRows
   assign arithmetic_array_outputRows$D_IN =
-	     arithmetic_array_transformTickets[12] ?
-	       { SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC__q13[7:2],
-		 SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC__q14[7:2] } :
-	       {2{arithmetic_array_midway_stage_5[5:0]}} ;
+	     arithmetic_array_transformTickets[10] ?
+	       { SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q13[7:2],
+		 SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q14[7:2] } :
+	       {2{arithmetic_array_midway_stage_4[5:0]}} ;
   assign arithmetic_array_outputRows$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputValid
   assign arithmetic_array_outputValid$D_IN =
 	     !EN_engine_wipe &&
-	     (arithmetic_array_pointwiseTickets[6] ||
-	      arithmetic_array_transformTickets[12]) ;
+	     (arithmetic_array_pointwiseTickets[5] ||
+	      arithmetic_array_transformTickets[10]) ;
   assign arithmetic_array_outputValid$EN = arithmetic_moving ;
 
   // register arithmetic_array_pointwiseTickets
@@ -963,9 +923,9 @@ module mkCompactArithmetic(CLK,
 
   // register arithmetic_array_secondSetting
   assign arithmetic_array_secondSetting$D_IN =
-	     arithmetic_array_transformTickets[6] ?
-	       (arithmetic_array_midway_stage_5[8] ? 4'd9 : 4'd4) :
-	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d155 ;
+	     arithmetic_array_transformTickets[5] ?
+	       (arithmetic_array_midway_stage_4[8] ? 4'd9 : 4'd4) :
+	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d153 ;
   assign arithmetic_array_secondSetting$EN = arithmetic_moving ;
 
   // register arithmetic_array_transformTickets
@@ -987,19 +947,19 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_digit$D_IN =
 	     EN_engine_wipe ?
 	       2'd0 :
-	       IF_arithmetic_starting_whas__50_THEN_IF_arithm_ETC___d486 ;
+	       IF_arithmetic_starting_whas__46_THEN_IF_arithm_ETC___d482 ;
   assign arithmetic_digit$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d464 ;
+	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d460 ;
 
   // register arithmetic_drainLeft
   assign arithmetic_drainLeft$D_IN =
 	     EN_engine_wipe ?
 	       4'd0 :
-	       IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d531 ;
+	       IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d527 ;
   assign arithmetic_drainLeft$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d522 ;
+	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d518 ;
 
   // register arithmetic_drainTarget
   assign arithmetic_drainTarget$D_IN =
@@ -1013,9 +973,9 @@ module mkCompactArithmetic(CLK,
   // register arithmetic_inLastStep
   assign arithmetic_inLastStep$D_IN =
 	     !EN_engine_wipe && !EN_engine_start &&
-	     arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d502 ;
+	     arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d498 ;
   assign arithmetic_inLastStep$EN =
-	     arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d489 ;
+	     arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d485 ;
 
   // register arithmetic_isDraining
   assign arithmetic_isDraining$D_IN =
@@ -1026,7 +986,7 @@ module mkCompactArithmetic(CLK,
 	      arithmetic_drainLeft != 4'd1) ;
   assign arithmetic_isDraining$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d522 ;
+	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d518 ;
 
   // register arithmetic_job
   assign arithmetic_job$D_IN =
@@ -1047,7 +1007,7 @@ module mkCompactArithmetic(CLK,
 		    arithmetic_job[16:0] }) ;
   assign arithmetic_job$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d464 ;
+	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d460 ;
 
   // register arithmetic_moving
   assign arithmetic_moving$D_IN =
@@ -1069,7 +1029,7 @@ module mkCompactArithmetic(CLK,
 	     EN_engine_start ? 4'd0 : arithmetic_sinceLastIssue + 4'd1 ;
   assign arithmetic_sinceLastIssue$EN =
 	     EN_engine_start ||
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d517 ;
+	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d513 ;
 
   // register arithmetic_step
   assign arithmetic_step$D_IN =
@@ -1077,7 +1037,7 @@ module mkCompactArithmetic(CLK,
 	       6'd0 :
 	       arithmetic_step + 6'd1 ;
   assign arithmetic_step$EN =
-	     arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d489 ;
+	     arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d485 ;
 
   // submodule arithmetic_array_butterflies_0
   assign arithmetic_array_butterflies_0$step_mode =
@@ -1194,17 +1154,17 @@ module mkCompactArithmetic(CLK,
 	     arithmetic_array_secondSetting[3:2] ;
   always@(arithmetic_array_secondSetting or
 	  arithmetic_constant or
-	  arithmetic_array_middleTwiddle_0_stage_5 or
-	  arithmetic_array_lateTwiddle_0_stage_5 or
+	  arithmetic_array_middleTwiddle_0_stage_4 or
+	  arithmetic_array_lateTwiddle_0_stage_4 or
 	  memory$arithmetic_responses)
   begin
     case (arithmetic_array_secondSetting[1:0])
       2'd0:
 	  arithmetic_array_butterflies_2$step_w =
-	      arithmetic_array_middleTwiddle_0_stage_5;
+	      arithmetic_array_middleTwiddle_0_stage_4;
       2'd1:
 	  arithmetic_array_butterflies_2$step_w =
-	      arithmetic_array_lateTwiddle_0_stage_5;
+	      arithmetic_array_lateTwiddle_0_stage_4;
       2'd2:
 	  arithmetic_array_butterflies_2$step_w =
 	      memory$arithmetic_responses[160:138];
@@ -1226,13 +1186,13 @@ module mkCompactArithmetic(CLK,
 	     arithmetic_array_secondSetting[3:2] ;
   always@(arithmetic_array_secondSetting or
 	  arithmetic_constant or
-	  arithmetic_array_lateTwiddle_0_stage_5 or
+	  arithmetic_array_lateTwiddle_0_stage_4 or
 	  memory$arithmetic_responses)
   begin
     case (arithmetic_array_secondSetting[1:0])
       2'd0, 2'd1:
 	  arithmetic_array_butterflies_3$step_w =
-	      arithmetic_array_lateTwiddle_0_stage_5;
+	      arithmetic_array_lateTwiddle_0_stage_4;
       2'd2:
 	  arithmetic_array_butterflies_3$step_w =
 	      memory$arithmetic_responses[183:161];
@@ -1297,74 +1257,74 @@ module mkCompactArithmetic(CLK,
   assign memory$EN_wipe = EN_wipeMemory ;
 
   // remaining internal signals
-  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q3 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311 ?
+  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q3 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q4 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304 ?
+  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q7 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311 ?
+  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 ?
 	       2'd1 :
 	       2'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q1 =
 	     IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47__ETC___d613 =
-	     { (IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594 <=
-		IF_NOT_engine_start_i_BITS_50_TO_47_43_EQ_4_57_ETC___d605) ?
-		 IF_NOT_engine_start_i_BITS_50_TO_47_43_EQ_4_57_ETC___d605 :
-		 IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594,
-	       engine_start_i[46:41] } ;
+  assign IF_IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43__ETC___d609 =
+	     { (IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590 <=
+		IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601) ?
+		 IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601 :
+		 IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590,
+	       engine_start_i[47:42] } ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302) ?
 	       2'd1 :
 	       2'd0 ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_NOT_engine_start_i_BITS_50_TO_47_43_EQ_4_57_ETC___d605 =
-	     (engine_start_i[50:47] != 4'd4 &&
-	      engine_start_i[50:47] != 4'd5 &&
-	      engine_start_i[50:47] != 4'd9 ||
-	      engine_start_i[28:23] == engine_start_i[40:35]) ?
+  assign IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601 =
+	     (engine_start_i[51:48] != 4'd4 &&
+	      engine_start_i[51:48] != 4'd5 &&
+	      engine_start_i[51:48] != 4'd9 ||
+	      engine_start_i[29:24] == engine_start_i[41:36]) ?
 	       2'd0 :
-	       IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d604 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d172 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[0] ?
+	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d600 ;
+  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d170 =
+	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d198 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d196 =
+	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d220 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d218 =
+	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d242 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d240 =
+	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d295 =
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292[0] ?
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d293 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d295[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292[3] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292[5] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292[7] ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d295[0] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292[2] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292[4] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292[6] ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d293[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[3] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[5] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[7] ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d293[0] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[2] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[4] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[6] ;
   assign IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d39 =
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35[0] ?
 	       2'd1 :
@@ -1380,19 +1340,19 @@ module mkCompactArithmetic(CLK,
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35[2] ^
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35[4] ^
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35[6] ;
-  assign IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d531 =
+  assign IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d527 =
 	     (arithmetic_active &&
 	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
 	      arithmetic_inLastStep) ?
-	       ((arithmetic_job[61:60] == 2'd3) ? 4'd14 : 4'd8) :
+	       ((arithmetic_job[61:60] == 2'd3) ? 4'd12 : 4'd7) :
 	       arithmetic_drainLeft - 4'd1 ;
-  assign IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d155 =
+  assign IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d153 =
 	     { (arithmetic_array_entering[11:10] == 2'd0) ?
 		 arithmetic_array_entering[11:10] :
 		 2'd1,
 	       arithmetic_array_entering[9] ? 2'd3 : 2'd2 } ;
-  assign IF_arithmetic_array_midway_stage_5_40_BITS_11__ETC___d367 =
-	     (arithmetic_array_midway_stage_5[11:10] == 2'd2) ? 2'd0 : 2'd1 ;
+  assign IF_arithmetic_array_midway_stage_4_39_BITS_11__ETC___d365 =
+	     (arithmetic_array_midway_stage_4[11:10] == 2'd2) ? 2'd0 : 2'd1 ;
   assign IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d105 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
@@ -1405,7 +1365,7 @@ module mkCompactArithmetic(CLK,
 		  arithmetic_array_butterflies_1$bottom :
 		  arithmetic_array_butterflies_1$top) :
 	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d98 ;
-  assign IF_arithmetic_starting_whas__50_THEN_IF_arithm_ETC___d486 =
+  assign IF_arithmetic_starting_whas__46_THEN_IF_arithm_ETC___d482 =
 	     EN_engine_start ?
 	       ((arithmetic_starting$wget[61:60] == 2'd3 &&
 		 !arithmetic_starting$wget[59]) ?
@@ -1414,88 +1374,88 @@ module mkCompactArithmetic(CLK,
 	       (arithmetic_job[59] ?
 		  arithmetic_digit + 2'd1 :
 		  arithmetic_digit - 2'd1) ;
-  assign IF_engine_start_i_BITS_25_TO_23_95_EQ_engine_s_ETC___d603 =
-	     (engine_start_i[25:23] == engine_start_i[37:35]) ?
-	       IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594 +
+  assign IF_engine_start_i_BITS_26_TO_24_91_EQ_engine_s_ETC___d599 =
+	     (engine_start_i[26:24] == engine_start_i[38:36]) ?
+	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590 +
 	       2'd1 :
-	       (((engine_start_i[50:47] == 4'd3 ||
-		  engine_start_i[50:47] == 4'd4 ||
-		  engine_start_i[50:47] == 4'd5 ||
-		  engine_start_i[50:47] == 4'd6 ||
-		  engine_start_i[50:47] == 4'd7) &&
-		 engine_start_i[25:23] == engine_start_i[31:29] &&
-		 !engine_start_i_BITS_28_TO_23_69_EQ_engine_star_ETC___d585) ?
+	       (((engine_start_i[51:48] == 4'd3 ||
+		  engine_start_i[51:48] == 4'd4 ||
+		  engine_start_i[51:48] == 4'd5 ||
+		  engine_start_i[51:48] == 4'd6 ||
+		  engine_start_i[51:48] == 4'd7) &&
+		 engine_start_i[26:24] == engine_start_i[32:30] &&
+		 !engine_start_i_BITS_29_TO_24_65_EQ_engine_star_ETC___d581) ?
 		  2'd1 :
 		  2'd0) ;
-  assign IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594 =
-	     ((engine_start_i[50:47] == 4'd3 ||
-	       engine_start_i[50:47] == 4'd4 ||
-	       engine_start_i[50:47] == 4'd5 ||
-	       engine_start_i[50:47] == 4'd6 ||
-	       engine_start_i[50:47] == 4'd7) &&
-	      engine_start_i[37:35] == engine_start_i[31:29] &&
-	      engine_start_i[40:35] != engine_start_i[34:29]) ?
+  assign IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590 =
+	     ((engine_start_i[51:48] == 4'd3 ||
+	       engine_start_i[51:48] == 4'd4 ||
+	       engine_start_i[51:48] == 4'd5 ||
+	       engine_start_i[51:48] == 4'd6 ||
+	       engine_start_i[51:48] == 4'd7) &&
+	      engine_start_i[38:36] == engine_start_i[32:30] &&
+	      engine_start_i[41:36] != engine_start_i[35:30]) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d604 =
-	     ((engine_start_i[50:47] == 4'd3 ||
-	       engine_start_i[50:47] == 4'd4 ||
-	       engine_start_i[50:47] == 4'd5 ||
-	       engine_start_i[50:47] == 4'd6 ||
-	       engine_start_i[50:47] == 4'd7) &&
-	      engine_start_i_BITS_28_TO_23_69_EQ_engine_star_ETC___d585) ?
-	       IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594 :
-	       IF_engine_start_i_BITS_25_TO_23_95_EQ_engine_s_ETC___d603 ;
-  assign IF_engine_start_i_BITS_50_TO_47_43_EQ_4_57_OR__ETC___d614 =
-	     { CASE_engine_start_i_BITS_50_TO_47_4_engine_sta_ETC__q9,
-	       engine_start_i[34:29],
-	       CASE_engine_start_i_BITS_50_TO_47_6_engine_sta_ETC__q10,
-	       NOT_engine_start_i_BITS_50_TO_47_43_EQ_3_47_56_ETC___d609,
-	       IF_IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47__ETC___d613 } ;
-  assign NOT_engine_start_i_BITS_50_TO_47_43_EQ_3_47_56_ETC___d609 =
-	     { engine_start_i[50:47] != 4'd3 && engine_start_i[50:47] != 4'd8,
-	       IF_NOT_engine_start_i_BITS_50_TO_47_43_EQ_4_57_ETC___d605,
-	       engine_start_i[50:47] == 4'd3 ||
-	       engine_start_i[50:47] == 4'd4 ||
-	       engine_start_i[50:47] == 4'd5,
-	       IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594,
+  assign IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d600 =
+	     ((engine_start_i[51:48] == 4'd3 ||
+	       engine_start_i[51:48] == 4'd4 ||
+	       engine_start_i[51:48] == 4'd5 ||
+	       engine_start_i[51:48] == 4'd6 ||
+	       engine_start_i[51:48] == 4'd7) &&
+	      engine_start_i_BITS_29_TO_24_65_EQ_engine_star_ETC___d581) ?
+	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590 :
+	       IF_engine_start_i_BITS_26_TO_24_91_EQ_engine_s_ETC___d599 ;
+  assign IF_engine_start_i_BITS_51_TO_48_39_EQ_4_53_OR__ETC___d610 =
+	     { CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q9,
+	       engine_start_i[35:30],
+	       CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q10,
+	       NOT_engine_start_i_BITS_51_TO_48_39_EQ_3_43_52_ETC___d605,
+	       IF_IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43__ETC___d609 } ;
+  assign NOT_engine_start_i_BITS_51_TO_48_39_EQ_3_43_52_ETC___d605 =
+	     { engine_start_i[51:48] != 4'd3 && engine_start_i[51:48] != 4'd8,
+	       IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601,
+	       engine_start_i[51:48] == 4'd3 ||
+	       engine_start_i[51:48] == 4'd4 ||
+	       engine_start_i[51:48] == 4'd5,
+	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590,
 	       1'd1,
-	       CASE_engine_start_i_BITS_50_TO_47_6_IF_engine__ETC__q8 } ;
-  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d196 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170 |
+	       CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q8 } ;
+  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194 =
+	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 |
 	     (arithmetic_array_entering[8] ?
-		SEL_ARR_2_8_32_128_91_arithmetic_array_enterin_ETC___d192 :
-		SEL_ARR_1_4_16_64_93_arithmetic_array_entering_ETC___d194) ;
-  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d218 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170 |
+		SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 :
+		SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192) ;
+  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216 =
+	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 |
 	     (arithmetic_array_entering[8] ?
-		SEL_ARR_1_4_16_64_93_arithmetic_array_entering_ETC___d194 :
-		SEL_ARR_2_8_32_128_91_arithmetic_array_enterin_ETC___d192) ;
-  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d240 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170 |
+		SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 :
+		SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190) ;
+  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238 =
+	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 |
 	     CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2 ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC__q13 =
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292 |
-	     y__h21541 ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC__q14 =
-	     SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292 |
-	     y__h23192 ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q13 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 |
+	     y__h21223 ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q14 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 |
+	     y__h22871 ;
   assign SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q16 =
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 |
-	     y__h5810 ;
+	     y__h5690 ;
   assign SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q17 =
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 |
-	     y__h7435 ;
-  assign _theResult____h21501 =
-	     { IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q3[0] } ;
-  assign _theResult____h5774 =
+	     y__h7315 ;
+  assign _theResult____h21183 =
+	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q3[0] } ;
+  assign _theResult____h5654 =
 	     { IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
@@ -1504,57 +1464,57 @@ module mkCompactArithmetic(CLK,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q1[0] } ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d464 =
+  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d460 =
 	     arithmetic_active &&
 	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
 	     arithmetic_step == 6'd63 &&
 	     !arithmetic_inLastStep ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d522 =
+  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d518 =
 	     arithmetic_active &&
 	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
 	     arithmetic_inLastStep ||
 	     arithmetic_isDraining ;
-  assign arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d502 =
+  assign arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d498 =
 	     arithmetic_digit == (arithmetic_job[59] ? 2'd3 : 2'd0) &&
 	     arithmetic_step == 6'd62 ;
   assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 =
 	     arithmetic_round == arithmetic_job[7:6] ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d517 =
+  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d513 =
 	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     arithmetic_sinceLastIssue != 4'd15 ;
-  assign arithmetic_starting_whas__50_OR_arithmetic_act_ETC___d459 =
+  assign arithmetic_starting_whas__46_OR_arithmetic_act_ETC___d455 =
 	     EN_engine_start ||
 	     arithmetic_active &&
 	     (!arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 ||
 	      !arithmetic_inLastStep) ;
-  assign arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d489 =
+  assign arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d485 =
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
 	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 ;
-  assign engine_start_i_BITS_28_TO_23_69_EQ_engine_star_ETC___d585 =
-	     engine_start_i[28:23] == engine_start_i[34:29] ;
-  assign x__h10497 = { 4'd0, arithmetic_array_entering[3:0] } ;
-  assign x__h21745 = { 4'd0, arithmetic_array_leaving_stage_5[3:0] } ;
-  assign x__h5989 = { 4'd0, arithmetic_step[3:0] } ;
-  assign y__h10498 = { arithmetic_array_entering[5:4], 6'd0 } ;
-  assign y__h21541 = window__h21497 & _theResult____h21501 ;
-  assign y__h21746 = { arithmetic_array_leaving_stage_5[5:4], 6'd0 } ;
-  assign y__h23192 = window__h21497 & y__h23193 ;
-  assign y__h23193 =
-	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q3[0] } ;
-  assign y__h5810 = window__h5770 & _theResult____h5774 ;
-  assign y__h5990 = { arithmetic_step[5:4], 6'd0 } ;
-  assign y__h7435 = window__h5770 & y__h7436 ;
-  assign y__h7436 =
+  assign engine_start_i_BITS_29_TO_24_65_EQ_engine_star_ETC___d581 =
+	     engine_start_i[29:24] == engine_start_i[35:30] ;
+  assign x__h10179 = { 4'd0, arithmetic_array_entering[3:0] } ;
+  assign x__h21424 = { 4'd0, arithmetic_array_leaving_stage_4[3:0] } ;
+  assign x__h5869 = { 4'd0, arithmetic_step[3:0] } ;
+  assign y__h10180 = { arithmetic_array_entering[5:4], 6'd0 } ;
+  assign y__h21223 = window__h21179 & _theResult____h21183 ;
+  assign y__h21425 = { arithmetic_array_leaving_stage_4[5:4], 6'd0 } ;
+  assign y__h22871 = window__h21179 & y__h22872 ;
+  assign y__h22872 =
+	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q3[0] } ;
+  assign y__h5690 = window__h5650 & _theResult____h5654 ;
+  assign y__h5870 = { arithmetic_step[5:4], 6'd0 } ;
+  assign y__h7315 = window__h5650 & y__h7316 ;
+  assign y__h7316 =
 	     { ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
@@ -1566,22 +1526,22 @@ module mkCompactArithmetic(CLK,
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h5770 = 8'd3;
-      2'd1: window__h5770 = 8'd12;
-      2'd2: window__h5770 = 8'd48;
-      2'd3: window__h5770 = 8'd192;
+      2'd0: window__h5650 = 8'd3;
+      2'd1: window__h5650 = 8'd12;
+      2'd2: window__h5650 = 8'd48;
+      2'd3: window__h5650 = 8'd192;
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5)
+  always@(arithmetic_array_leaving_stage_4)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
-      2'd0: window__h21497 = 8'd3;
-      2'd1: window__h21497 = 8'd12;
-      2'd2: window__h21497 = 8'd48;
-      2'd3: window__h21497 = 8'd192;
+    case (arithmetic_array_leaving_stage_4[7:6])
+      2'd0: window__h21179 = 8'd3;
+      2'd1: window__h21179 = 8'd12;
+      2'd2: window__h21179 = 8'd48;
+      2'd3: window__h21179 = 8'd192;
     endcase
   end
-  always@(arithmetic_digit or arithmetic_step or x__h5989 or y__h5990)
+  always@(arithmetic_digit or arithmetic_step or x__h5869 or y__h5870)
   begin
     case (arithmetic_digit)
       2'd0:
@@ -1592,48 +1552,48 @@ module mkCompactArithmetic(CLK,
 	      { arithmetic_step[5:2], 2'd0, arithmetic_step[1:0] };
       2'd2:
 	  SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 =
-	      x__h5989 | y__h5990;
+	      x__h5869 | y__h5870;
       2'd3:
 	  SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 =
 	      { 2'd0, arithmetic_step };
     endcase
   end
-  always@(arithmetic_array_entering)
-  begin
-    case (arithmetic_array_entering[7:6])
-      2'd0: SEL_ARR_2_8_32_128_91_arithmetic_array_enterin_ETC___d192 = 8'd2;
-      2'd1: SEL_ARR_2_8_32_128_91_arithmetic_array_enterin_ETC___d192 = 8'd8;
-      2'd2: SEL_ARR_2_8_32_128_91_arithmetic_array_enterin_ETC___d192 = 8'd32;
-      2'd3:
-	  SEL_ARR_2_8_32_128_91_arithmetic_array_enterin_ETC___d192 = 8'd128;
-    endcase
-  end
-  always@(arithmetic_array_entering or x__h10497 or y__h10498)
+  always@(arithmetic_array_entering or x__h10179 or y__h10180)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170 =
+	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 =
 	      { arithmetic_array_entering[5:0], 2'd0 };
       2'd1:
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170 =
+	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 =
 	      { arithmetic_array_entering[5:2],
 		2'd0,
 		arithmetic_array_entering[1:0] };
       2'd2:
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170 =
-	      x__h10497 | y__h10498;
+	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 =
+	      x__h10179 | y__h10180;
       2'd3:
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170 =
+	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 =
 	      { 2'd0, arithmetic_array_entering[5:0] };
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[7:6])
-      2'd0: SEL_ARR_1_4_16_64_93_arithmetic_array_entering_ETC___d194 = 8'd1;
-      2'd1: SEL_ARR_1_4_16_64_93_arithmetic_array_entering_ETC___d194 = 8'd4;
-      2'd2: SEL_ARR_1_4_16_64_93_arithmetic_array_entering_ETC___d194 = 8'd16;
-      2'd3: SEL_ARR_1_4_16_64_93_arithmetic_array_entering_ETC___d194 = 8'd64;
+      2'd0: SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 = 8'd2;
+      2'd1: SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 = 8'd8;
+      2'd2: SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 = 8'd32;
+      2'd3:
+	  SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 = 8'd128;
+    endcase
+  end
+  always@(arithmetic_array_entering)
+  begin
+    case (arithmetic_array_entering[7:6])
+      2'd0: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 = 8'd1;
+      2'd1: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 = 8'd4;
+      2'd2: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 = 8'd16;
+      2'd3: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 = 8'd64;
     endcase
   end
   always@(arithmetic_array_entering)
@@ -1645,99 +1605,99 @@ module mkCompactArithmetic(CLK,
       2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2 = 8'd192;
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or x__h21745 or y__h21746)
+  always@(arithmetic_array_leaving_stage_4 or x__h21424 or y__h21425)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0:
-	  SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292 =
-	      { arithmetic_array_leaving_stage_5[5:0], 2'd0 };
+	  SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 =
+	      { arithmetic_array_leaving_stage_4[5:0], 2'd0 };
       2'd1:
-	  SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292 =
-	      { arithmetic_array_leaving_stage_5[5:2],
+	  SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 =
+	      { arithmetic_array_leaving_stage_4[5:2],
 		2'd0,
-		arithmetic_array_leaving_stage_5[1:0] };
+		arithmetic_array_leaving_stage_4[1:0] };
       2'd2:
-	  SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292 =
-	      x__h21745 | y__h21746;
+	  SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 =
+	      x__h21424 | y__h21425;
       2'd3:
-	  SEL_ARR_arithmetic_array_leaving_stage_5_78_BI_ETC___d292 =
-	      { 2'd0, arithmetic_array_leaving_stage_5[5:0] };
+	  SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 =
+	      { 2'd0, arithmetic_array_leaving_stage_4[5:0] };
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q4)
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d350 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q4[0] };
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d348 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4[0] };
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q4)
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d340 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q4[0] };
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d338 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4[0] };
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311 or
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d362 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d360 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5[0] };
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311 or
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d371 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d311,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d369 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5[0] };
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304 or
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d374 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d372 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6[0] };
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q7)
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d365 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q7[0] };
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d363 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] };
     endcase
   end
   always@(engine_start_i or
-	  IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594)
+	  IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590)
   begin
-    case (engine_start_i[50:47])
+    case (engine_start_i[51:48])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_50_TO_47_6_IF_engine__ETC__q8 =
-	      IF_engine_start_i_BITS_50_TO_47_43_EQ_3_47_OR__ETC___d594;
-      default: CASE_engine_start_i_BITS_50_TO_47_6_IF_engine__ETC__q8 = 2'd0;
+	  CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q8 =
+	      IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590;
+      default: CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q8 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_3 or
@@ -1784,22 +1744,22 @@ module mkCompactArithmetic(CLK,
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[50:47])
+    case (engine_start_i[51:48])
       4'd4, 4'd5, 4'd9:
-	  CASE_engine_start_i_BITS_50_TO_47_4_engine_sta_ETC__q9 =
-	      engine_start_i[28:23];
-      default: CASE_engine_start_i_BITS_50_TO_47_4_engine_sta_ETC__q9 =
-		   engine_start_i[40:35];
+	  CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q9 =
+	      engine_start_i[29:24];
+      default: CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q9 =
+		   engine_start_i[41:36];
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[50:47])
+    case (engine_start_i[51:48])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_50_TO_47_6_engine_sta_ETC__q10 =
-	      engine_start_i[34:29];
-      default: CASE_engine_start_i_BITS_50_TO_47_6_engine_sta_ETC__q10 =
-		   engine_start_i[40:35];
+	  CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q10 =
+	      engine_start_i[35:30];
+      default: CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q10 =
+		   engine_start_i[41:36];
     endcase
   end
   always@(arithmetic_array_outputPosition_1 or
@@ -1844,65 +1804,65 @@ module mkCompactArithmetic(CLK,
 	      arithmetic_array_butterflies_3$bottom;
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304 or
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d355 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d353 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6[0] };
     endcase
   end
-  always@(arithmetic_array_leaving_stage_5 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q7)
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7)
   begin
-    case (arithmetic_array_leaving_stage_5[7:6])
+    case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d345 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_5_78_ETC___d304,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_5_ETC__q7[0] };
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d343 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] };
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[50:47])
+    case (engine_start_i[51:48])
       4'd1, 4'd2:
-	  CASE_engine_start_i_BITS_50_TO_47_1_3_2_3_3_0__ETC__q11 = 2'd3;
+	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11 = 2'd3;
       4'd3, 4'd8:
-	  CASE_engine_start_i_BITS_50_TO_47_1_3_2_3_3_0__ETC__q11 = 2'd0;
+	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11 = 2'd0;
       4'd5, 4'd7:
-	  CASE_engine_start_i_BITS_50_TO_47_1_3_2_3_3_0__ETC__q11 = 2'd2;
-      default: CASE_engine_start_i_BITS_50_TO_47_1_3_2_3_3_0__ETC__q11 = 2'd1;
+	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11 = 2'd2;
+      default: CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11 = 2'd1;
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[50:47])
+    case (engine_start_i[51:48])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_50_TO_47_6_1_7_1_engi_ETC__q12 = 23'd1;
-      default: CASE_engine_start_i_BITS_50_TO_47_6_1_7_1_engi_ETC__q12 =
+	  CASE_engine_start_i_BITS_51_TO_48_6_1_7_1_engi_ETC__q12 = 23'd1;
+      default: CASE_engine_start_i_BITS_51_TO_48_6_1_7_1_engi_ETC__q12 =
 		   engine_start_i[22:0];
     endcase
   end
   always@(arithmetic_array_entering or
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170)
+	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 =
 	      { 1'd1,
-		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[7:2] };
+		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[7:2] };
       2'd1:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 =
 	      { 3'd1,
-		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[7:4] };
+		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[7:4] };
       2'd2:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 =
 	      { 5'd1,
-		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d170[7:6] };
+		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[7:6] };
       2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 = 7'd1;
     endcase
   end
@@ -1983,9 +1943,6 @@ module mkCompactArithmetic(CLK,
     if (arithmetic_array_lateTwiddle_0_stage_4$EN)
       arithmetic_array_lateTwiddle_0_stage_4 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_lateTwiddle_0_stage_4$D_IN;
-    if (arithmetic_array_lateTwiddle_0_stage_5$EN)
-      arithmetic_array_lateTwiddle_0_stage_5 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_lateTwiddle_0_stage_5$D_IN;
     if (arithmetic_array_leaving_stage$EN)
       arithmetic_array_leaving_stage <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_leaving_stage$D_IN;
@@ -2001,9 +1958,6 @@ module mkCompactArithmetic(CLK,
     if (arithmetic_array_leaving_stage_4$EN)
       arithmetic_array_leaving_stage_4 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_leaving_stage_4$D_IN;
-    if (arithmetic_array_leaving_stage_5$EN)
-      arithmetic_array_leaving_stage_5 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_leaving_stage_5$D_IN;
     if (arithmetic_array_middleTwiddle_0_stage$EN)
       arithmetic_array_middleTwiddle_0_stage <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_middleTwiddle_0_stage$D_IN;
@@ -2019,9 +1973,6 @@ module mkCompactArithmetic(CLK,
     if (arithmetic_array_middleTwiddle_0_stage_4$EN)
       arithmetic_array_middleTwiddle_0_stage_4 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_middleTwiddle_0_stage_4$D_IN;
-    if (arithmetic_array_middleTwiddle_0_stage_5$EN)
-      arithmetic_array_middleTwiddle_0_stage_5 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_middleTwiddle_0_stage_5$D_IN;
     if (arithmetic_array_midway_stage$EN)
       arithmetic_array_midway_stage <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_midway_stage$D_IN;
@@ -2037,9 +1988,6 @@ module mkCompactArithmetic(CLK,
     if (arithmetic_array_midway_stage_4$EN)
       arithmetic_array_midway_stage_4 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_midway_stage_4$D_IN;
-    if (arithmetic_array_midway_stage_5$EN)
-      arithmetic_array_midway_stage_5 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_midway_stage_5$D_IN;
     if (arithmetic_array_outputIsBottom$EN)
       arithmetic_array_outputIsBottom <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_outputIsBottom$D_IN;
@@ -2100,25 +2048,21 @@ module mkCompactArithmetic(CLK,
     arithmetic_array_lateTwiddle_0_stage_2 = 23'h2AAAAA;
     arithmetic_array_lateTwiddle_0_stage_3 = 23'h2AAAAA;
     arithmetic_array_lateTwiddle_0_stage_4 = 23'h2AAAAA;
-    arithmetic_array_lateTwiddle_0_stage_5 = 23'h2AAAAA;
     arithmetic_array_leaving_stage = 9'h0AA;
     arithmetic_array_leaving_stage_1 = 9'h0AA;
     arithmetic_array_leaving_stage_2 = 9'h0AA;
     arithmetic_array_leaving_stage_3 = 9'h0AA;
     arithmetic_array_leaving_stage_4 = 9'h0AA;
-    arithmetic_array_leaving_stage_5 = 9'h0AA;
     arithmetic_array_middleTwiddle_0_stage = 23'h2AAAAA;
     arithmetic_array_middleTwiddle_0_stage_1 = 23'h2AAAAA;
     arithmetic_array_middleTwiddle_0_stage_2 = 23'h2AAAAA;
     arithmetic_array_middleTwiddle_0_stage_3 = 23'h2AAAAA;
     arithmetic_array_middleTwiddle_0_stage_4 = 23'h2AAAAA;
-    arithmetic_array_middleTwiddle_0_stage_5 = 23'h2AAAAA;
     arithmetic_array_midway_stage = 13'h0AAA;
     arithmetic_array_midway_stage_1 = 13'h0AAA;
     arithmetic_array_midway_stage_2 = 13'h0AAA;
     arithmetic_array_midway_stage_3 = 13'h0AAA;
     arithmetic_array_midway_stage_4 = 13'h0AAA;
-    arithmetic_array_midway_stage_5 = 13'h0AAA;
     arithmetic_array_outputIsBottom = 1'h0;
     arithmetic_array_outputIsPointwise = 1'h0;
     arithmetic_array_outputPosition_0 = 2'h2;

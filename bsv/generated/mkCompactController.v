@@ -146,7 +146,7 @@ module mkCompactController(CLK,
   // inlined wires
   reg [4 : 0] sequencer_sponge_next$wget;
   wire [111 : 0] scoreboard_streamPut$wget;
-  wire [50 : 0] scoreboard_arithmeticPut$wget;
+  wire [51 : 0] scoreboard_arithmeticPut$wget;
   wire [43 : 0] programs_writing$wget;
   wire [9 : 0] programs_wiping$wget;
   wire counted_totals_0_next$whas,
@@ -227,8 +227,8 @@ module mkCompactController(CLK,
   wire running$D_IN, running$EN;
 
   // register scoreboard_arithmeticNext
-  reg [50 : 0] scoreboard_arithmeticNext;
-  wire [50 : 0] scoreboard_arithmeticNext$D_IN;
+  reg [51 : 0] scoreboard_arithmeticNext;
+  wire [51 : 0] scoreboard_arithmeticNext$D_IN;
   wire scoreboard_arithmeticNext$EN;
 
   // register scoreboard_arithmeticWaits
@@ -361,7 +361,7 @@ module mkCompactController(CLK,
   // ports of submodule engines
   wire [111 : 0] engines$stream_start_job;
   wire [63 : 0] engines$stream_host_response, engines$stream_host_write_data;
-  wire [50 : 0] engines$arithmetic_canStart_i, engines$arithmetic_start_i;
+  wire [51 : 0] engines$arithmetic_canStart_i, engines$arithmetic_start_i;
   wire [32 : 0] engines$stream_message_put_piece;
   wire [27 : 0] engines$arithmetic_draining,
 		engines$arithmetic_issuing,
@@ -412,218 +412,225 @@ module mkCompactController(CLK,
   wire WILL_FIRE_RL_sequencer_dispatch, WILL_FIRE_RL_sequencer_execute;
 
   // remaining internal signals
-  reg [15 : 0] SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782;
-  reg [5 : 0] IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91;
-  reg [4 : 0] IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d918;
+  reg [15 : 0] SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804;
+  reg [5 : 0] IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113;
+  reg [4 : 0] IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940;
   reg [1 : 0] CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q19,
-	      CASE_sequencer_word_BITS_4_TO_0_10_0_11_0_12_0_2__q20;
+	      CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q20;
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q17,
       CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q18,
-      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1153,
-      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1262,
-      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758,
-      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d834,
-      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1200,
-      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1269,
-      SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796,
-      SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749;
-  wire [95 : 0] x_wget__h16457;
-  wire [31 : 0] b__h24727,
-		b__h24921,
-		b__h25115,
-		b__h25309,
-		b__h25503,
-		b__h25697;
-  wire [15 : 0] _0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d808,
-		b__h17112,
-		b__h17306,
-		b__h17500,
-		b__h17694,
-		b__h17888,
-		b__h18082,
-		b__h18276;
-  wire [10 : 0] IF_sequencer_begun_read__17_THEN_IF_sequencer__ETC___d813,
-		b__h16686,
-		b__h18650,
-		b__h18844,
-		b__h19038,
-		b__h19232,
-		sequencer_position_read__05_PLUS_1___d820;
-  wire [9 : 0] b__h15986;
+      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201,
+      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333,
+      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780,
+      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856,
+      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248,
+      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340,
+      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818,
+      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771;
+  wire [95 : 0] x_wget__h16452;
+  wire [31 : 0] b__h24743,
+		b__h24937,
+		b__h25131,
+		b__h25325,
+		b__h25519,
+		b__h25713;
+  wire [15 : 0] _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830,
+		b__h17107,
+		b__h17301,
+		b__h17495,
+		b__h17689,
+		b__h17883,
+		b__h18077,
+		b__h18271;
+  wire [10 : 0] IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835,
+		b__h16681,
+		b__h18645,
+		b__h18839,
+		b__h19033,
+		b__h19227,
+		sequencer_position_read__27_PLUS_1___d842;
+  wire [9 : 0] b__h15981;
   wire [5 : 0] enginesarithmetic_draining_BITS_12_TO_7__q9,
 	       enginesarithmetic_draining_BITS_19_TO_14__q10,
 	       enginesarithmetic_draining_BITS_26_TO_21__q11,
 	       enginesarithmetic_draining_BITS_5_TO_0__q12,
 	       enginesarithmetic_issuing_BITS_12_TO_7__q5,
-	       enginesarithmetic_issuing_BITS_19_TO_14__q7,
-	       enginesarithmetic_issuing_BITS_26_TO_21__q6,
+	       enginesarithmetic_issuing_BITS_19_TO_14__q6,
+	       enginesarithmetic_issuing_BITS_26_TO_21__q7,
 	       enginesarithmetic_issuing_BITS_5_TO_0__q8,
-	       enginesstream_footprint_BITS_12_TO_7__q14,
-	       enginesstream_footprint_BITS_19_TO_14__q13,
+	       enginesstream_footprint_BITS_12_TO_7__q13,
+	       enginesstream_footprint_BITS_19_TO_14__q14,
 	       enginesstream_footprint_BITS_26_TO_21__q15,
 	       enginesstream_footprint_BITS_5_TO_0__q16,
-	       scoreboard_arithmeticNext_BITS_28_TO_23__q3,
+	       scoreboard_arithmeticNext_BITS_29_TO_24__q2,
 	       scoreboard_streamNext_BITS_29_TO_24__q4,
 	       scoreboard_streamNext_BITS_35_TO_30__q1,
-	       scoreboard_streamNext_BITS_41_TO_36__q2;
-  wire [4 : 0] IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d913;
-  wire [3 : 0] IF_IF_sequencer_word_read__21_BITS_7_TO_5_22_E_ETC___d1316,
-	       IF_NOT_settings_wget__4_BITS_43_TO_12_085_EQ_0_ETC___d1320,
-	       IF_messageLost_read__082_THEN_8_ELSE_IF_comman_ETC___d1322,
-	       IF_sequencer_position_read__05_BIT_10_090_THEN_ETC___d1318,
-	       IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1314;
-  wire [2 : 0] b__h19459, x__h20431;
-  wire IF_NOT_engines_arithmetic_draining__59_BIT_6_8_ETC___d1050,
-       IF_NOT_engines_arithmetic_issuing__78_BIT_6_05_ETC___d1045,
-       IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1026,
-       IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1029,
-       IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1031,
-       IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1033,
-       IF_NOT_engines_stream_footprint__51_BIT_6_75_7_ETC___d1027,
-       IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d422,
-       IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d426,
-       IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d430,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d105,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d133,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d138,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d143,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d149,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d153,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d157,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d166,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d184,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d192,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d200,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d221,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d226,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d231,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d237,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d241,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d245,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d254,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d265,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d273,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d281,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d302,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d307,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d312,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d318,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d322,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d326,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d335,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d77,
-       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d92,
-       IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d291,
-       IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d294,
-       IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d210,
-       IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d213,
-       IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d379,
-       IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d383,
-       IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d387,
-       IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d408,
-       IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d412,
-       IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d416,
-       IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1205,
-       IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1270,
-       IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1310,
-       IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1217,
-       IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1280,
-       IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d893,
-       NOT_commanded_whas__83_238_OR_NOT_commanded_wg_ETC___d1284,
-       NOT_engines_arithmetic_draining__59_BIT_6_86_8_ETC___d298,
-       NOT_engines_arithmetic_issuing__78_BIT_6_05_06_ETC___d217,
-       NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d392,
-       NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d406,
-       NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d442,
-       NOT_engines_stream_footprint__51_BIT_6_75_76_O_ETC___d390,
-       NOT_engines_stream_hungry__023_041_OR_engines__ETC___d1071,
-       NOT_scoreboard_arithmeticNext_read__5_BITS_50__ETC___d597,
-       NOT_scoreboard_arithmeticNext_read__5_BITS_50__ETC___d607,
-       NOT_scoreboard_arithmeticWaits_read__2_3_OR_se_ETC___d258,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d108,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d130,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d146,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d161,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d169,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d203,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d234,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d250,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d257,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d284,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d315,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d331,
-       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d338,
-       NOT_scoreboard_streamWaits_read__1_43_OR_setti_ETC___d443,
-       NOT_sequencer_begun_read__17_18_OR_sequencer_v_ETC___d803,
-       NOT_sequencer_word_read__21_BITS_3_TO_0_24_EQ__ETC___d754,
-       NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d1278,
-       NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d847,
-       NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d854,
-       NOT_wiping_read_AND_running_read__20_AND_NOT_m_ETC___d1294,
-       NOT_wiping_read_AND_running_read__20_AND_messa_ETC___d1302,
-       _0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d1206,
-       _0_CONCAT_sequencer_word_read__21_BITS_18_TO_8__ETC___d1173,
-       _0_CONCAT_sequencer_word_read__21_BITS_21_TO_8__ETC___d1160,
-       _0_CONCAT_sequencer_word_read__21_BITS_32_TO_19_ETC___d1182,
-       _0_CONCAT_sequencer_word_read__21_BITS_35_TO_22_ETC___d1165,
-       _0_CONCAT_sequencer_word_read__21_BITS_41_TO_31_ETC___d1189,
-       _0_CONCAT_sequencer_word_read__21_BITS_52_TO_42_ETC___d1195,
-       commanded_whas__83_AND_commanded_wget__84_EQ_2_ETC___d1222,
-       counted_totals_5_read__076_EQ_settings_wget__4_ETC___d1088,
-       engines_stream_footprint__51_BIT_13_52_AND_sco_ETC___d585,
-       engines_stream_footprint__51_BIT_13_52_AND_sco_ETC___d611,
-       engines_stream_footprint__51_BIT_6_75_AND_scor_ETC___d582,
-       running_read__20_AND_NOT_engines_stream_hungry_ETC___d1044,
-       running_read__20_AND_messageLost_read__082_OR__ETC___d1226,
-       running_read__20_AND_messageLost_read__082_OR__ETC___d1308,
-       scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d394,
-       scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d398,
-       scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d402,
-       scoreboard_arithmeticNext_read__5_BITS_43_TO_4_ETC___d439,
-       scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d115,
-       scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d126,
-       scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d356,
-       scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d363,
-       scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d370,
-       scoreboard_arithmeticNext_read__5_BITS_50_TO_4_ETC___d419,
-       scoreboard_arithmeticNext_read__5_BITS_50_TO_4_ETC___d435,
-       scoreboard_arithmeticWaits_read__2_AND_NOT_set_ETC___d489,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1048,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1053,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d459,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d467,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d474,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d482,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d486,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d498,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d499,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d503,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d512,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d522,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d526,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d534,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d535,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d539,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d548,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d558,
-       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d562,
-       scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d1035,
-       scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d570,
-       scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d1056,
-       scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d566,
-       sequencer_valid_read__19_AND_IF_sequencer_word_ETC___d1290,
-       sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_25_ETC___d831,
-       sequencer_word_read__21_BITS_4_TO_0_80_ULE_10___d1098,
-       sequencer_word_read__21_BITS_4_TO_0_80_ULE_11___d1092,
-       sequencer_word_read__21_BITS_4_TO_0_80_ULE_17___d1118,
-       sequencer_word_read__21_BITS_4_TO_0_80_ULE_2___d1112,
-       sequencer_word_read__21_BITS_4_TO_0_80_ULE_9___d1136,
-       sequencer_word_read__21_BITS_55_TO_53_100_ULE_3___d1101,
-       sequencer_word_read__21_BITS_56_TO_34_31_ULE_8_ETC___d1142,
-       sequencer_word_read__21_BITS_58_TO_54_124_ULE_24___d1125,
-       sequencer_word_read__21_BITS_63_TO_59_128_ULE_24___d1129,
-       sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_23_ETC___d789,
-       sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_23_ETC___d801;
+	       scoreboard_streamNext_BITS_41_TO_36__q3;
+  wire [4 : 0] IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d935;
+  wire [3 : 0] IF_IF_sequencer_word_read__43_BITS_7_TO_5_44_E_ETC___d1387,
+	       IF_NOT_settings_wget__6_BITS_43_TO_12_108_EQ_0_ETC___d1391,
+	       IF_messageLost_read__105_THEN_8_ELSE_IF_comman_ETC___d1393,
+	       IF_sequencer_position_read__27_BIT_10_113_THEN_ETC___d1389,
+	       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1385;
+  wire [2 : 0] b__h19454, x__h20426;
+  wire IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1073,
+       IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1068,
+       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1049,
+       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1052,
+       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1054,
+       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1056,
+       IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1050,
+       IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d444,
+       IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d448,
+       IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d452,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d114,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d127,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d155,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d160,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d165,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d171,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d175,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d179,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d188,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d206,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d214,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d222,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d243,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d248,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d253,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d259,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d263,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d267,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d287,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d295,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d303,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d324,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d329,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d334,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d340,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d344,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d348,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357,
+       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d99,
+       IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313,
+       IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d316,
+       IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232,
+       IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d235,
+       IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401,
+       IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405,
+       IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d409,
+       IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d430,
+       IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d434,
+       IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d438,
+       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1253,
+       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1341,
+       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1381,
+       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1265,
+       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1351,
+       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d915,
+       NOT_commanded_whas__006_286_OR_NOT_commanded_w_ETC___d1355,
+       NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d320,
+       NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d239,
+       NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d414,
+       NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d428,
+       NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d464,
+       NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d412,
+       NOT_engines_stream_hungry__046_064_OR_engines__ETC___d1094,
+       NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d619,
+       NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d629,
+       NOT_scoreboard_arithmeticWaits_read__4_5_OR_se_ETC___d280,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d130,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d152,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d168,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d183,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d225,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d256,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d272,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d279,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d306,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d337,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d353,
+       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d360,
+       NOT_scoreboard_streamWaits_read__3_65_OR_setti_ETC___d465,
+       NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825,
+       NOT_sequencer_word_read__43_BITS_3_TO_0_46_EQ__ETC___d776,
+       NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1172,
+       NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1192,
+       NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d1349,
+       NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d869,
+       NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d876,
+       NOT_wiping_read_AND_running_read__42_AND_NOT_m_ETC___d1365,
+       NOT_wiping_read_AND_running_read__42_AND_messa_ETC___d1373,
+       _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254,
+       _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221,
+       _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208,
+       _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230,
+       _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213,
+       _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237,
+       _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243,
+       commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270,
+       counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111,
+       engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d607,
+       engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d633,
+       engines_stream_footprint__73_BIT_6_97_AND_scor_ETC___d604,
+       running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067,
+       running_read__42_AND_messageLost_read__105_OR__ETC___d1274,
+       running_read__42_AND_messageLost_read__105_OR__ETC___d1379,
+       scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416,
+       scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420,
+       scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424,
+       scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461,
+       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d137,
+       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d148,
+       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378,
+       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385,
+       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392,
+       scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d441,
+       scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d457,
+       scoreboard_arithmeticWaits_read__4_AND_NOT_set_ETC___d511,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1071,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1076,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d481,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d489,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d496,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d504,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d508,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d520,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d521,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d525,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d534,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d544,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d548,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d556,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d557,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d561,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d570,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d580,
+       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d584,
+       scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d1058,
+       scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d592,
+       scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d1079,
+       scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d588,
+       sequencer_valid_read__41_AND_IF_sequencer_word_ETC___d1361,
+       sequencer_word_read__43_BITS_27_TO_26_143_ULE_1___d1144,
+       sequencer_word_read__43_BITS_33_TO_32_179_ULE_1___d1180,
+       sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_47_ETC___d853,
+       sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121,
+       sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115,
+       sequencer_word_read__43_BITS_4_TO_0_02_ULE_20__ETC___d1319,
+       sequencer_word_read__43_BITS_4_TO_0_02_ULE_20___d1141,
+       sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135,
+       sequencer_word_read__43_BITS_4_TO_0_02_ULE_9_1_ETC___d1327,
+       sequencer_word_read__43_BITS_4_TO_0_02_ULE_9___d1177,
+       sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124,
+       sequencer_word_read__43_BITS_56_TO_34_54_ULT_3329___d1189,
+       sequencer_word_read__43_BITS_56_TO_34_54_ULT_8_ETC___d1184,
+       sequencer_word_read__43_BITS_58_TO_54_147_ULE_24___d1148,
+       sequencer_word_read__43_BITS_63_TO_59_151_ULE_24___d1152,
+       sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811,
+       sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d823;
 
   // value method takes
   assign takes = !wiping && running == (takes_command == 3'd2) ;
@@ -729,25 +736,25 @@ module mkCompactController(CLK,
   // rule RL_sequencer_dispatch
   assign WILL_FIRE_RL_sequencer_dispatch =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
 	     sequencer_word[7:5] != 3'd0 ;
 
   // rule RL_sequencer_execute
   assign WILL_FIRE_RL_sequencer_execute =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
 	     sequencer_word[7:5] == 3'd0 ;
 
   // inlined wires
   assign programs_reading$whas =
 	     running &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758) ;
+	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780) ;
   assign programs_writing$wget =
 	     { writeProgram_address, writeProgram_part, writeProgram_data } ;
   assign programs_wiping$wget = wipeStep[9:0] ;
   assign programs_wiping$whas = wiping && wipingAll ;
-  assign scoreboard_streamPut$wget = { sequencer_word, b__h17112 } ;
+  assign scoreboard_streamPut$wget = { sequencer_word, b__h17107 } ;
   assign scoreboard_streamPut$whas =
 	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] != 3'd4 ;
   assign scoreboard_arithmeticPut$wget =
@@ -756,40 +763,41 @@ module mkCompactController(CLK,
 	       sequencer_word[19:14],
 	       sequencer_word[25:20],
 	       sequencer_word[31:26],
+	       sequencer_word[32],
 	       sequencer_word[56:34] } ;
   assign scoreboard_arithmeticPut$whas =
 	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] == 3'd4 ;
   assign scoreboard_streamWaits_next$wget =
 	     scoreboard_streamPut$whas ||
-	     scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d566 ;
+	     scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d588 ;
   assign scoreboard_arithmeticWaits_next$wget =
 	     scoreboard_arithmeticPut$whas ||
 	     scoreboard_arithmeticWaits &&
-	     (scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d570 ||
+	     (scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d592 ||
 	      !configure_settings[54] && engines$stream_busy ||
-	      engines_stream_footprint__51_BIT_13_52_AND_sco_ETC___d611 ||
+	      engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d633 ||
 	      !engines$arithmetic_canStart) ;
   assign scoreboard_streamIsOlder_next$whas =
 	     scoreboard_streamPut$whas || scoreboard_arithmeticPut$whas ;
   assign sequencer_fetchAddress_next$whas =
 	     running &&
 	     (!sequencer_begun || !sequencer_valid ||
-	      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758) ;
+	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780) ;
   assign sequencer_fetched_next$wget =
 	     sequencer_begun &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d834 ||
-	      NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d854) ;
+	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 ||
+	      NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d876) ;
   assign sequencer_valid_next$wget =
 	     sequencer_begun &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d834 ||
-	      NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d854) &&
+	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 ||
+	      NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d876) &&
 	     sequencer_fetched ;
   assign sequencer_position_next$whas =
 	     running &&
-	     (NOT_sequencer_begun_read__17_18_OR_sequencer_v_ETC___d803 ||
-	      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
+	     (NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 ||
+	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
 	      sequencer_valid) ;
   assign sequencer_scalars_0_next$whas =
 	     WILL_FIRE_RL_sequencer_execute &&
@@ -824,43 +832,43 @@ module mkCompactController(CLK,
 	     (sequencer_word[3:0] == 4'd6 || sequencer_word[3:0] == 4'd7) ;
   always@(sequencer_word or
 	  sequencer_sponge or
-	  IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d918 or
-	  CASE_sequencer_word_BITS_4_TO_0_10_0_11_0_12_0_2__q20)
+	  IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940 or
+	  CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q20)
   begin
     case (sequencer_word[7:5])
       3'd1:
 	  sequencer_sponge_next$wget =
-	      IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d918;
+	      IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940;
       3'd3:
 	  sequencer_sponge_next$wget =
-	      (!sequencer_word[53] && sequencer_word[4:0] != 5'd10 &&
-	       sequencer_word[4:0] != 5'd11 &&
-	       sequencer_word[4:0] != 5'd12) ?
+	      (!sequencer_word[53] && sequencer_word[4:0] != 5'd11 &&
+	       sequencer_word[4:0] != 5'd12 &&
+	       sequencer_word[4:0] != 5'd13) ?
 		sequencer_sponge :
-		{ CASE_sequencer_word_BITS_4_TO_0_10_0_11_0_12_0_2__q20,
+		{ CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q20,
 		  3'd0 };
       default: sequencer_sponge_next$wget = sequencer_sponge;
     endcase
   end
   assign counted_totals_0_next$whas =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     sequencer_word[3:0] == 4'd11 ;
   assign counted_totals_1_next$whas =
 	     running && engines$stream_hungry && !engines$arithmetic_busy &&
 	     (!scoreboard_arithmeticWaits ||
-	      scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d1035) ;
+	      scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d1058) ;
   assign counted_totals_2_next$whas =
-	     running_read__20_AND_NOT_engines_stream_hungry_ETC___d1044 &&
-	     (scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d1056 ||
+	     running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067 &&
+	     (scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d1079 ||
 	      scoreboard_arithmeticWaits &&
-	      scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d1035 &&
+	      scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d1058 &&
 	      !engines$arithmetic_busy) ;
   assign counted_totals_3_next$whas = running && engines$arithmetic_busy ;
   assign counted_totals_4_next$whas =
 	     running &&
-	     NOT_engines_stream_hungry__023_041_OR_engines__ETC___d1071 &&
+	     NOT_engines_stream_hungry__046_064_OR_engines__ETC___d1094 &&
 	     engines$stream_busy ;
   assign overflows$whas =
 	     EN_message_put && engines$stream_message_room == 6'd0 ;
@@ -869,7 +877,7 @@ module mkCompactController(CLK,
   assign counted_totals_0$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h24727 ;
+	       b__h24743 ;
   assign counted_totals_0$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_0_next$whas ;
@@ -878,7 +886,7 @@ module mkCompactController(CLK,
   assign counted_totals_1$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h24921 ;
+	       b__h24937 ;
   assign counted_totals_1$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_1_next$whas ;
@@ -887,7 +895,7 @@ module mkCompactController(CLK,
   assign counted_totals_2$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25115 ;
+	       b__h25131 ;
   assign counted_totals_2$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_2_next$whas ;
@@ -896,7 +904,7 @@ module mkCompactController(CLK,
   assign counted_totals_3$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25309 ;
+	       b__h25325 ;
   assign counted_totals_3$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_3_next$whas ;
@@ -905,7 +913,7 @@ module mkCompactController(CLK,
   assign counted_totals_4$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25503 ;
+	       b__h25519 ;
   assign counted_totals_4$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_4_next$whas ;
@@ -914,32 +922,32 @@ module mkCompactController(CLK,
   assign counted_totals_5$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25697 ;
+	       b__h25713 ;
   assign counted_totals_5$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
-	     running_read__20_AND_NOT_engines_stream_hungry_ETC___d1044 ;
+	     running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067 ;
 
   // register done
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 11'd2047 ||
-	     NOT_wiping_read_AND_running_read__20_AND_NOT_m_ETC___d1294 ;
+	     NOT_wiping_read_AND_running_read__42_AND_NOT_m_ETC___d1365 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
 	     !wiping &&
-	     running_read__20_AND_messageLost_read__082_OR__ETC___d1226 ;
+	     running_read__42_AND_messageLost_read__105_OR__ETC___d1274 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
-	       { IF_messageLost_read__082_THEN_8_ELSE_IF_comman_ETC___d1322,
+	       { IF_messageLost_read__105_THEN_8_ELSE_IF_comman_ETC___d1393,
 		 sequencer_position[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
-	     running_read__20_AND_messageLost_read__082_OR__ETC___d1308 ;
+	     running_read__42_AND_messageLost_read__105_OR__ETC___d1379 ;
 
   // register messageLost
   assign messageLost$D_IN = !wiping ;
@@ -948,11 +956,17 @@ module mkCompactController(CLK,
   // register running
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
-	     NOT_wiping_read_AND_running_read__20_AND_messa_ETC___d1302 ;
+	     NOT_wiping_read_AND_running_read__42_AND_messa_ETC___d1373 ;
 
   // register scoreboard_arithmeticNext
   assign scoreboard_arithmeticNext$D_IN =
-	     wiping ? 51'd0 : scoreboard_arithmeticPut$wget ;
+	     { wiping ? 4'd0 : scoreboard_arithmeticPut$wget[51:48],
+	       wiping ? 6'd0 : scoreboard_arithmeticPut$wget[47:42],
+	       wiping ? 6'd0 : scoreboard_arithmeticPut$wget[41:36],
+	       wiping ? 6'd0 : scoreboard_arithmeticPut$wget[35:30],
+	       wiping ? 6'd0 : scoreboard_arithmeticPut$wget[29:24],
+	       !wiping && scoreboard_arithmeticPut$wget[23],
+	       wiping ? 23'd0 : scoreboard_arithmeticPut$wget[22:0] } ;
   assign scoreboard_arithmeticNext$EN =
 	     wiping || scoreboard_arithmeticPut$whas ;
 
@@ -982,11 +996,11 @@ module mkCompactController(CLK,
   assign sequencer_begun$EN = 1'b1 ;
 
   // register sequencer_depth
-  assign sequencer_depth$D_IN = running ? b__h19459 : 3'd0 ;
+  assign sequencer_depth$D_IN = running ? b__h19454 : 3'd0 ;
   assign sequencer_depth$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_fetchAddress
-  assign sequencer_fetchAddress$D_IN = running ? b__h15986 : 10'd0 ;
+  assign sequencer_fetchAddress$D_IN = running ? b__h15981 : 10'd0 ;
   assign sequencer_fetchAddress$EN =
 	     !running || sequencer_fetchAddress_next$whas ;
 
@@ -995,51 +1009,51 @@ module mkCompactController(CLK,
   assign sequencer_fetched$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_position
-  assign sequencer_position$D_IN = running ? b__h16686 : 11'd0 ;
+  assign sequencer_position$D_IN = running ? b__h16681 : 11'd0 ;
   assign sequencer_position$EN = !running || sequencer_position_next$whas ;
 
   // register sequencer_returns_0
-  assign sequencer_returns_0$D_IN = running ? b__h18650 : 11'd0 ;
+  assign sequencer_returns_0$D_IN = running ? b__h18645 : 11'd0 ;
   assign sequencer_returns_0$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_1
-  assign sequencer_returns_1$D_IN = running ? b__h18844 : 11'd0 ;
+  assign sequencer_returns_1$D_IN = running ? b__h18839 : 11'd0 ;
   assign sequencer_returns_1$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_2
-  assign sequencer_returns_2$D_IN = running ? b__h19038 : 11'd0 ;
+  assign sequencer_returns_2$D_IN = running ? b__h19033 : 11'd0 ;
   assign sequencer_returns_2$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_3
-  assign sequencer_returns_3$D_IN = running ? b__h19232 : 11'd0 ;
+  assign sequencer_returns_3$D_IN = running ? b__h19227 : 11'd0 ;
   assign sequencer_returns_3$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_scalars_0
-  assign sequencer_scalars_0$D_IN = running ? b__h17112 : 16'd0 ;
+  assign sequencer_scalars_0$D_IN = running ? b__h17107 : 16'd0 ;
   assign sequencer_scalars_0$EN = !running || sequencer_scalars_0_next$whas ;
 
   // register sequencer_scalars_1
-  assign sequencer_scalars_1$D_IN = running ? b__h17306 : 16'd0 ;
+  assign sequencer_scalars_1$D_IN = running ? b__h17301 : 16'd0 ;
   assign sequencer_scalars_1$EN = !running || sequencer_scalars_1_next$whas ;
 
   // register sequencer_scalars_2
-  assign sequencer_scalars_2$D_IN = running ? b__h17500 : 16'd0 ;
+  assign sequencer_scalars_2$D_IN = running ? b__h17495 : 16'd0 ;
   assign sequencer_scalars_2$EN = !running || sequencer_scalars_2_next$whas ;
 
   // register sequencer_scalars_3
-  assign sequencer_scalars_3$D_IN = running ? b__h17694 : 16'd0 ;
+  assign sequencer_scalars_3$D_IN = running ? b__h17689 : 16'd0 ;
   assign sequencer_scalars_3$EN = !running || sequencer_scalars_3_next$whas ;
 
   // register sequencer_scalars_4
-  assign sequencer_scalars_4$D_IN = running ? b__h17888 : 16'd0 ;
+  assign sequencer_scalars_4$D_IN = running ? b__h17883 : 16'd0 ;
   assign sequencer_scalars_4$EN = !running || sequencer_scalars_4_next$whas ;
 
   // register sequencer_scalars_5
-  assign sequencer_scalars_5$D_IN = running ? b__h18082 : 16'd0 ;
+  assign sequencer_scalars_5$D_IN = running ? b__h18077 : 16'd0 ;
   assign sequencer_scalars_5$EN = !running || sequencer_scalars_5_next$whas ;
 
   // register sequencer_scalars_6
-  assign sequencer_scalars_6$D_IN = running ? b__h18276 : 16'd0 ;
+  assign sequencer_scalars_6$D_IN = running ? b__h18271 : 16'd0 ;
   assign sequencer_scalars_6$EN = !running || sequencer_scalars_6_next$whas ;
 
   // register sequencer_sponge
@@ -1051,7 +1065,7 @@ module mkCompactController(CLK,
   assign sequencer_valid$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_word
-  assign sequencer_word$D_IN = running ? x_wget__h16457 : 96'd0 ;
+  assign sequencer_word$D_IN = running ? x_wget__h16452 : 96'd0 ;
   assign sequencer_word$EN = !running || programs_reading$whas ;
 
   // register verdict
@@ -1061,7 +1075,7 @@ module mkCompactController(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_AND_running_read__20_AND_NOT_m_ETC___d1294 ;
+	     NOT_wiping_read_AND_running_read__42_AND_NOT_m_ETC___d1365 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 11'd1 ;
@@ -1072,7 +1086,7 @@ module mkCompactController(CLK,
   assign wiping$EN =
 	     wiping && wipeStep == 11'd2047 ||
 	     !wiping &&
-	     running_read__20_AND_messageLost_read__082_OR__ETC___d1226 ;
+	     running_read__42_AND_messageLost_read__105_OR__ETC___d1274 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1098,18 +1112,18 @@ module mkCompactController(CLK,
   assign engines$wipePolynomials_step = wipeStep ;
   assign engines$EN_stream_start =
 	     scoreboard_streamWaits &&
-	     NOT_scoreboard_arithmeticWaits_read__2_3_OR_se_ETC___d258 &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d338 &&
+	     NOT_scoreboard_arithmeticWaits_read__4_5_OR_se_ETC___d280 &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d360 &&
 	     engines$stream_canStart ;
   assign engines$EN_stream_clearFlag =
 	     WILL_FIRE_RL_sequencer_execute && sequencer_word[3:0] == 4'd10 ;
   assign engines$EN_stream_endRun =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749) ;
+	      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ;
   assign engines$EN_stream_host_request = EN_bytes_request ;
   assign engines$EN_stream_host_write = EN_bytes_write ;
   assign engines$EN_stream_message_put =
@@ -1117,7 +1131,7 @@ module mkCompactController(CLK,
   assign engines$EN_stream_wipe = wiping ;
   assign engines$EN_arithmetic_start =
 	     scoreboard_arithmeticWaits &&
-	     NOT_scoreboard_streamWaits_read__1_43_OR_setti_ETC___d443 &&
+	     NOT_scoreboard_streamWaits_read__3_65_OR_setti_ETC___d465 &&
 	     engines$arithmetic_canStart ;
   assign engines$EN_arithmetic_wipe = wiping ;
   assign engines$EN_wipePolynomials = wiping ;
@@ -1163,707 +1177,727 @@ module mkCompactController(CLK,
 	     EN_writeProgram && programs_writing$wget[33:32] == 2'd2 ;
 
   // remaining internal signals
-  assign IF_IF_sequencer_word_read__21_BITS_7_TO_5_22_E_ETC___d1316 =
-	     (IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1200 ||
-	      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1310 &&
-	      !_0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d1206) ?
+  assign IF_IF_sequencer_word_read__43_BITS_7_TO_5_44_E_ETC___d1387 =
+	     (IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 ||
+	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1381 &&
+	      !_0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254) ?
 	       4'd2 :
 	       ((sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 		 sequencer_depth == 3'd4) ?
 		  4'd3 :
-		  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1314) ;
-  assign IF_NOT_engines_arithmetic_draining__59_BIT_6_8_ETC___d1050 =
+		  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1385) ;
+  assign IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1073 =
 	     (!engines$arithmetic_draining[6] ||
 	      scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d291) ?
-	       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d539 :
+	      !IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313) ?
+	       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d561 :
 	       engines$arithmetic_draining[6] ;
-  assign IF_NOT_engines_arithmetic_issuing__78_BIT_6_05_ETC___d1045 =
+  assign IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1068 =
 	     (!engines$arithmetic_issuing[6] ||
 	      scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d210) ?
-	       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d503 :
+	      !IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232) ?
+	       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d525 :
 	       engines$arithmetic_issuing[6] ;
-  assign IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1026 =
+  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1049 =
 	     (!engines$stream_footprint[13] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d356) ?
+	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378) ?
 	       ((!engines$stream_footprint[20] ||
-		 !scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d363) ?
+		 !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385) ?
 		  engines$stream_footprint[27] &&
-		  scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d370 :
+		  scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392 :
 		  engines$stream_footprint[20]) :
 	       engines$stream_footprint[13] ;
-  assign IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1029 =
-	     IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1026 ||
+  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1052 =
+	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1049 ||
 	     ((!engines$stream_footprint[6] ||
-	       !IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d379) ?
-		IF_NOT_engines_stream_footprint__51_BIT_6_75_7_ETC___d1027 :
+	       !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401) ?
+		IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1050 :
 		engines$stream_footprint[6]) ;
-  assign IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1031 =
+  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1054 =
 	     (!engines$stream_footprint[13] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d394) ?
+	      !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416) ?
 	       ((!engines$stream_footprint[20] ||
-		 !scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d398) ?
+		 !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420) ?
 		  engines$stream_footprint[27] &&
-		  scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d402 :
+		  scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424 :
 		  engines$stream_footprint[20]) :
 	       engines$stream_footprint[13] ;
-  assign IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1033 =
-	     IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1029 ||
-	     (NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d406 ?
-		NOT_scoreboard_arithmeticNext_read__5_BITS_50__ETC___d607 :
-		IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1031) ;
-  assign IF_NOT_engines_stream_footprint__51_BIT_6_75_7_ETC___d1027 =
+  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1056 =
+	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1052 ||
+	     (NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d428 ?
+		NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d629 :
+		IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1054) ;
+  assign IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1050 =
 	     (!engines$stream_footprint[6] ||
-	      scoreboard_arithmeticNext[50:47] == 4'd8 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9 ||
-	      !IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d383) ?
-	       engines_stream_footprint__51_BIT_6_75_AND_scor_ETC___d582 :
+	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
+	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405) ?
+	       engines_stream_footprint__73_BIT_6_97_AND_scor_ETC___d604 :
 	       engines$stream_footprint[6] ;
-  assign IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d422 =
-	     scoreboard_arithmeticNext_BITS_28_TO_23__q3[2:0] ==
-	     enginesstream_footprint_BITS_12_TO_7__q14[2:0] ;
-  assign IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d426 =
-	     scoreboard_arithmeticNext_BITS_28_TO_23__q3[2:0] ==
-	     enginesstream_footprint_BITS_19_TO_14__q13[2:0] ;
-  assign IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d430 =
-	     scoreboard_arithmeticNext_BITS_28_TO_23__q3[2:0] ==
+  assign IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d444 =
+	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ==
+	     enginesstream_footprint_BITS_12_TO_7__q13[2:0] ;
+  assign IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d448 =
+	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ==
+	     enginesstream_footprint_BITS_19_TO_14__q14[2:0] ;
+  assign IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d452 =
+	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ==
 	     enginesstream_footprint_BITS_26_TO_21__q15[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d105 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d114 =
 	     scoreboard_streamNext[29:24] ==
-	     scoreboard_arithmeticNext[28:23] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d133 =
+	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113 ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d127 =
+	     scoreboard_streamNext[29:24] ==
+	     scoreboard_arithmeticNext[29:24] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d155 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
-	     scoreboard_arithmeticNext[37:35] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d138 =
+	     scoreboard_arithmeticNext[38:36] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d160 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
-	     IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d143 =
+	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d165 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
-	     scoreboard_arithmeticNext_BITS_28_TO_23__q3[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d149 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
-	     scoreboard_arithmeticNext[37:35] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d153 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
-	     IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d157 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
-	     scoreboard_arithmeticNext_BITS_28_TO_23__q3[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d166 =
+	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d171 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
+	     scoreboard_arithmeticNext[38:36] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d175 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
+	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d179 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
+	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d188 =
 	     scoreboard_streamNext_BITS_29_TO_24__q4[2:0] ==
-	     scoreboard_arithmeticNext[43:41] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d184 =
+	     scoreboard_arithmeticNext[44:42] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d206 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_issuing[12:7] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d192 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d214 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_issuing[19:14] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d200 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d222 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_issuing[26:21] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d221 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d243 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_issuing_BITS_12_TO_7__q5[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d226 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d248 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
-	     enginesarithmetic_issuing_BITS_19_TO_14__q7[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d231 =
+	     enginesarithmetic_issuing_BITS_19_TO_14__q6[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d253 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
-	     enginesarithmetic_issuing_BITS_26_TO_21__q6[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d237 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
+	     enginesarithmetic_issuing_BITS_26_TO_21__q7[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d259 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_issuing_BITS_12_TO_7__q5[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d241 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
-	     enginesarithmetic_issuing_BITS_19_TO_14__q7[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d245 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
-	     enginesarithmetic_issuing_BITS_26_TO_21__q6[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d254 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d263 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
+	     enginesarithmetic_issuing_BITS_19_TO_14__q6[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d267 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
+	     enginesarithmetic_issuing_BITS_26_TO_21__q7[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276 =
 	     scoreboard_streamNext_BITS_29_TO_24__q4[2:0] ==
 	     enginesarithmetic_issuing_BITS_5_TO_0__q8[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d265 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d287 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_draining[12:7] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d273 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d295 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_draining[19:14] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d281 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d303 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_draining[26:21] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d302 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d324 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_draining_BITS_12_TO_7__q9[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d307 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d329 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_draining_BITS_19_TO_14__q10[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d312 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d334 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_draining_BITS_26_TO_21__q11[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d318 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d340 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_draining_BITS_12_TO_7__q9[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d322 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d344 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_draining_BITS_19_TO_14__q10[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d326 =
-	     scoreboard_streamNext_BITS_41_TO_36__q2[2:0] ==
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d348 =
+	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_draining_BITS_26_TO_21__q11[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d335 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357 =
 	     scoreboard_streamNext_BITS_29_TO_24__q4[2:0] ==
 	     enginesarithmetic_draining_BITS_5_TO_0__q12[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d77 =
+  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d99 =
 	     scoreboard_streamNext[29:24] ==
-	     scoreboard_arithmeticNext[40:35] ;
-  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d92 =
-	     scoreboard_streamNext[29:24] ==
-	     IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91 ;
-  assign IF_NOT_settings_wget__4_BITS_43_TO_12_085_EQ_0_ETC___d1320 =
+	     scoreboard_arithmeticNext[41:36] ;
+  assign IF_NOT_settings_wget__6_BITS_43_TO_12_108_EQ_0_ETC___d1391 =
 	     (configure_settings[43:12] != 32'd0 &&
-	      counted_totals_5_read__076_EQ_settings_wget__4_ETC___d1088) ?
+	      counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111) ?
 	       4'd6 :
 	       (sequencer_valid ?
-		  IF_sequencer_position_read__05_BIT_10_090_THEN_ETC___d1318 :
+		  IF_sequencer_position_read__27_BIT_10_113_THEN_ETC___d1389 :
 		  4'd0) ;
-  assign IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d291 =
+  assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313 =
 	     engines$arithmetic_draining[5:0] ==
 	     scoreboard_streamNext[35:30] ;
-  assign IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d294 =
+  assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d316 =
 	     engines$arithmetic_draining[5:0] ==
 	     scoreboard_streamNext[41:36] ;
-  assign IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d210 =
+  assign IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232 =
 	     engines$arithmetic_issuing[5:0] == scoreboard_streamNext[35:30] ;
-  assign IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d213 =
+  assign IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d235 =
 	     engines$arithmetic_issuing[5:0] == scoreboard_streamNext[41:36] ;
-  assign IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d379 =
+  assign IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401 =
 	     engines$stream_footprint[5:0] ==
-	     scoreboard_arithmeticNext[40:35] ;
-  assign IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d383 =
+	     scoreboard_arithmeticNext[41:36] ;
+  assign IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405 =
 	     engines$stream_footprint[5:0] ==
-	     IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91 ;
-  assign IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d387 =
+	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113 ;
+  assign IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d409 =
 	     engines$stream_footprint[5:0] ==
-	     scoreboard_arithmeticNext[28:23] ;
-  assign IF_messageLost_read__082_THEN_8_ELSE_IF_comman_ETC___d1322 =
+	     scoreboard_arithmeticNext[29:24] ;
+  assign IF_messageLost_read__105_THEN_8_ELSE_IF_comman_ETC___d1393 =
 	     messageLost ?
 	       4'd8 :
 	       ((EN_command && command_command == 3'd2) ?
 		  4'd7 :
-		  IF_NOT_settings_wget__4_BITS_43_TO_12_085_EQ_0_ETC___d1320) ;
-  assign IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d408 =
-	     IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91[2:0] ==
-	     enginesstream_footprint_BITS_12_TO_7__q14[2:0] ;
-  assign IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d412 =
-	     IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91[2:0] ==
-	     enginesstream_footprint_BITS_19_TO_14__q13[2:0] ;
-  assign IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d416 =
-	     IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91[2:0] ==
+		  IF_NOT_settings_wget__6_BITS_43_TO_12_108_EQ_0_ETC___d1391) ;
+  assign IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d430 =
+	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ==
+	     enginesstream_footprint_BITS_12_TO_7__q13[2:0] ;
+  assign IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d434 =
+	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ==
+	     enginesstream_footprint_BITS_19_TO_14__q14[2:0] ;
+  assign IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d438 =
+	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ==
 	     enginesstream_footprint_BITS_26_TO_21__q15[2:0] ;
-  assign IF_sequencer_begun_read__17_THEN_IF_sequencer__ETC___d813 =
+  assign IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835 =
 	     sequencer_begun ?
 	       ((sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7) ?
 		  sequencer_returns_0 :
-		  _0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d808[10:0]) :
+		  _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830[10:0]) :
 	       { 1'd0, configure_settings[53:44] } ;
-  assign IF_sequencer_position_read__05_BIT_10_090_THEN_ETC___d1318 =
+  assign IF_sequencer_position_read__27_BIT_10_113_THEN_ETC___d1389 =
 	     sequencer_position[10] ?
 	       4'd2 :
 	       ((sequencer_word[4:0] == 5'd0 ||
-		 IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1153) ?
+		 IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201) ?
 		  4'd1 :
-		  IF_IF_sequencer_word_read__21_BITS_7_TO_5_22_E_ETC___d1316) ;
-  assign IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d913 =
+		  IF_IF_sequencer_word_read__43_BITS_7_TO_5_44_E_ETC___d1387) ;
+  assign IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d935 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q19, 3'd0 } ;
-  assign IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1205 =
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
-	     (sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_23_ETC___d789 ||
+  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1253 =
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     (sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796) ;
-  assign IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1270 =
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d834 ||
-	     NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d847 &&
+	      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818) ;
+  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1341 =
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 ||
+	     NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d869 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
-	      !SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796) ;
-  assign IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1310 =
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
-	     (sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_23_ETC___d789 ||
+	      !SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818) ;
+  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1381 =
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     (sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796) ;
-  assign IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1314 =
+	      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818) ;
+  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1385 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
-	       (IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d893 ?
+	       (IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d915 ?
 		  4'd5 :
 		  4'd0) ;
-  assign IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1217 =
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1200 ||
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1205 &&
-	     !_0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d1206 ||
+  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1265 =
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 ||
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1253 &&
+	     !_0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	     sequencer_depth == 3'd4 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	     sequencer_depth == 3'd0 ||
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d893 ;
-  assign IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1280 =
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1269 &&
-	     (IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1270 ||
-	      _0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d1206) &&
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d915 ;
+  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1351 =
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340 &&
+	     (IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1341 ||
+	      _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	      sequencer_depth != 3'd4) &&
-	     NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d1278 ;
-  assign IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d893 =
+	     NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d1349 ;
+  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d915 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q17 :
 	       sequencer_word[7:5] == 3'd3 &&
-	       (sequencer_word[53] || sequencer_word[4:0] == 5'd10 ||
-		sequencer_word[4:0] == 5'd11 ||
-		sequencer_word[4:0] == 5'd12) &&
+	       (sequencer_word[53] || sequencer_word[4:0] == 5'd11 ||
+		sequencer_word[4:0] == 5'd12 ||
+		sequencer_word[4:0] == 5'd13) &&
 	       (sequencer_sponge[4:3] != 2'd2 ||
 		sequencer_sponge[2:0] != 3'd0) ;
-  assign NOT_commanded_whas__83_238_OR_NOT_commanded_wg_ETC___d1284 =
+  assign NOT_commanded_whas__006_286_OR_NOT_commanded_w_ETC___d1355 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[43:12] == 32'd0 ||
-	      !counted_totals_5_read__076_EQ_settings_wget__4_ETC___d1088) &&
+	      !counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111) &&
 	     !sequencer_position[10] &&
 	     sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1262 &&
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1280 ;
-  assign NOT_engines_arithmetic_draining__59_BIT_6_86_8_ETC___d298 =
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 &&
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1351 ;
+  assign NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d320 =
 	     (!engines$arithmetic_draining[6] ||
 	      scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d291) &&
+	      !IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      !IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d294 ||
+	      !IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d316 ||
 	      !engines$arithmetic_draining[6]) ;
-  assign NOT_engines_arithmetic_issuing__78_BIT_6_05_06_ETC___d217 =
+  assign NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d239 =
 	     (!engines$arithmetic_issuing[6] ||
 	      scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d210) &&
+	      !IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      !IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d213 ||
+	      !IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d235 ||
 	      !engines$arithmetic_issuing[6]) ;
-  assign NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d392 =
+  assign NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d414 =
 	     (!engines$stream_footprint[13] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d356) &&
+	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378) &&
 	     (!engines$stream_footprint[20] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d363) &&
+	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385) &&
 	     (!engines$stream_footprint[27] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d370) &&
+	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392) &&
 	     (!engines$stream_footprint[6] ||
-	      !IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d379) &&
-	     NOT_engines_stream_footprint__51_BIT_6_75_76_O_ETC___d390 ;
-  assign NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d406 =
+	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401) &&
+	     NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d412 ;
+  assign NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d428 =
 	     (!engines$stream_footprint[13] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d394) &&
+	      !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416) &&
 	     (!engines$stream_footprint[20] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d398) &&
+	      !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420) &&
 	     (!engines$stream_footprint[27] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d402) ;
-  assign NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d442 =
-	     NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d392 &&
-	     NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d406 &&
-	     scoreboard_arithmeticNext_read__5_BITS_50_TO_4_ETC___d435 &&
+	      !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424) ;
+  assign NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d464 =
+	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d414 &&
+	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d428 &&
+	     scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d457 &&
 	     (!engines$stream_footprint[6] ||
-	      !scoreboard_arithmeticNext_read__5_BITS_43_TO_4_ETC___d439) ;
-  assign NOT_engines_stream_footprint__51_BIT_6_75_76_O_ETC___d390 =
+	      !scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461) ;
+  assign NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d412 =
 	     (!engines$stream_footprint[6] ||
-	      scoreboard_arithmeticNext[50:47] == 4'd8 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9 ||
-	      !IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d383) &&
+	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
+	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405) &&
 	     (!engines$stream_footprint[6] ||
-	      scoreboard_arithmeticNext[50:47] != 4'd4 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd5 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd9 ||
-	      !IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d387) ;
-  assign NOT_engines_stream_hungry__023_041_OR_engines__ETC___d1071 =
+	      scoreboard_arithmeticNext[51:48] != 4'd4 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
+	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d409) ;
+  assign NOT_engines_stream_hungry__046_064_OR_engines__ETC___d1094 =
 	     !engines$stream_hungry || engines$arithmetic_busy ||
 	     scoreboard_arithmeticWaits &&
 	     (!scoreboard_streamWaits ||
-	      NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d169 ||
+	      NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191 ||
 	      !scoreboard_streamIsOlder) &&
 	     configure_settings[54] &&
-	     NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d442 ;
-  assign NOT_scoreboard_arithmeticNext_read__5_BITS_50__ETC___d597 =
-	     scoreboard_arithmeticNext[50:47] != 4'd8 &&
-	     scoreboard_arithmeticNext[50:47] != 4'd9 &&
+	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d464 ;
+  assign NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d619 =
+	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
+	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
 	     (engines$stream_footprint[20] &&
-	      IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d412 ||
+	      IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d434 ||
 	      engines$stream_footprint[27] &&
-	      IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d416) ;
-  assign NOT_scoreboard_arithmeticNext_read__5_BITS_50__ETC___d607 =
-	     scoreboard_arithmeticNext[50:47] != 4'd8 &&
-	     scoreboard_arithmeticNext[50:47] != 4'd9 &&
+	      IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d438) ;
+  assign NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d629 =
+	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
+	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
 	     engines$stream_footprint[13] &&
-	     IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d408 ||
-	     NOT_scoreboard_arithmeticNext_read__5_BITS_50__ETC___d597 ||
-	     (scoreboard_arithmeticNext[50:47] == 4'd4 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd5 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9) &&
+	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d430 ||
+	     NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d619 ||
+	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
 	     engines$stream_footprint[13] &&
-	     IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d422 ||
-	     (scoreboard_arithmeticNext[50:47] == 4'd4 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd5 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9) &&
+	     IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d444 ||
+	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
 	     engines$stream_footprint[20] &&
-	     IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d426 ||
-	     (scoreboard_arithmeticNext[50:47] == 4'd4 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd5 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9) &&
+	     IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d448 ||
+	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
 	     engines$stream_footprint[27] &&
-	     IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d430 ;
-  assign NOT_scoreboard_arithmeticWaits_read__2_3_OR_se_ETC___d258 =
+	     IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d452 ;
+  assign NOT_scoreboard_arithmeticWaits_read__4_5_OR_se_ETC___d280 =
 	     (!scoreboard_arithmeticWaits ||
 	      configure_settings[54] &&
-	      NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d169 ||
+	      NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191 ||
 	      scoreboard_streamIsOlder) &&
 	     (configure_settings[54] || !engines$arithmetic_busy) &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d257 ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d108 =
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d279 ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d130 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
-	      scoreboard_arithmeticNext[50:47] == 4'd8 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d92) &&
+	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d114) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
-	      scoreboard_arithmeticNext[50:47] != 4'd4 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd5 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d105) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d130 =
+	      scoreboard_arithmeticNext[51:48] != 4'd4 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d127) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d152 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d77) &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d108 &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d99) &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d130 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d115) &&
+	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d137) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      !scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d126) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d146 =
+	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d148) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d168 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd8 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d138) &&
+	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d160) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      scoreboard_arithmeticNext[50:47] != 4'd4 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd5 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d143) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d161 =
+	      scoreboard_arithmeticNext[51:48] != 4'd4 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d165) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d183 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d149) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d171) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd8 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d153) &&
+	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d175) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      scoreboard_arithmeticNext[50:47] != 4'd4 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd5 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d157) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d169 =
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d130 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd4 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d179) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191 =
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d152 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d133) &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d146 &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d161 &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d155) &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d168 &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d183 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d166) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d203 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d188) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d225 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_issuing[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d192) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d214) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_issuing[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d200) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d234 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d222) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d256 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_issuing[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d226) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d248) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_issuing[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d231) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d250 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d253) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d272 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_issuing[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d221) &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d234 &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d243) &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d256 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_issuing[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d237) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d259) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_issuing[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d241) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d263) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_issuing[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d245) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d257 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d267) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d279 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_issuing[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d184) &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d203 &&
-	     NOT_engines_arithmetic_issuing__78_BIT_6_05_06_ETC___d217 &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d250 &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d206) &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d225 &&
+	     NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d239 &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d272 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_issuing[6] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d254) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d284 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d306 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_draining[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d273) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d295) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_draining[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d281) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d315 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d303) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d337 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_draining[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d307) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d329) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_draining[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d312) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d331 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d334) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d353 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_draining[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d302) &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d315 &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d324) &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d337 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_draining[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d318) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d340) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_draining[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d322) &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d344) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_draining[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d326) ;
-  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d338 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d348) ;
+  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d360 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_draining[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d265) &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d284 &&
-	     NOT_engines_arithmetic_draining__59_BIT_6_86_8_ETC___d298 &&
-	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d331 &&
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d287) &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d306 &&
+	     NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d320 &&
+	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d353 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_draining[6] ||
-	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d335) ;
-  assign NOT_scoreboard_streamWaits_read__1_43_OR_setti_ETC___d443 =
+	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357) ;
+  assign NOT_scoreboard_streamWaits_read__3_65_OR_setti_ETC___d465 =
 	     (!scoreboard_streamWaits ||
 	      configure_settings[54] &&
-	      NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d169 ||
+	      NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191 ||
 	      !scoreboard_streamIsOlder) &&
 	     (configure_settings[54] || !engines$stream_busy) &&
-	     NOT_engines_stream_footprint__51_BIT_13_52_53__ETC___d442 ;
-  assign NOT_sequencer_begun_read__17_18_OR_sequencer_v_ETC___d803 =
+	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d464 ;
+  assign NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 =
 	     !sequencer_begun ||
 	     sequencer_valid &&
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
-	     sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_23_ETC___d801 ;
-  assign NOT_sequencer_word_read__21_BITS_3_TO_0_24_EQ__ETC___d754 =
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d823 ;
+  assign NOT_sequencer_word_read__43_BITS_3_TO_0_46_EQ__ETC___d776 =
 	     sequencer_word[3:0] != 4'd1 &&
 	     (sequencer_word[3:0] != 4'd2 ||
-	      !SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749) ||
+	      !SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ||
 	     !scoreboard_arithmeticWaits && !engines$arithmetic_busy ;
-  assign NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d1278 =
+  assign NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1172 =
+	     !sequencer_word_read__43_BITS_4_TO_0_02_ULE_20___d1141 ||
+	     !sequencer_word_read__43_BITS_27_TO_26_143_ULE_1___d1144 ||
+	     !sequencer_word_read__43_BITS_58_TO_54_147_ULE_24___d1148 ||
+	     !sequencer_word_read__43_BITS_63_TO_59_151_ULE_24___d1152 ||
+	     sequencer_word[27:26] == 2'd0 &&
+	     (sequencer_word[4:0] == 5'd19 || sequencer_word[4:0] == 5'd20) ||
+	     sequencer_word[27:26] == 2'd1 &&
+	     (sequencer_word[4:0] == 5'd12 || sequencer_word[4:0] == 5'd13 ||
+	      sequencer_word[4:0] == 5'd15 ||
+	      sequencer_word[4:0] == 5'd16 ||
+	      sequencer_word[4:0] == 5'd17 ||
+	      sequencer_word[4:0] == 5'd18) ;
+  assign NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1192 =
+	     !sequencer_word_read__43_BITS_4_TO_0_02_ULE_9___d1177 ||
+	     !sequencer_word_read__43_BITS_33_TO_32_179_ULE_1___d1180 ||
+	     sequencer_word[33:32] == 2'd0 &&
+	     !sequencer_word_read__43_BITS_56_TO_34_54_ULT_8_ETC___d1184 ||
+	     sequencer_word[33:32] == 2'd1 &&
+	     !sequencer_word_read__43_BITS_56_TO_34_54_ULT_3329___d1189 ;
+  assign NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d1349 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     ((sequencer_word[7:5] == 3'd1) ?
 		CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q18 :
 		sequencer_word[7:5] != 3'd3 ||
-		!sequencer_word[53] && sequencer_word[4:0] != 5'd10 &&
-		sequencer_word[4:0] != 5'd11 &&
-		sequencer_word[4:0] != 5'd12 ||
+		!sequencer_word[53] && sequencer_word[4:0] != 5'd11 &&
+		sequencer_word[4:0] != 5'd12 &&
+		sequencer_word[4:0] != 5'd13 ||
 		sequencer_sponge[4:3] == 2'd2 &&
 		sequencer_sponge[2:0] == 3'd0) ;
-  assign NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d847 =
+  assign NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d869 =
 	     (sequencer_word[7:5] != 3'd0 ||
 	      sequencer_word[3:0] != 4'd3 && sequencer_word[3:0] != 4'd6) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd8 ||
-	      SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 ==
+	      SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 ==
 	      16'd1) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd4 ||
-	      !SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749) ;
-  assign NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d854 =
-	     NOT_sequencer_word_read__21_BITS_7_TO_5_22_EQ__ETC___d847 &&
+	      !SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ;
+  assign NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d876 =
+	     NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d869 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
-	      !SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796) &&
+	      !SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_wiping_read_AND_running_read__20_AND_NOT_m_ETC___d1294 =
+  assign NOT_wiping_read_AND_running_read__42_AND_NOT_m_ETC___d1365 =
 	     !wiping &&
 	     (running && !messageLost &&
-	      NOT_commanded_whas__83_238_OR_NOT_commanded_wg_ETC___d1284 &&
-	      sequencer_valid_read__19_AND_IF_sequencer_word_ETC___d1290 ||
+	      NOT_commanded_whas__006_286_OR_NOT_commanded_w_ETC___d1355 &&
+	      sequencer_valid_read__41_AND_IF_sequencer_word_ETC___d1361 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_AND_running_read__20_AND_messa_ETC___d1302 =
+  assign NOT_wiping_read_AND_running_read__42_AND_messa_ETC___d1373 =
 	     !wiping &&
 	     (running &&
 	      (messageLost ||
-	       commanded_whas__83_AND_commanded_wget__84_EQ_2_ETC___d1222 ||
-	       sequencer_valid_read__19_AND_IF_sequencer_word_ETC___d1290) ||
+	       commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270 ||
+	       sequencer_valid_read__41_AND_IF_sequencer_word_ETC___d1361) ||
 	      !running && EN_command) ;
-  assign _0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d1206 =
-	     _0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d808 <
+  assign _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254 =
+	     _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830 <
 	     16'd1024 ;
-  assign _0_CONCAT_sequencer_position_read__05_06_PLUS_s_ETC___d808 =
+  assign _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830 =
 	     { 5'd0, sequencer_position } + sequencer_word[31:16] ;
-  assign _0_CONCAT_sequencer_word_read__21_BITS_18_TO_8__ETC___d1173 =
+  assign _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 =
 	     { 2'd0, sequencer_word[18:8], 3'd0 } +
 	     { 7'd0, sequencer_word[36:33], 5'd0 } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__21_BITS_21_TO_8__ETC___d1160 =
+  assign _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 =
 	     { 2'd0, sequencer_word[21:8] } +
 	     { 1'd0, sequencer_word[50:36] } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__21_BITS_32_TO_19_ETC___d1182 =
+  assign _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230 =
 	     { 2'd0, sequencer_word[32:19] } +
 	     { 8'd0, sequencer_word[44:37] } +
 	     { 12'd0, sequencer_word[36:33] } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__21_BITS_35_TO_22_ETC___d1165 =
+  assign _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213 =
 	     { 2'd0, sequencer_word[35:22] } +
 	     { 1'd0, sequencer_word[50:36] } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__21_BITS_41_TO_31_ETC___d1189 =
+  assign _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 =
 	     { 2'd0, sequencer_word[41:31], 3'd0 } +
 	     { 6'd0, sequencer_word[58:54], 5'd0 } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__21_BITS_52_TO_42_ETC___d1195 =
+  assign _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243 =
 	     { 2'd0, sequencer_word[52:42], 3'd0 } +
 	     { 6'd0, sequencer_word[63:59], 5'd0 } <=
 	     16'd16384 ;
-  assign b__h15986 =
-	     NOT_sequencer_begun_read__17_18_OR_sequencer_v_ETC___d803 ?
-	       IF_sequencer_begun_read__17_THEN_IF_sequencer__ETC___d813[9:0] :
+  assign b__h15981 =
+	     NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 ?
+	       IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835[9:0] :
 	       sequencer_fetchAddress + 10'd1 ;
-  assign b__h16686 =
-	     NOT_sequencer_begun_read__17_18_OR_sequencer_v_ETC___d803 ?
-	       IF_sequencer_begun_read__17_THEN_IF_sequencer__ETC___d813 :
-	       sequencer_position_read__05_PLUS_1___d820 ;
-  assign b__h17112 =
-	     SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 +
+  assign b__h16681 =
+	     NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 ?
+	       IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835 :
+	       sequencer_position_read__27_PLUS_1___d842 ;
+  assign b__h17107 =
+	     SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 +
 	     ((sequencer_word[7:5] == 3'd1) ?
 		sequencer_word[76:61] :
 		((sequencer_word[3:0] == 4'd8) ?
 		   16'd65535 :
 		   sequencer_word[31:16])) ;
-  assign b__h17306 = b__h17112 ;
-  assign b__h17500 = b__h17112 ;
-  assign b__h17694 = b__h17112 ;
-  assign b__h17888 = b__h17112 ;
-  assign b__h18082 = b__h17112 ;
-  assign b__h18276 = b__h17112 ;
-  assign b__h18650 =
+  assign b__h17301 = b__h17107 ;
+  assign b__h17495 = b__h17107 ;
+  assign b__h17689 = b__h17107 ;
+  assign b__h17883 = b__h17107 ;
+  assign b__h18077 = b__h17107 ;
+  assign b__h18271 = b__h17107 ;
+  assign b__h18645 =
 	     (sequencer_word[3:0] == 4'd6) ?
-	       sequencer_position_read__05_PLUS_1___d820 :
+	       sequencer_position_read__27_PLUS_1___d842 :
 	       sequencer_returns_1 ;
-  assign b__h18844 =
+  assign b__h18839 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_0 :
 	       sequencer_returns_2 ;
-  assign b__h19038 =
+  assign b__h19033 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_1 :
 	       sequencer_returns_3 ;
-  assign b__h19232 =
+  assign b__h19227 =
 	     (sequencer_word[3:0] == 4'd6) ? sequencer_returns_2 : 11'd0 ;
-  assign b__h19459 =
+  assign b__h19454 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_depth + 3'd1 :
 	       sequencer_depth - 3'd1 ;
-  assign b__h24727 = counted_totals_0 + 32'd1 ;
-  assign b__h24921 = counted_totals_1 + 32'd1 ;
-  assign b__h25115 = counted_totals_2 + 32'd1 ;
-  assign b__h25309 = counted_totals_3 + 32'd1 ;
-  assign b__h25503 = counted_totals_4 + 32'd1 ;
-  assign b__h25697 = counted_totals_5 + 32'd1 ;
-  assign commanded_whas__83_AND_commanded_wget__84_EQ_2_ETC___d1222 =
+  assign b__h24743 = counted_totals_0 + 32'd1 ;
+  assign b__h24937 = counted_totals_1 + 32'd1 ;
+  assign b__h25131 = counted_totals_2 + 32'd1 ;
+  assign b__h25325 = counted_totals_3 + 32'd1 ;
+  assign b__h25519 = counted_totals_4 + 32'd1 ;
+  assign b__h25713 = counted_totals_5 + 32'd1 ;
+  assign commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
-	     counted_totals_5_read__076_EQ_settings_wget__4_ETC___d1088 ||
+	     counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111 ||
 	     sequencer_valid &&
 	     (sequencer_position[10] || sequencer_word[4:0] == 5'd0 ||
-	      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1153 ||
-	      IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1217) ;
-  assign counted_totals_5_read__076_EQ_settings_wget__4_ETC___d1088 =
+	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 ||
+	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1265) ;
+  assign counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111 =
 	     counted_totals_5 == configure_settings[43:12] ;
-  assign engines_stream_footprint__51_BIT_13_52_AND_sco_ETC___d585 =
+  assign engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d607 =
 	     engines$stream_footprint[13] &&
-	     scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d356 ||
+	     scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378 ||
 	     engines$stream_footprint[20] &&
-	     scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d363 ||
+	     scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385 ||
 	     engines$stream_footprint[27] &&
-	     scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d370 ||
+	     scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392 ||
 	     engines$stream_footprint[6] &&
-	     IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d379 ||
+	     IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401 ||
 	     engines$stream_footprint[6] &&
-	     scoreboard_arithmeticNext[50:47] != 4'd8 &&
-	     scoreboard_arithmeticNext[50:47] != 4'd9 &&
-	     IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d383 ||
-	     engines_stream_footprint__51_BIT_6_75_AND_scor_ETC___d582 ;
-  assign engines_stream_footprint__51_BIT_13_52_AND_sco_ETC___d611 =
-	     engines_stream_footprint__51_BIT_13_52_AND_sco_ETC___d585 ||
+	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
+	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
+	     IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405 ||
+	     engines_stream_footprint__73_BIT_6_97_AND_scor_ETC___d604 ;
+  assign engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d633 =
+	     engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d607 ||
 	     engines$stream_footprint[13] &&
-	     scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d394 ||
+	     scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416 ||
 	     engines$stream_footprint[20] &&
-	     scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d398 ||
+	     scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420 ||
 	     engines$stream_footprint[27] &&
-	     scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d402 ||
-	     NOT_scoreboard_arithmeticNext_read__5_BITS_50__ETC___d607 ||
+	     scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424 ||
+	     NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d629 ||
 	     engines$stream_footprint[6] &&
-	     scoreboard_arithmeticNext_read__5_BITS_43_TO_4_ETC___d439 ;
-  assign engines_stream_footprint__51_BIT_6_75_AND_scor_ETC___d582 =
+	     scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461 ;
+  assign engines_stream_footprint__73_BIT_6_97_AND_scor_ETC___d604 =
 	     engines$stream_footprint[6] &&
-	     (scoreboard_arithmeticNext[50:47] == 4'd4 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd5 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9) &&
-	     IF_engines_stream_footprint__51_BIT_6_75_THEN__ETC___d387 ;
+	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
+	     IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d409 ;
   assign enginesarithmetic_draining_BITS_12_TO_7__q9 =
 	     engines$arithmetic_draining[12:7] ;
   assign enginesarithmetic_draining_BITS_19_TO_14__q10 =
@@ -1874,439 +1908,465 @@ module mkCompactController(CLK,
 	     engines$arithmetic_draining[5:0] ;
   assign enginesarithmetic_issuing_BITS_12_TO_7__q5 =
 	     engines$arithmetic_issuing[12:7] ;
-  assign enginesarithmetic_issuing_BITS_19_TO_14__q7 =
+  assign enginesarithmetic_issuing_BITS_19_TO_14__q6 =
 	     engines$arithmetic_issuing[19:14] ;
-  assign enginesarithmetic_issuing_BITS_26_TO_21__q6 =
+  assign enginesarithmetic_issuing_BITS_26_TO_21__q7 =
 	     engines$arithmetic_issuing[26:21] ;
   assign enginesarithmetic_issuing_BITS_5_TO_0__q8 =
 	     engines$arithmetic_issuing[5:0] ;
-  assign enginesstream_footprint_BITS_12_TO_7__q14 =
+  assign enginesstream_footprint_BITS_12_TO_7__q13 =
 	     engines$stream_footprint[12:7] ;
-  assign enginesstream_footprint_BITS_19_TO_14__q13 =
+  assign enginesstream_footprint_BITS_19_TO_14__q14 =
 	     engines$stream_footprint[19:14] ;
   assign enginesstream_footprint_BITS_26_TO_21__q15 =
 	     engines$stream_footprint[26:21] ;
   assign enginesstream_footprint_BITS_5_TO_0__q16 =
 	     engines$stream_footprint[5:0] ;
-  assign running_read__20_AND_NOT_engines_stream_hungry_ETC___d1044 =
+  assign running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067 =
 	     running &&
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticWaits &&
-	      NOT_scoreboard_streamWaits_read__1_43_OR_setti_ETC___d443) ;
-  assign running_read__20_AND_messageLost_read__082_OR__ETC___d1226 =
+	      NOT_scoreboard_streamWaits_read__3_65_OR_setti_ETC___d465) ;
+  assign running_read__42_AND_messageLost_read__105_OR__ETC___d1274 =
 	     running &&
 	     (messageLost ||
-	      commanded_whas__83_AND_commanded_wget__84_EQ_2_ETC___d1222) ||
+	      commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270) ||
 	     !running && EN_command ;
-  assign running_read__20_AND_messageLost_read__082_OR__ETC___d1308 =
+  assign running_read__42_AND_messageLost_read__105_OR__ETC___d1379 =
 	     running &&
 	     (messageLost ||
-	      commanded_whas__83_AND_commanded_wget__84_EQ_2_ETC___d1222) ||
+	      commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270) ||
 	     !running && EN_command && command_command != 3'd3 ;
-  assign scoreboard_arithmeticNext_BITS_28_TO_23__q3 =
-	     scoreboard_arithmeticNext[28:23] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d394 =
-	     scoreboard_arithmeticNext[37:35] ==
-	     enginesstream_footprint_BITS_12_TO_7__q14[2:0] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d398 =
-	     scoreboard_arithmeticNext[37:35] ==
-	     enginesstream_footprint_BITS_19_TO_14__q13[2:0] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_37_TO_3_ETC___d402 =
-	     scoreboard_arithmeticNext[37:35] ==
+  assign scoreboard_arithmeticNext_BITS_29_TO_24__q2 =
+	     scoreboard_arithmeticNext[29:24] ;
+  assign scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416 =
+	     scoreboard_arithmeticNext[38:36] ==
+	     enginesstream_footprint_BITS_12_TO_7__q13[2:0] ;
+  assign scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420 =
+	     scoreboard_arithmeticNext[38:36] ==
+	     enginesstream_footprint_BITS_19_TO_14__q14[2:0] ;
+  assign scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424 =
+	     scoreboard_arithmeticNext[38:36] ==
 	     enginesstream_footprint_BITS_26_TO_21__q15[2:0] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_43_TO_4_ETC___d439 =
-	     scoreboard_arithmeticNext[43:41] ==
+  assign scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461 =
+	     scoreboard_arithmeticNext[44:42] ==
 	     enginesstream_footprint_BITS_5_TO_0__q16[2:0] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d115 =
-	     scoreboard_arithmeticNext[46:41] ==
+  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d137 =
+	     scoreboard_arithmeticNext[47:42] ==
 	     scoreboard_streamNext[35:30] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d126 =
-	     scoreboard_arithmeticNext[46:41] ==
+  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d148 =
+	     scoreboard_arithmeticNext[47:42] ==
 	     scoreboard_streamNext[41:36] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d356 =
-	     scoreboard_arithmeticNext[46:41] ==
+  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378 =
+	     scoreboard_arithmeticNext[47:42] ==
 	     engines$stream_footprint[12:7] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d363 =
-	     scoreboard_arithmeticNext[46:41] ==
+  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385 =
+	     scoreboard_arithmeticNext[47:42] ==
 	     engines$stream_footprint[19:14] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d370 =
-	     scoreboard_arithmeticNext[46:41] ==
+  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392 =
+	     scoreboard_arithmeticNext[47:42] ==
 	     engines$stream_footprint[26:21] ;
-  assign scoreboard_arithmeticNext_read__5_BITS_50_TO_4_ETC___d419 =
-	     (scoreboard_arithmeticNext[50:47] == 4'd8 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9 ||
+  assign scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d441 =
+	     (scoreboard_arithmeticNext[51:48] == 4'd8 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
 	      !engines$stream_footprint[20] ||
-	      !IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d412) &&
-	     (scoreboard_arithmeticNext[50:47] == 4'd8 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9 ||
+	      !IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d434) &&
+	     (scoreboard_arithmeticNext[51:48] == 4'd8 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
 	      !engines$stream_footprint[27] ||
-	      !IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d416) ;
-  assign scoreboard_arithmeticNext_read__5_BITS_50_TO_4_ETC___d435 =
-	     (scoreboard_arithmeticNext[50:47] == 4'd8 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9 ||
+	      !IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d438) ;
+  assign scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d457 =
+	     (scoreboard_arithmeticNext[51:48] == 4'd8 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
 	      !engines$stream_footprint[13] ||
-	      !IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d408) &&
-	     scoreboard_arithmeticNext_read__5_BITS_50_TO_4_ETC___d419 &&
-	     (scoreboard_arithmeticNext[50:47] != 4'd4 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd5 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd9 ||
+	      !IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d430) &&
+	     scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d441 &&
+	     (scoreboard_arithmeticNext[51:48] != 4'd4 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
 	      !engines$stream_footprint[13] ||
-	      !IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d422) &&
-	     (scoreboard_arithmeticNext[50:47] != 4'd4 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd5 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd9 ||
+	      !IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d444) &&
+	     (scoreboard_arithmeticNext[51:48] != 4'd4 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
 	      !engines$stream_footprint[20] ||
-	      !IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d426) &&
-	     (scoreboard_arithmeticNext[50:47] != 4'd4 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd5 &&
-	      scoreboard_arithmeticNext[50:47] != 4'd9 ||
+	      !IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d448) &&
+	     (scoreboard_arithmeticNext[51:48] != 4'd4 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
+	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
 	      !engines$stream_footprint[27] ||
-	      !IF_NOT_scoreboard_arithmeticNext_read__5_BITS__ETC___d430) ;
-  assign scoreboard_arithmeticWaits_read__2_AND_NOT_set_ETC___d489 =
+	      !IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d452) ;
+  assign scoreboard_arithmeticWaits_read__4_AND_NOT_set_ETC___d511 =
 	     scoreboard_arithmeticWaits &&
 	     (!configure_settings[54] ||
-	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d486) &&
+	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d508) &&
 	     !scoreboard_streamIsOlder ;
   assign scoreboard_streamNext_BITS_29_TO_24__q4 =
 	     scoreboard_streamNext[29:24] ;
   assign scoreboard_streamNext_BITS_35_TO_30__q1 =
 	     scoreboard_streamNext[35:30] ;
-  assign scoreboard_streamNext_BITS_41_TO_36__q2 =
+  assign scoreboard_streamNext_BITS_41_TO_36__q3 =
 	     scoreboard_streamNext[41:36] ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1048 =
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d499 ||
-	     IF_NOT_engines_arithmetic_issuing__78_BIT_6_05_ETC___d1045 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d522 ||
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1071 =
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d521 ||
+	     IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1068 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d544 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_issuing[6] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d254 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1053 =
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d535 ||
-	     IF_NOT_engines_arithmetic_draining__59_BIT_6_8_ETC___d1050 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d558 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1076 =
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d557 ||
+	     IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1073 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d580 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_draining[6] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d335 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d459 =
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d481 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
-	     scoreboard_arithmeticNext[50:47] != 4'd8 &&
-	     scoreboard_arithmeticNext[50:47] != 4'd9 &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d92 ||
+	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
+	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d114 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
-	     (scoreboard_arithmeticNext[50:47] == 4'd4 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd5 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9) &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d105 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d467 =
+	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d127 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d489 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] != 2'd0 &&
-	      scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d115 ||
+	      scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d137 ||
 	      (scoreboard_streamNext[46:45] == 2'd2 ||
 	       scoreboard_streamNext[46:45] == 2'd3) &&
-	      scoreboard_arithmeticNext_read__5_BITS_46_TO_4_ETC___d126) ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d474 =
+	      scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d148) ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d496 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
-	     scoreboard_arithmeticNext[50:47] != 4'd8 &&
-	     scoreboard_arithmeticNext[50:47] != 4'd9 &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d138 ||
+	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
+	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d160 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
-	     (scoreboard_arithmeticNext[50:47] == 4'd4 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd5 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9) &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d143 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d482 =
+	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d165 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d504 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d149 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d171 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
-	     scoreboard_arithmeticNext[50:47] != 4'd8 &&
-	     scoreboard_arithmeticNext[50:47] != 4'd9 &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d153 ||
+	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
+	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d175 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
-	     (scoreboard_arithmeticNext[50:47] == 4'd4 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd5 ||
-	      scoreboard_arithmeticNext[50:47] == 4'd9) &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d157 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d486 =
+	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
+	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d179 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d508 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d77 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d459 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d467 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d99 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d481 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d489 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d133 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d474 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d482 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d155 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d496 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d504 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d166 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d498 =
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d188 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d520 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     (engines$arithmetic_issuing[20] &&
-	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d192 ||
+	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d214 ||
 	      engines$arithmetic_issuing[27] &&
-	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d200) ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d499 =
+	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d222) ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d521 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_issuing[13] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d184 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d498 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d503 =
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d206 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d520 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d525 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
-	     IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d213 &&
+	     IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d235 &&
 	     engines$arithmetic_issuing[6] ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d512 =
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d534 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     (engines$arithmetic_issuing[20] &&
-	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d226 ||
+	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d248 ||
 	      engines$arithmetic_issuing[27] &&
-	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d231) ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d522 =
+	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d253) ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d544 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     engines$arithmetic_issuing[13] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d221 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d512 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d243 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d534 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_issuing[13] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d237 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d259 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_issuing[20] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d241 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d263 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_issuing[27] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d245 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d526 =
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d499 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d267 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d548 =
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d521 ||
 	     engines$arithmetic_issuing[6] &&
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
-	     IF_engines_arithmetic_issuing__78_BIT_6_05_THE_ETC___d210 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d503 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d522 ||
+	     IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d525 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d544 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_issuing[6] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d254 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d534 =
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d556 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     (engines$arithmetic_draining[20] &&
-	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d273 ||
+	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d295 ||
 	      engines$arithmetic_draining[27] &&
-	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d281) ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d535 =
+	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d303) ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d557 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_draining[13] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d265 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d534 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d539 =
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d287 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d556 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d561 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
-	     IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d294 &&
+	     IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d316 &&
 	     engines$arithmetic_draining[6] ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d548 =
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d570 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     (engines$arithmetic_draining[20] &&
-	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d307 ||
+	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d329 ||
 	      engines$arithmetic_draining[27] &&
-	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d312) ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d558 =
+	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d334) ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d580 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     engines$arithmetic_draining[13] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d302 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d548 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d324 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d570 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_draining[13] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d318 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d340 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_draining[20] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d322 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d344 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_draining[27] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d326 ;
-  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d562 =
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d535 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d348 ;
+  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d584 =
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d557 ||
 	     engines$arithmetic_draining[6] &&
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
-	     IF_engines_arithmetic_draining__59_BIT_6_86_TH_ETC___d291 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d539 ||
-	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d558 ||
+	     IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d561 ||
+	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d580 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_draining[6] &&
-	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d335 ;
-  assign scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d1035 =
-	     scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d570 ||
+	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357 ;
+  assign scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d1058 =
+	     scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d592 ||
 	     !configure_settings[54] && engines$stream_busy ||
-	     IF_NOT_engines_stream_footprint__51_BIT_13_52__ETC___d1033 ||
+	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1056 ||
 	     engines$stream_footprint[6] &&
-	     scoreboard_arithmeticNext_read__5_BITS_43_TO_4_ETC___d439 ;
-  assign scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d570 =
+	     scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461 ;
+  assign scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d592 =
 	     scoreboard_streamWaits &&
 	     (!configure_settings[54] ||
-	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d486) &&
+	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d508) &&
 	     scoreboard_streamIsOlder ;
-  assign scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d1056 =
+  assign scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d1079 =
 	     scoreboard_streamWaits &&
-	     (scoreboard_arithmeticWaits_read__2_AND_NOT_set_ETC___d489 ||
+	     (scoreboard_arithmeticWaits_read__4_AND_NOT_set_ETC___d511 ||
 	      !configure_settings[54] && engines$arithmetic_busy ||
-	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1048 ||
-	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1053) &&
+	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1071 ||
+	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1076) &&
 	     !engines$stream_busy ;
-  assign scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d566 =
+  assign scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d588 =
 	     scoreboard_streamWaits &&
-	     (scoreboard_arithmeticWaits_read__2_AND_NOT_set_ETC___d489 ||
+	     (scoreboard_arithmeticWaits_read__4_AND_NOT_set_ETC___d511 ||
 	      !configure_settings[54] && engines$arithmetic_busy ||
-	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d526 ||
-	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d562 ||
+	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d548 ||
+	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d584 ||
 	      !engines$stream_canStart) ;
-  assign sequencer_position_read__05_PLUS_1___d820 =
+  assign sequencer_position_read__27_PLUS_1___d842 =
 	     sequencer_position + 11'd1 ;
-  assign sequencer_valid_read__19_AND_IF_sequencer_word_ETC___d1290 =
+  assign sequencer_valid_read__41_AND_IF_sequencer_word_ETC___d1361 =
 	     sequencer_valid &&
-	     IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 &&
+	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749) ;
-  assign sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_25_ETC___d831 =
+	      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ;
+  assign sequencer_word_read__43_BITS_27_TO_26_143_ULE_1___d1144 =
+	     sequencer_word[27:26] <= 2'd1 ;
+  assign sequencer_word_read__43_BITS_33_TO_32_179_ULE_1___d1180 =
+	     sequencer_word[33:32] <= 2'd1 ;
+  assign sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_47_ETC___d853 =
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749) &&
+	      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) &&
 	     (scoreboard_arithmeticWaits || engines$arithmetic_busy) ;
-  assign sequencer_word_read__21_BITS_4_TO_0_80_ULE_10___d1098 =
+  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 =
 	     sequencer_word[4:0] <= 5'd10 ;
-  assign sequencer_word_read__21_BITS_4_TO_0_80_ULE_11___d1092 =
+  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 =
 	     sequencer_word[4:0] <= 5'd11 ;
-  assign sequencer_word_read__21_BITS_4_TO_0_80_ULE_17___d1118 =
-	     sequencer_word[4:0] <= 5'd17 ;
-  assign sequencer_word_read__21_BITS_4_TO_0_80_ULE_2___d1112 =
+  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_20__ETC___d1319 =
+	     sequencer_word_read__43_BITS_4_TO_0_02_ULE_20___d1141 &&
+	     sequencer_word_read__43_BITS_27_TO_26_143_ULE_1___d1144 &&
+	     sequencer_word_read__43_BITS_58_TO_54_147_ULE_24___d1148 &&
+	     sequencer_word_read__43_BITS_63_TO_59_151_ULE_24___d1152 &&
+	     (sequencer_word[27:26] != 2'd0 ||
+	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20) &&
+	     (sequencer_word[27:26] != 2'd1 ||
+	      sequencer_word[4:0] != 5'd12 && sequencer_word[4:0] != 5'd13 &&
+	      sequencer_word[4:0] != 5'd15 &&
+	      sequencer_word[4:0] != 5'd16 &&
+	      sequencer_word[4:0] != 5'd17 &&
+	      sequencer_word[4:0] != 5'd18) ;
+  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_20___d1141 =
+	     sequencer_word[4:0] <= 5'd20 ;
+  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__21_BITS_4_TO_0_80_ULE_9___d1136 =
+  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_9_1_ETC___d1327 =
+	     sequencer_word_read__43_BITS_4_TO_0_02_ULE_9___d1177 &&
+	     sequencer_word_read__43_BITS_33_TO_32_179_ULE_1___d1180 &&
+	     (sequencer_word[33:32] != 2'd0 ||
+	      sequencer_word_read__43_BITS_56_TO_34_54_ULT_8_ETC___d1184) &&
+	     (sequencer_word[33:32] != 2'd1 ||
+	      sequencer_word_read__43_BITS_56_TO_34_54_ULT_3329___d1189) ;
+  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_9___d1177 =
 	     sequencer_word[4:0] <= 5'd9 ;
-  assign sequencer_word_read__21_BITS_55_TO_53_100_ULE_3___d1101 =
+  assign sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 =
 	     sequencer_word[55:53] <= 3'd3 ;
-  assign sequencer_word_read__21_BITS_56_TO_34_31_ULE_8_ETC___d1142 =
-	     sequencer_word[56:34] <= 23'd8380416 ;
-  assign sequencer_word_read__21_BITS_58_TO_54_124_ULE_24___d1125 =
+  assign sequencer_word_read__43_BITS_56_TO_34_54_ULT_3329___d1189 =
+	     sequencer_word[56:34] < 23'd3329 ;
+  assign sequencer_word_read__43_BITS_56_TO_34_54_ULT_8_ETC___d1184 =
+	     sequencer_word[56:34] < 23'd8380417 ;
+  assign sequencer_word_read__43_BITS_58_TO_54_147_ULE_24___d1148 =
 	     sequencer_word[58:54] <= 5'd24 ;
-  assign sequencer_word_read__21_BITS_63_TO_59_128_ULE_24___d1129 =
+  assign sequencer_word_read__43_BITS_63_TO_59_151_ULE_24___d1152 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_23_ETC___d789 =
+  assign sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811 =
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd3 || sequencer_word[3:0] == 4'd6 ||
 	      sequencer_word[3:0] == 4'd8 &&
-	      SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 !=
+	      SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 !=
 	      16'd1 ||
 	      sequencer_word[3:0] == 4'd4 &&
-	      SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749) ;
-  assign sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_23_ETC___d801 =
-	     sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_23_ETC___d789 ||
+	      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ;
+  assign sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d823 =
+	     sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811 ||
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796 ||
+	      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 ||
 	      sequencer_word[3:0] == 4'd7) ;
-  assign x__h20431 =
+  assign x__h20426 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       sequencer_word[60:58] :
 	       ((sequencer_word[3:0] == 4'd8) ?
 		  sequencer_word[12:10] :
 		  sequencer_word[15:13]) ;
-  assign x_wget__h16457 =
+  assign x_wget__h16452 =
 	     { programs_parts_2$read_data,
 	       programs_parts_1$read_data,
 	       programs_parts_0$read_data } ;
   always@(scoreboard_arithmeticNext)
   begin
-    case (scoreboard_arithmeticNext[50:47])
+    case (scoreboard_arithmeticNext[51:48])
       4'd1, 4'd2:
-	  IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91 =
-	      scoreboard_arithmeticNext[46:41];
-      default: IF_scoreboard_arithmeticNext_read__5_BITS_50_T_ETC___d91 =
-		   scoreboard_arithmeticNext[34:29];
+	  IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113 =
+	      scoreboard_arithmeticNext[47:42];
+      default: IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113 =
+		   scoreboard_arithmeticNext[35:30];
     endcase
   end
   always@(sequencer_word or engines$stream_flags)
   begin
     case (sequencer_word[9:8])
       2'd0:
-	  SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749 =
+	  SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771 =
 	      engines$stream_flags[0];
       2'd1:
-	  SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749 =
+	  SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771 =
 	      engines$stream_flags[1];
       2'd2:
-	  SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749 =
+	  SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771 =
 	      engines$stream_flags[2];
       2'd3:
-	  SEL_ARR_engines_stream_flags__42_BIT_0_43_engi_ETC___d749 =
+	  SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771 =
 	      engines$stream_flags[3];
     endcase
   end
-  always@(x__h20431 or
+  always@(x__h20426 or
 	  sequencer_scalars_0 or
 	  sequencer_scalars_1 or
 	  sequencer_scalars_2 or
 	  sequencer_scalars_3 or
 	  sequencer_scalars_4 or sequencer_scalars_5 or sequencer_scalars_6)
   begin
-    case (x__h20431)
-      3'd0: SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 = 16'd0;
+    case (x__h20426)
+      3'd0: SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 = 16'd0;
       3'd1:
-	  SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 =
+	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
 	      sequencer_scalars_0;
       3'd2:
-	  SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 =
+	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
 	      sequencer_scalars_1;
       3'd3:
-	  SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 =
+	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
 	      sequencer_scalars_2;
       3'd4:
-	  SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 =
+	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
 	      sequencer_scalars_3;
       3'd5:
-	  SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 =
+	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
 	      sequencer_scalars_4;
       3'd6:
-	  SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 =
+	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
 	      sequencer_scalars_5;
       3'd7:
-	  SEL_ARR_0_sequencer_scalars_0_read__68_sequenc_ETC___d782 =
+	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
 	      sequencer_scalars_6;
     endcase
   end
@@ -2314,60 +2374,60 @@ module mkCompactController(CLK,
   begin
     case (sequencer_word[9:8])
       2'd0:
-	  SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796 =
+	  SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 =
 	      !engines$stream_flags[0];
       2'd1:
-	  SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796 =
+	  SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 =
 	      !engines$stream_flags[1];
       2'd2:
-	  SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796 =
+	  SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 =
 	      !engines$stream_flags[2];
       2'd3:
-	  SEL_ARR_NOT_engines_stream_flags__42_BIT_0_43__ETC___d796 =
+	  SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 =
 	      !engines$stream_flags[3];
     endcase
   end
   always@(sequencer_word or
 	  scoreboard_streamWaits or
 	  engines$stream_busy or
-	  NOT_sequencer_word_read__21_BITS_3_TO_0_24_EQ__ETC___d754 or
+	  NOT_sequencer_word_read__43_BITS_3_TO_0_46_EQ__ETC___d776 or
 	  scoreboard_arithmeticWaits)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 =
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 =
 	      (sequencer_word[3:0] != 4'd1 && sequencer_word[3:0] != 4'd2 &&
 	       sequencer_word[3:0] != 4'd4 &&
 	       sequencer_word[3:0] != 4'd5 &&
 	       sequencer_word[3:0] != 4'd10 ||
 	       !scoreboard_streamWaits && !engines$stream_busy) &&
-	      NOT_sequencer_word_read__21_BITS_3_TO_0_24_EQ__ETC___d754;
+	      NOT_sequencer_word_read__43_BITS_3_TO_0_46_EQ__ETC___d776;
       3'd4:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 =
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 =
 	      !scoreboard_arithmeticWaits;
-      default: IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d758 =
+      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 =
 		   !scoreboard_streamWaits;
     endcase
   end
   always@(sequencer_word or
 	  scoreboard_streamWaits or
 	  engines$stream_busy or
-	  sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_25_ETC___d831 or
+	  sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_47_ETC___d853 or
 	  scoreboard_arithmeticWaits)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d834 =
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 =
 	      (sequencer_word[3:0] == 4'd1 || sequencer_word[3:0] == 4'd2 ||
 	       sequencer_word[3:0] == 4'd4 ||
 	       sequencer_word[3:0] == 4'd5 ||
 	       sequencer_word[3:0] == 4'd10) &&
 	      (scoreboard_streamWaits || engines$stream_busy) ||
-	      sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_25_ETC___d831;
+	      sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_47_ETC___d853;
       3'd4:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d834 =
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 =
 	      scoreboard_arithmeticWaits;
-      default: IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d834 =
+      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 =
 		   scoreboard_streamWaits;
     endcase
   end
@@ -2383,130 +2443,114 @@ module mkCompactController(CLK,
     endcase
   end
   always@(sequencer_word or
-	  _0_CONCAT_sequencer_word_read__21_BITS_41_TO_31_ETC___d1189 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_52_TO_42_ETC___d1195 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_21_TO_8__ETC___d1160 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_35_TO_22_ETC___d1165 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_18_TO_8__ETC___d1173 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_32_TO_19_ETC___d1182)
+	  _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230)
   begin
     case (sequencer_word[7:5])
       3'd1:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1200 =
-	      !_0_CONCAT_sequencer_word_read__21_BITS_21_TO_8__ETC___d1160 ||
-	      !_0_CONCAT_sequencer_word_read__21_BITS_35_TO_22_ETC___d1165;
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 =
+	      !_0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 ||
+	      !_0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213;
       3'd2:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1200 =
-	      !_0_CONCAT_sequencer_word_read__21_BITS_18_TO_8__ETC___d1173 ||
-	      !_0_CONCAT_sequencer_word_read__21_BITS_32_TO_19_ETC___d1182;
-      default: IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1200 =
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 =
+	      !_0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 ||
+	      !_0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230;
+      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 =
 		   sequencer_word[7:5] == 3'd3 &&
-		   (!_0_CONCAT_sequencer_word_read__21_BITS_41_TO_31_ETC___d1189 ||
-		    !_0_CONCAT_sequencer_word_read__21_BITS_52_TO_42_ETC___d1195);
+		   (!_0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 ||
+		    !_0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243);
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_9___d1136 or
-	  sequencer_word_read__21_BITS_56_TO_34_31_ULE_8_ETC___d1142 or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_11___d1092 or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_10___d1098 or
-	  sequencer_word_read__21_BITS_55_TO_53_100_ULE_3___d1101 or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_2___d1112 or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_17___d1118 or
-	  sequencer_word_read__21_BITS_58_TO_54_124_ULE_24___d1125 or
-	  sequencer_word_read__21_BITS_63_TO_59_128_ULE_24___d1129)
+	  NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1192 or
+	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 or
+	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 or
+	  sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 or
+	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 or
+	  NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1172)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1153 =
-	      !sequencer_word_read__21_BITS_4_TO_0_80_ULE_11___d1092 ||
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
+	      !sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 ||
 	      sequencer_word[95:32] != 64'd0;
       3'd1:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1153 =
-	      !sequencer_word_read__21_BITS_4_TO_0_80_ULE_10___d1098 ||
-	      !sequencer_word_read__21_BITS_55_TO_53_100_ULE_3___d1101 ||
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
+	      !sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 ||
+	      !sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 ||
 	      sequencer_word[57:56] == 2'd3 ||
 	      sequencer_word[95:77] != 19'd0;
       3'd2:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1153 =
-	      !sequencer_word_read__21_BITS_4_TO_0_80_ULE_2___d1112 ||
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
+	      !sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 ||
 	      sequencer_word[95:47] != 49'd0;
       3'd3:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1153 =
-	      !sequencer_word_read__21_BITS_4_TO_0_80_ULE_17___d1118 ||
-	      sequencer_word[27:26] != 2'd0 ||
-	      !sequencer_word_read__21_BITS_58_TO_54_124_ULE_24___d1125 ||
-	      !sequencer_word_read__21_BITS_63_TO_59_128_ULE_24___d1129 ||
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
+	      NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1172 ||
 	      sequencer_word[95:94] != 2'd0;
-      default: IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1153 =
+      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
 		   sequencer_word[7:5] != 3'd4 ||
-		   !sequencer_word_read__21_BITS_4_TO_0_80_ULE_9___d1136 ||
-		   sequencer_word[33:32] != 2'd0 ||
-		   !sequencer_word_read__21_BITS_56_TO_34_31_ULE_8_ETC___d1142 ||
+		   NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1192 ||
 		   sequencer_word[95:57] != 39'd0;
     endcase
   end
   always@(sequencer_word or
-	  _0_CONCAT_sequencer_word_read__21_BITS_41_TO_31_ETC___d1189 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_52_TO_42_ETC___d1195 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_21_TO_8__ETC___d1160 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_35_TO_22_ETC___d1165 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_18_TO_8__ETC___d1173 or
-	  _0_CONCAT_sequencer_word_read__21_BITS_32_TO_19_ETC___d1182)
+	  _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 or
+	  _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230)
   begin
     case (sequencer_word[7:5])
       3'd1:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1269 =
-	      _0_CONCAT_sequencer_word_read__21_BITS_21_TO_8__ETC___d1160 &&
-	      _0_CONCAT_sequencer_word_read__21_BITS_35_TO_22_ETC___d1165;
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340 =
+	      _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 &&
+	      _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213;
       3'd2:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1269 =
-	      _0_CONCAT_sequencer_word_read__21_BITS_18_TO_8__ETC___d1173 &&
-	      _0_CONCAT_sequencer_word_read__21_BITS_32_TO_19_ETC___d1182;
-      default: IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_1_ETC___d1269 =
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340 =
+	      _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 &&
+	      _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230;
+      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340 =
 		   sequencer_word[7:5] != 3'd3 ||
-		   _0_CONCAT_sequencer_word_read__21_BITS_41_TO_31_ETC___d1189 &&
-		   _0_CONCAT_sequencer_word_read__21_BITS_52_TO_42_ETC___d1195;
+		   _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 &&
+		   _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243;
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_9___d1136 or
-	  sequencer_word_read__21_BITS_56_TO_34_31_ULE_8_ETC___d1142 or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_11___d1092 or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_10___d1098 or
-	  sequencer_word_read__21_BITS_55_TO_53_100_ULE_3___d1101 or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_2___d1112 or
-	  sequencer_word_read__21_BITS_4_TO_0_80_ULE_17___d1118 or
-	  sequencer_word_read__21_BITS_58_TO_54_124_ULE_24___d1125 or
-	  sequencer_word_read__21_BITS_63_TO_59_128_ULE_24___d1129)
+	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_9_1_ETC___d1327 or
+	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 or
+	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 or
+	  sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 or
+	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 or
+	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_20__ETC___d1319)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1262 =
-	      sequencer_word_read__21_BITS_4_TO_0_80_ULE_11___d1092 &&
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
+	      sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1262 =
-	      sequencer_word_read__21_BITS_4_TO_0_80_ULE_10___d1098 &&
-	      sequencer_word_read__21_BITS_55_TO_53_100_ULE_3___d1101 &&
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
+	      sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 &&
+	      sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1262 =
-	      sequencer_word_read__21_BITS_4_TO_0_80_ULE_2___d1112 &&
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
+	      sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1262 =
-	      sequencer_word_read__21_BITS_4_TO_0_80_ULE_17___d1118 &&
-	      sequencer_word[27:26] == 2'd0 &&
-	      sequencer_word_read__21_BITS_58_TO_54_124_ULE_24___d1125 &&
-	      sequencer_word_read__21_BITS_63_TO_59_128_ULE_24___d1129 &&
+	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
+	      sequencer_word_read__43_BITS_4_TO_0_02_ULE_20__ETC___d1319 &&
 	      sequencer_word[95:94] == 2'd0;
-      default: IF_sequencer_word_read__21_BITS_7_TO_5_22_EQ_0_ETC___d1262 =
+      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
 		   sequencer_word[7:5] == 3'd4 &&
-		   sequencer_word_read__21_BITS_4_TO_0_80_ULE_9___d1136 &&
-		   sequencer_word[33:32] == 2'd0 &&
-		   sequencer_word_read__21_BITS_56_TO_34_31_ULE_8_ETC___d1142 &&
+		   sequencer_word_read__43_BITS_4_TO_0_02_ULE_9_1_ETC___d1327 &&
 		   sequencer_word[95:57] == 39'd0;
     endcase
   end
@@ -2530,25 +2574,25 @@ module mkCompactController(CLK,
   end
   always@(sequencer_word or
 	  sequencer_sponge or
-	  IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d913)
+	  IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d935)
   begin
     case (sequencer_word[3:0])
       4'd1, 4'd2, 4'd3, 4'd4, 4'd5:
-	  IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d918 =
-	      IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d913;
+	  IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940 =
+	      IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d935;
       4'd6:
-	  IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d918 =
+	  IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940 =
 	      { 2'd2, sequencer_sponge[2:0] + sequencer_word[38:36] };
-      default: IF_sequencer_word_read__21_BITS_3_TO_0_24_EQ_1_ETC___d918 =
+      default: IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940 =
 		   sequencer_sponge;
     endcase
   end
   always@(sequencer_word)
   begin
     case (sequencer_word[4:0])
-      5'd10, 5'd11, 5'd12:
-	  CASE_sequencer_word_BITS_4_TO_0_10_0_11_0_12_0_2__q20 = 2'd0;
-      default: CASE_sequencer_word_BITS_4_TO_0_10_0_11_0_12_0_2__q20 = 2'd2;
+      5'd11, 5'd12, 5'd13:
+	  CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q20 = 2'd0;
+      default: CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q20 = 2'd2;
     endcase
   end
 
@@ -2664,7 +2708,7 @@ module mkCompactController(CLK,
     lastFault = 14'h2AAA;
     messageLost = 1'h0;
     running = 1'h0;
-    scoreboard_arithmeticNext = 51'h2AAAAAAAAAAAA;
+    scoreboard_arithmeticNext = 52'hAAAAAAAAAAAAA;
     scoreboard_arithmeticWaits = 1'h0;
     scoreboard_streamIsOlder = 1'h0;
     scoreboard_streamNext = 112'hAAAAAAAAAAAAAAAAAAAAAAAAAAAA;

@@ -28,8 +28,8 @@
 // stream_message_put_piece       I    33
 // stream_wipe_step               I    11
 // stream_wipe_keep               I    12
-// arithmetic_canStart_i          I    51
-// arithmetic_start_i             I    51
+// arithmetic_canStart_i          I    52
+// arithmetic_start_i             I    52
 // wipePolynomials_step           I    11
 // EN_stream_start                I     1
 // EN_stream_clearFlag            I     1
@@ -176,11 +176,11 @@ module mkCompactEngines(CLK,
   input  EN_stream_wipe;
 
   // value method arithmetic_canStart
-  input  [50 : 0] arithmetic_canStart_i;
+  input  [51 : 0] arithmetic_canStart_i;
   output arithmetic_canStart;
 
   // action method arithmetic_start
-  input  [50 : 0] arithmetic_start_i;
+  input  [51 : 0] arithmetic_start_i;
   input  EN_arithmetic_start;
 
   // value method arithmetic_issuing
@@ -217,7 +217,7 @@ module mkCompactEngines(CLK,
   reg [1 : 0] streamEngine_decoder_fetch_next$wget,
 	      streamEngine_mover_sink_next$wget;
   wire [99 : 0] streamEngine_pipeline_gatherer_putting$wget;
-  wire [88 : 0] streamEngine_pipeline_starting$wget;
+  wire [89 : 0] streamEngine_pipeline_starting$wget;
   wire [72 : 0] streamEngine_mover_starting$wget;
   wire [40 : 0] streamEngine_encoder_starting$wget;
   wire [22 : 0] streamEngine_mover_fetched_next$wget;
@@ -590,8 +590,8 @@ module mkCompactEngines(CLK,
   wire streamEngine_pipeline_issuing$D_IN, streamEngine_pipeline_issuing$EN;
 
   // register streamEngine_pipeline_job
-  reg [88 : 0] streamEngine_pipeline_job;
-  wire [88 : 0] streamEngine_pipeline_job$D_IN;
+  reg [89 : 0] streamEngine_pipeline_job;
+  wire [89 : 0] streamEngine_pipeline_job$D_IN;
   wire streamEngine_pipeline_job$EN;
 
   // register streamEngine_pipeline_rowsGathered
@@ -651,7 +651,7 @@ module mkCompactEngines(CLK,
   wire [91 : 0] arithmeticUnit$streamPorts_read_0_response,
 		arithmeticUnit$streamPorts_read_1_response,
 		arithmeticUnit$streamPorts_write_write_data;
-  wire [50 : 0] arithmeticUnit$engine_canStart_i,
+  wire [51 : 0] arithmeticUnit$engine_canStart_i,
 		arithmeticUnit$engine_start_i;
   wire [27 : 0] arithmeticUnit$engine_draining, arithmeticUnit$engine_issuing;
   wire [10 : 0] arithmeticUnit$wipeMemory_step;
@@ -718,7 +718,7 @@ module mkCompactEngines(CLK,
   // ports of submodule lanes
   wire [95 : 0] lanes$fields, lanes$putFields_fields;
   wire [91 : 0] lanes$coefficients, lanes$putOperands_a, lanes$putOperands_b;
-  wire [88 : 0] lanes$configure_instruction;
+  wire [89 : 0] lanes$configure_instruction;
   wire lanes$EN_configure,
        lanes$EN_putFields,
        lanes$EN_putOperands,
@@ -837,15 +837,15 @@ module mkCompactEngines(CLK,
 
   // remaining internal signals
   reg [63 : 0] x_wget__h6172;
-  reg [23 : 0] x_wget__h24168, x_wget__h24313, x_wget__h24456, x_wget__h24599;
-  reg [15 : 0] x__h36679, x__h37090;
+  reg [23 : 0] x_wget__h24161, x_wget__h24306, x_wget__h24449, x_wget__h24592;
+  reg [15 : 0] x__h36721, x__h37132;
   reg [7 : 0] IF_streamEngine_mover_hash_read__23_EQ_0_45_OR_ETC___d348,
 	      b__h16532,
-	      b__h41190,
-	      b__h41745;
+	      b__h41232,
+	      b__h41787;
   reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d606;
-  reg IF_streamEngine_pipeline_job_read__66_BITS_88__ETC___d993,
-      SEL_ARR_streamEngine_flagSet_0_read__576_strea_ETC___d1581;
+  reg IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d996,
+      SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596;
   wire [63 : 0] IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383,
 		IF_streamEngine_mover_rotation_read__64_BIT_1__ETC___d379,
 		IF_streamEngine_mover_rotation_read__64_BIT_2__ETC___d375,
@@ -853,40 +853,40 @@ module mkCompactEngines(CLK,
 		x__h8727,
 		x__h8735,
 		x_wget__h7045;
-  wire [23 : 0] arriving__h25668,
-		arriving__h27114,
-		arriving__h27564,
-		x_wget__h25100,
-		x_wget__h25243,
-		x_wget__h25386,
-		x_wget__h25529;
-  wire [15 : 0] x__h36912,
-		x__h42985,
-		x_wget__h36110,
-		x_wget__h41523,
-		y__h43002,
-		y__h43591;
+  wire [23 : 0] arriving__h25661,
+		arriving__h27107,
+		arriving__h27557,
+		x_wget__h25093,
+		x_wget__h25236,
+		x_wget__h25379,
+		x_wget__h25522;
+  wire [15 : 0] x__h36954,
+		x__h43027,
+		x_wget__h36152,
+		x_wget__h41565,
+		y__h43044,
+		y__h43633;
   wire [14 : 0] IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261,
 		b__h4076;
   wire [13 : 0] b__h3671,
 		b__h3872,
-		streamEngine_decoder_job_read__375_BITS_27_TO__ETC___d1388,
-		streamEngine_encoder_job_read__196_BITS_27_TO__ETC___d1273;
+		streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403,
+		streamEngine_encoder_job_read__211_BITS_27_TO__ETC___d1288;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__36_EQ__ETC___d318;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__366_EQ_1_3_ETC___d1386,
-	       IF_streamEngine_encoder_phase_read__168_EQ_4_1_ETC___d1271;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__381_EQ_1_3_ETC___d1401,
+	       IF_streamEngine_encoder_phase_read__183_EQ_4_2_ETC___d1286;
   wire [7 : 0] IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d590,
 	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d350,
 	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d354,
 	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d357,
 	       b__h15318,
 	       b__h17274,
-	       b__h35978,
-	       b__h36332,
-	       b__h41391,
+	       b__h36020,
+	       b__h36374,
+	       b__h41433,
 	       mask__h8710,
-	       streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1310,
-	       streamEngine_encoder_chunkNumber_read__180_PLUS_1___d1192,
+	       streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1325,
+	       streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207,
 	       targetMask__h8305,
 	       x__h8366,
 	       x__h8396,
@@ -894,66 +894,66 @@ module mkCompactEngines(CLK,
 	       x__h8832,
 	       y__h8367,
 	       y__h8803;
-  wire [6 : 0] b__h22041, b__h22245;
+  wire [6 : 0] b__h22034, b__h22238;
   wire [5 : 0] b__h1432,
 	       b__h14641,
 	       b__h15980,
 	       b__h1636,
-	       b__h22451,
-	       b__h22655,
-	       b__h22859;
+	       b__h22444,
+	       b__h22648,
+	       b__h22852;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__25_EQ_2__ETC___d277,
-	       IF_streamEngine_pipeline_job_read__66_BITS_88__ETC___d1109,
-	       IF_streamEngine_pipeline_job_read__66_BIT_23_0_ETC___d1095,
+	       IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d1124,
+	       IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__36_E_ETC___d311,
 	       _0_CONCAT_IF_streamEngine_mover_source_read__25_ETC___d282,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__408_ULT_st_ETC___d1415,
+  wire [2 : 0] IF_streamEngine_decoder_value_read__423_ULT_st_ETC___d1430,
 	       IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267,
 	       IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814,
 	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817,
 	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d962,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d965,
 	       b__h14845,
 	       b__h5675,
 	       b__h6560,
-	       x__h43074;
+	       x__h43116;
   wire [1 : 0] IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d610,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d853,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d855,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d953,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d955,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d856,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d858,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d889,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d891,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d923,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d925,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d958,
 	       streamEngine_mover_suffixLength_read__92_PLUS__ETC___d294,
-	       x__h26700,
-	       x__h27462,
-	       x__h27912,
-	       x__h28362;
-  wire IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1489,
-       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1507,
-       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1523,
-       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1539,
-       IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1488,
-       IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1506,
-       IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1522,
-       IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1538,
+	       x__h26693,
+	       x__h27455,
+	       x__h27905,
+	       x__h28355;
+  wire IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1504,
+       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1522,
+       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1538,
+       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1554,
+       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1503,
+       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1521,
+       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1537,
+       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1553,
        IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546,
        IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d300,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d830,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d832,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d869,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d871,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905,
-       IF_streamEngine_pipeline_sharesBank_read__81_T_ETC___d1073,
-       IF_stream_canStart_format_EQ_1_548_THEN_NOT_st_ETC___d1560,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d833,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d835,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d874,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d906,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d908,
+       IF_streamEngine_pipeline_sharesBank_read__84_T_ETC___d1076,
+       IF_stream_canStart_format_EQ_1_563_THEN_NOT_st_ETC___d1575,
        NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232,
-       NOT_streamEngine_pipeline_issuing_read__80_549_ETC___d1555,
+       NOT_streamEngine_pipeline_issuing_read__83_564_ETC___d1570,
        NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
@@ -963,20 +963,20 @@ module mkCompactEngines(CLK,
        streamEngine_ball_phase_read__79_EQ_2_81_AND_N_ETC___d496,
        streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d557,
        streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d571,
-       streamEngine_decoder_position_read__384_EQ_str_ETC___d1420,
-       streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424,
-       streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1227,
-       streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198,
-       streamEngine_encoder_phase_read__168_EQ_0_169__ETC___d1224,
-       streamEngine_encoder_phase_read__168_EQ_3_177__ETC___d1220,
-       streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1628,
+       streamEngine_decoder_position_read__399_EQ_str_ETC___d1435,
+       streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439,
+       streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242,
+       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213,
+       streamEngine_encoder_phase_read__183_EQ_0_184__ETC___d1239,
+       streamEngine_encoder_phase_read__183_EQ_3_192__ETC___d1235,
+       streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1644,
        streamEngine_mover_phase_read__86_EQ_2_48_AND__ETC___d276,
-       streamEngine_pipeline_gathering_read__73_AND_s_ETC___d979,
-       streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d1048,
-       streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987,
-       streamEngine_pipeline_issuing_read__80_AND_str_ETC___d1037,
-       streamEngine_pipeline_issuing_read__80_AND_str_ETC___d1065,
-       streamEngine_pipeline_wordsFed_read__025_EQ_st_ETC___d1028,
+       streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982,
+       streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051,
+       streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990,
+       streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040,
+       streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1068,
+       streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031,
        streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37,
        streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40,
        streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d594,
@@ -991,7 +991,7 @@ module mkCompactEngines(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_548_THEN_NOT_st_ETC___d1560 ;
+	     IF_stream_canStart_format_EQ_1_563_THEN_NOT_st_ETC___d1575 ;
 
   // value method stream_busy
   assign stream_busy =
@@ -1005,7 +1005,7 @@ module mkCompactEngines(CLK,
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1628 &&
+	     streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1644 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
@@ -1016,12 +1016,12 @@ module mkCompactEngines(CLK,
 	       streamEngine_pipeline_issuing &&
 	       (streamEngine_pipeline_job[64:63] == 2'd2 ||
 		streamEngine_pipeline_job[64:63] == 2'd3),
-	       streamEngine_pipeline_job[71:66],
+	       streamEngine_pipeline_job[72:67],
 	       streamEngine_pipeline_issuing &&
 	       streamEngine_pipeline_job[64:63] != 2'd0,
-	       streamEngine_pipeline_job[77:72],
+	       streamEngine_pipeline_job[78:73],
 	       streamEngine_pipeline_storing && streamEngine_pipeline_job[65],
-	       streamEngine_pipeline_job[83:78] } ;
+	       streamEngine_pipeline_job[84:79] } ;
 
   // value method stream_flags
   assign stream_flags =
@@ -1292,12 +1292,12 @@ module mkCompactEngines(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 ||
-	      !streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424) ;
+	     (streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 ||
+	      !streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 &&
-	      streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424 ||
+	     (!streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
+	      streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1306,8 +1306,8 @@ module mkCompactEngines(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 &&
-	     streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424 ;
+	     !streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
+	     streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 2'd2 ||
@@ -1324,24 +1324,24 @@ module mkCompactEngines(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 &&
-	      streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424) ?
-	       x__h42985 :
+	     (!streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
+	      streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439) ?
+	       x__h43027 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 &&
-	      streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424) ?
-	       (((streamEngine_decoder_chunk & y__h43591) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
+	      streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439) ?
+	       (((streamEngine_decoder_chunk & y__h43633) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 ?
+	       (streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__408_ULT_st_ETC___d1415 ;
+	       IF_streamEngine_decoder_value_read__423_ULT_st_ETC___d1430 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1403,16 +1403,16 @@ module mkCompactEngines(CLK,
 	     (streamEngine_queue_taken$whas ||
 	      !streamEngine_queue_headValid) ;
   assign streamEngine_flagSet_0_next$whas =
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1489 ||
+	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1504 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd0 ;
   assign streamEngine_flagSet_1_next$whas =
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1507 ||
+	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1522 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd1 ;
   assign streamEngine_flagSet_2_next$whas =
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1523 ||
+	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1538 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd2 ;
   assign streamEngine_flagSet_3_next$whas =
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1539 ||
+	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1554 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd3 ;
   assign streamEngine_mover_starting$wget =
 	     { stream_start_job[19:16],
@@ -1424,7 +1424,7 @@ module mkCompactEngines(CLK,
 	       stream_start_job[73:72],
 	       stream_start_job[76:74],
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__576_strea_ETC___d1581 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1494,7 +1494,7 @@ module mkCompactEngines(CLK,
 	     streamEngine_mover_fetched[22] ;
   assign streamEngine_ball_starting$whas =
 	     streamEngine_pipeline_fresh &&
-	     streamEngine_pipeline_job[88:84] == 5'd12 ;
+	     streamEngine_pipeline_job[89:85] == 5'd13 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
     case (streamEngine_ball_phase)
@@ -1542,6 +1542,7 @@ module mkCompactEngines(CLK,
 	       stream_start_job[29:24],
 	       stream_start_job[35:30],
 	       stream_start_job[41:36],
+	       stream_start_job[42],
 	       stream_start_job[44],
 	       stream_start_job[46:45],
 	       stream_start_job[57:47],
@@ -1556,31 +1557,31 @@ module mkCompactEngines(CLK,
 	     EN_stream_start && stream_start_job[23:21] == 3'd3 ;
   assign streamEngine_pipeline_checks_next$wget =
 	     streamEngine_pipeline_starting$wget[22:0] != 23'd0 &&
-	     streamEngine_pipeline_starting$wget[88:84] != 5'd13 &&
-	     streamEngine_pipeline_starting$wget[88:84] != 5'd12 ;
+	     streamEngine_pipeline_starting$wget[89:85] != 5'd14 &&
+	     streamEngine_pipeline_starting$wget[89:85] != 5'd13 ;
   assign streamEngine_pipeline_sharesBank_next$wget =
 	     (streamEngine_pipeline_starting$wget[64:63] == 2'd2 ||
 	      streamEngine_pipeline_starting$wget[64:63] == 2'd3) &&
-	     streamEngine_pipeline_starting$wget[74:72] ==
-	     streamEngine_pipeline_starting$wget[68:66] ;
+	     streamEngine_pipeline_starting$wget[75:73] ==
+	     streamEngine_pipeline_starting$wget[69:67] ;
   assign streamEngine_pipeline_issuing_next$wget =
 	     streamEngine_pipeline_starting$whas &&
-	     streamEngine_pipeline_starting$wget[88:84] != 5'd12 ;
+	     streamEngine_pipeline_starting$wget[89:85] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__66_BITS_88__ETC___d993 ;
+	     IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d996 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__73_AND_s_ETC___d979 ;
+	     streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 6'd63 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__80_AND_str_ETC___d1037 &&
+	     streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040 &&
 	     sponge$out_ready ||
-	     streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d1048 ;
+	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987 &&
+	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -1592,28 +1593,28 @@ module mkCompactEngines(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__66_BITS_88__ETC___d1109 } ;
+	       IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d1124 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
 		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d832 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d832) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d835 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d835) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
 		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d871 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d871) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d874 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d874) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
 		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d908 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d908) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[17:16],
 	       stream_start_job[34:24],
@@ -1625,14 +1626,14 @@ module mkCompactEngines(CLK,
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1227 or
+	  streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1227 ?
+	      streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -1662,9 +1663,9 @@ module mkCompactEngines(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 ||
+	     !streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 ;
+	     !streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] != 2'd1 ;
@@ -1728,16 +1729,16 @@ module mkCompactEngines(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 ||
-	      !streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424) ||
+	     (streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 ||
+	      !streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 &&
-	     streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424 ||
+	     !streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
+	     streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_taken$whas =
@@ -1808,13 +1809,13 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h41523 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h41565 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h41391 ;
+	     EN_stream_wipe ? 8'd0 : b__h41433 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -1834,7 +1835,7 @@ module mkCompactEngines(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_job_read__375_BITS_27_TO__ETC___d1388[2:0] ;
+	       streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -1846,7 +1847,7 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h41745 ;
+	     EN_stream_wipe ? 8'd0 : b__h41787 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -1857,13 +1858,13 @@ module mkCompactEngines(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h41190 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h41232 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h35978 ;
+	     EN_stream_wipe ? 8'd0 : b__h36020 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -1875,13 +1876,13 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h36332 ;
+	     EN_stream_wipe ? 8'd0 : b__h36374 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h36110 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h36152 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -1890,12 +1891,12 @@ module mkCompactEngines(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__168_EQ_0_169__ETC___d1224 ;
+	     streamEngine_encoder_phase_read__183_EQ_0_184__ETC___d1239 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1489 ;
+	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1504 ;
   assign streamEngine_flagSet_0$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_0_next$whas ;
@@ -1903,7 +1904,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_flagSet_1
   assign streamEngine_flagSet_1$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1507 ;
+	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1522 ;
   assign streamEngine_flagSet_1$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_1_next$whas ;
@@ -1911,7 +1912,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_flagSet_2
   assign streamEngine_flagSet_2$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1523 ;
+	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1538 ;
   assign streamEngine_flagSet_2$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_2_next$whas ;
@@ -1919,7 +1920,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_flagSet_3
   assign streamEngine_flagSet_3$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1539 ;
+	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1554 ;
   assign streamEngine_flagSet_3$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_3_next$whas ;
@@ -2067,7 +2068,7 @@ module mkCompactEngines(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__80_AND_str_ETC___d1065 ;
+	     streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1068 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2079,7 +2080,7 @@ module mkCompactEngines(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d962[2] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d965[2] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2087,7 +2088,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25100 ;
+	       x_wget__h25093 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2098,7 +2099,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25243 ;
+	       x_wget__h25236 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2109,7 +2110,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25386 ;
+	       x_wget__h25379 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2120,7 +2121,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25529 ;
+	       x_wget__h25522 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2131,7 +2132,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d962[1:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d965[1:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2142,7 +2143,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24168 ;
+	       x_wget__h24161 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2153,7 +2154,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24313 ;
+	       x_wget__h24306 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2164,7 +2165,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24456 ;
+	       x_wget__h24449 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2196,16 +2197,17 @@ module mkCompactEngines(CLK,
   assign streamEngine_pipeline_job$D_IN =
 	     { EN_stream_wipe ?
 		 5'd0 :
-		 streamEngine_pipeline_starting$wget[88:84],
+		 streamEngine_pipeline_starting$wget[89:85],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[83:78],
+		 streamEngine_pipeline_starting$wget[84:79],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[77:72],
+		 streamEngine_pipeline_starting$wget[78:73],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[71:66],
+		 streamEngine_pipeline_starting$wget[72:67],
+	       !EN_stream_wipe && streamEngine_pipeline_starting$wget[66],
 	       !EN_stream_wipe && streamEngine_pipeline_starting$wget[65],
 	       EN_stream_wipe ?
 		 2'd0 :
@@ -2228,7 +2230,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22655 ;
+	       b__h22648 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2239,7 +2241,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22451 ;
+	       b__h22444 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2250,7 +2252,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22859 ;
+	       b__h22852 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2271,7 +2273,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d1048 ;
+	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2279,7 +2281,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h22041 ;
+	       b__h22034 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2290,7 +2292,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h22245 ;
+	       b__h22238 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2324,23 +2326,23 @@ module mkCompactEngines(CLK,
   assign arithmeticUnit$streamPorts_read_0_request_row =
 	     streamEngine_pipeline_rowsIssued ;
   assign arithmeticUnit$streamPorts_read_0_request_slot =
-	     streamEngine_pipeline_job[77:72] ;
+	     streamEngine_pipeline_job[78:73] ;
   assign arithmeticUnit$streamPorts_read_1_request_row =
 	     streamEngine_pipeline_rowsIssued ;
   assign arithmeticUnit$streamPorts_read_1_request_slot =
-	     streamEngine_pipeline_job[71:66] ;
+	     streamEngine_pipeline_job[72:67] ;
   assign arithmeticUnit$streamPorts_write_write_data = lanes$coefficients ;
   assign arithmeticUnit$streamPorts_write_write_row =
 	     streamEngine_pipeline_rowsStored ;
   assign arithmeticUnit$streamPorts_write_write_slot =
-	     streamEngine_pipeline_job[83:78] ;
+	     streamEngine_pipeline_job[84:79] ;
   assign arithmeticUnit$wipeMemory_step = wipePolynomials_step ;
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__81_T_ETC___d1073 ;
+	     IF_streamEngine_pipeline_sharesBank_read__84_T_ETC___d1076 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987 &&
+	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[64:63] == 2'd2 ||
 	      streamEngine_pipeline_job[64:63] == 2'd3) ;
@@ -2377,32 +2379,32 @@ module mkCompactEngines(CLK,
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_request_mask = 8'd255 ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_job_read__196_BITS_27_TO__ETC___d1273[13:3] ;
+	     streamEngine_encoder_job_read__211_BITS_27_TO__ETC___d1288[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1310 or
+	  streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1325 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1310}};
+	      {8{streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1325}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_job_read__196_BITS_27_TO__ETC___d1273[2:0] ;
+	     streamEngine_encoder_job_read__211_BITS_27_TO__ETC___d1288[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_job_read__375_BITS_27_TO__ETC___d1388[13:3] ;
+	     streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403[13:3] ;
   assign bytes$ports_3_request_mask =
 	     8'd1 <<
-	     streamEngine_decoder_job_read__375_BITS_27_TO__ETC___d1388[2:0] ;
+	     streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403[2:0] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_job[38:28] +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h43074 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h43116 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_request_mask = stream_host_request_mask ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
@@ -2418,17 +2420,17 @@ module mkCompactEngines(CLK,
 	     WILL_FIRE_RL_streamEngine_mover_deliver &&
 	     streamEngine_mover_sink == 2'd0 ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d1048 ;
+	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1227 ;
+	     !streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 ;
+	     !streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -2468,7 +2470,7 @@ module mkCompactEngines(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[34:30] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987 &&
+	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[34:30] != 5'd0 ;
@@ -2584,11 +2586,11 @@ module mkCompactEngines(CLK,
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[39:35] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__80_AND_str_ETC___d1037 &&
+	     streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040 &&
 	     sponge$out_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987 &&
+	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
@@ -2600,74 +2602,74 @@ module mkCompactEngines(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271) ?
 	       IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 ;
-  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1489 =
+  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1504 =
 	     (!streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd0) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1488 :
+	       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1503 :
 	       streamEngine_mover_turned[22] ;
-  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1507 =
+  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1522 =
 	     (!streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd1) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1506 :
+	       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1521 :
 	       streamEngine_mover_turned[22] ;
-  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1523 =
+  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1538 =
 	     (!streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd2) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1522 :
+	       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1537 :
 	       streamEngine_mover_turned[22] ;
-  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1539 =
+  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1554 =
 	     (!streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd3) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1538 :
+	       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1553 :
 	       streamEngine_mover_turned[22] ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1488 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1503 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 &&
+	       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1506 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1521 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 &&
+	       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1522 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1537 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 &&
+	       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__469__ETC___d1538 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1553 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 &&
+	       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
@@ -2684,12 +2686,12 @@ module mkCompactEngines(CLK,
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__366_EQ_1_3_ETC___d1386 =
+  assign IF_streamEngine_decoder_phase_read__381_EQ_1_3_ETC___d1401 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__408_ULT_st_ETC___d1415 =
+  assign IF_streamEngine_decoder_value_read__423_ULT_st_ETC___d1430 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -2728,7 +2730,7 @@ module mkCompactEngines(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__168_EQ_4_1_ETC___d1271 =
+  assign IF_streamEngine_encoder_phase_read__183_EQ_4_2_ETC___d1286 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
@@ -2785,138 +2787,143 @@ module mkCompactEngines(CLK,
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 &&
 	     (streamEngine_mover_source != 2'd2 ||
 	      streamEngine_queue_pieces$read_data[32]) ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d830 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d833 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
 	       2'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d832 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d835 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
 	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d830 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d830 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d853 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d833 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d833 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d856 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
 		 2'd0) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d855 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d858 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
 		 2'd0) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d853) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d853 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d869 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d856) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d856 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
 	       2'd1 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d871 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d874 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
 	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d869 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d869 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d889 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814[1:0] ==
-		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814[1:0] :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
 	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
 		 2'd1) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] :
+		  2'd0) :
+	       2'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d891 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+		 2'd1) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d889) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d889 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d906 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
 	       2'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d908 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
 	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d906 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d906 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d923 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
 		 2'd2) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d925 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
 		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d953 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d923) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d923 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
 		 2'd3) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d955 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d958 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
 		 2'd3) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d953) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d953 ;
-  assign IF_streamEngine_pipeline_job_read__66_BITS_88__ETC___d1109 =
-	     (streamEngine_pipeline_job[88:84] == 5'd10) ?
-	       { unpacker$fields[94:72] < 23'd8380417,
-		 unpacker$fields[70:48] < 23'd8380417,
-		 unpacker$fields[46:24] < 23'd8380417,
-		 unpacker$fields[22:0] < 23'd8380417 } :
-	       { streamEngine_pipeline_job[88:84] != 5'd11 ||
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956 ;
+  assign IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d1124 =
+	     (streamEngine_pipeline_job[89:85] == 5'd11) ?
+	       (streamEngine_pipeline_job[66] ?
+		  { unpacker$fields[83:72] < 12'd3329,
+		    unpacker$fields[59:48] < 12'd3329,
+		    unpacker$fields[35:24] < 12'd3329,
+		    unpacker$fields[11:0] < 12'd3329 } :
+		  { unpacker$fields[94:72] < 23'd8380417,
+		    unpacker$fields[70:48] < 23'd8380417,
+		    unpacker$fields[46:24] < 23'd8380417,
+		    unpacker$fields[22:0] < 23'd8380417 }) :
+	       { streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__66_BIT_23_0_ETC___d1095,
-		 streamEngine_pipeline_job[88:84] != 5'd11 ||
+		 IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110,
+		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__66_BIT_23_0_ETC___d1095,
-		 streamEngine_pipeline_job[88:84] != 5'd11 ||
+		 IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110,
+		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__66_BIT_23_0_ETC___d1095,
-		 streamEngine_pipeline_job[88:84] != 5'd11 ||
+		 IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110,
+		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__66_BIT_23_0_ETC___d1095 } ;
-  assign IF_streamEngine_pipeline_job_read__66_BIT_23_0_ETC___d1095 =
+		 IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110 } ;
+  assign IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110 =
 	     streamEngine_pipeline_job[23] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__81_T_ETC___d1073 =
+  assign IF_streamEngine_pipeline_sharesBank_read__84_T_ETC___d1076 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[64:63] != 2'd0 ;
-  assign IF_stream_canStart_format_EQ_1_548_THEN_NOT_st_ETC___d1560 =
+  assign IF_stream_canStart_format_EQ_1_563_THEN_NOT_st_ETC___d1575 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__80_549_ETC___d1555 &&
-	       (streamEngine_pipeline_job[88:84] != 5'd10 &&
-		streamEngine_pipeline_job[88:84] != 5'd11 &&
-		streamEngine_pipeline_job[88:84] != 5'd12 ||
+	       NOT_streamEngine_pipeline_issuing_read__83_564_ETC___d1570 &&
+	       (streamEngine_pipeline_job[89:85] != 5'd11 &&
+		streamEngine_pipeline_job[89:85] != 5'd12 &&
+		streamEngine_pipeline_job[89:85] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
   assign NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232 =
@@ -2925,12 +2932,12 @@ module mkCompactEngines(CLK,
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
 		streamEngine_queue_headValid) ;
-  assign NOT_streamEngine_pipeline_issuing_read__80_549_ETC___d1555 =
+  assign NOT_streamEngine_pipeline_issuing_read__83_564_ETC___d1570 =
 	     (!streamEngine_pipeline_issuing ||
-	      streamEngine_pipeline_job[88:84] != 5'd10 &&
-	      streamEngine_pipeline_job[88:84] != 5'd11 &&
-	      streamEngine_pipeline_job[88:84] != 5'd12 &&
-	      streamEngine_pipeline_wordsFed_read__025_EQ_st_ETC___d1028) &&
+	      streamEngine_pipeline_job[89:85] != 5'd11 &&
+	      streamEngine_pipeline_job[89:85] != 5'd12 &&
+	      streamEngine_pipeline_job[89:85] != 5'd13 &&
+	      streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
 	     streamEngine_pipeline_job[34:30] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
@@ -2947,17 +2954,17 @@ module mkCompactEngines(CLK,
 	     { 1'd0,
 	       IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 } +
 	     IF_IF_streamEngine_mover_source_read__25_EQ_2__ETC___d277 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814 =
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d814 +
-	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
   assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820 =
 	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817 +
-	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d962 =
+	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823 =
 	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820 +
+	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d965 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
   assign _255_SL_IF_streamEngine_mover_sink_read__36_EQ__ETC___d318 =
 	     { targetMask__h8305,
@@ -2976,7 +2983,7 @@ module mkCompactEngines(CLK,
 		 IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267 :
 		 IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
-	     streamEngine_pipeline_issuing_read__80_AND_str_ETC___d1037 &&
+	     streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040 &&
 	     sponge$out_ready ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
@@ -2991,9 +2998,9 @@ module mkCompactEngines(CLK,
 	      (streamEngine_ball_phase_read__79_EQ_2_81_AND_N_ETC___d496 ||
 	       !streamEngine_ball_candidate[8]) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h25668 = x_wget__h24168 ;
-  assign arriving__h27114 = x_wget__h24313 ;
-  assign arriving__h27564 = x_wget__h24456 ;
+  assign arriving__h25661 = x_wget__h24161 ;
+  assign arriving__h27107 = x_wget__h24306 ;
+  assign arriving__h27557 = x_wget__h24449 ;
   assign b__h1432 = streamEngine_queue_written + 6'd1 ;
   assign b__h14641 =
 	     (streamEngine_ball_phase == 3'd0) ?
@@ -3010,16 +3017,16 @@ module mkCompactEngines(CLK,
   assign b__h15980 = streamEngine_ball_nextRow + 6'd1 ;
   assign b__h1636 = streamEngine_queue_read + 6'd1 ;
   assign b__h17274 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
-  assign b__h22041 = streamEngine_pipeline_wordsFed + 7'd1 ;
-  assign b__h22245 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h22451 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h22655 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h22859 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h35978 =
+  assign b__h22034 = streamEngine_pipeline_wordsFed + 7'd1 ;
+  assign b__h22238 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h22444 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h22648 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h22852 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h36020 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__180_PLUS_1___d1192 ;
-  assign b__h36332 =
+	       streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207 ;
+  assign b__h36374 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
@@ -3035,7 +3042,7 @@ module mkCompactEngines(CLK,
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[40:26] ;
-  assign b__h41391 =
+  assign b__h41433 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
@@ -3080,44 +3087,44 @@ module mkCompactEngines(CLK,
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] !=
 	      streamEngine_ball_candidate[7:0]) ;
-  assign streamEngine_decoder_job_read__375_BITS_27_TO__ETC___d1388 =
+  assign streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403 =
 	     streamEngine_decoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__366_EQ_1_3_ETC___d1386 } ;
-  assign streamEngine_decoder_position_read__384_EQ_str_ETC___d1420 =
+	       IF_streamEngine_decoder_phase_read__381_EQ_1_3_ETC___d1401 } ;
+  assign streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__408_BITS_7_TO_ETC___d1424 =
+  assign streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1227 =
+  assign streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__180_BIT_ETC___d1310 =
+  assign streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1325 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__180_PLUS_1___d1192 =
+  assign streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_job_read__196_BITS_27_TO__ETC___d1273 =
+  assign streamEngine_encoder_job_read__211_BITS_27_TO__ETC___d1288 =
 	     streamEngine_encoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__168_EQ_4_1_ETC___d1271 } ;
-  assign streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 =
+	       IF_streamEngine_encoder_phase_read__183_EQ_4_2_ETC___d1286 } ;
+  assign streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__168_EQ_0_169__ETC___d1224 =
+  assign streamEngine_encoder_phase_read__183_EQ_0_184__ETC___d1239 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__168_EQ_3_177__ETC___d1220) ;
-  assign streamEngine_encoder_phase_read__168_EQ_3_177__ETC___d1220 =
+	      streamEngine_encoder_phase_read__183_EQ_3_192__ETC___d1235) ;
+  assign streamEngine_encoder_phase_read__183_EQ_3_192__ETC___d1235 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__195_EQ_strea_ETC___d1198 ;
-  assign streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1628 =
+	     streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 ;
+  assign streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1644 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_headValid &&
@@ -3133,42 +3140,42 @@ module mkCompactEngines(CLK,
   assign streamEngine_mover_suffixLength_read__92_PLUS__ETC___d294 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_pipeline_gathering_read__73_AND_s_ETC___d979 =
+  assign streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 6'd63 ;
-  assign streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d1048 =
+  assign streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__025_EQ_st_ETC___d1028 &&
+	     !streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[40] &&
-	     streamEngine_pipeline_job[88:84] != 5'd10 &&
-	     streamEngine_pipeline_job[88:84] != 5'd11 &&
-	     streamEngine_pipeline_job[88:84] != 5'd12 ;
-  assign streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987 =
+	     streamEngine_pipeline_job[89:85] != 5'd11 &&
+	     streamEngine_pipeline_job[89:85] != 5'd12 &&
+	     streamEngine_pipeline_job[89:85] != 5'd13 ;
+  assign streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__80_AND_str_ETC___d1037 =
+  assign streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040 =
 	     streamEngine_pipeline_issuing &&
-	     (streamEngine_pipeline_job[88:84] == 5'd10 ||
-	      streamEngine_pipeline_job[88:84] == 5'd11 ||
-	      streamEngine_pipeline_job[88:84] == 5'd12 ||
-	      !streamEngine_pipeline_wordsFed_read__025_EQ_st_ETC___d1028) &&
+	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
+	      streamEngine_pipeline_job[89:85] == 5'd12 ||
+	      streamEngine_pipeline_job[89:85] == 5'd13 ||
+	      !streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031) &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[40] ||
-	      streamEngine_pipeline_job[88:84] == 5'd10 ||
-	      streamEngine_pipeline_job[88:84] == 5'd11 ||
-	      streamEngine_pipeline_job[88:84] == 5'd12) ;
-  assign streamEngine_pipeline_issuing_read__80_AND_str_ETC___d1065 =
+	      streamEngine_pipeline_job[89:85] == 5'd11 ||
+	      streamEngine_pipeline_job[89:85] == 5'd12 ||
+	      streamEngine_pipeline_job[89:85] == 5'd13) ;
+  assign streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1068 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987 &&
+	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_wordsFed_read__025_EQ_st_ETC___d1028 =
+  assign streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031 =
 	     streamEngine_pipeline_wordsFed ==
 	     { streamEngine_pipeline_job[39:35], 2'd0 } ;
   assign streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 =
@@ -3207,39 +3214,39 @@ module mkCompactEngines(CLK,
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h26700 =
+  assign x__h26693 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
 		 2'd0) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d855) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d855 ;
-  assign x__h27462 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d858) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d858 ;
+  assign x__h27455 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
 		 2'd1) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888 ;
-  assign x__h27912 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d891) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d891 ;
+  assign x__h27905 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
 		 2'd2) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922 ;
-  assign x__h28362 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d925) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d925 ;
+  assign x__h28355 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
 		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d955) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d955 ;
-  assign x__h36912 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d958) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d958 ;
+  assign x__h36954 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h42985 = streamEngine_decoder_chunk | y__h43002 ;
-  assign x__h43074 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x__h43027 = streamEngine_decoder_chunk | y__h43044 ;
+  assign x__h43116 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
   assign x__h8366 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267 ;
@@ -3260,26 +3267,26 @@ module mkCompactEngines(CLK,
   assign x__h8832 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_source_read__25_ETC___d282 ;
-  assign x_wget__h25100 =
+  assign x_wget__h25093 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h25668 :
+	       arriving__h25661 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h25243 =
+  assign x_wget__h25236 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h27114 :
+	       arriving__h27107 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h25386 =
+  assign x_wget__h25379 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h27564 ;
-  assign x_wget__h25529 = x_wget__h24599 ;
-  assign x_wget__h36110 =
+	       arriving__h27557 ;
+  assign x_wget__h25522 = x_wget__h24592 ;
+  assign x_wget__h36152 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h36679 :
+	       x__h36721 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h37090 :
-		  x__h36912) ;
-  assign x_wget__h41523 =
+		  x__h37132 :
+		  x__h36954) ;
+  assign x_wget__h41565 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
@@ -3311,30 +3318,30 @@ module mkCompactEngines(CLK,
 	     (streamEngine_mover_fetched[0] ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h43002 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h43591 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h43044 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h43633 = 16'd65535 << streamEngine_decoder_value[3:0] ;
   assign y__h8367 = ~x__h8396 ;
   assign y__h8803 = ~x__h8832 ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h36679 = bytes$ports_2_response[15:0];
-      2'd1: x__h36679 = bytes$ports_2_response[31:16];
-      2'd2: x__h36679 = bytes$ports_2_response[47:32];
-      2'd3: x__h36679 = bytes$ports_2_response[63:48];
+      2'd0: x__h36721 = bytes$ports_2_response[15:0];
+      2'd1: x__h36721 = bytes$ports_2_response[31:16];
+      2'd2: x__h36721 = bytes$ports_2_response[47:32];
+      2'd3: x__h36721 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h41190 = bytes$ports_3_response[7:0];
-      3'd1: b__h41190 = bytes$ports_3_response[15:8];
-      3'd2: b__h41190 = bytes$ports_3_response[23:16];
-      3'd3: b__h41190 = bytes$ports_3_response[31:24];
-      3'd4: b__h41190 = bytes$ports_3_response[39:32];
-      3'd5: b__h41190 = bytes$ports_3_response[47:40];
-      3'd6: b__h41190 = bytes$ports_3_response[55:48];
-      3'd7: b__h41190 = bytes$ports_3_response[63:56];
+      3'd0: b__h41232 = bytes$ports_3_response[7:0];
+      3'd1: b__h41232 = bytes$ports_3_response[15:8];
+      3'd2: b__h41232 = bytes$ports_3_response[23:16];
+      3'd3: b__h41232 = bytes$ports_3_response[31:24];
+      3'd4: b__h41232 = bytes$ports_3_response[39:32];
+      3'd5: b__h41232 = bytes$ports_3_response[47:40];
+      3'd6: b__h41232 = bytes$ports_3_response[55:48];
+      3'd7: b__h41232 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_lane)
@@ -3360,29 +3367,29 @@ module mkCompactEngines(CLK,
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987 or
+	  streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__73_AND_s_ETC___d979)
+	  streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982)
   begin
-    case (streamEngine_pipeline_job[88:84])
-      5'd10, 5'd11, 5'd12:
-	  IF_streamEngine_pipeline_job_read__66_BITS_88__ETC___d993 =
-	      streamEngine_pipeline_gathering_read__73_AND_s_ETC___d979;
-      default: IF_streamEngine_pipeline_job_read__66_BITS_88__ETC___d993 =
-		   streamEngine_pipeline_issuing_read__80_AND_NOT_ETC___d987 &&
+    case (streamEngine_pipeline_job[89:85])
+      5'd11, 5'd12, 5'd13:
+	  IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d996 =
+	      streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982;
+      default: IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d996 =
+		   streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 6'd63;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__180_PLUS_1___d1192 or
+  always@(streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__180_PLUS_1___d1192[1:0])
-      2'd0: x__h37090 = bytes$ports_2_response[15:0];
-      2'd1: x__h37090 = bytes$ports_2_response[31:16];
-      2'd2: x__h37090 = bytes$ports_2_response[47:32];
-      2'd3: x__h37090 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207[1:0])
+      2'd0: x__h37132 = bytes$ports_2_response[15:0];
+      2'd1: x__h37132 = bytes$ports_2_response[31:16];
+      2'd2: x__h37132 = bytes$ports_2_response[47:32];
+      2'd3: x__h37132 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -3422,69 +3429,69 @@ module mkCompactEngines(CLK,
   begin
     case (stream_start_job[68:67])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__576_strea_ETC___d1581 =
+	  SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__576_strea_ETC___d1581 =
+	  SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__576_strea_ETC___d1581 =
+	  SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__576_strea_ETC___d1581 =
+	  SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h27462 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h27455 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h27462)
+    case (x__h27455)
       2'd0:
-	  x_wget__h24313 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24306 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24313 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24306 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24313 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24306 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24313 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24306 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h26700 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h26693 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h26700)
+    case (x__h26693)
       2'd0:
-	  x_wget__h24168 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24161 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24168 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24161 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24168 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24161 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24168 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24161 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h27912 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h27905 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h27912)
+    case (x__h27905)
       2'd0:
-	  x_wget__h24456 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24449 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24456 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24449 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24456 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24449 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24456 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24449 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h28362 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h28355 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h28362)
+    case (x__h28355)
       2'd0:
-	  x_wget__h24599 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24592 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24599 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24592 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24599 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24592 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24599 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24592 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -3494,11 +3501,11 @@ module mkCompactEngines(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h41745 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h41787 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h41745 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h41745 = 8'd0;
-      default: b__h41745 = 8'b0 /* unspecified value */ ;
+	  b__h41787 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h41787 = 8'd0;
+      default: b__h41787 = 8'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -3807,7 +3814,7 @@ module mkCompactEngines(CLK,
     streamEngine_pipeline_issuedAgo_0 = 1'h0;
     streamEngine_pipeline_issuedAgo_1 = 1'h0;
     streamEngine_pipeline_issuing = 1'h0;
-    streamEngine_pipeline_job = 89'h0AAAAAAAAAAAAAAAAAAAAAA;
+    streamEngine_pipeline_job = 90'h2AAAAAAAAAAAAAAAAAAAAAA;
     streamEngine_pipeline_rowsGathered = 6'h2A;
     streamEngine_pipeline_rowsIssued = 6'h2A;
     streamEngine_pipeline_rowsStored = 6'h2A;

@@ -10,7 +10,7 @@
 // tooLarge                       O     1
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// configure_instruction          I    89
+// configure_instruction          I    90
 // putOperands_a                  I    92
 // putOperands_b                  I    92
 // putFields_fields               I    96
@@ -62,7 +62,7 @@ module mkCompactLanes(CLK,
   input  RST_N;
 
   // action method configure
-  input  [88 : 0] configure_instruction;
+  input  [89 : 0] configure_instruction;
   input  EN_configure;
 
   // action method putOperands
@@ -95,7 +95,7 @@ module mkCompactLanes(CLK,
   wire hasRow, tooLarge;
 
   // inlined wires
-  wire [96 : 0] setup_next$wget;
+  wire [97 : 0] setup_next$wget;
   wire [47 : 0] results_0_next$wget,
 		results_1_next$wget,
 		results_2_next$wget,
@@ -154,8 +154,8 @@ module mkCompactLanes(CLK,
   wire results_3$EN;
 
   // register setup
-  reg [96 : 0] setup;
-  wire [96 : 0] setup$D_IN;
+  reg [97 : 0] setup;
+  wire [97 : 0] setup$D_IN;
   wire setup$EN;
 
   // register subtracted_0
@@ -211,19 +211,28 @@ module mkCompactLanes(CLK,
   wire xs_3$EN;
 
   // remaining internal signals
-  reg [23 : 0] minuend__h10195,
-	       minuend__h21876,
-	       minuend__h33275,
-	       minuend__h44674,
-	       right__h21354,
-	       right__h32753,
-	       right__h44152,
-	       right__h9516,
-	       subtrahend__h16448,
-	       subtrahend__h27972,
-	       subtrahend__h39371,
-	       subtrahend__h50770;
-  reg [22 : 0] CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2,
+  reg [24 : 0] addend__h11943,
+	       addend__h26759,
+	       addend__h41322,
+	       addend__h55885,
+	       base__h11942,
+	       base__h26758,
+	       base__h41321,
+	       base__h55884;
+  reg [23 : 0] minuend__h10480,
+	       minuend__h25325,
+	       minuend__h39888,
+	       minuend__h54451,
+	       right__h24740,
+	       right__h39303,
+	       right__h53866,
+	       right__h9733,
+	       subtrahend__h19975,
+	       subtrahend__h34663,
+	       subtrahend__h49226,
+	       subtrahend__h63789;
+  reg [22 : 0] CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58,
+	       CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2,
 	       CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1,
 	       CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4,
 	       CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3,
@@ -231,274 +240,312 @@ module mkCompactLanes(CLK,
 	       CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5,
 	       CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8,
 	       CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7,
-	       field__h20509,
-	       field__h31909,
-	       field__h43308,
-	       field__h54707;
-  reg [17 : 0] CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20,
-	       CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21,
-	       CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25,
-	       CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26,
-	       CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30,
-	       CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31,
-	       CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35,
-	       CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36;
-  reg [9 : 0] IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d1052,
-	      IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d385,
-	      IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d622,
-	      IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d837;
-  reg [5 : 0] CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18,
-	      CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19,
-	      CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23,
-	      CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24,
-	      CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28,
-	      CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29,
-	      CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33,
-	      CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34;
-  reg [3 : 0] CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43,
+	       field__h24037,
+	       field__h38601,
+	       field__h53164,
+	       field__h67727;
+  reg [17 : 0] CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24,
+	       CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25,
+	       CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33,
+	       CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34,
+	       CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42,
+	       CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43,
+	       CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51,
+	       CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52;
+  reg [9 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016,
+	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276,
+	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478,
+	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756;
+  reg [5 : 0] CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22,
+	      CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23,
+	      CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31,
+	      CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32,
+	      CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40,
+	      CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41,
+	      CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49,
+	      CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50;
+  reg [3 : 0] CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59,
 	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13,
 	      CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14,
-	      CASE_putFields_fields_BITS_71_TO_482_BITS_3_TO_ETC__q15,
-	      CASE_putFields_fields_BITS_95_TO_721_BITS_3_TO_ETC__q16;
-  reg [2 : 0] CASE_configure_instruction_BITS_88_TO_84_5_1_1_ETC__q44;
-  wire [80 : 0] configuring_wget__55_BITS_38_TO_36_92_CONCAT_I_ETC___d231;
-  wire [24 : 0] x__h21570, x__h32969, x__h44368, x__h9762;
-  wire [23 : 0] IF_setup_read__39_BITS_96_TO_95_40_EQ_3_41_THE_ETC___d259,
-		corrected__h21356,
-		corrected__h32755,
-		corrected__h44154,
-		corrected__h9518,
-		left__h21353,
-		left__h32752,
-		left__h44151,
-		left__h9515,
-		power__h7992,
+	      CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15,
+	      CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16;
+  reg [2 : 0] CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60;
+  wire [53 : 0] _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252;
+  wire [25 : 0] base1321_CONCAT_0_MINUS_INV_addend1322_CONCAT_0b1__q35,
+		base1942_CONCAT_0_MINUS_INV_addend1943_CONCAT_0b1__q17,
+		base5884_CONCAT_0_MINUS_INV_addend5885_CONCAT_0b1__q44,
+		base6758_CONCAT_0_MINUS_INV_addend6759_CONCAT_0b1__q26;
+  wire [24 : 0] IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1124,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d604,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d864,
+		INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290;
+  wire [23 : 0] left__h24739,
+		left__h39302,
+		left__h53865,
+		left__h9732,
+		power__h8043,
 		putFields_fields_BITS_23_TO_0__q9,
 		putFields_fields_BITS_47_TO_24__q10,
-		putFields_fields_BITS_71_TO_48__q12,
-		putFields_fields_BITS_95_TO_72__q11,
-		subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q45,
-		subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q46,
-		subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q47,
-		subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q48,
-		x__h21360,
-		x__h32759,
-		x__h44158,
-		x__h9522,
-		x_correction__h7997,
-		x_field__h20511,
-		x_field__h31911,
-		x_field__h43310,
-		x_field__h54709,
-		x_field__h6823,
-		x_field__h7155,
-		x_field__h7487,
-		x_field__h7819;
-  wire [22 : 0] x__h16481,
-		x__h16502,
-		x__h28005,
-		x__h28026,
-		x__h39404,
-		x__h39425,
-		x__h50803,
-		x__h50824,
-		xs_0_PLUS_4095__q37,
-		xs_1_PLUS_4095__q38,
-		xs_2_PLUS_4095__q39,
-		xs_3_PLUS_4095__q40;
-  wire [12 : 0] IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d1113,
-		IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d463,
-		IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d683,
-		IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d898,
-		IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d1110,
-		IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d460,
-		IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d680,
-		IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d895,
-		IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d1107,
-		IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d457,
-		IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d677,
-		IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d892,
-		IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d1055,
-		IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d395,
-		IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d625,
-		IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d840,
-		IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d1058,
-		IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d398,
-		IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d628,
-		IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d843,
-		IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d1061,
-		IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d401,
-		IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d631,
-		IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d846,
-		result__h16071,
-		result__h27729,
-		result__h39128,
-		result__h50527,
-		side__h10197,
-		side__h21878,
-		side__h33277,
-		side__h44676,
-		x__h20780,
-		x__h20784,
-		x__h32180,
-		x__h32184,
-		x__h43579,
-		x__h43583,
-		x__h54978,
-		x__h54982,
-		x_side__h10198,
-		x_side__h21879,
-		x_side__h33278,
-		x_side__h44677;
-  wire [11 : 0] IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d318,
-		IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d566,
-		IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d781,
-		IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d996,
-		IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d315,
-		IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d563,
-		IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d778,
-		IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d993,
-		x__h11118,
-		x__h22779,
-		x__h34178,
-		x__h45577;
-  wire [9 : 0] IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d1090,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d434,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d660,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d875,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__45_BITS_16_TO__ETC___d380,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__92_BITS_16_TO__ETC___d617,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__07_BITS_16_TO__ETC___d832,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__022_BITS_16_TO_ETC___d1047;
-  wire [5 : 0] IF_inputFields_0_whas__35_THEN_inputFields_0_w_ETC___d290,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d541,
-	       IF_inputFields_2_whas__43_THEN_inputFields_2_w_ETC___d756,
-	       IF_inputFields_3_whas__58_THEN_inputFields_3_w_ETC___d971,
-	       IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430,
-	       IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d1044,
-	       IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d377,
-	       IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d614,
-	       IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d829,
-	       x__h10852,
-	       x__h21210,
-	       x__h32609,
-	       x__h44008,
-	       x__h55407;
-  wire [4 : 0] configure_instruction_BITS_27_TO_23_MINUS_conf_ETC__q41,
-	       configure_instruction_BITS_27_TO_23_MINUS_conf_ETC__q42,
-	       x__h8327;
-  wire [3 : 0] x__h10303,
-	       x__h10718,
-	       x__h21979,
-	       x__h22384,
-	       x__h33378,
-	       x__h33783,
-	       x__h44777,
-	       x__h45182;
-  wire [2 : 0] x__h10728,
-	       x__h10743,
-	       x__h10755,
-	       x__h10767,
-	       x__h10779,
-	       x__h10791,
-	       x__h11013,
-	       x__h11028,
-	       x__h11040,
-	       x__h11052,
-	       x__h11064,
-	       x__h11076,
-	       x__h22394,
-	       x__h22409,
-	       x__h22421,
-	       x__h22433,
-	       x__h22445,
-	       x__h22457,
-	       x__h22674,
-	       x__h22689,
-	       x__h22701,
-	       x__h22713,
-	       x__h22725,
-	       x__h22737,
-	       x__h33793,
-	       x__h33808,
-	       x__h33820,
-	       x__h33832,
-	       x__h33844,
-	       x__h33856,
-	       x__h34073,
-	       x__h34088,
-	       x__h34100,
-	       x__h34112,
-	       x__h34124,
-	       x__h34136,
-	       x__h45192,
-	       x__h45207,
-	       x__h45219,
-	       x__h45231,
-	       x__h45243,
-	       x__h45255,
-	       x__h45472,
-	       x__h45487,
-	       x__h45499,
-	       x__h45511,
-	       x__h45523,
-	       x__h45535,
-	       y__h10744,
-	       y__h10756,
-	       y__h10768,
-	       y__h10780,
-	       y__h10792,
-	       y__h11029,
-	       y__h11041,
-	       y__h11053,
-	       y__h11065,
-	       y__h11077,
-	       y__h22410,
-	       y__h22422,
-	       y__h22434,
-	       y__h22446,
-	       y__h22458,
-	       y__h22690,
-	       y__h22702,
-	       y__h22714,
-	       y__h22726,
-	       y__h22738,
-	       y__h33809,
-	       y__h33821,
-	       y__h33833,
-	       y__h33845,
-	       y__h33857,
-	       y__h34089,
-	       y__h34101,
-	       y__h34113,
-	       y__h34125,
-	       y__h34137,
-	       y__h45208,
-	       y__h45220,
-	       y__h45232,
-	       y__h45244,
-	       y__h45256,
-	       y__h45488,
-	       y__h45500,
-	       y__h45512,
-	       y__h45524,
-	       y__h45536;
-  wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q17,
-	       putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q22,
-	       putFields_fields_BITS_71_TO_482_BITS_1_TO_0__q27,
-	       putFields_fields_BITS_95_TO_721_BITS_1_TO_0__q32;
-  wire IF_subtracted_0_read__37_BIT_46_40_THEN_INV_su_ETC___d477,
-       IF_subtracted_1_read__63_BIT_46_66_THEN_INV_su_ETC___d693,
-       IF_subtracted_2_read__78_BIT_46_81_THEN_INV_su_ETC___d908,
-       IF_subtracted_3_read__093_BIT_46_096_THEN_INV__ETC___d1123,
-       x__h11428,
-       x__h20945,
-       x__h23089,
-       x__h32344,
-       x__h34488,
-       x__h43743,
-       x__h45887,
-       x__h55142;
+		putFields_fields_BITS_71_TO_48__q11,
+		putFields_fields_BITS_95_TO_72__q12,
+		subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61,
+		subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62,
+		subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63,
+		subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64,
+		x__h24746,
+		x__h39309,
+		x__h53872,
+		x__h9739,
+		x_correction__h8052,
+		x_field__h24039,
+		x_field__h38603,
+		x_field__h53166,
+		x_field__h67729,
+		x_field__h6874,
+		x_field__h7206,
+		x_field__h7538,
+		x_field__h7870;
+  wire [22 : 0] IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287,
+		x__h10292,
+		x__h20008,
+		x__h20029,
+		x__h34696,
+		x__h34717,
+		x__h49259,
+		x__h49280,
+		x__h63822,
+		x__h63843,
+		x__h8392,
+		xs_0_PLUS_4095__q54,
+		xs_1_PLUS_4095__q53,
+		xs_2_PLUS_4095__q55,
+		xs_3_PLUS_4095__q56;
+  wire [15 : 0] base1250_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38,
+		base1871_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
+		base5813_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47,
+		base6687_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29,
+		eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37,
+		eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
+		eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
+		eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
+		eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48,
+		eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28,
+		eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30;
+  wire [14 : 0] base__h11871,
+		base__h26687,
+		base__h41250,
+		base__h55813,
+		eightTimes__h11651,
+		eightTimes__h26476,
+		eightTimes__h41039,
+		eightTimes__h55602;
+  wire [13 : 0] _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57,
+		x__h11704,
+		x__h26529,
+		x__h41092,
+		x__h55655;
+  wire [12 : 0] IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1065,
+		IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1325,
+		IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d540,
+		IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d805,
+		IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1062,
+		IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1322,
+		IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d537,
+		IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d802,
+		IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1059,
+		IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1319,
+		IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d534,
+		IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d799,
+		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1197,
+		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384,
+		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d677,
+		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d937,
+		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1200,
+		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387,
+		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d680,
+		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d940,
+		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1203,
+		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390,
+		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d683,
+		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d943,
+		aligned__h10479,
+		aligned__h25324,
+		aligned__h39887,
+		aligned__h54450,
+		result__h19754,
+		result__h34567,
+		result__h49130,
+		result__h63693,
+		side__h10482,
+		side__h25327,
+		side__h39890,
+		side__h54453,
+		x__h24126,
+		x__h24130,
+		x__h38690,
+		x__h38694,
+		x__h53253,
+		x__h53257,
+		x__h67816,
+		x__h67820,
+		x_side__h10483,
+		x_side__h25328,
+		x_side__h39891,
+		x_side__h54454;
+  wire [11 : 0] IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1169,
+		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350,
+		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d649,
+		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d909,
+		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1166,
+		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347,
+		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d646,
+		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d906,
+		x__h11408,
+		x__h26233,
+		x__h40796,
+		x__h55359;
+  wire [9 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1042,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1302,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d511,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d782,
+	       _0_CONCAT_IF_0_CONCAT_xs_0_read__18_BITS_16_TO__ETC___d472,
+	       _0_CONCAT_IF_0_CONCAT_xs_1_read__09_BITS_16_TO__ETC___d750,
+	       _0_CONCAT_IF_0_CONCAT_xs_2_read__69_BITS_16_TO__ETC___d1010,
+	       _0_CONCAT_IF_0_CONCAT_xs_3_read__229_BITS_16_TO_ETC___d1270;
+  wire [5 : 0] IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322,
+	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624,
+	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884,
+	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144,
+	       IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507,
+	       IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1007,
+	       IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1267,
+	       IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d469,
+	       IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d747,
+	       x__h11142,
+	       x__h24556,
+	       x__h39119,
+	       x__h53682,
+	       x__h68245;
+  wire [4 : 0] x__h8468;
+  wire [3 : 0] IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239,
+	       x__h10590,
+	       x__h11005,
+	       x__h25430,
+	       x__h25835,
+	       x__h39993,
+	       x__h40398,
+	       x__h54556,
+	       x__h54961;
+  wire [2 : 0] x__h11015,
+	       x__h11030,
+	       x__h11042,
+	       x__h11054,
+	       x__h11066,
+	       x__h11078,
+	       x__h11303,
+	       x__h11318,
+	       x__h11330,
+	       x__h11342,
+	       x__h11354,
+	       x__h11366,
+	       x__h25845,
+	       x__h25860,
+	       x__h25872,
+	       x__h25884,
+	       x__h25896,
+	       x__h25908,
+	       x__h26128,
+	       x__h26143,
+	       x__h26155,
+	       x__h26167,
+	       x__h26179,
+	       x__h26191,
+	       x__h40408,
+	       x__h40423,
+	       x__h40435,
+	       x__h40447,
+	       x__h40459,
+	       x__h40471,
+	       x__h40691,
+	       x__h40706,
+	       x__h40718,
+	       x__h40730,
+	       x__h40742,
+	       x__h40754,
+	       x__h54971,
+	       x__h54986,
+	       x__h54998,
+	       x__h55010,
+	       x__h55022,
+	       x__h55034,
+	       x__h55254,
+	       x__h55269,
+	       x__h55281,
+	       x__h55293,
+	       x__h55305,
+	       x__h55317,
+	       y__h11031,
+	       y__h11043,
+	       y__h11055,
+	       y__h11067,
+	       y__h11079,
+	       y__h11319,
+	       y__h11331,
+	       y__h11343,
+	       y__h11355,
+	       y__h11367,
+	       y__h25861,
+	       y__h25873,
+	       y__h25885,
+	       y__h25897,
+	       y__h25909,
+	       y__h26144,
+	       y__h26156,
+	       y__h26168,
+	       y__h26180,
+	       y__h26192,
+	       y__h40424,
+	       y__h40436,
+	       y__h40448,
+	       y__h40460,
+	       y__h40472,
+	       y__h40707,
+	       y__h40719,
+	       y__h40731,
+	       y__h40743,
+	       y__h40755,
+	       y__h54987,
+	       y__h54999,
+	       y__h55011,
+	       y__h55023,
+	       y__h55035,
+	       y__h55270,
+	       y__h55282,
+	       y__h55294,
+	       y__h55306,
+	       y__h55318;
+  wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18,
+	       putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27,
+	       putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36,
+	       putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45;
+  wire IF_subtracted_0_read__14_BIT_46_17_THEN_INV_su_ETC___d554,
+       IF_subtracted_1_read__85_BIT_46_88_THEN_INV_su_ETC___d815,
+       IF_subtracted_2_read__045_BIT_46_048_THEN_INV__ETC___d1075,
+       IF_subtracted_3_read__305_BIT_46_308_THEN_INV__ETC___d1335,
+       x__h15110,
+       x__h24291,
+       x__h29926,
+       x__h38854,
+       x__h44489,
+       x__h53417,
+       x__h59052,
+       x__h67980;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -527,61 +574,68 @@ module mkCompactLanes(CLK,
   assign operands_2$wget = { putOperands_a[68:46], putOperands_b[68:46] } ;
   assign operands_3$wget = { putOperands_a[91:69], putOperands_b[91:69] } ;
   assign setup_next$wget =
-	     { configure_instruction[64:63],
-	       CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43,
-	       CASE_configure_instruction_BITS_88_TO_84_5_1_1_ETC__q44,
+	     { configure_instruction[66],
+	       configure_instruction[64:63],
+	       CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59,
+	       CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60,
 	       configure_instruction[23],
 	       !configure_instruction[23],
 	       configure_instruction[39:35] - 5'd1,
-	       configuring_wget__55_BITS_38_TO_36_92_CONCAT_I_ETC___d231 } ;
+	       configure_instruction[38:36],
+	       x_correction__h8052,
+	       _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252 } ;
   assign prepared_0_next$wget =
-	     { minuend__h10195,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d385,
-	       x_side__h10198 } ;
+	     { minuend__h10480,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478,
+	       x_side__h10483 } ;
   assign prepared_1_next$wget =
-	     { minuend__h21876,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d622,
-	       x_side__h21879 } ;
+	     { minuend__h25325,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756,
+	       x_side__h25328 } ;
   assign prepared_2_next$wget =
-	     { minuend__h33275,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d837,
-	       x_side__h33278 } ;
+	     { minuend__h39888,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016,
+	       x_side__h39891 } ;
   assign prepared_3_next$wget =
-	     { minuend__h44674,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d1052,
-	       x_side__h44677 } ;
+	     { minuend__h54451,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276,
+	       x_side__h54454 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[46:23] - subtrahend__h16448,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d434,
+	     { prepared_0[46:23] - subtrahend__h19975,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d511,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[46:23] - subtrahend__h27972,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d660,
+	     { prepared_1[46:23] - subtrahend__h34663,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d782,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[46:23] - subtrahend__h39371,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d875,
+	     { prepared_2[46:23] - subtrahend__h49226,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1042,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[46:23] - subtrahend__h50770,
-	       IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d1090,
+	     { prepared_3[46:23] - subtrahend__h63789,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1302,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q45[23:1],
-	       x_field__h20511,
-	       !IF_subtracted_0_read__37_BIT_46_40_THEN_INV_su_ETC___d477 } ;
+	     { subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61[23:1],
+	       x_field__h24039,
+	       !IF_subtracted_0_read__14_BIT_46_17_THEN_INV_su_ETC___d554 ||
+	       setup[94:91] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q46[23:1],
-	       x_field__h31911,
-	       !IF_subtracted_1_read__63_BIT_46_66_THEN_INV_su_ETC___d693 } ;
+	     { subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62[23:1],
+	       x_field__h38603,
+	       !IF_subtracted_1_read__85_BIT_46_88_THEN_INV_su_ETC___d815 ||
+	       setup[94:91] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q47[23:1],
-	       x_field__h43310,
-	       !IF_subtracted_2_read__78_BIT_46_81_THEN_INV_su_ETC___d908 } ;
+	     { subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63[23:1],
+	       x_field__h53166,
+	       !IF_subtracted_2_read__045_BIT_46_048_THEN_INV__ETC___d1075 ||
+	       setup[94:91] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q48[23:1],
-	       x_field__h54709,
-	       !IF_subtracted_3_read__093_BIT_46_096_THEN_INV__ETC___d1123 } ;
+	     { subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64[23:1],
+	       x_field__h67729,
+	       !IF_subtracted_3_read__305_BIT_46_308_THEN_INV__ETC___d1335 ||
+	       setup[94:91] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
   assign prepared_0$D_IN = EN_wipe ? 47'd0 : prepared_0_next$wget ;
@@ -602,34 +656,35 @@ module mkCompactLanes(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 23'd0 : results_0_next$wget[47:25],
-	       x_field__h6823,
+	       x_field__h6874,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 23'd0 : results_1_next$wget[47:25],
-	       x_field__h7155,
+	       x_field__h7206,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 23'd0 : results_2_next$wget[47:25],
-	       x_field__h7487,
+	       x_field__h7538,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 23'd0 : results_3_next$wget[47:25],
-	       x_field__h7819,
+	       x_field__h7870,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
   // register setup
   assign setup$D_IN =
-	     { EN_wipe ? 2'd0 : setup_next$wget[96:95],
+	     { !EN_wipe && setup_next$wget[97],
+	       EN_wipe ? 2'd0 : setup_next$wget[96:95],
 	       EN_wipe ? 4'd0 : setup_next$wget[94:91],
 	       EN_wipe ? 3'd0 : setup_next$wget[90:88],
 	       !EN_wipe && setup_next$wget[87],
@@ -666,742 +721,1387 @@ module mkCompactLanes(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h9522[22:0] ;
+  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h9739[22:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h21360[22:0] ;
+  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h24746[22:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h32759[22:0] ;
+  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h39309[22:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h44158[22:0] ;
+  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h53872[22:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_inputFields_0_whas__35_THEN_inputFields_0_w_ETC___d290 =
-	     putFields_fields_BITS_23_TO_0__q9[5:0] & ~x__h10852 ;
-  assign IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d541 =
-	     putFields_fields_BITS_47_TO_24__q10[5:0] & ~x__h10852 ;
-  assign IF_inputFields_2_whas__43_THEN_inputFields_2_w_ETC___d756 =
-	     putFields_fields_BITS_71_TO_48__q12[5:0] & ~x__h10852 ;
-  assign IF_inputFields_3_whas__58_THEN_inputFields_3_w_ETC___d971 =
-	     putFields_fields_BITS_95_TO_72__q11[5:0] & ~x__h10852 ;
-  assign IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d1090 =
-	     (setup[94:91] == 4'd8) ?
-	       { 4'd0,
-		 (prepared_3[18:13] <=
-		  IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430) ?
-		   prepared_3[18:13] :
-		   6'd0 } :
-	       prepared_3[22:13] ;
-  assign IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d434 =
-	     (setup[94:91] == 4'd8) ?
-	       { 4'd0,
-		 (prepared_0[18:13] <=
-		  IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430) ?
-		   prepared_0[18:13] :
-		   6'd0 } :
-	       prepared_0[22:13] ;
-  assign IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d660 =
-	     (setup[94:91] == 4'd8) ?
-	       { 4'd0,
-		 (prepared_1[18:13] <=
-		  IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430) ?
-		   prepared_1[18:13] :
-		   6'd0 } :
-	       prepared_1[22:13] ;
-  assign IF_setup_read__39_BITS_94_TO_91_66_EQ_8_62_THE_ETC___d875 =
-	     (setup[94:91] == 4'd8) ?
+  assign IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239 =
+	     ((configure_instruction[89:85] == 5'd19) ?
+		4'd12 :
+		configure_instruction[26:23]) -
+	     configure_instruction[33:30] ;
+  assign IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322 =
+	     putFields_fields_BITS_23_TO_0__q9[5:0] & ~x__h11142 ;
+  assign IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624 =
+	     putFields_fields_BITS_47_TO_24__q10[5:0] & ~x__h11142 ;
+  assign IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884 =
+	     putFields_fields_BITS_71_TO_48__q11[5:0] & ~x__h11142 ;
+  assign IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144 =
+	     putFields_fields_BITS_95_TO_72__q12[5:0] & ~x__h11142 ;
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1042 =
+	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430) ?
+		  IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__39_BITS_96_TO_95_40_EQ_3_41_THE_ETC___d259 =
-	     (setup[96:95] == 2'd3) ? 24'd8380417 : 24'd8396799 ;
-  assign IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d1113 =
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1302 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_3[18:13] <=
+		  IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		   prepared_3[18:13] :
+		   6'd0 } :
+	       prepared_3[22:13] ;
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d511 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_0[18:13] <=
+		  IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		   prepared_0[18:13] :
+		   6'd0 } :
+	       prepared_0[22:13] ;
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d782 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_1[18:13] <=
+		  IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		   prepared_1[18:13] :
+		   6'd0 } :
+	       prepared_1[22:13] ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120 =
+	     { left__h53865, setup[96:95] == 2'd3 } -
+	     { ~right__h53866, 1'b1 } ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1124 =
+	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120[24:1],
+	       setup[96:95] != 2'd3 } -
+	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279 =
+	     { left__h9732, setup[96:95] == 2'd3 } - { ~right__h9733, 1'b1 } ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291 =
+	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279[24:1],
+	       setup[96:95] != 2'd3 } -
+	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600 =
+	     { left__h24739, setup[96:95] == 2'd3 } -
+	     { ~right__h24740, 1'b1 } ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d604 =
+	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600[24:1],
+	       setup[96:95] != 2'd3 } -
+	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860 =
+	     { left__h39302, setup[96:95] == 2'd3 } -
+	     { ~right__h39303, 1'b1 } ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d864 =
+	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860[24:1],
+	       setup[96:95] != 2'd3 } -
+	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
+  assign IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1065 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d1110[12:2] } :
-	       IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d1110 ;
-  assign IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d463 =
+		 IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1062[12:2] } :
+	       IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1062 ;
+  assign IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1325 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d460[12:2] } :
-	       IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d460 ;
-  assign IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d683 =
+		 IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1322[12:2] } :
+	       IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1322 ;
+  assign IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d540 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d680[12:2] } :
-	       IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d680 ;
-  assign IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d898 =
+		 IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d537[12:2] } :
+	       IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d537 ;
+  assign IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d805 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d895[12:2] } :
-	       IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d895 ;
-  assign IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d1110 =
+		 IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d802[12:2] } :
+	       IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d802 ;
+  assign IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1062 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d1107[12:4] } :
-	       IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d1107 ;
-  assign IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d460 =
+		 IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1059[12:4] } :
+	       IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1059 ;
+  assign IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1322 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d457[12:4] } :
-	       IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d457 ;
-  assign IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d680 =
+		 IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1319[12:4] } :
+	       IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1319 ;
+  assign IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d537 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d677[12:4] } :
-	       IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d677 ;
-  assign IF_setup_read__39_BIT_2_50_THEN_0_CONCAT_IF_se_ETC___d895 =
+		 IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d534[12:4] } :
+	       IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d534 ;
+  assign IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d802 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d892[12:4] } :
-	       IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d892 ;
-  assign IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d1107 =
-	     setup[3] ? { 8'd0, x__h54982[12:8] } : x__h54982 ;
-  assign IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d457 =
-	     setup[3] ? { 8'd0, x__h20784[12:8] } : x__h20784 ;
-  assign IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d677 =
-	     setup[3] ? { 8'd0, x__h32184[12:8] } : x__h32184 ;
-  assign IF_setup_read__39_BIT_3_51_THEN_0_CONCAT_subtr_ETC___d892 =
-	     setup[3] ? { 8'd0, x__h43583[12:8] } : x__h43583 ;
-  assign IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d1055 =
+		 IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d799[12:4] } :
+	       IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d799 ;
+  assign IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1059 =
+	     setup[3] ? { 8'd0, x__h53257[12:8] } : x__h53257 ;
+  assign IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1319 =
+	     setup[3] ? { 8'd0, x__h67820[12:8] } : x__h67820 ;
+  assign IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d534 =
+	     setup[3] ? { 8'd0, x__h24130[12:8] } : x__h24130 ;
+  assign IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d799 =
+	     setup[3] ? { 8'd0, x__h38694[12:8] } : x__h38694 ;
+  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1197 =
 	     setup[4] ?
-	       { putFields_fields_BITS_95_TO_72__q11[11:0], 1'd0 } :
-	       putFields_fields_BITS_95_TO_72__q11[12:0] ;
-  assign IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d395 =
+	       { putFields_fields_BITS_95_TO_72__q12[11:0], 1'd0 } :
+	       putFields_fields_BITS_95_TO_72__q12[12:0] ;
+  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q9[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q9[12:0] ;
-  assign IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d625 =
+  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d677 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q10[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q10[12:0] ;
-  assign IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d840 =
+  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d937 =
 	     setup[4] ?
-	       { putFields_fields_BITS_71_TO_48__q12[11:0], 1'd0 } :
-	       putFields_fields_BITS_71_TO_48__q12[12:0] ;
-  assign IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d1058 =
+	       { putFields_fields_BITS_71_TO_48__q11[11:0], 1'd0 } :
+	       putFields_fields_BITS_71_TO_48__q11[12:0] ;
+  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1200 =
 	     setup[5] ?
-	       { IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d1055[10:0],
+	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1197[10:0],
 		 2'd0 } :
-	       IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d1055 ;
-  assign IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d398 =
+	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1197 ;
+  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387 =
 	     setup[5] ?
-	       { IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d395[10:0],
+	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384[10:0],
 		 2'd0 } :
-	       IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d395 ;
-  assign IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d628 =
+	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384 ;
+  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d680 =
 	     setup[5] ?
-	       { IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d625[10:0],
+	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d677[10:0],
 		 2'd0 } :
-	       IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d625 ;
-  assign IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d843 =
+	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d677 ;
+  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d940 =
 	     setup[5] ?
-	       { IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d840[10:0],
+	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d937[10:0],
 		 2'd0 } :
-	       IF_setup_read__39_BIT_4_92_THEN_IF_inputFields_ETC___d840 ;
-  assign IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d1061 =
+	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d937 ;
+  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1203 =
 	     setup[6] ?
-	       { IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d1058[8:0],
+	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1200[8:0],
 		 4'd0 } :
-	       IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d1058 ;
-  assign IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d401 =
+	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1200 ;
+  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390 =
 	     setup[6] ?
-	       { IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d398[8:0],
+	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387[8:0],
 		 4'd0 } :
-	       IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d398 ;
-  assign IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d631 =
+	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387 ;
+  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d683 =
 	     setup[6] ?
-	       { IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d628[8:0],
+	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d680[8:0],
 		 4'd0 } :
-	       IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d628 ;
-  assign IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d846 =
+	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d680 ;
+  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d943 =
 	     setup[6] ?
-	       { IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d843[8:0],
+	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d940[8:0],
 		 4'd0 } :
-	       IF_setup_read__39_BIT_5_91_THEN_IF_setup_read__ETC___d843 ;
-  assign IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d318 =
+	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d940 ;
+  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1169 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d315[11:2] } :
-	       IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d315 ;
-  assign IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d566 =
+		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1166[11:2] } :
+	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1166 ;
+  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d563[11:2] } :
-	       IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d563 ;
-  assign IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d781 =
+		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347[11:2] } :
+	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347 ;
+  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d649 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d778[11:2] } :
-	       IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d778 ;
-  assign IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d996 =
+		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d646[11:2] } :
+	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d646 ;
+  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d909 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d993[11:2] } :
-	       IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d993 ;
-  assign IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d315 =
+		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d906[11:2] } :
+	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d906 ;
+  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1166 =
+	     setup[80] ?
+	       { 4'd0, putFields_fields_BITS_95_TO_72__q12[11:4] } :
+	       putFields_fields_BITS_95_TO_72__q12[11:0] ;
+  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q9[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q9[11:0] ;
-  assign IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d563 =
+  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d646 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q10[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q10[11:0] ;
-  assign IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d778 =
+  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d906 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_71_TO_48__q12[11:4] } :
-	       putFields_fields_BITS_71_TO_48__q12[11:0] ;
-  assign IF_setup_read__39_BIT_80_11_THEN_0_CONCAT_IF_i_ETC___d993 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_95_TO_72__q11[11:4] } :
-	       putFields_fields_BITS_95_TO_72__q11[11:0] ;
-  assign IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430 =
+	       { 4'd0, putFields_fields_BITS_71_TO_48__q11[11:4] } :
+	       putFields_fields_BITS_71_TO_48__q11[11:0] ;
+  assign IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 =
 	     setup[87] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d1044 =
+  assign IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1007 =
 	     setup[87] ?
-	       CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 :
-	       CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 ;
-  assign IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d377 =
+	       CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 :
+	       CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 ;
+  assign IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1267 =
 	     setup[87] ?
-	       CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 :
-	       CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 ;
-  assign IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d614 =
+	       CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 :
+	       CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 ;
+  assign IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d469 =
 	     setup[87] ?
-	       CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 :
-	       CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 ;
-  assign IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d829 =
+	       CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 :
+	       CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 ;
+  assign IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d747 =
 	     setup[87] ?
-	       CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 :
-	       CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 ;
-  assign IF_subtracted_0_read__37_BIT_46_40_THEN_INV_su_ETC___d477 =
+	       CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 :
+	       CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 ;
+  assign IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 =
+	     setup[97] ? 23'd8385278 : 23'd8190 ;
+  assign IF_subtracted_0_read__14_BIT_46_17_THEN_INV_su_ETC___d554 =
 	     { subtracted_0[46] ? ~subtracted_0[45:23] : subtracted_0[45:23],
 	       subtracted_0[46] } <=
 	     { setup[30:8], 1'b0 } ;
-  assign IF_subtracted_1_read__63_BIT_46_66_THEN_INV_su_ETC___d693 =
+  assign IF_subtracted_1_read__85_BIT_46_88_THEN_INV_su_ETC___d815 =
 	     { subtracted_1[46] ? ~subtracted_1[45:23] : subtracted_1[45:23],
 	       subtracted_1[46] } <=
 	     { setup[30:8], 1'b0 } ;
-  assign IF_subtracted_2_read__78_BIT_46_81_THEN_INV_su_ETC___d908 =
+  assign IF_subtracted_2_read__045_BIT_46_048_THEN_INV__ETC___d1075 =
 	     { subtracted_2[46] ? ~subtracted_2[45:23] : subtracted_2[45:23],
 	       subtracted_2[46] } <=
 	     { setup[30:8], 1'b0 } ;
-  assign IF_subtracted_3_read__093_BIT_46_096_THEN_INV__ETC___d1123 =
+  assign IF_subtracted_3_read__305_BIT_46_308_THEN_INV__ETC___d1335 =
 	     { subtracted_3[46] ? ~subtracted_3[45:23] : subtracted_3[45:23],
 	       subtracted_3[46] } <=
 	     { setup[30:8], 1'b0 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__45_BITS_16_TO__ETC___d380 =
+  assign INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 =
+	     { ~(setup[96:95] != 2'd3),
+	       ~((setup[96:95] == 2'd3) ?
+		   x__h10292 :
+		   IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287),
+	       1'b1 } ;
+  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__18_BITS_16_TO__ETC___d472 =
 	     { 4'd0,
 	       ({ 1'd0, xs_0[16:0] } <=
 		(setup[87] ?
-		   CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 :
-		   CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21)) ?
-		 IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d377 :
-		 IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d377 +
+		   CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 :
+		   CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25)) ?
+		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d469 :
+		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d469 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__92_BITS_16_TO__ETC___d617 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__09_BITS_16_TO__ETC___d750 =
 	     { 4'd0,
 	       ({ 1'd0, xs_1[16:0] } <=
 		(setup[87] ?
-		   CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 :
-		   CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26)) ?
-		 IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d614 :
-		 IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d614 +
+		   CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 :
+		   CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34)) ?
+		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d747 :
+		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d747 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__07_BITS_16_TO__ETC___d832 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__69_BITS_16_TO__ETC___d1010 =
 	     { 4'd0,
 	       ({ 1'd0, xs_2[16:0] } <=
 		(setup[87] ?
-		   CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 :
-		   CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31)) ?
-		 IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d829 :
-		 IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d829 +
+		   CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 :
+		   CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43)) ?
+		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1007 :
+		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1007 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__022_BITS_16_TO_ETC___d1047 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__229_BITS_16_TO_ETC___d1270 =
 	     { 4'd0,
 	       ({ 1'd0, xs_3[16:0] } <=
 		(setup[87] ?
-		   CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 :
-		   CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36)) ?
-		 IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d1044 :
-		 IF_setup_read__39_BIT_87_65_THEN_SEL_ARR_0_0_1_ETC___d1044 +
+		   CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 :
+		   CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52)) ?
+		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1267 :
+		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1267 +
 		 6'd1 } ;
-  assign configure_instruction_BITS_27_TO_23_MINUS_conf_ETC__q41 =
-	     configure_instruction[27:23] - configure_instruction[39:35] ;
-  assign configure_instruction_BITS_27_TO_23_MINUS_conf_ETC__q42 =
-	     configure_instruction[27:23] - configure_instruction[34:30] ;
-  assign configuring_wget__55_BITS_38_TO_36_92_CONCAT_I_ETC___d231 =
-	     { configure_instruction[38:36],
-	       x_correction__h7997,
-	       power__h7992[22:0],
-	       (configure_instruction[88:84] == 5'd16) ?
-		 (configure_instruction[23] ? 23'd261888 : 23'd95232) :
-		 configure_instruction[22:0] -
-		 ((configure_instruction[88:84] == 5'd13) ? 23'd0 : 23'd1),
-	       configure_instruction_BITS_27_TO_23_MINUS_conf_ETC__q41[3:0],
-	       configure_instruction_BITS_27_TO_23_MINUS_conf_ETC__q42[3:0] } ;
-  assign corrected__h21356 =
-	     x__h21570[24:1] +
-	     IF_setup_read__39_BITS_96_TO_95_40_EQ_3_41_THE_ETC___d259 ;
-  assign corrected__h32755 =
-	     x__h32969[24:1] +
-	     IF_setup_read__39_BITS_96_TO_95_40_EQ_3_41_THE_ETC___d259 ;
-  assign corrected__h44154 =
-	     x__h44368[24:1] +
-	     IF_setup_read__39_BITS_96_TO_95_40_EQ_3_41_THE_ETC___d259 ;
-  assign corrected__h9518 =
-	     x__h9762[24:1] +
-	     IF_setup_read__39_BITS_96_TO_95_40_EQ_3_41_THE_ETC___d259 ;
-  assign left__h21353 =
+  assign _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252 =
+	     { power__h8043[22:0],
+	       CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58,
+	       ((configure_instruction[89:85] == 5'd20) ?
+		  4'd11 :
+		  configure_instruction[26:23]) -
+	       configure_instruction[38:35],
+	       IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239 } ;
+  assign _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57 =
+	     14'd1 <<
+	     IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239 ;
+  assign aligned__h10479 =
+	     setup[7] ?
+	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390[4:0],
+		 8'd0 } :
+	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390 ;
+  assign aligned__h25324 =
+	     setup[7] ?
+	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d683[4:0],
+		 8'd0 } :
+	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d683 ;
+  assign aligned__h39887 =
+	     setup[7] ?
+	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d943[4:0],
+		 8'd0 } :
+	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d943 ;
+  assign aligned__h54450 =
+	     setup[7] ?
+	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1203[4:0],
+		 8'd0 } :
+	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1203 ;
+  assign base1250_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38 =
+	     { base__h41250, 1'd0 } -
+	     { 12'd4095, ~aligned__h39887[10:8], 1'b1 } ;
+  assign base1321_CONCAT_0_MINUS_INV_addend1322_CONCAT_0b1__q35 =
+	     { base__h41321, 1'd0 } - { ~addend__h41322, 1'b1 } ;
+  assign base1871_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
+	     { base__h11871, 1'd0 } -
+	     { 12'd4095, ~aligned__h10479[10:8], 1'b1 } ;
+  assign base1942_CONCAT_0_MINUS_INV_addend1943_CONCAT_0b1__q17 =
+	     { base__h11942, 1'd0 } - { ~addend__h11943, 1'b1 } ;
+  assign base5813_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47 =
+	     { base__h55813, 1'd0 } -
+	     { 12'd4095, ~aligned__h54450[10:8], 1'b1 } ;
+  assign base5884_CONCAT_0_MINUS_INV_addend5885_CONCAT_0b1__q44 =
+	     { base__h55884, 1'd0 } - { ~addend__h55885, 1'b1 } ;
+  assign base6687_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29 =
+	     { base__h26687, 1'd0 } -
+	     { 12'd4095, ~aligned__h25324[10:8], 1'b1 } ;
+  assign base6758_CONCAT_0_MINUS_INV_addend6759_CONCAT_0b1__q26 =
+	     { base__h26758, 1'd0 } - { ~addend__h26759, 1'b1 } ;
+  assign base__h11871 = { 4'd0, aligned__h10479[10:0] } ;
+  assign base__h26687 = { 4'd0, aligned__h25324[10:0] } ;
+  assign base__h41250 = { 4'd0, aligned__h39887[10:0] } ;
+  assign base__h55813 = { 4'd0, aligned__h54450[10:0] } ;
+  assign eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
+	     { eightTimes__h41039, 1'd0 } -
+	     { 2'd3, ~aligned__h39887[10:0], 3'd7 } ;
+  assign eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
+	     { eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:1],
+	       1'd0 } -
+	     { ~base1250_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38[15:1],
+	       1'b1 } ;
+  assign eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
+	     { eightTimes__h11651, 1'd0 } -
+	     { 2'd3, ~aligned__h10479[10:0], 3'd7 } ;
+  assign eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
+	     { eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
+	       1'd0 } -
+	     { ~base1871_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
+	       1'b1 } ;
+  assign eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes__h55602, 1'd0 } -
+	     { 2'd3, ~aligned__h54450[10:0], 3'd7 } ;
+  assign eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48 =
+	     { eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:1],
+	       1'd0 } -
+	     { ~base5813_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47[15:1],
+	       1'b1 } ;
+  assign eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28 =
+	     { eightTimes__h26476, 1'd0 } -
+	     { 2'd3, ~aligned__h25324[10:0], 3'd7 } ;
+  assign eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30 =
+	     { eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28[15:1],
+	       1'd0 } -
+	     { ~base6687_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29[15:1],
+	       1'b1 } ;
+  assign eightTimes__h11651 = { 1'd0, x__h11704 } ;
+  assign eightTimes__h26476 = { 1'd0, x__h26529 } ;
+  assign eightTimes__h41039 = { 1'd0, x__h41092 } ;
+  assign eightTimes__h55602 = { 1'd0, x__h55655 } ;
+  assign left__h24739 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_1$wget[45:23] } ;
-  assign left__h32752 =
+  assign left__h39302 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_2$wget[45:23] } ;
-  assign left__h44151 =
+  assign left__h53865 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_3$wget[45:23] } ;
-  assign left__h9515 =
+  assign left__h9732 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_0$wget[45:23] } ;
-  assign power__h7992 = 24'd1 << x__h8327 ;
-  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q17 =
+  assign power__h8043 = 24'd1 << x__h8468 ;
+  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 =
 	     putFields_fields_BITS_23_TO_0__q9[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q9 = putFields_fields[23:0] ;
-  assign putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q22 =
+  assign putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27 =
 	     putFields_fields_BITS_47_TO_24__q10[1:0] ;
   assign putFields_fields_BITS_47_TO_24__q10 = putFields_fields[47:24] ;
-  assign putFields_fields_BITS_71_TO_482_BITS_1_TO_0__q27 =
-	     putFields_fields_BITS_71_TO_48__q12[1:0] ;
-  assign putFields_fields_BITS_71_TO_48__q12 = putFields_fields[71:48] ;
-  assign putFields_fields_BITS_95_TO_721_BITS_1_TO_0__q32 =
-	     putFields_fields_BITS_95_TO_72__q11[1:0] ;
-  assign putFields_fields_BITS_95_TO_72__q11 = putFields_fields[95:72] ;
-  assign result__h16071 =
-	     { side__h10197[12:1],
+  assign putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36 =
+	     putFields_fields_BITS_71_TO_48__q11[1:0] ;
+  assign putFields_fields_BITS_71_TO_48__q11 = putFields_fields[71:48] ;
+  assign putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45 =
+	     putFields_fields_BITS_95_TO_72__q12[1:0] ;
+  assign putFields_fields_BITS_95_TO_72__q12 = putFields_fields[95:72] ;
+  assign result__h19754 =
+	     { side__h10482[12:1],
 	       putFields_fields_BITS_23_TO_0__q9[5:0] != 6'd0 } ;
-  assign result__h27729 =
-	     { side__h21878[12:1],
+  assign result__h34567 =
+	     { side__h25327[12:1],
 	       putFields_fields_BITS_47_TO_24__q10[5:0] != 6'd0 } ;
-  assign result__h39128 =
-	     { side__h33277[12:1],
-	       putFields_fields_BITS_71_TO_48__q12[5:0] != 6'd0 } ;
-  assign result__h50527 =
-	     { side__h44676[12:1],
-	       putFields_fields_BITS_95_TO_72__q11[5:0] != 6'd0 } ;
-  assign side__h10197 =
-	     setup[20:8] -
-	     (setup[7] ?
-		{ IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d401[4:0],
-		  8'd0 } :
-		IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d401) ;
-  assign side__h21878 =
-	     setup[20:8] -
-	     (setup[7] ?
-		{ IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d631[4:0],
-		  8'd0 } :
-		IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d631) ;
-  assign side__h33277 =
-	     setup[20:8] -
-	     (setup[7] ?
-		{ IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d846[4:0],
-		  8'd0 } :
-		IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d846) ;
-  assign side__h44676 =
-	     setup[20:8] -
-	     (setup[7] ?
-		{ IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d1061[4:0],
-		  8'd0 } :
-		IF_setup_read__39_BIT_6_90_THEN_IF_setup_read__ETC___d1061) ;
-  assign subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q45 =
+  assign result__h49130 =
+	     { side__h39890[12:1],
+	       putFields_fields_BITS_71_TO_48__q11[5:0] != 6'd0 } ;
+  assign result__h63693 =
+	     { side__h54453[12:1],
+	       putFields_fields_BITS_95_TO_72__q12[5:0] != 6'd0 } ;
+  assign side__h10482 = setup[20:8] - aligned__h10479 ;
+  assign side__h25327 = setup[20:8] - aligned__h25324 ;
+  assign side__h39890 = setup[20:8] - aligned__h39887 ;
+  assign side__h54453 = setup[20:8] - aligned__h54450 ;
+  assign subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61 =
 	     { subtracted_0[45:23], 1'd0 } -
-	     { subtracted_0[46] ? 23'd8190 : 23'd8388607, 1'b1 } ;
-  assign subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q46 =
+	     { subtracted_0[46] ?
+		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62 =
 	     { subtracted_1[45:23], 1'd0 } -
-	     { subtracted_1[46] ? 23'd8190 : 23'd8388607, 1'b1 } ;
-  assign subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q47 =
+	     { subtracted_1[46] ?
+		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63 =
 	     { subtracted_2[45:23], 1'd0 } -
-	     { subtracted_2[46] ? 23'd8190 : 23'd8388607, 1'b1 } ;
-  assign subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q48 =
+	     { subtracted_2[46] ?
+		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64 =
 	     { subtracted_3[45:23], 1'd0 } -
-	     { subtracted_3[46] ? 23'd8190 : 23'd8388607, 1'b1 } ;
-  assign x__h10303 =
+	     { subtracted_3[46] ?
+		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign x__h10292 = setup[97] ? 23'd3329 : 23'd8380417 ;
+  assign x__h10590 =
 	     setup[86] ?
 	       putFields_fields_BITS_23_TO_0__q9[3:0] :
 	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13 ;
-  assign x__h10718 = { 1'd0, x__h10728 } - { 1'd0, x__h11013 } ;
-  assign x__h10728 = x__h10743 + y__h10744 ;
-  assign x__h10743 = x__h10755 + y__h10756 ;
-  assign x__h10755 = x__h10767 + y__h10768 ;
-  assign x__h10767 = x__h10779 + y__h10780 ;
-  assign x__h10779 = x__h10791 + y__h10792 ;
-  assign x__h10791 =
+  assign x__h11005 = { 1'd0, x__h11015 } - { 1'd0, x__h11303 } ;
+  assign x__h11015 = x__h11030 + y__h11031 ;
+  assign x__h11030 = x__h11042 + y__h11043 ;
+  assign x__h11042 = x__h11054 + y__h11055 ;
+  assign x__h11054 = x__h11066 + y__h11067 ;
+  assign x__h11066 = x__h11078 + y__h11079 ;
+  assign x__h11078 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__35_THEN_inputFields_0_w_ETC___d290[5] } ;
-  assign x__h10852 = 6'd63 << setup[80:78] ;
-  assign x__h11013 = x__h11028 + y__h11029 ;
-  assign x__h11028 = x__h11040 + y__h11041 ;
-  assign x__h11040 = x__h11052 + y__h11053 ;
-  assign x__h11052 = x__h11064 + y__h11065 ;
-  assign x__h11064 = x__h11076 + y__h11077 ;
-  assign x__h11076 = { 2'd0, x__h11118[5] } ;
-  assign x__h11118 =
+	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[5] } ;
+  assign x__h11142 = 6'd63 << setup[80:78] ;
+  assign x__h11303 = x__h11318 + y__h11319 ;
+  assign x__h11318 = x__h11330 + y__h11331 ;
+  assign x__h11330 = x__h11342 + y__h11343 ;
+  assign x__h11342 = x__h11354 + y__h11355 ;
+  assign x__h11354 = x__h11366 + y__h11367 ;
+  assign x__h11366 = { 2'd0, x__h11408[5] } ;
+  assign x__h11408 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d318[11:1] } :
-	       IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d318 ;
-  assign x__h11428 = putFields_fields_BITS_23_TO_0__q9[setup[85:81]] ;
-  assign x__h16481 = { prepared_0[22:13], 13'd0 } ;
-  assign x__h16502 =
+		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350[11:1] } :
+	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350 ;
+  assign x__h11704 = { aligned__h10479[10:0], 3'b100 } ;
+  assign x__h15110 = putFields_fields_BITS_23_TO_0__q9[setup[85:81]] ;
+  assign x__h20008 = { prepared_0[22:13], 13'd0 } ;
+  assign x__h20029 =
 	     setup[87] ?
 	       CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 :
 	       CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 ;
-  assign x__h20780 =
+  assign x__h24126 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d463[12:1] } :
-	       IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d463 ;
-  assign x__h20784 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h20945 =
-	     !IF_subtracted_0_read__37_BIT_46_40_THEN_INV_su_ETC___d477 ||
+		 IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d540[12:1] } :
+	       IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d540 ;
+  assign x__h24130 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h24291 =
+	     !IF_subtracted_0_read__14_BIT_46_17_THEN_INV_su_ETC___d554 ||
 	     subtracted_0[0] &&
 	     (setup[87] ?
 		subtracted_0[46:23] == 24'd16515328 :
 		subtracted_0[46:23] == 24'd16681984) ;
-  assign x__h21210 =
+  assign x__h24556 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430 :
+		     IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430) ?
+		    IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h21360 =
+  assign x__h24746 =
 	     ((setup[96:95] == 2'd3) ?
-		x__h21570[24] :
-		!corrected__h21356[23]) ?
-	       corrected__h21356 :
-	       x__h21570[24:1] ;
-  assign x__h21570 =
-	     { left__h21353, 1'b1 } +
-	     { right__h21354, setup[96:95] == 2'd3 } ;
-  assign x__h21979 =
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600[24] :
+		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d604[24]) ?
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d604[24:1] :
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600[24:1] ;
+  assign x__h25430 =
 	     setup[86] ?
 	       putFields_fields_BITS_47_TO_24__q10[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14 ;
-  assign x__h22384 = { 1'd0, x__h22394 } - { 1'd0, x__h22674 } ;
-  assign x__h22394 = x__h22409 + y__h22410 ;
-  assign x__h22409 = x__h22421 + y__h22422 ;
-  assign x__h22421 = x__h22433 + y__h22434 ;
-  assign x__h22433 = x__h22445 + y__h22446 ;
-  assign x__h22445 = x__h22457 + y__h22458 ;
-  assign x__h22457 =
+  assign x__h25835 = { 1'd0, x__h25845 } - { 1'd0, x__h26128 } ;
+  assign x__h25845 = x__h25860 + y__h25861 ;
+  assign x__h25860 = x__h25872 + y__h25873 ;
+  assign x__h25872 = x__h25884 + y__h25885 ;
+  assign x__h25884 = x__h25896 + y__h25897 ;
+  assign x__h25896 = x__h25908 + y__h25909 ;
+  assign x__h25908 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d541[5] } ;
-  assign x__h22674 = x__h22689 + y__h22690 ;
-  assign x__h22689 = x__h22701 + y__h22702 ;
-  assign x__h22701 = x__h22713 + y__h22714 ;
-  assign x__h22713 = x__h22725 + y__h22726 ;
-  assign x__h22725 = x__h22737 + y__h22738 ;
-  assign x__h22737 = { 2'd0, x__h22779[5] } ;
-  assign x__h22779 =
+	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[5] } ;
+  assign x__h26128 = x__h26143 + y__h26144 ;
+  assign x__h26143 = x__h26155 + y__h26156 ;
+  assign x__h26155 = x__h26167 + y__h26168 ;
+  assign x__h26167 = x__h26179 + y__h26180 ;
+  assign x__h26179 = x__h26191 + y__h26192 ;
+  assign x__h26191 = { 2'd0, x__h26233[5] } ;
+  assign x__h26233 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d566[11:1] } :
-	       IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d566 ;
-  assign x__h23089 = putFields_fields_BITS_47_TO_24__q10[setup[85:81]] ;
-  assign x__h28005 = { prepared_1[22:13], 13'd0 } ;
-  assign x__h28026 =
+		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d649[11:1] } :
+	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d649 ;
+  assign x__h26529 = { aligned__h25324[10:0], 3'b100 } ;
+  assign x__h29926 = putFields_fields_BITS_47_TO_24__q10[setup[85:81]] ;
+  assign x__h34696 = { prepared_1[22:13], 13'd0 } ;
+  assign x__h34717 =
 	     setup[87] ?
 	       CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 :
 	       CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 ;
-  assign x__h32180 =
+  assign x__h38690 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d683[12:1] } :
-	       IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d683 ;
-  assign x__h32184 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h32344 =
-	     !IF_subtracted_1_read__63_BIT_46_66_THEN_INV_su_ETC___d693 ||
+		 IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d805[12:1] } :
+	       IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d805 ;
+  assign x__h38694 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h38854 =
+	     !IF_subtracted_1_read__85_BIT_46_88_THEN_INV_su_ETC___d815 ||
 	     subtracted_1[0] &&
 	     (setup[87] ?
 		subtracted_1[46:23] == 24'd16515328 :
 		subtracted_1[46:23] == 24'd16681984) ;
-  assign x__h32609 =
+  assign x__h39119 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430 :
+		     IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430) ?
+		    IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h32759 =
+  assign x__h39309 =
 	     ((setup[96:95] == 2'd3) ?
-		x__h32969[24] :
-		!corrected__h32755[23]) ?
-	       corrected__h32755 :
-	       x__h32969[24:1] ;
-  assign x__h32969 =
-	     { left__h32752, 1'b1 } +
-	     { right__h32753, setup[96:95] == 2'd3 } ;
-  assign x__h33378 =
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860[24] :
+		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d864[24]) ?
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d864[24:1] :
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860[24:1] ;
+  assign x__h39993 =
 	     setup[86] ?
-	       putFields_fields_BITS_71_TO_48__q12[3:0] :
-	       CASE_putFields_fields_BITS_71_TO_482_BITS_3_TO_ETC__q15 ;
-  assign x__h33783 = { 1'd0, x__h33793 } - { 1'd0, x__h34073 } ;
-  assign x__h33793 = x__h33808 + y__h33809 ;
-  assign x__h33808 = x__h33820 + y__h33821 ;
-  assign x__h33820 = x__h33832 + y__h33833 ;
-  assign x__h33832 = x__h33844 + y__h33845 ;
-  assign x__h33844 = x__h33856 + y__h33857 ;
-  assign x__h33856 =
+	       putFields_fields_BITS_71_TO_48__q11[3:0] :
+	       CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 ;
+  assign x__h40398 = { 1'd0, x__h40408 } - { 1'd0, x__h40691 } ;
+  assign x__h40408 = x__h40423 + y__h40424 ;
+  assign x__h40423 = x__h40435 + y__h40436 ;
+  assign x__h40435 = x__h40447 + y__h40448 ;
+  assign x__h40447 = x__h40459 + y__h40460 ;
+  assign x__h40459 = x__h40471 + y__h40472 ;
+  assign x__h40471 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__43_THEN_inputFields_2_w_ETC___d756[5] } ;
-  assign x__h34073 = x__h34088 + y__h34089 ;
-  assign x__h34088 = x__h34100 + y__h34101 ;
-  assign x__h34100 = x__h34112 + y__h34113 ;
-  assign x__h34112 = x__h34124 + y__h34125 ;
-  assign x__h34124 = x__h34136 + y__h34137 ;
-  assign x__h34136 = { 2'd0, x__h34178[5] } ;
-  assign x__h34178 =
+	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[5] } ;
+  assign x__h40691 = x__h40706 + y__h40707 ;
+  assign x__h40706 = x__h40718 + y__h40719 ;
+  assign x__h40718 = x__h40730 + y__h40731 ;
+  assign x__h40730 = x__h40742 + y__h40743 ;
+  assign x__h40742 = x__h40754 + y__h40755 ;
+  assign x__h40754 = { 2'd0, x__h40796[5] } ;
+  assign x__h40796 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d781[11:1] } :
-	       IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d781 ;
-  assign x__h34488 = putFields_fields_BITS_71_TO_48__q12[setup[85:81]] ;
-  assign x__h39404 = { prepared_2[22:13], 13'd0 } ;
-  assign x__h39425 =
+		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d909[11:1] } :
+	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d909 ;
+  assign x__h41092 = { aligned__h39887[10:0], 3'b100 } ;
+  assign x__h44489 = putFields_fields_BITS_71_TO_48__q11[setup[85:81]] ;
+  assign x__h49259 = { prepared_2[22:13], 13'd0 } ;
+  assign x__h49280 =
 	     setup[87] ?
 	       CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 :
 	       CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 ;
-  assign x__h43579 =
+  assign x__h53253 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d898[12:1] } :
-	       IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d898 ;
-  assign x__h43583 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h43743 =
-	     !IF_subtracted_2_read__78_BIT_46_81_THEN_INV_su_ETC___d908 ||
+		 IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1065[12:1] } :
+	       IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1065 ;
+  assign x__h53257 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h53417 =
+	     !IF_subtracted_2_read__045_BIT_46_048_THEN_INV__ETC___d1075 ||
 	     subtracted_2[0] &&
 	     (setup[87] ?
 		subtracted_2[46:23] == 24'd16515328 :
 		subtracted_2[46:23] == 24'd16681984) ;
-  assign x__h44008 =
+  assign x__h53682 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430 :
+		     IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430) ?
+		    IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h44158 =
+  assign x__h53872 =
 	     ((setup[96:95] == 2'd3) ?
-		x__h44368[24] :
-		!corrected__h44154[23]) ?
-	       corrected__h44154 :
-	       x__h44368[24:1] ;
-  assign x__h44368 =
-	     { left__h44151, 1'b1 } +
-	     { right__h44152, setup[96:95] == 2'd3 } ;
-  assign x__h44777 =
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120[24] :
+		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1124[24]) ?
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1124[24:1] :
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120[24:1] ;
+  assign x__h54556 =
 	     setup[86] ?
-	       putFields_fields_BITS_95_TO_72__q11[3:0] :
-	       CASE_putFields_fields_BITS_95_TO_721_BITS_3_TO_ETC__q16 ;
-  assign x__h45182 = { 1'd0, x__h45192 } - { 1'd0, x__h45472 } ;
-  assign x__h45192 = x__h45207 + y__h45208 ;
-  assign x__h45207 = x__h45219 + y__h45220 ;
-  assign x__h45219 = x__h45231 + y__h45232 ;
-  assign x__h45231 = x__h45243 + y__h45244 ;
-  assign x__h45243 = x__h45255 + y__h45256 ;
-  assign x__h45255 =
+	       putFields_fields_BITS_95_TO_72__q12[3:0] :
+	       CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 ;
+  assign x__h54961 = { 1'd0, x__h54971 } - { 1'd0, x__h55254 } ;
+  assign x__h54971 = x__h54986 + y__h54987 ;
+  assign x__h54986 = x__h54998 + y__h54999 ;
+  assign x__h54998 = x__h55010 + y__h55011 ;
+  assign x__h55010 = x__h55022 + y__h55023 ;
+  assign x__h55022 = x__h55034 + y__h55035 ;
+  assign x__h55034 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__58_THEN_inputFields_3_w_ETC___d971[5] } ;
-  assign x__h45472 = x__h45487 + y__h45488 ;
-  assign x__h45487 = x__h45499 + y__h45500 ;
-  assign x__h45499 = x__h45511 + y__h45512 ;
-  assign x__h45511 = x__h45523 + y__h45524 ;
-  assign x__h45523 = x__h45535 + y__h45536 ;
-  assign x__h45535 = { 2'd0, x__h45577[5] } ;
-  assign x__h45577 =
+	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[5] } ;
+  assign x__h55254 = x__h55269 + y__h55270 ;
+  assign x__h55269 = x__h55281 + y__h55282 ;
+  assign x__h55281 = x__h55293 + y__h55294 ;
+  assign x__h55293 = x__h55305 + y__h55306 ;
+  assign x__h55305 = x__h55317 + y__h55318 ;
+  assign x__h55317 = { 2'd0, x__h55359[5] } ;
+  assign x__h55359 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d996[11:1] } :
-	       IF_setup_read__39_BIT_79_10_THEN_0_CONCAT_IF_s_ETC___d996 ;
-  assign x__h45887 = putFields_fields_BITS_95_TO_72__q11[setup[85:81]] ;
-  assign x__h50803 = { prepared_3[22:13], 13'd0 } ;
-  assign x__h50824 =
+		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1169[11:1] } :
+	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1169 ;
+  assign x__h55655 = { aligned__h54450[10:0], 3'b100 } ;
+  assign x__h59052 = putFields_fields_BITS_95_TO_72__q12[setup[85:81]] ;
+  assign x__h63822 = { prepared_3[22:13], 13'd0 } ;
+  assign x__h63843 =
 	     setup[87] ?
 	       CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 :
 	       CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 ;
-  assign x__h54978 =
+  assign x__h67816 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d1113[12:1] } :
-	       IF_setup_read__39_BIT_1_49_THEN_0_CONCAT_IF_se_ETC___d1113 ;
-  assign x__h54982 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h55142 =
-	     !IF_subtracted_3_read__093_BIT_46_096_THEN_INV__ETC___d1123 ||
+		 IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1325[12:1] } :
+	       IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1325 ;
+  assign x__h67820 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h67980 =
+	     !IF_subtracted_3_read__305_BIT_46_308_THEN_INV__ETC___d1335 ||
 	     subtracted_3[0] &&
 	     (setup[87] ?
 		subtracted_3[46:23] == 24'd16515328 :
 		subtracted_3[46:23] == 24'd16681984) ;
-  assign x__h55407 =
+  assign x__h68245 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430 :
+		     IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__39_BIT_87_65_THEN_15_ELSE_43___d430) ?
+		    IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h8327 =
-	     (configure_instruction[88:84] == 5'd7) ?
+  assign x__h8392 = configure_instruction[66] ? 23'd3329 : 23'd8380417 ;
+  assign x__h8468 =
+	     (configure_instruction[89:85] == 5'd8) ?
 	       configure_instruction[39:35] :
 	       configure_instruction[27:23] ;
-  assign x__h9522 =
-	     ((setup[96:95] == 2'd3) ? x__h9762[24] : !corrected__h9518[23]) ?
-	       corrected__h9518 :
-	       x__h9762[24:1] ;
-  assign x__h9762 =
-	     { left__h9515, 1'b1 } + { right__h9516, setup[96:95] == 2'd3 } ;
-  assign x_correction__h7997 =
-	     (configure_instruction[88:84] != 5'd6 &&
-	      configure_instruction[88:84] != 5'd10 &&
-	      configure_instruction[88:84] != 5'd7 &&
-	      configure_instruction[88:84] != 5'd8 &&
-	      configure_instruction[88:84] != 5'd11 &&
-	      configure_instruction[88:84] != 5'd9 &&
-	      configure_instruction[88:84] != 5'd12 &&
-	      configure_instruction[88:84] != 5'd14 &&
-	      configure_instruction[88:84] != 5'd15 &&
-	      configure_instruction[88:84] != 5'd17) ?
-	       24'd8380417 :
-	       ((configure_instruction[88:84] == 5'd7) ?
-		  power__h7992 :
-		  ~power__h7992) ;
-  assign x_field__h20511 = { 1'd0, field__h20509 } ;
-  assign x_field__h31911 = { 1'd0, field__h31909 } ;
-  assign x_field__h43310 = { 1'd0, field__h43308 } ;
-  assign x_field__h54709 = { 1'd0, field__h54707 } ;
-  assign x_field__h6823 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h7155 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h7487 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h7819 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_side__h10198 =
-	     (setup[90:88] == 3'd2) ? side__h10197 : result__h16071 ;
-  assign x_side__h21879 =
-	     (setup[90:88] == 3'd2) ? side__h21878 : result__h27729 ;
-  assign x_side__h33278 =
-	     (setup[90:88] == 3'd2) ? side__h33277 : result__h39128 ;
-  assign x_side__h44677 =
-	     (setup[90:88] == 3'd2) ? side__h44676 : result__h50527 ;
-  assign xs_0_PLUS_4095__q37 = xs_0 + 23'd4095 ;
-  assign xs_1_PLUS_4095__q38 = xs_1 + 23'd4095 ;
-  assign xs_2_PLUS_4095__q39 = xs_2 + 23'd4095 ;
-  assign xs_3_PLUS_4095__q40 = xs_3 + 23'd4095 ;
-  assign y__h10744 =
+  assign x__h9739 =
+	     ((setup[96:95] == 2'd3) ?
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279[24] :
+		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291[24]) ?
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291[24:1] :
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279[24:1] ;
+  assign x_correction__h8052 =
+	     (configure_instruction[89:85] != 5'd4 &&
+	      configure_instruction[89:85] != 5'd19 &&
+	      configure_instruction[89:85] != 5'd20 &&
+	      configure_instruction[89:85] != 5'd8 &&
+	      configure_instruction[89:85] != 5'd9 &&
+	      configure_instruction[89:85] != 5'd12 &&
+	      configure_instruction[89:85] != 5'd10 &&
+	      configure_instruction[89:85] != 5'd13 &&
+	      configure_instruction[89:85] != 5'd15 &&
+	      configure_instruction[89:85] != 5'd16 &&
+	      configure_instruction[89:85] != 5'd18) ?
+	       { 1'd0, x__h8392 } :
+	       ((configure_instruction[89:85] == 5'd8) ?
+		  power__h8043 :
+		  ~power__h8043) ;
+  assign x_field__h24039 = { 1'd0, field__h24037 } ;
+  assign x_field__h38603 = { 1'd0, field__h38601 } ;
+  assign x_field__h53166 = { 1'd0, field__h53164 } ;
+  assign x_field__h67729 = { 1'd0, field__h67727 } ;
+  assign x_field__h6874 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h7206 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h7538 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h7870 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_side__h10483 =
+	     (setup[90:88] == 3'd2) ? side__h10482 : result__h19754 ;
+  assign x_side__h25328 =
+	     (setup[90:88] == 3'd2) ? side__h25327 : result__h34567 ;
+  assign x_side__h39891 =
+	     (setup[90:88] == 3'd2) ? side__h39890 : result__h49130 ;
+  assign x_side__h54454 =
+	     (setup[90:88] == 3'd2) ? side__h54453 : result__h63693 ;
+  assign xs_0_PLUS_4095__q54 = xs_0 + 23'd4095 ;
+  assign xs_1_PLUS_4095__q53 = xs_1 + 23'd4095 ;
+  assign xs_2_PLUS_4095__q55 = xs_2 + 23'd4095 ;
+  assign xs_3_PLUS_4095__q56 = xs_3 + 23'd4095 ;
+  assign y__h11031 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__35_THEN_inputFields_0_w_ETC___d290[0] } ;
-  assign y__h10756 =
+	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[0] } ;
+  assign y__h11043 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__35_THEN_inputFields_0_w_ETC___d290[1] } ;
-  assign y__h10768 =
+	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[1] } ;
+  assign y__h11055 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__35_THEN_inputFields_0_w_ETC___d290[2] } ;
-  assign y__h10780 =
+	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[2] } ;
+  assign y__h11067 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__35_THEN_inputFields_0_w_ETC___d290[3] } ;
-  assign y__h10792 =
+	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[3] } ;
+  assign y__h11079 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__35_THEN_inputFields_0_w_ETC___d290[4] } ;
-  assign y__h11029 = { 2'd0, x__h11118[0] } ;
-  assign y__h11041 = { 2'd0, x__h11118[1] } ;
-  assign y__h11053 = { 2'd0, x__h11118[2] } ;
-  assign y__h11065 = { 2'd0, x__h11118[3] } ;
-  assign y__h11077 = { 2'd0, x__h11118[4] } ;
-  assign y__h22410 =
+	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[4] } ;
+  assign y__h11319 = { 2'd0, x__h11408[0] } ;
+  assign y__h11331 = { 2'd0, x__h11408[1] } ;
+  assign y__h11343 = { 2'd0, x__h11408[2] } ;
+  assign y__h11355 = { 2'd0, x__h11408[3] } ;
+  assign y__h11367 = { 2'd0, x__h11408[4] } ;
+  assign y__h25861 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d541[0] } ;
-  assign y__h22422 =
+	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[0] } ;
+  assign y__h25873 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d541[1] } ;
-  assign y__h22434 =
+	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[1] } ;
+  assign y__h25885 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d541[2] } ;
-  assign y__h22446 =
+	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[2] } ;
+  assign y__h25897 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d541[3] } ;
-  assign y__h22458 =
+	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[3] } ;
+  assign y__h25909 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d541[4] } ;
-  assign y__h22690 = { 2'd0, x__h22779[0] } ;
-  assign y__h22702 = { 2'd0, x__h22779[1] } ;
-  assign y__h22714 = { 2'd0, x__h22779[2] } ;
-  assign y__h22726 = { 2'd0, x__h22779[3] } ;
-  assign y__h22738 = { 2'd0, x__h22779[4] } ;
-  assign y__h33809 =
+	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[4] } ;
+  assign y__h26144 = { 2'd0, x__h26233[0] } ;
+  assign y__h26156 = { 2'd0, x__h26233[1] } ;
+  assign y__h26168 = { 2'd0, x__h26233[2] } ;
+  assign y__h26180 = { 2'd0, x__h26233[3] } ;
+  assign y__h26192 = { 2'd0, x__h26233[4] } ;
+  assign y__h40424 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__43_THEN_inputFields_2_w_ETC___d756[0] } ;
-  assign y__h33821 =
+	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[0] } ;
+  assign y__h40436 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__43_THEN_inputFields_2_w_ETC___d756[1] } ;
-  assign y__h33833 =
+	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[1] } ;
+  assign y__h40448 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__43_THEN_inputFields_2_w_ETC___d756[2] } ;
-  assign y__h33845 =
+	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[2] } ;
+  assign y__h40460 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__43_THEN_inputFields_2_w_ETC___d756[3] } ;
-  assign y__h33857 =
+	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[3] } ;
+  assign y__h40472 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__43_THEN_inputFields_2_w_ETC___d756[4] } ;
-  assign y__h34089 = { 2'd0, x__h34178[0] } ;
-  assign y__h34101 = { 2'd0, x__h34178[1] } ;
-  assign y__h34113 = { 2'd0, x__h34178[2] } ;
-  assign y__h34125 = { 2'd0, x__h34178[3] } ;
-  assign y__h34137 = { 2'd0, x__h34178[4] } ;
-  assign y__h45208 =
+	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[4] } ;
+  assign y__h40707 = { 2'd0, x__h40796[0] } ;
+  assign y__h40719 = { 2'd0, x__h40796[1] } ;
+  assign y__h40731 = { 2'd0, x__h40796[2] } ;
+  assign y__h40743 = { 2'd0, x__h40796[3] } ;
+  assign y__h40755 = { 2'd0, x__h40796[4] } ;
+  assign y__h54987 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__58_THEN_inputFields_3_w_ETC___d971[0] } ;
-  assign y__h45220 =
+	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[0] } ;
+  assign y__h54999 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__58_THEN_inputFields_3_w_ETC___d971[1] } ;
-  assign y__h45232 =
+	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[1] } ;
+  assign y__h55011 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__58_THEN_inputFields_3_w_ETC___d971[2] } ;
-  assign y__h45244 =
+	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[2] } ;
+  assign y__h55023 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__58_THEN_inputFields_3_w_ETC___d971[3] } ;
-  assign y__h45256 =
+	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[3] } ;
+  assign y__h55035 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__58_THEN_inputFields_3_w_ETC___d971[4] } ;
-  assign y__h45488 = { 2'd0, x__h45577[0] } ;
-  assign y__h45500 = { 2'd0, x__h45577[1] } ;
-  assign y__h45512 = { 2'd0, x__h45577[2] } ;
-  assign y__h45524 = { 2'd0, x__h45577[3] } ;
-  assign y__h45536 = { 2'd0, x__h45577[4] } ;
+	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[4] } ;
+  assign y__h55270 = { 2'd0, x__h55359[0] } ;
+  assign y__h55282 = { 2'd0, x__h55359[1] } ;
+  assign y__h55294 = { 2'd0, x__h55359[2] } ;
+  assign y__h55306 = { 2'd0, x__h55359[3] } ;
+  assign y__h55318 = { 2'd0, x__h55359[4] } ;
+  always@(xs_0)
+  begin
+    case (xs_0[11:6])
+      6'd0: base__h11942 = 25'd0;
+      6'd1: base__h11942 = 25'd645084;
+      6'd2: base__h11942 = 25'd1290168;
+      6'd3: base__h11942 = 25'd1935252;
+      6'd4: base__h11942 = 25'd2580335;
+      6'd5: base__h11942 = 25'd3225419;
+      6'd6: base__h11942 = 25'd3870503;
+      6'd7: base__h11942 = 25'd4515586;
+      6'd8: base__h11942 = 25'd5160670;
+      6'd9: base__h11942 = 25'd5805754;
+      6'd10: base__h11942 = 25'd6450838;
+      6'd11: base__h11942 = 25'd7095921;
+      6'd12: base__h11942 = 25'd7741005;
+      6'd13: base__h11942 = 25'd8386089;
+      6'd14: base__h11942 = 25'd9031172;
+      6'd15: base__h11942 = 25'd9676256;
+      6'd16: base__h11942 = 25'd10321340;
+      6'd17: base__h11942 = 25'd10966423;
+      6'd18: base__h11942 = 25'd11611507;
+      6'd19: base__h11942 = 25'd12256591;
+      6'd20: base__h11942 = 25'd12901675;
+      6'd21: base__h11942 = 25'd13546758;
+      6'd22: base__h11942 = 25'd14191842;
+      6'd23: base__h11942 = 25'd14836926;
+      6'd24: base__h11942 = 25'd15482009;
+      6'd25: base__h11942 = 25'd16127093;
+      6'd26: base__h11942 = 25'd16772177;
+      6'd27: base__h11942 = 25'd17417260;
+      6'd28: base__h11942 = 25'd18062344;
+      6'd29: base__h11942 = 25'd18707428;
+      6'd30: base__h11942 = 25'd19352512;
+      6'd31: base__h11942 = 25'd19997595;
+      6'd32: base__h11942 = 25'd20642679;
+      6'd33: base__h11942 = 25'd21287763;
+      6'd34: base__h11942 = 25'd21932846;
+      6'd35: base__h11942 = 25'd22577930;
+      6'd36: base__h11942 = 25'd23223014;
+      6'd37: base__h11942 = 25'd23868098;
+      6'd38: base__h11942 = 25'd24513181;
+      6'd39: base__h11942 = 25'd25158265;
+      6'd40: base__h11942 = 25'd25803349;
+      6'd41: base__h11942 = 25'd26448432;
+      6'd42: base__h11942 = 25'd27093516;
+      6'd43: base__h11942 = 25'd27738600;
+      6'd44: base__h11942 = 25'd28383683;
+      6'd45: base__h11942 = 25'd29028767;
+      6'd46: base__h11942 = 25'd29673851;
+      6'd47: base__h11942 = 25'd30318935;
+      6'd48: base__h11942 = 25'd30964018;
+      6'd49: base__h11942 = 25'd31609102;
+      6'd50: base__h11942 = 25'd32254186;
+      6'd51: base__h11942 = 25'd32899269;
+      6'd52: base__h11942 = 25'd33544353;
+      6'd53: base__h11942 = 25'd635005;
+      6'd54: base__h11942 = 25'd1280088;
+      6'd55: base__h11942 = 25'd1925172;
+      6'd56: base__h11942 = 25'd2570256;
+      6'd57: base__h11942 = 25'd3215340;
+      6'd58: base__h11942 = 25'd3860423;
+      6'd59: base__h11942 = 25'd4505507;
+      6'd60: base__h11942 = 25'd5150591;
+      6'd61: base__h11942 = 25'd5795674;
+      6'd62: base__h11942 = 25'd6440758;
+      6'd63: base__h11942 = 25'd7085842;
+    endcase
+  end
+  always@(xs_1)
+  begin
+    case (xs_1[11:6])
+      6'd0: base__h26758 = 25'd0;
+      6'd1: base__h26758 = 25'd645084;
+      6'd2: base__h26758 = 25'd1290168;
+      6'd3: base__h26758 = 25'd1935252;
+      6'd4: base__h26758 = 25'd2580335;
+      6'd5: base__h26758 = 25'd3225419;
+      6'd6: base__h26758 = 25'd3870503;
+      6'd7: base__h26758 = 25'd4515586;
+      6'd8: base__h26758 = 25'd5160670;
+      6'd9: base__h26758 = 25'd5805754;
+      6'd10: base__h26758 = 25'd6450838;
+      6'd11: base__h26758 = 25'd7095921;
+      6'd12: base__h26758 = 25'd7741005;
+      6'd13: base__h26758 = 25'd8386089;
+      6'd14: base__h26758 = 25'd9031172;
+      6'd15: base__h26758 = 25'd9676256;
+      6'd16: base__h26758 = 25'd10321340;
+      6'd17: base__h26758 = 25'd10966423;
+      6'd18: base__h26758 = 25'd11611507;
+      6'd19: base__h26758 = 25'd12256591;
+      6'd20: base__h26758 = 25'd12901675;
+      6'd21: base__h26758 = 25'd13546758;
+      6'd22: base__h26758 = 25'd14191842;
+      6'd23: base__h26758 = 25'd14836926;
+      6'd24: base__h26758 = 25'd15482009;
+      6'd25: base__h26758 = 25'd16127093;
+      6'd26: base__h26758 = 25'd16772177;
+      6'd27: base__h26758 = 25'd17417260;
+      6'd28: base__h26758 = 25'd18062344;
+      6'd29: base__h26758 = 25'd18707428;
+      6'd30: base__h26758 = 25'd19352512;
+      6'd31: base__h26758 = 25'd19997595;
+      6'd32: base__h26758 = 25'd20642679;
+      6'd33: base__h26758 = 25'd21287763;
+      6'd34: base__h26758 = 25'd21932846;
+      6'd35: base__h26758 = 25'd22577930;
+      6'd36: base__h26758 = 25'd23223014;
+      6'd37: base__h26758 = 25'd23868098;
+      6'd38: base__h26758 = 25'd24513181;
+      6'd39: base__h26758 = 25'd25158265;
+      6'd40: base__h26758 = 25'd25803349;
+      6'd41: base__h26758 = 25'd26448432;
+      6'd42: base__h26758 = 25'd27093516;
+      6'd43: base__h26758 = 25'd27738600;
+      6'd44: base__h26758 = 25'd28383683;
+      6'd45: base__h26758 = 25'd29028767;
+      6'd46: base__h26758 = 25'd29673851;
+      6'd47: base__h26758 = 25'd30318935;
+      6'd48: base__h26758 = 25'd30964018;
+      6'd49: base__h26758 = 25'd31609102;
+      6'd50: base__h26758 = 25'd32254186;
+      6'd51: base__h26758 = 25'd32899269;
+      6'd52: base__h26758 = 25'd33544353;
+      6'd53: base__h26758 = 25'd635005;
+      6'd54: base__h26758 = 25'd1280088;
+      6'd55: base__h26758 = 25'd1925172;
+      6'd56: base__h26758 = 25'd2570256;
+      6'd57: base__h26758 = 25'd3215340;
+      6'd58: base__h26758 = 25'd3860423;
+      6'd59: base__h26758 = 25'd4505507;
+      6'd60: base__h26758 = 25'd5150591;
+      6'd61: base__h26758 = 25'd5795674;
+      6'd62: base__h26758 = 25'd6440758;
+      6'd63: base__h26758 = 25'd7085842;
+    endcase
+  end
+  always@(xs_2)
+  begin
+    case (xs_2[11:6])
+      6'd0: base__h41321 = 25'd0;
+      6'd1: base__h41321 = 25'd645084;
+      6'd2: base__h41321 = 25'd1290168;
+      6'd3: base__h41321 = 25'd1935252;
+      6'd4: base__h41321 = 25'd2580335;
+      6'd5: base__h41321 = 25'd3225419;
+      6'd6: base__h41321 = 25'd3870503;
+      6'd7: base__h41321 = 25'd4515586;
+      6'd8: base__h41321 = 25'd5160670;
+      6'd9: base__h41321 = 25'd5805754;
+      6'd10: base__h41321 = 25'd6450838;
+      6'd11: base__h41321 = 25'd7095921;
+      6'd12: base__h41321 = 25'd7741005;
+      6'd13: base__h41321 = 25'd8386089;
+      6'd14: base__h41321 = 25'd9031172;
+      6'd15: base__h41321 = 25'd9676256;
+      6'd16: base__h41321 = 25'd10321340;
+      6'd17: base__h41321 = 25'd10966423;
+      6'd18: base__h41321 = 25'd11611507;
+      6'd19: base__h41321 = 25'd12256591;
+      6'd20: base__h41321 = 25'd12901675;
+      6'd21: base__h41321 = 25'd13546758;
+      6'd22: base__h41321 = 25'd14191842;
+      6'd23: base__h41321 = 25'd14836926;
+      6'd24: base__h41321 = 25'd15482009;
+      6'd25: base__h41321 = 25'd16127093;
+      6'd26: base__h41321 = 25'd16772177;
+      6'd27: base__h41321 = 25'd17417260;
+      6'd28: base__h41321 = 25'd18062344;
+      6'd29: base__h41321 = 25'd18707428;
+      6'd30: base__h41321 = 25'd19352512;
+      6'd31: base__h41321 = 25'd19997595;
+      6'd32: base__h41321 = 25'd20642679;
+      6'd33: base__h41321 = 25'd21287763;
+      6'd34: base__h41321 = 25'd21932846;
+      6'd35: base__h41321 = 25'd22577930;
+      6'd36: base__h41321 = 25'd23223014;
+      6'd37: base__h41321 = 25'd23868098;
+      6'd38: base__h41321 = 25'd24513181;
+      6'd39: base__h41321 = 25'd25158265;
+      6'd40: base__h41321 = 25'd25803349;
+      6'd41: base__h41321 = 25'd26448432;
+      6'd42: base__h41321 = 25'd27093516;
+      6'd43: base__h41321 = 25'd27738600;
+      6'd44: base__h41321 = 25'd28383683;
+      6'd45: base__h41321 = 25'd29028767;
+      6'd46: base__h41321 = 25'd29673851;
+      6'd47: base__h41321 = 25'd30318935;
+      6'd48: base__h41321 = 25'd30964018;
+      6'd49: base__h41321 = 25'd31609102;
+      6'd50: base__h41321 = 25'd32254186;
+      6'd51: base__h41321 = 25'd32899269;
+      6'd52: base__h41321 = 25'd33544353;
+      6'd53: base__h41321 = 25'd635005;
+      6'd54: base__h41321 = 25'd1280088;
+      6'd55: base__h41321 = 25'd1925172;
+      6'd56: base__h41321 = 25'd2570256;
+      6'd57: base__h41321 = 25'd3215340;
+      6'd58: base__h41321 = 25'd3860423;
+      6'd59: base__h41321 = 25'd4505507;
+      6'd60: base__h41321 = 25'd5150591;
+      6'd61: base__h41321 = 25'd5795674;
+      6'd62: base__h41321 = 25'd6440758;
+      6'd63: base__h41321 = 25'd7085842;
+    endcase
+  end
+  always@(xs_3)
+  begin
+    case (xs_3[11:6])
+      6'd0: base__h55884 = 25'd0;
+      6'd1: base__h55884 = 25'd645084;
+      6'd2: base__h55884 = 25'd1290168;
+      6'd3: base__h55884 = 25'd1935252;
+      6'd4: base__h55884 = 25'd2580335;
+      6'd5: base__h55884 = 25'd3225419;
+      6'd6: base__h55884 = 25'd3870503;
+      6'd7: base__h55884 = 25'd4515586;
+      6'd8: base__h55884 = 25'd5160670;
+      6'd9: base__h55884 = 25'd5805754;
+      6'd10: base__h55884 = 25'd6450838;
+      6'd11: base__h55884 = 25'd7095921;
+      6'd12: base__h55884 = 25'd7741005;
+      6'd13: base__h55884 = 25'd8386089;
+      6'd14: base__h55884 = 25'd9031172;
+      6'd15: base__h55884 = 25'd9676256;
+      6'd16: base__h55884 = 25'd10321340;
+      6'd17: base__h55884 = 25'd10966423;
+      6'd18: base__h55884 = 25'd11611507;
+      6'd19: base__h55884 = 25'd12256591;
+      6'd20: base__h55884 = 25'd12901675;
+      6'd21: base__h55884 = 25'd13546758;
+      6'd22: base__h55884 = 25'd14191842;
+      6'd23: base__h55884 = 25'd14836926;
+      6'd24: base__h55884 = 25'd15482009;
+      6'd25: base__h55884 = 25'd16127093;
+      6'd26: base__h55884 = 25'd16772177;
+      6'd27: base__h55884 = 25'd17417260;
+      6'd28: base__h55884 = 25'd18062344;
+      6'd29: base__h55884 = 25'd18707428;
+      6'd30: base__h55884 = 25'd19352512;
+      6'd31: base__h55884 = 25'd19997595;
+      6'd32: base__h55884 = 25'd20642679;
+      6'd33: base__h55884 = 25'd21287763;
+      6'd34: base__h55884 = 25'd21932846;
+      6'd35: base__h55884 = 25'd22577930;
+      6'd36: base__h55884 = 25'd23223014;
+      6'd37: base__h55884 = 25'd23868098;
+      6'd38: base__h55884 = 25'd24513181;
+      6'd39: base__h55884 = 25'd25158265;
+      6'd40: base__h55884 = 25'd25803349;
+      6'd41: base__h55884 = 25'd26448432;
+      6'd42: base__h55884 = 25'd27093516;
+      6'd43: base__h55884 = 25'd27738600;
+      6'd44: base__h55884 = 25'd28383683;
+      6'd45: base__h55884 = 25'd29028767;
+      6'd46: base__h55884 = 25'd29673851;
+      6'd47: base__h55884 = 25'd30318935;
+      6'd48: base__h55884 = 25'd30964018;
+      6'd49: base__h55884 = 25'd31609102;
+      6'd50: base__h55884 = 25'd32254186;
+      6'd51: base__h55884 = 25'd32899269;
+      6'd52: base__h55884 = 25'd33544353;
+      6'd53: base__h55884 = 25'd635005;
+      6'd54: base__h55884 = 25'd1280088;
+      6'd55: base__h55884 = 25'd1925172;
+      6'd56: base__h55884 = 25'd2570256;
+      6'd57: base__h55884 = 25'd3215340;
+      6'd58: base__h55884 = 25'd3860423;
+      6'd59: base__h55884 = 25'd4505507;
+      6'd60: base__h55884 = 25'd5150591;
+      6'd61: base__h55884 = 25'd5795674;
+      6'd62: base__h55884 = 25'd6440758;
+      6'd63: base__h55884 = 25'd7085842;
+    endcase
+  end
+  always@(xs_0)
+  begin
+    case (xs_0[5:0])
+      6'd0: addend__h11943 = 25'd0;
+      6'd1: addend__h11943 = 25'd10080;
+      6'd2: addend__h11943 = 25'd20159;
+      6'd3: addend__h11943 = 25'd30239;
+      6'd4: addend__h11943 = 25'd40318;
+      6'd5: addend__h11943 = 25'd50398;
+      6'd6: addend__h11943 = 25'd60477;
+      6'd7: addend__h11943 = 25'd70557;
+      6'd8: addend__h11943 = 25'd80636;
+      6'd9: addend__h11943 = 25'd90715;
+      6'd10: addend__h11943 = 25'd100795;
+      6'd11: addend__h11943 = 25'd110874;
+      6'd12: addend__h11943 = 25'd120954;
+      6'd13: addend__h11943 = 25'd131033;
+      6'd14: addend__h11943 = 25'd141113;
+      6'd15: addend__h11943 = 25'd151192;
+      6'd16: addend__h11943 = 25'd161271;
+      6'd17: addend__h11943 = 25'd171351;
+      6'd18: addend__h11943 = 25'd181430;
+      6'd19: addend__h11943 = 25'd191510;
+      6'd20: addend__h11943 = 25'd201589;
+      6'd21: addend__h11943 = 25'd211669;
+      6'd22: addend__h11943 = 25'd221748;
+      6'd23: addend__h11943 = 25'd231827;
+      6'd24: addend__h11943 = 25'd241907;
+      6'd25: addend__h11943 = 25'd251986;
+      6'd26: addend__h11943 = 25'd262066;
+      6'd27: addend__h11943 = 25'd272145;
+      6'd28: addend__h11943 = 25'd282225;
+      6'd29: addend__h11943 = 25'd292304;
+      6'd30: addend__h11943 = 25'd302383;
+      6'd31: addend__h11943 = 25'd312463;
+      6'd32: addend__h11943 = 25'd322542;
+      6'd33: addend__h11943 = 25'd332622;
+      6'd34: addend__h11943 = 25'd342701;
+      6'd35: addend__h11943 = 25'd352781;
+      6'd36: addend__h11943 = 25'd362860;
+      6'd37: addend__h11943 = 25'd372940;
+      6'd38: addend__h11943 = 25'd383019;
+      6'd39: addend__h11943 = 25'd393098;
+      6'd40: addend__h11943 = 25'd403178;
+      6'd41: addend__h11943 = 25'd413257;
+      6'd42: addend__h11943 = 25'd423337;
+      6'd43: addend__h11943 = 25'd433416;
+      6'd44: addend__h11943 = 25'd443496;
+      6'd45: addend__h11943 = 25'd453575;
+      6'd46: addend__h11943 = 25'd463654;
+      6'd47: addend__h11943 = 25'd473734;
+      6'd48: addend__h11943 = 25'd483813;
+      6'd49: addend__h11943 = 25'd493893;
+      6'd50: addend__h11943 = 25'd503972;
+      6'd51: addend__h11943 = 25'd514052;
+      6'd52: addend__h11943 = 25'd524131;
+      6'd53: addend__h11943 = 25'd534210;
+      6'd54: addend__h11943 = 25'd544290;
+      6'd55: addend__h11943 = 25'd554369;
+      6'd56: addend__h11943 = 25'd564449;
+      6'd57: addend__h11943 = 25'd574528;
+      6'd58: addend__h11943 = 25'd584608;
+      6'd59: addend__h11943 = 25'd594687;
+      6'd60: addend__h11943 = 25'd604766;
+      6'd61: addend__h11943 = 25'd614846;
+      6'd62: addend__h11943 = 25'd624925;
+      6'd63: addend__h11943 = 25'd635005;
+    endcase
+  end
+  always@(xs_1)
+  begin
+    case (xs_1[5:0])
+      6'd0: addend__h26759 = 25'd0;
+      6'd1: addend__h26759 = 25'd10080;
+      6'd2: addend__h26759 = 25'd20159;
+      6'd3: addend__h26759 = 25'd30239;
+      6'd4: addend__h26759 = 25'd40318;
+      6'd5: addend__h26759 = 25'd50398;
+      6'd6: addend__h26759 = 25'd60477;
+      6'd7: addend__h26759 = 25'd70557;
+      6'd8: addend__h26759 = 25'd80636;
+      6'd9: addend__h26759 = 25'd90715;
+      6'd10: addend__h26759 = 25'd100795;
+      6'd11: addend__h26759 = 25'd110874;
+      6'd12: addend__h26759 = 25'd120954;
+      6'd13: addend__h26759 = 25'd131033;
+      6'd14: addend__h26759 = 25'd141113;
+      6'd15: addend__h26759 = 25'd151192;
+      6'd16: addend__h26759 = 25'd161271;
+      6'd17: addend__h26759 = 25'd171351;
+      6'd18: addend__h26759 = 25'd181430;
+      6'd19: addend__h26759 = 25'd191510;
+      6'd20: addend__h26759 = 25'd201589;
+      6'd21: addend__h26759 = 25'd211669;
+      6'd22: addend__h26759 = 25'd221748;
+      6'd23: addend__h26759 = 25'd231827;
+      6'd24: addend__h26759 = 25'd241907;
+      6'd25: addend__h26759 = 25'd251986;
+      6'd26: addend__h26759 = 25'd262066;
+      6'd27: addend__h26759 = 25'd272145;
+      6'd28: addend__h26759 = 25'd282225;
+      6'd29: addend__h26759 = 25'd292304;
+      6'd30: addend__h26759 = 25'd302383;
+      6'd31: addend__h26759 = 25'd312463;
+      6'd32: addend__h26759 = 25'd322542;
+      6'd33: addend__h26759 = 25'd332622;
+      6'd34: addend__h26759 = 25'd342701;
+      6'd35: addend__h26759 = 25'd352781;
+      6'd36: addend__h26759 = 25'd362860;
+      6'd37: addend__h26759 = 25'd372940;
+      6'd38: addend__h26759 = 25'd383019;
+      6'd39: addend__h26759 = 25'd393098;
+      6'd40: addend__h26759 = 25'd403178;
+      6'd41: addend__h26759 = 25'd413257;
+      6'd42: addend__h26759 = 25'd423337;
+      6'd43: addend__h26759 = 25'd433416;
+      6'd44: addend__h26759 = 25'd443496;
+      6'd45: addend__h26759 = 25'd453575;
+      6'd46: addend__h26759 = 25'd463654;
+      6'd47: addend__h26759 = 25'd473734;
+      6'd48: addend__h26759 = 25'd483813;
+      6'd49: addend__h26759 = 25'd493893;
+      6'd50: addend__h26759 = 25'd503972;
+      6'd51: addend__h26759 = 25'd514052;
+      6'd52: addend__h26759 = 25'd524131;
+      6'd53: addend__h26759 = 25'd534210;
+      6'd54: addend__h26759 = 25'd544290;
+      6'd55: addend__h26759 = 25'd554369;
+      6'd56: addend__h26759 = 25'd564449;
+      6'd57: addend__h26759 = 25'd574528;
+      6'd58: addend__h26759 = 25'd584608;
+      6'd59: addend__h26759 = 25'd594687;
+      6'd60: addend__h26759 = 25'd604766;
+      6'd61: addend__h26759 = 25'd614846;
+      6'd62: addend__h26759 = 25'd624925;
+      6'd63: addend__h26759 = 25'd635005;
+    endcase
+  end
+  always@(xs_2)
+  begin
+    case (xs_2[5:0])
+      6'd0: addend__h41322 = 25'd0;
+      6'd1: addend__h41322 = 25'd10080;
+      6'd2: addend__h41322 = 25'd20159;
+      6'd3: addend__h41322 = 25'd30239;
+      6'd4: addend__h41322 = 25'd40318;
+      6'd5: addend__h41322 = 25'd50398;
+      6'd6: addend__h41322 = 25'd60477;
+      6'd7: addend__h41322 = 25'd70557;
+      6'd8: addend__h41322 = 25'd80636;
+      6'd9: addend__h41322 = 25'd90715;
+      6'd10: addend__h41322 = 25'd100795;
+      6'd11: addend__h41322 = 25'd110874;
+      6'd12: addend__h41322 = 25'd120954;
+      6'd13: addend__h41322 = 25'd131033;
+      6'd14: addend__h41322 = 25'd141113;
+      6'd15: addend__h41322 = 25'd151192;
+      6'd16: addend__h41322 = 25'd161271;
+      6'd17: addend__h41322 = 25'd171351;
+      6'd18: addend__h41322 = 25'd181430;
+      6'd19: addend__h41322 = 25'd191510;
+      6'd20: addend__h41322 = 25'd201589;
+      6'd21: addend__h41322 = 25'd211669;
+      6'd22: addend__h41322 = 25'd221748;
+      6'd23: addend__h41322 = 25'd231827;
+      6'd24: addend__h41322 = 25'd241907;
+      6'd25: addend__h41322 = 25'd251986;
+      6'd26: addend__h41322 = 25'd262066;
+      6'd27: addend__h41322 = 25'd272145;
+      6'd28: addend__h41322 = 25'd282225;
+      6'd29: addend__h41322 = 25'd292304;
+      6'd30: addend__h41322 = 25'd302383;
+      6'd31: addend__h41322 = 25'd312463;
+      6'd32: addend__h41322 = 25'd322542;
+      6'd33: addend__h41322 = 25'd332622;
+      6'd34: addend__h41322 = 25'd342701;
+      6'd35: addend__h41322 = 25'd352781;
+      6'd36: addend__h41322 = 25'd362860;
+      6'd37: addend__h41322 = 25'd372940;
+      6'd38: addend__h41322 = 25'd383019;
+      6'd39: addend__h41322 = 25'd393098;
+      6'd40: addend__h41322 = 25'd403178;
+      6'd41: addend__h41322 = 25'd413257;
+      6'd42: addend__h41322 = 25'd423337;
+      6'd43: addend__h41322 = 25'd433416;
+      6'd44: addend__h41322 = 25'd443496;
+      6'd45: addend__h41322 = 25'd453575;
+      6'd46: addend__h41322 = 25'd463654;
+      6'd47: addend__h41322 = 25'd473734;
+      6'd48: addend__h41322 = 25'd483813;
+      6'd49: addend__h41322 = 25'd493893;
+      6'd50: addend__h41322 = 25'd503972;
+      6'd51: addend__h41322 = 25'd514052;
+      6'd52: addend__h41322 = 25'd524131;
+      6'd53: addend__h41322 = 25'd534210;
+      6'd54: addend__h41322 = 25'd544290;
+      6'd55: addend__h41322 = 25'd554369;
+      6'd56: addend__h41322 = 25'd564449;
+      6'd57: addend__h41322 = 25'd574528;
+      6'd58: addend__h41322 = 25'd584608;
+      6'd59: addend__h41322 = 25'd594687;
+      6'd60: addend__h41322 = 25'd604766;
+      6'd61: addend__h41322 = 25'd614846;
+      6'd62: addend__h41322 = 25'd624925;
+      6'd63: addend__h41322 = 25'd635005;
+    endcase
+  end
+  always@(xs_3)
+  begin
+    case (xs_3[5:0])
+      6'd0: addend__h55885 = 25'd0;
+      6'd1: addend__h55885 = 25'd10080;
+      6'd2: addend__h55885 = 25'd20159;
+      6'd3: addend__h55885 = 25'd30239;
+      6'd4: addend__h55885 = 25'd40318;
+      6'd5: addend__h55885 = 25'd50398;
+      6'd6: addend__h55885 = 25'd60477;
+      6'd7: addend__h55885 = 25'd70557;
+      6'd8: addend__h55885 = 25'd80636;
+      6'd9: addend__h55885 = 25'd90715;
+      6'd10: addend__h55885 = 25'd100795;
+      6'd11: addend__h55885 = 25'd110874;
+      6'd12: addend__h55885 = 25'd120954;
+      6'd13: addend__h55885 = 25'd131033;
+      6'd14: addend__h55885 = 25'd141113;
+      6'd15: addend__h55885 = 25'd151192;
+      6'd16: addend__h55885 = 25'd161271;
+      6'd17: addend__h55885 = 25'd171351;
+      6'd18: addend__h55885 = 25'd181430;
+      6'd19: addend__h55885 = 25'd191510;
+      6'd20: addend__h55885 = 25'd201589;
+      6'd21: addend__h55885 = 25'd211669;
+      6'd22: addend__h55885 = 25'd221748;
+      6'd23: addend__h55885 = 25'd231827;
+      6'd24: addend__h55885 = 25'd241907;
+      6'd25: addend__h55885 = 25'd251986;
+      6'd26: addend__h55885 = 25'd262066;
+      6'd27: addend__h55885 = 25'd272145;
+      6'd28: addend__h55885 = 25'd282225;
+      6'd29: addend__h55885 = 25'd292304;
+      6'd30: addend__h55885 = 25'd302383;
+      6'd31: addend__h55885 = 25'd312463;
+      6'd32: addend__h55885 = 25'd322542;
+      6'd33: addend__h55885 = 25'd332622;
+      6'd34: addend__h55885 = 25'd342701;
+      6'd35: addend__h55885 = 25'd352781;
+      6'd36: addend__h55885 = 25'd362860;
+      6'd37: addend__h55885 = 25'd372940;
+      6'd38: addend__h55885 = 25'd383019;
+      6'd39: addend__h55885 = 25'd393098;
+      6'd40: addend__h55885 = 25'd403178;
+      6'd41: addend__h55885 = 25'd413257;
+      6'd42: addend__h55885 = 25'd423337;
+      6'd43: addend__h55885 = 25'd433416;
+      6'd44: addend__h55885 = 25'd443496;
+      6'd45: addend__h55885 = 25'd453575;
+      6'd46: addend__h55885 = 25'd463654;
+      6'd47: addend__h55885 = 25'd473734;
+      6'd48: addend__h55885 = 25'd483813;
+      6'd49: addend__h55885 = 25'd493893;
+      6'd50: addend__h55885 = 25'd503972;
+      6'd51: addend__h55885 = 25'd514052;
+      6'd52: addend__h55885 = 25'd524131;
+      6'd53: addend__h55885 = 25'd534210;
+      6'd54: addend__h55885 = 25'd544290;
+      6'd55: addend__h55885 = 25'd554369;
+      6'd56: addend__h55885 = 25'd564449;
+      6'd57: addend__h55885 = 25'd574528;
+      6'd58: addend__h55885 = 25'd584608;
+      6'd59: addend__h55885 = 25'd594687;
+      6'd60: addend__h55885 = 25'd604766;
+      6'd61: addend__h55885 = 25'd614846;
+      6'd62: addend__h55885 = 25'd624925;
+      6'd63: addend__h55885 = 25'd635005;
+    endcase
+  end
   always@(prepared_0)
   begin
     case (prepared_0[18:13])
@@ -1654,12 +2354,12 @@ module mkCompactLanes(CLK,
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h16481 or x__h16502)
+  always@(setup or prepared_0 or x__h20008 or x__h20029)
   begin
     case (setup[94:91])
-      4'd7: subtrahend__h16448 = { 1'd0, x__h16481 };
-      4'd8: subtrahend__h16448 = { 1'd0, x__h16502 };
-      default: subtrahend__h16448 = prepared_0[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h19975 = { 1'd0, x__h20008 };
+      4'd4: subtrahend__h19975 = { 1'd0, x__h20029 };
+      default: subtrahend__h19975 = prepared_0[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(prepared_1)
@@ -1914,12 +2614,12 @@ module mkCompactLanes(CLK,
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h28005 or x__h28026)
+  always@(setup or prepared_1 or x__h34696 or x__h34717)
   begin
     case (setup[94:91])
-      4'd7: subtrahend__h27972 = { 1'd0, x__h28005 };
-      4'd8: subtrahend__h27972 = { 1'd0, x__h28026 };
-      default: subtrahend__h27972 = prepared_1[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h34663 = { 1'd0, x__h34696 };
+      4'd4: subtrahend__h34663 = { 1'd0, x__h34717 };
+      default: subtrahend__h34663 = prepared_1[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(prepared_2)
@@ -2174,12 +2874,12 @@ module mkCompactLanes(CLK,
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h39404 or x__h39425)
+  always@(setup or prepared_2 or x__h49259 or x__h49280)
   begin
     case (setup[94:91])
-      4'd7: subtrahend__h39371 = { 1'd0, x__h39404 };
-      4'd8: subtrahend__h39371 = { 1'd0, x__h39425 };
-      default: subtrahend__h39371 = prepared_2[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h49226 = { 1'd0, x__h49259 };
+      4'd4: subtrahend__h49226 = { 1'd0, x__h49280 };
+      default: subtrahend__h49226 = prepared_2[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(prepared_3)
@@ -2434,12 +3134,12 @@ module mkCompactLanes(CLK,
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h50803 or x__h50824)
+  always@(setup or prepared_3 or x__h63822 or x__h63843)
   begin
     case (setup[94:91])
-      4'd7: subtrahend__h50770 = { 1'd0, x__h50803 };
-      4'd8: subtrahend__h50770 = { 1'd0, x__h50824 };
-      default: subtrahend__h50770 = prepared_3[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h63789 = { 1'd0, x__h63822 };
+      4'd4: subtrahend__h63789 = { 1'd0, x__h63843 };
+      default: subtrahend__h63789 = prepared_3[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(putFields_fields_BITS_23_TO_0__q9)
@@ -2472,163 +3172,174 @@ module mkCompactLanes(CLK,
 	  CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_71_TO_48__q12)
+  always@(putFields_fields_BITS_71_TO_48__q11)
   begin
-    case (putFields_fields_BITS_71_TO_48__q12[3:0])
+    case (putFields_fields_BITS_71_TO_48__q11[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_71_TO_482_BITS_3_TO_ETC__q15 = 4'd0;
+	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_71_TO_482_BITS_3_TO_ETC__q15 = 4'd1;
+	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_71_TO_482_BITS_3_TO_ETC__q15 = 4'd2;
+	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_71_TO_482_BITS_3_TO_ETC__q15 = 4'd3;
+	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_71_TO_482_BITS_3_TO_ETC__q15 = 4'd4;
+	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_95_TO_72__q11)
+  always@(putFields_fields_BITS_95_TO_72__q12)
   begin
-    case (putFields_fields_BITS_95_TO_72__q11[3:0])
+    case (putFields_fields_BITS_95_TO_72__q12[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_95_TO_721_BITS_3_TO_ETC__q16 = 4'd0;
+	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_95_TO_721_BITS_3_TO_ETC__q16 = 4'd1;
+	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_95_TO_721_BITS_3_TO_ETC__q16 = 4'd2;
+	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_95_TO_721_BITS_3_TO_ETC__q16 = 4'd3;
+	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_95_TO_721_BITS_3_TO_ETC__q16 = 4'd4;
+	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd4;
     endcase
   end
   always@(setup or
 	  xs_0 or
+	  base1942_CONCAT_0_MINUS_INV_addend1943_CONCAT_0b1__q17 or
 	  putFields_fields_BITS_23_TO_0__q9 or
-	  x__h10303 or
-	  x__h10718 or putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q17)
+	  x__h10590 or
+	  x__h11005 or
+	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 or
+	  eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
   begin
     case (setup[94:91])
-      4'd1, 4'd2:
-	  minuend__h10195 = { 1'd0, putFields_fields_BITS_23_TO_0__q9[22:0] };
-      4'd3:
-	  minuend__h10195 =
+      4'd2:
+	  minuend__h10480 =
+	      { 12'd0,
+		base1942_CONCAT_0_MINUS_INV_addend1943_CONCAT_0b1__q17[25:14] };
+      4'd5, 4'd6:
+	  minuend__h10480 = { 1'd0, putFields_fields_BITS_23_TO_0__q9[22:0] };
+      4'd7:
+	  minuend__h10480 =
 	      { 1'd1, ~putFields_fields_BITS_23_TO_0__q9[22:0] };
-      4'd4: minuend__h10195 = { 20'd1048575, ~x__h10303 };
-      4'd5: minuend__h10195 = { {20{x__h10718[3]}}, x__h10718 };
-      4'd6:
-	  minuend__h10195 =
-	      { {22{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q17[1]}},
-		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q17 };
-      default: minuend__h10195 = { 1'd0, xs_0 };
+      4'd8: minuend__h10480 = { 20'd1048575, ~x__h10590 };
+      4'd9: minuend__h10480 = { {20{x__h11005[3]}}, x__h11005 };
+      4'd10:
+	  minuend__h10480 =
+	      { {22{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18[1]}},
+		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 };
+      4'd11:
+	  minuend__h10480 =
+	      { 12'd0,
+		eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
+      default: minuend__h10480 = { 1'd0, xs_0 };
     endcase
   end
   always@(xs_0)
   begin
     case (xs_0[22:17])
       6'd0, 6'd1:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd0;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd1;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd2;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd3;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd4;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd5;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd6;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd7;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd8;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd9;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd10;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd11;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd12;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd13;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd14;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd15;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd15;
       6'd62, 6'd63:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q18 = 6'd16;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd16;
     endcase
   end
   always@(xs_0)
   begin
     case (xs_0[22:17])
-      6'd0: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd0;
+      6'd0: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd0;
       6'd1, 6'd2:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd1;
-      6'd3: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd2;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd1;
+      6'd3: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd2;
       6'd4, 6'd5:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd3;
-      6'd6: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd4;
-      6'd7: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd5;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd3;
+      6'd6: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd4;
+      6'd7: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd5;
       6'd8, 6'd9:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd6;
-      6'd10: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd7;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd6;
+      6'd10: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd7;
       6'd11, 6'd12:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd8;
-      6'd13: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd9;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd8;
+      6'd13: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd9;
       6'd14, 6'd15:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd10;
-      6'd16: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd11;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd10;
+      6'd16: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd11;
       6'd17, 6'd18:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd12;
-      6'd19: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd13;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd12;
+      6'd19: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd13;
       6'd20, 6'd21:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd14;
-      6'd22: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd15;
-      6'd23: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd16;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd14;
+      6'd22: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd15;
+      6'd23: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd16;
       6'd24, 6'd25:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd17;
-      6'd26: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd18;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd17;
+      6'd26: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd18;
       6'd27, 6'd28:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd19;
-      6'd29: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd20;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd19;
+      6'd29: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd20;
       6'd30, 6'd31:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd21;
-      6'd32: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd22;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd21;
+      6'd32: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd22;
       6'd33, 6'd34:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd23;
-      6'd35: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd24;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd23;
+      6'd35: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd24;
       6'd36, 6'd37:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd25;
-      6'd38: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd26;
-      6'd39: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd27;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd25;
+      6'd38: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd26;
+      6'd39: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd27;
       6'd40, 6'd41:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd28;
-      6'd42: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd29;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd28;
+      6'd42: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd29;
       6'd43, 6'd44:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd30;
-      6'd45: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd31;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd30;
+      6'd45: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd31;
       6'd46, 6'd47:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd32;
-      6'd48: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd33;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd32;
+      6'd48: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd33;
       6'd49, 6'd50:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd34;
-      6'd51: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd35;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd34;
+      6'd51: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd35;
       6'd52, 6'd53:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd36;
-      6'd54: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd37;
-      6'd55: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd38;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd36;
+      6'd54: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd37;
+      6'd55: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd38;
       6'd56, 6'd57:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd39;
-      6'd58: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd40;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd39;
+      6'd58: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd40;
       6'd59, 6'd60:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd41;
-      6'd61: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd42;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd41;
+      6'd61: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd42;
       6'd62, 6'd63:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q19 = 6'd43;
+	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd43;
     endcase
   end
   always@(xs_0)
@@ -2682,55 +3393,55 @@ module mkCompactLanes(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd131072;
       6'd1:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd130816;
       6'd5:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd130304;
       6'd9:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd129792;
       6'd13:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd129280;
       6'd17:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd128768;
       6'd21:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd128256;
       6'd25:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd127744;
       6'd29:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd127232;
       6'd33:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd126720;
       6'd37:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd126208;
       6'd41:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd125696;
       6'd45:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd125184;
       6'd49:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd124672;
       6'd53:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd124160;
       6'd57:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd123648;
       6'd61:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q20 =
+	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
 	      18'd123136;
     endcase
   end
@@ -2738,7 +3449,7 @@ module mkCompactLanes(CLK,
   begin
     case (xs_0[22:17])
       6'd0:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd95232;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -2759,246 +3470,257 @@ module mkCompactLanes(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd131072;
       6'd2:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd23552;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd23552;
       6'd3:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd82944;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd82944;
       6'd5:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd11264;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd11264;
       6'd6:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd70656;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd70656;
       6'd7:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd130048;
       6'd9:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd58368;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd58368;
       6'd10:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd117760;
       6'd12:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd46080;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd46080;
       6'd13:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd105472;
       6'd15:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd33792;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd33792;
       6'd16:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd93184;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd93184;
       6'd18:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd21504;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd21504;
       6'd19:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd80896;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd80896;
       6'd21:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd9216;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd9216;
       6'd22:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd68608;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd68608;
       6'd23:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd128000;
       6'd25:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd56320;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd56320;
       6'd26:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd115712;
       6'd28:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd44032;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd44032;
       6'd29:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd103424;
       6'd31:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd31744;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd31744;
       6'd32:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd91136;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd91136;
       6'd34:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd19456;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd19456;
       6'd35:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd78848;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd78848;
       6'd37:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd7168;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd7168;
       6'd38:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd66560;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd66560;
       6'd39:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd125952;
       6'd41:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd54272;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd54272;
       6'd42:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd113664;
       6'd44:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd41984;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd41984;
       6'd45:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd101376;
       6'd47:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd29696;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd29696;
       6'd48:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd89088;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd89088;
       6'd50:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd17408;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd17408;
       6'd51:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd76800;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd76800;
       6'd53:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd5120;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd5120;
       6'd54:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd64512;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd64512;
       6'd55:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd123904;
       6'd57:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd52224;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd52224;
       6'd58:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 =
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
 	      18'd111616;
       6'd60:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd39936;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd39936;
       6'd61:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd99328;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd99328;
       6'd63:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q21 = 18'd27648;
+	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h20780 or x__h20945 or x__h21210)
+  always@(setup or subtracted_0 or x__h24126 or x__h24291 or x__h24556)
   begin
     case (setup[90:88])
-      3'd1: field__h20509 = setup[53:31] - subtracted_0[45:23];
-      3'd2: field__h20509 = { 10'd0, x__h20780 };
-      3'd3: field__h20509 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h20509 = { 22'd0, x__h20945 };
-      3'd5: field__h20509 = { 17'd0, x__h21210 };
-      default: field__h20509 = subtracted_0[45:23];
+      3'd1: field__h24037 = setup[53:31] - subtracted_0[45:23];
+      3'd2: field__h24037 = { 10'd0, x__h24126 };
+      3'd3: field__h24037 = { 13'd0, subtracted_0[22:13] };
+      3'd4: field__h24037 = { 22'd0, x__h24291 };
+      3'd5: field__h24037 = { 17'd0, x__h24556 };
+      default: field__h24037 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
+	  base6758_CONCAT_0_MINUS_INV_addend6759_CONCAT_0b1__q26 or
 	  putFields_fields_BITS_47_TO_24__q10 or
-	  x__h21979 or
-	  x__h22384 or putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q22)
+	  x__h25430 or
+	  x__h25835 or
+	  putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27 or
+	  eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30)
   begin
     case (setup[94:91])
-      4'd1, 4'd2:
-	  minuend__h21876 =
+      4'd2:
+	  minuend__h25325 =
+	      { 12'd0,
+		base6758_CONCAT_0_MINUS_INV_addend6759_CONCAT_0b1__q26[25:14] };
+      4'd5, 4'd6:
+	  minuend__h25325 =
 	      { 1'd0, putFields_fields_BITS_47_TO_24__q10[22:0] };
-      4'd3:
-	  minuend__h21876 =
+      4'd7:
+	  minuend__h25325 =
 	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q10[22:0] };
-      4'd4: minuend__h21876 = { 20'd1048575, ~x__h21979 };
-      4'd5: minuend__h21876 = { {20{x__h22384[3]}}, x__h22384 };
-      4'd6:
-	  minuend__h21876 =
-	      { {22{putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q22[1]}},
-		putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q22 };
-      default: minuend__h21876 = { 1'd0, xs_1 };
+      4'd8: minuend__h25325 = { 20'd1048575, ~x__h25430 };
+      4'd9: minuend__h25325 = { {20{x__h25835[3]}}, x__h25835 };
+      4'd10:
+	  minuend__h25325 =
+	      { {22{putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27[1]}},
+		putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27 };
+      4'd11:
+	  minuend__h25325 =
+	      { 12'd0,
+		eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30[15:4] };
+      default: minuend__h25325 = { 1'd0, xs_1 };
     endcase
   end
   always@(xs_1)
   begin
     case (xs_1[22:17])
       6'd0, 6'd1:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd0;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd1;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd2;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd3;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd4;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd5;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd6;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd7;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd8;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd9;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd10;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd11;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd12;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd13;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd14;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd15;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd15;
       6'd62, 6'd63:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q23 = 6'd16;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd16;
     endcase
   end
   always@(xs_1)
   begin
     case (xs_1[22:17])
-      6'd0: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd0;
+      6'd0: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd0;
       6'd1, 6'd2:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd1;
-      6'd3: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd2;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd1;
+      6'd3: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd2;
       6'd4, 6'd5:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd3;
-      6'd6: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd4;
-      6'd7: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd5;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd3;
+      6'd6: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd4;
+      6'd7: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd5;
       6'd8, 6'd9:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd6;
-      6'd10: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd7;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd6;
+      6'd10: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd7;
       6'd11, 6'd12:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd8;
-      6'd13: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd9;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd8;
+      6'd13: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd9;
       6'd14, 6'd15:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd10;
-      6'd16: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd11;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd10;
+      6'd16: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd11;
       6'd17, 6'd18:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd12;
-      6'd19: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd13;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd12;
+      6'd19: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd13;
       6'd20, 6'd21:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd14;
-      6'd22: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd15;
-      6'd23: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd16;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd14;
+      6'd22: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd15;
+      6'd23: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd16;
       6'd24, 6'd25:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd17;
-      6'd26: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd18;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd17;
+      6'd26: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd18;
       6'd27, 6'd28:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd19;
-      6'd29: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd20;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd19;
+      6'd29: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd20;
       6'd30, 6'd31:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd21;
-      6'd32: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd22;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd21;
+      6'd32: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd22;
       6'd33, 6'd34:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd23;
-      6'd35: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd24;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd23;
+      6'd35: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd24;
       6'd36, 6'd37:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd25;
-      6'd38: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd26;
-      6'd39: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd27;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd25;
+      6'd38: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd26;
+      6'd39: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd27;
       6'd40, 6'd41:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd28;
-      6'd42: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd29;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd28;
+      6'd42: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd29;
       6'd43, 6'd44:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd30;
-      6'd45: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd31;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd30;
+      6'd45: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd31;
       6'd46, 6'd47:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd32;
-      6'd48: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd33;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd32;
+      6'd48: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd33;
       6'd49, 6'd50:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd34;
-      6'd51: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd35;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd34;
+      6'd51: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd35;
       6'd52, 6'd53:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd36;
-      6'd54: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd37;
-      6'd55: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd38;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd36;
+      6'd54: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd37;
+      6'd55: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd38;
       6'd56, 6'd57:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd39;
-      6'd58: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd40;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd39;
+      6'd58: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd40;
       6'd59, 6'd60:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd41;
-      6'd61: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd42;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd41;
+      6'd61: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd42;
       6'd62, 6'd63:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q24 = 6'd43;
+	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd43;
     endcase
   end
   always@(xs_1)
@@ -3052,55 +3774,55 @@ module mkCompactLanes(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd131072;
       6'd1:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd130816;
       6'd5:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd130304;
       6'd9:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd129792;
       6'd13:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd129280;
       6'd17:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd128768;
       6'd21:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd128256;
       6'd25:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd127744;
       6'd29:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd127232;
       6'd33:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd126720;
       6'd37:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd126208;
       6'd41:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd125696;
       6'd45:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd125184;
       6'd49:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd124672;
       6'd53:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd124160;
       6'd57:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd123648;
       6'd61:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q25 =
+	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
 	      18'd123136;
     endcase
   end
@@ -3108,7 +3830,7 @@ module mkCompactLanes(CLK,
   begin
     case (xs_1[22:17])
       6'd0:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd95232;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3129,246 +3851,257 @@ module mkCompactLanes(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd131072;
       6'd2:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd23552;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd23552;
       6'd3:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd82944;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd82944;
       6'd5:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd11264;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd11264;
       6'd6:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd70656;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd70656;
       6'd7:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd130048;
       6'd9:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd58368;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd58368;
       6'd10:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd117760;
       6'd12:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd46080;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd46080;
       6'd13:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd105472;
       6'd15:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd33792;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd33792;
       6'd16:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd93184;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd93184;
       6'd18:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd21504;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd21504;
       6'd19:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd80896;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd80896;
       6'd21:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd9216;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd9216;
       6'd22:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd68608;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd68608;
       6'd23:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd128000;
       6'd25:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd56320;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd56320;
       6'd26:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd115712;
       6'd28:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd44032;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd44032;
       6'd29:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd103424;
       6'd31:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd31744;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd31744;
       6'd32:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd91136;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd91136;
       6'd34:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd19456;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd19456;
       6'd35:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd78848;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd78848;
       6'd37:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd7168;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd7168;
       6'd38:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd66560;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd66560;
       6'd39:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd125952;
       6'd41:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd54272;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd54272;
       6'd42:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd113664;
       6'd44:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd41984;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd41984;
       6'd45:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd101376;
       6'd47:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd29696;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd29696;
       6'd48:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd89088;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd89088;
       6'd50:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd17408;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd17408;
       6'd51:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd76800;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd76800;
       6'd53:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd5120;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd5120;
       6'd54:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd64512;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd64512;
       6'd55:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd123904;
       6'd57:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd52224;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd52224;
       6'd58:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 =
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
 	      18'd111616;
       6'd60:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd39936;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd39936;
       6'd61:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd99328;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd99328;
       6'd63:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q26 = 18'd27648;
+	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h32180 or x__h32344 or x__h32609)
+  always@(setup or subtracted_1 or x__h38690 or x__h38854 or x__h39119)
   begin
     case (setup[90:88])
-      3'd1: field__h31909 = setup[53:31] - subtracted_1[45:23];
-      3'd2: field__h31909 = { 10'd0, x__h32180 };
-      3'd3: field__h31909 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h31909 = { 22'd0, x__h32344 };
-      3'd5: field__h31909 = { 17'd0, x__h32609 };
-      default: field__h31909 = subtracted_1[45:23];
+      3'd1: field__h38601 = setup[53:31] - subtracted_1[45:23];
+      3'd2: field__h38601 = { 10'd0, x__h38690 };
+      3'd3: field__h38601 = { 13'd0, subtracted_1[22:13] };
+      3'd4: field__h38601 = { 22'd0, x__h38854 };
+      3'd5: field__h38601 = { 17'd0, x__h39119 };
+      default: field__h38601 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  putFields_fields_BITS_71_TO_48__q12 or
-	  x__h33378 or
-	  x__h33783 or putFields_fields_BITS_71_TO_482_BITS_1_TO_0__q27)
+	  base1321_CONCAT_0_MINUS_INV_addend1322_CONCAT_0b1__q35 or
+	  putFields_fields_BITS_71_TO_48__q11 or
+	  x__h39993 or
+	  x__h40398 or
+	  putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36 or
+	  eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39)
   begin
     case (setup[94:91])
-      4'd1, 4'd2:
-	  minuend__h33275 =
-	      { 1'd0, putFields_fields_BITS_71_TO_48__q12[22:0] };
-      4'd3:
-	  minuend__h33275 =
-	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q12[22:0] };
-      4'd4: minuend__h33275 = { 20'd1048575, ~x__h33378 };
-      4'd5: minuend__h33275 = { {20{x__h33783[3]}}, x__h33783 };
-      4'd6:
-	  minuend__h33275 =
-	      { {22{putFields_fields_BITS_71_TO_482_BITS_1_TO_0__q27[1]}},
-		putFields_fields_BITS_71_TO_482_BITS_1_TO_0__q27 };
-      default: minuend__h33275 = { 1'd0, xs_2 };
+      4'd2:
+	  minuend__h39888 =
+	      { 12'd0,
+		base1321_CONCAT_0_MINUS_INV_addend1322_CONCAT_0b1__q35[25:14] };
+      4'd5, 4'd6:
+	  minuend__h39888 =
+	      { 1'd0, putFields_fields_BITS_71_TO_48__q11[22:0] };
+      4'd7:
+	  minuend__h39888 =
+	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q11[22:0] };
+      4'd8: minuend__h39888 = { 20'd1048575, ~x__h39993 };
+      4'd9: minuend__h39888 = { {20{x__h40398[3]}}, x__h40398 };
+      4'd10:
+	  minuend__h39888 =
+	      { {22{putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36[1]}},
+		putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36 };
+      4'd11:
+	  minuend__h39888 =
+	      { 12'd0,
+		eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:4] };
+      default: minuend__h39888 = { 1'd0, xs_2 };
     endcase
   end
   always@(xs_2)
   begin
     case (xs_2[22:17])
       6'd0, 6'd1:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd0;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd1;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd2;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd3;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd4;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd5;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd6;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd7;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd8;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd9;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd10;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd11;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd12;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd13;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd14;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd15;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd15;
       6'd62, 6'd63:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q28 = 6'd16;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd16;
     endcase
   end
   always@(xs_2)
   begin
     case (xs_2[22:17])
-      6'd0: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd0;
+      6'd0: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd0;
       6'd1, 6'd2:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd1;
-      6'd3: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd2;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd1;
+      6'd3: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd2;
       6'd4, 6'd5:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd3;
-      6'd6: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd4;
-      6'd7: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd5;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd3;
+      6'd6: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd4;
+      6'd7: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd5;
       6'd8, 6'd9:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd6;
-      6'd10: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd7;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd6;
+      6'd10: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd7;
       6'd11, 6'd12:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd8;
-      6'd13: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd9;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd8;
+      6'd13: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd9;
       6'd14, 6'd15:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd10;
-      6'd16: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd11;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd10;
+      6'd16: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd11;
       6'd17, 6'd18:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd12;
-      6'd19: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd13;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd12;
+      6'd19: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd13;
       6'd20, 6'd21:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd14;
-      6'd22: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd15;
-      6'd23: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd16;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd14;
+      6'd22: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd15;
+      6'd23: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd16;
       6'd24, 6'd25:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd17;
-      6'd26: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd18;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd17;
+      6'd26: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd18;
       6'd27, 6'd28:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd19;
-      6'd29: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd20;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd19;
+      6'd29: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd20;
       6'd30, 6'd31:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd21;
-      6'd32: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd22;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd21;
+      6'd32: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd22;
       6'd33, 6'd34:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd23;
-      6'd35: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd24;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd23;
+      6'd35: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd24;
       6'd36, 6'd37:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd25;
-      6'd38: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd26;
-      6'd39: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd27;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd25;
+      6'd38: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd26;
+      6'd39: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd27;
       6'd40, 6'd41:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd28;
-      6'd42: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd29;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd28;
+      6'd42: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd29;
       6'd43, 6'd44:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd30;
-      6'd45: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd31;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd30;
+      6'd45: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd31;
       6'd46, 6'd47:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd32;
-      6'd48: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd33;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd32;
+      6'd48: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd33;
       6'd49, 6'd50:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd34;
-      6'd51: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd35;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd34;
+      6'd51: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd35;
       6'd52, 6'd53:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd36;
-      6'd54: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd37;
-      6'd55: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd38;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd36;
+      6'd54: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd37;
+      6'd55: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd38;
       6'd56, 6'd57:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd39;
-      6'd58: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd40;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd39;
+      6'd58: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd40;
       6'd59, 6'd60:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd41;
-      6'd61: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd42;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd41;
+      6'd61: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd42;
       6'd62, 6'd63:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q29 = 6'd43;
+	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd43;
     endcase
   end
   always@(xs_2)
@@ -3422,55 +4155,55 @@ module mkCompactLanes(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd131072;
       6'd1:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd130816;
       6'd5:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd130304;
       6'd9:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd129792;
       6'd13:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd129280;
       6'd17:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd128768;
       6'd21:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd128256;
       6'd25:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd127744;
       6'd29:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd127232;
       6'd33:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd126720;
       6'd37:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd126208;
       6'd41:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd125696;
       6'd45:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd125184;
       6'd49:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd124672;
       6'd53:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd124160;
       6'd57:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd123648;
       6'd61:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q30 =
+	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
 	      18'd123136;
     endcase
   end
@@ -3478,7 +4211,7 @@ module mkCompactLanes(CLK,
   begin
     case (xs_2[22:17])
       6'd0:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd95232;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3499,246 +4232,257 @@ module mkCompactLanes(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd131072;
       6'd2:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd23552;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd23552;
       6'd3:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd82944;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd82944;
       6'd5:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd11264;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd11264;
       6'd6:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd70656;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd70656;
       6'd7:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd130048;
       6'd9:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd58368;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd58368;
       6'd10:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd117760;
       6'd12:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd46080;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd46080;
       6'd13:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd105472;
       6'd15:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd33792;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd33792;
       6'd16:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd93184;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd93184;
       6'd18:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd21504;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd21504;
       6'd19:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd80896;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd80896;
       6'd21:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd9216;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd9216;
       6'd22:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd68608;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd68608;
       6'd23:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd128000;
       6'd25:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd56320;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd56320;
       6'd26:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd115712;
       6'd28:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd44032;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd44032;
       6'd29:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd103424;
       6'd31:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd31744;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd31744;
       6'd32:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd91136;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd91136;
       6'd34:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd19456;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd19456;
       6'd35:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd78848;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd78848;
       6'd37:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd7168;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd7168;
       6'd38:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd66560;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd66560;
       6'd39:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd125952;
       6'd41:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd54272;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd54272;
       6'd42:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd113664;
       6'd44:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd41984;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd41984;
       6'd45:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd101376;
       6'd47:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd29696;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd29696;
       6'd48:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd89088;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd89088;
       6'd50:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd17408;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd17408;
       6'd51:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd76800;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd76800;
       6'd53:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd5120;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd5120;
       6'd54:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd64512;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd64512;
       6'd55:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd123904;
       6'd57:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd52224;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd52224;
       6'd58:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 =
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
 	      18'd111616;
       6'd60:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd39936;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd39936;
       6'd61:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd99328;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd99328;
       6'd63:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q31 = 18'd27648;
+	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h43579 or x__h43743 or x__h44008)
+  always@(setup or subtracted_2 or x__h53253 or x__h53417 or x__h53682)
   begin
     case (setup[90:88])
-      3'd1: field__h43308 = setup[53:31] - subtracted_2[45:23];
-      3'd2: field__h43308 = { 10'd0, x__h43579 };
-      3'd3: field__h43308 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h43308 = { 22'd0, x__h43743 };
-      3'd5: field__h43308 = { 17'd0, x__h44008 };
-      default: field__h43308 = subtracted_2[45:23];
+      3'd1: field__h53164 = setup[53:31] - subtracted_2[45:23];
+      3'd2: field__h53164 = { 10'd0, x__h53253 };
+      3'd3: field__h53164 = { 13'd0, subtracted_2[22:13] };
+      3'd4: field__h53164 = { 22'd0, x__h53417 };
+      3'd5: field__h53164 = { 17'd0, x__h53682 };
+      default: field__h53164 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  putFields_fields_BITS_95_TO_72__q11 or
-	  x__h44777 or
-	  x__h45182 or putFields_fields_BITS_95_TO_721_BITS_1_TO_0__q32)
+	  base5884_CONCAT_0_MINUS_INV_addend5885_CONCAT_0b1__q44 or
+	  putFields_fields_BITS_95_TO_72__q12 or
+	  x__h54556 or
+	  x__h54961 or
+	  putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45 or
+	  eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48)
   begin
     case (setup[94:91])
-      4'd1, 4'd2:
-	  minuend__h44674 =
-	      { 1'd0, putFields_fields_BITS_95_TO_72__q11[22:0] };
-      4'd3:
-	  minuend__h44674 =
-	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q11[22:0] };
-      4'd4: minuend__h44674 = { 20'd1048575, ~x__h44777 };
-      4'd5: minuend__h44674 = { {20{x__h45182[3]}}, x__h45182 };
-      4'd6:
-	  minuend__h44674 =
-	      { {22{putFields_fields_BITS_95_TO_721_BITS_1_TO_0__q32[1]}},
-		putFields_fields_BITS_95_TO_721_BITS_1_TO_0__q32 };
-      default: minuend__h44674 = { 1'd0, xs_3 };
+      4'd2:
+	  minuend__h54451 =
+	      { 12'd0,
+		base5884_CONCAT_0_MINUS_INV_addend5885_CONCAT_0b1__q44[25:14] };
+      4'd5, 4'd6:
+	  minuend__h54451 =
+	      { 1'd0, putFields_fields_BITS_95_TO_72__q12[22:0] };
+      4'd7:
+	  minuend__h54451 =
+	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q12[22:0] };
+      4'd8: minuend__h54451 = { 20'd1048575, ~x__h54556 };
+      4'd9: minuend__h54451 = { {20{x__h54961[3]}}, x__h54961 };
+      4'd10:
+	  minuend__h54451 =
+	      { {22{putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45[1]}},
+		putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45 };
+      4'd11:
+	  minuend__h54451 =
+	      { 12'd0,
+		eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48[15:4] };
+      default: minuend__h54451 = { 1'd0, xs_3 };
     endcase
   end
   always@(xs_3)
   begin
     case (xs_3[22:17])
       6'd0, 6'd1:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd0;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd1;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd2;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd3;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd4;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd5;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd6;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd7;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd8;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd9;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd10;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd11;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd12;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd13;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd14;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd15;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd15;
       6'd62, 6'd63:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q33 = 6'd16;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd16;
     endcase
   end
   always@(xs_3)
   begin
     case (xs_3[22:17])
-      6'd0: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd0;
+      6'd0: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd0;
       6'd1, 6'd2:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd1;
-      6'd3: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd2;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd1;
+      6'd3: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd2;
       6'd4, 6'd5:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd3;
-      6'd6: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd4;
-      6'd7: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd5;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd3;
+      6'd6: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd4;
+      6'd7: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd5;
       6'd8, 6'd9:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd6;
-      6'd10: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd7;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd6;
+      6'd10: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd7;
       6'd11, 6'd12:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd8;
-      6'd13: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd9;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd8;
+      6'd13: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd9;
       6'd14, 6'd15:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd10;
-      6'd16: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd11;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd10;
+      6'd16: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd11;
       6'd17, 6'd18:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd12;
-      6'd19: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd13;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd12;
+      6'd19: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd13;
       6'd20, 6'd21:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd14;
-      6'd22: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd15;
-      6'd23: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd16;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd14;
+      6'd22: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd15;
+      6'd23: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd16;
       6'd24, 6'd25:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd17;
-      6'd26: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd18;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd17;
+      6'd26: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd18;
       6'd27, 6'd28:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd19;
-      6'd29: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd20;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd19;
+      6'd29: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd20;
       6'd30, 6'd31:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd21;
-      6'd32: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd22;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd21;
+      6'd32: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd22;
       6'd33, 6'd34:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd23;
-      6'd35: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd24;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd23;
+      6'd35: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd24;
       6'd36, 6'd37:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd25;
-      6'd38: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd26;
-      6'd39: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd27;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd25;
+      6'd38: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd26;
+      6'd39: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd27;
       6'd40, 6'd41:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd28;
-      6'd42: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd29;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd28;
+      6'd42: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd29;
       6'd43, 6'd44:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd30;
-      6'd45: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd31;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd30;
+      6'd45: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd31;
       6'd46, 6'd47:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd32;
-      6'd48: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd33;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd32;
+      6'd48: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd33;
       6'd49, 6'd50:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd34;
-      6'd51: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd35;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd34;
+      6'd51: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd35;
       6'd52, 6'd53:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd36;
-      6'd54: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd37;
-      6'd55: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd38;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd36;
+      6'd54: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd37;
+      6'd55: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd38;
       6'd56, 6'd57:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd39;
-      6'd58: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd40;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd39;
+      6'd58: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd40;
       6'd59, 6'd60:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd41;
-      6'd61: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd42;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd41;
+      6'd61: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd42;
       6'd62, 6'd63:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q34 = 6'd43;
+	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd43;
     endcase
   end
   always@(xs_3)
@@ -3792,55 +4536,55 @@ module mkCompactLanes(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd131072;
       6'd1:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd130816;
       6'd5:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd130304;
       6'd9:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd129792;
       6'd13:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd129280;
       6'd17:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd128768;
       6'd21:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd128256;
       6'd25:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd127744;
       6'd29:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd127232;
       6'd33:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd126720;
       6'd37:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd126208;
       6'd41:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd125696;
       6'd45:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd125184;
       6'd49:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd124672;
       6'd53:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd124160;
       6'd57:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd123648;
       6'd61:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q35 =
+	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
 	      18'd123136;
     endcase
   end
@@ -3848,7 +4592,7 @@ module mkCompactLanes(CLK,
   begin
     case (xs_3[22:17])
       6'd0:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd95232;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3869,277 +4613,325 @@ module mkCompactLanes(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd131072;
       6'd2:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd23552;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd23552;
       6'd3:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd82944;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd82944;
       6'd5:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd11264;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd11264;
       6'd6:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd70656;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd70656;
       6'd7:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd130048;
       6'd9:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd58368;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd58368;
       6'd10:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd117760;
       6'd12:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd46080;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd46080;
       6'd13:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd105472;
       6'd15:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd33792;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd33792;
       6'd16:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd93184;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd93184;
       6'd18:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd21504;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd21504;
       6'd19:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd80896;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd80896;
       6'd21:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd9216;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd9216;
       6'd22:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd68608;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd68608;
       6'd23:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd128000;
       6'd25:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd56320;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd56320;
       6'd26:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd115712;
       6'd28:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd44032;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd44032;
       6'd29:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd103424;
       6'd31:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd31744;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd31744;
       6'd32:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd91136;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd91136;
       6'd34:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd19456;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd19456;
       6'd35:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd78848;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd78848;
       6'd37:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd7168;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd7168;
       6'd38:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd66560;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd66560;
       6'd39:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd125952;
       6'd41:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd54272;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd54272;
       6'd42:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd113664;
       6'd44:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd41984;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd41984;
       6'd45:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd101376;
       6'd47:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd29696;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd29696;
       6'd48:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd89088;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd89088;
       6'd50:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd17408;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd17408;
       6'd51:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd76800;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd76800;
       6'd53:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd5120;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd5120;
       6'd54:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd64512;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd64512;
       6'd55:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd123904;
       6'd57:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd52224;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd52224;
       6'd58:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 =
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
 	      18'd111616;
       6'd60:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd39936;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd39936;
       6'd61:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd99328;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd99328;
       6'd63:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q36 = 18'd27648;
+	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h54978 or x__h55142 or x__h55407)
+  always@(setup or subtracted_3 or x__h67816 or x__h67980 or x__h68245)
   begin
     case (setup[90:88])
-      3'd1: field__h54707 = setup[53:31] - subtracted_3[45:23];
-      3'd2: field__h54707 = { 10'd0, x__h54978 };
-      3'd3: field__h54707 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h54707 = { 22'd0, x__h55142 };
-      3'd5: field__h54707 = { 17'd0, x__h55407 };
-      default: field__h54707 = subtracted_3[45:23];
+      3'd1: field__h67727 = setup[53:31] - subtracted_3[45:23];
+      3'd2: field__h67727 = { 10'd0, x__h67816 };
+      3'd3: field__h67727 = { 13'd0, subtracted_3[22:13] };
+      3'd4: field__h67727 = { 22'd0, x__h67980 };
+      3'd5: field__h67727 = { 17'd0, x__h68245 };
+      default: field__h67727 = subtracted_3[45:23];
+    endcase
+  end
+  always@(setup or
+	  xs_1 or
+	  x__h10292 or
+	  xs_1_PLUS_4095__q53 or
+	  _0_CONCAT_IF_0_CONCAT_xs_1_read__09_BITS_16_TO__ETC___d750 or
+	  putFields_fields_BITS_47_TO_24__q10 or x__h29926)
+  begin
+    case (setup[94:91])
+      4'd1:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
+	      (xs_1 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
+	      xs_1_PLUS_4095__q53[22:13];
+      4'd4:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
+	      _0_CONCAT_IF_0_CONCAT_xs_1_read__09_BITS_16_TO__ETC___d750;
+      4'd5:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
+	      (setup[97] &&
+	       putFields_fields_BITS_47_TO_24__q10[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
+	      { 9'd0, x__h29926 };
+      4'd7, 4'd8:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 = 10'd1;
+      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
+		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  x__h11428 or
-	  xs_0_PLUS_4095__q37 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__45_BITS_16_TO__ETC___d380)
+	  x__h10292 or
+	  xs_0_PLUS_4095__q54 or
+	  _0_CONCAT_IF_0_CONCAT_xs_0_read__18_BITS_16_TO__ETC___d472 or
+	  putFields_fields_BITS_23_TO_0__q9 or x__h15110)
   begin
     case (setup[94:91])
-      4'd0:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d385 =
-	      (xs_0 <= 23'd4190208) ? 10'd0 : 10'd1;
-      4'd2:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d385 =
-	      { 9'd0, x__h11428 };
-      4'd3, 4'd4:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d385 = 10'd1;
-      4'd7:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d385 =
-	      xs_0_PLUS_4095__q37[22:13];
-      4'd8:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d385 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__45_BITS_16_TO__ETC___d380;
-      default: IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d385 =
-		   10'd0;
-    endcase
-  end
-  always@(setup or
-	  xs_1 or
-	  x__h23089 or
-	  xs_1_PLUS_4095__q38 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__92_BITS_16_TO__ETC___d617)
-  begin
-    case (setup[94:91])
-      4'd0:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d622 =
-	      (xs_1 <= 23'd4190208) ? 10'd0 : 10'd1;
-      4'd2:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d622 =
-	      { 9'd0, x__h23089 };
-      4'd3, 4'd4:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d622 = 10'd1;
-      4'd7:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d622 =
-	      xs_1_PLUS_4095__q38[22:13];
-      4'd8:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d622 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__92_BITS_16_TO__ETC___d617;
-      default: IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d622 =
+      4'd1:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
+	      (xs_0 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
+	      xs_0_PLUS_4095__q54[22:13];
+      4'd4:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
+	      _0_CONCAT_IF_0_CONCAT_xs_0_read__18_BITS_16_TO__ETC___d472;
+      4'd5:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
+	      (setup[97] &&
+	       putFields_fields_BITS_23_TO_0__q9[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
+	      { 9'd0, x__h15110 };
+      4'd7, 4'd8:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 = 10'd1;
+      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  x__h34488 or
-	  xs_2_PLUS_4095__q39 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__07_BITS_16_TO__ETC___d832)
+	  x__h10292 or
+	  xs_2_PLUS_4095__q55 or
+	  _0_CONCAT_IF_0_CONCAT_xs_2_read__69_BITS_16_TO__ETC___d1010 or
+	  putFields_fields_BITS_71_TO_48__q11 or x__h44489)
   begin
     case (setup[94:91])
-      4'd0:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d837 =
-	      (xs_2 <= 23'd4190208) ? 10'd0 : 10'd1;
-      4'd2:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d837 =
-	      { 9'd0, x__h34488 };
-      4'd3, 4'd4:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d837 = 10'd1;
-      4'd7:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d837 =
-	      xs_2_PLUS_4095__q39[22:13];
-      4'd8:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d837 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__07_BITS_16_TO__ETC___d832;
-      default: IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d837 =
+      4'd1:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	      (xs_2 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	      xs_2_PLUS_4095__q55[22:13];
+      4'd4:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	      _0_CONCAT_IF_0_CONCAT_xs_2_read__69_BITS_16_TO__ETC___d1010;
+      4'd5:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	      (setup[97] &&
+	       putFields_fields_BITS_71_TO_48__q11[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	      { 9'd0, x__h44489 };
+      4'd7, 4'd8:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 = 10'd1;
+      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  x__h45887 or
-	  xs_3_PLUS_4095__q40 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__022_BITS_16_TO_ETC___d1047)
+	  x__h10292 or
+	  xs_3_PLUS_4095__q56 or
+	  _0_CONCAT_IF_0_CONCAT_xs_3_read__229_BITS_16_TO_ETC___d1270 or
+	  putFields_fields_BITS_95_TO_72__q12 or x__h59052)
   begin
     case (setup[94:91])
-      4'd0:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d1052 =
-	      (xs_3 <= 23'd4190208) ? 10'd0 : 10'd1;
-      4'd2:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d1052 =
-	      { 9'd0, x__h45887 };
-      4'd3, 4'd4:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d1052 = 10'd1;
-      4'd7:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d1052 =
-	      xs_3_PLUS_4095__q40[22:13];
-      4'd8:
-	  IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d1052 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__022_BITS_16_TO_ETC___d1047;
-      default: IF_setup_read__39_BITS_94_TO_91_66_EQ_0_52_THE_ETC___d1052 =
+      4'd1:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	      (xs_3 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	      xs_3_PLUS_4095__q56[22:13];
+      4'd4:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	      _0_CONCAT_IF_0_CONCAT_xs_3_read__229_BITS_16_TO_ETC___d1270;
+      4'd5:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	      (setup[97] &&
+	       putFields_fields_BITS_95_TO_72__q12[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	      { 9'd0, x__h59052 };
+      4'd7, 4'd8:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 = 10'd1;
+      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
 		   10'd0;
+    endcase
+  end
+  always@(configure_instruction or
+	  _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57)
+  begin
+    case (configure_instruction[89:85])
+      5'd17:
+	  CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58 =
+	      configure_instruction[23] ? 23'd261888 : 23'd95232;
+      5'd19:
+	  CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58 =
+	      { 10'd0,
+		_1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57[13:1] };
+      default: CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58 =
+		   configure_instruction[22:0] -
+		   ((configure_instruction[89:85] == 5'd14) ? 23'd0 : 23'd1);
     endcase
   end
   always@(setup or operands_0$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h9516 = { 1'd0, operands_0$wget[22:0] };
-      2'd3: right__h9516 = { 1'd1, ~operands_0$wget[22:0] };
-      default: right__h9516 = 24'd0;
-    endcase
-  end
-  always@(setup or operands_2$wget)
-  begin
-    case (setup[96:95])
-      2'd2: right__h32753 = { 1'd0, operands_2$wget[22:0] };
-      2'd3: right__h32753 = { 1'd1, ~operands_2$wget[22:0] };
-      default: right__h32753 = 24'd0;
+      2'd2: right__h9733 = { 1'd0, operands_0$wget[22:0] };
+      2'd3: right__h9733 = { 1'd1, ~operands_0$wget[22:0] };
+      default: right__h9733 = 24'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h21354 = { 1'd0, operands_1$wget[22:0] };
-      2'd3: right__h21354 = { 1'd1, ~operands_1$wget[22:0] };
-      default: right__h21354 = 24'd0;
+      2'd2: right__h24740 = { 1'd0, operands_1$wget[22:0] };
+      2'd3: right__h24740 = { 1'd1, ~operands_1$wget[22:0] };
+      default: right__h24740 = 24'd0;
+    endcase
+  end
+  always@(setup or operands_2$wget)
+  begin
+    case (setup[96:95])
+      2'd2: right__h39303 = { 1'd0, operands_2$wget[22:0] };
+      2'd3: right__h39303 = { 1'd1, ~operands_2$wget[22:0] };
+      default: right__h39303 = 24'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h44152 = { 1'd0, operands_3$wget[22:0] };
-      2'd3: right__h44152 = { 1'd1, ~operands_3$wget[22:0] };
-      default: right__h44152 = 24'd0;
+      2'd2: right__h53866 = { 1'd0, operands_3$wget[22:0] };
+      2'd3: right__h53866 = { 1'd1, ~operands_3$wget[22:0] };
+      default: right__h53866 = 24'd0;
     endcase
   end
   always@(configure_instruction)
   begin
-    case (configure_instruction[88:84])
-      5'd6, 5'd10:
-	  CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd1;
-      5'd7: CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd2;
-      5'd8: CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd3;
-      5'd9: CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd5;
-      5'd11: CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd4;
-      5'd12: CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd6;
-      5'd14: CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd7;
-      5'd15, 5'd17:
-	  CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd8;
-      default: CASE_configure_instruction_BITS_88_TO_84_6_1_7_ETC__q43 = 4'd0;
+    case (configure_instruction[89:85])
+      5'd4: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd0;
+      5'd7, 5'd11:
+	  CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd5;
+      5'd8: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd6;
+      5'd9: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd7;
+      5'd10: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd9;
+      5'd12: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd8;
+      5'd13: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd10;
+      5'd15: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd3;
+      5'd16, 5'd18:
+	  CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd4;
+      5'd19: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd2;
+      5'd20: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd11;
+      default: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd1;
     endcase
   end
   always@(configure_instruction)
   begin
-    case (configure_instruction[88:84])
-      5'd5, 5'd11:
-	  CASE_configure_instruction_BITS_88_TO_84_5_1_1_ETC__q44 = 3'd1;
-      5'd13: CASE_configure_instruction_BITS_88_TO_84_5_1_1_ETC__q44 = 3'd2;
-      5'd14, 5'd15:
-	  CASE_configure_instruction_BITS_88_TO_84_5_1_1_ETC__q44 = 3'd3;
-      5'd16: CASE_configure_instruction_BITS_88_TO_84_5_1_1_ETC__q44 = 3'd4;
-      5'd17: CASE_configure_instruction_BITS_88_TO_84_5_1_1_ETC__q44 = 3'd5;
-      default: CASE_configure_instruction_BITS_88_TO_84_5_1_1_ETC__q44 = 3'd0;
+    case (configure_instruction[89:85])
+      5'd6, 5'd12:
+	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd1;
+      5'd14, 5'd19:
+	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd2;
+      5'd15, 5'd16:
+	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd3;
+      5'd17: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd4;
+      5'd18: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd5;
+      default: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd0;
     endcase
   end
 
@@ -4186,7 +4978,7 @@ module mkCompactLanes(CLK,
     results_1 = 48'hAAAAAAAAAAAA;
     results_2 = 48'hAAAAAAAAAAAA;
     results_3 = 48'hAAAAAAAAAAAA;
-    setup = 97'h0AAAAAAAAAAAAAAAAAAAAAAAA;
+    setup = 98'h2AAAAAAAAAAAAAAAAAAAAAAAA;
     subtracted_0 = 47'h2AAAAAAAAAAA;
     subtracted_1 = 47'h2AAAAAAAAAAA;
     subtracted_2 = 47'h2AAAAAAAAAAA;

@@ -1,7 +1,7 @@
 // Saber's functions of one coefficient.
 package Saber;
 
-export Residue, binomial, roundingOffset, rounded;
+export Residue, binomial, rounded;
 
 import Shift :: *;
 
@@ -14,12 +14,8 @@ function Int#(4) binomial(Bit#(12) bits, UInt#(3) half);
    return weight(truncate(bits) & lowBits(half)) - weight(truncate(shiftDown(1, bits, half)));
 endfunction
 
-// AddRound, AddPack and Unpack all add a constant, take away a packed value that is aligned to the top of the
-// modulus, and keep the top bits. This is what they add.
-function Residue roundingOffset(Residue constant, Residue subtrahend, UInt#(4) alignment) =
-   constant - shiftUp(1, subtrahend, alignment);
-
-// The bits above the modulus are left for the packer to drop.
+// AddRound, AddPack and Unpack all add an offset and keep the top bits. The offset is a constant, less a packed value
+// that has been moved to the top of the modulus. The bits above the modulus are left for the packer to drop.
 function Residue rounded(Residue x, Residue offset, UInt#(4) droppedBits) = shiftDown(1, x + offset, droppedBits);
 
 endpackage

@@ -21,6 +21,7 @@ import Footprint :: *;
 import Gatherer :: *;
 import Isa :: *;
 import Lanes :: *;
+import MlKem :: *;
 import Packer :: *;
 import PolyMemory :: *;
 import Rejection :: *;
@@ -152,7 +153,7 @@ module mkCoefficientPipeline#(PipelineParts#(lanes) parts, PipelinePorts#(lanes)
    rule sift (issuedAgo[1]);
       function Bool accepts(Field field) =
          case (job.op)
-            SampleUniform: acceptsUniform(field);
+            SampleUniform: (job.modulus == Kem ? isReduced(truncate(field)) : acceptsUniform(field));
             SampleEta: acceptsEta(etaOf(job), truncate(field));
             default: True;
          endcase;

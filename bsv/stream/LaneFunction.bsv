@@ -6,20 +6,30 @@ package LaneFunction;
 
 export Setup(..), Reading, Writing, Prepared, Signed, Result(..), setupFor, combined, prepare, subtract, conclude;
 
+import Adder :: *;
 import BallSampler :: *;
 import Isa :: *;
+import MlKem :: *;
+import Moduli :: *;
 import Rejection :: *;
 import Rounding :: *;
 import Saber :: *;
+import Shift :: *;
 import Unpacker :: *;
 import Zq :: *;
 
-typedef enum {Centred, Unsigned, TwosComplement, Offset, EtaOffset, Binomial, Ball, Power2, Gamma} Reading
-   deriving (Bits, Eq);
+// How v comes from X, or from the field.
+typedef enum {
+   Plain, Centred, Fraction, Power2, Gamma,
+   Unsigned, TwosComplement, Offset, EtaOffset, Binomial, Ball, Decompressed
+} Reading deriving (Bits, Eq);
+
+// What is packed.
 typedef enum {Value, TopLessValue, Rounded, HighPart, Hint, HintedHighPart} Writing deriving (Bits, Eq);
 
 // All that can be worked out once for a whole instruction.
 typedef struct {
+   Modulus modulus;
    Combine combine;
    Reading reading;
    Writing writing;
@@ -29,7 +39,7 @@ typedef struct {
    UInt#(3) halfWidth;
    Bit#(24) correction;
    Bit#(23) top;
-   // The greatest |v| that passes a check, or the constant that `round` adds.
+   // The greatest |v| that passes a check, or the constant that rounding adds.
    Coeff constant;
    UInt#(4) alignment;
    UInt#(4) droppedBits;
@@ -38,6 +48,9 @@ typedef struct {
 function Setup setupFor(CoefficientInstruction instruction);
    Reading reading =
       case (instruction.op)
+         Pack: Plain;
+         Compress: Fraction;
+         Decompress: Decompressed;
          Unpack, SampleUniform: Unsigned;
          UnpackSigned: TwosComplement;
          UnpackOffset: Offset;
@@ -51,7 +64,7 @@ function Setup setupFor(CoefficientInstruction instruction);
    Writing writing =
       case (instruction.op)
          PackOffset, SampleEta: TopLessValue;
-         Round: Rounded;
+         Round, Compress: Rounded;
          Power2round, Decompose: HighPart;
          Makehint: Hint;
          Usehint: HintedHighPart;
@@ -59,7 +72,12 @@ function Setup setupFor(CoefficientInstruction instruction);
       endcase;
    Gamma2 gamma2 = unpack(lsb(instruction.shift));
    Bit#(24) power = 1 << (reading == TwosComplement ? instruction.inBits : instruction.shift);
+   // Compress rounds a fraction of 12 bits, and Decompress takes a field at the top of 11.
+   UInt#(4) alignedWidth = reading == Decompressed ? 11 : truncate(instruction.shift);
+   UInt#(4) droppedBits = (reading == Fraction ? 12 : truncate(instruction.shift)) - truncate(instruction.outBits);
+   Residue half = truncate(Bit#(14)'(1 << droppedBits) >> 1);
    return Setup {
+      modulus: instruction.modulus,
       combine: instruction.combine,
       reading: reading,
       writing: writing,
@@ -68,24 +86,30 @@ function Setup setupFor(CoefficientInstruction instruction);
       signBit: instruction.inBits - 1,
       halfWidth: truncate(instruction.inBits >> 1),
       correction: case (reading)
-                     Centred: fromInteger(q);
+                     Centred, Unsigned: extend(pack(qOf(instruction.modulus)));
                      TwosComplement: power;
                      default: ~power;
                   endcase,
       top: truncate(power),
-      constant: writing == Hint ? gamma2Of(gamma2) : instruction.constant - (writing == Rounded ? 0 : 1),
-      alignment: truncate(instruction.shift - instruction.inBits),
-      droppedBits: truncate(instruction.shift - instruction.outBits)
+      constant: case (instruction.op)
+                   Makehint: gamma2Of(gamma2);
+                   Compress: unpack(extend(half));
+                   default: (instruction.constant - (writing == Rounded ? 0 : 1));
+                endcase,
+      alignment: alignedWidth - truncate(instruction.inBits),
+      droppedBits: droppedBits
    };
 endfunction
 
 // X. A difference is a sum with the complement, so that both share their adders.
-function Coeff combined(Combine combine, Coeff a, Coeff b);
+function Coeff combined(Setup setup, Coeff a, Coeff b);
+   Combine combine = setup.combine;
+   Bit#(24) modulus = extend(pack(qOf(setup.modulus)));
    Bool subtracts = combine == Difference;
    Bit#(24) left = combine == None ? 0 : extend(pack(a));
    Bit#(24) right = subtracts ? ~extend(pack(b)) : (combine == Sum ? extend(pack(b)) : 0);
-   Bit#(24) raw = truncateLSB({left, 1'b1} + {right, pack(subtracts)});
-   Bit#(24) corrected = raw + (subtracts ? fromInteger(q) : fromInteger(2 ** 24 - q));
+   Bit#(24) raw = addOntoWithCarry(left, right, subtracts);
+   Bit#(24) corrected = addOntoWithCarry(raw, subtracts ? modulus : ~modulus, !subtracts);
    return unpack(truncate((subtracts ? msb(raw) == 1 : msb(corrected) == 0) ? corrected : raw));
 endfunction
 
@@ -99,7 +123,9 @@ typedef struct {
 
 // An offset is top - f, which is ~f - ~top.
 function Prepared prepare(Setup setup, Coeff x, Field f);
+   Bool kem = setup.modulus == Kem;
    Trit trit = unpack(truncate(f));
+   Residue aligned = shiftUp(1, truncate(f), setup.alignment);
    Bit#(24) minuend =
       case (setup.reading)
          Unsigned, TwosComplement: extend(f[22:0]);
@@ -107,18 +133,21 @@ function Prepared prepare(Setup setup, Coeff x, Field f);
          EtaOffset: ~extend(etaOffset(setup.eta, truncate(f)));
          Binomial: signExtend(pack(binomial(truncate(f), setup.halfWidth)));
          Ball: signExtend(pack(trit));
+         Decompressed: extend(decompressed(truncate(aligned)));
+         Fraction: extend(fractionOfQ(truncate(pack(x))));
          default: extend(pack(x));
       endcase;
    UInt#(10) high =
       case (setup.reading)
-         Centred: (x > fromInteger(div(q - 1, 2)) ? 1 : 0);
+         Centred: (x > qOf(setup.modulus) >> 1 ? 1 : 0);
+         Unsigned: (kem && !isReduced(truncate(f)) ? 1 : 0);
          TwosComplement: unpack(extend(f[setup.signBit]));
          Offset, EtaOffset: 1;
          Power2: power2RoundHigh(x);
          Gamma: extend(decomposeHigh(setup.gamma2, x));
          default: 0;
       endcase;
-   Residue side = roundingOffset(truncate(pack(setup.constant)), truncate(f), setup.alignment);
+   Residue side = truncate(pack(setup.constant)) - aligned;
    if (setup.writing != Rounded) side[0] = pack(f[5:0] != 0);
    return Prepared {minuend: minuend, high: high, side: side};
 endfunction
@@ -150,6 +179,7 @@ function Result conclude(Setup setup, Signed s);
    Bit#(23) low = truncate(pack(s.v));
    // The complement of a negative v is |v| - 1. The sign, as the lowest bit, makes up for that.
    Bool tooLarge = {s.v < 0 ? ~low : low, msb(s.v)} > {pack(setup.constant), 1'b0};
+   Bool wasReduced = setup.reading == Unsigned && lsb(s.high) == 1;
    Bool fieldIsSet = s.side[0] == 1;
    Bit#(23) field =
       case (setup.writing)
@@ -160,7 +190,8 @@ function Result conclude(Setup setup, Signed s);
          HintedHighPart: extend(pack(useHint(setup.gamma2, truncate(s.high), s.v, fieldIsSet)));
          default: low;
       endcase;
-   return Result {coefficient: addQIfNegative(s.v), field: extend(field), tooLarge: tooLarge};
+   Coeff coefficient = unpack(addOnto(low, s.v < 0 ? pack(qOf(setup.modulus)) : 0));
+   return Result {coefficient: coefficient, field: extend(field), tooLarge: tooLarge || wasReduced};
 endfunction
 
 endpackage

@@ -53,7 +53,7 @@ module mkLanes(Lanes#(lanes));
    for (Integer i = 0; i < valueOf(lanes); i = i + 1) begin
       (* fire_when_enabled, no_implicit_conditions *)
       rule combineStep (operands[i].wget matches tagged Valid {.a, .b});
-         xs[i] <= combined(setup.combine, a, b);
+         xs[i] <= combined(setup, a, b);
       endrule
 
       (* fire_when_enabled, no_implicit_conditions *)
