@@ -1,0 +1,107 @@
+// The gatherer and SampleInBall, on crafted streams with long runs of rejections.
+package SamplingBench;
+
+import ConfigReg :: *;
+import RegFile :: *;
+import StmtFSM :: *;
+import Vector :: *;
+
+import BallSampler :: *;
+import ClearedReg :: *;
+import Gatherer :: *;
+import Sponge :: *;
+import Stimulus :: *;
+import Testing :: *;
+import Unpacker :: *;
+
+// Accepted fields count upwards, so the rows must too. One stretch in four has none.
+module mkGathererTest#(Gatherer#(lanes) gatherer)(Stmt);
+   Reg#(UInt#(16)) step <- mkReg(0);
+   Reg#(Field) sent <- mkReg(0);
+   Reg#(Field) received <- mkReg(0);
+
+   return seq
+      while (step < 2000) action
+         step <= step + 1;
+         Vector#(lanes, Bool) accepted = step % 256 < 64 || step == 1999 ? replicate(False) : unpack(noise(step)[valueOf(lanes) - 1:0]);
+         Vector#(lanes, Field) fields = replicate('1);
+         Field next = sent;
+         for (Integer i = 0; i < valueOf(lanes); i = i + 1)
+            if (accepted[i]) begin
+               fields[i] = next;
+               next = next + 1;
+            end
+         gatherer.put(fields, accepted);
+         sent <= next;
+         if (gatherer.hasRow) begin
+            for (Integer i = 0; i < valueOf(lanes); i = i + 1) expectEqual("field", gatherer.row[i], received + fromInteger(i));
+            received <= received + fromInteger(valueOf(lanes));
+         end
+      endaction
+      expectEqual("fields given", received, sent - sent % fromInteger(valueOf(lanes)));
+   endseq;
+endmodule
+
+// Even trials draw from the top 64 indices, where draws repeat and hit i itself. Every trial starts with 160 bytes of
+// FF, which all but the last step reject.
+function Bit#(64) streamLane(UInt#(8) trial, UInt#(16) lane) =
+   lane >= 1 && lane <= 20 ? '1 : noise(UInt#(24)'(unpack({pack(trial), pack(lane)}))) | (trial % 2 == 0 ? 64'hC0C0C0C0C0C0C0C0 : 0);
+
+module mkBallTest#(Maybe#(WipeStep) wipeStep)(Stmt);
+   Bit#(64) random <- mkNoise;
+   Reg#(UInt#(8)) trial <- mkConfigReg(0);
+   Reg#(UInt#(16)) lanesTaken <- mkConfigReg(0);
+   PulseWire taken <- mkPulseWire;
+   PulseWire rewinding <- mkPulseWire;
+   BallSampler#(4) ball <- mkBallSampler(
+      interface SpongeOutput;
+         method Bool ready = random[2:0] != 0;
+         method Bit#(64) lane = streamLane(trial, lanesTaken);
+         method Action next = taken.send;
+      endinterface, wipeStep);
+
+   RegFile#(UInt#(8), Trit) expected <- mkRegFileFull;
+   Reg#(UInt#(9)) i <- mkReg(0);
+   Reg#(UInt#(16)) position <- mkReg(0);
+   UInt#(9) tau = 1 + 9 * extend(trial % 8);
+   UInt#(8) drawn = unpack(truncate(streamLane(trial, position / 8) >> (8 * (position % 8))));
+
+   rule follow;
+      lanesTaken <= rewinding ? 0 : lanesTaken + (taken ? 1 : 0);
+   endrule
+
+   return seq
+      for (trial <= 0; trial < 24; trial <= trial + 1) seq
+         for (i <= 0; i < 256; i <= i + 1) expected.upd(truncate(i), 0);
+         position <= 8;
+         for (i <= 256 - tau; i < 256; i <= i + 1) seq
+            while (extend(drawn) > i) position <= position + 1;
+            expected.upd(truncate(i), expected.sub(drawn));
+            expected.upd(drawn, streamLane(trial, 0)[i + tau - 256] == 1 ? -1 : 1);
+            position <= position + 1;
+         endseq
+         action rewinding.send; i <= 0; endaction
+         ball.start(truncate(tau));
+         while (i < 256)
+            if (ball.hasRow) action
+               for (Integer lane = 0; lane < 4; lane = lane + 1)
+                  expectEqual("coefficient of c", ball.row[lane], expected.sub(truncate(i) + fromInteger(lane)));
+               i <= i + 4;
+            endaction
+            else noAction;
+      endseq
+   endseq;
+endmodule
+
+module mkSamplingBench(Empty);
+   Maybe#(WipeStep) wipeStep <- mkStartingWipe;
+   Gatherer#(4) narrow <- mkGatherer(isValid(wipeStep));
+   Gatherer#(8) wide <- mkGatherer(isValid(wipeStep));
+   Stmt narrowTest <- mkGathererTest(narrow);
+   Stmt wideTest <- mkGathererTest(wide);
+   Stmt ballTest <- mkBallTest(wipeStep);
+   mkWatchdog(100000);
+   mkAutoFSM(seq await(!isValid(wipeStep)); narrowTest; wideTest; ballTest; pass; endseq);
+endmodule
+
+endpackage

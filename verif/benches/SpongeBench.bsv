@@ -1,0 +1,67 @@
+// The sponge, at one and at two rounds a cycle, on NIST's example messages: the empty one, and 200 bytes of A3.
+package SpongeBench;
+
+import BuildVector :: *;
+import StmtFSM :: *;
+import Vector :: *;
+
+import Isa :: *;
+import Sponge :: *;
+import Testing :: *;
+
+// Lengths are in lanes. `first` and `last` are the output's first and last lanes.
+typedef struct {
+   HashFunction hash;
+   UInt#(8) absorbed;
+   UInt#(8) squeezed;
+   Bit#(64) first;
+   Bit#(64) last;
+} Case;
+
+Vector#(8, Case) cases = vec(
+   Case {hash: Sha3_256, absorbed: 0, squeezed: 4, first: 64'h66D71EBFF8C6FFA7, last: 64'h4A43F8804B0AD882},
+   Case {hash: Sha3_512, absorbed: 0, squeezed: 8, first: 64'hC59A3AA2CC739FA6, last: 64'h26CD1D2886857501},
+   Case {hash: Shake128, absorbed: 0, squeezed: 64, first: 64'h7D828FE8A42B9C7F, last: 64'h6F0B2997BE451AA4},
+   Case {hash: Shake256, absorbed: 0, squeezed: 64, first: 64'h138DA80B2BDDB946, last: 64'h2A7FE2578F4A068A},
+   Case {hash: Sha3_256, absorbed: 25, squeezed: 4, first: 64'h0703C2C5DE8AF379, last: 64'h8717E39DBDA15FC6},
+   Case {hash: Sha3_512, absorbed: 25, squeezed: 8, first: 64'hB1A88420D2FA6DE7, last: 64'h00BAE81C5A54F66D},
+   Case {hash: Shake128, absorbed: 25, squeezed: 64, first: 64'h6B9494B5D2B81A13, last: 64'h39643B64119569C0},
+   Case {hash: Shake256, absorbed: 25, squeezed: 64, first: 64'h04AA41D10E928ACD, last: 64'hEBBEA09771769D95});
+
+module mkSpongeTest#(Sponge#(rounds) sponge)(Stmt);
+   Reg#(UInt#(4)) number <- mkReg(0);
+   Reg#(UInt#(8)) lane <- mkReg(0);
+   Case current = cases[number];
+
+   return seq
+      sponge.wipe;
+      // Each restart cuts short the permutation that ran ahead of the case before.
+      for (number <= 0; number < 8; number <= number + 1) seq
+         sponge.in.restart(current.hash);
+         for (lane <= 0; lane <= current.absorbed; lane <= lane + 1) action
+            await(sponge.in.canAbsorb);
+            Bool padding = lane == current.absorbed;
+            sponge.in.absorb(padding ? extend(paddingByte(current.hash)) : 64'hA3A3A3A3A3A3A3A3, padding ? EndOfInput : NextLane);
+         endaction
+         for (lane <= 1; lane <= current.squeezed; lane <= lane + 1) action
+            await(sponge.out.ready);
+            if (lane == 1) expectEqual("first lane", sponge.out.lane, current.first);
+            if (lane == current.squeezed) expectEqual("last lane", sponge.out.lane, current.last);
+            sponge.out.next;
+         endaction
+      endseq
+      sponge.wipe;
+      expectEqual("output after a wipe", tuple2(sponge.out.ready, sponge.out.lane), tuple2(False, 0));
+   endseq;
+endmodule
+
+module mkSpongeBench(Empty);
+   Sponge#(1) single <- mkSponge;
+   Sponge#(2) double <- mkSponge;
+   Stmt singleTest <- mkSpongeTest(single);
+   Stmt doubleTest <- mkSpongeTest(double);
+   mkWatchdog(10000);
+   mkAutoFSM(seq singleTest; doubleTest; pass; endseq);
+endmodule
+
+endpackage
