@@ -176,7 +176,6 @@ OPERATIONS: Mapping[str, Operation] = {
     for code, entry in enumerate(table["instruction"], start=1)
     for operation in [_operation(format, code, entry, table["operands"])]
 }
-PAPER_TABLE: Mapping[str, tuple[int, str]] = {name: (row[0], row[1]) for name, row in _TABLES["paper"].items()}
 
 
 def operations_of(format: Format) -> list[Operation]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from importlib import resources
 
 from .._description import (
     ENUMS,
@@ -10,7 +12,6 @@ from .._description import (
     MACHINE,
     MODULI,
     OPERATION_BITS,
-    PAPER_TABLE,
     VERSION,
     WORD_BITS,
     Engine,
@@ -64,6 +65,7 @@ operation or a field's value is not listed here, or if a bit above its last fiel
 
 
 def render() -> str:
+    paper = tomllib.loads(resources.files(__package__).joinpath("paper.toml").read_text(encoding="utf-8"))
     overview = [
         (f"[{f.name}](#{f.name.lower()})", f.code, _ENGINES[f.engine], len(operations_of(f)), f.bits) for f in FORMATS
     ]
@@ -74,7 +76,7 @@ def render() -> str:
         "## Counterparts of the paper's instructions",
         "These are the entries of Table 2 of Aikata et al. Work without multiplications is in Set-1 here, also where\n"
         "the paper has it in Set-2, so that it takes none of the multipliers' time.",
-        _table(("In the paper", "Its set", "Here"), [(name, *row) for name, row in PAPER_TABLE.items()]),
+        _table(("In the paper", "Its set", "Here"), [(name, *row) for name, row in paper.items()]),
     ]
     return "\n\n".join(parts) + "\n"
 
