@@ -96,6 +96,12 @@ def test_what_a_conditional_move_may_keep_is_live_at_an_exit(build):
     assert model.run(image, {"x": b"\x55" * 1280}).outputs["y"] == bytes(1280)
 
 
+def test_a_check_does_not_pass_an_exit_whose_target_adds_to_the_same_flag(build):
+    tail = 'compare x[0], y[0], g\nout: compare x[0], x[1], g\nrefuse g, "no"\nhalt'
+    image = build(CHECKED + ".flag g\n" + tail, schedule=True)
+    assert model.run(image, {"x": b"\x55" * 1280}).passed
+
+
 def test_a_producer_that_could_run_far_ahead_is_held_back_and_still_overlaps(build):
     source = HEAD + ".for i in 0..80\n unpack a, x[0], 10\n ntt a\n intt a\n check a, below=9, flag=f\n.end\nhalt"
     order = mnemonics(build(source, schedule=True))
