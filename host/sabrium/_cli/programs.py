@@ -1,4 +1,4 @@
-"""The commands for a user's own programs: asm and run."""
+"""The commands for a user's own programs: asm, disasm and run."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
@@ -9,9 +9,9 @@ import typer
 
 import sabrium
 from sabrium import InvalidInput
-from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble
+from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble, disassemble
 
-from .inputs import open_message, read_file
+from .inputs import STANDARD_STREAM, open_message, read_file
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
 from .terminal import counted
@@ -21,6 +21,20 @@ _DEFAULT_CYCLE_LIMIT = 2_000_000  # some seconds of simulation, and many times t
 Defines = Annotated[
     list[str] | None,
     typer.Option("--define", "-D", metavar="NAME=VALUE", help="Override a .default constant. May be repeated."),
+]
+InputFiles = Annotated[
+    list[str] | None, typer.Option("--input", "-i", metavar="NAME=FILE", help="Read a declared input from a file.")
+]
+MessageFile = Annotated[
+    Path | None, typer.Option("--message", "-m", metavar="FILE", help="What absorb.message reads; - is standard input.")
+]
+DualIssue = Annotated[bool, typer.Option(help="Let the two engines work at once.")]
+CycleLimit = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        help=f"Stop after so many cycles; 0 is no limit.  [default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message]",
+    ),
 ]
 
 
@@ -74,6 +88,24 @@ def asm(
     outputs.write(image.to_bytes())
 
 
+def disasm(
+    image: Annotated[Path, typer.Argument(metavar="IMAGE", help="The image.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the source; - is standard output.")
+    ] = STANDARD_STREAM,
+    force: Force = False,
+) -> None:
+    """Turn an image into source that assembles to it."""
+    try:
+        source = disassemble(Image.from_bytes(read_file(image, "image")))
+    except ImageError as error:
+        raise InvalidInput(f"{image}: {error}") from None
+    if output == STANDARD_STREAM:
+        print(source, end="")
+    else:
+        Outputs(Output(output, "source", text=True), inputs=[image], force=force).write(source.encode())
+
+
 def load_program(program: Path, defines: Mapping[str, int]) -> Image:
     if _is_source(program):
         return assemble(program, defines)
@@ -112,28 +144,30 @@ def read_inputs(image: Image, files: Mapping[Buffer, Path]) -> dict[str, bytes]:
     return inputs
 
 
+def check_message(image: Image, message: Path | None) -> None:
+    if image.reads_message != (message is not None):
+        raise InvalidInput(
+            "the program needs --message FILE" if image.reads_message else "the program reads no message"
+        )
+
+
+def chosen_cycle_limit(cycle_limit: int | None, message: Path | None) -> int:
+    if cycle_limit is None:
+        return 0 if message else _DEFAULT_CYCLE_LIMIT
+    return cycle_limit
+
+
 def run(
     program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="Assembly source (.sasm) or an image.")],
     define: Defines = None,
-    input_files: Annotated[
-        list[str] | None, typer.Option("--input", "-i", metavar="NAME=FILE", help="Read a declared input from a file.")
-    ] = None,
+    input_files: InputFiles = None,
     output_files: Annotated[
         list[str] | None,
         typer.Option("--output", "-o", metavar="NAME=FILE", help="Write a declared output to a file, not as hex."),
     ] = None,
-    message: Annotated[
-        Path | None,
-        typer.Option("--message", "-m", metavar="FILE", help="What absorb.message reads; - is standard input."),
-    ] = None,
-    dual_issue: Annotated[bool, typer.Option(help="Let the two engines work at once.")] = True,
-    cycle_limit: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            help=f"Stop after so many cycles; 0 is no limit.  [default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message]",
-        ),
-    ] = None,
+    message: MessageFile = None,
+    dual_issue: DualIssue = True,
+    cycle_limit: CycleLimit = None,
     force: Force = False,
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,
@@ -148,17 +182,13 @@ def run(
         assigned_files(image, Direction.OUTPUT, output_files),
     )
     inputs = read_inputs(image, sources)
-    if image.reads_message != (message is not None):
-        raise InvalidInput(
-            "the program needs --message FILE" if image.reads_message else "the program reads no message"
-        )
+    check_message(image, message)
     outputs = Outputs(
         *(Output(path, f"output {buffer.name}", buffer.secret) for buffer, path in targets.items()),
         inputs=[program, *sources.values(), *([message] if message else [])],
         force=force,
     )
-    if cycle_limit is None:
-        cycle_limit = 0 if message else _DEFAULT_CYCLE_LIMIT
+    cycle_limit = chosen_cycle_limit(cycle_limit, message)
     try:
         with (
             open_message(message) if message else nullcontext() as stream,
