@@ -11,7 +11,7 @@ import Multiplier :: *;
 import Zq :: *;
 
 //                   top            bottom
-// MultiplyOnly      unspecified    w * y
+// MultiplyOnly      -w * y         w * y
 // CooleyTukey       x - w * y      x + w * y
 // GentlemanSande    (x + y) / 2    w * (y - x)
 typedef enum {MultiplyOnly, CooleyTukey, GentlemanSande} ButterflyMode deriving (Bits, Eq, FShow);
@@ -33,8 +33,11 @@ function Bit#(24) halve(Bit#(24) sum) = addOnto(sum >> 1, lsb(sum) == 1 ? fromIn
 (* synthesize, no_default_reset *)
 module mkButterfly(Butterfly);
    Multiplier multiplier <- mkMultiplier;
-   DelayLine#(Bit#(24)) bypass <- mkDelayLine(multiplierLatency);
-   DelayLine#(Bool) combines <- mkDelayLine(multiplierLatency);
+   DelayLine#(Bit#(24)) bypass <- mkDelayLine(multiplierLatency - 1);
+   DelayLine#(ButterflyMode) modes <- mkDelayLine(multiplierLatency - 1);
+   // What meets the product. Clearing it here keeps it out of the shift-register LUT, whose output is slow.
+   Reg#(Bit#(24)) bypassed <- mkRegU;
+   Reg#(Bool) combines <- mkRegU;
    Reg#(Coeff) topResult <- mkRegU;
    Reg#(Coeff) bottomResult <- mkRegU;
 
@@ -42,11 +45,14 @@ module mkButterfly(Butterfly);
       Bool inverse = mode == GentlemanSande;
       multiplier.step(subMod(y, inverse ? x : 0), w);
       bypass.shift(halve(addOnto(extend(pack(x)), extend(pack(inverse ? y : x)))));
-      combines.shift(mode == CooleyTukey);
+      modes.shift(mode);
+
+      bypassed <= modes.out == MultiplyOnly ? 0 : bypass.out;
+      combines <= modes.out != GentlemanSande;
 
       Bit#(24) product = extend(pack(multiplier.product));
-      topResult <= addQIfNegative(unpack(bypass.out - (combines.out ? product : 0)));
-      bottomResult <= addMod(multiplier.product, combines.out ? unpack(truncate(bypass.out)) : 0);
+      topResult <= addQIfNegative(unpack(bypassed - (combines ? product : 0)));
+      bottomResult <= addMod(multiplier.product, combines ? unpack(truncate(bypassed)) : 0);
    endmethod
 
    method Coeff top = topResult;

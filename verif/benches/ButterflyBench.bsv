@@ -34,7 +34,7 @@ typedef struct {
 function Action checkButterfly(Operands o, Coeff top, Coeff bottom) = action
    let product = wide(reduce(wide(o.w) * wide(o.y)));
    match {.expectedTop, .expectedBottom} = case (o.mode)
-      MultiplyOnly: tuple2(top, reduce(product));
+      MultiplyOnly: tuple2(reduce(wideQ - product), reduce(product));
       CooleyTukey: tuple2(reduce(wide(o.x) + wideQ - product), reduce(wide(o.x) + product));
       GentlemanSande:
          tuple2(half(reduce(wide(o.x) + wide(o.y))), reduce(wide(o.w) * (wide(o.y) + wideQ - wide(o.x))));
