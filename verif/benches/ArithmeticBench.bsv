@@ -77,11 +77,15 @@ Vector#(CaseCount, Case) cases = vec(
 Vector#(16, ArithmeticOp) randomOps =
    vec(Ntt, Intt, Mul, Mul, Mac, Mac, Mac, Msub, Msub, Msub, Add, Sub, Sub, Scale, ScaleAdd, ScaleAdd);
 
+(* noinline *)
+function Case caseAt(UInt#(8) number) = cases[number];
+
 typedef 16 LongestRun;
+Integer randomCases = 3 * valueOf(LongestRun);
 
 (* synthesize *)
 module mkArithmeticBench(Empty);
-   mkWatchdog(2_000_000);
+   mkWatchdog(1_000_000);
    Rig compact <- mkCompactRig;
    Rig fast <- mkFastRig;
    Vector#(2, Rig) rigs = vec(compact, fast);
@@ -92,7 +96,10 @@ module mkArithmeticBench(Empty);
    Reg#(UInt#(5)) runLength <- mkReg(0);
    Vector#(2, Reg#(UInt#(5))) submitted <- replicateM(mkRegU);
    Reg#(UInt#(8)) nextCase <- mkReg(0);
+   Reg#(UInt#(8)) runNumber <- mkRegU;
+   Reg#(Bool) runIsComplete <- mkRegU;
    Reg#(UInt#(16)) n <- mkRegU;
+   Bool wiped = runNumber == 0;
 
    // The multiplication hides that successive states are shifts of each other.
    Bit#(32) random = reverseBits(lfsr.value * 32'h9E3779B1) * 32'h85EBCA6B;
@@ -132,39 +139,21 @@ module mkArithmeticBench(Empty);
       endaction
    endseq;
 
-   function Stmt compareWith(Coeff expected) = seq
+   Stmt compare = seq
       for (n <= 0; n < 8 * 256; n <= n + 1) seq
          action
             for (Integer r = 0; r < 2; r = r + 1) rigs[r].request(slot, index);
          endaction
          noAction;
          action
-            expectEqual("slot, index and value at four lanes",
-                        tuple3(slot, index, compact.response(index)), tuple3(slot, index, expected));
-            expectEqual("slot, index and value at eight lanes",
-                        tuple3(slot, index, fast.response(index)), tuple3(slot, index, expected));
+            let expected = tuple3(slot, index, wiped ? 0 : reference.get(slot, index));
+            expectEqual("slot, index, value at four lanes", tuple3(slot, index, compact.response(index)), expected);
+            expectEqual("slot, index, value at eight lanes", tuple3(slot, index, fast.response(index)), expected);
          endaction
       endseq
    endseq;
 
-   Stmt runAndCompare = seq
-      launch;
-      await(compact.idle && fast.idle);
-      compareWith(reference.get(slot, index));
-   endseq;
-
-   function Case randomCase;
-      let i = instruction(randomOps[random[31:28]], slots[random[27:25]], slots[random[24:22]], slots[random[21:19]],
-                          slots[random[18:16]], randomCoeff);
-      return Case {instruction: i, cycles: replicate(0), endsRun: False};
-   endfunction
-
-   mkAutoFSM(seq
-      // A wipe in the middle of a transform, after which everything else must work.
-      fill;
-      append(timed(Ntt, 0, 8, 0, 0, 0, 0));
-      launch;
-      delay(100);
+   Stmt wipe = seq
       n <= 0;
       while (n < 2048) action
          for (Integer r = 0; r < 2; r = r + 1) begin
@@ -173,21 +162,34 @@ module mkArithmeticBench(Empty);
          end
          n <= n + 1;
       endaction
-      compareWith(0);
+   endseq;
 
-      fill;
-      for (nextCase <= 0; nextCase < fromInteger(valueOf(CaseCount)); nextCase <= nextCase + 1) seq
-         append(cases[nextCase]);
-         if (cases[nextCase].endsRun) runAndCompare;
-      endseq
+   function Case randomCase;
+      let i = instruction(randomOps[random[31:28]], slots[random[27:25]], slots[random[24:22]], slots[random[21:19]],
+                          slots[random[18:16]], randomCoeff);
+      return Case {instruction: i, cycles: replicate(0), endsRun: runLength == fromInteger(valueOf(LongestRun) - 1)};
+   endfunction
 
-      repeat (4) seq
+   // The first run is cut short by a wipe, the next ones come from `cases`, and the last ones are random.
+   mkAutoFSM(seq
+      for (runNumber <= 0; nextCase < fromInteger(valueOf(CaseCount) + randomCases); runNumber <= runNumber + 1) seq
          fill;
-         while (runLength < fromInteger(valueOf(LongestRun))) action
-            append(randomCase);
+         runIsComplete <= False;
+         while (!runIsComplete) action
+            let c = wiped ? ending(timed(Ntt, 0, 8, 0, 0, 0, 0))
+                  : nextCase < fromInteger(valueOf(CaseCount)) ? caseAt(nextCase) : randomCase;
+            append(c);
+            runIsComplete <= c.endsRun;
+            if (!wiped) nextCase <= nextCase + 1;
             lfsr.next;
          endaction
-         runAndCompare;
+         launch;
+         if (wiped) seq
+            delay(100);
+            wipe;
+         endseq
+         await(compact.idle && fast.idle);
+         compare;
       endseq
       pass;
    endseq);

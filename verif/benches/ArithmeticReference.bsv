@@ -5,6 +5,7 @@ package ArithmeticReference;
 export Reference(..), mkReference;
 
 import RegFile :: *;
+import Vector :: *;
 
 import Isa :: *;
 import Zq :: *;
@@ -35,21 +36,32 @@ endfunction
 
 Coeff inverseOf256 = fromInteger(q - div(q - 1, 256));
 
-typedef enum {Idle, Begin, Evaluate, Finish, Store} Phase deriving (Bits, Eq);
+typedef enum {Idle, Gather, Begin, Evaluate, Finish, Store} Phase deriving (Bits, Eq);
 
+(* synthesize *)
 module mkReference(Reference);
    RegFile#(Tuple2#(Slot, UInt#(8)), Coeff) slots <- mkRegFileFull;
+   // A transform's terms, highest degree first, sixteen to a word so that Horner's rule takes few cycles.
+   RegFile#(UInt#(4), Vector#(16, Coeff)) terms <- mkRegFileFull;
    RegFile#(UInt#(8), Coeff) result <- mkRegFileFull;
    Reg#(Phase) phase <- mkReg(Idle);
    Reg#(ArithmeticInstruction) i <- mkRegU;
    Reg#(UInt#(8)) index <- mkReg(0);
-   Reg#(UInt#(8)) term <- mkReg(255);
+   Reg#(UInt#(4)) word <- mkReg(0);
    Reg#(Coeff) point <- mkRegU;
    Reg#(Coeff) sum <- mkRegU;
 
    function Coeff at(Slot slot) = slots.sub(tuple2(slot, index));
 
    // NTT(a)[n] = a(zeta^(2 reversed(n) + 1)), and so a[n] = zeta^-n / 256 * sum of NTT(a)[reversed(k)] zeta^(-2nk).
+   rule gather (phase == Gather);
+      UInt#(4) address = truncate(index >> 4);
+      let term = slots.sub(tuple2(i.a, i.op == Ntt ? 255 - index : reversed(255 - index)));
+      terms.upd(address, shiftInAtN(terms.sub(address), term));
+      index <= index + 1;
+      if (index == 255) phase <= Begin;
+   endrule
+
    rule choosePoint (phase == Begin);
       point <= zetaTo(i.op == Ntt ? 2 * extend(reversed(index)) + 1 : 0 - 2 * extend(index));
       sum <= 0;
@@ -57,14 +69,10 @@ module mkReference(Reference);
    endrule
 
    rule evaluate (phase == Evaluate);
-      Coeff next = sum;
-      for (Integer k = 0; k < 4; k = k + 1) begin
-         let degree = term - fromInteger(k);
-         next = plus(times(next, point), slots.sub(tuple2(i.a, i.op == Ntt ? degree : reversed(degree))));
-      end
-      sum <= next;
-      term <= term - 4;
-      if (term == 3) phase <= Finish;
+      function Coeff horner(Coeff higher, Coeff term) = reduce(extend(higher) * extend(point) + extend(term));
+      sum <= foldl(horner, sum, terms.sub(word));
+      word <= word + 1;
+      if (word == 15) phase <= Finish;
    endrule
 
    rule finish (phase == Finish);
@@ -94,7 +102,7 @@ module mkReference(Reference);
 
    method Action execute(ArithmeticInstruction next) if (phase == Idle);
       i <= next;
-      phase <= Begin;
+      phase <= Gather;
    endmethod
 endmodule
 
