@@ -10,7 +10,11 @@ import sabrium
 from sabrium._cli import figures
 from sabrium._cli.cases import Case, Sample
 from sabrium._cli.floor import floor_cycles
-from sabrium._cli.measure import SchemeBench
+from sabrium._cli.measure import OPERATIONS, SchemeBench, SigningMean, verdicts
+
+
+def unseen(amount):
+    """Progress that is not shown."""
 
 
 def made_up_bench(attempts_of):
@@ -21,15 +25,15 @@ def made_up_bench(attempts_of):
         for case in cases:
             numbers.append(case.number)
             cycles, attempts = 1000 + case.number, attempts_of(case.number)
-            once = Sample(cycles, 2 * cycles, 7, 9, 0)
-            yield {"keygen": once, "sign": Sample(cycles * attempts, 4 * cycles, 7, 9, attempts), "verify": once}
+            once = Sample(cycles, 0, 2 * cycles)
+            yield {"keygen": once, "sign": Sample(cycles * attempts, attempts, 4 * cycles), "verify": once}
 
-    return SchemeBench("dilithium2", "compact", run_cases, lambda: None), numbers
+    return SchemeBench("dilithium2", "compact", run_cases), numbers
 
 
 def test_signing_takes_the_first_cases_that_need_one_attempt():
     bench, numbers = made_up_bench(lambda number: 1 if number % 4 == 3 else 2)
-    rows = {row.operation: row for row in bench.rows(5)}
+    rows = {row.operation: row for row in bench.rows(5, unseen)}
     assert (rows["keygen"].cycles, rows["keygen"].saving_percent) == (1002, 50)
     assert (rows["sign"].cycles, rows["sign"].saving_percent) == (1011, 75)  # the median of cases 3, 7, 11, 15, 19
     assert numbers == list(range(20))
@@ -38,8 +42,8 @@ def test_signing_takes_the_first_cases_that_need_one_attempt():
 @pytest.mark.parametrize(("signatures", "attempts", "cycles"), [(2, 1.5, 1500.5), (4, 1.5, 1502)])
 def test_the_mean_counts_every_attempt_of_the_first_cases(signatures, attempts, cycles):
     bench, numbers = made_up_bench(lambda number: 1 if number % 2 else 2)
-    bench.rows(2 if signatures == 2 else 1)
-    mean = bench.signing_mean(signatures)
+    bench.rows(2 if signatures == 2 else 1, unseen)
+    mean = bench.signing_mean(signatures, unseen)
     assert (mean.attempts, mean.cycles) == (attempts, cycles)
     assert numbers == list(range(4))
 
@@ -47,13 +51,28 @@ def test_the_mean_counts_every_attempt_of_the_first_cases(signatures, attempts, 
 def test_the_search_for_first_attempts_ends():
     bench, _ = made_up_bench(lambda number: 2)
     with pytest.raises(sabrium.Error, match="first attempt"):
-        bench.rows(1)
+        bench.rows(1, unseen)
 
 
-@pytest.mark.parametrize(("scheme", "seed_size"), [("saber", 96), ("dilithium3", 32)])
-def test_a_case_draws_from_shake256_of_its_number(scheme, seed_size):
-    stream = hashlib.shake_256(b"\x02\x01\0\0").digest(seed_size + 32)
-    assert Case(scheme, 258).inputs() == (stream[:seed_size], stream[seed_size:])
+@pytest.mark.parametrize(("signatures", "cycles", "met"), [(1000, 500, True), (1000, 500.1, False), (999, 900, None)])
+def test_only_a_mean_of_a_thousand_is_judged(signatures, cycles, met):
+    mean = SigningMean("dilithium2", signatures, cycles, 4.25, goal_cycles=500)
+    assert verdicts([], [mean])["signing_mean_goals_met"].holds is met
+
+
+@pytest.mark.parametrize(
+    ("scheme", "key_seed", "signing_seed"), [("saber", 96, 0), ("dilithium3", 32, 0), ("ml-dsa-44", 32, 32)]
+)
+def test_a_case_draws_from_shake256_of_its_number(scheme, key_seed, signing_seed):
+    stream, case = hashlib.shake_256(b"\x02\x01\0\0").digest(key_seed + signing_seed + 32), Case(scheme, 258)
+    assert case.inputs() == (stream[:key_seed], stream[-32:])
+    assert case.signing_seed() == stream[key_seed:-32]
+
+
+def test_every_operation_has_a_goal_above_its_floor():
+    for name, scheme in sabrium.SCHEMES.items():
+        for operation in OPERATIONS[scheme.kind]:
+            assert figures.cycle_goal("compact", name, operation) > floor_cycles(name, operation, 4, 1)
 
 
 @pytest.mark.parametrize(
@@ -65,36 +84,54 @@ def test_a_case_draws_from_shake256_of_its_number(scheme, seed_size):
         ("dilithium2", [3072, 10240, 4608], [2568, 2640, 2376]),
         ("dilithium3", [4736, 14784, 6912], [4512, 4440, 4176]),
         ("dilithium5", [7424, 20928, 10240], [7944, 7848, 7464]),
+        ("ml-dsa-65", [4736, 14784, 6912], [4512, 4440, 4176]),
+        ("ml-kem-512", [1408, 1888, 2816], [648, 624, 624]),
+        ("ml-kem-768", [2496, 3104, 4384], [1032, 1056, 1056]),
+        ("ml-kem-1024", [3840, 4576, 6208], [1656, 1680, 1680]),
     ],
 )
 def test_the_floor_is_set_by_the_scarcer_resource(scheme, multiplier_bound, keccak_bound):
     def floors(butterflies, keccak_rounds):
-        return [floor_cycles(scheme, name, butterflies, keccak_rounds) for name in figures.PAPER_CYCLES[scheme]]
+        operations = OPERATIONS[sabrium.SCHEMES[scheme].kind]
+        return [floor_cycles(scheme, name, butterflies, keccak_rounds) for name in operations]
 
     assert floors(4, 1000) == multiplier_bound
     assert floors(1000, 1) == keccak_bound
 
 
 def test_the_core_beats_the_paper(tmp_path):
-    outcome = Cli(tmp_path)("bench --cases 1 --signatures 2 --json")
-    assert outcome.status == 0, outcome.err
+    schemes = " ".join(f"--scheme {name}" for name in figures.PAPER_CYCLES)
+    outcome = Cli(tmp_path).succeeds(f"bench {schemes} --cases 1 --signatures 2 --json")
     report = json.loads(outcome.out)
     rows = report["operations"]
     assert len(rows) == 18
     assert all(row["cycles"] < row["paper_cycles"] for row in rows)
-    assert all(row["bus_cycles"] > 0 and row["wipe_cycles"] > 0 for row in rows)
     savings = [100 - 100 * row["cycles"] / row["single_issue_cycles"] for row in rows if row["paper_saving_percent"]]
     assert all(ours >= paper for ours, paper in zip(savings, [10, 13, 15, 20, 25, 28], strict=True)), savings
-    assert report["all_below_paper"]
-    assert report["dual_issue_saves_as_paper"]
+    assert report["verdicts"]["below_paper"]
+    assert report["verdicts"]["dual_issue_saves_as_paper"]
     assert [mean["signatures"] for mean in report["signing_means"]] == [2, 2, 2]
     assert all(f"{row['cycles']:,}" in outcome.err for row in rows)
 
 
-def test_a_faster_paper_is_admitted(tmp_path, monkeypatch):
+def test_a_loaded_key_saves_bus_cycles(tmp_path):
+    outcome = Cli(tmp_path)("bench --scheme ml-kem-512 --scheme ml-dsa-44 --cases 1 --signatures 0 --jobs 1 --json")
+    report = json.loads(outcome.out)
+    assert report["verdicts"]["below_paper"] is None
+    for row in report["operations"]:
+        assert row["end_to_end_cycles"] == row["cycles"] + row["bus_cycles"] + row["wipe_cycles"]
+        if row["operation"] == "keygen":
+            assert row["key_loaded_cycles"] is None
+        else:
+            assert row["cycles"] < row["key_loaded_cycles"] < row["end_to_end_cycles"]
+
+
+def test_a_miss_is_admitted(tmp_path, monkeypatch):
     monkeypatch.setitem(figures.PAPER_CYCLES["lightsaber"], "encaps", 100)
     monkeypatch.setitem(figures.PAPER_SAVINGS["lightsaber"], "decaps", 99)
+    monkeypatch.setattr(figures, "cycle_goal", lambda build, scheme, operation: 1 if operation == "keygen" else 10**6)
     outcome = Cli(tmp_path)("bench --scheme lightsaber --cases 1 --jobs 1")
     assert outcome.status == 1
-    assert "fewer cycles than the paper's: NO (lightsaber encaps)" in outcome.out
+    assert "Fewer cycles than the paper: NO (lightsaber encaps)" in outcome.out
     assert "what the paper's does: NO (lightsaber decaps)" in outcome.out
+    assert "within their goals: NO (lightsaber keygen)" in outcome.out

@@ -62,17 +62,16 @@ def test_standard_input_and_output(cli):
 
 
 def test_verify_answers_by_its_status(cli):
-    # A FireSaber public key is as long as this one, but cannot be meant.
-    assert cli("verify message -p sig.pk -s signature").status == 0
-    assert cli("verify - -p sig.pk -s signature", stdin=MESSAGE[:-1]).status == 1
+    assert cli("verify message --scheme dilithium2 -p sig.pk -s signature").status == 0
+    assert cli("verify - --scheme dilithium2 -p sig.pk -s signature", stdin=MESSAGE[:-1]).status == 1
     assert "cannot read the signature" in cli.refuses("verify message -p sig.pk -s absent")
 
 
 def test_a_truncated_signature_is_invalid_and_the_cause_is_named(cli):
     (cli / "short").write_bytes((cli / "signature").read_bytes()[:-1])
-    outcome = cli("verify message -p sig.pk -s short")
+    outcome = cli("verify message --scheme dilithium2 -p sig.pk -s short")
     assert outcome.status == 1
-    assert "short has 2,419 bytes, but the signature must have 2,420" in outcome.out
+    assert "it has 2,419 bytes, but the signature must have 2,420" in outcome.out
 
 
 def test_force_replaces_both_keys(cli):
@@ -96,14 +95,19 @@ def test_force_replaces_both_keys(cli):
         ("keygen --scheme saber -p new -k newer --build huge", "huge"),
         ("encaps -p kem.pk -c new -s ss", "shared secret to ss: it already exists"),
         ("encaps -p kem.pk -c kem.pk -s new --force", "it is an input"),
-        ("encaps -p kem.sk -c new -s newer", "like a firesaber secret key, but the public key must have 672"),
+        ("encaps -p kem.sk -c new -s newer", "like a secret key of firesaber, but the public key must have 672"),
         ("encaps -p kem.pk -c new -s newer --scheme saber", "but the public key must have 992 for saber"),
         ("encaps -p kem.pk -c new -s newer --scheme dilithium2", "dilithium2 is not a KEM"),
-        ("decaps -k kem.sk -c ss -s new", "ss has 32 bytes, but the ciphertext must have 1,472"),
+        ("decaps -k kem.sk -c ss -s new", "ss is no ciphertext: it has 32 bytes, but the ciphertext must have 1,472"),
         ("decaps -k kem.sk -c ct -s kem.sk --force", "it is an input"),
         ("sign message -k sig.sk -s kem.sk", "it already exists"),
         ("sign message -k sig.sk -s message --force", "it is an input"),
-        ("sign message -k kem.sk -s new", "like a firesaber secret key"),
+        ("sign message -k kem.sk -s new", "like a secret key of firesaber"),
+        ("sign message -k sig.sk -s new --context hello", "dilithium2 has no context string"),
+        ("verify message -p sig.pk -s signature", "dilithium2 or ml-dsa-44; name the scheme with --scheme"),
+        ("keygen --scheme saber -p new.pem -k newer", "saber has no standard PEM key files"),
+        ("keygen --scheme saber -p new -k newer --secret-form seed", "has only the expanded form"),
+        ("pubkey -k kem.sk -p kem.sk --force", "it is an input"),
         ("sign message -k /dev/zero -s new", "over 1 MB"),
         ("sign message -k . -s new", "cannot read the secret key .: Is a directory"),
         ("sign '[bold]a\x1bb' -k sig.sk -s new", r"cannot read the message [bold]a\x1bb: No such file"),
@@ -113,10 +117,23 @@ def test_a_refused_command_says_why_and_writes_nothing(cli, line, cause):
     assert cause in cli.refuses(line)
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
-def test_a_key_saved_as_text_is_named_as_such(cli, encoding):
-    (cli / "hex").write_text((cli / "kem.pk").read_bytes().hex() + "\r\n", encoding)
-    assert "of text, but a public key is read as raw bytes" in cli.refuses("encaps -p hex -c new -s newer")
+def test_hex_files_stand_for_raw_ones(cli):
+    (cli / "pk.txt").write_text((cli / "kem.pk").read_bytes().hex("\n", 32).upper(), "utf-8-sig", newline="\r\n")
+    cli.succeeds("encaps -p pk.txt -c ct.hex -s sent")
+    assert len(bytes.fromhex((cli / "ct.hex").read_text())) == 1472
+    assert cli.succeeds("decaps -k kem.sk -c ct.hex -s - --hex").out == (cli / "sent").read_bytes().hex() + "\n"
+
+
+@pytest.mark.parametrize("name", ["kem", "sig"])
+def test_pubkey_gives_the_public_key_again(cli, name):
+    assert cli.succeeds(f"pubkey -k {name}.sk -p -").stdout == (cli / f"{name}.pk").read_bytes()
+
+
+def test_a_key_whose_parts_disagree_does_not_sign(cli):
+    data = bytearray((cli / "sig.sk").read_bytes())
+    data[-1] ^= 1  # in t0, where any value is in range
+    (cli / "sig.sk").write_bytes(data)
+    assert "secret key sig.sk: this is not a valid dilithium2" in cli.refuses("sign message -k sig.sk -s new")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""asm and run, on small programs of a user's own."""
+"""asm, disasm and run, on small programs of a user's own."""
 
 import hashlib
 import stat
@@ -55,6 +55,12 @@ def test_asm_replaces_an_earlier_image(cli):
     assert Image.from_bytes((cli / "mac.img").read_bytes()) == assemble(cli / "mac.sasm", {"LENGTH": 48})
 
 
+def test_disasm_gives_source_for_the_same_image(cli):
+    cli.succeeds("disasm mac.img -o again.sasm")
+    assert cli.succeeds("asm again.sasm -o -").stdout == (cli / "mac.img").read_bytes()
+    assert cli.succeeds("disasm mac.img").out == (cli / "again.sasm").read_text()
+
+
 def test_run_prints_public_outputs_and_hides_secret_ones(cli):
     out = cli.succeeds("run mac.sasm -D LENGTH=8 -i key=key -m message").out
     assert f"tag: {expected(8).hex()}\n" in out
@@ -97,6 +103,8 @@ def test_a_refusal_gives_the_reason_as_written(cli):
         ("run mac.img -i key=key -m message -D LENGTH=8", "-D applies to assembly source"),
         ("run equal.sasm -i left=key -i right=key -m message", "reads no message"),
         ("run endless.sasm --cycle-limit 1000", "still running at instruction 0 after 1,000 cycles"),
+        ("disasm cut.img", "cut.img: the image is truncated"),
+        ("disasm mac.img -o mac.sasm", "it already exists"),
         ("run cut.img", "truncated"),
         ("run message", "not a Sabrium image"),
     ],

@@ -8,7 +8,7 @@ import typer
 
 import sabrium
 
-from . import bench, demo, operations, programs
+from . import acvp, bench, demo, kem_commands, key_commands, profile, programs, signature_commands
 from .terminal import printable
 
 _ERROR_STATUS = 2  # 1 is an answer: the signature is invalid, the program refused, or the paper is faster
@@ -17,14 +17,18 @@ _ERROR_STATUS = 2  # 1 is an answer: the signature is invalid, the program refus
 _app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (
     demo.demo,
-    operations.keygen,
-    operations.encaps,
-    operations.decaps,
-    operations.sign,
-    operations.verify,
+    key_commands.keygen,
+    key_commands.pubkey,
+    kem_commands.encaps,
+    kem_commands.decaps,
+    signature_commands.sign,
+    signature_commands.verify,
     programs.asm,
+    programs.disasm,
     programs.run,
+    profile.profile,
     bench.bench,
+    acvp.acvp,
 ):
     _app.command()(_command)
 
@@ -41,7 +45,7 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Run Saber, Dilithium and your own programs on the Sabrium cryptoprocessor. Start with `sabrium demo`."""
+    """Run Saber, Dilithium, ML-KEM, ML-DSA and your own programs on the Sabrium core. Start with `sabrium demo`."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,19 +1,13 @@
-"""Run the benchmark's numbered cases on the core, in this process or in several."""
+"""The benchmark's numbered cases, and what one of them costs on the core."""
 
-import atexit
-import functools
 import hashlib
-import multiprocessing
-import os
-import signal
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import sabrium
+
+from .._loaded_key import Key
 
 MESSAGE_SIZE = 32
 
@@ -24,106 +18,105 @@ _Result = TypeVar("_Result")
 class Case:
     scheme: str
     number: int
-    compared: frozenset[str] = frozenset()  # the operations to run with dual issue off as well
+    compared: frozenset[str] = frozenset()  # the operations to run also with dual issue off, and with the key loaded
+
+    def _draws(self) -> tuple[bytes, bytes, bytes]:
+        scheme = sabrium.SCHEMES[self.scheme]
+        first, second = scheme.keygen_seed_size, scheme.keygen_seed_size + scheme.sign_seed_size
+        total = second + (scheme.encaps_seed_size or MESSAGE_SIZE)
+        stream = hashlib.shake_256(self.number.to_bytes(4, "little")).digest(total)
+        return stream[:first], stream[first:second], stream[second:]
 
     def inputs(self) -> tuple[bytes, bytes]:
-        """The seed of key generation, then the seed of encapsulation or the message."""
-        scheme = sabrium.SCHEMES[self.scheme]
-        first = scheme.keygen_seed_size
-        second = scheme.encaps_seed_size if scheme.kind == "kem" else MESSAGE_SIZE
-        stream = hashlib.shake_256(self.number.to_bytes(4, "little")).digest(first + second)
-        return stream[:first], stream[first:]
+        """The seed of key generation, and the seed of encapsulation or the message."""
+        key_seed, _, data = self._draws()
+        return key_seed, data
+
+    def signing_seed(self) -> bytes:
+        """Drawn between those two; empty but for ML-DSA."""
+        return self._draws()[1]
 
 
 @dataclass(frozen=True)
 class Sample:
+    """The last five are measured only for a compared operation, and are otherwise 0."""
+
     cycles: int
-    single_issue_cycles: int | None
-    bus_cycles: int
-    wipe_cycles: int
     attempts: int
+    single_issue_cycles: int = 0
+    bus_cycles: int = 0
+    wipe_cycles: int = 0
+    end_to_end_cycles: int = 0
+    key_loaded_cycles: int = 0  # also 0 for key generation
 
 
 Samples = dict[str, Sample]  # by operation
-RunCases = Callable[[Sequence[Case]], Iterator[Samples]]
 
 
-def _operate(core: sabrium.Core, case: Case) -> Samples:
-    samples: Samples = {}
+class _Sampler:
+    def __init__(self, core: sabrium.Core, case: Case) -> None:
+        self._core, self._case = core, case
+        self.samples: Samples = {}
 
-    def timed(operation: str, call: Callable[[], _Result]) -> _Result:
-        core.dual_issue = True
-        result = call()
-        run, single_issue_cycles = core.last_run, None
+    def run(
+        self,
+        operation: str,
+        call: Callable[[Key], _Result],
+        key: bytes = b"",
+        load: Callable[[bytes], sabrium.LoadedKey] | None = None,
+    ) -> _Result:
+        core = self._core
+        result = call(key)
+        sample = Sample(core.last_run.cycles, core.last_run.attempts)
+
+        def again(given: Key, dual_issue: bool) -> sabrium.Counters:
+            core.dual_issue = dual_issue
+            repeated = call(given)
+            core.dual_issue = True
+            if repeated != result:
+                raise sabrium.Error(f"{operation} gives another result with dual issue off or the key loaded")
+            return core.last_run
+
         # Only a signature from the first attempt counts towards the signing row.
-        if operation in case.compared and run.attempts <= 1:
-            core.dual_issue = False
-            if call() != result:
-                raise sabrium.Error(f"{operation} gives another result with dual issue off")
-            single_issue_cycles = core.last_run.cycles
-        # The second run always finds its program loaded, so its bus cycles do not depend on earlier cases.
-        bus_cycles = core.last_run.bus_cycles
-        samples[operation] = Sample(run.cycles, single_issue_cycles, bus_cycles, run.wipe_cycles, run.attempts)
+        if operation in self._case.compared and sample.attempts <= 1:
+            # These runs always find the program loaded, so their bus cycles do not depend on earlier cases.
+            single = again(key, dual_issue=False)
+            bus, wipe = single.bus_cycles + single.message_wait, single.wipe_cycles
+            sample = Sample(sample.cycles, sample.attempts, single.cycles, bus, wipe, sample.cycles + bus + wipe)
+            if load:
+                with load(key) as loaded:
+                    kept = again(loaded, dual_issue=True)
+                total = kept.cycles + kept.bus_cycles + kept.message_wait + kept.wipe_cycles
+                sample = replace(sample, key_loaded_cycles=total)
+        self.samples[operation] = sample
         return result
 
-    key_seed, data = case.inputs()
-    if sabrium.SCHEMES[case.scheme].kind == "kem":
-        kem = core.kem(case.scheme)
-        pk, sk = timed("keygen", lambda: kem.keygen(seed=key_seed))
-        ct, ss = timed("encaps", lambda: kem.encaps(pk, seed=data))
-        if timed("decaps", lambda: kem.decaps(sk, ct)) != ss:
-            raise sabrium.Error("the two shared secrets differ")
-    else:
-        signer = core.signer(case.scheme)
-        pk, sk = timed("keygen", lambda: signer.keygen(seed=key_seed))
-        signature = timed("sign", lambda: signer.sign(sk, data))
-        if "verify" in case.compared and not timed("verify", lambda: signer.verify(pk, data, signature)):
+
+def _exchange(kem: sabrium.Kem, case: Case, sampler: _Sampler) -> None:
+    key_seed, seed = case.inputs()
+    pk, sk = sampler.run("keygen", lambda _: kem.keygen(key_seed))
+    ct, ss = sampler.run("encaps", lambda key: kem.encaps(key, seed), pk, kem.load_public_key)
+    if sampler.run("decaps", lambda key: kem.decaps(key, ct), sk, kem.load_secret_key) != ss:
+        raise sabrium.Error("the two shared secrets differ")
+
+
+def _sign(signer: sabrium.Signer, case: Case, sampler: _Sampler) -> None:
+    (key_seed, message), seed = case.inputs(), case.signing_seed()
+    pk, sk = sampler.run("keygen", lambda _: signer.keygen(key_seed))
+    signature = sampler.run("sign", lambda key: signer.sign(key, message, seed=seed), sk, signer.load_secret_key)
+    if "verify" in case.compared:
+        valid = sampler.run("verify", lambda key: signer.verify(key, message, signature), pk, signer.load_public_key)
+        if not valid:
             raise sabrium.Error("the signature does not verify")
-    return samples
 
 
-def _run_case(core: sabrium.Core, case: Case) -> Samples:
+def run_case(core: sabrium.Core, case: Case) -> Samples:
+    sampler = _Sampler(core, case)
     try:
-        return _operate(core, case)
+        if sabrium.SCHEMES[case.scheme].kind == "kem":
+            _exchange(core.kem(case.scheme), case, sampler)
+        else:
+            _sign(core.signer(case.scheme), case, sampler)
     except sabrium.Error as error:
         raise sabrium.Error(f"{case.scheme}, case {case.number}: {error}") from None
-
-
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
-
-
-@functools.cache
-def _worker_core(backend: str, build: str) -> sabrium.Core:
-    core = sabrium.open(backend, build)
-    atexit.register(core.close)
-    return core
-
-
-def _run_in_worker(backend: str, build: str, case: Case) -> Samples:
-    return _run_case(_worker_core(backend, build), case)
-
-
-@contextmanager
-def case_runner(backend: str, build: str, processes: int) -> Iterator[RunCases]:
-    """A function that runs cases and gives their samples in order."""
-    # Opening a core here first builds the simulator once, where the user sees it.
-    with sabrium.open(backend, build) as core:
-        if processes == 1:
-            yield lambda cases: (_run_case(core, case) for case in cases)
-            return
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        yield lambda cases: pool.map(functools.partial(_run_in_worker, backend, build), cases)
-    except BrokenExecutor:
-        raise sabrium.Error("a simulator process ended unexpectedly") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return sampler.samples

@@ -32,9 +32,10 @@ class _Narrator:
     def step(self, who: str, scheme: str, operation: str, call: Callable[[], _Result]) -> _Result:
         with self._out.status(f"{who}: {scheme} {operation}"):
             result = call()
-        run, paper = self._core.last_run, PAPER_CYCLES[scheme][operation]
-        remark = counted(run.attempts, "attempt") if run.attempts else f"{run.cycles / paper:.0%} of paper"
-        line = _columns(who, f"{scheme} {operation}", f"{run.cycles:,}", f"{paper:,}", remark)
+        run, paper = self._core.last_run, PAPER_CYCLES.get(scheme, {}).get(operation)
+        share = f"{run.cycles / paper:.0%} of paper" if paper else ""
+        remark = counted(run.attempts, "attempt") if run.attempts else share
+        line = _columns(who, f"{scheme} {operation}", f"{run.cycles:,}", f"{paper:,}" if paper else "-", remark)
         self._out.print(line, style="cyan" if who == "Client" else "magenta", soft_wrap=True)
         return result
 
@@ -66,7 +67,8 @@ def _handshake(core: sabrium.Core, kem_name: str, signer_name: str, story: _Narr
     transcript = pk + ct
     signature = story.step("Server", signer_name, "sign", lambda: signer.sign(signing_key, transcript))
     story.tell(f"signs both messages ({len(transcript):,} bytes), sends the signature ({len(signature):,} bytes)")
-    story.tell("the paper's figure is for one attempt; a signature averages 4 to 5")
+    if signer_name in PAPER_CYCLES:
+        story.tell("the paper's figure is for one attempt; a signature averages 4 to 5")
 
     valid = story.step("Client", signer_name, "verify", lambda: signer.verify(identity, transcript, signature))
     _require(valid, "the server's signature was rejected")
@@ -94,7 +96,7 @@ def demo(
     kem_name, signer_name = find_scheme(kem, "kem").name, find_scheme(signer, "signature").name
     out = console()
     with sabrium.open(backend, build) as core:
-        out.print(f"\nA {kem_name} key exchange, authenticated by a {signer_name} signature", style="bold")
+        out.print(f"\nKey exchange with {kem_name}, authenticated by a signature with {signer_name}", style="bold")
         out.print(f"Every step runs on Sabrium's {build} build, on the {backend} back end.\n")
         _handshake(core, kem_name, signer_name, _Narrator(core, out))
     out.print("\nBoth sides hold the same secret, and the tampered message was rejected.", style="bold green")

@@ -1,78 +1,83 @@
-"""Find a scheme by its name, and read its keys, ciphertexts and signatures from files."""
+"""The key, ciphertext and signature files of the commands: their options, formats and errors."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
-from sabrium import SCHEMES, InvalidInput, Scheme
+import typer
 
-from .._schemes import Kind, find_scheme
+from sabrium import SCHEMES, Core, InvalidInput, Scheme
+from sabrium.keyfiles import AmbiguousScheme, Format, KeyPair, SecretKey
+
+from .._schemes import Kind
+from ..keyfiles._keys import choose_format, encode_plain
+from ..keyfiles._reading import Part, naming, sizes, wrong_length
+from ..keyfiles._text import plain_bytes
 from .inputs import read_file
-from .terminal import counted
+from .outputs import Output
 
-Part = Literal["public key", "secret key", "ciphertext", "signature"]
+SchemeOfKey = Annotated[
+    str | None, typer.Option("--scheme", metavar="NAME", help="The key's scheme.  [default: told by its file]")
+]
+PublicKeyFile = Annotated[Path, typer.Option("--public-key", "-p", metavar="FILE", help="The public key's file.")]
+SecretKeyFile = Annotated[Path, typer.Option("--secret-key", "-k", metavar="FILE", help="The secret key's file.")]
+KeyFormat = Annotated[
+    Format | None,
+    typer.Option(
+        "--format",
+        case_sensitive=False,
+        help="How to write keys.  [default: by the file's suffix, else pem, or raw for Saber and Dilithium]",
+    ),
+]
+Hex = Annotated[bool, typer.Option("--hex", help="Write hex, as for a file named *.hex, and not raw bytes.")]
 
-
-def scheme_names(kind: Kind | None = None) -> list[str]:
-    return [name for name, scheme in SCHEMES.items() if kind in (None, scheme.kind)]
-
-
-def find_any_scheme(name: str) -> Scheme:
-    if name.lower() not in SCHEMES:
-        raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(SCHEMES)}")
-    return SCHEMES[name.lower()]
-
-
-def _sizes(scheme: Scheme) -> dict[Part, int]:
-    keys: dict[Part, int] = {"public key": scheme.public_key_size, "secret key": scheme.secret_key_size}
-    if scheme.kind == "kem":
-        return keys | {"ciphertext": scheme.ciphertext_size}
-    return keys | {"signature": scheme.signature_size}
-
-
-def _likenesses(data: bytes) -> Iterator[str]:
-    """What a file of the wrong length may be instead."""
-    for scheme in SCHEMES.values():
-        yield from (f"a {scheme.name} {part}" for part, size in _sizes(scheme).items() if size == len(data))
-
-
-def _is_text(data: bytes) -> bool:
-    try:
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return False
-    return bool(text) and text.isascii() and "".join(text.split()).isprintable()
-
-
-def _wrong_length(path: Path, data: bytes, part: Part, schemes: list[Scheme]) -> str:
-    wanted = ", ".join(f"{_sizes(scheme)[part]:,} for {scheme.name}" for scheme in schemes)
-    found = f"{path} has {counted(len(data), 'byte')}"
-    if _is_text(data):
-        return f"{found} of text, but a {part} is read as raw bytes: {wanted}"
-    if likenesses := " or ".join(_likenesses(data)):
-        found += f", like {likenesses}"
-    return f"{found}, but the {part} must have {wanted}"
-
-
-def read_key(path: Path, part: Part, kind: Kind, name: str | None) -> tuple[Scheme, bytes]:
-    """A key and its scheme: the one named, or else the only one of this kind with keys of that length."""
-    candidates = [find_scheme(each, kind) for each in (scheme_names(kind) if name is None else [name])]
-    data = read_file(path, part)
-    fitting = [scheme for scheme in candidates if _sizes(scheme)[part] == len(data)]
-    if not fitting:
-        raise InvalidInput(_wrong_length(path, data, part, candidates))
-    if len(fitting) > 1:
-        names = " or ".join(scheme.name for scheme in fitting)
-        raise InvalidInput(f"{path} could be a {part} of {names}; say which with --scheme")
-    return fitting[0], data
+_SUFFIXES = {f".{format}": format for format in Format} | {".bin": Format.RAW}
 
 
 class WrongLength(InvalidInput):
     """A ciphertext or a signature that cannot be one of its scheme's."""
 
 
-def read_part(path: Path, part: Part, scheme: Scheme) -> bytes:
-    data = read_file(path, part)
-    if len(data) != _sizes(scheme)[part]:
-        raise WrongLength(_wrong_length(path, data, part, [scheme]))
+def scheme_names(kind: Kind | None = None) -> list[str]:
+    return [name for name, scheme in SCHEMES.items() if kind in (None, scheme.kind)]
+
+
+@contextmanager
+def suggesting_scheme_option() -> Iterator[None]:
+    try:
+        yield
+    except AmbiguousScheme as error:
+        raise InvalidInput(f"{error} with --scheme") from None
+
+
+def checked(key: SecretKey, path: Path, core: Core) -> KeyPair:
+    with naming(path, "secret key"):
+        return key.check(core)
+
+
+def read_plain(path: Path, what: str) -> bytes:
+    """The bytes of a raw, hex or base64 file."""
+    data = read_file(path, what)
+    with naming(path, what):
+        return plain_bytes(data)
+
+
+def require_length(data: bytes, path: Path, part: Part, scheme: Scheme) -> bytes:
+    if len(data) != sizes(scheme)[part]:
+        raise WrongLength(f"{path} is no {part}: {wrong_length(data, part, [scheme])}")
     return data
+
+
+def key_output(path: Path, part: Part, scheme: Scheme, asked: Format | None) -> tuple[Output, Format]:
+    format = choose_format(scheme, asked or _SUFFIXES.get(path.suffix.lower()))
+    return Output(path, part, secret=part == "secret key", text=format in (Format.PEM, Format.HEX)), format
+
+
+def plain_output(path: Path, what: str, as_hex: bool) -> Output:
+    """A ciphertext, a signature or a shared secret, for `encoded`."""
+    return Output(path, what, secret=what == "shared secret", text=as_hex or path.suffix.lower() == ".hex")
+
+
+def encoded(output: Output, data: bytes) -> bytes:
+    return encode_plain(data, Format.HEX if output.text else Format.RAW)

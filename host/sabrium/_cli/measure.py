@@ -1,14 +1,17 @@
 """Choose the benchmark's cases, and reduce their samples to figures."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median_high
 
 import sabrium
 
 from . import figures
-from .cases import Case, RunCases, Sample, Samples
+from .cases import Case, Sample, Samples
 from .floor import floor_cycles
+
+OPERATIONS = {"kem": ("keygen", "encaps", "decaps"), "signature": ("keygen", "sign", "verify")}
+SIGNATURES_FOR_GOAL = 1000  # the mean of fewer is too much a matter of luck to be judged
 
 # About one signature in five comes from the first attempt; if far fewer do, searching on would never end.
 _MOST_CASES_PER_FIRST_ATTEMPT = 100
@@ -24,7 +27,9 @@ class Row:
     single_issue_cycles: int
     bus_cycles: int
     wipe_cycles: int
-    paper_cycles: int
+    end_to_end_cycles: int
+    key_loaded_cycles: int | None
+    paper_cycles: int | None
     paper_saving_percent: int | None
     goal_cycles: int
     floor_cycles: int
@@ -32,14 +37,6 @@ class Row:
     @property
     def saving_percent(self) -> float:
         return 100 * (self.single_issue_cycles - self.cycles) / self.single_issue_cycles
-
-    @property
-    def below_paper(self) -> bool:
-        return self.cycles < self.paper_cycles
-
-    @property
-    def saves_as_paper(self) -> bool:
-        return self.paper_saving_percent is None or self.saving_percent >= self.paper_saving_percent
 
 
 @dataclass(frozen=True)
@@ -51,31 +48,65 @@ class SigningMean:
     goal_cycles: int
 
 
-class SchemeBench:
-    """Measures one scheme, running no case twice. `advance` is called for each sample that counts."""
+@dataclass(frozen=True)
+class Verdict:
+    """A claim, and whether it holds for each figure that it is about."""
 
-    def __init__(self, scheme: str, build: str, run_cases: RunCases, advance: Callable[[], None]) -> None:
-        self._scheme, self._build, self._run_cases, self._advance = scheme, build, run_cases, advance
+    claim: str
+    results: dict[str, bool]
+
+    @property
+    def holds(self) -> bool | None:
+        return all(self.results.values()) if self.results else None
+
+
+def verdicts(rows: Sequence[Row], means: Sequence[SigningMean]) -> dict[str, Verdict]:
+    named = {f"{row.scheme} {row.operation}": row for row in rows}
+    return {
+        "below_paper": Verdict(
+            "Fewer cycles than the paper",
+            {name: row.cycles < row.paper_cycles for name, row in named.items() if row.paper_cycles},
+        ),
+        "dual_issue_saves_as_paper": Verdict(
+            "Dual issue saves at least what the paper's does",
+            {name: r.saving_percent >= r.paper_saving_percent for name, r in named.items() if r.paper_saving_percent},
+        ),
+        "operation_goals_met": Verdict(
+            "Operations within their goals", {name: row.cycles <= row.goal_cycles for name, row in named.items()}
+        ),
+        "signing_mean_goals_met": Verdict(
+            f"Signing means of {SIGNATURES_FOR_GOAL:,} within their goals",
+            {mean.scheme: mean.cycles <= mean.goal_cycles for mean in means if mean.signatures >= SIGNATURES_FOR_GOAL},
+        ),
+    }
+
+
+class SchemeBench:
+    """Measures one scheme, running no case twice. Its methods call `advance` with the samples that count."""
+
+    def __init__(self, scheme: str, build: str, run_cases: Callable[[Iterable[Case]], Iterator[Samples]]) -> None:
+        self._scheme, self._build, self._run_cases = scheme, build, run_cases
         self._done: list[Samples] = []
 
-    def _run_more(self, count: int, compared: Iterable[str], counts: Callable[[Samples], bool]) -> None:
+    def _run_more(self, count: int, compared: Iterable[str]) -> Iterator[Samples]:
         numbers = range(len(self._done), len(self._done) + count)
         for samples in self._run_cases([Case(self._scheme, number, frozenset(compared)) for number in numbers]):
             self._done.append(samples)
-            if counts(samples):
-                self._advance()
+            yield samples
 
-    def rows(self, cases: int) -> list[Row]:
+    def rows(self, cases: int, advance: Callable[[int], None]) -> list[Row]:
         """Medians of the first `cases` cases; for signing, of the first so many whose first attempt is accepted."""
-        operations = list(figures.PAPER_CYCLES[self._scheme])
-        self._run_more(cases, operations, _needed_no_retry)
-        while (missing := cases - sum(map(_needed_no_retry, self._done))) > 0:
+        operations = OPERATIONS[sabrium.SCHEMES[self._scheme].kind]
+        first_attempts: list[Samples] = []
+        while missing := cases - len(first_attempts):
             if len(self._done) > _MOST_CASES_PER_FIRST_ATTEMPT * cases:
                 raise sabrium.Error(f"{self._scheme}: too few of {len(self._done)} cases signed at the first attempt")
-            self._run_more(missing, ["sign"], _needed_no_retry)
-        first_attempts = list(filter(_needed_no_retry, self._done))
+            for samples in self._run_more(missing, ["sign"] if self._done else operations):
+                if "sign" not in samples or samples["sign"].attempts == 1:
+                    first_attempts.append(samples)
+                    advance(1)
         return [
-            self._row(name, [samples[name] for samples in (first_attempts if name == "sign" else self._done)[:cases]])
+            self._row(name, [samples[name] for samples in (first_attempts if name == "sign" else self._done[:cases])])
             for name in operations
         ]
 
@@ -85,25 +116,23 @@ class SchemeBench:
             scheme,
             operation,
             cycles=median_high(sample.cycles for sample in samples),
-            single_issue_cycles=median_high(filter(None, (sample.single_issue_cycles for sample in samples))),
+            single_issue_cycles=median_high(sample.single_issue_cycles for sample in samples),
             bus_cycles=median_high(sample.bus_cycles for sample in samples),
             wipe_cycles=median_high(sample.wipe_cycles for sample in samples),
-            paper_cycles=figures.PAPER_CYCLES[scheme][operation],
-            paper_saving_percent=figures.PAPER_SAVINGS[scheme].get(operation),
+            end_to_end_cycles=median_high(sample.end_to_end_cycles for sample in samples),
+            key_loaded_cycles=median_high(sample.key_loaded_cycles for sample in samples) or None,
+            paper_cycles=figures.PAPER_CYCLES.get(scheme, {}).get(operation),
+            paper_saving_percent=figures.PAPER_SAVINGS.get(scheme, {}).get(operation),
             goal_cycles=figures.cycle_goal(self._build, scheme, operation),
             floor_cycles=floor_cycles(scheme, operation, *figures.resources_per_cycle(self._build)),
         )
 
-    def signing_mean(self, signatures: int) -> SigningMean:
+    def signing_mean(self, signatures: int, advance: Callable[[int], None]) -> SigningMean:
         """The mean of the first `signatures` cases, however many attempts they take."""
-        for _ in self._done[:signatures]:
-            self._advance()
-        self._run_more(signatures - len(self._done), [], lambda samples: True)
+        advance(min(signatures, len(self._done)))
+        for _ in self._run_more(signatures - len(self._done), []):
+            advance(1)
         signed = [samples["sign"] for samples in self._done[:signatures]]
         cycles, attempts = fmean(each.cycles for each in signed), fmean(each.attempts for each in signed)
         goal = figures.cycle_goal(self._build, self._scheme, "sign_mean")
         return SigningMean(self._scheme, signatures, cycles, attempts, goal)
-
-
-def _needed_no_retry(samples: Samples) -> bool:
-    return "sign" not in samples or samples["sign"].attempts == 1

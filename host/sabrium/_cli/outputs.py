@@ -20,6 +20,7 @@ class Output:
     path: Path
     what: str
     secret: bool = False
+    text: bool = False
 
     @property
     def is_stdout(self) -> bool:
@@ -64,7 +65,7 @@ class Outputs:
                         raise output.refusal(f"the {first.what} goes there")
 
     def _check(self, output: Output, inputs: Sequence[Path]) -> None:
-        if output.is_stdout and sys.stdout.isatty():
+        if output.is_stdout and not output.text and sys.stdout.isatty():
             raise output.refusal("standard output is a terminal, and the bytes are not text")
         if output.is_stream:
             return

@@ -1,6 +1,12 @@
-"""Printing that leaves users' text as text."""
+"""Printing that leaves users' text as text, and showing progress."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from sabrium import Counters, Scheme
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -14,3 +20,35 @@ def printable(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def cost(scheme: Scheme, operation: str, run: Counters) -> str:
+    attempts = f" in {counted(run.attempts, 'attempt')}" if run.attempts else ""
+    return f"{scheme.name} {operation}: {run.cycles:,} cycles{attempts}"
+
+
+@contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with each amount done. It moves a bar, or off a terminal prints at every quarter."""
+    out, description = console(stderr=True), printable(description)
+    if out.is_terminal:
+        columns = (
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeRemainingColumn(),
+        )
+        with Progress(*columns, console=out, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(description, total=total)
+            yield lambda amount: bar.advance(task, amount)
+        return
+    done = 0
+
+    def advance(amount: int) -> None:
+        nonlocal done
+        before, done = done, done + amount
+        if total and done < total and 4 * done // total > 4 * before // total:
+            out.print(f"  {done / total:.0%}")
+
+    out.print(description, soft_wrap=True)
+    yield advance

@@ -1,0 +1,75 @@
+"""The commands of a key exchange: encaps and decaps."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sabrium
+from sabrium.keyfiles import read_public_key, read_secret_key
+
+from ..keyfiles._reading import naming
+from .keys import (
+    Hex,
+    PublicKeyFile,
+    SchemeOfKey,
+    SecretKeyFile,
+    checked,
+    encoded,
+    plain_output,
+    read_plain,
+    require_length,
+    suggesting_scheme_option,
+)
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from .outputs import Outputs
+from .terminal import cost
+
+Ciphertext = Annotated[Path, typer.Option("--ciphertext", "-c", metavar="FILE", help="The ciphertext's file.")]
+SharedSecret = Annotated[Path, typer.Option("--shared-secret", "-s", metavar="FILE", help="The shared secret's file.")]
+
+
+def encaps(
+    public_key: PublicKeyFile,
+    ciphertext: Ciphertext,
+    shared_secret: SharedSecret,
+    scheme: SchemeOfKey = None,
+    as_hex: Hex = False,
+    force: Force = False,
+    backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
+) -> None:
+    """Write a new shared secret and its ciphertext for a public key."""
+    with suggesting_scheme_option():
+        key = read_public_key(public_key, scheme, "kem")
+    files = plain_output(ciphertext, "ciphertext", as_hex), plain_output(shared_secret, "shared secret", as_hex)
+    outputs = Outputs(*files, inputs=[public_key], force=force)
+    with sabrium.open(backend, build) as core, naming(public_key, "public key"):
+        results = core.kem(key.scheme.name).encaps(key.public_key)
+    outputs.say(cost(key.scheme, "encaps", core.last_run))
+    outputs.write(*map(encoded, files, results))
+
+
+def decaps(
+    secret_key: SecretKeyFile,
+    ciphertext: Ciphertext,
+    shared_secret: SharedSecret,
+    scheme: SchemeOfKey = None,
+    as_hex: Hex = False,
+    force: Force = False,
+    backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
+) -> None:
+    """Write the shared secret that a ciphertext carries.
+
+    By design, a changed ciphertext or another's key gives a different secret and no error.
+    """
+    with suggesting_scheme_option():
+        key = read_secret_key(secret_key, scheme, "kem")
+    ct = require_length(read_plain(ciphertext, "ciphertext"), ciphertext, "ciphertext", key.scheme)
+    file = plain_output(shared_secret, "shared secret", as_hex)
+    outputs = Outputs(file, inputs=[secret_key, ciphertext], force=force)
+    with sabrium.open(backend, build) as core:
+        ss = core.kem(key.scheme.name).decaps(checked(key, secret_key, core).secret_key, ct)
+    outputs.say(cost(key.scheme, "decaps", core.last_run))
+    outputs.write(encoded(file, ss))

@@ -1,0 +1,144 @@
+"""The commands sign and verify."""
+
+import os
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+import sabrium
+from sabrium import InvalidInput
+from sabrium.keyfiles import AmbiguousScheme, PublicKey, read_public_key, read_secret_key
+
+from .inputs import STANDARD_STREAM, open_message
+from .keys import (
+    Hex,
+    PublicKeyFile,
+    SchemeOfKey,
+    SecretKeyFile,
+    WrongLength,
+    checked,
+    encoded,
+    plain_output,
+    read_plain,
+    require_length,
+    suggesting_scheme_option,
+)
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from .outputs import Outputs
+from .terminal import cost, printable
+
+Signature = Annotated[Path, typer.Option("--signature", "-s", metavar="FILE", help="The signature's file.")]
+Message = Annotated[Path, typer.Argument(metavar="MESSAGE", help="A file of any length, or - for standard input.")]
+Context = Annotated[str | None, typer.Option("--context", metavar="TEXT", help="ML-DSA's context, up to 255 bytes.")]
+ContextHex = Annotated[str | None, typer.Option("--context-hex", metavar="HEX", help="The context, in hex.")]
+Prehash = Annotated[
+    str | None, typer.Option("--prehash", metavar="HASH", help=f"Use HashML-DSA: {', '.join(sabrium.PREHASHES)}.")
+]
+ExternalMu = Annotated[
+    bool, typer.Option("--external-mu", help="MESSAGE holds ML-DSA's 64-byte mu, raw or in hex, computed elsewhere.")
+]
+
+
+def _context(text: str | None, digits: str | None) -> bytes:
+    if digits is None:
+        return os.fsencode(text or "")
+    if text is not None:
+        raise InvalidInput("give either --context or --context-hex")
+    try:
+        return bytes.fromhex(digits)
+    except ValueError:
+        raise InvalidInput(f"--context-hex takes pairs of hex digits, not {digits!r}") from None
+
+
+def _read_mu(path: Path, context: bytes, prehash: str | None) -> bytes:
+    if context or prehash is not None:
+        raise InvalidInput("--external-mu takes no context or pre-hash, since mu already covers them")
+    return read_plain(Path("/dev/stdin") if path == STANDARD_STREAM else path, "mu")
+
+
+def sign(
+    message: Message,
+    secret_key: SecretKeyFile,
+    signature: Signature,
+    scheme: SchemeOfKey = None,
+    context: Context = None,
+    context_hex: ContextHex = None,
+    prehash: Prehash = None,
+    external_mu: ExternalMu = False,
+    deterministic: Annotated[
+        bool, typer.Option("--deterministic", help="Use no randomness with ML-DSA. Dilithium never does.")
+    ] = False,
+    as_hex: Hex = False,
+    force: Force = False,
+    backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
+) -> None:
+    """Write the signature of a message."""
+    with suggesting_scheme_option():
+        key = read_secret_key(secret_key, scheme, "signature")
+    context_bytes, seed = _context(context, context_hex), bytes(key.scheme.sign_seed_size) if deterministic else None
+    mu = _read_mu(message, context_bytes, prehash) if external_mu else None
+    file = plain_output(signature, "signature", as_hex)
+    outputs = Outputs(file, inputs=[secret_key, message], force=force)
+    with open_message(None if external_mu else message) as stream, sabrium.open(backend, build) as core:
+        signer, sk = core.signer(key.scheme.name), checked(key, secret_key, core).secret_key
+        if mu is None:
+            signed = signer.sign(sk, stream, context_bytes, seed, prehash=prehash)
+        else:
+            signed = signer.sign_mu(sk, mu, seed)
+    outputs.say(cost(key.scheme, "sign", core.last_run))
+    outputs.write(encoded(file, signed))
+
+
+def _verifying_key(path: Path, scheme: str | None, signature: bytes) -> PublicKey:
+    """Raw Dilithium and ML-DSA public keys are equally long, but most of their signatures are not."""
+    try:
+        return read_public_key(path, scheme, "signature")
+    except AmbiguousScheme as error:
+        fitting = [each.name for each in error.schemes if each.signature_size == len(signature)]
+        if len(fitting) != 1 or not path.is_file():  # a pipe cannot be read again
+            raise
+        return read_public_key(path, fitting[0])
+
+
+def verify(
+    message: Message,
+    public_key: PublicKeyFile,
+    signature: Signature,
+    scheme: SchemeOfKey = None,
+    context: Context = None,
+    context_hex: ContextHex = None,
+    prehash: Prehash = None,
+    external_mu: ExternalMu = False,
+    backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
+) -> None:
+    """Check the signature of a message.
+
+    Exits with 0 if it is valid, 1 if it is not, and 2 if it could not be checked.
+    """
+    claimed, context_bytes = read_plain(signature, "signature"), _context(context, context_hex)
+    with suggesting_scheme_option():
+        key = _verifying_key(public_key, scheme, claimed)
+    mu = _read_mu(message, context_bytes, prehash) if external_mu else None
+    try:
+        require_length(claimed, signature, "signature", key.scheme)
+    except WrongLength as error:
+        _reject(str(error))
+    with open_message(None if external_mu else message) as stream, sabrium.open(backend, build) as core:
+        signer = core.signer(key.scheme.name)
+        if mu is None:
+            valid = signer.verify(key.public_key, stream, claimed, context_bytes, prehash=prehash)
+        else:
+            valid = signer.verify_mu(key.public_key, mu, claimed)
+    print(cost(key.scheme, "verify", core.last_run))
+    if not valid:
+        options = ", context and pre-hash" if key.scheme.family == "ml-dsa" and mu is None else ""
+        _reject(f"it was not made for this message with this key{options}")
+    print("The signature is valid")
+
+
+def _reject(cause: str) -> NoReturn:
+    print(f"The signature is NOT valid: {printable(cause)}")
+    raise typer.Exit(1)

@@ -1,0 +1,23 @@
+"""Read and write key files: PKCS#8, SubjectPublicKeyInfo and certificates as PEM or DER, and raw or hex keys.
+
+with sabrium.open() as core:
+    pair = keyfiles.read_secret_key("key.pem").check(core)
+    signature = core.signer(pair.scheme.name).sign(pair.secret_key, b"hello")
+    pem = keyfiles.PublicKey(pair.scheme, pair.public_key).encode()
+"""
+
+from ._keys import Format, KeyPair, PublicKey, SecretForm, SecretKey
+from ._reading import AmbiguousScheme, parse_public_key, parse_secret_key, read_public_key, read_secret_key
+
+__all__ = [
+    "AmbiguousScheme",
+    "Format",
+    "KeyPair",
+    "PublicKey",
+    "SecretForm",
+    "SecretKey",
+    "parse_public_key",
+    "parse_secret_key",
+    "read_public_key",
+    "read_secret_key",
+]

@@ -1,0 +1,125 @@
+"""Keys with their scheme: checking a secret key on the core, and encoding keys as files."""
+
+import hmac
+import os
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Self
+
+from asn1crypto import pem
+
+from .._core import Core
+from .._errors import InvalidInput
+from .._operations import SchemeOnCore
+from .._schemes import Scheme
+from . import _der
+
+
+class Format(StrEnum):
+    PEM = "pem"
+    DER = "der"
+    RAW = "raw"
+    HEX = "hex"
+
+
+class SecretForm(StrEnum):
+    SEED = "seed"
+    EXPANDED = "expanded"
+    BOTH = "both"
+
+
+def has_standard_files(scheme: Scheme) -> bool:
+    return scheme.name in _der.OBJECT_IDENTIFIERS
+
+
+def choose_format(scheme: Scheme, format: Format | None) -> Format:
+    if format is None:
+        return Format.PEM if has_standard_files(scheme) else Format.RAW
+    if format in (Format.PEM, Format.DER) and not has_standard_files(scheme):
+        raise InvalidInput(f"{scheme.name} has no standard {format.upper()} key files; its keys are raw or hex")
+    return Format(format)
+
+
+def encode_plain(data: bytes, format: Format) -> bytes:
+    return f"{data.hex()}\n".encode() if format == Format.HEX else data
+
+
+def _armoured(der: bytes, format: Format, label: str) -> bytes:
+    return bytes(pem.armor(label, der)) if format == Format.PEM else der
+
+
+def _on_core(core: Core, scheme: Scheme) -> SchemeOnCore:
+    return core.kem(scheme.name) if scheme.kind == "kem" else core.signer(scheme.name)
+
+
+@dataclass(frozen=True)
+class PublicKey:
+    scheme: Scheme
+    public_key: bytes
+
+    def encode(self, format: Format | None = None) -> bytes:
+        """The key's file: by default PEM, or raw for a scheme without standard files."""
+        format = choose_format(self.scheme, format)
+        if format in (Format.RAW, Format.HEX):
+            return encode_plain(self.public_key, format)
+        return _armoured(_der.encode_public_key(self.scheme.name, self.public_key), format, "PUBLIC KEY")
+
+
+@dataclass(frozen=True)
+class KeyPair:
+    """Keys that are known to agree, as the bytes that `Kem` and `Signer` take."""
+
+    scheme: Scheme
+    public_key: bytes
+    secret_key: bytes = field(repr=False)
+    seed: bytes | None = field(default=None, repr=False)
+
+    @classmethod
+    def generate(cls, core: Core, scheme: Scheme, seed: bytes | None = None) -> Self:
+        seed = os.urandom(scheme.keygen_seed_size) if seed is None else seed
+        public_key, secret_key = _on_core(core, scheme).keygen(seed)
+        return cls(scheme, public_key, secret_key, seed)
+
+    def encode_secret_key(self, format: Format | None = None, form: SecretForm | None = None) -> bytes:
+        """The secret key's file. By default PEM and DER hold the seed, if it is known, and raw and hex the rest."""
+        format = choose_format(self.scheme, format)
+        plain = format in (Format.RAW, Format.HEX)
+        form = SecretForm(form or (SecretForm.EXPANDED if plain or self.seed is None else SecretForm.SEED))
+        parts = {}
+        if form != SecretForm.EXPANDED:
+            if not has_standard_files(self.scheme):
+                raise InvalidInput(f"a {self.scheme.name} secret key has only the expanded form")
+            if self.seed is None:
+                raise InvalidInput("this key's seed is not known, so it has only the expanded form")
+            parts["seed"] = self.seed
+        if form != SecretForm.SEED:
+            parts["expanded"] = self.secret_key
+        if not plain:
+            return _armoured(_der.encode_secret_key(self.scheme.name, parts), format, "PRIVATE KEY")
+        if form == SecretForm.BOTH:
+            raise InvalidInput("only PEM and DER can hold both the seed and the expanded key")
+        return encode_plain(parts[form], format)
+
+
+@dataclass(frozen=True)
+class SecretKey:
+    """A secret key as its file gives it: a seed, an expanded key or both, and perhaps the public key. Unchecked."""
+
+    scheme: Scheme
+    seed: bytes | None = field(default=None, repr=False)
+    expanded: bytes | None = field(default=None, repr=False)
+    public_key: bytes | None = None
+
+    def check(self, core: Core) -> KeyPair:
+        """Works out the key pair on the core. Raises InvalidInput if the key's parts disagree."""
+        if self.seed is not None:
+            pair = KeyPair.generate(core, self.scheme, self.seed)
+            if self.expanded is not None and not hmac.compare_digest(self.expanded, pair.secret_key):
+                raise InvalidInput("the key's parts disagree: its expanded key does not come from its seed")
+        elif self.expanded is not None:
+            pair = KeyPair(self.scheme, _on_core(core, self.scheme).public_key(self.expanded), self.expanded)
+        else:
+            raise InvalidInput("a secret key needs a seed or an expanded key")
+        if self.public_key not in (None, pair.public_key):
+            raise InvalidInput("the key's parts disagree: its public key does not come from its secret key")
+        return pair

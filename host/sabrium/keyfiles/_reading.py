@@ -1,0 +1,173 @@
+"""Tell what a key file holds, and for which scheme."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from .._errors import InvalidInput
+from .._schemes import SCHEMES, Kind, Scheme, find_scheme
+from . import _der, _text
+from ._keys import PublicKey, SecretKey, has_standard_files
+
+Part = Literal["public key", "secret key", "seed", "ciphertext", "signature"]
+
+_SIZE_LIMIT = 1_000_000
+_PURPOSES = {"kem": "key exchange", "signature": "signatures"}
+_KEY_LABELS = ("PUBLIC KEY", "CERTIFICATE", "PRIVATE KEY")
+
+
+class AmbiguousScheme(InvalidInput):
+    """A raw or hex key has the length of several `schemes`' keys."""
+
+    schemes: Sequence[Scheme] = ()
+
+
+def read_small_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return _within_limit(file.read(_SIZE_LIMIT + 1))
+    except OSError as error:
+        raise InvalidInput(error.strerror or str(error)) from None
+
+
+def _within_limit(data: bytes) -> bytes:
+    if len(data) > _SIZE_LIMIT:
+        raise InvalidInput("it is over 1 MB, which is too large")
+    return data
+
+
+@contextmanager
+def naming(path: Path, what: str) -> Iterator[None]:
+    """Puts the file's name before the cause of a refusal."""
+    try:
+        yield
+    except InvalidInput as error:
+        error.args = (f"cannot read the {what} {path}: {error}",)
+        raise
+
+
+def any_scheme(name: str) -> Scheme:
+    if name.lower() not in SCHEMES:
+        raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(SCHEMES)}")
+    return SCHEMES[name.lower()]
+
+
+def _candidates(name: str | None, kind: Kind | None) -> list[Scheme]:
+    if name is not None:
+        return [find_scheme(name, kind) if kind else any_scheme(name)]
+    return [scheme for scheme in SCHEMES.values() if kind in (None, scheme.kind)]
+
+
+def sizes(scheme: Scheme) -> dict[Part, int]:
+    parts: dict[Part, int] = {
+        "public key": scheme.public_key_size,
+        "secret key": scheme.secret_key_size,
+        "seed": scheme.keygen_seed_size if has_standard_files(scheme) else 0,
+        "ciphertext": scheme.ciphertext_size,
+        "signature": scheme.signature_size,
+    }
+    return {part: size for part, size in parts.items() if size}
+
+
+def wrong_length(data: bytes, part: Part, schemes: Sequence[Scheme]) -> str:
+    """Says how long the part should be, and what the data may be instead."""
+    if not data:
+        return "it is empty"
+    found = f"it has {len(data):,} bytes"
+    likenesses: dict[Part, list[str]] = {}
+    for scheme in SCHEMES.values():
+        for other, size in sizes(scheme).items():
+            if size == len(data) and other != "seed":
+                likenesses.setdefault(other, []).append(scheme.name)
+    if likenesses:
+        found += ", like " + " or ".join(f"a {other} of {' or '.join(names)}" for other, names in likenesses.items())
+    elif any(data[sizes(scheme)[part] :] in (b"\n", b"\r\n") for scheme in schemes):
+        found += " with a line end that raw bytes must not have"
+    wanted = ", ".join(f"{sizes(scheme)[part]:,} for {scheme.name}" for scheme in schemes)
+    return f"{found}, but the {part} must have {wanted}"
+
+
+def _from_pem(text: str, secret: bool) -> bytes:
+    """The DER of the wanted key. Of a chain of certificates, the first is the subject's own."""
+    blocks = list(_text.pem_blocks(text))
+    fitting = [block for block in blocks if block[0].endswith("PRIVATE KEY" if secret else _KEY_LABELS[:2])]
+    if any(label != "CERTIFICATE" for label, _ in fitting[1:]):
+        raise InvalidInput("it holds several keys; put the one that you mean in a file of its own")
+    label, body = (fitting or blocks)[0]
+    if label.startswith("ENCRYPTED") or "Proc-Type:" in body:
+        raise InvalidInput(_der.ENCRYPTED)
+    if label not in _KEY_LABELS:
+        raise InvalidInput(
+            f"its PEM is labelled {label}, not {'PRIVATE KEY' if secret else 'PUBLIC KEY or CERTIFICATE'}"
+        )
+    return _text.from_base64(body)
+
+
+def _standard_contents(der: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
+    contents = _der.decode(der)
+    scheme = SCHEMES[contents.scheme]
+    if contents.is_secret != secret:
+        other = "a public key" if secret else "a secret key (`sabrium pubkey` derives its public key)"
+        raise InvalidInput(f"it holds {other}")
+    if scheme not in candidates:
+        wanted = candidates[0].name if len(candidates) == 1 else _PURPOSES[candidates[0].kind]
+        raise InvalidInput(f"it is a key for {scheme.name}, not for {wanted}")
+    parts: dict[Part, bytes | None] = {
+        "public key": contents.public_key,
+        "seed": contents.seed,
+        "secret key": contents.expanded,
+    }
+    for part, data in parts.items():
+        if data is not None and len(data) != sizes(scheme)[part]:
+            raise InvalidInput(f"its {part} has {len(data):,} bytes, but {scheme.name}'s has {sizes(scheme)[part]:,}")
+    return contents
+
+
+def _plain_contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
+    parts: list[Part] = ["secret key", "seed"] if secret else ["public key"]
+    fitting = [(scheme, part) for scheme in candidates for part in parts if sizes(scheme).get(part) == len(data)]
+    if not fitting:
+        raise InvalidInput(wrong_length(data, parts[0], candidates))
+    scheme, part = fitting[0]
+    if len(fitting) > 1:
+        names = " or ".join(each.name for each, _ in fitting)
+        error = AmbiguousScheme(f"by its length it could be a {part} of {names}; name the scheme")
+        error.schemes = [each for each, _ in fitting]
+        raise error
+    member = {"public key": "public_key", "seed": "seed", "secret key": "expanded"}[part]
+    return _der.Contents(scheme.name, **{member: data})
+
+
+def _contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
+    text = None if _der.is_der(_within_limit(data)) else _text.as_text(data)
+    if text is not None and _text.is_pem(text):
+        return _standard_contents(_from_pem(text, secret), secret, candidates)
+    if text is not None:
+        data = _text.from_text(text)
+    return (_standard_contents if _der.is_der(data) else _plain_contents)(data, secret, candidates)
+
+
+def parse_public_key(data: bytes, scheme: str | None = None, kind: Kind | None = None) -> PublicKey:
+    """The key in a file's bytes. `scheme` and `kind` narrow what it may be. A certificate is not itself verified."""
+    contents = _contents(bytes(data), False, _candidates(scheme, kind))
+    return PublicKey(SCHEMES[contents.scheme], contents.public_key or b"")
+
+
+def parse_secret_key(data: bytes, scheme: str | None = None, kind: Kind | None = None) -> SecretKey:
+    """The key in a file's bytes. `scheme` and `kind` narrow what it may be. `check` makes it usable."""
+    contents = _contents(bytes(data), True, _candidates(scheme, kind))
+    return SecretKey(SCHEMES[contents.scheme], contents.seed, contents.expanded, contents.public_key)
+
+
+def read_public_key(path: str | os.PathLike[str], scheme: str | None = None, kind: Kind | None = None) -> PublicKey:
+    _candidates(scheme, kind)  # a misspelt name is not the file's fault
+    with naming(Path(path), "public key"):
+        return parse_public_key(read_small_file(Path(path)), scheme, kind)
+
+
+def read_secret_key(path: str | os.PathLike[str], scheme: str | None = None, kind: Kind | None = None) -> SecretKey:
+    _candidates(scheme, kind)
+    with naming(Path(path), "secret key"):
+        return parse_secret_key(read_small_file(Path(path)), scheme, kind)

@@ -1,0 +1,84 @@
+"""Bytes that were saved as text: PEM, hex or base64, however an editor or a shell left them."""
+
+import base64
+import binascii
+import codecs
+import re
+import string
+from collections.abc import Iterator
+
+from .._errors import InvalidInput
+
+_BEGIN = re.compile(r"-----BEGIN ([A-Z0-9 -]{1,64}?)-----")
+_HEX_PREFIX = re.compile(r"\b0[xX]")
+_HEX_SEPARATORS = string.whitespace + ":,"
+_BASE64_CHARACTERS = string.ascii_letters + string.digits + "+/=" + string.whitespace
+
+
+def as_text(data: bytes) -> str | None:
+    """The text of a text file, or None if it is binary."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        text = data.decode("utf-8-sig", errors="replace")
+    # Pasting from a web page brings no-break spaces.
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    # Any language may stand around PEM. Otherwise nearly all must be ASCII, which random bytes practically never are.
+    strays = len(text.translate(str.maketrans("", "", string.printable)))
+    return text if is_pem(text) or (text and strays <= len(text) // 100) else None
+
+
+def is_pem(text: str) -> bool:
+    return "-----BEGIN " in text or "-----END " in text
+
+
+def pem_blocks(text: str) -> Iterator[tuple[str, str]]:
+    """Each block's label and body. Text outside the blocks is ignored."""
+    begin = _BEGIN.search(text)
+    if begin is None:
+        raise InvalidInput("its PEM has lost its -----BEGIN ...----- line")
+    while begin:
+        end = text.find(f"-----END {begin[1]}-----", begin.end())
+        if end < 0:
+            raise InvalidInput(f"its PEM is truncated: there is no -----END {begin[1]}----- line")
+        yield begin[1], text[begin.end() : end]
+        begin = _BEGIN.search(text, end)
+
+
+def _first_outside(text: str, allowed: str) -> str | None:
+    return next((character for character in text if character not in allowed), None)
+
+
+def from_base64(text: str) -> bytes:
+    if stray := _first_outside(text, _BASE64_CHARACTERS):
+        raise InvalidInput(f"its base64 is damaged: it holds {stray!r}")
+    try:
+        return base64.b64decode("".join(text.split()), validate=True)
+    except binascii.Error:
+        raise InvalidInput("its base64 is truncated or damaged") from None
+
+
+def from_text(text: str) -> bytes:
+    """The bytes of hex, which may be wrapped, spaced or 0x-prefixed, or of base64 with no PEM lines."""
+    digits = _HEX_PREFIX.sub("", text).translate(str.maketrans("", "", _HEX_SEPARATORS))
+    strays = [character for character in digits if character not in string.hexdigits]
+    # Two thirds of base64's characters are no hex digits, so a few strays are typing errors in hex.
+    if len(strays) > len(digits) // 4:
+        if _first_outside(text, _BASE64_CHARACTERS):
+            raise InvalidInput("it is text, but not PEM, hex or base64")
+        return from_base64(text)
+    if strays:
+        lines = enumerate(_HEX_PREFIX.sub("", text).splitlines(), 1)
+        number = next(number for number, line in lines if strays[0] in line)
+        raise InvalidInput(f"its hex has {strays[0]!r} on line {number}")
+    if len(digits) % 2:
+        raise InvalidInput(f"its hex is truncated or damaged: it has an odd number of digits, {len(digits):,}")
+    return bytes.fromhex(digits)
+
+
+def plain_bytes(data: bytes) -> bytes:
+    """The bytes that a raw, hex or base64 file holds."""
+    text = as_text(data)
+    if text is not None and is_pem(text):
+        raise InvalidInput("it is PEM, which holds keys and certificates")
+    return data if text is None else from_text(text)
