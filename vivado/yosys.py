@@ -104,6 +104,10 @@ class Yosys:
         ]
         return read_depth(self._report(commands, sources, folder / "depth"))
 
+    def ecp5_netlist(self, module: str, sources: Sequence[Path], folder: Path) -> Path:
+        self._report([f"synth_ecp5 -top {module} -json netlist.json", "tee -o report stat"], sources, folder)
+        return folder / "netlist.json"
+
     def _report(self, commands: Sequence[str], sources: Sequence[Path], folder: Path) -> str:
         """Run the commands on the sources, unless the folder holds the report of the very same run."""
         # Yosys names cells after source paths and orders its work by name, so it reads copies under plain names.
