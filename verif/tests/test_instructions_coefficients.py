@@ -62,7 +62,7 @@ def test_sum_and_difference_wherever_the_operands_lie(core, d, b):
     trial.check(core)
 
 
-@pytest.mark.parametrize("mnemonic", ["pack", "pack.offset"])
+@pytest.mark.parametrize("mnemonic", ["pack", "pack.signed", "pack.offset"])
 def test_packing_at_every_width(core, mnemonic):
     trial = Trial()
     trial.load(1, trial.polynomial())
@@ -85,19 +85,20 @@ def test_unpacking_at_every_width(core, mnemonic, sponge, narrowest):
     trial.check(core)
 
 
-@pytest.mark.parametrize("mnemonic", ["move", "check", "pack", "pack.offset", "decompose", *UNPACKS])
+@pytest.mark.parametrize("mnemonic", ["move", "check", "pack", "pack.signed", "pack.offset", "decompose", *UNPACKS])
 def test_a_bound_is_reached_by_one_coefficient(core, mnemonic):
     trial, peak, shown = Trial(mnemonic), 95_000, []
+    unsigned = mnemonic in ("pack", "unpack")
     for flag, (position, sign) in enumerate([(0, 1), (129, -1), (66, 1), (255, -1)]):
-        values = trial.polynomial((), 0 if mnemonic == "unpack" else 1 - peak, peak)
-        values[position] = peak if mnemonic == "unpack" else sign * peak
+        values = trial.polynomial((), 0 if unsigned else 1 - peak, peak)
+        values[position] = peak if unsigned else sign * peak
         fields = {"shift": 17} if mnemonic.endswith("offset") else {}
         if mnemonic in UNPACKS:
             packed = [(1 << 17) - value for value in values] if fields else values
             fields |= {"source": trial.packed("the fields", packed, 18), "in_bits": 18}
         else:
             trial.load(1, values)
-            out_bits = {"pack": 2, "pack.offset": 2, "decompose": 6}.get(mnemonic, 0)
+            out_bits = 2 if mnemonic.startswith("pack") else 6 if mnemonic == "decompose" else 0
             fields |= {"a": 1, "combine": SINGLE, "out_bits": out_bits, "target": trial.packed_space("out", out_bits)}
         store = mnemonic in ("move", "decompose", *UNPACKS)
         for bound in (peak, peak + 1):

@@ -156,7 +156,7 @@ FAULTS = {
         "unknown-format": [5 << 5 | 1],
         "unknown-operation": [op("halt") | 31],
         "high-bit": [op("attempt") | 1 << 95],
-        "reserved-modulus": [op("ntt") | 1 << 32],
+        "reserved-modulus": [op("ntt") | 3 << 32],
         "constant-q": [op("scale") + Q * ARITHMETIC_CONSTANT],
     },
     FaultCode.OUT_OF_RANGE: {

@@ -61,7 +61,8 @@ class RandomProgram(Trial):
             [
                 ("move", 0, 0, store | bound),
                 ("check", 0, 0, bound),
-                ("pack", 0, bits, bound),
+                ("pack", 0, bits, {}),
+                ("pack.signed", 0, bits, bound),
                 ("pack.offset", 0, bits, {"shift": self.random.randrange(23)}),
                 ("round", self.random.randint(0, width), self.random.randint(1, width), rounding),
                 ("power2round", 0, 10, store),

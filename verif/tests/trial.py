@@ -98,7 +98,7 @@ class Trial:
 
     def show_slot(self, slot, name=""):
         target = self.packed_space(f"slot {slot} {name}".strip(), _COEFFICIENT_BITS, signed=True)
-        self.emit("pack", a=slot, combine=SINGLE, target=target, out_bits=_COEFFICIENT_BITS)
+        self.emit("pack.signed", a=slot, combine=SINGLE, target=target, out_bits=_COEFFICIENT_BITS)
         return 8 * target
 
     def show_flag(self, flag, name=""):

@@ -20,6 +20,10 @@ def _centred(x: int, f: int, fields: Fields) -> tuple[int, int]:
     return centre(x), centre(x)
 
 
+def _pack(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    return x, x
+
+
 def _pack_offset(x: int, f: int, fields: Fields) -> tuple[int, int]:
     return centre(x), (1 << fields["shift"]) - centre(x)
 
@@ -78,7 +82,8 @@ _STEPS: dict[str, _Step] = {
     "zero": _centred,
     "move": _centred,
     "check": _centred,
-    "pack": _centred,
+    "pack": _pack,
+    "pack.signed": _centred,
     "pack.offset": _pack_offset,
     "unpack": _unpack,
     "unpack.signed": _unpack_signed,
