@@ -62,4 +62,6 @@ def recorded(build: str) -> Iterator[Recording]:
     if log.missing:
         scope, name = paths[log.missing - signals]
         raise BackendError(f"the Verilog has no signal {scope}.{name}; host/sabrium/_profile/signals.py lists them")
+    if not log.length:
+        raise BackendError("the probe saw no run; did the simulator's sources change after the core was opened?")
     recording.rows, recording.cut_short = ffi.buffer(rows, log.length * _ROW.size)[:], log.full

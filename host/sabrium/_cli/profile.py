@@ -1,0 +1,159 @@
+"""The profile command."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sabrium
+from sabrium import InvalidInput
+from sabrium_compiler import Direction, Image, assemble
+
+from .._profile.instructions import instructions_of, plain
+from .._profile.measurement import measure
+from .._profile.perfetto import perfetto_trace
+from .._profile.picture import svg_picture
+from .._profile.probe import require_probe
+from .._profile.report import headline, report
+from .._programs import shipped_source
+from . import programs
+from .cases import Case
+from .inputs import open_message
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from .outputs import Output, Outputs
+from .terminal import counted
+
+_LOSSES_SHOWN = 15
+_OPERATIONS = {"kem": ("keygen", "encaps", "decaps", "pubkey"), "signature": ("keygen", "sign", "verify", "pubkey")}
+
+_Run = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class _Subject:
+    title: str
+    image: Image
+    files: list[Path]
+    # Does whatever must come first, and gives the one run to be profiled.
+    prepare: Callable[[sabrium.Core], AbstractContextManager[_Run]]
+
+
+def _user_program(
+    path: Path, defines: list[str] | None, input_files: list[str] | None, message: Path | None, cycle_limit: int | None
+) -> _Subject:
+    if (scheme := sabrium.SCHEMES.get(str(path).lower())) and not path.is_file():
+        raise InvalidInput(f"name an operation of {scheme.name}: {', '.join(_OPERATIONS[scheme.kind])}")
+    image = programs.load_program(path, programs.parse_defines(defines))
+    files = programs.assigned_files(image, Direction.INPUT, input_files)
+    inputs = programs.read_inputs(image, files)
+    programs.check_message(image, message)
+
+    @contextmanager
+    def prepare(core: sabrium.Core) -> Iterator[_Run]:
+        with open_message(message) if message else nullcontext() as stream:
+            yield partial(
+                core.run, image, inputs, stream, cycle_limit=programs.chosen_cycle_limit(cycle_limit, message)
+            )
+
+    return _Subject(plain(str(path)), image, [path, *files.values(), *([message] if message else [])], prepare)
+
+
+def _shipped_operation(name: str, operation: str, number: int) -> _Subject:
+    if not (scheme := sabrium.SCHEMES.get(name.lower())):
+        raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(sabrium.SCHEMES)}")
+    if operation not in (choices := _OPERATIONS[scheme.kind]):
+        raise InvalidInput(f"{scheme.name} has no operation {operation!r}; choose from {', '.join(choices)}")
+    case = Case(scheme.name, number)
+    return _Subject(
+        f"{scheme.name} {operation}, case {number}",
+        assemble(*shipped_source(scheme, operation)),
+        [],
+        lambda core: nullcontext(_benchmark_run(core, case, operation)),
+    )
+
+
+def _benchmark_run(core: sabrium.Core, case: Case, operation: str) -> _Run:
+    """First runs the operations that make this one's inputs."""
+    key_seed, data = case.inputs()
+    api = core.kem(case.scheme) if sabrium.SCHEMES[case.scheme].kind == "kem" else core.signer(case.scheme)
+    if operation == "keygen":
+        return partial(api.keygen, key_seed)
+    pk, sk = api.keygen(key_seed)
+    if operation == "pubkey":
+        return partial(api.public_key, sk)
+    if isinstance(api, sabrium.Kem):
+        encaps = partial(api.encaps, pk, data)
+        return encaps if operation == "encaps" else partial(api.decaps, sk, encaps()[0])
+    sign = partial(api.sign, sk, data, seed=case.signing_seed())
+    return sign if operation == "sign" else partial(api.verify, pk, data, sign())
+
+
+def _explained(fault: sabrium.Fault, image: Image) -> sabrium.Error:
+    known = image.source_map and fault.address < len(image.words)
+    place = f" ({instructions_of(image)[fault.address].line})" if known else ""
+    advice = "; --cycle-limit allows more" if fault.code == "CYCLE_LIMIT" else ""
+    return sabrium.Error(f"fault {fault.code} at instruction {fault.address}{place}: {fault.description}{advice}")
+
+
+def profile(
+    program: Annotated[str, typer.Argument(metavar="PROGRAM", help="Assembly source (.sasm), an image or a scheme.")],
+    operation: Annotated[
+        str | None, typer.Argument(metavar="[OPERATION]", help="A scheme's operation, such as keygen or sign.")
+    ] = None,
+    svg: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the timeline as a picture.")] = None,
+    trace: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the timeline as a Perfetto trace.")] = None,
+    every_loss: Annotated[
+        bool, typer.Option("--all", help=f"List the stalls of every line, not the largest {_LOSSES_SHOWN}.")
+    ] = False,
+    case: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=0, max=2**32 - 1, help="The benchmark's case that gives an operation its inputs."
+        ),
+    ] = None,
+    define: programs.Defines = None,
+    input_files: programs.InputFiles = None,
+    message: programs.MessageFile = None,
+    dual_issue: programs.DualIssue = True,
+    cycle_limit: programs.CycleLimit = None,
+    force: Force = False,
+    backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
+) -> None:
+    """Show where a program's cycles go, by engine, cause and line.
+
+    Takes your own program with its inputs, as `run` does, or a shipped one, as in `sabrium profile dilithium3 sign`.
+    Exits with 1 if the program refuses its inputs.
+    """
+    require_probe(backend)
+    if operation is None:
+        subject = _user_program(Path(program), define, input_files, message, cycle_limit)
+        if case is not None:
+            raise InvalidInput("--case applies to a scheme's operation, not to a file")
+    else:
+        subject = _shipped_operation(program, operation.lower(), case or 0)
+        if define or input_files or message or cycle_limit is not None:
+            raise InvalidInput("-D, --input, --message and --cycle-limit apply to a file, not to a scheme's operation")
+    formats = [(svg, "picture", svg_picture), (trace, "trace", perfetto_trace)]
+    wanted = [(Output(path, what), render) for path, what, render in formats if path]
+    outputs = Outputs(*(output for output, _ in wanted), inputs=subject.files, force=force)
+
+    with sabrium.open(backend, build, dual_issue=dual_issue) as core, subject.prepare(core) as run:
+        measured, ending = measure(core, subject.image, run)
+    title = headline(subject.title if dual_issue else f"{subject.title}, dual issue off", measured)
+    if core.last_run.attempts and not measured.cut_short:
+        title += f", {counted(core.last_run.attempts, 'attempt')}"
+    for line in (title, "", *report(measured, None if every_loss else _LOSSES_SHOWN)):
+        outputs.say(line)
+    if measured.cut_short:
+        outputs.say("The run went on, but the probe's log was full.")
+    if isinstance(ending, sabrium.Fault):
+        raise _explained(ending, subject.image)
+    outputs.write(*(render(title, measured) for _, render in wanted))
+    if ending:
+        outputs.say(f"Refused: {ending.reason}")
+        raise typer.Exit(1)

@@ -1,0 +1,123 @@
+"""An image's instructions, with what a profile must know of each: its engine, its slots and its source line."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from sabrium_compiler import EncodingError, Image, SourceLine, isa
+from sabrium_compiler._description import OPERATIONS, Access, Engine
+from sabrium_compiler.errors import Location
+
+from .footprints import NO_FOOTPRINT, Footprint, banks
+
+_LONGEST_TEXT = 72
+_CYCLES_PER_FIELD_BIT = 4  # 256 fields, at 64 bits a cycle
+_CYCLES_PER_PASS = 64
+
+
+@dataclass(frozen=True)
+class Line:
+    """What stalls are summed by. Both parts are printable, and neither holds a line break."""
+
+    place: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.text}"
+
+
+@dataclass(frozen=True, eq=False)
+class Instruction:
+    address: int
+    line: Line
+    mnemonic: str = ""
+    engine: Engine = Engine.CONTROL
+    operands: frozenset[int] = frozenset()
+    footprint: Footprint = NO_FOOTPRINT
+    absorbs: bool = False
+    squeezes: bool = False
+    # If two operands share a bank: the cycles in which it would have read them from separate banks.
+    unshared_cycles: int | None = None
+
+
+def plain(text: str) -> str:
+    """Text that is safe on one line of a terminal and in XML, with anything else spelt as an escape."""
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def outside_image(address: int) -> Instruction:
+    return Instruction(address, Line(f"instruction {address}", "outside the image"))
+
+
+def instructions_of(image: Image) -> list[Instruction]:
+    lines = _source_lines(image.source_map) or [None] * len(image.words)
+    return [_decoded(address, *pair) for address, pair in enumerate(zip(image.words, lines, strict=True))]
+
+
+def _decoded(address: int, word: int, line: Line | None) -> Instruction:
+    place = f"instruction {address}"
+    try:
+        decoded = isa.decode(word)
+    except EncodingError:
+        return Instruction(address, Line(place, "illegal"))
+    mnemonic, fields = decoded.mnemonic, decoded.fields
+    operands, footprint = _slots(mnemonic, fields)
+    sponge_before, _ = OPERATIONS[mnemonic].sponge or (None, None)
+    return Instruction(
+        address,
+        line or Line(place, mnemonic),
+        mnemonic,
+        OPERATIONS[mnemonic].format.engine,
+        operands,
+        footprint,
+        absorbs=sponge_before in ("any", "absorbing"),
+        squeezes=sponge_before == "squeezing" or bool(fields.get("sponge")),
+        unshared_cycles=_reading_cycles(mnemonic, fields) if len(banks(operands)) < len(operands) else None,
+    )
+
+
+def _slots(mnemonic: str, fields: Mapping[str, int]) -> tuple[frozenset[int], Footprint]:
+    operation = OPERATIONS[mnemonic]
+    if operation.format.engine is Engine.ARITHMETIC:
+        read = [name for operand in operation.operands if operand.access is Access.READS for name in operand.fields]
+        operands, result = frozenset(fields[name] for name in read if name != "constant"), frozenset({fields["d"]})
+        # A transform reads its own result in its later passes.
+        return operands, Footprint(operands | result if mnemonic in ("ntt", "intt") else operands, result)
+    # `combine` counts the polynomials read, except that both a sum and a difference read two.
+    operands = frozenset(fields[name] for name in "ab"[: fields.get("combine", 0)])
+    return operands, Footprint(operands, frozenset({fields["d"]} if fields.get("store") else ()))
+
+
+def _reading_cycles(mnemonic: str, fields: Mapping[str, int]) -> int:
+    if mnemonic in ("mul", "mac", "msub") and isa.ENUMS["Modulus"][fields["modulus"]] == "kem":
+        return 2 * _CYCLES_PER_PASS
+    return max(_CYCLES_PER_PASS, *(_CYCLES_PER_FIELD_BIT * fields.get(name, 0) for name in ("in_bits", "out_bits")))
+
+
+def _source_lines(source_map: Sequence[SourceLine]) -> list[Line]:
+    chains = [_call_and_line(source) for source in source_map]
+    names = _short_names({location.file for chain in chains for location in chain})
+    return [
+        Line(plain(" > ".join(f"{names[step.file]}:{step.line}" for step in chain)), _shortened(source.text))
+        for chain, source in zip(chains, source_map, strict=True)
+    ]
+
+
+def _call_and_line(source: SourceLine) -> list[Location]:
+    """A macro's line says little alone, so it goes with the outermost call that led to it."""
+    calls = [step.location for step in source.expansions if step.description.startswith("in macro")]
+    return [*calls[-1:], source.location]
+
+
+def _short_names(files: set[str]) -> dict[str, str]:
+    """Each file's name, or its whole path if another has that name too."""
+    paths = {file: PurePath(os.path.normpath(file)) for file in files}
+    uses = Counter(path.name for path in set(paths.values()))
+    return {file: path.name if uses[path.name] == 1 else str(path) for file, path in paths.items()}
+
+
+def _shortened(text: str) -> str:
+    text = plain(" ".join(text.split()))
+    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
