@@ -79,26 +79,29 @@ module mkButterfly(CLK,
   wire [23 : 0] bypass_stage_2$D_IN;
   wire bypass_stage_2$EN;
 
-  // register bypass_stage_3
-  reg [23 : 0] bypass_stage_3;
-  wire [23 : 0] bypass_stage_3$D_IN;
-  wire bypass_stage_3$EN;
+  // register bypassed
+  reg [23 : 0] bypassed;
+  wire [23 : 0] bypassed$D_IN;
+  wire bypassed$EN;
 
-  // register combines_stage
-  reg combines_stage;
-  wire combines_stage$D_IN, combines_stage$EN;
+  // register combines
+  reg combines;
+  wire combines$D_IN, combines$EN;
 
-  // register combines_stage_1
-  reg combines_stage_1;
-  wire combines_stage_1$D_IN, combines_stage_1$EN;
+  // register modes_stage
+  reg [1 : 0] modes_stage;
+  wire [1 : 0] modes_stage$D_IN;
+  wire modes_stage$EN;
 
-  // register combines_stage_2
-  reg combines_stage_2;
-  wire combines_stage_2$D_IN, combines_stage_2$EN;
+  // register modes_stage_1
+  reg [1 : 0] modes_stage_1;
+  wire [1 : 0] modes_stage_1$D_IN;
+  wire modes_stage_1$EN;
 
-  // register combines_stage_3
-  reg combines_stage_3;
-  wire combines_stage_3$D_IN, combines_stage_3$EN;
+  // register modes_stage_2
+  reg [1 : 0] modes_stage_2;
+  wire [1 : 0] modes_stage_2$D_IN;
+  wire modes_stage_2$EN;
 
   // register multiplier_digits
   reg [8 : 0] multiplier_digits;
@@ -146,51 +149,51 @@ module mkButterfly(CLK,
   wire topResult$EN;
 
   // remaining internal signals
-  reg [4 : 0] x__h2454;
+  reg [4 : 0] x__h2446;
   wire [40 : 0] multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97;
-  wire [39 : 0] addend__h2223;
+  wire [39 : 0] addend__h2215;
   wire [25 : 0] SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71,
 		_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57,
-		base735_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6,
+		base727_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6,
 		multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC__q9;
-  wire [24 : 0] _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178,
+  wire [24 : 0] _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181,
 		_0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144,
-		addend__h1736,
-		addend__h1785,
-		addend__h1834,
-		base724_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5,
-		base__h1735,
-		base__h1784,
-		multiple__h1734,
-		multiple__h1783,
-		multiple__h1832,
-		wide__h1831,
-		x__h1989,
-		x__h2058,
-		x__h2127,
-		y__h1990,
-		y__h2059,
-		y__h2128;
-  wire [23 : 0] _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC__q4,
+		addend__h1728,
+		addend__h1777,
+		addend__h1826,
+		base716_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5,
+		base__h1727,
+		base__h1776,
+		multiple__h1726,
+		multiple__h1775,
+		multiple__h1824,
+		wide__h1823,
+		x__h1981,
+		x__h2050,
+		x__h2119,
+		y__h1982,
+		y__h2051,
+		y__h2120;
+  wire [23 : 0] _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC__q4,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q7,
-		base332_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10,
-		base__h3724,
-		base__h3758,
-		base__h4608,
+		base324_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10,
+		base__h3716,
+		base__h3750,
+		base__h4548,
 		multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120,
-		x326_BITS_22_TO_0_CONCAT_0_MINUS_IF_x326_BIT_2_ETC__q11,
-		x__h4326;
+		x294_BITS_22_TO_0_CONCAT_0_MINUS_IF_x294_BIT_2_ETC__q11,
+		x__h4294;
   wire [22 : 0] SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3,
 		_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2,
-		base__h3332,
+		base__h3324,
 		multiplier_lowProduct_BITS_28_TO_6__q1,
-		x__h3791,
-		x__h709;
-  wire [16 : 0] base405_CONCAT_0_MINUS_2047_CONCAT_INV_x454_CO_ETC__q8;
-  wire [15 : 0] base__h2405;
+		x__h3783,
+		x__h701;
+  wire [16 : 0] base397_CONCAT_0_MINUS_2047_CONCAT_INV_x446_CO_ETC__q8;
+  wire [15 : 0] base__h2397;
   wire [11 : 0] multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129;
-  wire [10 : 0] addend__h3361;
+  wire [10 : 0] addend__h3353;
 
   // value method top
   assign top = topResult ;
@@ -200,12 +203,12 @@ module mkButterfly(CLK,
 
   // register bottomResult
   assign bottomResult$D_IN =
-	     _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC__q4[23:1] ;
+	     _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC__q4[23:1] ;
   assign bottomResult$EN = EN_step ;
 
   // register bypass_stage
   assign bypass_stage$D_IN =
-	     base724_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5[24:1] ;
+	     base716_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5[24:1] ;
   assign bypass_stage$EN = EN_step ;
 
   // register bypass_stage_1
@@ -216,25 +219,25 @@ module mkButterfly(CLK,
   assign bypass_stage_2$D_IN = bypass_stage_1 ;
   assign bypass_stage_2$EN = EN_step ;
 
-  // register bypass_stage_3
-  assign bypass_stage_3$D_IN = bypass_stage_2 ;
-  assign bypass_stage_3$EN = EN_step ;
+  // register bypassed
+  assign bypassed$D_IN = (modes_stage_2 == 2'd0) ? 24'd0 : bypass_stage_2 ;
+  assign bypassed$EN = EN_step ;
 
-  // register combines_stage
-  assign combines_stage$D_IN = step_mode == 2'd1 ;
-  assign combines_stage$EN = EN_step ;
+  // register combines
+  assign combines$D_IN = modes_stage_2 != 2'd2 ;
+  assign combines$EN = EN_step ;
 
-  // register combines_stage_1
-  assign combines_stage_1$D_IN = combines_stage ;
-  assign combines_stage_1$EN = EN_step ;
+  // register modes_stage
+  assign modes_stage$D_IN = step_mode ;
+  assign modes_stage$EN = EN_step ;
 
-  // register combines_stage_2
-  assign combines_stage_2$D_IN = combines_stage_1 ;
-  assign combines_stage_2$EN = EN_step ;
+  // register modes_stage_1
+  assign modes_stage_1$D_IN = modes_stage ;
+  assign modes_stage_1$EN = EN_step ;
 
-  // register combines_stage_3
-  assign combines_stage_3$D_IN = combines_stage_2 ;
-  assign combines_stage_3$EN = EN_step ;
+  // register modes_stage_2
+  assign modes_stage_2$D_IN = modes_stage_1 ;
+  assign modes_stage_2$EN = EN_step ;
 
   // register multiplier_digits
   assign multiplier_digits$D_IN =
@@ -266,7 +269,7 @@ module mkButterfly(CLK,
 
   // register multiplier_lowProduct
   assign multiplier_lowProduct$D_IN =
-	     { base735_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6[25:1],
+	     { base727_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6[25:1],
 	       SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71[2:1],
 	       _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57[2:1] } ;
   assign multiplier_lowProduct$EN = EN_step ;
@@ -283,44 +286,42 @@ module mkButterfly(CLK,
 
   // register multiplier_reduced
   assign multiplier_reduced$D_IN =
-	     base332_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10[23:1] ;
+	     base324_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10[23:1] ;
   assign multiplier_reduced$EN = EN_step ;
 
   // register topResult
   assign topResult$D_IN =
-	     x326_BITS_22_TO_0_CONCAT_0_MINUS_IF_x326_BIT_2_ETC__q11[23:1] ;
+	     x294_BITS_22_TO_0_CONCAT_0_MINUS_IF_x294_BIT_2_ETC__q11[23:1] ;
   assign topResult$EN = EN_step ;
 
   // remaining internal signals
   assign SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71 =
-	     { base__h1784, multiplier_digits[3] } -
-	     { ~addend__h1785, 1'b1 } ;
+	     { base__h1776, multiplier_digits[3] } -
+	     { ~addend__h1777, 1'b1 } ;
   assign SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3 =
 	     SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71[25:3] ;
   assign _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57 =
-	     { 25'd0, multiplier_digits[0] } - { ~addend__h1834, 1'b1 } ;
+	     { 25'd0, multiplier_digits[0] } - { ~addend__h1826, 1'b1 } ;
   assign _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2 =
 	     _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57[25:3] ;
-  assign _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178 =
-	     { base__h4608, 1'd0 } -
-	     { 1'd1,
-	       combines_stage_3 ? ~bypass_stage_3[22:0] : 23'd8388607,
-	       1'b1 } ;
-  assign _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC__q4 =
-	     { _0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178[23:1],
+  assign _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181 =
+	     { base__h4548, 1'd0 } -
+	     { 1'd1, combines ? ~bypassed[22:0] : 23'd8388607, 1'b1 } ;
+  assign _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC__q4 =
+	     { _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181[23:1],
 	       1'd0 } -
-	     { (_0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178[24] ||
-		_0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178[23:14] ==
+	     { (_0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181[24] ||
+		_0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181[23:14] ==
 		10'h3FF &&
-		_0_CONCAT_multiplier_reduced_62_63_CONCAT_0_73__ETC___d178[13:1] !=
+		_0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181[13:1] !=
 		13'h0) ?
 		 23'd8380416 :
 		 23'd8388607,
 	       1'b1 } ;
   assign _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144 =
-	     { base__h3758, 1'd0 } - { 1'd1, ~x__h3791, 1'b1 } ;
+	     { base__h3750, 1'd0 } - { 1'd1, ~x__h3783, 1'b1 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5 =
-	     { 1'd0, step_y } - { 1'd0, x__h709 } ;
+	     { 1'd0, step_y } - { 1'd0, x__h701 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q7 =
 	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5[22:0],
 	       1'd0 } -
@@ -328,122 +329,121 @@ module mkButterfly(CLK,
 		 23'd8190 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign addend__h1736 =
-	     multiplier_digits[6] ? ~multiple__h1734 : multiple__h1734 ;
-  assign addend__h1785 =
-	     multiplier_digits[3] ? ~multiple__h1783 : multiple__h1783 ;
-  assign addend__h1834 =
-	     multiplier_digits[0] ? ~multiple__h1832 : multiple__h1832 ;
-  assign addend__h2223 =
+  assign addend__h1728 =
+	     multiplier_digits[6] ? ~multiple__h1726 : multiple__h1726 ;
+  assign addend__h1777 =
+	     multiplier_digits[3] ? ~multiple__h1775 : multiple__h1775 ;
+  assign addend__h1826 =
+	     multiplier_digits[0] ? ~multiple__h1824 : multiple__h1824 ;
+  assign addend__h2215 =
 	     { {17{multiplier_lowProduct_BITS_28_TO_6__q1[22]}},
 	       multiplier_lowProduct_BITS_28_TO_6__q1 } ;
-  assign addend__h3361 =
+  assign addend__h3353 =
 	     multiplier_quotient[10:0] ^ { multiplier_quotient[0], 10'b0 } ;
-  assign base332_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10 =
-	     { base__h3332, 1'd0 } -
+  assign base324_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10 =
+	     { base__h3324, 1'd0 } -
 	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129[11] ?
 		 23'd8190 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign base405_CONCAT_0_MINUS_2047_CONCAT_INV_x454_CO_ETC__q8 =
-	     { base__h2405, 1'd0 } - { 11'd2047, ~x__h2454, 1'b1 } ;
-  assign base724_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5 =
-	     { base__h3724, 1'd0 } -
+  assign base397_CONCAT_0_MINUS_2047_CONCAT_INV_x446_CO_ETC__q8 =
+	     { base__h2397, 1'd0 } - { 11'd2047, ~x__h2446, 1'b1 } ;
+  assign base716_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5 =
+	     { base__h3716, 1'd0 } -
 	     { _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144[1] ?
 		 24'd4190207 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign base735_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6 =
-	     { base__h1735, multiplier_digits[6] } -
-	     { ~addend__h1736, 1'b1 } ;
-  assign base__h1735 =
+  assign base727_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6 =
+	     { base__h1727, multiplier_digits[6] } -
+	     { ~addend__h1728, 1'b1 } ;
+  assign base__h1727 =
 	     { {2{SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3[22]}},
 	       SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3 } ;
-  assign base__h1784 =
+  assign base__h1776 =
 	     { {2{_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2[22]}},
 	       _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2 } ;
-  assign base__h2405 = { 1'd0, multiplier_highProduct[39:25] } ;
-  assign base__h3332 =
+  assign base__h2397 = { 1'd0, multiplier_highProduct[39:25] } ;
+  assign base__h3324 =
 	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129[10:1],
 	       multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120[12:0] } ;
-  assign base__h3724 =
+  assign base__h3716 =
 	     { 1'd0,
 	       _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144[24:2] } ;
-  assign base__h3758 = { 1'd0, step_x } ;
-  assign base__h4608 = { 1'd0, multiplier_reduced } ;
-  assign multiple__h1734 = x__h2127 | y__h2128 ;
-  assign multiple__h1783 = x__h2058 | y__h2059 ;
-  assign multiple__h1832 = x__h1989 | y__h1990 ;
+  assign base__h3750 = { 1'd0, step_x } ;
+  assign base__h4548 = { 1'd0, multiplier_reduced } ;
+  assign multiple__h1726 = x__h2119 | y__h2120 ;
+  assign multiple__h1775 = x__h2050 | y__h2051 ;
+  assign multiple__h1824 = x__h1981 | y__h1982 ;
   assign multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97 =
-	     { multiplier_highProduct, 1'd0 } - { ~addend__h2223, 1'b1 } ;
+	     { multiplier_highProduct, 1'd0 } - { ~addend__h2215, 1'b1 } ;
   assign multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC__q9 =
 	     { multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97[40:16],
 	       1'd0 } -
 	     { 9'd511,
-	       ~base405_CONCAT_0_MINUS_2047_CONCAT_INV_x454_CO_ETC__q8[16:1],
+	       ~base397_CONCAT_0_MINUS_2047_CONCAT_INV_x446_CO_ETC__q8[16:1],
 	       1'b1 } ;
   assign multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120 =
 	     multiplier_lowBits - { 1'd0, multiplier_quotient } ;
   assign multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129 =
 	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120[23:13],
 	       1'd0 } -
-	     { ~addend__h3361, 1'b1 } ;
+	     { ~addend__h3353, 1'b1 } ;
   assign multiplier_lowProduct_BITS_28_TO_6__q1 =
 	     multiplier_lowProduct[28:6] ;
-  assign wide__h1831 = { 2'd0, multiplier_multiplicand } ;
-  assign x326_BITS_22_TO_0_CONCAT_0_MINUS_IF_x326_BIT_2_ETC__q11 =
-	     { x__h4326[22:0], 1'd0 } -
-	     { x__h4326[23] ? 23'd8190 : 23'd8388607, 1'b1 } ;
-  assign x__h1989 = multiplier_digits[2] ? wide__h1831 : 25'd0 ;
-  assign x__h2058 = multiplier_digits[5] ? wide__h1831 : 25'd0 ;
-  assign x__h2127 = multiplier_digits[8] ? wide__h1831 : 25'd0 ;
-  assign x__h3791 = (step_mode == 2'd2) ? step_y : step_x ;
-  assign x__h4326 =
-	     bypass_stage_3 - (combines_stage_3 ? base__h4608 : 24'd0) ;
-  assign x__h709 = (step_mode == 2'd2) ? step_x : 23'd0 ;
-  assign y__h1990 =
+  assign wide__h1823 = { 2'd0, multiplier_multiplicand } ;
+  assign x294_BITS_22_TO_0_CONCAT_0_MINUS_IF_x294_BIT_2_ETC__q11 =
+	     { x__h4294[22:0], 1'd0 } -
+	     { x__h4294[23] ? 23'd8190 : 23'd8388607, 1'b1 } ;
+  assign x__h1981 = multiplier_digits[2] ? wide__h1823 : 25'd0 ;
+  assign x__h2050 = multiplier_digits[5] ? wide__h1823 : 25'd0 ;
+  assign x__h2119 = multiplier_digits[8] ? wide__h1823 : 25'd0 ;
+  assign x__h3783 = (step_mode == 2'd2) ? step_y : step_x ;
+  assign x__h4294 = bypassed - (combines ? base__h4548 : 24'd0) ;
+  assign x__h701 = (step_mode == 2'd2) ? step_x : 23'd0 ;
+  assign y__h1982 =
 	     multiplier_digits[1] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       25'd0 ;
-  assign y__h2059 =
+  assign y__h2051 =
 	     multiplier_digits[4] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       25'd0 ;
-  assign y__h2128 =
+  assign y__h2120 =
 	     multiplier_digits[7] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       25'd0 ;
   always@(multiplier_highProduct)
   begin
     case (multiplier_highProduct[39:35])
-      5'd0, 5'd1: x__h2454 = 5'd3;
-      5'd2: x__h2454 = 5'd4;
-      5'd3: x__h2454 = 5'd5;
-      5'd4: x__h2454 = 5'd6;
-      5'd5: x__h2454 = 5'd7;
-      5'd6: x__h2454 = 5'd8;
-      5'd7: x__h2454 = 5'd9;
-      5'd8, 5'd9: x__h2454 = 5'd10;
-      5'd10: x__h2454 = 5'd11;
-      5'd11: x__h2454 = 5'd12;
-      5'd12: x__h2454 = 5'd13;
-      5'd13: x__h2454 = 5'd14;
-      5'd14: x__h2454 = 5'd15;
-      5'd15: x__h2454 = 5'd16;
-      5'd16, 5'd17: x__h2454 = 5'd17;
-      5'd18: x__h2454 = 5'd18;
-      5'd19: x__h2454 = 5'd19;
-      5'd20: x__h2454 = 5'd20;
-      5'd21: x__h2454 = 5'd21;
-      5'd22: x__h2454 = 5'd22;
-      5'd23: x__h2454 = 5'd23;
-      5'd24, 5'd25: x__h2454 = 5'd24;
-      5'd26: x__h2454 = 5'd25;
-      5'd27: x__h2454 = 5'd26;
-      5'd28: x__h2454 = 5'd27;
-      5'd29: x__h2454 = 5'd28;
-      5'd30: x__h2454 = 5'd29;
-      5'd31: x__h2454 = 5'd30;
+      5'd0, 5'd1: x__h2446 = 5'd3;
+      5'd2: x__h2446 = 5'd4;
+      5'd3: x__h2446 = 5'd5;
+      5'd4: x__h2446 = 5'd6;
+      5'd5: x__h2446 = 5'd7;
+      5'd6: x__h2446 = 5'd8;
+      5'd7: x__h2446 = 5'd9;
+      5'd8, 5'd9: x__h2446 = 5'd10;
+      5'd10: x__h2446 = 5'd11;
+      5'd11: x__h2446 = 5'd12;
+      5'd12: x__h2446 = 5'd13;
+      5'd13: x__h2446 = 5'd14;
+      5'd14: x__h2446 = 5'd15;
+      5'd15: x__h2446 = 5'd16;
+      5'd16, 5'd17: x__h2446 = 5'd17;
+      5'd18: x__h2446 = 5'd18;
+      5'd19: x__h2446 = 5'd19;
+      5'd20: x__h2446 = 5'd20;
+      5'd21: x__h2446 = 5'd21;
+      5'd22: x__h2446 = 5'd22;
+      5'd23: x__h2446 = 5'd23;
+      5'd24, 5'd25: x__h2446 = 5'd24;
+      5'd26: x__h2446 = 5'd25;
+      5'd27: x__h2446 = 5'd26;
+      5'd28: x__h2446 = 5'd27;
+      5'd29: x__h2446 = 5'd28;
+      5'd30: x__h2446 = 5'd29;
+      5'd31: x__h2446 = 5'd30;
     endcase
   end
 
@@ -459,16 +459,13 @@ module mkButterfly(CLK,
       bypass_stage_1 <= `BSV_ASSIGNMENT_DELAY bypass_stage_1$D_IN;
     if (bypass_stage_2$EN)
       bypass_stage_2 <= `BSV_ASSIGNMENT_DELAY bypass_stage_2$D_IN;
-    if (bypass_stage_3$EN)
-      bypass_stage_3 <= `BSV_ASSIGNMENT_DELAY bypass_stage_3$D_IN;
-    if (combines_stage$EN)
-      combines_stage <= `BSV_ASSIGNMENT_DELAY combines_stage$D_IN;
-    if (combines_stage_1$EN)
-      combines_stage_1 <= `BSV_ASSIGNMENT_DELAY combines_stage_1$D_IN;
-    if (combines_stage_2$EN)
-      combines_stage_2 <= `BSV_ASSIGNMENT_DELAY combines_stage_2$D_IN;
-    if (combines_stage_3$EN)
-      combines_stage_3 <= `BSV_ASSIGNMENT_DELAY combines_stage_3$D_IN;
+    if (bypassed$EN) bypassed <= `BSV_ASSIGNMENT_DELAY bypassed$D_IN;
+    if (combines$EN) combines <= `BSV_ASSIGNMENT_DELAY combines$D_IN;
+    if (modes_stage$EN) modes_stage <= `BSV_ASSIGNMENT_DELAY modes_stage$D_IN;
+    if (modes_stage_1$EN)
+      modes_stage_1 <= `BSV_ASSIGNMENT_DELAY modes_stage_1$D_IN;
+    if (modes_stage_2$EN)
+      modes_stage_2 <= `BSV_ASSIGNMENT_DELAY modes_stage_2$D_IN;
     if (multiplier_digits$EN)
       multiplier_digits <= `BSV_ASSIGNMENT_DELAY multiplier_digits$D_IN;
     if (multiplier_high$EN)
@@ -500,11 +497,11 @@ module mkButterfly(CLK,
     bypass_stage = 24'hAAAAAA;
     bypass_stage_1 = 24'hAAAAAA;
     bypass_stage_2 = 24'hAAAAAA;
-    bypass_stage_3 = 24'hAAAAAA;
-    combines_stage = 1'h0;
-    combines_stage_1 = 1'h0;
-    combines_stage_2 = 1'h0;
-    combines_stage_3 = 1'h0;
+    bypassed = 24'hAAAAAA;
+    combines = 1'h0;
+    modes_stage = 2'h2;
+    modes_stage_1 = 2'h2;
+    modes_stage_2 = 2'h2;
     multiplier_digits = 9'h0AA;
     multiplier_high = 17'h0AAAA;
     multiplier_highProduct = 40'hAAAAAAAAAA;
