@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, groupby
+from itertools import count
 from math import ceil
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from .causes import WITHIN_INSTRUCTIONS, Cause
-from .timeline import Profile, Span, Stall, Track
+from .timeline import Profile, Span, Track
 
 _LEFT, _PLOT_WIDTH, _MARGIN = 84, 1200, 20
 _BAR_HEIGHT, _STRIP_HEIGHT, _BAR_PITCH, _ROW_PITCH = 22, 8, 25, 78
@@ -17,7 +17,8 @@ _TICKS = 10
 _LETTER_WIDTH, _FEWEST_LETTERS = 6.2, 5
 _MOST_ROWS = 20
 _CYCLES_PER_ROW = 2000  # at which a pass over a polynomial is wide enough for a short mnemonic
-_MOST_BOXES = 20_000  # on one engine; beyond that a viewer struggles, and each pixel shows what fills most of it
+_MOST_BOXES = 20_000  # on one engine; a viewer struggles with more, so they are then summed into columns
+_COARSE_COLUMNS = 100
 
 _INK, _FAINT, _WORKING = "#1f2933", "#7b8794", "#d5dee8"
 _COLOURS = {
@@ -40,12 +41,13 @@ _COLOURS = {
 
 @dataclass(frozen=True)
 class _Box:
-    start: float
-    end: float
+    start: int
+    end: int
     cause: Cause | None
     tooltip: str
     label: str = ""
-    height: int = _BAR_HEIGHT
+    height: float = _BAR_HEIGHT
+    lift: float = 0
 
 
 def svg_picture(title: str, profile: Profile) -> bytes:
@@ -59,7 +61,7 @@ def svg_picture(title: str, profile: Profile) -> bytes:
         _draw_axis(svg, profile, row * per_row, per_row, top + row * _ROW_PITCH)
     for number, track in enumerate(profile.tracks):
         exact = len(track.executions) + len(track.stalls) <= _MOST_BOXES
-        boxes = _exact_boxes(track) if exact else _coarse_boxes(track, profile.elapsed, per_row / _PLOT_WIDTH)
+        boxes = _exact_boxes(track) if exact else _coarse_boxes(track, profile.elapsed, ceil(per_row / _COARSE_COLUMNS))
         for box in boxes:
             _draw_box(svg, box, per_row, top + number * _BAR_PITCH)
     width, height = _LEFT + _PLOT_WIDTH + 2 * _MARGIN, top + rows * _ROW_PITCH
@@ -118,32 +120,33 @@ def _extent(span: Span) -> str:
     return f"{span.cycles:,} from cycle {span.start:,}"
 
 
-def _coarse_boxes(track: Track, elapsed: int, per_pixel: float) -> Iterator[_Box]:
-    pixels: list[Counter[Cause | None]] = [Counter() for _ in range(ceil(elapsed / per_pixel))]
+def _coarse_boxes(track: Track, elapsed: int, per_column: int) -> Iterator[_Box]:
+    """Columns that stack the share of each cause."""
+    columns: list[Counter[Cause]] = [Counter() for _ in range(ceil(elapsed / per_column))]
     for stall in track.stalls:
-        for pixel, cycles in _shares(stall, per_pixel):
-            pixels[pixel][stall.cause] += cycles
-    for causes in pixels:
-        causes[None] = round(per_pixel) - causes.total()
-    first = 0
-    for cause, run in groupby(causes.most_common(1)[0][0] for causes in pixels):
-        last = first + len(list(run))
-        tooltip = f"mostly {cause.label if cause else 'working'}"
-        yield _Box(first * per_pixel, min(last * per_pixel, elapsed), cause, tooltip)
-        first = last
+        for column, start, end in _pieces(stall.start, stall.end, per_column):
+            columns[column][stall.cause] += end - start
+    yield _Box(0, elapsed, None, "working")
+    for (_, start, end), lost in zip(_pieces(0, elapsed, per_column), columns, strict=True):
+        lift = 0.0
+        for cause in filter(lost.get, Cause):
+            height = _BAR_HEIGHT * lost[cause] / (end - start)
+            tooltip = f"{cause.label}: {lost[cause]:,} of the {end - start:,} from cycle {start:,}"
+            yield _Box(start, end, cause, tooltip, height=height, lift=lift)
+            lift += height
 
 
-def _shares(stall: Stall, per_pixel: float) -> Iterator[tuple[int, int]]:
-    for pixel in range(int(stall.start / per_pixel), ceil(stall.end / per_pixel)):
-        yield pixel, round(min(stall.end, (pixel + 1) * per_pixel) - max(stall.start, pixel * per_pixel))
+def _pieces(start: int, end: int, size: int) -> Iterator[tuple[int, int, int]]:
+    """Cuts the cycles at each multiple of `size`. Gives each piece's number, start and end."""
+    for number in range(start // size, ceil(end / size)):
+        yield number, max(start, number * size), min(end, (number + 1) * size)
 
 
 def _draw_box(svg: Element, box: _Box, per_row: int, top: int) -> None:
     scale = _PLOT_WIDTH / per_row
-    for row in range(int(box.start / per_row), ceil(box.end / per_row)):
-        start, end = max(box.start - row * per_row, 0), min(box.end - row * per_row, per_row)
-        x, y, width = _LEFT + start * scale, top + row * _ROW_PITCH, (end - start) * scale
-        rect = _add(svg, "rect", x=x, y=y + _BAR_HEIGHT - box.height, width=width, height=box.height)
+    for row, start, end in _pieces(box.start, box.end, per_row):
+        x, y, width = _LEFT + start % per_row * scale, top + row * _ROW_PITCH, (end - start) * scale
+        rect = _add(svg, "rect", x=x, y=y + _BAR_HEIGHT - box.lift - box.height, width=width, height=box.height)
         rect.set("fill", _COLOURS[box.cause] if box.cause else _WORKING)
         _add(rect, "title", box.tooltip)
         if box.label:
