@@ -6,18 +6,24 @@ signed value v, which may be checked and stored, and a field of the byte output.
 
 from collections.abc import Callable
 
+from ..isa import MODULI
 from . import _samplers
-from ._ring import N, Polynomial, Q, centre, pack_fields, unpack_fields
+from ._ring import RINGS, N, Polynomial, pack_fields, unpack_fields
 from ._state import FaultCode, Fields, Sponge, State, Trap
 
-_GAMMA2 = ((Q - 1) // 88, (Q - 1) // 32)
+_DILITHIUM_Q, _KEM_Q = MODULI["dilithium"], MODULI["kem"]
+_GAMMA2 = ((_DILITHIUM_Q - 1) // 88, (_DILITHIUM_Q - 1) // 32)
 _DROPPED_BITS = 13
 
 _Step = Callable[[int, int, Fields], tuple[int, int]]  # (x, f, fields) -> (v, output)
 
 
+def _centre(x: int, fields: Fields) -> int:
+    return RINGS[fields["modulus"]].centre(x)
+
+
 def _centred(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return centre(x), centre(x)
+    return _centre(x, fields), _centre(x, fields)
 
 
 def _pack(x: int, f: int, fields: Fields) -> tuple[int, int]:
@@ -25,7 +31,7 @@ def _pack(x: int, f: int, fields: Fields) -> tuple[int, int]:
 
 
 def _pack_offset(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return centre(x), (1 << fields["shift"]) - centre(x)
+    return _centre(x, fields), (1 << fields["shift"]) - _centre(x, fields)
 
 
 def _unpack(x: int, f: int, fields: Fields) -> tuple[int, int]:
@@ -49,7 +55,7 @@ def _binomial(x: int, f: int, fields: Fields) -> tuple[int, int]:
 
 def _round(x: int, f: int, fields: Fields) -> tuple[int, int]:
     width = fields["shift"]
-    total = centre(x) + fields["constant"] - (f << (width - fields["in_bits"]))
+    total = _centre(x, fields) + fields["constant"] - (f << (width - fields["in_bits"]))
     return 0, total % (1 << width) >> (width - fields["out_bits"])
 
 
@@ -65,17 +71,30 @@ def _power2round(x: int, f: int, fields: Fields) -> tuple[int, int]:
 
 def _decompose(x: int, f: int, fields: Fields) -> tuple[int, int]:
     low, high = _split(x, 2 * _GAMMA2[fields["shift"]])
-    return (low - 1, 0) if x - low == Q - 1 else (low, high)
+    return (low - 1, 0) if x - low == _DILITHIUM_Q - 1 else (low, high)
 
 
 def _makehint(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    low, gamma2 = centre(x), _GAMMA2[fields["shift"]]
+    low, gamma2 = _centre(x, fields), _GAMMA2[fields["shift"]]
     return 0, int(abs(low) > gamma2 or (low == -gamma2 and f != 0))
 
 
 def _usehint(x: int, f: int, fields: Fields) -> tuple[int, int]:
     low, high = _decompose(x, f, fields)
-    return 0, (high + (f if low > 0 else -f)) % ((Q - 1) // (2 * _GAMMA2[fields["shift"]]))
+    return 0, (high + (f if low > 0 else -f)) % ((_DILITHIUM_Q - 1) // (2 * _GAMMA2[fields["shift"]]))
+
+
+def _divide_rounding(dividend: int, divisor: int) -> int:
+    """The nearest integer to the quotient, with halves rounded up."""
+    return (2 * dividend + divisor) // (2 * divisor)
+
+
+def _compress(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    return 0, _divide_rounding(x << fields["out_bits"], _KEM_Q)
+
+
+def _decompress(x: int, f: int, fields: Fields) -> tuple[int, int]:
+    return _divide_rounding(f * _KEM_Q, 1 << fields["in_bits"]), 0
 
 
 _STEPS: dict[str, _Step] = {
@@ -94,9 +113,11 @@ _STEPS: dict[str, _Step] = {
     "decompose": _decompose,
     "makehint": _makehint,
     "usehint": _usehint,
+    "compress": _compress,
+    "decompress": _decompress,
 }
 _SAMPLERS: dict[str, Callable[[Sponge, Fields], list[int]]] = {
-    "sample.uniform": lambda sponge, fields: _samplers.uniform(sponge),
+    "sample.uniform": lambda sponge, fields: _samplers.uniform(sponge, RINGS[fields["modulus"]].q),
     "sample.eta": lambda sponge, fields: _samplers.bounded(sponge, 1 << fields["shift"]),
     "sample.ball": lambda sponge, fields: _samplers.in_ball(sponge, fields["constant"]),
 }
@@ -105,10 +126,10 @@ _CONSTANT_IS_NO_BOUND = frozenset({"round", "sample.ball"})
 MNEMONICS = frozenset(_STEPS) | frozenset(_SAMPLERS)
 
 
-def _operand(state: State, fields: Fields) -> Polynomial:
+def _operand(state: State, fields: Fields, q: int) -> Polynomial:
     a_sign, b_sign = ((0, 0), (1, 0), (1, 1), (1, -1))[fields["combine"]]
     pairs = zip(state.slots[fields["a"]], state.slots[fields["b"]], strict=True)
-    return [(a_sign * a + b_sign * b) % Q for a, b in pairs]
+    return [(a_sign * a + b_sign * b) % q for a, b in pairs]
 
 
 def _input(state: State, fields: Fields) -> list[int]:
@@ -120,15 +141,17 @@ def _input(state: State, fields: Fields) -> list[int]:
 def execute(state: State, mnemonic: str, fields: Fields) -> None:
     if fields["sponge"] and state.sponge.squeezed % 8:
         raise Trap(FaultCode.SPONGE_ORDER)
+    q = RINGS[fields["modulus"]].q
     if mnemonic in _SAMPLERS:
         results = [(v, (1 << fields["shift"]) - v) for v in _SAMPLERS[mnemonic](state.sponge, fields)]
         state.sponge.close()
     else:
         step = _STEPS[mnemonic]
-        results = [step(x, f, fields) for x, f in zip(_operand(state, fields), _input(state, fields), strict=True)]
+        results = [step(x, f, fields) for x, f in zip(_operand(state, fields, q), _input(state, fields), strict=True)]
 
     state.write(8 * fields["target"], pack_fields((output for _, output in results), fields["out_bits"]))
     if fields["store"]:
-        state.slots[fields["d"]] = [v % Q for v, _ in results]
+        state.slots[fields["d"]] = [v % q for v, _ in results]
     if fields["constant"] and mnemonic not in _CONSTANT_IS_NO_BOUND:
-        state.raise_flag(fields["flag"], any(abs(v) >= fields["constant"] for v, _ in results))
+        bound = min(fields["constant"], q)  # an unpacked field of q or more fails any check
+        state.raise_flag(fields["flag"], any(abs(v) >= bound for v, _ in results))

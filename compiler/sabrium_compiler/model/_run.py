@@ -7,7 +7,7 @@ from .. import isa
 from ..errors import EncodingError, Error
 from ..image import Direction, Image
 from . import _arithmetic, _bytes, _coefficients
-from ._state import FaultCode, Fields, State, Trap, UndefinedError
+from ._state import FaultCode, Fields, State, Trap
 
 _ENGINES = {name: unit.execute for unit in (_arithmetic, _bytes, _coefficients) for name in unit.MNEMONICS}
 
@@ -86,8 +86,6 @@ def _fetch(image: Image, address: int) -> tuple[str, Fields]:
         decoded = isa.decode(word)
     except EncodingError:
         raise Trap(FaultCode.ILLEGAL_INSTRUCTION) from None
-    if decoded.fields.get("modulus"):
-        raise UndefinedError(f"the model computes only modulo {isa.MACHINE.q}, and instruction {address} does not")
     return decoded.mnemonic, decoded.fields
 
 

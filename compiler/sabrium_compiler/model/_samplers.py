@@ -1,16 +1,18 @@
-"""Dilithium's rejection samplers (FIPS 204, section 7.3). Each gives signed coefficients."""
+"""The rejection samplers of FIPS 204 (section 7.3) and FIPS 203 (SampleNTT). Each gives signed coefficients."""
 
-from ._ring import N, Q
+from ._ring import N
 from ._state import Sponge
 
 
-def uniform(sponge: Sponge) -> list[int]:
+def uniform(sponge: Sponge, q: int) -> list[int]:
+    """Three bytes hold one candidate of 23 bits, or two of 12."""
+    bits = q.bit_length()
     coefficients: list[int] = []
     while len(coefficients) < N:
-        candidate = int.from_bytes(sponge.squeeze(3), "little") & 0x7FFFFF
-        if candidate < Q:
-            coefficients.append(candidate)
-    return coefficients
+        group = int.from_bytes(sponge.squeeze(3), "little")
+        candidates = [(group >> bits * i) % (1 << bits) for i in range(24 // bits)]
+        coefficients += [candidate for candidate in candidates if candidate < q]
+    return coefficients[:N]
 
 
 def bounded(sponge: Sponge, eta: int) -> list[int]:
