@@ -29,6 +29,7 @@ class Crate:
     name: str
     version: str
     schemes: Mapping[str, str]  # each scheme's family: crypto_kem or crypto_sign
+    has_contexts: bool = False  # then `signature` and `verify` end in _ctx, and take a context before the key
 
 
 _SIZES = {
@@ -43,8 +44,8 @@ _FUNCTIONS = {
     ),
     "crypto_sign": (
         "keypair(uint8_t *, uint8_t *)",
-        "signature(uint8_t *, size_t *, const uint8_t *, size_t, const uint8_t *)",
-        "verify(const uint8_t *, size_t, const uint8_t *, size_t, const uint8_t *)",
+        "signature{ctx}(uint8_t *, size_t *, const uint8_t *, size_t, {context}const uint8_t *)",
+        "verify{ctx}(const uint8_t *, size_t, const uint8_t *, size_t, {context}const uint8_t *)",
     ),
 }
 
@@ -91,13 +92,14 @@ def _compile(crate: Crate, name: str, pqclean: Path, work: Path) -> Path:
     builder = cffi.FFI()
     builder.cdef('extern "Python+C" int PQCLEAN_randombytes(uint8_t *, size_t);')
     sources, headers = [pqclean / "common/fips202.c"], ""
+    ctx, context = ("_ctx", "const uint8_t *, size_t, ") if crate.has_contexts else ("", "")
     for scheme, family in crate.schemes.items():
         sources += sorted((pqclean / family / scheme / "clean").glob("*.c"))
         headers += f'#include "{family}/{scheme}/clean/api.h"\n'
         for size in _SIZES[family]:
             builder.cdef(f"#define {prefix(scheme)}CRYPTO_{size} ...")
         for function in _FUNCTIONS[family]:
-            builder.cdef(f"int {prefix(scheme)}{family}_{function};")
+            builder.cdef(f"int {prefix(scheme)}{family}_{function.format(ctx=ctx, context=context)};")
     builder.set_source(
         name,
         headers,

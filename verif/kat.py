@@ -4,6 +4,8 @@ import hashlib
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
+import sabrium
+
 from .operations import Performer, Results, is_kem
 
 # nistkat-sha256 in each scheme's META.yml.
@@ -14,6 +16,12 @@ DIGESTS = {
     "dilithium2": "faa8998108fa541309c9df5044018c5d26cc23654594bef639dd64b838646cbd",
     "dilithium3": "8439f580566c46b99449b2cbbd597ce59bcd5d184b90c1108b79a08f6bdbbcb1",
     "dilithium5": "984ea5f06b13778292f60ecc07301af76e375f1bb9f4a39d676513439e1e83a2",
+    "ml-kem-512": "c70041a761e01cd6426fa60e9fd6a4412c2be817386c8d0f3334898082512782",
+    "ml-kem-768": "5352539586b6c3df58be6158a6250aeff402bd73060b0a3de68850ac074c17c3",
+    "ml-kem-1024": "f580d851e5fb27e6876e5e203fa18be4cdbfd49e05d48fec3d3992c8f43a13e6",
+    "ml-dsa-44": "9a196e7fb32fbc93757dc2d8dc1924460eab66303c0c08aeb8b798fb8d8f8cf3",
+    "ml-dsa-65": "7cb96242eac9907a55b5c84c202f0ebd552419c50b2e986dc2e28f07ecebf072",
+    "ml-dsa-87": "4537905d2aabcf302fab2f242baed293459ecda7c230e6a67063b02c7e2840ed",
 }
 
 _Record = dict[str, bytes | int]
@@ -60,7 +68,8 @@ def digest(scheme: str, perform: Performer) -> str:
 
 
 def _kem_record(scheme: str, perform: Performer, random: CtrDrbg) -> _Record:
-    pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(32, 32, 32)}), "pk", "sk")
+    draws = (32, 32, 32) if sabrium.SCHEMES[scheme].family == "saber" else (64,)
+    pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(*draws)}), "pk", "sk")
     ct, ss = _take(perform(scheme, "encaps", {"pk": pk, "seed": random.draw(32)}), "ct", "ss")
     if perform(scheme, "decaps", {"sk": sk, "ct": ct}) != {"ss": ss}:
         raise AssertionError(f"{scheme}: decapsulation does not give the encapsulated secret")
@@ -69,7 +78,8 @@ def _kem_record(scheme: str, perform: Performer, random: CtrDrbg) -> _Record:
 
 def _signature_record(scheme: str, perform: Performer, random: CtrDrbg, message: bytes) -> _Record:
     pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(32)}), "pk", "sk")
-    (signature,) = _take(perform(scheme, "sign", {"sk": sk, "message": message}), "signature")
+    hedge = {"seed": random.draw(32)} if sabrium.SCHEMES[scheme].sign_seed_size else {}
+    (signature,) = _take(perform(scheme, "sign", {"sk": sk, "message": message, **hedge}), "signature")
     if perform(scheme, "verify", {"pk": pk, "message": message, "signature": signature}) != {"valid": True}:
         raise AssertionError(f"{scheme}: its own signature does not verify")
     signed = signature + message

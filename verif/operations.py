@@ -43,6 +43,13 @@ def operations_of(scheme: str) -> tuple[str, ...]:
     return KEM_OPERATIONS if is_kem(scheme) else SIGNATURE_OPERATIONS
 
 
+OPERATIONS = tuple((scheme, operation) for scheme in sabrium.SCHEMES for operation in operations_of(scheme))
+
+
+def scheme_on(core: sabrium.Core, scheme: str) -> sabrium.Kem | sabrium.Signer:
+    return core.kem(scheme) if is_kem(scheme) else core.signer(scheme)
+
+
 def on_core(core: sabrium.Core) -> Performer:
     """Operations through the public interface."""
 
@@ -74,9 +81,10 @@ def _summary(results: Results) -> str:
 
 
 def _through_interface(core: sabrium.Core, scheme: str, operation: str, inputs: Inputs) -> Results:
+    context = inputs.get("context", b"")
     match operation:
         case "keygen":
-            pk, sk = (core.kem(scheme) if is_kem(scheme) else core.signer(scheme)).keygen(seed=inputs["seed"])
+            pk, sk = scheme_on(core, scheme).keygen(seed=inputs["seed"])
             return {"pk": pk, "sk": sk}
         case "encaps":
             ct, ss = core.kem(scheme).encaps(inputs["pk"], seed=inputs["seed"])
@@ -84,7 +92,7 @@ def _through_interface(core: sabrium.Core, scheme: str, operation: str, inputs: 
         case "decaps":
             return {"ss": core.kem(scheme).decaps(inputs["sk"], inputs["ct"])}
         case "sign":
-            return {"signature": core.signer(scheme).sign(inputs["sk"], inputs["message"])}
+            return {"signature": core.signer(scheme).sign(inputs["sk"], inputs["message"], context, inputs.get("seed"))}
         case "verify":
-            return {"valid": core.signer(scheme).verify(inputs["pk"], inputs["message"], inputs["signature"])}
+            return {"valid": core.signer(scheme).verify(inputs["pk"], inputs["message"], inputs["signature"], context)}
     raise ValueError(f"there is no operation '{operation}'")

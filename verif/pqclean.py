@@ -6,7 +6,7 @@ from typing import Any
 from ._pqclean_build import Crate, OracleError, load, prefix
 from .operations import Inputs, Results
 
-__all__ = ["SCHEMES", "OracleError", "perform"]
+__all__ = ["SCHEMES", "OracleError", "outputs", "perform"]
 
 # This crate carries the whole of PQClean at its tag `round3`. The crate named after Dilithium holds a later draft.
 _ROUND_3 = Crate(
@@ -15,7 +15,15 @@ _ROUND_3 = Crate(
     dict.fromkeys(("lightsaber", "saber", "firesaber"), "crypto_kem")
     | dict.fromkeys(("dilithium2", "dilithium3", "dilithium5"), "crypto_sign"),
 )
-_CRATES = {scheme: crate for crate in (_ROUND_3,) for scheme in crate.schemes}
+_STANDARDS = Crate(
+    "pqcrypto-mldsa",
+    "0.1.2",
+    dict.fromkeys(("ml-kem-512", "ml-kem-768", "ml-kem-1024"), "crypto_kem")
+    | dict.fromkeys(("ml-dsa-44", "ml-dsa-65", "ml-dsa-87"), "crypto_sign"),
+    has_contexts=True,
+)
+_CRATES = {scheme: crate for crate in (_ROUND_3, _STANDARDS) for scheme in crate.schemes}
+_LONGEST_CONTEXT = 255
 
 SCHEMES = tuple(_CRATES)
 
@@ -26,6 +34,11 @@ def perform(scheme: str, operation: str, inputs: Inputs) -> Results:
     results: Results = getattr(library, operation)()
     library.check_draws()
     return results
+
+
+def outputs(scheme: str, operation: str, **inputs: bytes) -> dict[str, bytes]:
+    """The same, for an operation whose results are bytes."""
+    return {name: bytes(value) for name, value in perform(scheme, operation, inputs).items()}
 
 
 class _Library:
@@ -54,13 +67,13 @@ class _Library:
         return {"ss": bytes(ss)}
 
     def sign(self) -> Results:
-        signature, length, message = self._output("BYTES"), self._ffi.new("size_t *"), self._inputs["message"]
-        self._call("signature", signature, length, message, len(message), self._input("sk", "SECRETKEYBYTES"))
+        signature, length = self._output("BYTES"), self._ffi.new("size_t *")
+        self._call_on_message("signature", signature, length, key=self._input("sk", "SECRETKEYBYTES"))
         return {"signature": bytes(signature)[: length[0]]}
 
     def verify(self) -> Results:
-        signature, message, pk = self._inputs["signature"], self._inputs["message"], self._input("pk", "PUBLICKEYBYTES")
-        return {"valid": self._call("verify", signature, len(signature), message, len(message), pk) == 0}
+        signature, pk = self._inputs["signature"], self._input("pk", "PUBLICKEYBYTES")
+        return {"valid": self._call_on_message("verify", signature, len(signature), key=pk) == 0}
 
     def check_draws(self) -> None:
         given = len(self._seed.getvalue())
@@ -75,6 +88,15 @@ class _Library:
     def _call(self, function: str, *arguments: Any) -> int:
         family = _CRATES[self._scheme].schemes[self._scheme]
         return int(getattr(self._lib, f"{prefix(self._scheme)}{family}_{function}")(*arguments))
+
+    def _call_on_message(self, function: str, *signature: Any, key: bytes) -> int:
+        message, context = self._inputs["message"], self._inputs.get("context", b"")
+        longest = _LONGEST_CONTEXT if _CRATES[self._scheme].has_contexts else 0
+        if len(context) > longest:
+            raise OracleError(f"{self._scheme}'s context has at most {longest} bytes, not {len(context)}")
+        if longest:
+            return self._call(f"{function}_ctx", *signature, message, len(message), context, len(context), key)
+        return self._call(function, *signature, message, len(message), key)
 
     def _size(self, size: str) -> int:
         return int(getattr(self._lib, f"{prefix(self._scheme)}CRYPTO_{size}"))

@@ -8,6 +8,7 @@ from . import pqclean
 from .operations import Case, Inputs
 
 _CORRUPTED_SHARE = 0.25
+_DETERMINISTIC_SHARE = 0.25
 _SHAKE256_RATE = 136
 _HINT_BYTES_AT_LEAST = 61
 
@@ -18,25 +19,24 @@ def random_case(scheme: str, operation: str, seed: int, number: int) -> Case:
 
 
 def _inputs(scheme: str, operation: str, random: Random) -> Inputs:
-    key_seed = {"seed": random.randbytes(sabrium.SCHEMES[scheme].keygen_seed_size)}
+    key_seed = random.randbytes(sabrium.SCHEMES[scheme].keygen_seed_size)
     if operation == "keygen":
-        return key_seed
-    keys = _oracle(scheme, "keygen", key_seed)
+        return {"seed": key_seed}
+    keys = pqclean.outputs(scheme, "keygen", seed=key_seed)
     if operation in ("encaps", "decaps"):
         encaps = {"pk": keys["pk"], "seed": random.randbytes(32)}
         if operation == "encaps":
             return encaps
-        ct = _oracle(scheme, "encaps", encaps)["ct"]
+        ct = pqclean.outputs(scheme, "encaps", **encaps)["ct"]
         return {"sk": keys["sk"], "ct": _flip(ct, random) if random.random() < _CORRUPTED_SHARE else ct}
-    sign = {"sk": keys["sk"], "message": _message(random)}
+    signed, secrets = {"message": _message(random)}, {"sk": keys["sk"]}
+    if sabrium.SCHEMES[scheme].family == "ml-dsa":
+        signed["context"] = _context(random)
+        secrets["seed"] = bytes(32) if random.random() < _DETERMINISTIC_SHARE else random.randbytes(32)
     if operation == "sign":
-        return sign
-    verify = {"pk": keys["pk"], "message": sign["message"], **_oracle(scheme, "sign", sign)}
+        return secrets | signed
+    verify = {"pk": keys["pk"], **signed, **pqclean.outputs(scheme, "sign", **secrets, **signed)}
     return _corrupt(verify, random) if random.random() < _CORRUPTED_SHARE else verify
-
-
-def _oracle(scheme: str, operation: str, inputs: Inputs) -> Inputs:
-    return {name: bytes(value) for name, value in pqclean.perform(scheme, operation, inputs).items()}
 
 
 def _message(random: Random) -> bytes:
@@ -44,17 +44,17 @@ def _message(random: Random) -> bytes:
     return random.randbytes(random.randrange(3 * _SHAKE256_RATE if random.random() < 0.9 else 4096))
 
 
+def _context(random: Random) -> bytes:
+    lengths = (0, random.randint(1, 16), random.randint(17, 254), 255)
+    return random.randbytes(random.choices(lengths, weights=(3, 4, 2, 1))[0])
+
+
 def _corrupt(verify: Inputs, random: Random) -> Inputs:
     """One wrong bit. The hints are a small part of a signature but have the most rules, so they get their own share."""
     signature = verify["signature"]
-    name, value = random.choice(
-        [
-            ("signature", _flip(signature, random)),
-            ("signature", signature[:-_HINT_BYTES_AT_LEAST] + _flip(signature[-_HINT_BYTES_AT_LEAST:], random)),
-            ("pk", _flip(verify["pk"], random)),
-            ("message", _flip(verify["message"], random) if verify["message"] else b"\0"),
-        ]
-    )
+    changes = [(name, _flip(value, random) if value else b"\0") for name, value in verify.items()]
+    changes.append(("signature", signature[:-_HINT_BYTES_AT_LEAST] + _flip(signature[-_HINT_BYTES_AT_LEAST:], random)))
+    name, value = random.choice(changes)
     return {**verify, name: value}
 
 
