@@ -1,7 +1,8 @@
 // The Set-2 engine: it issues one group of coefficients a cycle from the polynomial memory into the butterflies.
 //
 // An instruction started in cycle s issues from cycle s + 1. The next may start in its last issue cycle, and then
-// issues while the last results of the first drain.
+// issues while the last results of the first drain. The whole datapath has one modulus, so an instruction of the other
+// modulus waits until the engine is idle.
 //
 // Scheduling: all methods are always ready and mutually conflict-free. Value methods show the state at the start of
 // the cycle. `start` is called only when `canStart`; `wipe` overrides it.
@@ -37,11 +38,11 @@ typedef UInt#(4) Cycles;
 
 // What a wipe runs, unissued: it takes only the ports' zeros through the butterflies.
 Job flushJob = Job {
-   work: Product, inverse: False, byConstant: False, constant: 0,
+   modulus: Dilithium, work: Product, pairwise: False, inverse: False, byConstant: False, constant: 0,
    sources: replicate(0), rounds: replicate(tagged Invalid), lastRound: 0, target: 0
 };
 
-function Integer latency(Bool transform) = transform ? transformLatency : pointwiseLatency;
+function Integer latency(Bool chained) = chained ? chainedLatency : pointwiseLatency;
 
 module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
    ButterflyArray#(lanes) array <- mkButterflyArray;
@@ -56,7 +57,8 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
    Reg#(Cycles) pause <- mkReg(0);
    Reg#(Cycles) sinceLastIssue <- mkReg(maxBound);
 
-   // The job's constant, changed only when the job's first operands reach the butterflies.
+   // The job's constant, changed only when the job's first operands reach the butterflies. ML-KEM's idle layer
+   // multiplies by it in the second column too, but any job that can follow so closely has the same constant, 1.
    Reg#(Coeff) constant <- mkRegU;
    Reg#(Cycles) drainLeft <- mkReg(0);
    Reg#(Bool) isDraining <- mkReg(False);
@@ -66,8 +68,8 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
    RWire#(Job) starting <- mkRWire;
    PulseWire wiping <- mkPulseWire;
 
-   function Integer gap(Bool transform, Integer writingDigit, Integer readingDigit) =
-      passGap(valueOf(lanes), latency(transform), writingDigit, readingDigit);
+   function Integer gap(Bool chained, Integer writingDigit, Integer readingDigit) =
+      passGap(valueOf(lanes), latency(chained), writingDigit, readingDigit);
    function Cycles gapAfterPass(Bool inverse, Integer from);
       Integer to = inverse ? from + 1 : from - 1;
       return to < 0 || to > 3 ? 0 : fromInteger(gap(True, from, to));
@@ -76,6 +78,7 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
    Vector#(4, Cycles) inverseGaps = genWith(gapAfterPass(True));
 
    Bool transform = job.work == Transform;
+   Bool chained = transform || job.pairwise;
    // Where passes are long enough to need no gap, the first condition removes the counter.
    Bool paused = any(\/= (0), append(forwardGaps, inverseGaps)) && pause != 0;
    Bool issues = active && !paused;
@@ -99,8 +102,10 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule compute (moving);
-      let ticket = Ticket {valid: endsStep, work: job.work, byConstant: job.byConstant, group: group};
-      array.step(ticket, memory.responses, constant, wiping);
+      Bool firstPair = issues && job.pairwise && round + 1 == job.lastRound;
+      let ticket = Ticket {valid: firstPair || endsStep, work: job.work, byConstant: job.byConstant,
+                           pairwise: job.pairwise, secondPair: endsStep, group: group};
+      array.step(job.modulus, ticket, memory.responses, constant, wiping);
    endrule
 
    function Action load(Job next) = action
@@ -147,7 +152,7 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
       end
       else if (endsJob) begin
          isDraining <= True;
-         drainLeft <= transform ? fromInteger(transformLatency) : fromInteger(pointwiseLatency);
+         drainLeft <= chained ? fromInteger(chainedLatency) : fromInteger(pointwiseLatency);
          drainTarget <= job.target;
       end
       else if (isDraining) begin
@@ -160,13 +165,14 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
       function Bool waited(Integer cycles) = cycles == 0 || sinceLastIssue >= fromInteger(cycles);
       function Bool landsInTime(Integer readingDigit) =
          job.inverse ? waited(gap(True, 3, readingDigit))
-         : transform ? waited(gap(True, 0, readingDigit)) : waited(gap(False, 0, readingDigit));
+         : chained ? waited(gap(True, 0, readingDigit)) : waited(gap(False, 0, readingDigit));
 
-      // Pointwise work enters the second column, and leaves the array, one butterfly sooner than a transform.
-      Bool columnIsFree = !transform || isTransform(i.op) || waited(transformLatency - pointwiseLatency);
+      // Pointwise work enters the second column, and leaves the array, one butterfly sooner than chained work.
+      Bool columnIsFree = !chained || chainsColumns(i) || waited(chainedLatency - pointwiseLatency);
       Bool dependent = elem(tagged Valid job.target, arithmeticFootprint(i).reads);
       Bool operandsAreReady = !dependent || (i.op == Ntt ? landsInTime(3) : landsInTime(0));
-      return (endsJob || !active) && columnIsFree && operandsAreReady;
+      Bool modulusFits = i.modulus == job.modulus || !(active || isDraining);
+      return (endsJob || !active) && modulusFits && columnIsFree && operandsAreReady;
    endmethod
 
    method Action start(ArithmeticInstruction i) = starting.wset(jobOf(i));

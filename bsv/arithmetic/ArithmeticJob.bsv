@@ -1,7 +1,7 @@
 // What an arithmetic instruction asks of the read ports and the butterflies.
 package ArithmeticJob;
 
-export Work(..), Job(..), Round, yPort, wPort, xPort, isTransform, jobOf, arithmeticFootprint;
+export Work(..), Job(..), Round, yPort, wPort, xPort, chainsColumns, validIf, jobOf, arithmeticFootprint;
 
 import Vector :: *;
 
@@ -17,14 +17,17 @@ Integer yPort = 0;
 Integer wPort = 1;
 Integer xPort = 2;
 
-// Different slots of one bank are read in successive cycles, the rounds of a step.
+// Different slots of one bank are read in successive cycles, the rounds of a step. A pairwise step ends with a round
+// that reads nothing, since the butterflies take its operands in two halves.
 typedef UInt#(2) Round;
 
 typedef struct {
+   Modulus modulus;
    Work work;
+   Bool pairwise;  // w * y is ML-KEM's product of polynomials of degree 1
    Bool inverse;
    Bool byConstant;  // w is `constant`, not a polynomial
-   Coeff constant;
+   Coeff constant;  // 1 where the instruction has none
    Vector#(3, Slot) sources;  // by port
    Vector#(3, Maybe#(Round)) rounds;  // by port; Invalid for a port that is not used
    Round lastRound;
@@ -35,6 +38,11 @@ function Bool isTransform(ArithmeticOp op) = op == Ntt || op == Intt;
 function Bool isAddOrSub(ArithmeticOp op) = op == Add || op == Sub;
 function Bool multipliesPolynomials(ArithmeticOp op) = op == Mul || op == Mac || op == Msub;
 function Bool accumulates(ArithmeticOp op) = op == Mac || op == Msub || op == ScaleAdd;
+function Bool scales(ArithmeticOp op) = op == Scale || op == ScaleAdd;
+function Bool isPairwise(ArithmeticInstruction i) = i.modulus == Kem && multipliesPolynomials(i.op);
+
+// Its operands go through one column of butterflies and then the other.
+function Bool chainsColumns(ArithmeticInstruction i) = isTransform(i.op) || isPairwise(i);
 
 function Maybe#(t) validIf(Bool valid, t value) = valid ? tagged Valid value : tagged Invalid;
 
@@ -42,7 +50,7 @@ function Maybe#(t) validIf(Bool valid, t value) = valid ? tagged Valid value : t
 function Footprint arithmeticFootprint(ArithmeticInstruction i);
    Vector#(3, Maybe#(Slot)) reads = newVector;
    reads[0] = tagged Valid i.a;
-   reads[1] = validIf(i.op != Scale && i.op != ScaleAdd, isTransform(i.op) ? i.d : i.b);
+   reads[1] = validIf(!scales(i.op), isTransform(i.op) ? i.d : i.b);
    reads[2] = validIf(accumulates(i.op), i.c);
    return Footprint {reads: reads, writes: tagged Valid i.d};
 endfunction
@@ -67,18 +75,20 @@ function Job jobOf(ArithmeticInstruction i);
    rounds[xPort] = validIf(i.op != Mul && i.op != Scale, roundOfC);
 
    return Job {
+      modulus: i.modulus,
       work: case (i.op)
          Ntt, Intt: Transform;
          Mul, Scale: Product;
          Msub, Sub: Difference;
          default: Sum;
       endcase,
+      pairwise: isPairwise(i),
       inverse: i.op == Intt,
       byConstant: !multipliesPolynomials(i.op),
-      constant: isAddOrSub(i.op) ? 1 : i.constant,
+      constant: scales(i.op) ? i.constant : 1,
       sources: sources,
       rounds: rounds,
-      lastRound: max(roundOfB, roundOfC),
+      lastRound: max(roundOfB, roundOfC) + (isPairwise(i) ? 1 : 0),
       target: i.d
    };
 endfunction

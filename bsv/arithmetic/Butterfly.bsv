@@ -1,58 +1,81 @@
-// One butterfly for both transforms and for pointwise work.
+// One butterfly for both transforms and for pointwise work, under either modulus.
 //
 // Scheduling: the pipeline moves only when `step` is called; the results are read before `step`.
 package Butterfly;
 
-export Butterfly(..), ButterflyMode(..), mkButterfly, butterflyLatency;
+export Butterfly(..), ButterflyMode(..), Shape(..), XSource(..), butterflyMode;
+export mkButterfly, butterflyLatency, lateXDelay;
 
 import Adder :: *;
 import DelayLine :: *;
+import Isa :: *;
+import Modular :: *;
+import Moduli :: *;
 import Multiplier :: *;
 import Zq :: *;
 
 //                   top            bottom
-// MultiplyOnly      -w * y         w * y
 // CooleyTukey       x - w * y      x + w * y
 // GentlemanSande    (x + y) / 2    w * (y - x)
-typedef enum {MultiplyOnly, CooleyTukey, GentlemanSande} ButterflyMode deriving (Bits, Eq, FShow);
+// SideBySide        x              w * y
+// TopOnly           x - w * y      w * y
+typedef enum {CooleyTukey, GentlemanSande, SideBySide, TopOnly} Shape deriving (Bits, Eq, FShow);
+
+// Except in GentlemanSande, only y and w go through the multiplier, so there is time to work x out beside it.
+typedef enum {GivenX, LateX, ZeroX} XSource deriving (Bits, Eq, FShow);
+
+typedef struct {
+   Shape shape;
+   XSource xSource;
+} ButterflyMode deriving (Bits, FShow);
+
+function ButterflyMode butterflyMode(Shape shape, XSource xSource) = ButterflyMode {shape: shape, xSource: xSource};
 
 // The results are those of the operands given butterflyLatency steps ago.
 (* always_ready *)
 interface Butterfly;
-   method Action step(ButterflyMode mode, Coeff x, Coeff y, Coeff w);
+   // `lateX` belongs to the operands of lateXDelay steps ago. A change of modulus spoils the work in flight.
+   method Action step(Modulus modulus, ButterflyMode mode, Coeff x, Coeff y, Coeff w, KemCoeff lateX);
    method Coeff top;
    method Coeff bottom;
 endinterface
 
 Integer butterflyLatency = multiplierLatency + 1;
+Integer lateXDelay = multiplierLatency - 1;
 
 // Half of a sum of two coefficients, in (-q, q): an odd sum first loses q.
-function Bit#(24) halve(Bit#(24) sum) = addOnto(sum >> 1, lsb(sum) == 1 ? fromInteger(2 ** 24 - div(q - 1, 2)) : 0);
+function Bit#(24) halve(Modulus modulus, Bit#(24) sum);
+   function Bit#(24) minusHalfOf(Integer prime) = fromInteger(2 ** 24 - div(prime - 1, 2));
+   return addOnto(sum >> 1, lsb(sum) == 0 ? 0 : modulus == Kem ? minusHalfOf(kemQ) : minusHalfOf(q));
+endfunction
 
-// The modes differ only in what is gated into the adders before and after the multiplier, which costs no multiplexer.
+// Modes and moduli differ mostly in what is gated into the adders before and after the multiplier, which costs no
+// multiplexer.
 (* synthesize, no_default_reset *)
 module mkButterfly(Butterfly);
    Multiplier multiplier <- mkMultiplier;
-   DelayLine#(Bit#(24)) bypass <- mkDelayLine(multiplierLatency - 1);
-   DelayLine#(ButterflyMode) modes <- mkDelayLine(multiplierLatency - 1);
+   DelayLine#(Bit#(24)) bypass <- mkDelayLine(lateXDelay);
+   DelayLine#(ButterflyMode) modes <- mkDelayLine(lateXDelay);
    // What meets the product. Clearing it here keeps it out of the shift-register LUT, whose output is slow.
    Reg#(Bit#(24)) bypassed <- mkRegU;
-   Reg#(Bool) combines <- mkRegU;
+   Reg#(Bool) subtracts <- mkRegU;
+   Reg#(Bool) adds <- mkRegU;
    Reg#(Coeff) topResult <- mkRegU;
    Reg#(Coeff) bottomResult <- mkRegU;
 
-   method Action step(ButterflyMode mode, Coeff x, Coeff y, Coeff w);
-      Bool inverse = mode == GentlemanSande;
-      multiplier.step(subMod(y, inverse ? x : 0), w);
-      bypass.shift(halve(addOnto(extend(pack(x)), extend(pack(inverse ? y : x)))));
+   method Action step(Modulus modulus, ButterflyMode mode, Coeff x, Coeff y, Coeff w, KemCoeff lateX);
+      Bool inverse = mode.shape == GentlemanSande;
+      multiplier.step(modulus, subMod(modulus, y, inverse ? x : 0), w);
+      bypass.shift(halve(modulus, addOnto(extend(pack(x)), extend(pack(inverse ? y : x)))));
       modes.shift(mode);
 
-      bypassed <= modes.out == MultiplyOnly ? 0 : bypass.out;
-      combines <= modes.out != GentlemanSande;
+      bypassed <= modes.out.xSource == ZeroX ? 0 : modes.out.xSource == LateX ? extend(pack(lateX)) : bypass.out;
+      subtracts <= modes.out.shape == CooleyTukey || modes.out.shape == TopOnly;
+      adds <= modes.out.shape == CooleyTukey;
 
       Bit#(24) product = extend(pack(multiplier.product));
-      topResult <= addQIfNegative(unpack(bypassed - (combines ? product : 0)));
-      bottomResult <= addMod(multiplier.product, combines ? unpack(truncate(bypassed)) : 0);
+      topResult <= addQIfNegative(modulus, unpack(bypassed - (subtracts ? product : 0)));
+      bottomResult <= addMod(modulus, multiplier.product, adds ? unpack(truncate(bypassed)) : 0);
    endmethod
 
    method Coeff top = topResult;

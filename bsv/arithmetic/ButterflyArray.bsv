@@ -1,181 +1,172 @@
-// The arithmetic engine's datapath: `lanes` butterflies in two columns, and their way from and to the lanes.
+// The arithmetic engine's datapath: a square of butterflies for every four lanes, and the way from and to the lanes.
 //
-// In a transform the first column feeds the second, so a group goes through two layers. In pointwise work each
-// butterfly takes one lane. A group's operands arrive two steps after its ticket.
+// Square s takes positions 4s to 4s + 3 of a group: through two layers in a transform, and as two pairs in successive
+// steps in pairwise work. In pointwise work its butterfly i serves lane 4s + i. A group's operands arrive two steps
+// after its ticket.
 //
 // Scheduling: the pipeline moves only when `step` is called; the value methods are read before `step`.
 package ButterflyArray;
 
-export ButterflyArray(..), Ticket(..), mkButterflyArray, pointwiseLatency, transformLatency;
+export ButterflyArray(..), Ticket(..), mkButterflyArray, pointwiseLatency, chainedLatency;
 
 import Vector :: *;
 
 import ArithmeticJob :: *;
 import Butterfly :: *;
 import DelayLine :: *;
+import Isa :: *;
+import Modular :: *;
 import Passes :: *;
 import PolyLayout :: *;
-import Twiddles :: *;
+import Square :: *;
 import Zq :: *;
 
-// Describes the group whose last operand is being requested from memory, if `valid`.
+// Describes the group whose last operand is being requested from memory, if `valid`. In pairwise work another ticket
+// follows in the next step, for the same operands' second pairs.
 typedef struct {
    Bool valid;
    Work work;
    Bool byConstant;
+   Bool pairwise;
+   Bool secondPair;
    Group#(lanes) group;
 } Ticket#(numeric type lanes) deriving (Bits);
 
 interface ButterflyArray#(numeric type lanes);
    // `operands` (by port, in lane order) and `constant` belong to the ticket of two steps ago. A pointwise ticket
-   // follows a transform's by more than transformLatency - pointwiseLatency steps. `abandon` drops all tickets.
-   method Action step(Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands, Coeff constant, Bool abandon);
+   // follows a chained one by more than chainedLatency - pointwiseLatency steps. The modulus changes only while no
+   // ticket is in flight. `abandon` drops all tickets.
+   method Action step(Modulus modulus, Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands,
+                      Coeff constant, Bool abandon);
    method Bool hasResults;
    method Rows#(lanes) resultRows;
-   method Vector#(lanes, Coeff) results;
+   // A pairwise ticket has results for half of the lanes.
+   method Vector#(lanes, Maybe#(Coeff)) results;
 endinterface
 
 // The steps from a ticket to its results.
 Integer pointwiseLatency = 2 + butterflyLatency;
-Integer transformLatency = 2 + 2 * butterflyLatency;
+Integer chainedLatency = 2 + 2 * butterflyLatency;
 
-// Where a butterfly's w comes from. The first two serve transforms.
-typedef enum {ForwardTwiddle, InverseTwiddle, Polynomial, Constant} FactorSource deriving (Bits, Eq);
+function Bool isChained(Ticket#(lanes) t) = t.work == Transform || t.pairwise;
 
-// The settings of one column, kept in registers because each drives many multiplexers.
-typedef struct {
-   ButterflyMode mode;
-   FactorSource factor;
-} Setting deriving (Bits);
+function Setting chainedSetting(Modulus modulus, Bool firstColumn, Ticket#(lanes) t);
+   Bool onBitZero = t.group.digit == 0 && firstColumn == t.group.inverse;
+   return t.pairwise ? pairwiseSetting(firstColumn, t.work)
+        : modulus == Kem && onBitZero ? idleSetting : layerSetting(t.group.inverse);
+endfunction
 
-function Setting transformSetting(Bool inverse) =
-   Setting {mode: inverse ? GentlemanSande : CooleyTukey, factor: inverse ? InverseTwiddle : ForwardTwiddle};
+function Bool inFirstColumn(Integer butterfly) = mod(butterfly, 4) < 2;
 
-function Setting pointwiseSetting(Ticket#(lanes) t) =
-   Setting {mode: t.work == Product ? MultiplyOnly : CooleyTukey, factor: t.byConstant ? Constant : Polynomial};
+// The lane that feeds a position. Positions 0 and 1 of a square are its first column's x, and 2 and 3 their y.
+function Lane#(lanes) inputLaneOf(Ticket#(lanes) t, Integer position);
+   Integer butterfly = inFirstColumn(position) ? position : position - 2;
+   return t.pairwise ? (t.secondPair ? laneAt(t.group, butterfly + 2) : laneAt(t.group, butterfly))
+        : t.work == Transform ? laneAt(t.group, position) : fromInteger(butterfly);
+endfunction
 
-function Coeff resultOf(Butterfly butterfly, Bool isBottom) = isBottom ? butterfly.bottom : butterfly.top;
+// The position at which a lane's result leaves. Positions 0 to 3 of a square are the top and bottom results of its
+// butterfly 2, and those of its butterfly 3.
+function Lane#(lanes) outputPositionOf(Ticket#(lanes) t, Integer lane);
+   let position = positionIn(t.group, lane);
+   Lane#(lanes) ofProduct = (position & 1) != 0 ? 1 : t.secondPair == (t.work == Difference) ? 3 : 2;
+   return t.pairwise ? (position & ~3) | ofProduct : position;
+endfunction
 
-// Butterflies 4s to 4s + 3 make a square: it takes positions 4s to 4s + 3 through two layers, with the first two
-// butterflies in the first column. Butterfly i serves lane i in pointwise work.
 module mkButterflyArray(ButterflyArray#(lanes));
    Integer laneCount = valueOf(lanes);
-   Vector#(lanes, Butterfly) butterflies <- replicateM(mkButterfly);
-   Vector#(TDiv#(lanes, 4), Twiddles) twiddles <- replicateM(mkTwiddles);
-   Vector#(TDiv#(lanes, 4), DelayLine#(Coeff)) middleTwiddle <- replicateM(mkDelayLine(butterflyLatency));
-   Vector#(TDiv#(lanes, 4), DelayLine#(Coeff)) lateTwiddle <- replicateM(mkDelayLine(butterflyLatency));
+   Integer squareCount = div(laneCount, 4);
+   Vector#(TDiv#(lanes, 4), Square) squares <- replicateM(mkSquare);
 
    // Bit n says that a valid ticket was given n + 1 steps ago.
    Reg#(Bit#(16)) pointwiseTickets <- mkReg(0);
-   Reg#(Bit#(16)) transformTickets <- mkReg(0);
+   Reg#(Bit#(16)) chainedTickets <- mkReg(0);
    function Bool given(Bit#(16) tickets, Integer stepsAgo) = tickets[stepsAgo - 1] == 1;
 
    // Each ticket is at hand one step before its group reaches the first column, leaves it, and leaves the second.
    Reg#(Ticket#(lanes)) entering <- mkRegU;
    DelayLine#(Ticket#(lanes)) midway <- mkDelayLine(butterflyLatency);
-   DelayLine#(Group#(lanes)) leaving <- mkDelayLine(butterflyLatency);
+   DelayLine#(Ticket#(lanes)) leaving <- mkDelayLine(butterflyLatency);
 
+   // These are worked out a step ahead, because each drives many multiplexers.
    Reg#(Setting) firstSetting <- mkRegU;
    Reg#(Setting) secondSetting <- mkRegU;
    Reg#(Bool) chained <- mkRegU;
-   // For each position the lane that feeds it, and for each lane the position that it takes.
    Vector#(lanes, Reg#(Lane#(lanes))) inputLane <- replicateM(mkRegU);
    Vector#(lanes, Reg#(Lane#(lanes))) outputPosition <- replicateM(mkRegU);
+   Vector#(lanes, Reg#(Bool)) outputIsKept <- replicateM(mkRegU);
    Reg#(Bool) outputIsPointwise <- mkRegU;
    Reg#(Bool) outputIsBottom <- mkRegU;
    Reg#(Rows#(lanes)) outputRows <- mkRegU;
    Reg#(Bool) outputValid <- mkReg(False);
 
-   function Bool inFirstColumn(Integer butterfly) = mod(butterfly, 4) < 2;
+   function Action prepareColumns(Modulus modulus) = action
+      let pointwise = pointwiseSetting(entering.work, entering.byConstant);
+      firstSetting <= isChained(entering) ? chainedSetting(modulus, True, entering) : pointwise;
+      writeVReg(inputLane, genWith(inputLaneOf(entering)));
+      for (Integer s = 0; s < squareCount; s = s + 1)
+         squares[s].prepare(modulus, entering.group.inverse, isChained(entering) ? nodeAt(entering.group, 4 * s) : 0);
 
-   function Action prepareColumns = action
-      Bool transform = entering.work == Transform;
-      firstSetting <= transform ? transformSetting(entering.group.inverse) : pointwiseSetting(entering);
-      for (Integer position = 0; position < laneCount; position = position + 1) begin
-         Integer butterfly = inFirstColumn(position) ? position : position - 2;
-         inputLane[position] <= transform ? laneAt(entering.group, position) : fromInteger(butterfly);
-      end
-      for (Integer square = 0; square < div(laneCount, 4); square = square + 1)
-         twiddles[square].request(entering.group.inverse, transform ? nodeAt(entering.group, 4 * square) : 0);
-
-      Bool continues = given(transformTickets, pointwiseLatency - 1);
+      Bool continues = given(chainedTickets, pointwiseLatency - 1);
       chained <= continues;
-      secondSetting <= continues ? transformSetting(midway.out.group.inverse) : pointwiseSetting(entering);
+      secondSetting <= continues ? chainedSetting(modulus, False, midway.out) : pointwise;
    endaction;
 
    function Action prepareOutput = action
-      Bool transform = given(transformTickets, transformLatency - 1);
+      Bool wasChained = given(chainedTickets, chainedLatency - 1);
       Bool isBottom = midway.out.work != Difference;
-      outputIsPointwise <= !transform;
+      outputIsPointwise <= !wasChained;
       outputIsBottom <= isBottom;
-      outputRows <= transform ? groupRows(leaving.out) : wholeRow(midway.out.group.step);
+      outputRows <= wasChained ? groupRows(leaving.out.group) : wholeRow(midway.out.group.step);
       for (Integer lane = 0; lane < laneCount; lane = lane + 1) begin
          // The position at which a second-column butterfly's top output leaves.
          Integer own = lane - mod(lane, 4) + 2 * mod(lane, 2);
-         outputPosition[lane] <= transform || inFirstColumn(lane) ? positionIn(leaving.out, lane)
+         outputPosition[lane] <= wasChained || inFirstColumn(lane) ? outputPositionOf(leaving.out, lane)
                                : fromInteger(own) + (isBottom ? 1 : 0);
+         Bool inSecondPair = (positionIn(leaving.out.group, lane) & 2) != 0;
+         outputIsKept[lane] <= !(wasChained && leaving.out.pairwise) || inSecondPair == leaving.out.secondPair;
       end
    endaction;
 
-   function Action stepSquare(Integer square, Vector#(3, Vector#(lanes, Coeff)) operands, Coeff constant) = action
-      function Coeff factor(Setting setting, Coeff forward, Coeff inverse, Integer lane) =
-         case (setting.factor)
-            ForwardTwiddle: forward;
-            InverseTwiddle: inverse;
-            Polynomial: operands[wPort][lane];
-            Constant: constant;
-         endcase;
-
-      let early = twiddles[square].early;
-      let middle = twiddles[square].middle;
-      middleTwiddle[square].shift(middle);
-      lateTwiddle[square].shift(twiddles[square].late);
-      let late = lateTwiddle[square].out;
-
-      for (Integer half = 0; half < 2; half = half + 1) begin
-         Integer first = 4 * square + half;
-         butterflies[first].step(
-            firstSetting.mode,
-            operands[xPort][inputLane[first]],
-            operands[yPort][inputLane[first + 2]],
-            factor(firstSetting, early, half == 0 ? early : middle, first));
-
-         Integer second = first + 2;
-         butterflies[second].step(
-            secondSetting.mode,
-            chained ? resultOf(butterflies[4 * square], half == 1) : operands[xPort][second],
-            chained ? resultOf(butterflies[4 * square + 1], half == 1) : operands[yPort][second],
-            factor(secondSetting, half == 0 ? middleTwiddle[square].out : late, late, second));
-      end
-   endaction;
-
-   method Action step(Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands, Coeff constant, Bool abandon);
+   method Action step(Modulus modulus, Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands,
+                      Coeff constant, Bool abandon);
       function Bit#(16) shifted(Bit#(16) tickets, Bool ofThisKind) =
          abandon ? 0 : {tickets[14:0], pack(ticket.valid && ofThisKind)};
-      pointwiseTickets <= shifted(pointwiseTickets, ticket.work != Transform);
-      transformTickets <= shifted(transformTickets, ticket.work == Transform);
+      pointwiseTickets <= shifted(pointwiseTickets, !isChained(ticket));
+      chainedTickets <= shifted(chainedTickets, isChained(ticket));
       outputValid <= !abandon
-         && (given(pointwiseTickets, pointwiseLatency - 1) || given(transformTickets, transformLatency - 1));
+         && (given(pointwiseTickets, pointwiseLatency - 1) || given(chainedTickets, chainedLatency - 1));
 
       entering <= ticket;
       midway.shift(entering);
-      leaving.shift(midway.out.group);
-      prepareColumns;
+      leaving.shift(midway.out);
+      prepareColumns(modulus);
       prepareOutput;
-      for (Integer square = 0; square < div(laneCount, 4); square = square + 1) stepSquare(square, operands, constant);
+
+      // Only ML-KEM takes a polynomial's w from another lane.
+      function Operands operandsOf(Integer square, Integer butterfly);
+         Integer lane = 4 * square + butterfly;
+         let x = operands[xPort];
+         let y = operands[yPort];
+         let w = operands[wPort];
+         return inFirstColumn(lane) ? Operands {x: x[inputLane[lane]], y: y[inputLane[lane + 2]],
+                                                w: withLowBits(w[lane], truncate(w[inputLane[lane]]))}
+                                    : Operands {x: x[lane], y: y[lane], w: w[lane]};
+      endfunction
+      for (Integer s = 0; s < squareCount; s = s + 1)
+         squares[s].step(modulus, firstSetting, secondSetting, chained, genWith(operandsOf(s)), constant);
    endmethod
 
    method Bool hasResults = outputValid;
    method Rows#(lanes) resultRows = outputRows;
 
-   method Vector#(lanes, Coeff) results;
-      function Coeff atPosition(Integer p) =
-         resultOf(butterflies[p - mod(p, 4) + 2 + div(mod(p, 4), 2)], mod(p, 2) == 1);
+   method Vector#(lanes, Maybe#(Coeff)) results;
+      function Coeff atPosition(Integer p) = squares[div(p, 4)].result(2 + div(mod(p, 4), 2), mod(p, 2) == 1);
       Vector#(lanes, Coeff) secondColumn = genWith(atPosition);
       function Coeff inLane(Integer lane) =
-         inFirstColumn(lane) && outputIsPointwise ? resultOf(butterflies[lane], outputIsBottom)
+         inFirstColumn(lane) && outputIsPointwise ? squares[div(lane, 4)].result(mod(lane, 4), outputIsBottom)
                                                   : secondColumn[outputPosition[lane]];
-      return genWith(inLane);
+      return zipWith(validIf, readVReg(outputIsKept), genWith(inLane));
    endmethod
 endmodule
 

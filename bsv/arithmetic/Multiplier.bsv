@@ -1,18 +1,21 @@
-// A pipelined multiplier modulo q on one DSP block.
+// A pipelined modular multiplier on one DSP block. The two moduli share the product, and each has its own reduction.
 //
 // Scheduling: the pipeline moves only when `step` is called; `product` is read before `step`.
 package Multiplier;
 
-export Multiplier(..), mkMultiplier, multiplierLatency, quotientEstimate, remainder;
+export Multiplier(..), mkMultiplier, multiplierLatency, quotientEstimate, remainder, kemFirstFold, kemRemainder;
 
 import Vector :: *;
 
 import Adder :: *;
+import Isa :: *;
+import Modular :: *;
+import Moduli :: *;
 import Zq :: *;
 
 interface Multiplier;
-   method Action step(Coeff a, Coeff b);
-   // a * b mod q, for the operands given multiplierLatency steps ago.
+   method Action step(Modulus modulus, Coeff a, Coeff b);
+   // a * b under the present modulus, for the operands given multiplierLatency steps ago.
    method Coeff product;
 endinterface
 
@@ -62,12 +65,32 @@ function Bit#(23) quotientEstimate(Bit#(46) p, Bit#(46) near);
    return quarters[24:2];
 endfunction
 
-// p mod q. As p - quotient * q is in [-q, q), its low 24 bits determine it.
-function Coeff remainder(Bit#(24) p, Bit#(23) quotient);
+// p - quotient * q. As it is in [-q, q), its low 24 bits determine it.
+function Int#(24) remainder(Bit#(24) p, Bit#(23) quotient);
    Bit#(24) difference = p - extend(quotient);
    // quotient * (2^13 - 2^23), from bit 13 upwards.
    Bit#(11) high = addOnto(difference[23:13], quotient[10:0] ^ {quotient[0], 10'b0});
-   return addQIfNegative(unpack({high, difference[12:0]}));
+   return unpack({high, difference[12:0]});
+endfunction
+
+// ML-KEM's 24-bit product is reduced by folds. Each replaces five high bits by their residue from a table, which fits
+// in the LUTs of the adder.
+function Bit#(n) fold(Bit#(n) low, Bit#(5) high, function Integer residue(Integer high));
+   Vector#(32, Bit#(n)) residues = map(fromInteger, genWith(residue));
+   return addOnto(low, residues[high]);
+endfunction
+
+function Integer kemResidue(Integer position, Integer value) = mod(value * 2 ** position, kemQ);
+
+// Bits 23 to 19 of the product, folded onto its low twelve.
+function Bit#(13) kemFirstFold(Bit#(24) p) = fold(extend(p[11:0]), p[23:19], kemResidue(19));
+
+// A value in [-kemQ, 2^11) that is congruent to p.
+function Int#(13) kemRemainder(Bit#(24) p, Bit#(13) firstFold);
+   Bit#(14) second = fold(extend(firstFold), p[18:14], kemResidue(14));
+   // The last fold takes p's bits 13 and 12 together with the top three of the sum so far.
+   function Integer lessQ(Integer bits) = 2 ** 13 + kemResidue(11, 2 * div(bits, 8) + mod(bits, 8)) - kemQ;
+   return unpack(fold(extend(second[10:0]), {p[13:12], second[13:11]}, lessQ));
 endfunction
 
 module mkMultiplier(Multiplier);
@@ -80,10 +103,11 @@ module mkMultiplier(Multiplier);
 
    Reg#(Bit#(24)) lowBits <- mkRegU;
    Reg#(Bit#(23)) quotient <- mkRegU;
+   Reg#(Bit#(13)) firstFold <- mkRegU;
 
    Reg#(Coeff) reduced <- mkRegU;
 
-   method Action step(Coeff a, Coeff b);
+   method Action step(Modulus modulus, Coeff a, Coeff b);
       multiplicand <= a;
       high <= highPart(b);
       digits <= genWith(boothDigit(b));
@@ -94,8 +118,13 @@ module mkMultiplier(Multiplier);
       Bit#(46) full = {addOnto(pack(highProduct), signExtend(pack(lowProduct)[28:6])), pack(lowProduct)[5:0]};
       lowBits <= truncate(full);
       quotient <= quotientEstimate(full, {pack(highProduct), 6'b0});
+      firstFold <= kemFirstFold(truncate(full));
 
-      reduced <= remainder(lowBits, quotient);
+      // The moduli share the last adder. ML-KEM takes only its sign and its low twelve bits.
+      let wide = pack(remainder(lowBits, quotient));
+      let narrow = pack(kemRemainder(lowBits, firstFold));
+      let result = addQIfNegative(modulus, unpack(modulus == Kem ? {narrow[12], wide[22:12], narrow[11:0]} : wide));
+      reduced <= modulus == Kem ? result & 'hFFF : result;
    endmethod
 
    method Coeff product = reduced;

@@ -2,7 +2,8 @@
 //
 // A pass visits every coefficient once, a group of `lanes` in each step. A transform is four passes. Each does the
 // two layers on one base-4 digit of the index: from the top digit down, or for the inverse from the bottom up.
-// Pointwise work is one pass in the order of digit 0, which is row by row.
+// ML-KEM's transform is the same, with the layer on bit 0 idle. Other work is one pass in the order of digit 0, which
+// is row by row.
 //
 // A group is the coefficients whose indices differ only in a window of log2(lanes) adjacent bits that holds the digit.
 // The steps count upwards through the other bits.

@@ -7,10 +7,12 @@
 // top                            O    23 reg
 // bottom                         O    23 reg
 // CLK                            I     1 clock
-// step_mode                      I     2
+// step_modulus                   I     1
+// step_mode                      I     4
 // step_x                         I    23
 // step_y                         I    23
 // step_w                         I    23
+// step_lateX                     I    12
 // EN_step                        I     1
 //
 // No combinational paths from inputs to outputs
@@ -32,10 +34,12 @@
 
 module mkButterfly(CLK,
 
+		   step_modulus,
 		   step_mode,
 		   step_x,
 		   step_y,
 		   step_w,
+		   step_lateX,
 		   EN_step,
 
 		   top,
@@ -44,10 +48,12 @@ module mkButterfly(CLK,
   input  CLK;
 
   // action method step
-  input  [1 : 0] step_mode;
+  input  step_modulus;
+  input  [3 : 0] step_mode;
   input  [22 : 0] step_x;
   input  [22 : 0] step_y;
   input  [22 : 0] step_w;
+  input  [11 : 0] step_lateX;
   input  EN_step;
 
   // value method top
@@ -58,6 +64,10 @@ module mkButterfly(CLK,
 
   // signals for module outputs
   wire [22 : 0] bottom, top;
+
+  // register adds
+  reg adds;
+  wire adds$D_IN, adds$EN;
 
   // register bottomResult
   reg [22 : 0] bottomResult;
@@ -81,32 +91,33 @@ module mkButterfly(CLK,
 
   // register bypassed
   reg [23 : 0] bypassed;
-  wire [23 : 0] bypassed$D_IN;
+  reg [23 : 0] bypassed$D_IN;
   wire bypassed$EN;
 
-  // register combines
-  reg combines;
-  wire combines$D_IN, combines$EN;
-
   // register modes_stage
-  reg [1 : 0] modes_stage;
-  wire [1 : 0] modes_stage$D_IN;
+  reg [3 : 0] modes_stage;
+  wire [3 : 0] modes_stage$D_IN;
   wire modes_stage$EN;
 
   // register modes_stage_1
-  reg [1 : 0] modes_stage_1;
-  wire [1 : 0] modes_stage_1$D_IN;
+  reg [3 : 0] modes_stage_1;
+  wire [3 : 0] modes_stage_1$D_IN;
   wire modes_stage_1$EN;
 
   // register modes_stage_2
-  reg [1 : 0] modes_stage_2;
-  wire [1 : 0] modes_stage_2$D_IN;
+  reg [3 : 0] modes_stage_2;
+  wire [3 : 0] modes_stage_2$D_IN;
   wire modes_stage_2$EN;
 
   // register multiplier_digits
   reg [8 : 0] multiplier_digits;
   wire [8 : 0] multiplier_digits$D_IN;
   wire multiplier_digits$EN;
+
+  // register multiplier_firstFold
+  reg [12 : 0] multiplier_firstFold;
+  wire [12 : 0] multiplier_firstFold$D_IN;
+  wire multiplier_firstFold$EN;
 
   // register multiplier_high
   reg [16 : 0] multiplier_high;
@@ -143,57 +154,73 @@ module mkButterfly(CLK,
   wire [22 : 0] multiplier_reduced$D_IN;
   wire multiplier_reduced$EN;
 
+  // register subtracts
+  reg subtracts;
+  wire subtracts$D_IN, subtracts$EN;
+
   // register topResult
   reg [22 : 0] topResult;
   wire [22 : 0] topResult$D_IN;
   wire topResult$EN;
 
   // remaining internal signals
-  reg [4 : 0] x__h2446;
-  wire [40 : 0] multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97;
-  wire [39 : 0] addend__h2215;
-  wire [25 : 0] SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71,
-		_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57,
-		base727_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6,
-		multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC__q9;
-  wire [24 : 0] _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181,
-		_0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144,
-		addend__h1728,
-		addend__h1777,
-		addend__h1826,
-		base716_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5,
-		base__h1727,
-		base__h1776,
-		multiple__h1726,
-		multiple__h1775,
-		multiple__h1824,
-		wide__h1823,
-		x__h1981,
-		x__h2050,
-		x__h2119,
-		y__h1982,
-		y__h2051,
-		y__h2120;
-  wire [23 : 0] _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC__q4,
-		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5,
-		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q7,
-		base324_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10,
-		base__h3716,
-		base__h3750,
-		base__h4548,
-		multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120,
-		x294_BITS_22_TO_0_CONCAT_0_MINUS_IF_x294_BIT_2_ETC__q11,
-		x__h4294;
-  wire [22 : 0] SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3,
-		_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2,
-		base__h3324,
+  reg [13 : 0] addend__h5327;
+  reg [12 : 0] addend__h3415, addend__h5278;
+  reg [4 : 0] x__h2528;
+  wire [40 : 0] multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC___d99;
+  wire [39 : 0] addend__h2297;
+  wire [25 : 0] SEXT__0_CONCAT_multiplier_digits_5_BIT_0_6_7_M_ETC___d73,
+		_0_CONCAT_multiplier_digits_5_BIT_0_6_7_MINUS_I_ETC___d59,
+		base806_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6,
+		multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC__q9;
+  wire [24 : 0] _0_CONCAT_0_CONCAT_step_x_83_CONCAT_0_84_MINUS__ETC___d196,
+		_0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233,
+		_0_CONCAT_step_x_83_CONCAT_0_84_MINUS_1_CONCAT__ETC___d188,
+		addend__h1807,
+		addend__h1856,
+		addend__h1905,
+		base__h1806,
+		base__h1855,
+		multiple__h1805,
+		multiple__h1854,
+		multiple__h1903,
+		wide__h1902,
+		x__h2060,
+		x__h2129,
+		x__h2198,
+		y__h2061,
+		y__h2130,
+		y__h2199;
+  wire [23 : 0] IF_step_modulus_THEN_0_CONCAT_0_CONCAT_multipl_ETC___d178,
+		_0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC__q4,
+		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6,
+		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q7,
+		base__h10193,
+		base__h9278,
+		base__h9312,
+		multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d154,
+		wide__h5190,
+		x934_BITS_22_TO_0_CONCAT_0_MINUS_IF_x934_BIT_2_ETC__q10,
+		x__h5247,
+		x__h9934;
+  wire [22 : 0] IF_step_modulus_THEN_8385278_ELSE_8190___d10,
+		SEXT__0_CONCAT_multiplier_digits_5_BIT_0_6_7_M_ETC__q3,
+		_0_CONCAT_multiplier_digits_5_BIT_0_6_7_MINUS_I_ETC__q2,
+		correction__h10164,
 		multiplier_lowProduct_BITS_28_TO_6__q1,
-		x__h3783,
-		x__h701;
-  wire [16 : 0] base397_CONCAT_0_MINUS_2047_CONCAT_INV_x446_CO_ETC__q8;
-  wire [15 : 0] base__h2397;
-  wire [11 : 0] multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129;
-  wire [10 : 0] addend__h3353;
+		x__h758,
+		x__h9345;
+  wire [16 : 0] base479_CONCAT_0_MINUS_2047_CONCAT_INV_x528_CO_ETC__q8;
+  wire [15 : 0] base__h2479;
+  wire [14 : 0] _0_CONCAT_multiplier_firstFold_30_31_CONCAT_0_3_ETC___d139;
+  wire [13 : 0] _0_CONCAT_0_CONCAT_multiplier_firstFold_30_31_C_ETC___d150,
+		low411_CONCAT_0_MINUS_INV_addend415_CONCAT_0b1__q5,
+		low__h5323;
+  wire [12 : 0] low__h3411, low__h5274;
+  wire [11 : 0] multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d163,
+		x__h3440;
+  wire [10 : 0] addend__h8882;
+  wire [4 : 0] high__h5275;
 
   // value method top
   assign top = topResult ;
@@ -201,14 +228,18 @@ module mkButterfly(CLK,
   // value method bottom
   assign bottom = bottomResult ;
 
+  // register adds
+  assign adds$D_IN = modes_stage_2[3:2] == 2'd0 ;
+  assign adds$EN = EN_step ;
+
   // register bottomResult
   assign bottomResult$D_IN =
-	     _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC__q4[23:1] ;
+	     _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC__q4[23:1] ;
   assign bottomResult$EN = EN_step ;
 
   // register bypass_stage
   assign bypass_stage$D_IN =
-	     base716_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5[24:1] ;
+	     _0_CONCAT_0_CONCAT_step_x_83_CONCAT_0_84_MINUS__ETC___d196[24:1] ;
   assign bypass_stage$EN = EN_step ;
 
   // register bypass_stage_1
@@ -220,12 +251,15 @@ module mkButterfly(CLK,
   assign bypass_stage_2$EN = EN_step ;
 
   // register bypassed
-  assign bypassed$D_IN = (modes_stage_2 == 2'd0) ? 24'd0 : bypass_stage_2 ;
+  always@(modes_stage_2 or bypass_stage_2 or step_lateX)
+  begin
+    case (modes_stage_2[1:0])
+      2'd1: bypassed$D_IN = { 12'd0, step_lateX };
+      2'd2: bypassed$D_IN = 24'd0;
+      default: bypassed$D_IN = bypass_stage_2;
+    endcase
+  end
   assign bypassed$EN = EN_step ;
-
-  // register combines
-  assign combines$D_IN = modes_stage_2 != 2'd2 ;
-  assign combines$EN = EN_step ;
 
   // register modes_stage
   assign modes_stage$D_IN = step_mode ;
@@ -252,6 +286,11 @@ module mkButterfly(CLK,
 	       step_w[1] } ;
   assign multiplier_digits$EN = EN_step ;
 
+  // register multiplier_firstFold
+  assign multiplier_firstFold$D_IN =
+	     low411_CONCAT_0_MINUS_INV_addend415_CONCAT_0b1__q5[13:1] ;
+  assign multiplier_firstFold$EN = EN_step ;
+
   // register multiplier_high
   assign multiplier_high$D_IN = step_w[22:6] + (step_w[5] ? 17'd1 : 17'd0) ;
   assign multiplier_high$EN = EN_step ;
@@ -263,187 +302,328 @@ module mkButterfly(CLK,
 
   // register multiplier_lowBits
   assign multiplier_lowBits$D_IN =
-	     { multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97[18:1],
+	     { multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC___d99[18:1],
 	       multiplier_lowProduct[5:0] } ;
   assign multiplier_lowBits$EN = EN_step ;
 
   // register multiplier_lowProduct
   assign multiplier_lowProduct$D_IN =
-	     { base727_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6[25:1],
-	       SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71[2:1],
-	       _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57[2:1] } ;
+	     { base806_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6[25:1],
+	       SEXT__0_CONCAT_multiplier_digits_5_BIT_0_6_7_M_ETC___d73[2:1],
+	       _0_CONCAT_multiplier_digits_5_BIT_0_6_7_MINUS_I_ETC___d59[2:1] } ;
   assign multiplier_lowProduct$EN = EN_step ;
 
   // register multiplier_multiplicand
   assign multiplier_multiplicand$D_IN =
-	     _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q7[23:1] ;
+	     _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q7[23:1] ;
   assign multiplier_multiplicand$EN = EN_step ;
 
   // register multiplier_quotient
   assign multiplier_quotient$D_IN =
-	     multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC__q9[25:3] ;
+	     multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC__q9[25:3] ;
   assign multiplier_quotient$EN = EN_step ;
 
   // register multiplier_reduced
   assign multiplier_reduced$D_IN =
-	     base324_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10[23:1] ;
+	     step_modulus ?
+	       { 11'd0,
+		 IF_step_modulus_THEN_0_CONCAT_0_CONCAT_multipl_ETC___d178[12:1] } :
+	       IF_step_modulus_THEN_0_CONCAT_0_CONCAT_multipl_ETC___d178[23:1] ;
   assign multiplier_reduced$EN = EN_step ;
+
+  // register subtracts
+  assign subtracts$D_IN =
+	     modes_stage_2[3:2] == 2'd0 || modes_stage_2[3:2] == 2'd3 ;
+  assign subtracts$EN = EN_step ;
 
   // register topResult
   assign topResult$D_IN =
-	     x294_BITS_22_TO_0_CONCAT_0_MINUS_IF_x294_BIT_2_ETC__q11[23:1] ;
+	     x934_BITS_22_TO_0_CONCAT_0_MINUS_IF_x934_BIT_2_ETC__q10[23:1] ;
   assign topResult$EN = EN_step ;
 
   // remaining internal signals
-  assign SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71 =
-	     { base__h1776, multiplier_digits[3] } -
-	     { ~addend__h1777, 1'b1 } ;
-  assign SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3 =
-	     SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC___d71[25:3] ;
-  assign _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57 =
-	     { 25'd0, multiplier_digits[0] } - { ~addend__h1826, 1'b1 } ;
-  assign _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2 =
-	     _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC___d57[25:3] ;
-  assign _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181 =
-	     { base__h4548, 1'd0 } -
-	     { 1'd1, combines ? ~bypassed[22:0] : 23'd8388607, 1'b1 } ;
-  assign _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC__q4 =
-	     { _0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181[23:1],
-	       1'd0 } -
-	     { (_0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181[24] ||
-		_0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181[23:14] ==
-		10'h3FF &&
-		_0_CONCAT_multiplier_reduced_65_66_CONCAT_0_76__ETC___d181[13:1] !=
-		13'h0) ?
-		 23'd8380416 :
+  assign IF_step_modulus_THEN_0_CONCAT_0_CONCAT_multipl_ETC___d178 =
+	     { x__h5247[22:0], 1'd0 } -
+	     { x__h5247[23] ?
+		 IF_step_modulus_THEN_8385278_ELSE_8190___d10 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144 =
-	     { base__h3750, 1'd0 } - { 1'd1, ~x__h3783, 1'b1 } ;
-  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5 =
-	     { 1'd0, step_y } - { 1'd0, x__h701 } ;
-  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC__q7 =
-	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5[22:0],
-	       1'd0 } -
-	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_EQ_ETC___d5[23] ?
-		 23'd8190 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign addend__h1728 =
-	     multiplier_digits[6] ? ~multiple__h1726 : multiple__h1726 ;
-  assign addend__h1777 =
-	     multiplier_digits[3] ? ~multiple__h1775 : multiple__h1775 ;
-  assign addend__h1826 =
-	     multiplier_digits[0] ? ~multiple__h1824 : multiple__h1824 ;
-  assign addend__h2215 =
-	     { {17{multiplier_lowProduct_BITS_28_TO_6__q1[22]}},
-	       multiplier_lowProduct_BITS_28_TO_6__q1 } ;
-  assign addend__h3353 =
-	     multiplier_quotient[10:0] ^ { multiplier_quotient[0], 10'b0 } ;
-  assign base324_CONCAT_0_MINUS_IF_multiplier_lowBits_1_ETC__q10 =
-	     { base__h3324, 1'd0 } -
-	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129[11] ?
-		 23'd8190 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign base397_CONCAT_0_MINUS_2047_CONCAT_INV_x446_CO_ETC__q8 =
-	     { base__h2397, 1'd0 } - { 11'd2047, ~x__h2446, 1'b1 } ;
-  assign base716_CONCAT_0_MINUS_IF_0_CONCAT_step_x_39_C_ETC__q5 =
-	     { base__h3716, 1'd0 } -
-	     { _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144[1] ?
-		 24'd4190207 :
+  assign IF_step_modulus_THEN_8385278_ELSE_8190___d10 =
+	     step_modulus ? 23'd8385278 : 23'd8190 ;
+  assign SEXT__0_CONCAT_multiplier_digits_5_BIT_0_6_7_M_ETC___d73 =
+	     { base__h1855, multiplier_digits[3] } -
+	     { ~addend__h1856, 1'b1 } ;
+  assign SEXT__0_CONCAT_multiplier_digits_5_BIT_0_6_7_M_ETC__q3 =
+	     SEXT__0_CONCAT_multiplier_digits_5_BIT_0_6_7_M_ETC___d73[25:3] ;
+  assign _0_CONCAT_0_CONCAT_multiplier_firstFold_30_31_C_ETC___d150 =
+	     { low__h5274, 1'd0 } - { ~addend__h5278, 1'b1 } ;
+  assign _0_CONCAT_0_CONCAT_step_x_83_CONCAT_0_84_MINUS__ETC___d196 =
+	     { base__h9278, 1'd0 } -
+	     { _0_CONCAT_step_x_83_CONCAT_0_84_MINUS_1_CONCAT__ETC___d188[1] ?
+		 (step_modulus ? 24'd1663 : 24'd4190207) :
 		 24'd16777215,
 	       1'b1 } ;
-  assign base727_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6 =
-	     { base__h1727, multiplier_digits[6] } -
-	     { ~addend__h1728, 1'b1 } ;
-  assign base__h1727 =
-	     { {2{SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3[22]}},
-	       SEXT__0_CONCAT_multiplier_digits_3_BIT_0_4_5_M_ETC__q3 } ;
-  assign base__h1776 =
-	     { {2{_0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2[22]}},
-	       _0_CONCAT_multiplier_digits_3_BIT_0_4_5_MINUS_I_ETC__q2 } ;
-  assign base__h2397 = { 1'd0, multiplier_highProduct[39:25] } ;
-  assign base__h3324 =
-	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129[10:1],
-	       multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120[12:0] } ;
-  assign base__h3716 =
+  assign _0_CONCAT_multiplier_digits_5_BIT_0_6_7_MINUS_I_ETC___d59 =
+	     { 25'd0, multiplier_digits[0] } - { ~addend__h1905, 1'b1 } ;
+  assign _0_CONCAT_multiplier_digits_5_BIT_0_6_7_MINUS_I_ETC__q2 =
+	     _0_CONCAT_multiplier_digits_5_BIT_0_6_7_MINUS_I_ETC___d59[25:3] ;
+  assign _0_CONCAT_multiplier_firstFold_30_31_CONCAT_0_3_ETC___d139 =
+	     { low__h5323, 1'd0 } - { ~addend__h5327, 1'b1 } ;
+  assign _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233 =
+	     { base__h10193, 1'd0 } -
+	     { 1'd1, adds ? ~bypassed[22:0] : 23'd8388607, 1'b1 } ;
+  assign _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC__q4 =
+	     { _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[23:1],
+	       1'd0 } -
+	     { ~correction__h10164, 1'b1 } ;
+  assign _0_CONCAT_step_x_83_CONCAT_0_84_MINUS_1_CONCAT__ETC___d188 =
+	     { base__h9312, 1'd0 } - { 1'd1, ~x__h9345, 1'b1 } ;
+  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6 =
+	     { 1'd0, step_y } - { 1'd0, x__h758 } ;
+  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q7 =
+	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6[22:0],
+	       1'd0 } -
+	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6[23] ?
+		 IF_step_modulus_THEN_8385278_ELSE_8190___d10 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign addend__h1807 =
+	     multiplier_digits[6] ? ~multiple__h1805 : multiple__h1805 ;
+  assign addend__h1856 =
+	     multiplier_digits[3] ? ~multiple__h1854 : multiple__h1854 ;
+  assign addend__h1905 =
+	     multiplier_digits[0] ? ~multiple__h1903 : multiple__h1903 ;
+  assign addend__h2297 =
+	     { {17{multiplier_lowProduct_BITS_28_TO_6__q1[22]}},
+	       multiplier_lowProduct_BITS_28_TO_6__q1 } ;
+  assign addend__h8882 =
+	     multiplier_quotient[10:0] ^ { multiplier_quotient[0], 10'b0 } ;
+  assign base479_CONCAT_0_MINUS_2047_CONCAT_INV_x528_CO_ETC__q8 =
+	     { base__h2479, 1'd0 } - { 11'd2047, ~x__h2528, 1'b1 } ;
+  assign base806_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q6 =
+	     { base__h1806, multiplier_digits[6] } -
+	     { ~addend__h1807, 1'b1 } ;
+  assign base__h10193 = { 1'd0, multiplier_reduced } ;
+  assign base__h1806 =
+	     { {2{SEXT__0_CONCAT_multiplier_digits_5_BIT_0_6_7_M_ETC__q3[22]}},
+	       SEXT__0_CONCAT_multiplier_digits_5_BIT_0_6_7_M_ETC__q3 } ;
+  assign base__h1855 =
+	     { {2{_0_CONCAT_multiplier_digits_5_BIT_0_6_7_MINUS_I_ETC__q2[22]}},
+	       _0_CONCAT_multiplier_digits_5_BIT_0_6_7_MINUS_I_ETC__q2 } ;
+  assign base__h2479 = { 1'd0, multiplier_highProduct[39:25] } ;
+  assign base__h9278 =
 	     { 1'd0,
-	       _0_CONCAT_step_x_39_CONCAT_0_40_MINUS_1_CONCAT__ETC___d144[24:2] } ;
-  assign base__h3750 = { 1'd0, step_x } ;
-  assign base__h4548 = { 1'd0, multiplier_reduced } ;
-  assign multiple__h1726 = x__h2119 | y__h2120 ;
-  assign multiple__h1775 = x__h2050 | y__h2051 ;
-  assign multiple__h1824 = x__h1981 | y__h1982 ;
-  assign multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97 =
-	     { multiplier_highProduct, 1'd0 } - { ~addend__h2215, 1'b1 } ;
-  assign multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC__q9 =
-	     { multiplier_highProduct_0_CONCAT_0_1_MINUS_INV__ETC___d97[40:16],
+	       _0_CONCAT_step_x_83_CONCAT_0_84_MINUS_1_CONCAT__ETC___d188[24:2] } ;
+  assign base__h9312 = { 1'd0, step_x } ;
+  assign correction__h10164 =
+	     step_modulus ?
+	       ((_0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[13] ||
+		 _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[12:11] ==
+		 2'd3 &&
+		 (_0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[10] ||
+		  _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[9] &&
+		  _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[8:1] !=
+		  8'd0)) ?
+		  23'd8385279 :
+		  23'd0) :
+	       ((_0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[24] ||
+		 _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[23:14] ==
+		 10'h3FF &&
+		 _0_CONCAT_multiplier_reduced_16_17_CONCAT_0_27__ETC___d233[13:1] !=
+		 13'd0) ?
+		  23'd8191 :
+		  23'd0) ;
+  assign high__h5275 =
+	     { multiplier_lowBits[13:12],
+	       _0_CONCAT_multiplier_firstFold_30_31_CONCAT_0_3_ETC___d139[14:12] } ;
+  assign low411_CONCAT_0_MINUS_INV_addend415_CONCAT_0b1__q5 =
+	     { low__h3411, 1'd0 } - { ~addend__h3415, 1'b1 } ;
+  assign low__h3411 = { 1'd0, x__h3440 } ;
+  assign low__h5274 =
+	     { 2'd0,
+	       _0_CONCAT_multiplier_firstFold_30_31_CONCAT_0_3_ETC___d139[11:1] } ;
+  assign low__h5323 = { 1'd0, multiplier_firstFold } ;
+  assign multiple__h1805 = x__h2198 | y__h2199 ;
+  assign multiple__h1854 = x__h2129 | y__h2130 ;
+  assign multiple__h1903 = x__h2060 | y__h2061 ;
+  assign multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC___d99 =
+	     { multiplier_highProduct, 1'd0 } - { ~addend__h2297, 1'b1 } ;
+  assign multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC__q9 =
+	     { multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC___d99[40:16],
 	       1'd0 } -
 	     { 9'd511,
-	       ~base397_CONCAT_0_MINUS_2047_CONCAT_INV_x446_CO_ETC__q8[16:1],
+	       ~base479_CONCAT_0_MINUS_2047_CONCAT_INV_x528_CO_ETC__q8[16:1],
 	       1'b1 } ;
-  assign multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120 =
+  assign multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d154 =
 	     multiplier_lowBits - { 1'd0, multiplier_quotient } ;
-  assign multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d129 =
-	     { multiplier_lowBits_17_MINUS_0_CONCAT_multiplie_ETC___d120[23:13],
+  assign multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d163 =
+	     { multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d154[23:13],
 	       1'd0 } -
-	     { ~addend__h3353, 1'b1 } ;
+	     { ~addend__h8882, 1'b1 } ;
   assign multiplier_lowProduct_BITS_28_TO_6__q1 =
 	     multiplier_lowProduct[28:6] ;
-  assign wide__h1823 = { 2'd0, multiplier_multiplicand } ;
-  assign x294_BITS_22_TO_0_CONCAT_0_MINUS_IF_x294_BIT_2_ETC__q11 =
-	     { x__h4294[22:0], 1'd0 } -
-	     { x__h4294[23] ? 23'd8190 : 23'd8388607, 1'b1 } ;
-  assign x__h1981 = multiplier_digits[2] ? wide__h1823 : 25'd0 ;
-  assign x__h2050 = multiplier_digits[5] ? wide__h1823 : 25'd0 ;
-  assign x__h2119 = multiplier_digits[8] ? wide__h1823 : 25'd0 ;
-  assign x__h3783 = (step_mode == 2'd2) ? step_y : step_x ;
-  assign x__h4294 = bypassed - (combines ? base__h4548 : 24'd0) ;
-  assign x__h701 = (step_mode == 2'd2) ? step_x : 23'd0 ;
-  assign y__h1982 =
+  assign wide__h1902 = { 2'd0, multiplier_multiplicand } ;
+  assign wide__h5190 =
+	     { multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d163[11:1],
+	       multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d154[12:0] } ;
+  assign x934_BITS_22_TO_0_CONCAT_0_MINUS_IF_x934_BIT_2_ETC__q10 =
+	     { x__h9934[22:0], 1'd0 } -
+	     { x__h9934[23] ?
+		 IF_step_modulus_THEN_8385278_ELSE_8190___d10 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign x__h2060 = multiplier_digits[2] ? wide__h1902 : 25'd0 ;
+  assign x__h2129 = multiplier_digits[5] ? wide__h1902 : 25'd0 ;
+  assign x__h2198 = multiplier_digits[8] ? wide__h1902 : 25'd0 ;
+  assign x__h3440 =
+	     { multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC___d99[6:1],
+	       multiplier_lowProduct[5:0] } ;
+  assign x__h5247 =
+	     step_modulus ?
+	       { _0_CONCAT_0_CONCAT_multiplier_firstFold_30_31_C_ETC___d150[13],
+		 multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d163[10:1],
+		 multiplier_lowBits_34_MINUS_0_CONCAT_multiplie_ETC___d154[12],
+		 _0_CONCAT_0_CONCAT_multiplier_firstFold_30_31_C_ETC___d150[12:1] } :
+	       wide__h5190 ;
+  assign x__h758 = (step_mode[3:2] == 2'd1) ? step_x : 23'd0 ;
+  assign x__h9345 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
+  assign x__h9934 = bypassed - (subtracts ? base__h10193 : 24'd0) ;
+  assign y__h2061 =
 	     multiplier_digits[1] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       25'd0 ;
-  assign y__h2051 =
+  assign y__h2130 =
 	     multiplier_digits[4] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       25'd0 ;
-  assign y__h2120 =
+  assign y__h2199 =
 	     multiplier_digits[7] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       25'd0 ;
   always@(multiplier_highProduct)
   begin
     case (multiplier_highProduct[39:35])
-      5'd0, 5'd1: x__h2446 = 5'd3;
-      5'd2: x__h2446 = 5'd4;
-      5'd3: x__h2446 = 5'd5;
-      5'd4: x__h2446 = 5'd6;
-      5'd5: x__h2446 = 5'd7;
-      5'd6: x__h2446 = 5'd8;
-      5'd7: x__h2446 = 5'd9;
-      5'd8, 5'd9: x__h2446 = 5'd10;
-      5'd10: x__h2446 = 5'd11;
-      5'd11: x__h2446 = 5'd12;
-      5'd12: x__h2446 = 5'd13;
-      5'd13: x__h2446 = 5'd14;
-      5'd14: x__h2446 = 5'd15;
-      5'd15: x__h2446 = 5'd16;
-      5'd16, 5'd17: x__h2446 = 5'd17;
-      5'd18: x__h2446 = 5'd18;
-      5'd19: x__h2446 = 5'd19;
-      5'd20: x__h2446 = 5'd20;
-      5'd21: x__h2446 = 5'd21;
-      5'd22: x__h2446 = 5'd22;
-      5'd23: x__h2446 = 5'd23;
-      5'd24, 5'd25: x__h2446 = 5'd24;
-      5'd26: x__h2446 = 5'd25;
-      5'd27: x__h2446 = 5'd26;
-      5'd28: x__h2446 = 5'd27;
-      5'd29: x__h2446 = 5'd28;
-      5'd30: x__h2446 = 5'd29;
-      5'd31: x__h2446 = 5'd30;
+      5'd0, 5'd1: x__h2528 = 5'd3;
+      5'd2: x__h2528 = 5'd4;
+      5'd3: x__h2528 = 5'd5;
+      5'd4: x__h2528 = 5'd6;
+      5'd5: x__h2528 = 5'd7;
+      5'd6: x__h2528 = 5'd8;
+      5'd7: x__h2528 = 5'd9;
+      5'd8, 5'd9: x__h2528 = 5'd10;
+      5'd10: x__h2528 = 5'd11;
+      5'd11: x__h2528 = 5'd12;
+      5'd12: x__h2528 = 5'd13;
+      5'd13: x__h2528 = 5'd14;
+      5'd14: x__h2528 = 5'd15;
+      5'd15: x__h2528 = 5'd16;
+      5'd16, 5'd17: x__h2528 = 5'd17;
+      5'd18: x__h2528 = 5'd18;
+      5'd19: x__h2528 = 5'd19;
+      5'd20: x__h2528 = 5'd20;
+      5'd21: x__h2528 = 5'd21;
+      5'd22: x__h2528 = 5'd22;
+      5'd23: x__h2528 = 5'd23;
+      5'd24, 5'd25: x__h2528 = 5'd24;
+      5'd26: x__h2528 = 5'd25;
+      5'd27: x__h2528 = 5'd26;
+      5'd28: x__h2528 = 5'd27;
+      5'd29: x__h2528 = 5'd28;
+      5'd30: x__h2528 = 5'd29;
+      5'd31: x__h2528 = 5'd30;
+    endcase
+  end
+  always@(multiplier_lowBits)
+  begin
+    case (multiplier_lowBits[18:14])
+      5'd0: addend__h5327 = 14'd0;
+      5'd1: addend__h5327 = 14'd3068;
+      5'd2: addend__h5327 = 14'd2807;
+      5'd3: addend__h5327 = 14'd2546;
+      5'd4: addend__h5327 = 14'd2285;
+      5'd5: addend__h5327 = 14'd2024;
+      5'd6: addend__h5327 = 14'd1763;
+      5'd7: addend__h5327 = 14'd1502;
+      5'd8: addend__h5327 = 14'd1241;
+      5'd9: addend__h5327 = 14'd980;
+      5'd10: addend__h5327 = 14'd719;
+      5'd11: addend__h5327 = 14'd458;
+      5'd12: addend__h5327 = 14'd197;
+      5'd13: addend__h5327 = 14'd3265;
+      5'd14: addend__h5327 = 14'd3004;
+      5'd15: addend__h5327 = 14'd2743;
+      5'd16: addend__h5327 = 14'd2482;
+      5'd17: addend__h5327 = 14'd2221;
+      5'd18: addend__h5327 = 14'd1960;
+      5'd19: addend__h5327 = 14'd1699;
+      5'd20: addend__h5327 = 14'd1438;
+      5'd21: addend__h5327 = 14'd1177;
+      5'd22: addend__h5327 = 14'd916;
+      5'd23: addend__h5327 = 14'd655;
+      5'd24: addend__h5327 = 14'd394;
+      5'd25: addend__h5327 = 14'd133;
+      5'd26: addend__h5327 = 14'd3201;
+      5'd27: addend__h5327 = 14'd2940;
+      5'd28: addend__h5327 = 14'd2679;
+      5'd29: addend__h5327 = 14'd2418;
+      5'd30: addend__h5327 = 14'd2157;
+      5'd31: addend__h5327 = 14'd1896;
+    endcase
+  end
+  always@(multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC___d99)
+  begin
+    case (multiplier_highProduct_2_CONCAT_0_3_MINUS_INV__ETC___d99[18:14])
+      5'd0: addend__h3415 = 13'd0;
+      5'd1: addend__h3415 = 13'd1635;
+      5'd2: addend__h3415 = 13'd3270;
+      5'd3: addend__h3415 = 13'd1576;
+      5'd4: addend__h3415 = 13'd3211;
+      5'd5: addend__h3415 = 13'd1517;
+      5'd6: addend__h3415 = 13'd3152;
+      5'd7: addend__h3415 = 13'd1458;
+      5'd8: addend__h3415 = 13'd3093;
+      5'd9: addend__h3415 = 13'd1399;
+      5'd10: addend__h3415 = 13'd3034;
+      5'd11: addend__h3415 = 13'd1340;
+      5'd12: addend__h3415 = 13'd2975;
+      5'd13: addend__h3415 = 13'd1281;
+      5'd14: addend__h3415 = 13'd2916;
+      5'd15: addend__h3415 = 13'd1222;
+      5'd16: addend__h3415 = 13'd2857;
+      5'd17: addend__h3415 = 13'd1163;
+      5'd18: addend__h3415 = 13'd2798;
+      5'd19: addend__h3415 = 13'd1104;
+      5'd20: addend__h3415 = 13'd2739;
+      5'd21: addend__h3415 = 13'd1045;
+      5'd22: addend__h3415 = 13'd2680;
+      5'd23: addend__h3415 = 13'd986;
+      5'd24: addend__h3415 = 13'd2621;
+      5'd25: addend__h3415 = 13'd927;
+      5'd26: addend__h3415 = 13'd2562;
+      5'd27: addend__h3415 = 13'd868;
+      5'd28: addend__h3415 = 13'd2503;
+      5'd29: addend__h3415 = 13'd809;
+      5'd30: addend__h3415 = 13'd2444;
+      5'd31: addend__h3415 = 13'd750;
+    endcase
+  end
+  always@(high__h5275)
+  begin
+    case (high__h5275)
+      5'd0: addend__h5278 = 13'd4863;
+      5'd1: addend__h5278 = 13'd6911;
+      5'd2, 5'd8: addend__h5278 = 13'd5630;
+      5'd3, 5'd9: addend__h5278 = 13'd7678;
+      5'd4, 5'd10, 5'd16: addend__h5278 = 13'd6397;
+      5'd5, 5'd11, 5'd17: addend__h5278 = 13'd5116;
+      5'd6, 5'd12, 5'd18, 5'd24: addend__h5278 = 13'd7164;
+      5'd7, 5'd13, 5'd19, 5'd25: addend__h5278 = 13'd5883;
+      5'd14, 5'd20, 5'd26: addend__h5278 = 13'd7931;
+      5'd15, 5'd21, 5'd27: addend__h5278 = 13'd6650;
+      5'd22, 5'd28: addend__h5278 = 13'd5369;
+      5'd23, 5'd29: addend__h5278 = 13'd7417;
+      5'd30: addend__h5278 = 13'd6136;
+      5'd31: addend__h5278 = 13'd8184;
     endcase
   end
 
@@ -451,6 +631,7 @@ module mkButterfly(CLK,
 
   always@(posedge CLK)
   begin
+    if (adds$EN) adds <= `BSV_ASSIGNMENT_DELAY adds$D_IN;
     if (bottomResult$EN)
       bottomResult <= `BSV_ASSIGNMENT_DELAY bottomResult$D_IN;
     if (bypass_stage$EN)
@@ -460,7 +641,6 @@ module mkButterfly(CLK,
     if (bypass_stage_2$EN)
       bypass_stage_2 <= `BSV_ASSIGNMENT_DELAY bypass_stage_2$D_IN;
     if (bypassed$EN) bypassed <= `BSV_ASSIGNMENT_DELAY bypassed$D_IN;
-    if (combines$EN) combines <= `BSV_ASSIGNMENT_DELAY combines$D_IN;
     if (modes_stage$EN) modes_stage <= `BSV_ASSIGNMENT_DELAY modes_stage$D_IN;
     if (modes_stage_1$EN)
       modes_stage_1 <= `BSV_ASSIGNMENT_DELAY modes_stage_1$D_IN;
@@ -468,6 +648,8 @@ module mkButterfly(CLK,
       modes_stage_2 <= `BSV_ASSIGNMENT_DELAY modes_stage_2$D_IN;
     if (multiplier_digits$EN)
       multiplier_digits <= `BSV_ASSIGNMENT_DELAY multiplier_digits$D_IN;
+    if (multiplier_firstFold$EN)
+      multiplier_firstFold <= `BSV_ASSIGNMENT_DELAY multiplier_firstFold$D_IN;
     if (multiplier_high$EN)
       multiplier_high <= `BSV_ASSIGNMENT_DELAY multiplier_high$D_IN;
     if (multiplier_highProduct$EN)
@@ -485,6 +667,7 @@ module mkButterfly(CLK,
       multiplier_quotient <= `BSV_ASSIGNMENT_DELAY multiplier_quotient$D_IN;
     if (multiplier_reduced$EN)
       multiplier_reduced <= `BSV_ASSIGNMENT_DELAY multiplier_reduced$D_IN;
+    if (subtracts$EN) subtracts <= `BSV_ASSIGNMENT_DELAY subtracts$D_IN;
     if (topResult$EN) topResult <= `BSV_ASSIGNMENT_DELAY topResult$D_IN;
   end
 
@@ -493,16 +676,17 @@ module mkButterfly(CLK,
   `else // not BSV_NO_INITIAL_BLOCKS
   initial
   begin
+    adds = 1'h0;
     bottomResult = 23'h2AAAAA;
     bypass_stage = 24'hAAAAAA;
     bypass_stage_1 = 24'hAAAAAA;
     bypass_stage_2 = 24'hAAAAAA;
     bypassed = 24'hAAAAAA;
-    combines = 1'h0;
-    modes_stage = 2'h2;
-    modes_stage_1 = 2'h2;
-    modes_stage_2 = 2'h2;
+    modes_stage = 4'hA;
+    modes_stage_1 = 4'hA;
+    modes_stage_2 = 4'hA;
     multiplier_digits = 9'h0AA;
+    multiplier_firstFold = 13'h0AAA;
     multiplier_high = 17'h0AAAA;
     multiplier_highProduct = 40'hAAAAAAAAAA;
     multiplier_lowBits = 24'hAAAAAA;
@@ -510,6 +694,7 @@ module mkButterfly(CLK,
     multiplier_multiplicand = 23'h2AAAAA;
     multiplier_quotient = 23'h2AAAAA;
     multiplier_reduced = 23'h2AAAAA;
+    subtracts = 1'h0;
     topResult = 23'h2AAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS

@@ -138,7 +138,7 @@ module mkCompactArithmetic(CLK,
   wire engine_busy, engine_canStart;
 
   // inlined wires
-  wire [61 : 0] arithmetic_starting$wget;
+  wire [63 : 0] arithmetic_starting$wget;
 
   // register arithmetic_active
   reg arithmetic_active;
@@ -148,14 +148,19 @@ module mkCompactArithmetic(CLK,
   reg arithmetic_array_chained;
   wire arithmetic_array_chained$D_IN, arithmetic_array_chained$EN;
 
+  // register arithmetic_array_chainedTickets
+  reg [15 : 0] arithmetic_array_chainedTickets;
+  wire [15 : 0] arithmetic_array_chainedTickets$D_IN;
+  wire arithmetic_array_chainedTickets$EN;
+
   // register arithmetic_array_entering
-  reg [12 : 0] arithmetic_array_entering;
-  wire [12 : 0] arithmetic_array_entering$D_IN;
+  reg [14 : 0] arithmetic_array_entering;
+  wire [14 : 0] arithmetic_array_entering$D_IN;
   wire arithmetic_array_entering$EN;
 
   // register arithmetic_array_firstSetting
-  reg [3 : 0] arithmetic_array_firstSetting;
-  wire [3 : 0] arithmetic_array_firstSetting$D_IN;
+  reg [11 : 0] arithmetic_array_firstSetting;
+  wire [11 : 0] arithmetic_array_firstSetting$D_IN;
   wire arithmetic_array_firstSetting$EN;
 
   // register arithmetic_array_inputLane_0
@@ -178,110 +183,80 @@ module mkCompactArithmetic(CLK,
   wire [1 : 0] arithmetic_array_inputLane_3$D_IN;
   wire arithmetic_array_inputLane_3$EN;
 
-  // register arithmetic_array_lateTwiddle_0_stage
-  reg [22 : 0] arithmetic_array_lateTwiddle_0_stage;
-  wire [22 : 0] arithmetic_array_lateTwiddle_0_stage$D_IN;
-  wire arithmetic_array_lateTwiddle_0_stage$EN;
-
-  // register arithmetic_array_lateTwiddle_0_stage_1
-  reg [22 : 0] arithmetic_array_lateTwiddle_0_stage_1;
-  wire [22 : 0] arithmetic_array_lateTwiddle_0_stage_1$D_IN;
-  wire arithmetic_array_lateTwiddle_0_stage_1$EN;
-
-  // register arithmetic_array_lateTwiddle_0_stage_2
-  reg [22 : 0] arithmetic_array_lateTwiddle_0_stage_2;
-  wire [22 : 0] arithmetic_array_lateTwiddle_0_stage_2$D_IN;
-  wire arithmetic_array_lateTwiddle_0_stage_2$EN;
-
-  // register arithmetic_array_lateTwiddle_0_stage_3
-  reg [22 : 0] arithmetic_array_lateTwiddle_0_stage_3;
-  wire [22 : 0] arithmetic_array_lateTwiddle_0_stage_3$D_IN;
-  wire arithmetic_array_lateTwiddle_0_stage_3$EN;
-
-  // register arithmetic_array_lateTwiddle_0_stage_4
-  reg [22 : 0] arithmetic_array_lateTwiddle_0_stage_4;
-  wire [22 : 0] arithmetic_array_lateTwiddle_0_stage_4$D_IN;
-  wire arithmetic_array_lateTwiddle_0_stage_4$EN;
-
   // register arithmetic_array_leaving_stage
-  reg [8 : 0] arithmetic_array_leaving_stage;
-  wire [8 : 0] arithmetic_array_leaving_stage$D_IN;
+  reg [14 : 0] arithmetic_array_leaving_stage;
+  wire [14 : 0] arithmetic_array_leaving_stage$D_IN;
   wire arithmetic_array_leaving_stage$EN;
 
   // register arithmetic_array_leaving_stage_1
-  reg [8 : 0] arithmetic_array_leaving_stage_1;
-  wire [8 : 0] arithmetic_array_leaving_stage_1$D_IN;
+  reg [14 : 0] arithmetic_array_leaving_stage_1;
+  wire [14 : 0] arithmetic_array_leaving_stage_1$D_IN;
   wire arithmetic_array_leaving_stage_1$EN;
 
   // register arithmetic_array_leaving_stage_2
-  reg [8 : 0] arithmetic_array_leaving_stage_2;
-  wire [8 : 0] arithmetic_array_leaving_stage_2$D_IN;
+  reg [14 : 0] arithmetic_array_leaving_stage_2;
+  wire [14 : 0] arithmetic_array_leaving_stage_2$D_IN;
   wire arithmetic_array_leaving_stage_2$EN;
 
   // register arithmetic_array_leaving_stage_3
-  reg [8 : 0] arithmetic_array_leaving_stage_3;
-  wire [8 : 0] arithmetic_array_leaving_stage_3$D_IN;
+  reg [14 : 0] arithmetic_array_leaving_stage_3;
+  wire [14 : 0] arithmetic_array_leaving_stage_3$D_IN;
   wire arithmetic_array_leaving_stage_3$EN;
 
   // register arithmetic_array_leaving_stage_4
-  reg [8 : 0] arithmetic_array_leaving_stage_4;
-  wire [8 : 0] arithmetic_array_leaving_stage_4$D_IN;
+  reg [14 : 0] arithmetic_array_leaving_stage_4;
+  wire [14 : 0] arithmetic_array_leaving_stage_4$D_IN;
   wire arithmetic_array_leaving_stage_4$EN;
 
-  // register arithmetic_array_middleTwiddle_0_stage
-  reg [22 : 0] arithmetic_array_middleTwiddle_0_stage;
-  wire [22 : 0] arithmetic_array_middleTwiddle_0_stage$D_IN;
-  wire arithmetic_array_middleTwiddle_0_stage$EN;
-
-  // register arithmetic_array_middleTwiddle_0_stage_1
-  reg [22 : 0] arithmetic_array_middleTwiddle_0_stage_1;
-  wire [22 : 0] arithmetic_array_middleTwiddle_0_stage_1$D_IN;
-  wire arithmetic_array_middleTwiddle_0_stage_1$EN;
-
-  // register arithmetic_array_middleTwiddle_0_stage_2
-  reg [22 : 0] arithmetic_array_middleTwiddle_0_stage_2;
-  wire [22 : 0] arithmetic_array_middleTwiddle_0_stage_2$D_IN;
-  wire arithmetic_array_middleTwiddle_0_stage_2$EN;
-
-  // register arithmetic_array_middleTwiddle_0_stage_3
-  reg [22 : 0] arithmetic_array_middleTwiddle_0_stage_3;
-  wire [22 : 0] arithmetic_array_middleTwiddle_0_stage_3$D_IN;
-  wire arithmetic_array_middleTwiddle_0_stage_3$EN;
-
-  // register arithmetic_array_middleTwiddle_0_stage_4
-  reg [22 : 0] arithmetic_array_middleTwiddle_0_stage_4;
-  wire [22 : 0] arithmetic_array_middleTwiddle_0_stage_4$D_IN;
-  wire arithmetic_array_middleTwiddle_0_stage_4$EN;
-
   // register arithmetic_array_midway_stage
-  reg [12 : 0] arithmetic_array_midway_stage;
-  wire [12 : 0] arithmetic_array_midway_stage$D_IN;
+  reg [14 : 0] arithmetic_array_midway_stage;
+  wire [14 : 0] arithmetic_array_midway_stage$D_IN;
   wire arithmetic_array_midway_stage$EN;
 
   // register arithmetic_array_midway_stage_1
-  reg [12 : 0] arithmetic_array_midway_stage_1;
-  wire [12 : 0] arithmetic_array_midway_stage_1$D_IN;
+  reg [14 : 0] arithmetic_array_midway_stage_1;
+  wire [14 : 0] arithmetic_array_midway_stage_1$D_IN;
   wire arithmetic_array_midway_stage_1$EN;
 
   // register arithmetic_array_midway_stage_2
-  reg [12 : 0] arithmetic_array_midway_stage_2;
-  wire [12 : 0] arithmetic_array_midway_stage_2$D_IN;
+  reg [14 : 0] arithmetic_array_midway_stage_2;
+  wire [14 : 0] arithmetic_array_midway_stage_2$D_IN;
   wire arithmetic_array_midway_stage_2$EN;
 
   // register arithmetic_array_midway_stage_3
-  reg [12 : 0] arithmetic_array_midway_stage_3;
-  wire [12 : 0] arithmetic_array_midway_stage_3$D_IN;
+  reg [14 : 0] arithmetic_array_midway_stage_3;
+  wire [14 : 0] arithmetic_array_midway_stage_3$D_IN;
   wire arithmetic_array_midway_stage_3$EN;
 
   // register arithmetic_array_midway_stage_4
-  reg [12 : 0] arithmetic_array_midway_stage_4;
-  wire [12 : 0] arithmetic_array_midway_stage_4$D_IN;
+  reg [14 : 0] arithmetic_array_midway_stage_4;
+  wire [14 : 0] arithmetic_array_midway_stage_4$D_IN;
   wire arithmetic_array_midway_stage_4$EN;
 
   // register arithmetic_array_outputIsBottom
   reg arithmetic_array_outputIsBottom;
   wire arithmetic_array_outputIsBottom$D_IN,
        arithmetic_array_outputIsBottom$EN;
+
+  // register arithmetic_array_outputIsKept_0
+  reg arithmetic_array_outputIsKept_0;
+  wire arithmetic_array_outputIsKept_0$D_IN,
+       arithmetic_array_outputIsKept_0$EN;
+
+  // register arithmetic_array_outputIsKept_1
+  reg arithmetic_array_outputIsKept_1;
+  wire arithmetic_array_outputIsKept_1$D_IN,
+       arithmetic_array_outputIsKept_1$EN;
+
+  // register arithmetic_array_outputIsKept_2
+  reg arithmetic_array_outputIsKept_2;
+  wire arithmetic_array_outputIsKept_2$D_IN,
+       arithmetic_array_outputIsKept_2$EN;
+
+  // register arithmetic_array_outputIsKept_3
+  reg arithmetic_array_outputIsKept_3;
+  wire arithmetic_array_outputIsKept_3$D_IN,
+       arithmetic_array_outputIsKept_3$EN;
 
   // register arithmetic_array_outputIsPointwise
   reg arithmetic_array_outputIsPointwise;
@@ -323,14 +298,114 @@ module mkCompactArithmetic(CLK,
   wire arithmetic_array_pointwiseTickets$EN;
 
   // register arithmetic_array_secondSetting
-  reg [3 : 0] arithmetic_array_secondSetting;
-  wire [3 : 0] arithmetic_array_secondSetting$D_IN;
+  reg [11 : 0] arithmetic_array_secondSetting;
+  wire [11 : 0] arithmetic_array_secondSetting$D_IN;
   wire arithmetic_array_secondSetting$EN;
 
-  // register arithmetic_array_transformTickets
-  reg [15 : 0] arithmetic_array_transformTickets;
-  wire [15 : 0] arithmetic_array_transformTickets$D_IN;
-  wire arithmetic_array_transformTickets$EN;
+  // register arithmetic_array_squares_0_karatsuba_evenX_stage
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_evenX_stage;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_evenX_stage$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_evenX_stage$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_evenX_stage_1
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_evenX_stage_1;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_evenX_stage_1$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_evenX_stage_1$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_evenX_stage_2
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_evenX_stage_2;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_evenX_stage_2$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_evenX_stage_2$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_oddX_stage
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_oddX_stage;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_oddX_stage$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_oddX_stage$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_oddX_stage_1
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_oddX_stage_1;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_oddX_stage_1$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_oddX_stage_1$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_oddX_stage_2
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_oddX_stage_2;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_oddX_stage_2$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_oddX_stage_2$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_sum
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_sum;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_sum$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_sum$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_sums_stage
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_sums_stage;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_sums_stage$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_sums_stage$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_sums_stage_1
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_sums_stage_1;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_sums_stage_1$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_sums_stage_1$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_sums_stage_2
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_sums_stage_2;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_sums_stage_2$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_sums_stage_2$EN;
+
+  // register arithmetic_array_squares_0_karatsuba_sums_stage_3
+  reg [11 : 0] arithmetic_array_squares_0_karatsuba_sums_stage_3;
+  wire [11 : 0] arithmetic_array_squares_0_karatsuba_sums_stage_3$D_IN;
+  wire arithmetic_array_squares_0_karatsuba_sums_stage_3$EN;
+
+  // register arithmetic_array_squares_0_late_stage
+  reg [22 : 0] arithmetic_array_squares_0_late_stage;
+  wire [22 : 0] arithmetic_array_squares_0_late_stage$D_IN;
+  wire arithmetic_array_squares_0_late_stage$EN;
+
+  // register arithmetic_array_squares_0_late_stage_1
+  reg [22 : 0] arithmetic_array_squares_0_late_stage_1;
+  wire [22 : 0] arithmetic_array_squares_0_late_stage_1$D_IN;
+  wire arithmetic_array_squares_0_late_stage_1$EN;
+
+  // register arithmetic_array_squares_0_late_stage_2
+  reg [22 : 0] arithmetic_array_squares_0_late_stage_2;
+  wire [22 : 0] arithmetic_array_squares_0_late_stage_2$D_IN;
+  wire arithmetic_array_squares_0_late_stage_2$EN;
+
+  // register arithmetic_array_squares_0_late_stage_3
+  reg [22 : 0] arithmetic_array_squares_0_late_stage_3;
+  wire [22 : 0] arithmetic_array_squares_0_late_stage_3$D_IN;
+  wire arithmetic_array_squares_0_late_stage_3$EN;
+
+  // register arithmetic_array_squares_0_late_stage_4
+  reg [22 : 0] arithmetic_array_squares_0_late_stage_4;
+  wire [22 : 0] arithmetic_array_squares_0_late_stage_4$D_IN;
+  wire arithmetic_array_squares_0_late_stage_4$EN;
+
+  // register arithmetic_array_squares_0_middle_stage
+  reg [22 : 0] arithmetic_array_squares_0_middle_stage;
+  wire [22 : 0] arithmetic_array_squares_0_middle_stage$D_IN;
+  wire arithmetic_array_squares_0_middle_stage$EN;
+
+  // register arithmetic_array_squares_0_middle_stage_1
+  reg [22 : 0] arithmetic_array_squares_0_middle_stage_1;
+  wire [22 : 0] arithmetic_array_squares_0_middle_stage_1$D_IN;
+  wire arithmetic_array_squares_0_middle_stage_1$EN;
+
+  // register arithmetic_array_squares_0_middle_stage_2
+  reg [22 : 0] arithmetic_array_squares_0_middle_stage_2;
+  wire [22 : 0] arithmetic_array_squares_0_middle_stage_2$D_IN;
+  wire arithmetic_array_squares_0_middle_stage_2$EN;
+
+  // register arithmetic_array_squares_0_middle_stage_3
+  reg [22 : 0] arithmetic_array_squares_0_middle_stage_3;
+  wire [22 : 0] arithmetic_array_squares_0_middle_stage_3$D_IN;
+  wire arithmetic_array_squares_0_middle_stage_3$EN;
+
+  // register arithmetic_array_squares_0_middle_stage_4
+  reg [22 : 0] arithmetic_array_squares_0_middle_stage_4;
+  wire [22 : 0] arithmetic_array_squares_0_middle_stage_4$D_IN;
+  wire arithmetic_array_squares_0_middle_stage_4$EN;
 
   // register arithmetic_constant
   reg [22 : 0] arithmetic_constant;
@@ -361,8 +436,8 @@ module mkCompactArithmetic(CLK,
   wire arithmetic_isDraining$D_IN, arithmetic_isDraining$EN;
 
   // register arithmetic_job
-  reg [61 : 0] arithmetic_job;
-  wire [61 : 0] arithmetic_job$D_IN;
+  reg [63 : 0] arithmetic_job;
+  wire [63 : 0] arithmetic_job$D_IN;
   wire arithmetic_job$EN;
 
   // register arithmetic_moving
@@ -384,54 +459,63 @@ module mkCompactArithmetic(CLK,
   wire [5 : 0] arithmetic_step$D_IN;
   wire arithmetic_step$EN;
 
-  // ports of submodule arithmetic_array_butterflies_0
-  reg [22 : 0] arithmetic_array_butterflies_0$step_w,
-	       arithmetic_array_butterflies_0$step_x,
-	       arithmetic_array_butterflies_0$step_y;
-  wire [22 : 0] arithmetic_array_butterflies_0$bottom,
-		arithmetic_array_butterflies_0$top;
-  wire [1 : 0] arithmetic_array_butterflies_0$step_mode;
-  wire arithmetic_array_butterflies_0$EN_step;
+  // ports of submodule arithmetic_array_squares_0_butterflies_0
+  reg [22 : 0] arithmetic_array_squares_0_butterflies_0$step_w,
+	       arithmetic_array_squares_0_butterflies_0$step_x,
+	       arithmetic_array_squares_0_butterflies_0$step_y;
+  wire [22 : 0] arithmetic_array_squares_0_butterflies_0$bottom,
+		arithmetic_array_squares_0_butterflies_0$top;
+  wire [11 : 0] arithmetic_array_squares_0_butterflies_0$step_lateX;
+  wire [3 : 0] arithmetic_array_squares_0_butterflies_0$step_mode;
+  wire arithmetic_array_squares_0_butterflies_0$EN_step,
+       arithmetic_array_squares_0_butterflies_0$step_modulus;
 
-  // ports of submodule arithmetic_array_butterflies_1
-  reg [22 : 0] arithmetic_array_butterflies_1$step_w,
-	       arithmetic_array_butterflies_1$step_x,
-	       arithmetic_array_butterflies_1$step_y;
-  wire [22 : 0] arithmetic_array_butterflies_1$bottom,
-		arithmetic_array_butterflies_1$top;
-  wire [1 : 0] arithmetic_array_butterflies_1$step_mode;
-  wire arithmetic_array_butterflies_1$EN_step;
+  // ports of submodule arithmetic_array_squares_0_butterflies_1
+  reg [22 : 0] arithmetic_array_squares_0_butterflies_1$step_w,
+	       arithmetic_array_squares_0_butterflies_1$step_x;
+  wire [22 : 0] arithmetic_array_squares_0_butterflies_1$bottom,
+		arithmetic_array_squares_0_butterflies_1$step_y,
+		arithmetic_array_squares_0_butterflies_1$top;
+  wire [11 : 0] arithmetic_array_squares_0_butterflies_1$step_lateX;
+  wire [3 : 0] arithmetic_array_squares_0_butterflies_1$step_mode;
+  wire arithmetic_array_squares_0_butterflies_1$EN_step,
+       arithmetic_array_squares_0_butterflies_1$step_modulus;
 
-  // ports of submodule arithmetic_array_butterflies_2
-  reg [22 : 0] arithmetic_array_butterflies_2$step_w;
-  wire [22 : 0] arithmetic_array_butterflies_2$bottom,
-		arithmetic_array_butterflies_2$step_x,
-		arithmetic_array_butterflies_2$step_y,
-		arithmetic_array_butterflies_2$top;
-  wire [1 : 0] arithmetic_array_butterflies_2$step_mode;
-  wire arithmetic_array_butterflies_2$EN_step;
+  // ports of submodule arithmetic_array_squares_0_butterflies_2
+  reg [22 : 0] arithmetic_array_squares_0_butterflies_2$step_w;
+  wire [22 : 0] arithmetic_array_squares_0_butterflies_2$bottom,
+		arithmetic_array_squares_0_butterflies_2$step_x,
+		arithmetic_array_squares_0_butterflies_2$step_y,
+		arithmetic_array_squares_0_butterflies_2$top;
+  wire [11 : 0] arithmetic_array_squares_0_butterflies_2$step_lateX;
+  wire [3 : 0] arithmetic_array_squares_0_butterflies_2$step_mode;
+  wire arithmetic_array_squares_0_butterflies_2$EN_step,
+       arithmetic_array_squares_0_butterflies_2$step_modulus;
 
-  // ports of submodule arithmetic_array_butterflies_3
-  reg [22 : 0] arithmetic_array_butterflies_3$step_w;
-  wire [22 : 0] arithmetic_array_butterflies_3$bottom,
-		arithmetic_array_butterflies_3$step_x,
-		arithmetic_array_butterflies_3$step_y,
-		arithmetic_array_butterflies_3$top;
-  wire [1 : 0] arithmetic_array_butterflies_3$step_mode;
-  wire arithmetic_array_butterflies_3$EN_step;
+  // ports of submodule arithmetic_array_squares_0_butterflies_3
+  reg [22 : 0] arithmetic_array_squares_0_butterflies_3$step_w;
+  wire [22 : 0] arithmetic_array_squares_0_butterflies_3$bottom,
+		arithmetic_array_squares_0_butterflies_3$step_x,
+		arithmetic_array_squares_0_butterflies_3$step_y,
+		arithmetic_array_squares_0_butterflies_3$top;
+  wire [11 : 0] arithmetic_array_squares_0_butterflies_3$step_lateX;
+  wire [3 : 0] arithmetic_array_squares_0_butterflies_3$step_mode;
+  wire arithmetic_array_squares_0_butterflies_3$EN_step,
+       arithmetic_array_squares_0_butterflies_3$step_modulus;
 
-  // ports of submodule arithmetic_array_twiddles_0
-  wire [22 : 0] arithmetic_array_twiddles_0$early,
-		arithmetic_array_twiddles_0$late,
-		arithmetic_array_twiddles_0$middle;
-  wire [6 : 0] arithmetic_array_twiddles_0$request_node;
-  wire arithmetic_array_twiddles_0$EN_request,
-       arithmetic_array_twiddles_0$request_inverse;
+  // ports of submodule arithmetic_array_squares_0_twiddles
+  wire [22 : 0] arithmetic_array_squares_0_twiddles$early,
+		arithmetic_array_squares_0_twiddles$late,
+		arithmetic_array_squares_0_twiddles$middle;
+  wire [6 : 0] arithmetic_array_squares_0_twiddles$request_node;
+  wire arithmetic_array_squares_0_twiddles$EN_request,
+       arithmetic_array_squares_0_twiddles$request_inverse,
+       arithmetic_array_squares_0_twiddles$request_modulus;
 
   // ports of submodule memory
   wire [275 : 0] memory$arithmetic_responses;
-  wire [91 : 0] memory$arithmetic_write_data,
-		memory$stream_read_0_response,
+  wire [95 : 0] memory$arithmetic_write_data;
+  wire [91 : 0] memory$stream_read_0_response,
 		memory$stream_read_1_response,
 		memory$stream_write_write_data;
   wire [20 : 0] memory$arithmetic_request_slots;
@@ -452,106 +536,147 @@ module mkCompactArithmetic(CLK,
        memory$EN_wipe;
 
   // remaining internal signals
-  reg [22 : 0] CASE_engine_start_i_BITS_51_TO_48_6_1_7_1_engi_ETC__q12,
-	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d104,
-	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d88,
-	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d90,
-	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d98;
-  reg [7 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2,
-	      SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192,
-	      SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190,
-	      SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168,
-	      SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290,
+  reg [22 : 0] CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1,
+	       CASE_engine_start_i_BITS_51_TO_48_8_engine_sta_ETC__q14,
+	       SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d101,
+	       SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d109,
+	       SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d89,
+	       SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d92,
+	       SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499,
+	       SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514,
+	       SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511;
+  reg [7 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q3,
+	      SEL_ARR_1_4_16_64_07_arithmetic_array_entering_ETC___d208,
+	      SEL_ARR_2_8_32_128_09_arithmetic_array_enterin_ETC___d210,
+	      SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206,
+	      SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352,
 	      SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35,
-	      window__h21179,
-	      window__h5650;
-  reg [6 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15;
-  reg [5 : 0] CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q9,
-	      CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q10;
-  reg [1 : 0] CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11,
-	      CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q8,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d338,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d343,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d353,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d360,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d348,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d363,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d369,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d372;
-  wire [34 : 0] IF_engine_start_i_BITS_51_TO_48_39_EQ_4_53_OR__ETC___d610;
-  wire [22 : 0] IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d105,
-		IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d99;
-  wire [8 : 0] NOT_engine_start_i_BITS_51_TO_48_39_EQ_3_43_52_ETC___d605;
-  wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q3,
-	       IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q1,
-	       IF_IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43__ETC___d609,
-	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194,
-	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216,
-	       SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238,
-	       SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q13,
-	       SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q14,
-	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q16,
-	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q17,
-	       _theResult____h21183,
-	       _theResult____h5654,
-	       x__h10179,
-	       x__h21424,
-	       x__h5869,
-	       y__h10180,
-	       y__h21223,
-	       y__h21425,
-	       y__h22871,
-	       y__h22872,
-	       y__h5690,
-	       y__h5870,
-	       y__h7315,
-	       y__h7316;
-  wire [3 : 0] IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d527,
-	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d153;
-  wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4,
-	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7,
-	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5,
-	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6,
-	       IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601,
-	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d170,
-	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d196,
-	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d218,
-	       IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d240,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d293,
+	      window__h42166,
+	      window__h6272;
+  reg [6 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q20;
+  reg [5 : 0] CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q11,
+	      CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q12;
+  reg [1 : 0] CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q13,
+	      CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q10,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d401,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d406,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d429,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d442,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d424,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d445,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d457,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d460;
+  wire [34 : 0] IF_engine_start_i_BITS_51_TO_48_80_EQ_4_93_OR__ETC___d855;
+  wire [22 : 0] IF_arithmetic_array_outputIsPointwise_5_THEN_I_ETC___d102,
+		IF_arithmetic_array_outputIsPointwise_5_THEN_I_ETC___d110,
+		b__h63930,
+		b__h64476,
+		b__h66396;
+  wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530,
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614,
+		_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568,
+		_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d596;
+  wire [12 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q19,
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q9,
+		_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q17,
+		_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q18,
+		base__h64703,
+		base__h65533,
+		base__h66049,
+		base__h66456;
+  wire [11 : 0] correction__h64676, correction__h65506, correction__h66429;
+  wire [8 : 0] NOT_engine_start_i_BITS_51_TO_48_80_EQ_3_84_97_ETC___d848;
+  wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4,
+	       IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q2,
+	       IF_arithmetic_array_chainedTickets_29_BIT_5_12_ETC___d325,
+	       IF_arithmetic_array_entering_50_BIT_10_62_THEN_ETC___d180,
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212,
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255,
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q15,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q16,
+	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q21,
+	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q22,
+	       _theResult____h42170,
+	       _theResult____h6276,
+	       x__h12646,
+	       x__h42433,
+	       x__h6491,
+	       y__h12647,
+	       y__h42210,
+	       y__h42434,
+	       y__h43880,
+	       y__h43881,
+	       y__h6312,
+	       y__h6492,
+	       y__h7937,
+	       y__h7938;
+  wire [3 : 0] IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d754;
+  wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q5,
+	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q6,
+	       IF_IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84__ETC___d852,
+	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q7,
+	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q8,
+	       IF_NOT_engine_start_i_BITS_51_TO_48_80_EQ_4_93_ETC___d844,
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d214,
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d231,
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d233,
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d250,
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d257,
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d274,
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d278,
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d295,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d355,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d39,
-	       IF_arithmetic_array_midway_stage_4_39_BITS_11__ETC___d365,
-	       IF_arithmetic_starting_whas__46_THEN_IF_arithm_ETC___d482,
-	       IF_engine_start_i_BITS_26_TO_24_91_EQ_engine_s_ETC___d599,
-	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590,
-	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d600;
-  wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
+	       IF_arithmetic_array_chainedTickets_29_BIT_5_12_ETC___d328,
+	       IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d165,
+	       IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d188,
+	       IF_arithmetic_array_entering_50_BIT_10_62_OR_a_ETC___d178,
+	       IF_arithmetic_array_entering_50_BIT_11_86_THEN_ETC___d187,
+	       IF_arithmetic_array_entering_50_BIT_8_70_THEN__ETC___d173,
+	       IF_arithmetic_array_entering_50_BIT_9_93_THEN__ETC___d251,
+	       IF_arithmetic_array_entering_50_BIT_9_93_THEN__ETC___d296,
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_10__ETC___d449,
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_10__ETC___d464,
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d407,
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d430,
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d446,
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d461,
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_9_0_ETC___d413,
+	       IF_arithmetic_array_midway_stage_4_55_BITS_13__ETC___d450,
+	       IF_arithmetic_array_midway_stage_4_55_BIT_8_16_ETC___d320,
+	       IF_arithmetic_job_BIT_63_67_AND_arithmetic_arr_ETC___d321,
+	       IF_arithmetic_starting_whas__74_THEN_IF_arithm_ETC___d710,
+	       IF_engine_start_i_BITS_26_TO_24_34_EQ_engine_s_ETC___d842,
+	       IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833,
+	       IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d843,
+	       arithmetic_round_PLUS_1___d132;
+  wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
        IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
        IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d460,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d518,
-       arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d498,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d513,
-       arithmetic_starting_whas__46_OR_arithmetic_act_ETC___d455,
-       arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d485,
-       engine_start_i_BITS_29_TO_24_65_EQ_engine_star_ETC___d581;
+       NOT_arithmetic_job_BITS_62_TO_61_20_EQ_3_21_22_ETC___d778,
+       arithmetic_active_AND_arithmetic_job_BIT_60_23_ETC___d135,
+       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d688,
+       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d745,
+       arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d725,
+       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117,
+       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d740,
+       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d763,
+       arithmetic_starting_whas__74_OR_arithmetic_act_ETC___d683,
+       arithmetic_wiping_whas__13_OR_arithmetic_start_ETC___d713,
+       engine_start_i_BITS_29_TO_24_08_EQ_engine_star_ETC___d824;
 
   // value method engine_canStart
   assign engine_canStart =
-	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
-	      arithmetic_inLastStep ||
-	      !arithmetic_active) &&
-	     (arithmetic_job[61:60] != 2'd3 ||
-	      engine_canStart_i[51:48] == 4'd1 ||
-	      engine_canStart_i[51:48] == 4'd2 ||
-	      arithmetic_sinceLastIssue >= 4'd5) ;
+	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d763 &&
+	     NOT_arithmetic_job_BITS_62_TO_61_20_EQ_3_21_22_ETC___d778 ;
 
   // value method engine_issuing
   assign engine_issuing =
 	     { arithmetic_active && arithmetic_job[16],
 	       arithmetic_job[34:29],
-	       (arithmetic_job[61:60] == 2'd3) ?
+	       (arithmetic_job[62:61] == 2'd3) ?
 		 { arithmetic_active, arithmetic_job[5:0] } :
 		 { arithmetic_active && arithmetic_job[13],
 		   arithmetic_job[28:23] },
@@ -580,54 +705,63 @@ module mkCompactArithmetic(CLK,
   // value method streamPorts_read_1_response
   assign streamPorts_read_1_response = memory$stream_read_1_response ;
 
-  // submodule arithmetic_array_butterflies_0
-  mkButterfly arithmetic_array_butterflies_0(.CLK(CLK),
-					     .step_mode(arithmetic_array_butterflies_0$step_mode),
-					     .step_w(arithmetic_array_butterflies_0$step_w),
-					     .step_x(arithmetic_array_butterflies_0$step_x),
-					     .step_y(arithmetic_array_butterflies_0$step_y),
-					     .EN_step(arithmetic_array_butterflies_0$EN_step),
-					     .top(arithmetic_array_butterflies_0$top),
-					     .bottom(arithmetic_array_butterflies_0$bottom));
+  // submodule arithmetic_array_squares_0_butterflies_0
+  mkButterfly arithmetic_array_squares_0_butterflies_0(.CLK(CLK),
+						       .step_lateX(arithmetic_array_squares_0_butterflies_0$step_lateX),
+						       .step_mode(arithmetic_array_squares_0_butterflies_0$step_mode),
+						       .step_modulus(arithmetic_array_squares_0_butterflies_0$step_modulus),
+						       .step_w(arithmetic_array_squares_0_butterflies_0$step_w),
+						       .step_x(arithmetic_array_squares_0_butterflies_0$step_x),
+						       .step_y(arithmetic_array_squares_0_butterflies_0$step_y),
+						       .EN_step(arithmetic_array_squares_0_butterflies_0$EN_step),
+						       .top(arithmetic_array_squares_0_butterflies_0$top),
+						       .bottom(arithmetic_array_squares_0_butterflies_0$bottom));
 
-  // submodule arithmetic_array_butterflies_1
-  mkButterfly arithmetic_array_butterflies_1(.CLK(CLK),
-					     .step_mode(arithmetic_array_butterflies_1$step_mode),
-					     .step_w(arithmetic_array_butterflies_1$step_w),
-					     .step_x(arithmetic_array_butterflies_1$step_x),
-					     .step_y(arithmetic_array_butterflies_1$step_y),
-					     .EN_step(arithmetic_array_butterflies_1$EN_step),
-					     .top(arithmetic_array_butterflies_1$top),
-					     .bottom(arithmetic_array_butterflies_1$bottom));
+  // submodule arithmetic_array_squares_0_butterflies_1
+  mkButterfly arithmetic_array_squares_0_butterflies_1(.CLK(CLK),
+						       .step_lateX(arithmetic_array_squares_0_butterflies_1$step_lateX),
+						       .step_mode(arithmetic_array_squares_0_butterflies_1$step_mode),
+						       .step_modulus(arithmetic_array_squares_0_butterflies_1$step_modulus),
+						       .step_w(arithmetic_array_squares_0_butterflies_1$step_w),
+						       .step_x(arithmetic_array_squares_0_butterflies_1$step_x),
+						       .step_y(arithmetic_array_squares_0_butterflies_1$step_y),
+						       .EN_step(arithmetic_array_squares_0_butterflies_1$EN_step),
+						       .top(arithmetic_array_squares_0_butterflies_1$top),
+						       .bottom(arithmetic_array_squares_0_butterflies_1$bottom));
 
-  // submodule arithmetic_array_butterflies_2
-  mkButterfly arithmetic_array_butterflies_2(.CLK(CLK),
-					     .step_mode(arithmetic_array_butterflies_2$step_mode),
-					     .step_w(arithmetic_array_butterflies_2$step_w),
-					     .step_x(arithmetic_array_butterflies_2$step_x),
-					     .step_y(arithmetic_array_butterflies_2$step_y),
-					     .EN_step(arithmetic_array_butterflies_2$EN_step),
-					     .top(arithmetic_array_butterflies_2$top),
-					     .bottom(arithmetic_array_butterflies_2$bottom));
+  // submodule arithmetic_array_squares_0_butterflies_2
+  mkButterfly arithmetic_array_squares_0_butterflies_2(.CLK(CLK),
+						       .step_lateX(arithmetic_array_squares_0_butterflies_2$step_lateX),
+						       .step_mode(arithmetic_array_squares_0_butterflies_2$step_mode),
+						       .step_modulus(arithmetic_array_squares_0_butterflies_2$step_modulus),
+						       .step_w(arithmetic_array_squares_0_butterflies_2$step_w),
+						       .step_x(arithmetic_array_squares_0_butterflies_2$step_x),
+						       .step_y(arithmetic_array_squares_0_butterflies_2$step_y),
+						       .EN_step(arithmetic_array_squares_0_butterflies_2$EN_step),
+						       .top(arithmetic_array_squares_0_butterflies_2$top),
+						       .bottom(arithmetic_array_squares_0_butterflies_2$bottom));
 
-  // submodule arithmetic_array_butterflies_3
-  mkButterfly arithmetic_array_butterflies_3(.CLK(CLK),
-					     .step_mode(arithmetic_array_butterflies_3$step_mode),
-					     .step_w(arithmetic_array_butterflies_3$step_w),
-					     .step_x(arithmetic_array_butterflies_3$step_x),
-					     .step_y(arithmetic_array_butterflies_3$step_y),
-					     .EN_step(arithmetic_array_butterflies_3$EN_step),
-					     .top(arithmetic_array_butterflies_3$top),
-					     .bottom(arithmetic_array_butterflies_3$bottom));
+  // submodule arithmetic_array_squares_0_butterflies_3
+  mkButterfly arithmetic_array_squares_0_butterflies_3(.CLK(CLK),
+						       .step_lateX(arithmetic_array_squares_0_butterflies_3$step_lateX),
+						       .step_mode(arithmetic_array_squares_0_butterflies_3$step_mode),
+						       .step_modulus(arithmetic_array_squares_0_butterflies_3$step_modulus),
+						       .step_w(arithmetic_array_squares_0_butterflies_3$step_w),
+						       .step_x(arithmetic_array_squares_0_butterflies_3$step_x),
+						       .step_y(arithmetic_array_squares_0_butterflies_3$step_y),
+						       .EN_step(arithmetic_array_squares_0_butterflies_3$EN_step),
+						       .top(arithmetic_array_squares_0_butterflies_3$top),
+						       .bottom(arithmetic_array_squares_0_butterflies_3$bottom));
 
-  // submodule arithmetic_array_twiddles_0
-  mkTwiddles arithmetic_array_twiddles_0(.CLK(CLK),
-					 .request_inverse(arithmetic_array_twiddles_0$request_inverse),
-					 .request_node(arithmetic_array_twiddles_0$request_node),
-					 .EN_request(arithmetic_array_twiddles_0$EN_request),
-					 .early(arithmetic_array_twiddles_0$early),
-					 .middle(arithmetic_array_twiddles_0$middle),
-					 .late(arithmetic_array_twiddles_0$late));
+  // submodule arithmetic_array_squares_0_twiddles
+  mkTwiddles arithmetic_array_squares_0_twiddles(.CLK(CLK),
+						 .request_inverse(arithmetic_array_squares_0_twiddles$request_inverse),
+						 .request_modulus(arithmetic_array_squares_0_twiddles$request_modulus),
+						 .request_node(arithmetic_array_squares_0_twiddles$request_node),
+						 .EN_request(arithmetic_array_squares_0_twiddles$EN_request),
+						 .early(arithmetic_array_squares_0_twiddles$early),
+						 .middle(arithmetic_array_squares_0_twiddles$middle),
+						 .late(arithmetic_array_squares_0_twiddles$late));
 
   // submodule memory
   mkCompactPolyMemory memory(.CLK(CLK),
@@ -657,31 +791,46 @@ module mkCompactArithmetic(CLK,
 
   // inlined wires
   assign arithmetic_starting$wget =
-	     { CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11,
+	     { engine_start_i[23],
+	       CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q13,
+	       engine_start_i[23] &&
+	       (engine_start_i[51:48] == 4'd3 ||
+		engine_start_i[51:48] == 4'd4 ||
+		engine_start_i[51:48] == 4'd5),
 	       engine_start_i[51:48] == 4'd2,
 	       engine_start_i[51:48] != 4'd3 &&
 	       engine_start_i[51:48] != 4'd4 &&
 	       engine_start_i[51:48] != 4'd5,
-	       CASE_engine_start_i_BITS_51_TO_48_6_1_7_1_engi_ETC__q12,
-	       IF_engine_start_i_BITS_51_TO_48_39_EQ_4_53_OR__ETC___d610 } ;
+	       CASE_engine_start_i_BITS_51_TO_48_8_engine_sta_ETC__q14,
+	       IF_engine_start_i_BITS_51_TO_48_80_EQ_4_93_OR__ETC___d855 } ;
 
   // register arithmetic_active
   assign arithmetic_active$D_IN =
 	     !EN_engine_wipe &&
-	     arithmetic_starting_whas__46_OR_arithmetic_act_ETC___d455 ;
+	     arithmetic_starting_whas__74_OR_arithmetic_act_ETC___d683 ;
   assign arithmetic_active$EN = 1'd1 ;
 
   // register arithmetic_array_chained
-  assign arithmetic_array_chained$D_IN =
-	     arithmetic_array_transformTickets[5] ;
+  assign arithmetic_array_chained$D_IN = arithmetic_array_chainedTickets[5] ;
   assign arithmetic_array_chained$EN = arithmetic_moving ;
+
+  // register arithmetic_array_chainedTickets
+  assign arithmetic_array_chainedTickets$D_IN =
+	     EN_engine_wipe ?
+	       16'd0 :
+	       { arithmetic_array_chainedTickets[14:0],
+		 arithmetic_active_AND_arithmetic_job_BIT_60_23_ETC___d135 &&
+		 (arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) } ;
+  assign arithmetic_array_chainedTickets$EN = arithmetic_moving ;
 
   // register arithmetic_array_entering
   assign arithmetic_array_entering$D_IN =
-	     { arithmetic_active &&
-	       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112,
-	       arithmetic_job[61:60],
+	     { arithmetic_active_AND_arithmetic_job_BIT_60_23_ETC___d135,
+	       arithmetic_job[62:61],
 	       arithmetic_job[58],
+	       arithmetic_job[60],
+	       arithmetic_active &&
+	       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117,
 	       arithmetic_job[59],
 	       arithmetic_digit,
 	       arithmetic_step } ;
@@ -689,99 +838,58 @@ module mkCompactArithmetic(CLK,
 
   // register arithmetic_array_firstSetting
   assign arithmetic_array_firstSetting$D_IN =
-	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       (arithmetic_array_entering[8] ? 4'd9 : 4'd4) :
-	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d153 ;
+	     { (arithmetic_array_entering[13:12] == 2'd3 ||
+		arithmetic_array_entering[10]) ?
+		 IF_arithmetic_array_entering_50_BIT_10_62_THEN_ETC___d180 :
+		 { 2'd0,
+		   IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d165,
+		   2'd0,
+		   IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d165 },
+	       IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d188,
+	       arithmetic_array_entering[10],
+	       arithmetic_array_entering[10] &&
+	       arithmetic_array_entering[13:12] == 2'd2 } ;
   assign arithmetic_array_firstSetting$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_0
   assign arithmetic_array_inputLane_0$D_IN =
-	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d170[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[3] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[5] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[7],
-		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d170[0] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[2] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[4] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[6] } :
-	       2'd0 ;
+	     arithmetic_array_entering[10] ?
+	       IF_arithmetic_array_entering_50_BIT_9_93_THEN__ETC___d251 :
+	       ((arithmetic_array_entering[13:12] == 2'd3) ?
+		  IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d250 :
+		  2'd0) ;
   assign arithmetic_array_inputLane_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_1
   assign arithmetic_array_inputLane_1$D_IN =
-	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d196[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[3] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[5] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[7],
-		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d196[0] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[2] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[4] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[6] } :
-	       2'd1 ;
+	     arithmetic_array_entering[10] ?
+	       IF_arithmetic_array_entering_50_BIT_9_93_THEN__ETC___d296 :
+	       ((arithmetic_array_entering[13:12] == 2'd3) ?
+		  IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d295 :
+		  2'd1) ;
   assign arithmetic_array_inputLane_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_2
   assign arithmetic_array_inputLane_2$D_IN =
-	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d218[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[3] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[5] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[7],
-		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d218[0] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[2] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[4] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[6] } :
-	       2'd0 ;
+	     arithmetic_array_entering[10] ?
+	       IF_arithmetic_array_entering_50_BIT_9_93_THEN__ETC___d251 :
+	       ((arithmetic_array_entering[13:12] == 2'd3) ?
+		  IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d231 :
+		  2'd0) ;
   assign arithmetic_array_inputLane_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_3
   assign arithmetic_array_inputLane_3$D_IN =
-	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       { IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d240[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[1] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[3] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[5] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[7],
-		 IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d240[0] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[2] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[4] ^
-		 SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[6] } :
-	       2'd1 ;
+	     arithmetic_array_entering[10] ?
+	       IF_arithmetic_array_entering_50_BIT_9_93_THEN__ETC___d296 :
+	       ((arithmetic_array_entering[13:12] == 2'd3) ?
+		  IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d274 :
+		  2'd1) ;
   assign arithmetic_array_inputLane_3$EN = arithmetic_moving ;
-
-  // register arithmetic_array_lateTwiddle_0_stage
-  assign arithmetic_array_lateTwiddle_0_stage$D_IN =
-	     arithmetic_array_twiddles_0$late ;
-  assign arithmetic_array_lateTwiddle_0_stage$EN = arithmetic_moving ;
-
-  // register arithmetic_array_lateTwiddle_0_stage_1
-  assign arithmetic_array_lateTwiddle_0_stage_1$D_IN =
-	     arithmetic_array_lateTwiddle_0_stage ;
-  assign arithmetic_array_lateTwiddle_0_stage_1$EN = arithmetic_moving ;
-
-  // register arithmetic_array_lateTwiddle_0_stage_2
-  assign arithmetic_array_lateTwiddle_0_stage_2$D_IN =
-	     arithmetic_array_lateTwiddle_0_stage_1 ;
-  assign arithmetic_array_lateTwiddle_0_stage_2$EN = arithmetic_moving ;
-
-  // register arithmetic_array_lateTwiddle_0_stage_3
-  assign arithmetic_array_lateTwiddle_0_stage_3$D_IN =
-	     arithmetic_array_lateTwiddle_0_stage_2 ;
-  assign arithmetic_array_lateTwiddle_0_stage_3$EN = arithmetic_moving ;
-
-  // register arithmetic_array_lateTwiddle_0_stage_4
-  assign arithmetic_array_lateTwiddle_0_stage_4$D_IN =
-	     arithmetic_array_lateTwiddle_0_stage_3 ;
-  assign arithmetic_array_lateTwiddle_0_stage_4$EN = arithmetic_moving ;
 
   // register arithmetic_array_leaving_stage
   assign arithmetic_array_leaving_stage$D_IN =
-	     arithmetic_array_midway_stage_4[8:0] ;
+	     arithmetic_array_midway_stage_4 ;
   assign arithmetic_array_leaving_stage$EN = arithmetic_moving ;
 
   // register arithmetic_array_leaving_stage_1
@@ -803,31 +911,6 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_array_leaving_stage_4$D_IN =
 	     arithmetic_array_leaving_stage_3 ;
   assign arithmetic_array_leaving_stage_4$EN = arithmetic_moving ;
-
-  // register arithmetic_array_middleTwiddle_0_stage
-  assign arithmetic_array_middleTwiddle_0_stage$D_IN =
-	     arithmetic_array_twiddles_0$middle ;
-  assign arithmetic_array_middleTwiddle_0_stage$EN = arithmetic_moving ;
-
-  // register arithmetic_array_middleTwiddle_0_stage_1
-  assign arithmetic_array_middleTwiddle_0_stage_1$D_IN =
-	     arithmetic_array_middleTwiddle_0_stage ;
-  assign arithmetic_array_middleTwiddle_0_stage_1$EN = arithmetic_moving ;
-
-  // register arithmetic_array_middleTwiddle_0_stage_2
-  assign arithmetic_array_middleTwiddle_0_stage_2$D_IN =
-	     arithmetic_array_middleTwiddle_0_stage_1 ;
-  assign arithmetic_array_middleTwiddle_0_stage_2$EN = arithmetic_moving ;
-
-  // register arithmetic_array_middleTwiddle_0_stage_3
-  assign arithmetic_array_middleTwiddle_0_stage_3$D_IN =
-	     arithmetic_array_middleTwiddle_0_stage_2 ;
-  assign arithmetic_array_middleTwiddle_0_stage_3$EN = arithmetic_moving ;
-
-  // register arithmetic_array_middleTwiddle_0_stage_4
-  assign arithmetic_array_middleTwiddle_0_stage_4$D_IN =
-	     arithmetic_array_middleTwiddle_0_stage_3 ;
-  assign arithmetic_array_middleTwiddle_0_stage_4$EN = arithmetic_moving ;
 
   // register arithmetic_array_midway_stage
   assign arithmetic_array_midway_stage$D_IN = arithmetic_array_entering ;
@@ -855,52 +938,84 @@ module mkCompactArithmetic(CLK,
 
   // register arithmetic_array_outputIsBottom
   assign arithmetic_array_outputIsBottom$D_IN =
-	     arithmetic_array_midway_stage_4[11:10] != 2'd2 ;
+	     arithmetic_array_midway_stage_4[13:12] != 2'd2 ;
   assign arithmetic_array_outputIsBottom$EN = arithmetic_moving ;
+
+  // register arithmetic_array_outputIsKept_0
+  assign arithmetic_array_outputIsKept_0$D_IN =
+	     !arithmetic_array_chainedTickets[10] ||
+	     !arithmetic_array_leaving_stage_4[10] ||
+	     IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d407[1] ==
+	     arithmetic_array_leaving_stage_4[9] ;
+  assign arithmetic_array_outputIsKept_0$EN = arithmetic_moving ;
+
+  // register arithmetic_array_outputIsKept_1
+  assign arithmetic_array_outputIsKept_1$D_IN =
+	     !arithmetic_array_chainedTickets[10] ||
+	     !arithmetic_array_leaving_stage_4[10] ||
+	     IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d430[1] ==
+	     arithmetic_array_leaving_stage_4[9] ;
+  assign arithmetic_array_outputIsKept_1$EN = arithmetic_moving ;
+
+  // register arithmetic_array_outputIsKept_2
+  assign arithmetic_array_outputIsKept_2$D_IN =
+	     !arithmetic_array_chainedTickets[10] ||
+	     !arithmetic_array_leaving_stage_4[10] ||
+	     IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d446[1] ==
+	     arithmetic_array_leaving_stage_4[9] ;
+  assign arithmetic_array_outputIsKept_2$EN = arithmetic_moving ;
+
+  // register arithmetic_array_outputIsKept_3
+  assign arithmetic_array_outputIsKept_3$D_IN =
+	     !arithmetic_array_chainedTickets[10] ||
+	     !arithmetic_array_leaving_stage_4[10] ||
+	     IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d461[1] ==
+	     arithmetic_array_leaving_stage_4[9] ;
+  assign arithmetic_array_outputIsKept_3$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputIsPointwise
   assign arithmetic_array_outputIsPointwise$D_IN =
-	     !arithmetic_array_transformTickets[10] ;
+	     !arithmetic_array_chainedTickets[10] ;
   assign arithmetic_array_outputIsPointwise$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_0
   assign arithmetic_array_outputPosition_0$D_IN =
-	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d338 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d343 ;
+	     arithmetic_array_leaving_stage_4[10] ?
+	       (IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d407[0] ?
+		  2'd1 :
+		  IF_arithmetic_array_leaving_stage_4_38_BIT_9_0_ETC___d413) :
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d407 ;
   assign arithmetic_array_outputPosition_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_1
   assign arithmetic_array_outputPosition_1$D_IN =
-	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d348 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d353 ;
+	     arithmetic_array_leaving_stage_4[10] ?
+	       (IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d430[0] ?
+		  2'd1 :
+		  IF_arithmetic_array_leaving_stage_4_38_BIT_9_0_ETC___d413) :
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d430 ;
   assign arithmetic_array_outputPosition_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_2
   assign arithmetic_array_outputPosition_2$D_IN =
-	     arithmetic_array_transformTickets[10] ?
-	       (arithmetic_array_leaving_stage_4[8] ?
-		  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d360 :
-		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d363) :
-	       IF_arithmetic_array_midway_stage_4_39_BITS_11__ETC___d365 ;
+	     arithmetic_array_chainedTickets[10] ?
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_10__ETC___d449 :
+	       IF_arithmetic_array_midway_stage_4_55_BITS_13__ETC___d450 ;
   assign arithmetic_array_outputPosition_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_3
   assign arithmetic_array_outputPosition_3$D_IN =
-	     arithmetic_array_transformTickets[10] ?
-	       (arithmetic_array_leaving_stage_4[8] ?
-		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d369 :
-		  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d372) :
+	     arithmetic_array_chainedTickets[10] ?
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_10__ETC___d464 :
 	       2'd2 +
-	       IF_arithmetic_array_midway_stage_4_39_BITS_11__ETC___d365 ;
+	       IF_arithmetic_array_midway_stage_4_55_BITS_13__ETC___d450 ;
   assign arithmetic_array_outputPosition_3$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputRows
   assign arithmetic_array_outputRows$D_IN =
-	     arithmetic_array_transformTickets[10] ?
-	       { SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q13[7:2],
-		 SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q14[7:2] } :
+	     arithmetic_array_chainedTickets[10] ?
+	       { SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q15[7:2],
+		 SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q16[7:2] } :
 	       {2{arithmetic_array_midway_stage_4[5:0]}} ;
   assign arithmetic_array_outputRows$EN = arithmetic_moving ;
 
@@ -908,7 +1023,7 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_array_outputValid$D_IN =
 	     !EN_engine_wipe &&
 	     (arithmetic_array_pointwiseTickets[5] ||
-	      arithmetic_array_transformTickets[10]) ;
+	      arithmetic_array_chainedTickets[10]) ;
   assign arithmetic_array_outputValid$EN = arithmetic_moving ;
 
   // register arithmetic_array_pointwiseTickets
@@ -917,26 +1032,140 @@ module mkCompactArithmetic(CLK,
 	       16'd0 :
 	       { arithmetic_array_pointwiseTickets[14:0],
 		 arithmetic_active &&
-		 arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
-		 arithmetic_job[61:60] != 2'd3 } ;
+		 arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 &&
+		 arithmetic_job[62:61] != 2'd3 &&
+		 !arithmetic_job[60] } ;
   assign arithmetic_array_pointwiseTickets$EN = arithmetic_moving ;
 
   // register arithmetic_array_secondSetting
   assign arithmetic_array_secondSetting$D_IN =
-	     arithmetic_array_transformTickets[5] ?
-	       (arithmetic_array_midway_stage_4[8] ? 4'd9 : 4'd4) :
-	       IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d153 ;
+	     { IF_arithmetic_array_chainedTickets_29_BIT_5_12_ETC___d325,
+	       IF_arithmetic_array_chainedTickets_29_BIT_5_12_ETC___d328,
+	       arithmetic_array_chainedTickets[5] &&
+	       arithmetic_array_midway_stage_4[10],
+	       arithmetic_array_chainedTickets[5] &&
+	       arithmetic_array_midway_stage_4[10] &&
+	       arithmetic_array_midway_stage_4[13:12] == 2'd2 } ;
   assign arithmetic_array_secondSetting$EN = arithmetic_moving ;
 
-  // register arithmetic_array_transformTickets
-  assign arithmetic_array_transformTickets$D_IN =
-	     EN_engine_wipe ?
-	       16'd0 :
-	       { arithmetic_array_transformTickets[14:0],
-		 arithmetic_active &&
-		 arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
-		 arithmetic_job[61:60] == 2'd3 } ;
-  assign arithmetic_array_transformTickets$EN = arithmetic_moving ;
+  // register arithmetic_array_squares_0_karatsuba_evenX_stage
+  assign arithmetic_array_squares_0_karatsuba_evenX_stage$D_IN =
+	     _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q17[12:1] ;
+  assign arithmetic_array_squares_0_karatsuba_evenX_stage$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_evenX_stage_1
+  assign arithmetic_array_squares_0_karatsuba_evenX_stage_1$D_IN =
+	     arithmetic_array_squares_0_karatsuba_evenX_stage ;
+  assign arithmetic_array_squares_0_karatsuba_evenX_stage_1$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_evenX_stage_2
+  assign arithmetic_array_squares_0_karatsuba_evenX_stage_2$D_IN =
+	     arithmetic_array_squares_0_karatsuba_evenX_stage_1 ;
+  assign arithmetic_array_squares_0_karatsuba_evenX_stage_2$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_oddX_stage
+  assign arithmetic_array_squares_0_karatsuba_oddX_stage$D_IN =
+	     _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q18[12:1] ;
+  assign arithmetic_array_squares_0_karatsuba_oddX_stage$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_oddX_stage_1
+  assign arithmetic_array_squares_0_karatsuba_oddX_stage_1$D_IN =
+	     arithmetic_array_squares_0_karatsuba_oddX_stage ;
+  assign arithmetic_array_squares_0_karatsuba_oddX_stage_1$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_oddX_stage_2
+  assign arithmetic_array_squares_0_karatsuba_oddX_stage_2$D_IN =
+	     arithmetic_array_squares_0_karatsuba_oddX_stage_1 ;
+  assign arithmetic_array_squares_0_karatsuba_oddX_stage_2$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_sum
+  assign arithmetic_array_squares_0_karatsuba_sum$D_IN =
+	     arithmetic_job[63] ?
+	       arithmetic_array_squares_0_karatsuba_sums_stage_3 :
+	       12'd0 ;
+  assign arithmetic_array_squares_0_karatsuba_sum$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_sums_stage
+  assign arithmetic_array_squares_0_karatsuba_sums_stage$D_IN =
+	     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q19[12:1] ;
+  assign arithmetic_array_squares_0_karatsuba_sums_stage$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_sums_stage_1
+  assign arithmetic_array_squares_0_karatsuba_sums_stage_1$D_IN =
+	     arithmetic_array_squares_0_karatsuba_sums_stage ;
+  assign arithmetic_array_squares_0_karatsuba_sums_stage_1$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_sums_stage_2
+  assign arithmetic_array_squares_0_karatsuba_sums_stage_2$D_IN =
+	     arithmetic_array_squares_0_karatsuba_sums_stage_1 ;
+  assign arithmetic_array_squares_0_karatsuba_sums_stage_2$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_karatsuba_sums_stage_3
+  assign arithmetic_array_squares_0_karatsuba_sums_stage_3$D_IN =
+	     arithmetic_array_squares_0_karatsuba_sums_stage_2 ;
+  assign arithmetic_array_squares_0_karatsuba_sums_stage_3$EN =
+	     arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_late_stage
+  assign arithmetic_array_squares_0_late_stage$D_IN =
+	     arithmetic_array_squares_0_twiddles$late ;
+  assign arithmetic_array_squares_0_late_stage$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_late_stage_1
+  assign arithmetic_array_squares_0_late_stage_1$D_IN =
+	     arithmetic_array_squares_0_late_stage ;
+  assign arithmetic_array_squares_0_late_stage_1$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_late_stage_2
+  assign arithmetic_array_squares_0_late_stage_2$D_IN =
+	     arithmetic_array_squares_0_late_stage_1 ;
+  assign arithmetic_array_squares_0_late_stage_2$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_late_stage_3
+  assign arithmetic_array_squares_0_late_stage_3$D_IN =
+	     arithmetic_array_squares_0_late_stage_2 ;
+  assign arithmetic_array_squares_0_late_stage_3$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_late_stage_4
+  assign arithmetic_array_squares_0_late_stage_4$D_IN =
+	     arithmetic_array_squares_0_late_stage_3 ;
+  assign arithmetic_array_squares_0_late_stage_4$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_middle_stage
+  assign arithmetic_array_squares_0_middle_stage$D_IN =
+	     arithmetic_array_firstSetting[1] ?
+	       b__h66396 :
+	       arithmetic_array_squares_0_twiddles$middle ;
+  assign arithmetic_array_squares_0_middle_stage$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_middle_stage_1
+  assign arithmetic_array_squares_0_middle_stage_1$D_IN =
+	     arithmetic_array_squares_0_middle_stage ;
+  assign arithmetic_array_squares_0_middle_stage_1$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_middle_stage_2
+  assign arithmetic_array_squares_0_middle_stage_2$D_IN =
+	     arithmetic_array_squares_0_middle_stage_1 ;
+  assign arithmetic_array_squares_0_middle_stage_2$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_middle_stage_3
+  assign arithmetic_array_squares_0_middle_stage_3$D_IN =
+	     arithmetic_array_squares_0_middle_stage_2 ;
+  assign arithmetic_array_squares_0_middle_stage_3$EN = arithmetic_moving ;
+
+  // register arithmetic_array_squares_0_middle_stage_4
+  assign arithmetic_array_squares_0_middle_stage_4$D_IN =
+	     arithmetic_array_squares_0_middle_stage_3 ;
+  assign arithmetic_array_squares_0_middle_stage_4$EN = arithmetic_moving ;
 
   // register arithmetic_constant
   assign arithmetic_constant$D_IN =
@@ -947,19 +1176,19 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_digit$D_IN =
 	     EN_engine_wipe ?
 	       2'd0 :
-	       IF_arithmetic_starting_whas__46_THEN_IF_arithm_ETC___d482 ;
+	       IF_arithmetic_starting_whas__74_THEN_IF_arithm_ETC___d710 ;
   assign arithmetic_digit$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d460 ;
+	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d688 ;
 
   // register arithmetic_drainLeft
   assign arithmetic_drainLeft$D_IN =
 	     EN_engine_wipe ?
 	       4'd0 :
-	       IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d527 ;
+	       IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d754 ;
   assign arithmetic_drainLeft$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d518 ;
+	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d745 ;
 
   // register arithmetic_drainTarget
   assign arithmetic_drainTarget$D_IN =
@@ -967,31 +1196,31 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_drainTarget$EN =
 	     EN_engine_wipe ||
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
+	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 &&
 	     arithmetic_inLastStep ;
 
   // register arithmetic_inLastStep
   assign arithmetic_inLastStep$D_IN =
 	     !EN_engine_wipe && !EN_engine_start &&
-	     arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d498 ;
+	     arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d725 ;
   assign arithmetic_inLastStep$EN =
-	     arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d485 ;
+	     arithmetic_wiping_whas__13_OR_arithmetic_start_ETC___d713 ;
 
   // register arithmetic_isDraining
   assign arithmetic_isDraining$D_IN =
 	     !EN_engine_wipe &&
 	     (arithmetic_active &&
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
+	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 &&
 	      arithmetic_inLastStep ||
 	      arithmetic_drainLeft != 4'd1) ;
   assign arithmetic_isDraining$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d518 ;
+	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d745 ;
 
   // register arithmetic_job
   assign arithmetic_job$D_IN =
 	     EN_engine_wipe ?
-	       { 46'd0,
+	       { 48'd0,
 		 2'b0 /* unspecified value */ ,
 		 1'd0,
 		 2'b0 /* unspecified value */ ,
@@ -1000,14 +1229,14 @@ module mkCompactArithmetic(CLK,
 		 8'd0 } :
 	       (EN_engine_start ?
 		  arithmetic_starting$wget :
-		  { arithmetic_job[61:35],
+		  { arithmetic_job[63:35],
 		    arithmetic_job[5:0],
 		    arithmetic_job[5:0],
 		    arithmetic_job[5:0],
 		    arithmetic_job[16:0] }) ;
   assign arithmetic_job$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d460 ;
+	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d688 ;
 
   // register arithmetic_moving
   assign arithmetic_moving$D_IN =
@@ -1018,9 +1247,9 @@ module mkCompactArithmetic(CLK,
   // register arithmetic_round
   assign arithmetic_round$D_IN =
 	     (EN_engine_wipe || EN_engine_start ||
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112) ?
+	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117) ?
 	       2'd0 :
-	       arithmetic_round + 2'd1 ;
+	       arithmetic_round_PLUS_1___d132 ;
   assign arithmetic_round$EN =
 	     EN_engine_wipe || EN_engine_start || arithmetic_active ;
 
@@ -1029,7 +1258,7 @@ module mkCompactArithmetic(CLK,
 	     EN_engine_start ? 4'd0 : arithmetic_sinceLastIssue + 4'd1 ;
   assign arithmetic_sinceLastIssue$EN =
 	     EN_engine_start ||
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d513 ;
+	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d740 ;
 
   // register arithmetic_step
   assign arithmetic_step$D_IN =
@@ -1037,39 +1266,42 @@ module mkCompactArithmetic(CLK,
 	       6'd0 :
 	       arithmetic_step + 6'd1 ;
   assign arithmetic_step$EN =
-	     arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d485 ;
+	     arithmetic_wiping_whas__13_OR_arithmetic_start_ETC___d713 ;
 
-  // submodule arithmetic_array_butterflies_0
-  assign arithmetic_array_butterflies_0$step_mode =
-	     arithmetic_array_firstSetting[3:2] ;
+  // submodule arithmetic_array_squares_0_butterflies_0
+  assign arithmetic_array_squares_0_butterflies_0$step_lateX = 12'd0 ;
+  assign arithmetic_array_squares_0_butterflies_0$step_mode =
+	     arithmetic_array_firstSetting[7:4] ;
+  assign arithmetic_array_squares_0_butterflies_0$step_modulus =
+	     arithmetic_job[63] ;
   always@(arithmetic_array_firstSetting or
 	  arithmetic_constant or
-	  arithmetic_array_twiddles_0$early or memory$arithmetic_responses)
+	  arithmetic_array_squares_0_twiddles$early or b__h63930)
   begin
-    case (arithmetic_array_firstSetting[1:0])
+    case (arithmetic_array_firstSetting[3:2])
       2'd0, 2'd1:
-	  arithmetic_array_butterflies_0$step_w =
-	      arithmetic_array_twiddles_0$early;
-      2'd2:
-	  arithmetic_array_butterflies_0$step_w =
-	      memory$arithmetic_responses[114:92];
-      2'd3: arithmetic_array_butterflies_0$step_w = arithmetic_constant;
+	  arithmetic_array_squares_0_butterflies_0$step_w =
+	      arithmetic_array_squares_0_twiddles$early;
+      2'd2: arithmetic_array_squares_0_butterflies_0$step_w = b__h63930;
+      2'd3:
+	  arithmetic_array_squares_0_butterflies_0$step_w =
+	      arithmetic_constant;
     endcase
   end
   always@(arithmetic_array_inputLane_0 or memory$arithmetic_responses)
   begin
     case (arithmetic_array_inputLane_0)
       2'd0:
-	  arithmetic_array_butterflies_0$step_x =
+	  arithmetic_array_squares_0_butterflies_0$step_x =
 	      memory$arithmetic_responses[206:184];
       2'd1:
-	  arithmetic_array_butterflies_0$step_x =
+	  arithmetic_array_squares_0_butterflies_0$step_x =
 	      memory$arithmetic_responses[229:207];
       2'd2:
-	  arithmetic_array_butterflies_0$step_x =
+	  arithmetic_array_squares_0_butterflies_0$step_x =
 	      memory$arithmetic_responses[252:230];
       2'd3:
-	  arithmetic_array_butterflies_0$step_x =
+	  arithmetic_array_squares_0_butterflies_0$step_x =
 	      memory$arithmetic_responses[275:253];
     endcase
   end
@@ -1077,151 +1309,160 @@ module mkCompactArithmetic(CLK,
   begin
     case (arithmetic_array_inputLane_2)
       2'd0:
-	  arithmetic_array_butterflies_0$step_y =
+	  arithmetic_array_squares_0_butterflies_0$step_y =
 	      memory$arithmetic_responses[22:0];
       2'd1:
-	  arithmetic_array_butterflies_0$step_y =
+	  arithmetic_array_squares_0_butterflies_0$step_y =
 	      memory$arithmetic_responses[45:23];
       2'd2:
-	  arithmetic_array_butterflies_0$step_y =
+	  arithmetic_array_squares_0_butterflies_0$step_y =
 	      memory$arithmetic_responses[68:46];
       2'd3:
-	  arithmetic_array_butterflies_0$step_y =
+	  arithmetic_array_squares_0_butterflies_0$step_y =
 	      memory$arithmetic_responses[91:69];
     endcase
   end
-  assign arithmetic_array_butterflies_0$EN_step = arithmetic_moving ;
+  assign arithmetic_array_squares_0_butterflies_0$EN_step =
+	     arithmetic_moving ;
 
-  // submodule arithmetic_array_butterflies_1
-  assign arithmetic_array_butterflies_1$step_mode =
-	     arithmetic_array_firstSetting[3:2] ;
+  // submodule arithmetic_array_squares_0_butterflies_1
+  assign arithmetic_array_squares_0_butterflies_1$step_lateX = 12'd0 ;
+  assign arithmetic_array_squares_0_butterflies_1$step_mode =
+	     arithmetic_array_firstSetting[11:8] ;
+  assign arithmetic_array_squares_0_butterflies_1$step_modulus =
+	     arithmetic_job[63] ;
   always@(arithmetic_array_firstSetting or
 	  arithmetic_constant or
-	  arithmetic_array_twiddles_0$early or
-	  arithmetic_array_twiddles_0$middle or memory$arithmetic_responses)
+	  arithmetic_array_squares_0_twiddles$early or
+	  arithmetic_array_squares_0_twiddles$middle or b__h64476)
   begin
-    case (arithmetic_array_firstSetting[1:0])
+    case (arithmetic_array_firstSetting[3:2])
       2'd0:
-	  arithmetic_array_butterflies_1$step_w =
-	      arithmetic_array_twiddles_0$early;
+	  arithmetic_array_squares_0_butterflies_1$step_w =
+	      arithmetic_array_squares_0_twiddles$early;
       2'd1:
-	  arithmetic_array_butterflies_1$step_w =
-	      arithmetic_array_twiddles_0$middle;
-      2'd2:
-	  arithmetic_array_butterflies_1$step_w =
-	      memory$arithmetic_responses[137:115];
-      2'd3: arithmetic_array_butterflies_1$step_w = arithmetic_constant;
+	  arithmetic_array_squares_0_butterflies_1$step_w =
+	      arithmetic_array_squares_0_twiddles$middle;
+      2'd2: arithmetic_array_squares_0_butterflies_1$step_w = b__h64476;
+      2'd3:
+	  arithmetic_array_squares_0_butterflies_1$step_w =
+	      arithmetic_constant;
     endcase
   end
   always@(arithmetic_array_inputLane_1 or memory$arithmetic_responses)
   begin
     case (arithmetic_array_inputLane_1)
       2'd0:
-	  arithmetic_array_butterflies_1$step_x =
+	  arithmetic_array_squares_0_butterflies_1$step_x =
 	      memory$arithmetic_responses[206:184];
       2'd1:
-	  arithmetic_array_butterflies_1$step_x =
+	  arithmetic_array_squares_0_butterflies_1$step_x =
 	      memory$arithmetic_responses[229:207];
       2'd2:
-	  arithmetic_array_butterflies_1$step_x =
+	  arithmetic_array_squares_0_butterflies_1$step_x =
 	      memory$arithmetic_responses[252:230];
       2'd3:
-	  arithmetic_array_butterflies_1$step_x =
+	  arithmetic_array_squares_0_butterflies_1$step_x =
 	      memory$arithmetic_responses[275:253];
     endcase
   end
-  always@(arithmetic_array_inputLane_3 or memory$arithmetic_responses)
-  begin
-    case (arithmetic_array_inputLane_3)
-      2'd0:
-	  arithmetic_array_butterflies_1$step_y =
-	      memory$arithmetic_responses[22:0];
-      2'd1:
-	  arithmetic_array_butterflies_1$step_y =
-	      memory$arithmetic_responses[45:23];
-      2'd2:
-	  arithmetic_array_butterflies_1$step_y =
-	      memory$arithmetic_responses[68:46];
-      2'd3:
-	  arithmetic_array_butterflies_1$step_y =
-	      memory$arithmetic_responses[91:69];
-    endcase
-  end
-  assign arithmetic_array_butterflies_1$EN_step = arithmetic_moving ;
+  assign arithmetic_array_squares_0_butterflies_1$step_y =
+	     SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511 ;
+  assign arithmetic_array_squares_0_butterflies_1$EN_step =
+	     arithmetic_moving ;
 
-  // submodule arithmetic_array_butterflies_2
-  assign arithmetic_array_butterflies_2$step_mode =
-	     arithmetic_array_secondSetting[3:2] ;
+  // submodule arithmetic_array_squares_0_butterflies_2
+  assign arithmetic_array_squares_0_butterflies_2$step_lateX =
+	     arithmetic_array_squares_0_karatsuba_oddX_stage_2 ;
+  assign arithmetic_array_squares_0_butterflies_2$step_mode =
+	     arithmetic_array_secondSetting[7:4] ;
+  assign arithmetic_array_squares_0_butterflies_2$step_modulus =
+	     arithmetic_job[63] ;
   always@(arithmetic_array_secondSetting or
 	  arithmetic_constant or
-	  arithmetic_array_middleTwiddle_0_stage_4 or
-	  arithmetic_array_lateTwiddle_0_stage_4 or
+	  arithmetic_array_squares_0_middle_stage_4 or
+	  arithmetic_array_squares_0_late_stage_4 or
 	  memory$arithmetic_responses)
   begin
-    case (arithmetic_array_secondSetting[1:0])
+    case (arithmetic_array_secondSetting[3:2])
       2'd0:
-	  arithmetic_array_butterflies_2$step_w =
-	      arithmetic_array_middleTwiddle_0_stage_4;
+	  arithmetic_array_squares_0_butterflies_2$step_w =
+	      arithmetic_array_squares_0_middle_stage_4;
       2'd1:
-	  arithmetic_array_butterflies_2$step_w =
-	      arithmetic_array_lateTwiddle_0_stage_4;
+	  arithmetic_array_squares_0_butterflies_2$step_w =
+	      arithmetic_array_squares_0_late_stage_4;
       2'd2:
-	  arithmetic_array_butterflies_2$step_w =
+	  arithmetic_array_squares_0_butterflies_2$step_w =
 	      memory$arithmetic_responses[160:138];
-      2'd3: arithmetic_array_butterflies_2$step_w = arithmetic_constant;
+      2'd3:
+	  arithmetic_array_squares_0_butterflies_2$step_w =
+	      arithmetic_constant;
     endcase
   end
-  assign arithmetic_array_butterflies_2$step_x =
+  assign arithmetic_array_squares_0_butterflies_2$step_x =
 	     arithmetic_array_chained ?
-	       arithmetic_array_butterflies_0$top :
+	       arithmetic_array_squares_0_butterflies_0$top :
 	       memory$arithmetic_responses[252:230] ;
-  assign arithmetic_array_butterflies_2$step_y =
-	     arithmetic_array_chained ?
-	       arithmetic_array_butterflies_1$top :
-	       memory$arithmetic_responses[68:46] ;
-  assign arithmetic_array_butterflies_2$EN_step = arithmetic_moving ;
+  assign arithmetic_array_squares_0_butterflies_2$step_y =
+	     arithmetic_array_secondSetting[1] ?
+	       { 11'd0, arithmetic_array_squares_0_karatsuba_sum } :
+	       (arithmetic_array_chained ?
+		  arithmetic_array_squares_0_butterflies_1$top :
+		  memory$arithmetic_responses[68:46]) ;
+  assign arithmetic_array_squares_0_butterflies_2$EN_step =
+	     arithmetic_moving ;
 
-  // submodule arithmetic_array_butterflies_3
-  assign arithmetic_array_butterflies_3$step_mode =
-	     arithmetic_array_secondSetting[3:2] ;
+  // submodule arithmetic_array_squares_0_butterflies_3
+  assign arithmetic_array_squares_0_butterflies_3$step_lateX =
+	     arithmetic_array_squares_0_karatsuba_evenX_stage_2 ;
+  assign arithmetic_array_squares_0_butterflies_3$step_mode =
+	     arithmetic_array_secondSetting[11:8] ;
+  assign arithmetic_array_squares_0_butterflies_3$step_modulus =
+	     arithmetic_job[63] ;
   always@(arithmetic_array_secondSetting or
 	  arithmetic_constant or
-	  arithmetic_array_lateTwiddle_0_stage_4 or
+	  arithmetic_array_squares_0_late_stage_4 or
 	  memory$arithmetic_responses)
   begin
-    case (arithmetic_array_secondSetting[1:0])
+    case (arithmetic_array_secondSetting[3:2])
       2'd0, 2'd1:
-	  arithmetic_array_butterflies_3$step_w =
-	      arithmetic_array_lateTwiddle_0_stage_4;
+	  arithmetic_array_squares_0_butterflies_3$step_w =
+	      arithmetic_array_squares_0_late_stage_4;
       2'd2:
-	  arithmetic_array_butterflies_3$step_w =
+	  arithmetic_array_squares_0_butterflies_3$step_w =
 	      memory$arithmetic_responses[183:161];
-      2'd3: arithmetic_array_butterflies_3$step_w = arithmetic_constant;
+      2'd3:
+	  arithmetic_array_squares_0_butterflies_3$step_w =
+	      arithmetic_constant;
     endcase
   end
-  assign arithmetic_array_butterflies_3$step_x =
+  assign arithmetic_array_squares_0_butterflies_3$step_x =
 	     arithmetic_array_chained ?
-	       arithmetic_array_butterflies_0$bottom :
+	       arithmetic_array_squares_0_butterflies_0$bottom :
 	       memory$arithmetic_responses[275:253] ;
-  assign arithmetic_array_butterflies_3$step_y =
+  assign arithmetic_array_squares_0_butterflies_3$step_y =
 	     arithmetic_array_chained ?
-	       arithmetic_array_butterflies_1$bottom :
+	       arithmetic_array_squares_0_butterflies_1$bottom :
 	       memory$arithmetic_responses[91:69] ;
-  assign arithmetic_array_butterflies_3$EN_step = arithmetic_moving ;
+  assign arithmetic_array_squares_0_butterflies_3$EN_step =
+	     arithmetic_moving ;
 
-  // submodule arithmetic_array_twiddles_0
-  assign arithmetic_array_twiddles_0$request_inverse =
+  // submodule arithmetic_array_squares_0_twiddles
+  assign arithmetic_array_squares_0_twiddles$request_inverse =
 	     arithmetic_array_entering[8] ;
-  assign arithmetic_array_twiddles_0$request_node =
-	     (arithmetic_array_entering[11:10] == 2'd3) ?
-	       CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 :
+  assign arithmetic_array_squares_0_twiddles$request_modulus =
+	     arithmetic_job[63] ;
+  assign arithmetic_array_squares_0_twiddles$request_node =
+	     (arithmetic_array_entering[13:12] == 2'd3 ||
+	      arithmetic_array_entering[10]) ?
+	       CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q20 :
 	       7'd0 ;
-  assign arithmetic_array_twiddles_0$EN_request = arithmetic_moving ;
+  assign arithmetic_array_squares_0_twiddles$EN_request = arithmetic_moving ;
 
   // submodule memory
   assign memory$arithmetic_request_rows =
-	     { SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q16[7:2],
-	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q17[7:2] } ;
+	     { SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q21[7:2],
+	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q22[7:2] } ;
   assign memory$arithmetic_request_slots =
 	     { arithmetic_job[16] &&
 	       arithmetic_job[15:14] == arithmetic_round,
@@ -1232,10 +1473,14 @@ module mkCompactArithmetic(CLK,
 	       arithmetic_job[10] && arithmetic_job[9:8] == arithmetic_round,
 	       arithmetic_job[22:17] } ;
   assign memory$arithmetic_write_data =
-	     { SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d88,
-	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d90,
-	       IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d99,
-	       IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d105 } ;
+	     { arithmetic_array_outputIsKept_3,
+	       SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d89,
+	       arithmetic_array_outputIsKept_2,
+	       SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d92,
+	       arithmetic_array_outputIsKept_1,
+	       IF_arithmetic_array_outputIsPointwise_5_THEN_I_ETC___d102,
+	       arithmetic_array_outputIsKept_0,
+	       IF_arithmetic_array_outputIsPointwise_5_THEN_I_ETC___d110 } ;
   assign memory$arithmetic_write_rows = arithmetic_array_outputRows ;
   assign memory$arithmetic_write_slot =
 	     arithmetic_isDraining ?
@@ -1257,74 +1502,119 @@ module mkCompactArithmetic(CLK,
   assign memory$EN_wipe = EN_wipeMemory ;
 
   // remaining internal signals
-  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q3 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 ?
+  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 ?
+  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q5 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364 ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 ?
+  assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q6 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371 ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q1 =
+  assign IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q2 =
 	     IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43__ETC___d609 =
-	     { (IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590 <=
-		IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601) ?
-		 IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601 :
-		 IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590,
-	       engine_start_i[47:42] } ;
-  assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302) ?
+  assign IF_IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84__ETC___d852 =
+	     ((IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833 <=
+	       IF_NOT_engine_start_i_BITS_51_TO_48_80_EQ_4_93_ETC___d844) ?
+		IF_NOT_engine_start_i_BITS_51_TO_48_80_EQ_4_93_ETC___d844 :
+		IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833) +
+	     ((engine_start_i[23] &&
+	       (engine_start_i[51:48] == 4'd3 ||
+		engine_start_i[51:48] == 4'd4 ||
+		engine_start_i[51:48] == 4'd5)) ?
+		2'd1 :
+		2'd0) ;
+  assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q7 =
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309) ?
+  assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q8 =
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601 =
+  assign IF_NOT_engine_start_i_BITS_51_TO_48_80_EQ_4_93_ETC___d844 =
 	     (engine_start_i[51:48] != 4'd4 &&
 	      engine_start_i[51:48] != 4'd5 &&
 	      engine_start_i[51:48] != 4'd9 ||
 	      engine_start_i[29:24] == engine_start_i[41:36]) ?
 	       2'd0 :
-	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d600 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d170 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[0] ?
+	       IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d843 ;
+  assign IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d214 =
+	     SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d196 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d231 =
+	     { IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d214[1] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212[1] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212[3] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212[5] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212[7],
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d214[0] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212[2] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212[4] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d233 =
+	     SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d218 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d250 =
+	     { IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d233[1] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[1] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[3] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[5] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[7],
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d233[0] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[2] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[4] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d257 =
+	     SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_34_BITS_5_ETC___d240 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d274 =
+	     { IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d257[1] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255[1] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255[3] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255[5] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255[7],
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d257[0] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255[2] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255[4] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d278 =
+	     SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d293 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d295 =
+	     { IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d278[1] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276[1] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276[3] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276[5] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276[7],
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d278[0] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276[2] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276[4] ^
+	       SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d355 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d293[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[3] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[5] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[7] ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d293[0] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[2] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[4] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290[6] ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d355[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352[3] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352[5] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352[7] ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d355[0] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352[2] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352[4] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352[6] ;
   assign IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d39 =
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35[0] ?
 	       2'd1 :
@@ -1340,43 +1630,148 @@ module mkCompactArithmetic(CLK,
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35[2] ^
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35[4] ^
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35[6] ;
-  assign IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d527 =
+  assign IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d754 =
 	     (arithmetic_active &&
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
+	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 &&
 	      arithmetic_inLastStep) ?
-	       ((arithmetic_job[61:60] == 2'd3) ? 4'd12 : 4'd7) :
+	       ((arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) ?
+		  4'd12 :
+		  4'd7) :
 	       arithmetic_drainLeft - 4'd1 ;
-  assign IF_arithmetic_array_entering_34_BITS_11_TO_10__ETC___d153 =
-	     { (arithmetic_array_entering[11:10] == 2'd0) ?
-		 arithmetic_array_entering[11:10] :
-		 2'd1,
-	       arithmetic_array_entering[9] ? 2'd3 : 2'd2 } ;
-  assign IF_arithmetic_array_midway_stage_4_39_BITS_11__ETC___d365 =
-	     (arithmetic_array_midway_stage_4[11:10] == 2'd2) ? 2'd0 : 2'd1 ;
-  assign IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d105 =
+  assign IF_arithmetic_array_chainedTickets_29_BIT_5_12_ETC___d325 =
+	     arithmetic_array_chainedTickets[5] ?
+	       (arithmetic_array_midway_stage_4[10] ?
+		  8'd17 :
+		  { IF_arithmetic_job_BIT_63_67_AND_arithmetic_arr_ETC___d321,
+		    2'd0,
+		    IF_arithmetic_job_BIT_63_67_AND_arithmetic_arr_ETC___d321,
+		    2'd0 }) :
+	       { 2'd0,
+		 IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d165,
+		 2'd0,
+		 IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d165 } ;
+  assign IF_arithmetic_array_chainedTickets_29_BIT_5_12_ETC___d328 =
+	     arithmetic_array_chainedTickets[5] ?
+	       (arithmetic_array_midway_stage_4[10] ?
+		  2'd0 :
+		  ((arithmetic_job[63] &&
+		    arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
+		    !arithmetic_array_midway_stage_4[8]) ?
+		     2'd3 :
+		     IF_arithmetic_array_midway_stage_4_55_BIT_8_16_ETC___d320)) :
+	       IF_arithmetic_array_entering_50_BIT_11_86_THEN_ETC___d187 ;
+  assign IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d165 =
+	     (arithmetic_array_entering[13:12] == 2'd0) ? 2'd2 : 2'd0 ;
+  assign IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d188 =
+	     (arithmetic_array_entering[13:12] == 2'd3 ||
+	      arithmetic_array_entering[10]) ?
+	       (arithmetic_array_entering[10] ?
+		  2'd2 :
+		  ((arithmetic_job[63] &&
+		    arithmetic_array_entering[7:6] == 2'd0 &&
+		    arithmetic_array_entering[8]) ?
+		     2'd3 :
+		     IF_arithmetic_array_entering_50_BIT_8_70_THEN__ETC___d173)) :
+	       IF_arithmetic_array_entering_50_BIT_11_86_THEN_ETC___d187 ;
+  assign IF_arithmetic_array_entering_50_BIT_10_62_OR_a_ETC___d178 =
+	     (arithmetic_array_entering[10] ||
+	      arithmetic_job[63] && arithmetic_array_entering[7:6] == 2'd0 &&
+	      arithmetic_array_entering[8]) ?
+	       2'd2 :
+	       IF_arithmetic_array_entering_50_BIT_8_70_THEN__ETC___d173 ;
+  assign IF_arithmetic_array_entering_50_BIT_10_62_THEN_ETC___d180 =
+	     { arithmetic_array_entering[10] ?
+		 { 2'd3,
+		   IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d165 } :
+		 { (arithmetic_job[63] &&
+		    arithmetic_array_entering[7:6] == 2'd0 &&
+		    arithmetic_array_entering[8]) ?
+		     2'd2 :
+		     IF_arithmetic_array_entering_50_BIT_8_70_THEN__ETC___d173,
+		   2'd0 },
+	       IF_arithmetic_array_entering_50_BIT_10_62_OR_a_ETC___d178,
+	       arithmetic_array_entering[10] ?
+		 IF_arithmetic_array_entering_50_BITS_13_TO_12__ETC___d165 :
+		 2'd0 } ;
+  assign IF_arithmetic_array_entering_50_BIT_11_86_THEN_ETC___d187 =
+	     arithmetic_array_entering[11] ? 2'd3 : 2'd2 ;
+  assign IF_arithmetic_array_entering_50_BIT_8_70_THEN__ETC___d173 =
+	     arithmetic_array_entering[8] ? 2'd1 : 2'd0 ;
+  assign IF_arithmetic_array_entering_50_BIT_9_93_THEN__ETC___d251 =
+	     arithmetic_array_entering[9] ?
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d231 :
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d250 ;
+  assign IF_arithmetic_array_entering_50_BIT_9_93_THEN__ETC___d296 =
+	     arithmetic_array_entering[9] ?
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d274 :
+	       IF_SEL_ARR_arithmetic_array_entering_50_BITS_5_ETC___d295 ;
+  assign IF_arithmetic_array_leaving_stage_4_38_BIT_10__ETC___d449 =
+	     arithmetic_array_leaving_stage_4[10] ?
+	       (IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d446[0] ?
+		  2'd1 :
+		  IF_arithmetic_array_leaving_stage_4_38_BIT_9_0_ETC___d413) :
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d446 ;
+  assign IF_arithmetic_array_leaving_stage_4_38_BIT_10__ETC___d464 =
+	     arithmetic_array_leaving_stage_4[10] ?
+	       (IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d461[0] ?
+		  2'd1 :
+		  IF_arithmetic_array_leaving_stage_4_38_BIT_9_0_ETC___d413) :
+	       IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d461 ;
+  assign IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d407 =
+	     arithmetic_array_leaving_stage_4[8] ?
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d401 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d406 ;
+  assign IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d430 =
+	     arithmetic_array_leaving_stage_4[8] ?
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d424 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d429 ;
+  assign IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d446 =
+	     arithmetic_array_leaving_stage_4[8] ?
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d442 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d445 ;
+  assign IF_arithmetic_array_leaving_stage_4_38_BIT_8_9_ETC___d461 =
+	     arithmetic_array_leaving_stage_4[8] ?
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d457 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d460 ;
+  assign IF_arithmetic_array_leaving_stage_4_38_BIT_9_0_ETC___d413 =
+	     (arithmetic_array_leaving_stage_4[9] ==
+	      (arithmetic_array_leaving_stage_4[13:12] == 2'd2)) ?
+	       2'd3 :
+	       2'd2 ;
+  assign IF_arithmetic_array_midway_stage_4_55_BITS_13__ETC___d450 =
+	     (arithmetic_array_midway_stage_4[13:12] == 2'd2) ? 2'd0 : 2'd1 ;
+  assign IF_arithmetic_array_midway_stage_4_55_BIT_8_16_ETC___d320 =
+	     arithmetic_array_midway_stage_4[8] ? 2'd1 : 2'd0 ;
+  assign IF_arithmetic_array_outputIsPointwise_5_THEN_I_ETC___d102 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
-		  arithmetic_array_butterflies_0$bottom :
-		  arithmetic_array_butterflies_0$top) :
-	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d104 ;
-  assign IF_arithmetic_array_outputIsPointwise_2_THEN_I_ETC___d99 =
+		  arithmetic_array_squares_0_butterflies_1$bottom :
+		  arithmetic_array_squares_0_butterflies_1$top) :
+	       SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d101 ;
+  assign IF_arithmetic_array_outputIsPointwise_5_THEN_I_ETC___d110 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
-		  arithmetic_array_butterflies_1$bottom :
-		  arithmetic_array_butterflies_1$top) :
-	       SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d98 ;
-  assign IF_arithmetic_starting_whas__46_THEN_IF_arithm_ETC___d482 =
+		  arithmetic_array_squares_0_butterflies_0$bottom :
+		  arithmetic_array_squares_0_butterflies_0$top) :
+	       SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d109 ;
+  assign IF_arithmetic_job_BIT_63_67_AND_arithmetic_arr_ETC___d321 =
+	     (arithmetic_job[63] &&
+	      arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
+	      !arithmetic_array_midway_stage_4[8]) ?
+	       2'd2 :
+	       IF_arithmetic_array_midway_stage_4_55_BIT_8_16_ETC___d320 ;
+  assign IF_arithmetic_starting_whas__74_THEN_IF_arithm_ETC___d710 =
 	     EN_engine_start ?
-	       ((arithmetic_starting$wget[61:60] == 2'd3 &&
+	       ((arithmetic_starting$wget[62:61] == 2'd3 &&
 		 !arithmetic_starting$wget[59]) ?
 		  2'd3 :
 		  2'd0) :
 	       (arithmetic_job[59] ?
 		  arithmetic_digit + 2'd1 :
 		  arithmetic_digit - 2'd1) ;
-  assign IF_engine_start_i_BITS_26_TO_24_91_EQ_engine_s_ETC___d599 =
+  assign IF_engine_start_i_BITS_26_TO_24_34_EQ_engine_s_ETC___d842 =
 	     (engine_start_i[26:24] == engine_start_i[38:36]) ?
-	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590 +
+	       IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833 +
 	       2'd1 :
 	       (((engine_start_i[51:48] == 4'd3 ||
 		  engine_start_i[51:48] == 4'd4 ||
@@ -1384,10 +1779,10 @@ module mkCompactArithmetic(CLK,
 		  engine_start_i[51:48] == 4'd6 ||
 		  engine_start_i[51:48] == 4'd7) &&
 		 engine_start_i[26:24] == engine_start_i[32:30] &&
-		 !engine_start_i_BITS_29_TO_24_65_EQ_engine_star_ETC___d581) ?
+		 !engine_start_i_BITS_29_TO_24_08_EQ_engine_star_ETC___d824) ?
 		  2'd1 :
 		  2'd0) ;
-  assign IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590 =
+  assign IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833 =
 	     ((engine_start_i[51:48] == 4'd3 ||
 	       engine_start_i[51:48] == 4'd4 ||
 	       engine_start_i[51:48] == 4'd5 ||
@@ -1397,65 +1792,120 @@ module mkCompactArithmetic(CLK,
 	      engine_start_i[41:36] != engine_start_i[35:30]) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d600 =
+  assign IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d843 =
 	     ((engine_start_i[51:48] == 4'd3 ||
 	       engine_start_i[51:48] == 4'd4 ||
 	       engine_start_i[51:48] == 4'd5 ||
 	       engine_start_i[51:48] == 4'd6 ||
 	       engine_start_i[51:48] == 4'd7) &&
-	      engine_start_i_BITS_29_TO_24_65_EQ_engine_star_ETC___d581) ?
-	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590 :
-	       IF_engine_start_i_BITS_26_TO_24_91_EQ_engine_s_ETC___d599 ;
-  assign IF_engine_start_i_BITS_51_TO_48_39_EQ_4_53_OR__ETC___d610 =
-	     { CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q9,
+	      engine_start_i_BITS_29_TO_24_08_EQ_engine_star_ETC___d824) ?
+	       IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833 :
+	       IF_engine_start_i_BITS_26_TO_24_34_EQ_engine_s_ETC___d842 ;
+  assign IF_engine_start_i_BITS_51_TO_48_80_EQ_4_93_OR__ETC___d855 =
+	     { CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q11,
 	       engine_start_i[35:30],
-	       CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q10,
-	       NOT_engine_start_i_BITS_51_TO_48_39_EQ_3_43_52_ETC___d605,
-	       IF_IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43__ETC___d609 } ;
-  assign NOT_engine_start_i_BITS_51_TO_48_39_EQ_3_43_52_ETC___d605 =
+	       CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q12,
+	       NOT_engine_start_i_BITS_51_TO_48_80_EQ_3_84_97_ETC___d848,
+	       IF_IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84__ETC___d852,
+	       engine_start_i[47:42] } ;
+  assign NOT_arithmetic_job_BITS_62_TO_61_20_EQ_3_21_22_ETC___d778 =
+	     arithmetic_job[62:61] != 2'd3 && !arithmetic_job[60] ||
+	     engine_canStart_i[51:48] == 4'd1 ||
+	     engine_canStart_i[51:48] == 4'd2 ||
+	     engine_canStart_i[23] &&
+	     (engine_canStart_i[51:48] == 4'd3 ||
+	      engine_canStart_i[51:48] == 4'd4 ||
+	      engine_canStart_i[51:48] == 4'd5) ||
+	     arithmetic_sinceLastIssue >= 4'd5 ;
+  assign NOT_engine_start_i_BITS_51_TO_48_80_EQ_3_84_97_ETC___d848 =
 	     { engine_start_i[51:48] != 4'd3 && engine_start_i[51:48] != 4'd8,
-	       IF_NOT_engine_start_i_BITS_51_TO_48_39_EQ_4_53_ETC___d601,
+	       IF_NOT_engine_start_i_BITS_51_TO_48_80_EQ_4_93_ETC___d844,
 	       engine_start_i[51:48] == 4'd3 ||
 	       engine_start_i[51:48] == 4'd4 ||
 	       engine_start_i[51:48] == 4'd5,
-	       IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590,
+	       IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833,
 	       1'd1,
-	       CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q8 } ;
-  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d194 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 |
+	       CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q10 } ;
+  assign SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d212 =
+	     SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 |
 	     (arithmetic_array_entering[8] ?
-		SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 :
-		SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192) ;
-  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d216 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 |
+		SEL_ARR_1_4_16_64_07_arithmetic_array_entering_ETC___d208 :
+		SEL_ARR_2_8_32_128_09_arithmetic_array_enterin_ETC___d210) ;
+  assign SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d255 =
+	     SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 |
+	     CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q3 ;
+  assign SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d276 =
+	     SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 |
 	     (arithmetic_array_entering[8] ?
-		SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 :
-		SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190) ;
-  assign SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d238 =
-	     SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 |
-	     CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2 ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q13 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 |
-	     y__h21223 ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC__q14 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 |
-	     y__h22871 ;
-  assign SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q16 =
+		SEL_ARR_2_8_32_128_09_arithmetic_array_enterin_ETC___d210 :
+		SEL_ARR_1_4_16_64_07_arithmetic_array_entering_ETC___d208) ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q15 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 |
+	     y__h42210 ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q16 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 |
+	     y__h43880 ;
+  assign SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q21 =
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 |
-	     y__h5690 ;
-  assign SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q17 =
+	     y__h6312 ;
+  assign SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q22 =
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 |
-	     y__h7315 ;
-  assign _theResult____h21183 =
-	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q3[0] } ;
-  assign _theResult____h5654 =
+	     y__h7937 ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530 =
+	     { base__h64703, arithmetic_array_firstSetting[0] } -
+	     { ~arithmetic_array_firstSetting[0],
+	       ~(arithmetic_array_firstSetting[0] ?
+		   ~SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511[11:0]),
+	       1'b1 } ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614 =
+	     { base__h66456, arithmetic_array_firstSetting[0] } -
+	     { ~arithmetic_array_firstSetting[0],
+	       ~(arithmetic_array_firstSetting[0] ?
+		   ~SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514[11:0]),
+	       1'b1 } ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q19 =
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[12:1],
+	       1'd0 } -
+	     { ~correction__h64676, 1'b1 } ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q9 =
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[12:1],
+	       1'd0 } -
+	     { ~correction__h66429, 1'b1 } ;
+  assign _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568 =
+	     { base__h65533, arithmetic_array_secondSetting[0] } -
+	     { ~arithmetic_array_secondSetting[0],
+	       ~(arithmetic_array_secondSetting[0] ?
+		   ~arithmetic_array_squares_0_butterflies_0$bottom[11:0] :
+		   arithmetic_array_squares_0_butterflies_0$bottom[11:0]),
+	       1'b1 } ;
+  assign _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d596 =
+	     { base__h66049, 1'd1 } -
+	     { 1'd0,
+	       arithmetic_array_squares_0_butterflies_0$bottom[11:0],
+	       1'b1 } ;
+  assign _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q17 =
+	     { _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[12:1],
+	       1'd0 } -
+	     { ~correction__h65506, 1'b1 } ;
+  assign _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q18 =
+	     { _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d596[12:1],
+	       1'd0 } -
+	     { _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d596[13] ?
+		 12'd766 :
+		 12'd4095,
+	       1'b1 } ;
+  assign _theResult____h42170 =
+	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4[0] } ;
+  assign _theResult____h6276 =
 	     { IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
@@ -1463,58 +1913,131 @@ module mkCompactArithmetic(CLK,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
-	       IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q1[0] } ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d460 =
+	       IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q2[0] } ;
+  assign arithmetic_active_AND_arithmetic_job_BIT_60_23_ETC___d135 =
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
+	     (arithmetic_job[60] &&
+	      arithmetic_round_PLUS_1___d132 == arithmetic_job[7:6] ||
+	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117) ;
+  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d688 =
+	     arithmetic_active &&
+	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 &&
 	     arithmetic_step == 6'd63 &&
 	     !arithmetic_inLastStep ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d518 =
+  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d745 =
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
+	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 &&
 	     arithmetic_inLastStep ||
 	     arithmetic_isDraining ;
-  assign arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d498 =
+  assign arithmetic_digit_4_EQ_IF_arithmetic_job_BIT_59_ETC___d725 =
 	     arithmetic_digit == (arithmetic_job[59] ? 2'd3 : 2'd0) &&
 	     arithmetic_step == 6'd62 ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 =
+  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 =
 	     arithmetic_round == arithmetic_job[7:6] ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d513 =
-	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 &&
+  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d740 =
+	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     arithmetic_sinceLastIssue != 4'd15 ;
-  assign arithmetic_starting_whas__46_OR_arithmetic_act_ETC___d455 =
+  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d763 =
+	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 &&
+	      arithmetic_inLastStep ||
+	      !arithmetic_active) &&
+	     (engine_canStart_i[23] == arithmetic_job[63] ||
+	      !arithmetic_active && !arithmetic_isDraining) ;
+  assign arithmetic_round_PLUS_1___d132 = arithmetic_round + 2'd1 ;
+  assign arithmetic_starting_whas__74_OR_arithmetic_act_ETC___d683 =
 	     EN_engine_start ||
 	     arithmetic_active &&
-	     (!arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 ||
+	     (!arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 ||
 	      !arithmetic_inLastStep) ;
-  assign arithmetic_wiping_whas__08_OR_arithmetic_start_ETC___d485 =
+  assign arithmetic_wiping_whas__13_OR_arithmetic_start_ETC___d713 =
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_11___d112 ;
-  assign engine_start_i_BITS_29_TO_24_65_EQ_engine_star_ETC___d581 =
+	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 ;
+  assign b__h63930 =
+	     { memory$arithmetic_responses[114:104],
+	       SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499[11:0] } ;
+  assign b__h64476 =
+	     { memory$arithmetic_responses[137:127],
+	       SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514[11:0] } ;
+  assign b__h66396 =
+	     { arithmetic_array_squares_0_twiddles$middle[22:12],
+	       _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q9[12:1] } ;
+  assign base__h64703 =
+	     { 1'd0,
+	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
+  assign base__h65533 =
+	     { 1'd0, arithmetic_array_squares_0_butterflies_0$top[11:0] } ;
+  assign base__h66049 =
+	     { 1'd0, arithmetic_array_squares_0_butterflies_1$top[11:0] } ;
+  assign base__h66456 =
+	     { 1'd0,
+	       SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499[11:0] } ;
+  assign correction__h64676 =
+	     arithmetic_array_firstSetting[0] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[13] ?
+		  12'd3329 :
+		  12'd0) :
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[12:11] ==
+		 2'd3 &&
+		 (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[10] ||
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[8:1] !=
+		  8'd0)) ?
+		  12'd767 :
+		  12'd0) ;
+  assign correction__h65506 =
+	     arithmetic_array_secondSetting[0] ?
+	       (_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[13] ?
+		  12'd3329 :
+		  12'd0) :
+	       ((_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[13] ||
+		 _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[12:11] ==
+		 2'd3 &&
+		 (_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[10] ||
+		  _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[9] &&
+		  _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[8:1] !=
+		  8'd0)) ?
+		  12'd767 :
+		  12'd0) ;
+  assign correction__h66429 =
+	     arithmetic_array_firstSetting[0] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[13] ?
+		  12'd3329 :
+		  12'd0) :
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[12:11] ==
+		 2'd3 &&
+		 (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[10] ||
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[8:1] !=
+		  8'd0)) ?
+		  12'd767 :
+		  12'd0) ;
+  assign engine_start_i_BITS_29_TO_24_08_EQ_engine_star_ETC___d824 =
 	     engine_start_i[29:24] == engine_start_i[35:30] ;
-  assign x__h10179 = { 4'd0, arithmetic_array_entering[3:0] } ;
-  assign x__h21424 = { 4'd0, arithmetic_array_leaving_stage_4[3:0] } ;
-  assign x__h5869 = { 4'd0, arithmetic_step[3:0] } ;
-  assign y__h10180 = { arithmetic_array_entering[5:4], 6'd0 } ;
-  assign y__h21223 = window__h21179 & _theResult____h21183 ;
-  assign y__h21425 = { arithmetic_array_leaving_stage_4[5:4], 6'd0 } ;
-  assign y__h22871 = window__h21179 & y__h22872 ;
-  assign y__h22872 =
-	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q3[0] } ;
-  assign y__h5690 = window__h5650 & _theResult____h5654 ;
-  assign y__h5870 = { arithmetic_step[5:4], 6'd0 } ;
-  assign y__h7315 = window__h5650 & y__h7316 ;
-  assign y__h7316 =
+  assign x__h12646 = { 4'd0, arithmetic_array_entering[3:0] } ;
+  assign x__h42433 = { 4'd0, arithmetic_array_leaving_stage_4[3:0] } ;
+  assign x__h6491 = { 4'd0, arithmetic_step[3:0] } ;
+  assign y__h12647 = { arithmetic_array_entering[5:4], 6'd0 } ;
+  assign y__h42210 = window__h42166 & _theResult____h42170 ;
+  assign y__h42434 = { arithmetic_array_leaving_stage_4[5:4], 6'd0 } ;
+  assign y__h43880 = window__h42166 & y__h43881 ;
+  assign y__h43881 =
+	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4[0] } ;
+  assign y__h6312 = window__h6272 & _theResult____h6276 ;
+  assign y__h6492 = { arithmetic_step[5:4], 6'd0 } ;
+  assign y__h7937 = window__h6272 & y__h7938 ;
+  assign y__h7938 =
 	     { ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
@@ -1522,26 +2045,26 @@ module mkCompactArithmetic(CLK,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
-	       ~IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q1[0] } ;
+	       ~IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q2[0] } ;
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h5650 = 8'd3;
-      2'd1: window__h5650 = 8'd12;
-      2'd2: window__h5650 = 8'd48;
-      2'd3: window__h5650 = 8'd192;
+      2'd0: window__h6272 = 8'd3;
+      2'd1: window__h6272 = 8'd12;
+      2'd2: window__h6272 = 8'd48;
+      2'd3: window__h6272 = 8'd192;
     endcase
   end
   always@(arithmetic_array_leaving_stage_4)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
-      2'd0: window__h21179 = 8'd3;
-      2'd1: window__h21179 = 8'd12;
-      2'd2: window__h21179 = 8'd48;
-      2'd3: window__h21179 = 8'd192;
+      2'd0: window__h42166 = 8'd3;
+      2'd1: window__h42166 = 8'd12;
+      2'd2: window__h42166 = 8'd48;
+      2'd3: window__h42166 = 8'd192;
     endcase
   end
-  always@(arithmetic_digit or arithmetic_step or x__h5869 or y__h5870)
+  always@(arithmetic_digit or arithmetic_step or x__h6491 or y__h6492)
   begin
     case (arithmetic_digit)
       2'd0:
@@ -1552,203 +2075,314 @@ module mkCompactArithmetic(CLK,
 	      { arithmetic_step[5:2], 2'd0, arithmetic_step[1:0] };
       2'd2:
 	  SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 =
-	      x__h5869 | y__h5870;
+	      x__h6491 | y__h6492;
       2'd3:
 	  SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 =
 	      { 2'd0, arithmetic_step };
     endcase
   end
-  always@(arithmetic_array_entering or x__h10179 or y__h10180)
+  always@(arithmetic_array_inputLane_2 or memory$arithmetic_responses)
+  begin
+    case (arithmetic_array_inputLane_2)
+      2'd0:
+	  CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1 =
+	      memory$arithmetic_responses[22:0];
+      2'd1:
+	  CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1 =
+	      memory$arithmetic_responses[45:23];
+      2'd2:
+	  CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1 =
+	      memory$arithmetic_responses[68:46];
+      2'd3:
+	  CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1 =
+	      memory$arithmetic_responses[91:69];
+    endcase
+  end
+  always@(arithmetic_array_entering or x__h12646 or y__h12647)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 =
+	  SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 =
 	      { arithmetic_array_entering[5:0], 2'd0 };
       2'd1:
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 =
+	  SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 =
 	      { arithmetic_array_entering[5:2],
 		2'd0,
 		arithmetic_array_entering[1:0] };
       2'd2:
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 =
-	      x__h10179 | y__h10180;
+	  SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 =
+	      x__h12646 | y__h12647;
       2'd3:
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168 =
+	  SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 =
 	      { 2'd0, arithmetic_array_entering[5:0] };
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[7:6])
-      2'd0: SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 = 8'd2;
-      2'd1: SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 = 8'd8;
-      2'd2: SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 = 8'd32;
+      2'd0: SEL_ARR_1_4_16_64_07_arithmetic_array_entering_ETC___d208 = 8'd1;
+      2'd1: SEL_ARR_1_4_16_64_07_arithmetic_array_entering_ETC___d208 = 8'd4;
+      2'd2: SEL_ARR_1_4_16_64_07_arithmetic_array_entering_ETC___d208 = 8'd16;
+      2'd3: SEL_ARR_1_4_16_64_07_arithmetic_array_entering_ETC___d208 = 8'd64;
+    endcase
+  end
+  always@(arithmetic_array_entering)
+  begin
+    case (arithmetic_array_entering[7:6])
+      2'd0: SEL_ARR_2_8_32_128_09_arithmetic_array_enterin_ETC___d210 = 8'd2;
+      2'd1: SEL_ARR_2_8_32_128_09_arithmetic_array_enterin_ETC___d210 = 8'd8;
+      2'd2: SEL_ARR_2_8_32_128_09_arithmetic_array_enterin_ETC___d210 = 8'd32;
       2'd3:
-	  SEL_ARR_2_8_32_128_89_arithmetic_array_enterin_ETC___d190 = 8'd128;
+	  SEL_ARR_2_8_32_128_09_arithmetic_array_enterin_ETC___d210 = 8'd128;
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[7:6])
-      2'd0: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 = 8'd1;
-      2'd1: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 = 8'd4;
-      2'd2: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 = 8'd16;
-      2'd3: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d192 = 8'd64;
+      2'd0: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q3 = 8'd3;
+      2'd1: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q3 = 8'd12;
+      2'd2: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q3 = 8'd48;
+      2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q3 = 8'd192;
     endcase
   end
-  always@(arithmetic_array_entering)
-  begin
-    case (arithmetic_array_entering[7:6])
-      2'd0: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2 = 8'd3;
-      2'd1: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2 = 8'd12;
-      2'd2: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2 = 8'd48;
-      2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q2 = 8'd192;
-    endcase
-  end
-  always@(arithmetic_array_leaving_stage_4 or x__h21424 or y__h21425)
+  always@(arithmetic_array_leaving_stage_4 or x__h42433 or y__h42434)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 =
 	      { arithmetic_array_leaving_stage_4[5:0], 2'd0 };
       2'd1:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 =
 	      { arithmetic_array_leaving_stage_4[5:2],
 		2'd0,
 		arithmetic_array_leaving_stage_4[1:0] };
       2'd2:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 =
-	      x__h21424 | y__h21425;
+	  SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 =
+	      x__h42433 | y__h42434;
       2'd3:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_76_BI_ETC___d290 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 =
 	      { 2'd0, arithmetic_array_leaving_stage_4[5:0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4)
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q5)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d348 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4[0] };
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d401 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q5[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4)
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q6)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d338 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4[0] };
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d406 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q6[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5)
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q5)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d360 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5[0] };
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d424 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q5[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5)
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q7)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d369 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d309,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q5[0] };
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d429 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q7[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6)
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q6)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d372 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6[0] };
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d445 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q6[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7)
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q8)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d363 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] };
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d442 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q8[0] };
+    endcase
+  end
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q8)
+  begin
+    case (arithmetic_array_leaving_stage_4[7:6])
+      2'd0, 2'd1, 2'd2, 2'd3:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d457 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q8[0] };
+    endcase
+  end
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q7)
+  begin
+    case (arithmetic_array_leaving_stage_4[7:6])
+      2'd0, 2'd1, 2'd2, 2'd3:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d460 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q7[0] };
+    endcase
+  end
+  always@(arithmetic_array_inputLane_1 or memory$arithmetic_responses)
+  begin
+    case (arithmetic_array_inputLane_1)
+      2'd0:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514 =
+	      memory$arithmetic_responses[114:92];
+      2'd1:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514 =
+	      memory$arithmetic_responses[137:115];
+      2'd2:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514 =
+	      memory$arithmetic_responses[160:138];
+      2'd3:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514 =
+	      memory$arithmetic_responses[183:161];
+    endcase
+  end
+  always@(arithmetic_array_inputLane_0 or memory$arithmetic_responses)
+  begin
+    case (arithmetic_array_inputLane_0)
+      2'd0:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499 =
+	      memory$arithmetic_responses[114:92];
+      2'd1:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499 =
+	      memory$arithmetic_responses[137:115];
+      2'd2:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499 =
+	      memory$arithmetic_responses[160:138];
+      2'd3:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499 =
+	      memory$arithmetic_responses[183:161];
+    endcase
+  end
+  always@(arithmetic_array_inputLane_3 or memory$arithmetic_responses)
+  begin
+    case (arithmetic_array_inputLane_3)
+      2'd0:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511 =
+	      memory$arithmetic_responses[22:0];
+      2'd1:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511 =
+	      memory$arithmetic_responses[45:23];
+      2'd2:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511 =
+	      memory$arithmetic_responses[68:46];
+      2'd3:
+	  SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511 =
+	      memory$arithmetic_responses[91:69];
+    endcase
+  end
+  always@(arithmetic_array_outputPosition_1 or
+	  arithmetic_array_squares_0_butterflies_2$top or
+	  arithmetic_array_squares_0_butterflies_2$bottom or
+	  arithmetic_array_squares_0_butterflies_3$top or
+	  arithmetic_array_squares_0_butterflies_3$bottom)
+  begin
+    case (arithmetic_array_outputPosition_1)
+      2'd0:
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d101 =
+	      arithmetic_array_squares_0_butterflies_2$top;
+      2'd1:
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d101 =
+	      arithmetic_array_squares_0_butterflies_2$bottom;
+      2'd2:
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d101 =
+	      arithmetic_array_squares_0_butterflies_3$top;
+      2'd3:
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d101 =
+	      arithmetic_array_squares_0_butterflies_3$bottom;
     endcase
   end
   always@(engine_start_i or
-	  IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590)
+	  IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833)
   begin
     case (engine_start_i[51:48])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q8 =
-	      IF_engine_start_i_BITS_51_TO_48_39_EQ_3_43_OR__ETC___d590;
-      default: CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q8 = 2'd0;
-    endcase
-  end
-  always@(arithmetic_array_outputPosition_3 or
-	  arithmetic_array_butterflies_2$top or
-	  arithmetic_array_butterflies_2$bottom or
-	  arithmetic_array_butterflies_3$top or
-	  arithmetic_array_butterflies_3$bottom)
-  begin
-    case (arithmetic_array_outputPosition_3)
-      2'd0:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d88 =
-	      arithmetic_array_butterflies_2$top;
-      2'd1:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d88 =
-	      arithmetic_array_butterflies_2$bottom;
-      2'd2:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d88 =
-	      arithmetic_array_butterflies_3$top;
-      2'd3:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d88 =
-	      arithmetic_array_butterflies_3$bottom;
+	  CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q10 =
+	      IF_engine_start_i_BITS_51_TO_48_80_EQ_3_84_OR__ETC___d833;
+      default: CASE_engine_start_i_BITS_51_TO_48_6_IF_engine__ETC__q10 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_2 or
-	  arithmetic_array_butterflies_2$top or
-	  arithmetic_array_butterflies_2$bottom or
-	  arithmetic_array_butterflies_3$top or
-	  arithmetic_array_butterflies_3$bottom)
+	  arithmetic_array_squares_0_butterflies_2$top or
+	  arithmetic_array_squares_0_butterflies_2$bottom or
+	  arithmetic_array_squares_0_butterflies_3$top or
+	  arithmetic_array_squares_0_butterflies_3$bottom)
   begin
     case (arithmetic_array_outputPosition_2)
       2'd0:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d90 =
-	      arithmetic_array_butterflies_2$top;
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d92 =
+	      arithmetic_array_squares_0_butterflies_2$top;
       2'd1:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d90 =
-	      arithmetic_array_butterflies_2$bottom;
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d92 =
+	      arithmetic_array_squares_0_butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d90 =
-	      arithmetic_array_butterflies_3$top;
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d92 =
+	      arithmetic_array_squares_0_butterflies_3$top;
       2'd3:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d90 =
-	      arithmetic_array_butterflies_3$bottom;
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d92 =
+	      arithmetic_array_squares_0_butterflies_3$bottom;
+    endcase
+  end
+  always@(arithmetic_array_outputPosition_3 or
+	  arithmetic_array_squares_0_butterflies_2$top or
+	  arithmetic_array_squares_0_butterflies_2$bottom or
+	  arithmetic_array_squares_0_butterflies_3$top or
+	  arithmetic_array_squares_0_butterflies_3$bottom)
+  begin
+    case (arithmetic_array_outputPosition_3)
+      2'd0:
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d89 =
+	      arithmetic_array_squares_0_butterflies_2$top;
+      2'd1:
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d89 =
+	      arithmetic_array_squares_0_butterflies_2$bottom;
+      2'd2:
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d89 =
+	      arithmetic_array_squares_0_butterflies_3$top;
+      2'd3:
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d89 =
+	      arithmetic_array_squares_0_butterflies_3$bottom;
     endcase
   end
   always@(engine_start_i)
   begin
     case (engine_start_i[51:48])
       4'd4, 4'd5, 4'd9:
-	  CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q9 =
+	  CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q11 =
 	      engine_start_i[29:24];
-      default: CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q9 =
+      default: CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q11 =
 		   engine_start_i[41:36];
     endcase
   end
@@ -1756,114 +2390,72 @@ module mkCompactArithmetic(CLK,
   begin
     case (engine_start_i[51:48])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q10 =
+	  CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q12 =
 	      engine_start_i[35:30];
-      default: CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q10 =
+      default: CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q12 =
 		   engine_start_i[41:36];
     endcase
   end
-  always@(arithmetic_array_outputPosition_1 or
-	  arithmetic_array_butterflies_2$top or
-	  arithmetic_array_butterflies_2$bottom or
-	  arithmetic_array_butterflies_3$top or
-	  arithmetic_array_butterflies_3$bottom)
-  begin
-    case (arithmetic_array_outputPosition_1)
-      2'd0:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d98 =
-	      arithmetic_array_butterflies_2$top;
-      2'd1:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d98 =
-	      arithmetic_array_butterflies_2$bottom;
-      2'd2:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d98 =
-	      arithmetic_array_butterflies_3$top;
-      2'd3:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d98 =
-	      arithmetic_array_butterflies_3$bottom;
-    endcase
-  end
   always@(arithmetic_array_outputPosition_0 or
-	  arithmetic_array_butterflies_2$top or
-	  arithmetic_array_butterflies_2$bottom or
-	  arithmetic_array_butterflies_3$top or
-	  arithmetic_array_butterflies_3$bottom)
+	  arithmetic_array_squares_0_butterflies_2$top or
+	  arithmetic_array_squares_0_butterflies_2$bottom or
+	  arithmetic_array_squares_0_butterflies_3$top or
+	  arithmetic_array_squares_0_butterflies_3$bottom)
   begin
     case (arithmetic_array_outputPosition_0)
       2'd0:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d104 =
-	      arithmetic_array_butterflies_2$top;
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d109 =
+	      arithmetic_array_squares_0_butterflies_2$top;
       2'd1:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d104 =
-	      arithmetic_array_butterflies_2$bottom;
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d109 =
+	      arithmetic_array_squares_0_butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d104 =
-	      arithmetic_array_butterflies_3$top;
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d109 =
+	      arithmetic_array_squares_0_butterflies_3$top;
       2'd3:
-	  SEL_ARR_arithmetic_array_butterflies_2_top__2__ETC___d104 =
-	      arithmetic_array_butterflies_3$bottom;
-    endcase
-  end
-  always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6)
-  begin
-    case (arithmetic_array_leaving_stage_4[7:6])
-      2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d353 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q6[0] };
-    endcase
-  end
-  always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7)
-  begin
-    case (arithmetic_array_leaving_stage_4[7:6])
-      2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d343 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_76_ETC___d302,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] };
+	  SEL_ARR_arithmetic_array_squares_0_butterflies_ETC___d109 =
+	      arithmetic_array_squares_0_butterflies_3$bottom;
     endcase
   end
   always@(engine_start_i)
   begin
     case (engine_start_i[51:48])
       4'd1, 4'd2:
-	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11 = 2'd3;
+	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q13 = 2'd3;
       4'd3, 4'd8:
-	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11 = 2'd0;
+	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q13 = 2'd0;
       4'd5, 4'd7:
-	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11 = 2'd2;
-      default: CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q11 = 2'd1;
+	  CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q13 = 2'd2;
+      default: CASE_engine_start_i_BITS_51_TO_48_1_3_2_3_3_0__ETC__q13 = 2'd1;
     endcase
   end
   always@(engine_start_i)
   begin
     case (engine_start_i[51:48])
-      4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_51_TO_48_6_1_7_1_engi_ETC__q12 = 23'd1;
-      default: CASE_engine_start_i_BITS_51_TO_48_6_1_7_1_engi_ETC__q12 =
-		   engine_start_i[22:0];
+      4'd8, 4'd9:
+	  CASE_engine_start_i_BITS_51_TO_48_8_engine_sta_ETC__q14 =
+	      engine_start_i[22:0];
+      default: CASE_engine_start_i_BITS_51_TO_48_8_engine_sta_ETC__q14 =
+		   23'd1;
     endcase
   end
   always@(arithmetic_array_entering or
-	  SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168)
+	  SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
-	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 =
+	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q20 =
 	      { 1'd1,
-		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[7:2] };
+		SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[7:2] };
       2'd1:
-	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 =
+	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q20 =
 	      { 3'd1,
-		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[7:4] };
+		SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[7:4] };
       2'd2:
-	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 =
+	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q20 =
 	      { 5'd1,
-		SEL_ARR_arithmetic_array_entering_34_BITS_5_TO_ETC___d168[7:6] };
-      2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q15 = 7'd1;
+		SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206[7:6] };
+      2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q20 = 7'd1;
     endcase
   end
 
@@ -1874,9 +2466,9 @@ module mkCompactArithmetic(CLK,
     if (RST_N == `BSV_RESET_VALUE)
       begin
         arithmetic_active <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	arithmetic_array_chainedTickets <= `BSV_ASSIGNMENT_DELAY 16'd0;
 	arithmetic_array_outputValid <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	arithmetic_array_pointwiseTickets <= `BSV_ASSIGNMENT_DELAY 16'd0;
-	arithmetic_array_transformTickets <= `BSV_ASSIGNMENT_DELAY 16'd0;
 	arithmetic_drainLeft <= `BSV_ASSIGNMENT_DELAY 4'd0;
 	arithmetic_isDraining <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	arithmetic_moving <= `BSV_ASSIGNMENT_DELAY 1'd0;
@@ -1886,15 +2478,15 @@ module mkCompactArithmetic(CLK,
       begin
         if (arithmetic_active$EN)
 	  arithmetic_active <= `BSV_ASSIGNMENT_DELAY arithmetic_active$D_IN;
+	if (arithmetic_array_chainedTickets$EN)
+	  arithmetic_array_chainedTickets <= `BSV_ASSIGNMENT_DELAY
+	      arithmetic_array_chainedTickets$D_IN;
 	if (arithmetic_array_outputValid$EN)
 	  arithmetic_array_outputValid <= `BSV_ASSIGNMENT_DELAY
 	      arithmetic_array_outputValid$D_IN;
 	if (arithmetic_array_pointwiseTickets$EN)
 	  arithmetic_array_pointwiseTickets <= `BSV_ASSIGNMENT_DELAY
 	      arithmetic_array_pointwiseTickets$D_IN;
-	if (arithmetic_array_transformTickets$EN)
-	  arithmetic_array_transformTickets <= `BSV_ASSIGNMENT_DELAY
-	      arithmetic_array_transformTickets$D_IN;
 	if (arithmetic_drainLeft$EN)
 	  arithmetic_drainLeft <= `BSV_ASSIGNMENT_DELAY
 	      arithmetic_drainLeft$D_IN;
@@ -1928,21 +2520,6 @@ module mkCompactArithmetic(CLK,
     if (arithmetic_array_inputLane_3$EN)
       arithmetic_array_inputLane_3 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_inputLane_3$D_IN;
-    if (arithmetic_array_lateTwiddle_0_stage$EN)
-      arithmetic_array_lateTwiddle_0_stage <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_lateTwiddle_0_stage$D_IN;
-    if (arithmetic_array_lateTwiddle_0_stage_1$EN)
-      arithmetic_array_lateTwiddle_0_stage_1 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_lateTwiddle_0_stage_1$D_IN;
-    if (arithmetic_array_lateTwiddle_0_stage_2$EN)
-      arithmetic_array_lateTwiddle_0_stage_2 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_lateTwiddle_0_stage_2$D_IN;
-    if (arithmetic_array_lateTwiddle_0_stage_3$EN)
-      arithmetic_array_lateTwiddle_0_stage_3 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_lateTwiddle_0_stage_3$D_IN;
-    if (arithmetic_array_lateTwiddle_0_stage_4$EN)
-      arithmetic_array_lateTwiddle_0_stage_4 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_lateTwiddle_0_stage_4$D_IN;
     if (arithmetic_array_leaving_stage$EN)
       arithmetic_array_leaving_stage <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_leaving_stage$D_IN;
@@ -1958,21 +2535,6 @@ module mkCompactArithmetic(CLK,
     if (arithmetic_array_leaving_stage_4$EN)
       arithmetic_array_leaving_stage_4 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_leaving_stage_4$D_IN;
-    if (arithmetic_array_middleTwiddle_0_stage$EN)
-      arithmetic_array_middleTwiddle_0_stage <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_middleTwiddle_0_stage$D_IN;
-    if (arithmetic_array_middleTwiddle_0_stage_1$EN)
-      arithmetic_array_middleTwiddle_0_stage_1 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_middleTwiddle_0_stage_1$D_IN;
-    if (arithmetic_array_middleTwiddle_0_stage_2$EN)
-      arithmetic_array_middleTwiddle_0_stage_2 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_middleTwiddle_0_stage_2$D_IN;
-    if (arithmetic_array_middleTwiddle_0_stage_3$EN)
-      arithmetic_array_middleTwiddle_0_stage_3 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_middleTwiddle_0_stage_3$D_IN;
-    if (arithmetic_array_middleTwiddle_0_stage_4$EN)
-      arithmetic_array_middleTwiddle_0_stage_4 <= `BSV_ASSIGNMENT_DELAY
-	  arithmetic_array_middleTwiddle_0_stage_4$D_IN;
     if (arithmetic_array_midway_stage$EN)
       arithmetic_array_midway_stage <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_midway_stage$D_IN;
@@ -1991,6 +2553,18 @@ module mkCompactArithmetic(CLK,
     if (arithmetic_array_outputIsBottom$EN)
       arithmetic_array_outputIsBottom <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_outputIsBottom$D_IN;
+    if (arithmetic_array_outputIsKept_0$EN)
+      arithmetic_array_outputIsKept_0 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_outputIsKept_0$D_IN;
+    if (arithmetic_array_outputIsKept_1$EN)
+      arithmetic_array_outputIsKept_1 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_outputIsKept_1$D_IN;
+    if (arithmetic_array_outputIsKept_2$EN)
+      arithmetic_array_outputIsKept_2 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_outputIsKept_2$D_IN;
+    if (arithmetic_array_outputIsKept_3$EN)
+      arithmetic_array_outputIsKept_3 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_outputIsKept_3$D_IN;
     if (arithmetic_array_outputIsPointwise$EN)
       arithmetic_array_outputIsPointwise <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_outputIsPointwise$D_IN;
@@ -2012,6 +2586,69 @@ module mkCompactArithmetic(CLK,
     if (arithmetic_array_secondSetting$EN)
       arithmetic_array_secondSetting <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_secondSetting$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_evenX_stage$EN)
+      arithmetic_array_squares_0_karatsuba_evenX_stage <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_evenX_stage$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_evenX_stage_1$EN)
+      arithmetic_array_squares_0_karatsuba_evenX_stage_1 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_evenX_stage_1$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_evenX_stage_2$EN)
+      arithmetic_array_squares_0_karatsuba_evenX_stage_2 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_evenX_stage_2$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_oddX_stage$EN)
+      arithmetic_array_squares_0_karatsuba_oddX_stage <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_oddX_stage$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_oddX_stage_1$EN)
+      arithmetic_array_squares_0_karatsuba_oddX_stage_1 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_oddX_stage_1$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_oddX_stage_2$EN)
+      arithmetic_array_squares_0_karatsuba_oddX_stage_2 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_oddX_stage_2$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_sum$EN)
+      arithmetic_array_squares_0_karatsuba_sum <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_sum$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_sums_stage$EN)
+      arithmetic_array_squares_0_karatsuba_sums_stage <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_sums_stage$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_sums_stage_1$EN)
+      arithmetic_array_squares_0_karatsuba_sums_stage_1 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_sums_stage_1$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_sums_stage_2$EN)
+      arithmetic_array_squares_0_karatsuba_sums_stage_2 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_sums_stage_2$D_IN;
+    if (arithmetic_array_squares_0_karatsuba_sums_stage_3$EN)
+      arithmetic_array_squares_0_karatsuba_sums_stage_3 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_karatsuba_sums_stage_3$D_IN;
+    if (arithmetic_array_squares_0_late_stage$EN)
+      arithmetic_array_squares_0_late_stage <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_late_stage$D_IN;
+    if (arithmetic_array_squares_0_late_stage_1$EN)
+      arithmetic_array_squares_0_late_stage_1 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_late_stage_1$D_IN;
+    if (arithmetic_array_squares_0_late_stage_2$EN)
+      arithmetic_array_squares_0_late_stage_2 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_late_stage_2$D_IN;
+    if (arithmetic_array_squares_0_late_stage_3$EN)
+      arithmetic_array_squares_0_late_stage_3 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_late_stage_3$D_IN;
+    if (arithmetic_array_squares_0_late_stage_4$EN)
+      arithmetic_array_squares_0_late_stage_4 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_late_stage_4$D_IN;
+    if (arithmetic_array_squares_0_middle_stage$EN)
+      arithmetic_array_squares_0_middle_stage <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_middle_stage$D_IN;
+    if (arithmetic_array_squares_0_middle_stage_1$EN)
+      arithmetic_array_squares_0_middle_stage_1 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_middle_stage_1$D_IN;
+    if (arithmetic_array_squares_0_middle_stage_2$EN)
+      arithmetic_array_squares_0_middle_stage_2 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_middle_stage_2$D_IN;
+    if (arithmetic_array_squares_0_middle_stage_3$EN)
+      arithmetic_array_squares_0_middle_stage_3 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_middle_stage_3$D_IN;
+    if (arithmetic_array_squares_0_middle_stage_4$EN)
+      arithmetic_array_squares_0_middle_stage_4 <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_squares_0_middle_stage_4$D_IN;
     if (arithmetic_constant$EN)
       arithmetic_constant <= `BSV_ASSIGNMENT_DELAY arithmetic_constant$D_IN;
     if (arithmetic_digit$EN)
@@ -2037,33 +2674,28 @@ module mkCompactArithmetic(CLK,
   begin
     arithmetic_active = 1'h0;
     arithmetic_array_chained = 1'h0;
-    arithmetic_array_entering = 13'h0AAA;
-    arithmetic_array_firstSetting = 4'hA;
+    arithmetic_array_chainedTickets = 16'hAAAA;
+    arithmetic_array_entering = 15'h2AAA;
+    arithmetic_array_firstSetting = 12'hAAA;
     arithmetic_array_inputLane_0 = 2'h2;
     arithmetic_array_inputLane_1 = 2'h2;
     arithmetic_array_inputLane_2 = 2'h2;
     arithmetic_array_inputLane_3 = 2'h2;
-    arithmetic_array_lateTwiddle_0_stage = 23'h2AAAAA;
-    arithmetic_array_lateTwiddle_0_stage_1 = 23'h2AAAAA;
-    arithmetic_array_lateTwiddle_0_stage_2 = 23'h2AAAAA;
-    arithmetic_array_lateTwiddle_0_stage_3 = 23'h2AAAAA;
-    arithmetic_array_lateTwiddle_0_stage_4 = 23'h2AAAAA;
-    arithmetic_array_leaving_stage = 9'h0AA;
-    arithmetic_array_leaving_stage_1 = 9'h0AA;
-    arithmetic_array_leaving_stage_2 = 9'h0AA;
-    arithmetic_array_leaving_stage_3 = 9'h0AA;
-    arithmetic_array_leaving_stage_4 = 9'h0AA;
-    arithmetic_array_middleTwiddle_0_stage = 23'h2AAAAA;
-    arithmetic_array_middleTwiddle_0_stage_1 = 23'h2AAAAA;
-    arithmetic_array_middleTwiddle_0_stage_2 = 23'h2AAAAA;
-    arithmetic_array_middleTwiddle_0_stage_3 = 23'h2AAAAA;
-    arithmetic_array_middleTwiddle_0_stage_4 = 23'h2AAAAA;
-    arithmetic_array_midway_stage = 13'h0AAA;
-    arithmetic_array_midway_stage_1 = 13'h0AAA;
-    arithmetic_array_midway_stage_2 = 13'h0AAA;
-    arithmetic_array_midway_stage_3 = 13'h0AAA;
-    arithmetic_array_midway_stage_4 = 13'h0AAA;
+    arithmetic_array_leaving_stage = 15'h2AAA;
+    arithmetic_array_leaving_stage_1 = 15'h2AAA;
+    arithmetic_array_leaving_stage_2 = 15'h2AAA;
+    arithmetic_array_leaving_stage_3 = 15'h2AAA;
+    arithmetic_array_leaving_stage_4 = 15'h2AAA;
+    arithmetic_array_midway_stage = 15'h2AAA;
+    arithmetic_array_midway_stage_1 = 15'h2AAA;
+    arithmetic_array_midway_stage_2 = 15'h2AAA;
+    arithmetic_array_midway_stage_3 = 15'h2AAA;
+    arithmetic_array_midway_stage_4 = 15'h2AAA;
     arithmetic_array_outputIsBottom = 1'h0;
+    arithmetic_array_outputIsKept_0 = 1'h0;
+    arithmetic_array_outputIsKept_1 = 1'h0;
+    arithmetic_array_outputIsKept_2 = 1'h0;
+    arithmetic_array_outputIsKept_3 = 1'h0;
     arithmetic_array_outputIsPointwise = 1'h0;
     arithmetic_array_outputPosition_0 = 2'h2;
     arithmetic_array_outputPosition_1 = 2'h2;
@@ -2072,15 +2704,35 @@ module mkCompactArithmetic(CLK,
     arithmetic_array_outputRows = 12'hAAA;
     arithmetic_array_outputValid = 1'h0;
     arithmetic_array_pointwiseTickets = 16'hAAAA;
-    arithmetic_array_secondSetting = 4'hA;
-    arithmetic_array_transformTickets = 16'hAAAA;
+    arithmetic_array_secondSetting = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_evenX_stage = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_evenX_stage_1 = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_evenX_stage_2 = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_oddX_stage = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_oddX_stage_1 = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_oddX_stage_2 = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_sum = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_sums_stage = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_sums_stage_1 = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_sums_stage_2 = 12'hAAA;
+    arithmetic_array_squares_0_karatsuba_sums_stage_3 = 12'hAAA;
+    arithmetic_array_squares_0_late_stage = 23'h2AAAAA;
+    arithmetic_array_squares_0_late_stage_1 = 23'h2AAAAA;
+    arithmetic_array_squares_0_late_stage_2 = 23'h2AAAAA;
+    arithmetic_array_squares_0_late_stage_3 = 23'h2AAAAA;
+    arithmetic_array_squares_0_late_stage_4 = 23'h2AAAAA;
+    arithmetic_array_squares_0_middle_stage = 23'h2AAAAA;
+    arithmetic_array_squares_0_middle_stage_1 = 23'h2AAAAA;
+    arithmetic_array_squares_0_middle_stage_2 = 23'h2AAAAA;
+    arithmetic_array_squares_0_middle_stage_3 = 23'h2AAAAA;
+    arithmetic_array_squares_0_middle_stage_4 = 23'h2AAAAA;
     arithmetic_constant = 23'h2AAAAA;
     arithmetic_digit = 2'h2;
     arithmetic_drainLeft = 4'hA;
     arithmetic_drainTarget = 6'h2A;
     arithmetic_inLastStep = 1'h0;
     arithmetic_isDraining = 1'h0;
-    arithmetic_job = 62'h2AAAAAAAAAAAAAAA;
+    arithmetic_job = 64'hAAAAAAAAAAAAAAAA;
     arithmetic_moving = 1'h0;
     arithmetic_round = 2'h2;
     arithmetic_sinceLastIssue = 4'hA;

@@ -427,29 +427,29 @@ module mkCompactController(CLK,
       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340,
       SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818,
       SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771;
-  wire [95 : 0] x_wget__h16452;
-  wire [31 : 0] b__h24743,
-		b__h24937,
-		b__h25131,
-		b__h25325,
-		b__h25519,
-		b__h25713;
+  wire [95 : 0] x_wget__h16448;
+  wire [31 : 0] b__h24739,
+		b__h24933,
+		b__h25127,
+		b__h25321,
+		b__h25515,
+		b__h25709;
   wire [15 : 0] _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830,
-		b__h17107,
-		b__h17301,
-		b__h17495,
-		b__h17689,
-		b__h17883,
-		b__h18077,
-		b__h18271;
+		b__h17103,
+		b__h17297,
+		b__h17491,
+		b__h17685,
+		b__h17879,
+		b__h18073,
+		b__h18267;
   wire [10 : 0] IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835,
-		b__h16681,
-		b__h18645,
-		b__h18839,
-		b__h19033,
-		b__h19227,
+		b__h16677,
+		b__h18641,
+		b__h18835,
+		b__h19029,
+		b__h19223,
 		sequencer_position_read__27_PLUS_1___d842;
-  wire [9 : 0] b__h15981;
+  wire [9 : 0] b__h15977;
   wire [5 : 0] enginesarithmetic_draining_BITS_12_TO_7__q9,
 	       enginesarithmetic_draining_BITS_19_TO_14__q10,
 	       enginesarithmetic_draining_BITS_26_TO_21__q11,
@@ -472,7 +472,7 @@ module mkCompactController(CLK,
 	       IF_messageLost_read__105_THEN_8_ELSE_IF_comman_ETC___d1393,
 	       IF_sequencer_position_read__27_BIT_10_113_THEN_ETC___d1389,
 	       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1385;
-  wire [2 : 0] b__h19454, x__h20426;
+  wire [2 : 0] b__h19450, x__h20422;
   wire IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1073,
        IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1068,
        IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1049,
@@ -754,7 +754,7 @@ module mkCompactController(CLK,
 	     { writeProgram_address, writeProgram_part, writeProgram_data } ;
   assign programs_wiping$wget = wipeStep[9:0] ;
   assign programs_wiping$whas = wiping && wipingAll ;
-  assign scoreboard_streamPut$wget = { sequencer_word, b__h17107 } ;
+  assign scoreboard_streamPut$wget = { sequencer_word, b__h17297 } ;
   assign scoreboard_streamPut$whas =
 	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] != 3'd4 ;
   assign scoreboard_arithmeticPut$wget =
@@ -877,7 +877,7 @@ module mkCompactController(CLK,
   assign counted_totals_0$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h24743 ;
+	       b__h24739 ;
   assign counted_totals_0$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_0_next$whas ;
@@ -886,7 +886,7 @@ module mkCompactController(CLK,
   assign counted_totals_1$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h24937 ;
+	       b__h24933 ;
   assign counted_totals_1$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_1_next$whas ;
@@ -895,7 +895,7 @@ module mkCompactController(CLK,
   assign counted_totals_2$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25131 ;
+	       b__h25127 ;
   assign counted_totals_2$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_2_next$whas ;
@@ -904,7 +904,7 @@ module mkCompactController(CLK,
   assign counted_totals_3$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25325 ;
+	       b__h25321 ;
   assign counted_totals_3$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_3_next$whas ;
@@ -913,7 +913,7 @@ module mkCompactController(CLK,
   assign counted_totals_4$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25519 ;
+	       b__h25515 ;
   assign counted_totals_4$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_4_next$whas ;
@@ -922,7 +922,7 @@ module mkCompactController(CLK,
   assign counted_totals_5$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25713 ;
+	       b__h25709 ;
   assign counted_totals_5$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067 ;
@@ -996,11 +996,11 @@ module mkCompactController(CLK,
   assign sequencer_begun$EN = 1'b1 ;
 
   // register sequencer_depth
-  assign sequencer_depth$D_IN = running ? b__h19454 : 3'd0 ;
+  assign sequencer_depth$D_IN = running ? b__h19450 : 3'd0 ;
   assign sequencer_depth$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_fetchAddress
-  assign sequencer_fetchAddress$D_IN = running ? b__h15981 : 10'd0 ;
+  assign sequencer_fetchAddress$D_IN = running ? b__h15977 : 10'd0 ;
   assign sequencer_fetchAddress$EN =
 	     !running || sequencer_fetchAddress_next$whas ;
 
@@ -1009,51 +1009,51 @@ module mkCompactController(CLK,
   assign sequencer_fetched$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_position
-  assign sequencer_position$D_IN = running ? b__h16681 : 11'd0 ;
+  assign sequencer_position$D_IN = running ? b__h16677 : 11'd0 ;
   assign sequencer_position$EN = !running || sequencer_position_next$whas ;
 
   // register sequencer_returns_0
-  assign sequencer_returns_0$D_IN = running ? b__h18645 : 11'd0 ;
+  assign sequencer_returns_0$D_IN = running ? b__h18641 : 11'd0 ;
   assign sequencer_returns_0$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_1
-  assign sequencer_returns_1$D_IN = running ? b__h18839 : 11'd0 ;
+  assign sequencer_returns_1$D_IN = running ? b__h18835 : 11'd0 ;
   assign sequencer_returns_1$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_2
-  assign sequencer_returns_2$D_IN = running ? b__h19033 : 11'd0 ;
+  assign sequencer_returns_2$D_IN = running ? b__h19029 : 11'd0 ;
   assign sequencer_returns_2$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_3
-  assign sequencer_returns_3$D_IN = running ? b__h19227 : 11'd0 ;
+  assign sequencer_returns_3$D_IN = running ? b__h19223 : 11'd0 ;
   assign sequencer_returns_3$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_scalars_0
-  assign sequencer_scalars_0$D_IN = running ? b__h17107 : 16'd0 ;
+  assign sequencer_scalars_0$D_IN = running ? b__h17103 : 16'd0 ;
   assign sequencer_scalars_0$EN = !running || sequencer_scalars_0_next$whas ;
 
   // register sequencer_scalars_1
-  assign sequencer_scalars_1$D_IN = running ? b__h17301 : 16'd0 ;
+  assign sequencer_scalars_1$D_IN = running ? b__h17297 : 16'd0 ;
   assign sequencer_scalars_1$EN = !running || sequencer_scalars_1_next$whas ;
 
   // register sequencer_scalars_2
-  assign sequencer_scalars_2$D_IN = running ? b__h17495 : 16'd0 ;
+  assign sequencer_scalars_2$D_IN = running ? b__h17491 : 16'd0 ;
   assign sequencer_scalars_2$EN = !running || sequencer_scalars_2_next$whas ;
 
   // register sequencer_scalars_3
-  assign sequencer_scalars_3$D_IN = running ? b__h17689 : 16'd0 ;
+  assign sequencer_scalars_3$D_IN = running ? b__h17685 : 16'd0 ;
   assign sequencer_scalars_3$EN = !running || sequencer_scalars_3_next$whas ;
 
   // register sequencer_scalars_4
-  assign sequencer_scalars_4$D_IN = running ? b__h17883 : 16'd0 ;
+  assign sequencer_scalars_4$D_IN = running ? b__h17879 : 16'd0 ;
   assign sequencer_scalars_4$EN = !running || sequencer_scalars_4_next$whas ;
 
   // register sequencer_scalars_5
-  assign sequencer_scalars_5$D_IN = running ? b__h18077 : 16'd0 ;
+  assign sequencer_scalars_5$D_IN = running ? b__h18073 : 16'd0 ;
   assign sequencer_scalars_5$EN = !running || sequencer_scalars_5_next$whas ;
 
   // register sequencer_scalars_6
-  assign sequencer_scalars_6$D_IN = running ? b__h18271 : 16'd0 ;
+  assign sequencer_scalars_6$D_IN = running ? b__h18267 : 16'd0 ;
   assign sequencer_scalars_6$EN = !running || sequencer_scalars_6_next$whas ;
 
   // register sequencer_sponge
@@ -1065,7 +1065,7 @@ module mkCompactController(CLK,
   assign sequencer_valid$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_word
-  assign sequencer_word$D_IN = running ? x_wget__h16452 : 96'd0 ;
+  assign sequencer_word$D_IN = running ? x_wget__h16448 : 96'd0 ;
   assign sequencer_word$EN = !running || programs_reading$whas ;
 
   // register verdict
@@ -1812,51 +1812,51 @@ module mkCompactController(CLK,
 	     { 2'd0, sequencer_word[52:42], 3'd0 } +
 	     { 6'd0, sequencer_word[63:59], 5'd0 } <=
 	     16'd16384 ;
-  assign b__h15981 =
+  assign b__h15977 =
 	     NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 ?
 	       IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835[9:0] :
 	       sequencer_fetchAddress + 10'd1 ;
-  assign b__h16681 =
+  assign b__h16677 =
 	     NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 ?
 	       IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835 :
 	       sequencer_position_read__27_PLUS_1___d842 ;
-  assign b__h17107 =
+  assign b__h17103 = b__h17297 ;
+  assign b__h17297 =
 	     SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 +
 	     ((sequencer_word[7:5] == 3'd1) ?
 		sequencer_word[76:61] :
 		((sequencer_word[3:0] == 4'd8) ?
 		   16'd65535 :
 		   sequencer_word[31:16])) ;
-  assign b__h17301 = b__h17107 ;
-  assign b__h17495 = b__h17107 ;
-  assign b__h17689 = b__h17107 ;
-  assign b__h17883 = b__h17107 ;
-  assign b__h18077 = b__h17107 ;
-  assign b__h18271 = b__h17107 ;
-  assign b__h18645 =
+  assign b__h17491 = b__h17297 ;
+  assign b__h17685 = b__h17297 ;
+  assign b__h17879 = b__h17297 ;
+  assign b__h18073 = b__h17297 ;
+  assign b__h18267 = b__h17297 ;
+  assign b__h18641 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_position_read__27_PLUS_1___d842 :
 	       sequencer_returns_1 ;
-  assign b__h18839 =
+  assign b__h18835 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_0 :
 	       sequencer_returns_2 ;
-  assign b__h19033 =
+  assign b__h19029 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_1 :
 	       sequencer_returns_3 ;
-  assign b__h19227 =
+  assign b__h19223 =
 	     (sequencer_word[3:0] == 4'd6) ? sequencer_returns_2 : 11'd0 ;
-  assign b__h19454 =
+  assign b__h19450 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_depth + 3'd1 :
 	       sequencer_depth - 3'd1 ;
-  assign b__h24743 = counted_totals_0 + 32'd1 ;
-  assign b__h24937 = counted_totals_1 + 32'd1 ;
-  assign b__h25131 = counted_totals_2 + 32'd1 ;
-  assign b__h25325 = counted_totals_3 + 32'd1 ;
-  assign b__h25519 = counted_totals_4 + 32'd1 ;
-  assign b__h25713 = counted_totals_5 + 32'd1 ;
+  assign b__h24739 = counted_totals_0 + 32'd1 ;
+  assign b__h24933 = counted_totals_1 + 32'd1 ;
+  assign b__h25127 = counted_totals_2 + 32'd1 ;
+  assign b__h25321 = counted_totals_3 + 32'd1 ;
+  assign b__h25515 = counted_totals_4 + 32'd1 ;
+  assign b__h25709 = counted_totals_5 + 32'd1 ;
   assign commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
@@ -2301,13 +2301,13 @@ module mkCompactController(CLK,
 	     (sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 ||
 	      sequencer_word[3:0] == 4'd7) ;
-  assign x__h20426 =
+  assign x__h20422 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       sequencer_word[60:58] :
 	       ((sequencer_word[3:0] == 4'd8) ?
 		  sequencer_word[12:10] :
 		  sequencer_word[15:13]) ;
-  assign x_wget__h16452 =
+  assign x_wget__h16448 =
 	     { programs_parts_2$read_data,
 	       programs_parts_1$read_data,
 	       programs_parts_0$read_data } ;
@@ -2338,14 +2338,14 @@ module mkCompactController(CLK,
 	      engines$stream_flags[3];
     endcase
   end
-  always@(x__h20426 or
+  always@(x__h20422 or
 	  sequencer_scalars_0 or
 	  sequencer_scalars_1 or
 	  sequencer_scalars_2 or
 	  sequencer_scalars_3 or
 	  sequencer_scalars_4 or sequencer_scalars_5 or sequencer_scalars_6)
   begin
-    case (x__h20426)
+    case (x__h20422)
       3'd0: SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 = 16'd0;
       3'd1:
 	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =

@@ -20,7 +20,7 @@
 // arithmetic_request_rows        I    12
 // arithmetic_write_slot          I     6
 // arithmetic_write_rows          I    12
-// arithmetic_write_data          I    92
+// arithmetic_write_data          I    96
 // wipe_step                      I    11
 // EN_stream_read_0_request       I     1
 // EN_stream_read_1_request       I     1
@@ -115,7 +115,7 @@ module mkCompactPolyMemory(CLK,
   // action method arithmetic_write
   input  [5 : 0] arithmetic_write_slot;
   input  [11 : 0] arithmetic_write_rows;
-  input  [91 : 0] arithmetic_write_data;
+  input  [95 : 0] arithmetic_write_data;
   input  EN_arithmetic_write;
 
   // action method wipe
@@ -132,7 +132,11 @@ module mkCompactPolyMemory(CLK,
 	       arithmeticReadSlot_2$wget;
   wire arithmeticReadSlot_0$whas,
        arithmeticReadSlot_1$whas,
-       arithmeticReadSlot_2$whas;
+       arithmeticReadSlot_2$whas,
+       arithmeticWriteData_0$whas,
+       arithmeticWriteData_1$whas,
+       arithmeticWriteData_2$whas,
+       arithmeticWriteData_3$whas;
 
   // register operands_0_data_0
   reg [22 : 0] operands_0_data_0;
@@ -459,181 +463,190 @@ module mkCompactPolyMemory(CLK,
   wire [8 : 0] banks_7_3$read_address, banks_7_3$write_address;
   wire banks_7_3$read_enable, banks_7_3$write_enable;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_writeBank,
+       WILL_FIRE_RL_writeBank_1,
+       WILL_FIRE_RL_writeBank_2,
+       WILL_FIRE_RL_writeBank_3,
+       WILL_FIRE_RL_writeBank_4,
+       WILL_FIRE_RL_writeBank_5,
+       WILL_FIRE_RL_writeBank_6,
+       WILL_FIRE_RL_writeBank_7;
+
   // remaining internal signals
-  reg [22 : 0] SEL_ARR_streamPorts_0_data_data_0_read__058_st_ETC___d1068,
-	       SEL_ARR_streamPorts_0_data_data_1_read__057_st_ETC___d1066,
-	       SEL_ARR_streamPorts_0_data_data_2_read__056_st_ETC___d1063,
-	       SEL_ARR_streamPorts_0_data_data_3_read__055_st_ETC___d1061,
-	       SEL_ARR_streamPorts_1_data_data_0_read__072_st_ETC___d1082,
-	       SEL_ARR_streamPorts_1_data_data_1_read__071_st_ETC___d1080,
-	       SEL_ARR_streamPorts_1_data_data_2_read__070_st_ETC___d1077,
-	       SEL_ARR_streamPorts_1_data_data_3_read__069_st_ETC___d1075,
-	       b__h10126,
-	       b__h10827,
-	       b__h9046,
-	       b__h9609;
-  wire [22 : 0] IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d136,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d169,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d190,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d204,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d269,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d287,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d302,
+  reg [22 : 0] SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100,
+	       SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098,
+	       SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095,
+	       SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093,
+	       SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114,
+	       SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112,
+	       SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109,
+	       SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107,
+	       b__h10257,
+	       b__h11004,
+	       b__h9085,
+	       b__h9694;
+  wire [22 : 0] IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d137,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d171,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d193,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d208,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d274,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d293,
 		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d309,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d374,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d392,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d407,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d414,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d479,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d497,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d512,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d519,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d584,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d602,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d617,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d624,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d689,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d707,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d722,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d317,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d383,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d402,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d418,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d426,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d492,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d511,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d527,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d535,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d601,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d620,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d636,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d644,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d710,
 		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d729,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d794,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d812,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d827,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d834,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d899,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d917,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d932,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d939;
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d745,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d753,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d819,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d838,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d854,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d862,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d928,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d947,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d963,
+		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d971;
   wire [8 : 0] IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d102,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d231,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d258,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d336,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d363,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d441,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d468,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d546,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d573,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d651,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d678,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d756,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d783,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d861,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d888,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50;
-  wire [5 : 0] IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d228,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d333,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d438,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d543,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d648,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d753,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d858,
 	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d235,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d238,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d340,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d343,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d445,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d448,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d550,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d553,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d655,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d658,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d760,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d763,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d262,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d344,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d371,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d453,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d480,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d562,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d589,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d671,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d698,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d780,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d807,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d889,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d916,
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124,
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50;
+  wire [5 : 0] IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232,
+	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341,
+	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450,
+	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559,
+	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57,
+	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668,
+	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777,
+	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d239,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d242,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d348,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d351,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d457,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d460,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d566,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d569,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d675,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d678,
 	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d784,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d787,
 	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d865,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d868,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d236,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d239,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d341,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d344,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d446,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d449,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d551,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d554,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d656,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d659,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d761,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d764,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d893,
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d896,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679,
 	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788,
 	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d866,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d869,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d148,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d152,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d274,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d276,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d379,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d381,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d484,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d486,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d589,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d591,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d694,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d696,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d799,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d801,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d904,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d906,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936,
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148,
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72,
-	       arithmetic_request_slots_BITS_12_TO_7__q1,
-	       arithmetic_request_slots_BITS_19_TO_14__q2;
-  wire [2 : 0] IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d234,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d339,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d444,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d549,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d654,
+	       arithmetic_request_slots_BITS_19_TO_14__q1;
+  wire [2 : 0] IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d238,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d347,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d456,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d565,
 	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d759,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d864,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d141,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d273,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d378,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d483,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d588,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d693,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d798,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d903,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d674,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d783,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d892,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d144,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d279,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d388,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d497,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d606,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d715,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d824,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d933,
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143,
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65;
-  wire [1 : 0] IF_streamReadRow_0_wget__8_BIT_0_88_THEN_1_ELSE_0___d989,
-	       IF_streamReadRow_1_wget__2_BIT_0_014_THEN_1_EL_ETC___d1015,
-	       IF_stream_write_write_row_BIT_0_088_THEN_1_ELSE_0___d1089,
-	       x__h67441;
-  wire IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d222,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d327,
+  wire [1 : 0] IF_streamReadRow_0_wget__8_BIT_0_020_THEN_1_EL_ETC___d1021,
+	       IF_streamReadRow_1_wget__2_BIT_0_046_THEN_1_EL_ETC___d1047,
+	       IF_stream_write_write_row_BIT_0_120_THEN_1_ELSE_0___d1121,
+	       x__h68913;
+  wire IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226,
+       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335,
        IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d432,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d537,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d642,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d747,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d852,
+       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444,
+       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553,
+       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662,
+       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771,
+       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880,
        wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d213,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d318,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d423,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d528,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d633,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d738,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d843;
+       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217,
+       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326,
+       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435,
+       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544,
+       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653,
+       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762,
+       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871;
 
   // value method stream_read_0_response
   assign stream_read_0_response =
-	     { SEL_ARR_streamPorts_0_data_data_3_read__055_st_ETC___d1061,
-	       SEL_ARR_streamPorts_0_data_data_2_read__056_st_ETC___d1063,
-	       SEL_ARR_streamPorts_0_data_data_1_read__057_st_ETC___d1066,
-	       SEL_ARR_streamPorts_0_data_data_0_read__058_st_ETC___d1068 } ;
+	     { SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093,
+	       SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095,
+	       SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098,
+	       SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 } ;
 
   // value method stream_read_1_response
   assign stream_read_1_response =
-	     { SEL_ARR_streamPorts_1_data_data_3_read__069_st_ETC___d1075,
-	       SEL_ARR_streamPorts_1_data_data_2_read__070_st_ETC___d1077,
-	       SEL_ARR_streamPorts_1_data_data_1_read__071_st_ETC___d1080,
-	       SEL_ARR_streamPorts_1_data_data_0_read__072_st_ETC___d1082 } ;
+	     { SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107,
+	       SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109,
+	       SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112,
+	       SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 } ;
 
   // value method arithmetic_responses
   assign arithmetic_responses =
@@ -938,6 +951,54 @@ module mkCompactPolyMemory(CLK,
 								    .write_enable(banks_7_3$write_enable),
 								    .read_data(banks_7_3$read_data));
 
+  // rule RL_writeBank
+  assign WILL_FIRE_RL_writeBank =
+	     EN_wipe ||
+	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd0 ;
+
+  // rule RL_writeBank_1
+  assign WILL_FIRE_RL_writeBank_1 =
+	     EN_wipe ||
+	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd1 ;
+
+  // rule RL_writeBank_2
+  assign WILL_FIRE_RL_writeBank_2 =
+	     EN_wipe ||
+	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd2 ;
+
+  // rule RL_writeBank_3
+  assign WILL_FIRE_RL_writeBank_3 =
+	     EN_wipe ||
+	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd3 ;
+
+  // rule RL_writeBank_4
+  assign WILL_FIRE_RL_writeBank_4 =
+	     EN_wipe ||
+	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd4 ;
+
+  // rule RL_writeBank_5
+  assign WILL_FIRE_RL_writeBank_5 =
+	     EN_wipe ||
+	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd5 ;
+
+  // rule RL_writeBank_6
+  assign WILL_FIRE_RL_writeBank_6 =
+	     EN_wipe ||
+	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd6 ;
+
+  // rule RL_writeBank_7
+  assign WILL_FIRE_RL_writeBank_7 =
+	     EN_wipe ||
+	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd7 ;
+
   // inlined wires
   assign arithmeticReadSlot_0$wget = arithmetic_request_slots[5:0] ;
   assign arithmeticReadSlot_0$whas =
@@ -948,6 +1009,14 @@ module mkCompactPolyMemory(CLK,
   assign arithmeticReadSlot_2$wget = arithmetic_request_slots[19:14] ;
   assign arithmeticReadSlot_2$whas =
 	     EN_arithmetic_request && arithmetic_request_slots[20] ;
+  assign arithmeticWriteData_0$whas =
+	     EN_arithmetic_write && arithmetic_write_data[23] ;
+  assign arithmeticWriteData_1$whas =
+	     EN_arithmetic_write && arithmetic_write_data[47] ;
+  assign arithmeticWriteData_2$whas =
+	     EN_arithmetic_write && arithmetic_write_data[71] ;
+  assign arithmeticWriteData_3$whas =
+	     EN_arithmetic_write && arithmetic_write_data[95] ;
 
   // register operands_0_data_0
   always@(operands_0_source or
@@ -1341,11 +1410,11 @@ module mkCompactPolyMemory(CLK,
   assign streamPorts_0_requestedSkew$D_IN =
 	     EN_wipe ?
 	       2'd0 :
-	       { IF_streamReadRow_0_wget__8_BIT_0_88_THEN_1_ELSE_0___d989[1] ^
+	       { IF_streamReadRow_0_wget__8_BIT_0_020_THEN_1_EL_ETC___d1021[1] ^
 		 stream_read_0_request_row[1] ^
 		 stream_read_0_request_row[3] ^
 		 stream_read_0_request_row[5],
-		 IF_streamReadRow_0_wget__8_BIT_0_88_THEN_1_ELSE_0___d989[0] ^
+		 IF_streamReadRow_0_wget__8_BIT_0_020_THEN_1_EL_ETC___d1021[0] ^
 		 stream_read_0_request_row[2] ^
 		 stream_read_0_request_row[4] } ;
   assign streamPorts_0_requestedSkew$EN =
@@ -1456,11 +1525,11 @@ module mkCompactPolyMemory(CLK,
   assign streamPorts_1_requestedSkew$D_IN =
 	     EN_wipe ?
 	       2'd0 :
-	       { IF_streamReadRow_1_wget__2_BIT_0_014_THEN_1_EL_ETC___d1015[1] ^
+	       { IF_streamReadRow_1_wget__2_BIT_0_046_THEN_1_EL_ETC___d1047[1] ^
 		 stream_read_1_request_row[1] ^
 		 stream_read_1_request_row[3] ^
 		 stream_read_1_request_row[5],
-		 IF_streamReadRow_1_wget__2_BIT_0_014_THEN_1_EL_ETC___d1015[0] ^
+		 IF_streamReadRow_1_wget__2_BIT_0_046_THEN_1_EL_ETC___d1047[0] ^
 		 stream_read_1_request_row[2] ^
 		 stream_read_1_request_row[4] } ;
   assign streamPorts_1_requestedSkew$EN =
@@ -1480,12 +1549,12 @@ module mkCompactPolyMemory(CLK,
   assign banks_0_0$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
   assign banks_0_0$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d136 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d137 ;
   assign banks_0_0$read_enable =
 	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
 	     ((!arithmeticReadSlot_0$whas ||
@@ -1493,9 +1562,10 @@ module mkCompactPolyMemory(CLK,
 		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_0_0$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd0 ;
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_0$whas) ;
 
   // submodule banks_0_1
   assign banks_0_1$read_address =
@@ -1507,17 +1577,17 @@ module mkCompactPolyMemory(CLK,
 	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[1],
 	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[0] } ;
   assign banks_0_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d141,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d148[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d152[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d148[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d152[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d148[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d152[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d144,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[0] } ;
   assign banks_0_1$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d169 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d171 ;
   assign banks_0_1$read_enable =
 	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
 	     ((!arithmeticReadSlot_0$whas ||
@@ -1525,9 +1595,10 @@ module mkCompactPolyMemory(CLK,
 		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_0_1$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd0 ;
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_1$whas) ;
 
   // submodule banks_0_2
   assign banks_0_2$read_address =
@@ -1539,17 +1610,17 @@ module mkCompactPolyMemory(CLK,
 	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[1],
 	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[0] } ;
   assign banks_0_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d141,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d152[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d148[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d152[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d148[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d152[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d148[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d144,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[0] } ;
   assign banks_0_2$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d190 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d193 ;
   assign banks_0_2$read_enable =
 	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
 	     ((!arithmeticReadSlot_0$whas ||
@@ -1557,9 +1628,10 @@ module mkCompactPolyMemory(CLK,
 		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_0_2$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd0 ;
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_2$whas) ;
 
   // submodule banks_0_3
   assign banks_0_3$read_address =
@@ -1571,12 +1643,12 @@ module mkCompactPolyMemory(CLK,
   assign banks_0_3$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
   assign banks_0_3$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d204 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d208 ;
   assign banks_0_3$read_enable =
 	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
 	     ((!arithmeticReadSlot_0$whas ||
@@ -1584,9 +1656,10 @@ module mkCompactPolyMemory(CLK,
 		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_0_3$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd0 ;
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_3$whas) ;
 
   // submodule banks_1_0
   assign banks_1_0$read_address =
@@ -1594,90 +1667,93 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d231 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d235 ;
   assign banks_1_0$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
   assign banks_1_0$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d269 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d274 ;
   assign banks_1_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d213 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d222 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_1_0$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd1 ;
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_0$whas) ;
 
   // submodule banks_1_1
   assign banks_1_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d234,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d236[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d239[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d236[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d239[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d236[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d239[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d238,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[0] } ;
   assign banks_1_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d273,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d274[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d276[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d274[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d276[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d274[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d276[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d279,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[0] } ;
   assign banks_1_1$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d287 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d293 ;
   assign banks_1_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d213 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d222 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_1_1$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd1 ;
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_1$whas) ;
 
   // submodule banks_1_2
   assign banks_1_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d234,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d239[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d236[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d239[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d236[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d239[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d236[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d238,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[0] } ;
   assign banks_1_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d273,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d276[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d274[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d276[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d274[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d276[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d274[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d279,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[0] } ;
   assign banks_1_2$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d302 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d309 ;
   assign banks_1_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d213 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d222 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_1_2$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd1 ;
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_2$whas) ;
 
   // submodule banks_1_3
   assign banks_1_3$read_address =
@@ -1685,26 +1761,27 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d258 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d262 ;
   assign banks_1_3$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
   assign banks_1_3$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d309 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d317 ;
   assign banks_1_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d213 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d222 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_1_3$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd1 ;
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_3$whas) ;
 
   // submodule banks_2_0
   assign banks_2_0$read_address =
@@ -1712,90 +1789,93 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d336 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d344 ;
   assign banks_2_0$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
   assign banks_2_0$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d374 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d383 ;
   assign banks_2_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d318 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d327 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_2_0$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd2 ;
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_0$whas) ;
 
   // submodule banks_2_1
   assign banks_2_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d339,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d341[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d344[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d341[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d344[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d341[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d344[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d347,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[0] } ;
   assign banks_2_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d378,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d379[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d381[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d379[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d381[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d379[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d381[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d388,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[0] } ;
   assign banks_2_1$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d392 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d402 ;
   assign banks_2_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d318 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d327 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_2_1$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd2 ;
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_1$whas) ;
 
   // submodule banks_2_2
   assign banks_2_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d339,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d344[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d341[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d344[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d341[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d344[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d341[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d347,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[0] } ;
   assign banks_2_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d378,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d381[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d379[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d381[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d379[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d381[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d379[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d388,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[0] } ;
   assign banks_2_2$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d407 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d418 ;
   assign banks_2_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d318 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d327 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_2_2$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd2 ;
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_2$whas) ;
 
   // submodule banks_2_3
   assign banks_2_3$read_address =
@@ -1803,26 +1883,27 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d363 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d371 ;
   assign banks_2_3$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
   assign banks_2_3$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d414 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d426 ;
   assign banks_2_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d318 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d327 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_2_3$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd2 ;
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_3$whas) ;
 
   // submodule banks_3_0
   assign banks_3_0$read_address =
@@ -1830,90 +1911,93 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d441 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d453 ;
   assign banks_3_0$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
   assign banks_3_0$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d479 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d492 ;
   assign banks_3_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d423 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d432 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_3_0$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd3 ;
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_0$whas) ;
 
   // submodule banks_3_1
   assign banks_3_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d444,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d446[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d449[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d446[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d449[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d446[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d449[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d456,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[0] } ;
   assign banks_3_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d483,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d484[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d486[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d484[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d486[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d484[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d486[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d497,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[0] } ;
   assign banks_3_1$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d497 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d511 ;
   assign banks_3_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d423 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d432 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_3_1$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd3 ;
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_1$whas) ;
 
   // submodule banks_3_2
   assign banks_3_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d444,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d449[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d446[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d449[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d446[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d449[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d446[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d456,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[0] } ;
   assign banks_3_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d483,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d486[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d484[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d486[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d484[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d486[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d484[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d497,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[0] } ;
   assign banks_3_2$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d512 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d527 ;
   assign banks_3_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d423 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d432 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_3_2$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd3 ;
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_2$whas) ;
 
   // submodule banks_3_3
   assign banks_3_3$read_address =
@@ -1921,26 +2005,27 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d468 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d480 ;
   assign banks_3_3$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
   assign banks_3_3$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d519 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d535 ;
   assign banks_3_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d423 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d432 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_3_3$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd3 ;
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_3$whas) ;
 
   // submodule banks_4_0
   assign banks_4_0$read_address =
@@ -1948,90 +2033,93 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d546 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d562 ;
   assign banks_4_0$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
   assign banks_4_0$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d584 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d601 ;
   assign banks_4_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d528 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d537 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_4_0$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd4 ;
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_0$whas) ;
 
   // submodule banks_4_1
   assign banks_4_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d549,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d551[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d554[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d551[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d554[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d551[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d554[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d565,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[0] } ;
   assign banks_4_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d588,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d589[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d591[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d589[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d591[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d589[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d591[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d606,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[0] } ;
   assign banks_4_1$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d602 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d620 ;
   assign banks_4_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d528 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d537 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_4_1$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd4 ;
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_1$whas) ;
 
   // submodule banks_4_2
   assign banks_4_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d549,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d554[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d551[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d554[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d551[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d554[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d551[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d565,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[0] } ;
   assign banks_4_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d588,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d591[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d589[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d591[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d589[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d591[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d589[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d606,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[0] } ;
   assign banks_4_2$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d617 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d636 ;
   assign banks_4_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d528 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d537 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_4_2$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd4 ;
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_2$whas) ;
 
   // submodule banks_4_3
   assign banks_4_3$read_address =
@@ -2039,26 +2127,27 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d573 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d589 ;
   assign banks_4_3$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
   assign banks_4_3$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d624 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d644 ;
   assign banks_4_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d528 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d537 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_4_3$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd4 ;
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_3$whas) ;
 
   // submodule banks_5_0
   assign banks_5_0$read_address =
@@ -2066,90 +2155,93 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d651 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d671 ;
   assign banks_5_0$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
   assign banks_5_0$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d689 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d710 ;
   assign banks_5_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d633 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d642 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_5_0$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd5 ;
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_0$whas) ;
 
   // submodule banks_5_1
   assign banks_5_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d654,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d656[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d659[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d656[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d659[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d656[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d659[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d674,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[0] } ;
   assign banks_5_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d693,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d694[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d696[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d694[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d696[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d694[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d696[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d715,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[0] } ;
   assign banks_5_1$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d707 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d729 ;
   assign banks_5_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d633 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d642 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_5_1$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd5 ;
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_1$whas) ;
 
   // submodule banks_5_2
   assign banks_5_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d654,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d659[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d656[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d659[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d656[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d659[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d656[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d674,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[0] } ;
   assign banks_5_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d693,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d696[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d694[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d696[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d694[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d696[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d694[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d715,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[0] } ;
   assign banks_5_2$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d722 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d745 ;
   assign banks_5_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d633 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d642 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_5_2$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd5 ;
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_2$whas) ;
 
   // submodule banks_5_3
   assign banks_5_3$read_address =
@@ -2157,26 +2249,27 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d678 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d698 ;
   assign banks_5_3$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
   assign banks_5_3$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d729 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d753 ;
   assign banks_5_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d633 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d642 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_5_3$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd5 ;
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_3$whas) ;
 
   // submodule banks_6_0
   assign banks_6_0$read_address =
@@ -2184,90 +2277,93 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d756 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d780 ;
   assign banks_6_0$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
   assign banks_6_0$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d794 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d819 ;
   assign banks_6_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d738 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d747 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_6_0$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd6 ;
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_0$whas) ;
 
   // submodule banks_6_1
   assign banks_6_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d759,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d761[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d764[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d761[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d764[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d761[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d764[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d783,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[0] } ;
   assign banks_6_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d798,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d799[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d801[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d799[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d801[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d799[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d801[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d824,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[0] } ;
   assign banks_6_1$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d812 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d838 ;
   assign banks_6_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d738 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d747 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_6_1$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd6 ;
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_1$whas) ;
 
   // submodule banks_6_2
   assign banks_6_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d759,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d764[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d761[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d764[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d761[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d764[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d761[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d783,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[0] } ;
   assign banks_6_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d798,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d801[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d799[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d801[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d799[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d801[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d799[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d824,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[0] } ;
   assign banks_6_2$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d827 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d854 ;
   assign banks_6_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d738 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d747 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_6_2$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd6 ;
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_2$whas) ;
 
   // submodule banks_6_3
   assign banks_6_3$read_address =
@@ -2275,26 +2371,27 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d783 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d807 ;
   assign banks_6_3$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
   assign banks_6_3$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d834 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d862 ;
   assign banks_6_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d738 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d747 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_6_3$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd6 ;
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_3$whas) ;
 
   // submodule banks_7_0
   assign banks_7_0$read_address =
@@ -2302,90 +2399,93 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d861 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d889 ;
   assign banks_7_0$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
   assign banks_7_0$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d899 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d928 ;
   assign banks_7_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d843 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d852 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_7_0$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd7 ;
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_0$whas) ;
 
   // submodule banks_7_1
   assign banks_7_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d864,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d866[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d869[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d866[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d869[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d866[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d869[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d892,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[0] } ;
   assign banks_7_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d903,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d904[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d906[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d904[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d906[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d904[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d906[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d933,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[0] } ;
   assign banks_7_1$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d917 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d947 ;
   assign banks_7_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d843 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d852 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_7_1$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd7 ;
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_1$whas) ;
 
   // submodule banks_7_2
   assign banks_7_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d864,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d869[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d866[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d869[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d866[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d869[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d866[0] } ;
+	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d892,
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[5],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[4],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[3],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[2],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[1],
+	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[0] } ;
   assign banks_7_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d903,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d906[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d904[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d906[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d904[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d906[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d904[0] } ;
+	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d933,
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[5],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[4],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[3],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[2],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[1],
+	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[0] } ;
   assign banks_7_2$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d932 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d963 ;
   assign banks_7_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d843 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d852 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_7_2$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd7 ;
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_2$whas) ;
 
   // submodule banks_7_3
   assign banks_7_3$read_address =
@@ -2393,103 +2493,104 @@ module mkCompactPolyMemory(CLK,
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d888 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d916 ;
   assign banks_7_3$write_address =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
   assign banks_7_3$write_data =
 	     EN_wipe ?
 	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d939 ;
+	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d971 ;
   assign banks_7_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d843 ||
+	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 ||
 	     ((!arithmeticReadSlot_0$whas ||
 	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d852 :
+		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 :
 		arithmeticReadSlot_0$whas) ;
   assign banks_7_3$write_enable =
-	     EN_wipe ||
-	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd7 ;
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_3$whas) ;
 
   // remaining internal signals
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d222 =
+  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 =
 	     (!arithmeticReadSlot_1$whas ||
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] != 3'd1) ?
+	      arithmeticReadSlot_1$wget[2:0] != 3'd1) ?
 	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q2[2:0] == 3'd1 :
+	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd1 :
 	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d327 =
+  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 =
 	     (!arithmeticReadSlot_1$whas ||
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] != 3'd2) ?
+	      arithmeticReadSlot_1$wget[2:0] != 3'd2) ?
 	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q2[2:0] == 3'd2 :
+	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd2 :
 	       arithmeticReadSlot_1$whas ;
   assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 =
 	     (!arithmeticReadSlot_1$whas ||
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] != 3'd0) ?
+	      arithmeticReadSlot_1$wget[2:0] != 3'd0) ?
 	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q2[2:0] == 3'd0 :
+	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd0 :
 	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d432 =
+  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 =
 	     (!arithmeticReadSlot_1$whas ||
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] != 3'd3) ?
+	      arithmeticReadSlot_1$wget[2:0] != 3'd3) ?
 	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q2[2:0] == 3'd3 :
+	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd3 :
 	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d537 =
+  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 =
 	     (!arithmeticReadSlot_1$whas ||
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] != 3'd4) ?
+	      arithmeticReadSlot_1$wget[2:0] != 3'd4) ?
 	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q2[2:0] == 3'd4 :
+	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd4 :
 	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d642 =
+  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 =
 	     (!arithmeticReadSlot_1$whas ||
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] != 3'd5) ?
+	      arithmeticReadSlot_1$wget[2:0] != 3'd5) ?
 	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q2[2:0] == 3'd5 :
+	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd5 :
 	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d747 =
+  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 =
 	     (!arithmeticReadSlot_1$whas ||
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] != 3'd6) ?
+	      arithmeticReadSlot_1$wget[2:0] != 3'd6) ?
 	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q2[2:0] == 3'd6 :
+	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd6 :
 	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d852 =
+  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 =
 	     (!arithmeticReadSlot_1$whas ||
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] != 3'd7) ?
+	      arithmeticReadSlot_1$wget[2:0] != 3'd7) ?
 	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q2[2:0] == 3'd7 :
+	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd7 :
 	       arithmeticReadSlot_1$whas ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d228 =
+  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd1) ?
+	      arithmeticReadSlot_1$wget[2:0] == 3'd1) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd1) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d333 =
+  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd2) ?
+	      arithmeticReadSlot_1$wget[2:0] == 3'd2) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd2) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d438 =
+  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd3) ?
+	      arithmeticReadSlot_1$wget[2:0] == 3'd3) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd3) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d543 =
+  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd4) ?
+	      arithmeticReadSlot_1$wget[2:0] == 3'd4) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd4) ?
@@ -2497,39 +2598,39 @@ module mkCompactPolyMemory(CLK,
 		  arithmetic_request_slots[19:14]) ;
   assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd0) ?
+	      arithmeticReadSlot_1$wget[2:0] == 3'd0) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd0) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d648 =
+  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd5) ?
+	      arithmeticReadSlot_1$wget[2:0] == 3'd5) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd5) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d753 =
+  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd6) ?
+	      arithmeticReadSlot_1$wget[2:0] == 3'd6) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd6) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d858 =
+  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd7) ?
+	      arithmeticReadSlot_1$wget[2:0] == 3'd7) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd7) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_streamReadRow_0_wget__8_BIT_0_88_THEN_1_ELSE_0___d989 =
+  assign IF_streamReadRow_0_wget__8_BIT_0_020_THEN_1_EL_ETC___d1021 =
 	     stream_read_0_request_row[0] ? 2'd1 : 2'd0 ;
-  assign IF_streamReadRow_1_wget__2_BIT_0_014_THEN_1_EL_ETC___d1015 =
+  assign IF_streamReadRow_1_wget__2_BIT_0_046_THEN_1_EL_ETC___d1047 =
 	     stream_read_1_request_row[0] ? 2'd1 : 2'd0 ;
   assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d102 =
 	     (EN_stream_read_1_request &&
@@ -2538,101 +2639,101 @@ module mkCompactPolyMemory(CLK,
 		 stream_read_1_request_row } :
 	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3],
 		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d231 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd1) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d228[5:3],
-		 arithmetic_request_rows[11:6] } ;
   assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d235 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd1) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d239 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d238 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d242 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d258 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d262 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d228[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232[5:3],
 		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d336 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d344 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd2) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d333[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341[5:3],
 		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d340 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d348 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd2) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d343 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d351 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd2) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d363 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d371 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd2) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d333[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341[5:3],
 		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d441 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d453 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd3) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d438[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450[5:3],
 		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d445 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d457 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd3) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d448 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d460 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd3) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d468 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d480 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd3) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d438[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450[5:3],
 		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d546 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d562 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd4) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d543[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559[5:3],
 		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d550 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d566 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd4) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d553 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d569 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd4) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d573 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d589 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd4) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d543[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559[5:3],
 		 arithmetic_request_rows[5:0] } ;
   assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62 =
 	     (EN_stream_read_1_request &&
@@ -2641,219 +2742,219 @@ module mkCompactPolyMemory(CLK,
 		 stream_read_1_request_row } :
 	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3],
 		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d651 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d671 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd5) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d648[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668[5:3],
 		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d655 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d675 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd5) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d658 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[5:0] ;
   assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d678 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d648[5:3],
-		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d756 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d753[5:3],
-		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d760 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d763 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d698 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668[5:3],
+		 arithmetic_request_rows[5:0] } ;
   assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d783 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d780 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd6) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d753[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d784 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[11:6] ;
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d787 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[5:0] ;
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d807 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777[5:3],
 		 arithmetic_request_rows[5:0] } ;
   assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d861 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d889 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd7) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d858[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886[5:3],
 		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d865 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d893 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd7) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d868 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d896 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd7) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d888 =
+  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d916 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd7) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d858[5:3],
+	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886[5:3],
 		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d136 =
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d137 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h9046 :
+	       b__h9085 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d169 =
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d171 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h9609 :
-	       arithmetic_write_data[45:23] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d190 =
+	       b__h9694 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d193 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h10126 :
-	       arithmetic_write_data[68:46] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d204 =
+	       b__h10257 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d208 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h10827 :
-	       arithmetic_write_data[91:69] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d269 =
+	       b__h11004 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d274 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h9046 :
+	       b__h9085 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d287 =
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d293 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h9609 :
-	       arithmetic_write_data[45:23] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d302 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h10126 :
-	       arithmetic_write_data[68:46] ;
+	       b__h9694 :
+	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d309 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h10827 :
-	       arithmetic_write_data[91:69] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d374 =
+	       b__h10257 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d317 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       b__h11004 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d383 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h9046 :
+	       b__h9085 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d392 =
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d402 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h9609 :
-	       arithmetic_write_data[45:23] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d407 =
+	       b__h9694 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d418 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h10126 :
-	       arithmetic_write_data[68:46] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d414 =
+	       b__h10257 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d426 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h10827 :
-	       arithmetic_write_data[91:69] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d479 =
+	       b__h11004 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d492 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h9046 :
+	       b__h9085 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d497 =
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d511 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h9609 :
-	       arithmetic_write_data[45:23] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d512 =
+	       b__h9694 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d527 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h10126 :
-	       arithmetic_write_data[68:46] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d519 =
+	       b__h10257 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d535 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h10827 :
-	       arithmetic_write_data[91:69] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d584 =
+	       b__h11004 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d601 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h9046 :
+	       b__h9085 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d602 =
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d620 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h9609 :
-	       arithmetic_write_data[45:23] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d617 =
+	       b__h9694 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d636 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h10126 :
-	       arithmetic_write_data[68:46] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d624 =
+	       b__h10257 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d644 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h10827 :
-	       arithmetic_write_data[91:69] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d689 =
+	       b__h11004 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d710 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h9046 :
+	       b__h9085 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d707 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h9609 :
-	       arithmetic_write_data[45:23] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d722 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h10126 :
-	       arithmetic_write_data[68:46] ;
   assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d729 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h10827 :
-	       arithmetic_write_data[91:69] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d794 =
+	       b__h9694 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d745 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h10257 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d753 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h11004 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d819 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h9046 :
+	       b__h9085 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d812 =
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d838 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h9609 :
-	       arithmetic_write_data[45:23] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d827 =
+	       b__h9694 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d854 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h10126 :
-	       arithmetic_write_data[68:46] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d834 =
+	       b__h10257 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d862 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h10827 :
-	       arithmetic_write_data[91:69] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d899 =
+	       b__h11004 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d928 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h9046 :
+	       b__h9085 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d917 =
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d947 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h9609 :
-	       arithmetic_write_data[45:23] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d932 =
+	       b__h9694 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d963 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h10126 :
-	       arithmetic_write_data[68:46] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d939 =
+	       b__h10257 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d971 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h10827 :
-	       arithmetic_write_data[91:69] ;
-  assign IF_stream_write_write_row_BIT_0_088_THEN_1_ELSE_0___d1089 =
+	       b__h11004 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_stream_write_write_row_BIT_0_120_THEN_1_ELSE_0___d1121 =
 	     stream_write_write_row[0] ? 2'd1 : 2'd0 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d234 =
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d238 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
@@ -2861,20 +2962,20 @@ module mkCompactPolyMemory(CLK,
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd1) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d228[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d236 =
+		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232[5:3]) ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d235 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d239 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d239 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d238 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d339 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d242 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d347 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
@@ -2882,20 +2983,20 @@ module mkCompactPolyMemory(CLK,
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd2) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d333[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d341 =
+		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341[5:3]) ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d340 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d344 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d348 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d343 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d444 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d351 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d456 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
@@ -2903,20 +3004,20 @@ module mkCompactPolyMemory(CLK,
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd3) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d438[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d446 =
+		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450[5:3]) ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d445 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d449 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d457 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d448 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d549 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d460 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d565 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
@@ -2924,40 +3025,19 @@ module mkCompactPolyMemory(CLK,
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd4) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d543[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d551 =
+		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559[5:3]) ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d550 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d554 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d566 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d553 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d654 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd5) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d648[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d656 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d655 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d659 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d658 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d569 ;
   assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
@@ -2967,7 +3047,34 @@ module mkCompactPolyMemory(CLK,
 		 stream_read_1_request_slot[2:0] == 3'd0) ?
 		  stream_read_1_request_slot[5:3] :
 		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d759 =
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d674 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd5) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668[5:3]) ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d675 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d678 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d783 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
@@ -2975,32 +3082,26 @@ module mkCompactPolyMemory(CLK,
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd6) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d753[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d761 =
+		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777[5:3]) ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d760 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d764 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d784 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d763 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77 ;
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d787 ;
   assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
 	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d864 =
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d892 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
@@ -3008,146 +3109,146 @@ module mkCompactPolyMemory(CLK,
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd7) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d858[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d866 =
+		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886[5:3]) ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d865 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d869 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d893 ;
+  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d868 ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d141 =
+	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d896 ;
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d144 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d148 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d152 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d273 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d279 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d274 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d276 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d378 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d388 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d379 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d381 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d483 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d497 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d484 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d486 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d588 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d606 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d589 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d591 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d693 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d715 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d694 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d696 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d798 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d824 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d799 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d801 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d903 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d933 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d904 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d906 =
+  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 :
+	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d122 =
+  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 =
 	     EN_wipe ?
 	       wipe_step[8:0] :
 	       { stream_write_write_slot[5:3], stream_write_write_row } ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d140 =
+  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 =
 	     EN_wipe ? wipe_step[8:6] : stream_write_write_slot[5:3] ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d145 =
+  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 =
 	     EN_wipe ? wipe_step[5:0] : stream_write_write_row ;
   assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 =
 	     EN_wipe ?
@@ -3160,9 +3261,7 @@ module mkCompactPolyMemory(CLK,
 	     EN_wipe ?
 	       { wipe_step[5:1], ~wipe_step[0] } :
 	       stream_read_0_request_row ;
-  assign arithmetic_request_slots_BITS_12_TO_7__q1 =
-	     arithmetic_request_slots[12:7] ;
-  assign arithmetic_request_slots_BITS_19_TO_14__q2 =
+  assign arithmetic_request_slots_BITS_19_TO_14__q1 =
 	     arithmetic_request_slots[19:14] ;
   assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 =
 	     EN_wipe ||
@@ -3170,54 +3269,54 @@ module mkCompactPolyMemory(CLK,
 	     stream_read_0_request_slot[2:0] == 3'd0 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd0 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d213 =
+  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd1 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd1 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d318 =
+  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd2 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd2 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d423 =
+  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd3 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd3 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d528 =
+  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd4 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd4 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d633 =
+  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd5 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd5 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d738 =
+  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd6 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd6 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d843 =
+  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd7 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd7 ;
-  assign x__h67441 =
-	     { IF_stream_write_write_row_BIT_0_088_THEN_1_ELSE_0___d1089[1] ^
+  assign x__h68913 =
+	     { IF_stream_write_write_row_BIT_0_120_THEN_1_ELSE_0___d1121[1] ^
 	       stream_write_write_row[1] ^
 	       stream_write_write_row[3] ^
 	       stream_write_write_row[5],
-	       IF_stream_write_write_row_BIT_0_088_THEN_1_ELSE_0___d1089[0] ^
+	       IF_stream_write_write_row_BIT_0_120_THEN_1_ELSE_0___d1121[0] ^
 	       stream_write_write_row[2] ^
 	       stream_write_write_row[4] } ;
   always@(streamPorts_1_responseSkew or
@@ -3227,16 +3326,16 @@ module mkCompactPolyMemory(CLK,
   begin
     case (streamPorts_1_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_1_data_data_3_read__069_st_ETC___d1075 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107 =
 	      streamPorts_1_data_data_3;
       2'd1:
-	  SEL_ARR_streamPorts_1_data_data_3_read__069_st_ETC___d1075 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107 =
 	      streamPorts_1_data_data_2;
       2'd2:
-	  SEL_ARR_streamPorts_1_data_data_3_read__069_st_ETC___d1075 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107 =
 	      streamPorts_1_data_data_1;
       2'd3:
-	  SEL_ARR_streamPorts_1_data_data_3_read__069_st_ETC___d1075 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107 =
 	      streamPorts_1_data_data_0;
     endcase
   end
@@ -3247,73 +3346,53 @@ module mkCompactPolyMemory(CLK,
   begin
     case (streamPorts_0_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_0_data_data_3_read__055_st_ETC___d1061 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093 =
 	      streamPorts_0_data_data_3;
       2'd1:
-	  SEL_ARR_streamPorts_0_data_data_3_read__055_st_ETC___d1061 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093 =
 	      streamPorts_0_data_data_2;
       2'd2:
-	  SEL_ARR_streamPorts_0_data_data_3_read__055_st_ETC___d1061 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093 =
 	      streamPorts_0_data_data_1;
       2'd3:
-	  SEL_ARR_streamPorts_0_data_data_3_read__055_st_ETC___d1061 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093 =
 	      streamPorts_0_data_data_0;
     endcase
   end
-  always@(x__h67441 or stream_write_write_data)
+  always@(x__h68913 or stream_write_write_data)
   begin
-    case (x__h67441)
-      2'd0: b__h9046 = stream_write_write_data[22:0];
-      2'd1: b__h9046 = stream_write_write_data[45:23];
-      2'd2: b__h9046 = stream_write_write_data[68:46];
-      2'd3: b__h9046 = stream_write_write_data[91:69];
+    case (x__h68913)
+      2'd0: b__h9085 = stream_write_write_data[22:0];
+      2'd1: b__h9085 = stream_write_write_data[45:23];
+      2'd2: b__h9085 = stream_write_write_data[68:46];
+      2'd3: b__h9085 = stream_write_write_data[91:69];
     endcase
   end
-  always@(x__h67441 or stream_write_write_data)
+  always@(x__h68913 or stream_write_write_data)
   begin
-    case (x__h67441)
-      2'd0: b__h9609 = stream_write_write_data[45:23];
-      2'd1: b__h9609 = stream_write_write_data[22:0];
-      2'd2: b__h9609 = stream_write_write_data[91:69];
-      2'd3: b__h9609 = stream_write_write_data[68:46];
+    case (x__h68913)
+      2'd0: b__h9694 = stream_write_write_data[45:23];
+      2'd1: b__h9694 = stream_write_write_data[22:0];
+      2'd2: b__h9694 = stream_write_write_data[91:69];
+      2'd3: b__h9694 = stream_write_write_data[68:46];
     endcase
   end
-  always@(x__h67441 or stream_write_write_data)
+  always@(x__h68913 or stream_write_write_data)
   begin
-    case (x__h67441)
-      2'd0: b__h10827 = stream_write_write_data[91:69];
-      2'd1: b__h10827 = stream_write_write_data[68:46];
-      2'd2: b__h10827 = stream_write_write_data[45:23];
-      2'd3: b__h10827 = stream_write_write_data[22:0];
+    case (x__h68913)
+      2'd0: b__h11004 = stream_write_write_data[91:69];
+      2'd1: b__h11004 = stream_write_write_data[68:46];
+      2'd2: b__h11004 = stream_write_write_data[45:23];
+      2'd3: b__h11004 = stream_write_write_data[22:0];
     endcase
   end
-  always@(x__h67441 or stream_write_write_data)
+  always@(x__h68913 or stream_write_write_data)
   begin
-    case (x__h67441)
-      2'd0: b__h10126 = stream_write_write_data[68:46];
-      2'd1: b__h10126 = stream_write_write_data[91:69];
-      2'd2: b__h10126 = stream_write_write_data[22:0];
-      2'd3: b__h10126 = stream_write_write_data[45:23];
-    endcase
-  end
-  always@(streamPorts_0_responseSkew or
-	  streamPorts_0_data_data_2 or
-	  streamPorts_0_data_data_3 or
-	  streamPorts_0_data_data_0 or streamPorts_0_data_data_1)
-  begin
-    case (streamPorts_0_responseSkew)
-      2'd0:
-	  SEL_ARR_streamPorts_0_data_data_2_read__056_st_ETC___d1063 =
-	      streamPorts_0_data_data_2;
-      2'd1:
-	  SEL_ARR_streamPorts_0_data_data_2_read__056_st_ETC___d1063 =
-	      streamPorts_0_data_data_3;
-      2'd2:
-	  SEL_ARR_streamPorts_0_data_data_2_read__056_st_ETC___d1063 =
-	      streamPorts_0_data_data_0;
-      2'd3:
-	  SEL_ARR_streamPorts_0_data_data_2_read__056_st_ETC___d1063 =
-	      streamPorts_0_data_data_1;
+    case (x__h68913)
+      2'd0: b__h10257 = stream_write_write_data[68:46];
+      2'd1: b__h10257 = stream_write_write_data[91:69];
+      2'd2: b__h10257 = stream_write_write_data[22:0];
+      2'd3: b__h10257 = stream_write_write_data[45:23];
     endcase
   end
   always@(streamPorts_1_responseSkew or
@@ -3323,17 +3402,37 @@ module mkCompactPolyMemory(CLK,
   begin
     case (streamPorts_1_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_1_data_data_2_read__070_st_ETC___d1077 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109 =
 	      streamPorts_1_data_data_2;
       2'd1:
-	  SEL_ARR_streamPorts_1_data_data_2_read__070_st_ETC___d1077 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109 =
 	      streamPorts_1_data_data_3;
       2'd2:
-	  SEL_ARR_streamPorts_1_data_data_2_read__070_st_ETC___d1077 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109 =
 	      streamPorts_1_data_data_0;
       2'd3:
-	  SEL_ARR_streamPorts_1_data_data_2_read__070_st_ETC___d1077 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109 =
 	      streamPorts_1_data_data_1;
+    endcase
+  end
+  always@(streamPorts_0_responseSkew or
+	  streamPorts_0_data_data_2 or
+	  streamPorts_0_data_data_3 or
+	  streamPorts_0_data_data_0 or streamPorts_0_data_data_1)
+  begin
+    case (streamPorts_0_responseSkew)
+      2'd0:
+	  SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095 =
+	      streamPorts_0_data_data_2;
+      2'd1:
+	  SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095 =
+	      streamPorts_0_data_data_3;
+      2'd2:
+	  SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095 =
+	      streamPorts_0_data_data_0;
+      2'd3:
+	  SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095 =
+	      streamPorts_0_data_data_1;
     endcase
   end
   always@(streamPorts_0_responseSkew or
@@ -3343,16 +3442,16 @@ module mkCompactPolyMemory(CLK,
   begin
     case (streamPorts_0_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_0_data_data_1_read__057_st_ETC___d1066 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098 =
 	      streamPorts_0_data_data_1;
       2'd1:
-	  SEL_ARR_streamPorts_0_data_data_1_read__057_st_ETC___d1066 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098 =
 	      streamPorts_0_data_data_0;
       2'd2:
-	  SEL_ARR_streamPorts_0_data_data_1_read__057_st_ETC___d1066 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098 =
 	      streamPorts_0_data_data_3;
       2'd3:
-	  SEL_ARR_streamPorts_0_data_data_1_read__057_st_ETC___d1066 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098 =
 	      streamPorts_0_data_data_2;
     endcase
   end
@@ -3363,16 +3462,16 @@ module mkCompactPolyMemory(CLK,
   begin
     case (streamPorts_0_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_0_data_data_0_read__058_st_ETC___d1068 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 =
 	      streamPorts_0_data_data_0;
       2'd1:
-	  SEL_ARR_streamPorts_0_data_data_0_read__058_st_ETC___d1068 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 =
 	      streamPorts_0_data_data_1;
       2'd2:
-	  SEL_ARR_streamPorts_0_data_data_0_read__058_st_ETC___d1068 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 =
 	      streamPorts_0_data_data_2;
       2'd3:
-	  SEL_ARR_streamPorts_0_data_data_0_read__058_st_ETC___d1068 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 =
 	      streamPorts_0_data_data_3;
     endcase
   end
@@ -3383,16 +3482,16 @@ module mkCompactPolyMemory(CLK,
   begin
     case (streamPorts_1_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_1_data_data_1_read__071_st_ETC___d1080 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112 =
 	      streamPorts_1_data_data_1;
       2'd1:
-	  SEL_ARR_streamPorts_1_data_data_1_read__071_st_ETC___d1080 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112 =
 	      streamPorts_1_data_data_0;
       2'd2:
-	  SEL_ARR_streamPorts_1_data_data_1_read__071_st_ETC___d1080 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112 =
 	      streamPorts_1_data_data_3;
       2'd3:
-	  SEL_ARR_streamPorts_1_data_data_1_read__071_st_ETC___d1080 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112 =
 	      streamPorts_1_data_data_2;
     endcase
   end
@@ -3403,16 +3502,16 @@ module mkCompactPolyMemory(CLK,
   begin
     case (streamPorts_1_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_1_data_data_0_read__072_st_ETC___d1082 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 =
 	      streamPorts_1_data_data_0;
       2'd1:
-	  SEL_ARR_streamPorts_1_data_data_0_read__072_st_ETC___d1082 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 =
 	      streamPorts_1_data_data_1;
       2'd2:
-	  SEL_ARR_streamPorts_1_data_data_0_read__072_st_ETC___d1082 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 =
 	      streamPorts_1_data_data_2;
       2'd3:
-	  SEL_ARR_streamPorts_1_data_data_0_read__072_st_ETC___d1082 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 =
 	      streamPorts_1_data_data_3;
     endcase
   end

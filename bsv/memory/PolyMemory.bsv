@@ -39,7 +39,8 @@ interface ArithmeticPorts#(numeric type lanes);
    method Action request(Vector#(3, Maybe#(Slot)) slots, Rows#(lanes) rows);
    // Each is valid two cycles after its request, and held until that port's next response.
    method Vector#(3, Vector#(lanes, Coeff)) responses;
-   method Action write(Slot slot, Rows#(lanes) rows, Vector#(lanes, Coeff) data);
+   // A lane without data keeps its word.
+   method Action write(Slot slot, Rows#(lanes) rows, Vector#(lanes, Maybe#(Coeff)) data);
 endinterface
 
 interface PolyMemory#(numeric type lanes);
@@ -154,7 +155,8 @@ module mkPolyMemory(PolyMemory#(lanes));
                      : BankAddress {shelf: shelfOf(latest(arithmeticWriteSlot)), rows: latest(arithmeticWriteRows)};
          for (Integer lane = 0; lane < valueOf(lanes); lane = lane + 1) begin
             let data = wiping ? 0 : latest(streamWrites ? streamWriteData[lane] : arithmeticWriteData[lane]);
-            banks[bank][lane].write(inLane(address, lane), data);
+            if (wiping || streamWrites || isValid(arithmeticWriteData[lane].wget))
+               banks[bank][lane].write(inLane(address, lane), data);
          end
       endrule
    end
@@ -207,10 +209,11 @@ module mkPolyMemory(PolyMemory#(lanes));
 
       method responses = operands;
 
-      method Action write(Slot slot, Rows#(lanes) rows, Vector#(lanes, Coeff) data);
+      method Action write(Slot slot, Rows#(lanes) rows, Vector#(lanes, Maybe#(Coeff)) data);
          arithmeticWriteSlot.wset(slot);
          arithmeticWriteRows.wset(rows);
-         joinActions(zipWith(drive, arithmeticWriteData, data));
+         for (Integer lane = 0; lane < valueOf(lanes); lane = lane + 1)
+            if (data[lane] matches tagged Valid .value) arithmeticWriteData[lane].wset(value);
       endmethod
    endinterface
 

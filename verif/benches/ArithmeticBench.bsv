@@ -1,4 +1,4 @@
-// The arithmetic engine and the polynomial memory, at four and at eight lanes, against the reference.
+// The arithmetic engine and the polynomial memory against the reference, at four and eight lanes and both moduli.
 package ArithmeticBench;
 
 import BuildVector :: *;
@@ -9,11 +9,15 @@ import Vector :: *;
 import ArithmeticReference :: *;
 import ArithmeticRig :: *;
 import Isa :: *;
+import Moduli :: *;
 import Testing :: *;
 import Zq :: *;
 
 // The slots in use: several in banks 0 and 1, so that operands often share a bank.
 Vector#(8, Slot) slots = vec(0, 8, 56, 1, 33, 2, 19, 63);
+
+// ML-KEM has slots of its own, since its coefficients must be below its modulus.
+function Slot slotUnder(Modulus modulus, Slot slot) = modulus == Kem ? slot ^ 4 : slot;
 
 // An instruction, and for each width the cycles from its start to the next one's, or to its last write if it ends a
 // run. The memories are compared after each run.
@@ -31,9 +35,25 @@ function Case timed(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, UInt#(16) c
 
 function Case ending(Case c) = Case {instruction: c.instruction, cycles: c.cycles, endsRun: True};
 
-typedef 31 CaseCount;
+function Case under(Modulus modulus, Case c);
+   let i = c.instruction;
+   let own = slotUnder(modulus);
+   c.instruction = instruction(i.op, own(i.d), own(i.a), own(i.b), own(i.c), i.constant % qOf(modulus));
+   c.instruction.modulus = modulus;
+   return c;
+endfunction
+
+function Case kem(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, UInt#(16) compact, UInt#(16) fast) =
+   under(Kem, timed(op, d, a, b, c, compact, fast));
+
+typedef 58 CaseCount;
+Integer wipedCases = 2;
 
 Vector#(CaseCount, Case) cases = vec(
+   // A wipe cuts these short.
+   ending(timed(Ntt, 0, 8, 0, 0, 0, 0)),
+   ending(kem(Mac, 1, 0, 8, 56, 0, 0)),
+
    ending(timed(Ntt, 1, 0, 0, 0, 268, 145)),
    ending(timed(Intt, 2, 8, 0, 0, 268, 145)),
    ending(timed(Mul, 19, 0, 33, 0, 71, 39)),
@@ -72,7 +92,40 @@ Vector#(CaseCount, Case) cases = vec(
 
    // Independent transforms need no gap.
    timed(Ntt, 56, 56, 0, 0, 256, 133),
-   ending(timed(Ntt, 2, 0, 0, 0, 268, 145)));
+   ending(timed(Ntt, 2, 0, 0, 0, 268, 145)),
+
+   ending(kem(Ntt, 1, 0, 0, 0, 268, 145)),
+   ending(kem(Intt, 2, 8, 0, 0, 268, 145)),
+   ending(kem(Mul, 19, 0, 33, 0, 140, 76)),
+
+   // ML-KEM's products go through both columns, as transforms do. The constant 1 of an idle layer must come and go in
+   // time between two scalings.
+   kem(Mac, 19, 0, 1, 19, 128, 64),
+   kem(Msub, 2, 19, 1, 63, 133, 69),
+   kem(Scale, 8, 2, 0, 0, 64, 32),
+   kem(Intt, 56, 8, 0, 0, 256, 133),
+   kem(Ntt, 33, 33, 0, 0, 261, 138),
+   kem(ScaleAdd, 1, 33, 0, 63, 64, 32),
+   kem(Mul, 63, 1, 56, 0, 128, 73),
+   kem(Ntt, 0, 63, 0, 0, 256, 133),
+   kem(Msub, 19, 0, 0, 19, 128, 64),
+   ending(kem(Intt, 19, 19, 0, 0, 268, 145)),
+
+   // A product's step takes a cycle for each different slot of a bank, and one more.
+   kem(Mul, 1, 0, 8, 0, 192, 96),
+   kem(Mac, 2, 0, 8, 56, 256, 128),
+   kem(Msub, 33, 0, 1, 33, 197, 101),
+   kem(Sub, 8, 33, 1, 0, 128, 64),
+   ending(kem(Add, 0, 8, 2, 0, 71, 39)),
+
+   // A change of modulus waits for the last write.
+   timed(Mac, 19, 0, 1, 2, 72, 40),
+   kem(Mul, 19, 0, 1, 0, 141, 77),
+   timed(Ntt, 8, 8, 0, 0, 269, 146),
+   kem(Ntt, 8, 8, 0, 0, 269, 146),
+   timed(Add, 56, 1, 2, 0, 72, 40),
+   kem(Scale, 56, 1, 0, 0, 72, 40),
+   ending(timed(Sub, 33, 1, 2, 0, 71, 39)));
 
 Vector#(16, ArithmeticOp) randomOps =
    vec(Ntt, Intt, Mul, Mul, Mac, Mac, Mac, Msub, Msub, Msub, Add, Sub, Sub, Scale, ScaleAdd, ScaleAdd);
@@ -81,7 +134,7 @@ Vector#(16, ArithmeticOp) randomOps =
 function Case caseAt(UInt#(8) number) = cases[number];
 
 typedef 16 LongestRun;
-Integer randomCases = 3 * valueOf(LongestRun);
+Integer randomCases = 5 * valueOf(LongestRun);
 
 (* synthesize *)
 module mkArithmeticBench(Empty);
@@ -96,16 +149,18 @@ module mkArithmeticBench(Empty);
    Reg#(UInt#(5)) runLength <- mkReg(0);
    Vector#(2, Reg#(UInt#(5))) submitted <- replicateM(mkRegU);
    Reg#(UInt#(8)) nextCase <- mkReg(0);
-   Reg#(UInt#(8)) runNumber <- mkRegU;
    Reg#(Bool) runIsComplete <- mkRegU;
    Reg#(UInt#(16)) n <- mkRegU;
-   Bool wiped = runNumber == 0;
+   Bool wiped = nextCase <= fromInteger(wipedCases);
 
    // The multiplication hides that successive states are shifts of each other.
    Bit#(32) random = reverseBits(lfsr.value * 32'h9E3779B1) * 32'h85EBCA6B;
    Coeff randomCoeff = truncate(unpack(random) % UInt#(32)'(fromInteger(q)));
-   Slot slot = slots[n >> 8];
-   UInt#(8) index = truncate(n);
+
+   // The coefficients in use are numbered, Dilithium's first.
+   UInt#(16) coefficients = 2 * 8 * 256;
+   function Modulus modulusOf(UInt#(16) number) = number < coefficients / 2 ? Dilithium : Kem;
+   function Slot slotOf(UInt#(16) number) = slotUnder(modulusOf(number), slots[(number >> 8) % 8]);
 
    function Action append(Case c) = action
       run[runLength] <= c;
@@ -127,30 +182,34 @@ module mkArithmeticBench(Empty);
    endseq;
 
    Stmt fill = seq
-      for (n <= 0; n < 8 * 256; n <= n + 1) action
+      n <= 0;
+      while (n < coefficients) action
          Coeff value = case (random[31:29])
             0: 0;
-            1: fromInteger(q - 1);
-            default: randomCoeff;
+            1: (qOf(modulusOf(n)) - 1);
+            default: (randomCoeff % qOf(modulusOf(n)));
          endcase;
          lfsr.next;
-         reference.set(slot, index, value);
-         for (Integer r = 0; r < 2; r = r + 1) rigs[r].set(slot, index, value);
+         reference.set(slotOf(n), truncate(n), value);
+         for (Integer r = 0; r < 2; r = r + 1) rigs[r].set(slotOf(n), truncate(n), value);
+         n <= n + 1;
       endaction
    endseq;
 
+   // A response comes two cycles after its request.
    Stmt compare = seq
-      for (n <= 0; n < 8 * 256; n <= n + 1) seq
-         action
-            for (Integer r = 0; r < 2; r = r + 1) rigs[r].request(slot, index);
-         endaction
-         noAction;
-         action
-            let expected = tuple3(slot, index, wiped ? 0 : reference.get(slot, index));
+      n <= 0;
+      while (n < coefficients + 2) action
+         for (Integer r = 0; r < 2; r = r + 1) rigs[r].request(slotOf(n), truncate(n));
+         let slot = slotOf(n - 2);
+         UInt#(8) index = truncate(n - 2);
+         let expected = tuple3(slot, index, wiped ? 0 : reference.get(slot, index));
+         if (n >= 2) begin
             expectEqual("slot, index, value at four lanes", tuple3(slot, index, compact.response(index)), expected);
             expectEqual("slot, index, value at eight lanes", tuple3(slot, index, fast.response(index)), expected);
-         endaction
-      endseq
+         end
+         n <= n + 1;
+      endaction
    endseq;
 
    Stmt wipe = seq
@@ -167,20 +226,21 @@ module mkArithmeticBench(Empty);
    function Case randomCase;
       let i = instruction(randomOps[random[31:28]], slots[random[27:25]], slots[random[24:22]], slots[random[21:19]],
                           slots[random[18:16]], randomCoeff);
-      return Case {instruction: i, cycles: replicate(0), endsRun: runLength == fromInteger(valueOf(LongestRun) - 1)};
+      Bool isLast = runLength == fromInteger(valueOf(LongestRun) - 1);
+      // The modulus changes seldom, so that most instructions overlap.
+      return under(nextCase % 16 < 8 ? Dilithium : Kem, Case {instruction: i, cycles: replicate(0), endsRun: isLast});
    endfunction
 
-   // The first run is cut short by a wipe, the next ones come from `cases`, and the last ones are random.
+   // The first runs come from `cases`, and the last ones are random.
    mkAutoFSM(seq
-      for (runNumber <= 0; nextCase < fromInteger(valueOf(CaseCount) + randomCases); runNumber <= runNumber + 1) seq
+      while (nextCase < fromInteger(valueOf(CaseCount) + randomCases)) seq
          fill;
          runIsComplete <= False;
          while (!runIsComplete) action
-            let c = wiped ? ending(timed(Ntt, 0, 8, 0, 0, 0, 0))
-                  : nextCase < fromInteger(valueOf(CaseCount)) ? caseAt(nextCase) : randomCase;
+            let c = nextCase < fromInteger(valueOf(CaseCount)) ? caseAt(nextCase) : randomCase;
             append(c);
             runIsComplete <= c.endsRun;
-            if (!wiped) nextCase <= nextCase + 1;
+            nextCase <= nextCase + 1;
             lfsr.next;
          endaction
          launch;

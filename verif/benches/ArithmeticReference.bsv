@@ -1,5 +1,5 @@
-// The arithmetic instructions as they are defined, one at a time and with no butterflies: a transform evaluates a
-// polynomial at 256 points by Horner's rule.
+// The arithmetic instructions as FIPS 204 and FIPS 203 define them, one at a time and with no butterflies: a transform
+// evaluates a polynomial at 256 points by Horner's rule, or for ML-KEM its even and its odd half at 128 points each.
 package ArithmeticReference;
 
 export Reference(..), mkReference;
@@ -8,6 +8,7 @@ import RegFile :: *;
 import Vector :: *;
 
 import Isa :: *;
+import Moduli :: *;
 import Zq :: *;
 
 // All methods wait until the last instruction is done.
@@ -17,24 +18,20 @@ interface Reference;
    method Action execute(ArithmeticInstruction i);
 endinterface
 
-function Coeff reduce(UInt#(64) x) = truncate(x % fromInteger(q));
-function Coeff times(Coeff x, Coeff y) = reduce(extend(x) * extend(y));
-function Coeff plus(Coeff x, Coeff y) = reduce(extend(x) + extend(y));
-function Coeff minus(Coeff x, Coeff y) = reduce(extend(x) + fromInteger(q) - extend(y));
+function Coeff reduce(Modulus modulus, UInt#(64) x) = truncate(x % extend(qOf(modulus)));
 
-function UInt#(8) reversed(UInt#(8) x) = unpack(reverseBits(pack(x)));
+function UInt#(n) reversed(UInt#(n) x) = unpack(reverseBits(pack(x)));
 
-function Coeff zetaTo(UInt#(9) exponent);
+(* noinline *)
+function Coeff zetaTo(Modulus modulus, UInt#(9) exponent);
    Coeff result = 1;
-   Integer square = 1753;
+   Coeff square = modulus == Kem ? 17 : 1753;
    for (Integer i = 0; i < 9; i = i + 1) begin
-      result = times(result, pack(exponent)[i] == 1 ? fromInteger(square) : 1);
-      square = mod(square * square, q);
+      result = reduce(modulus, extend(result) * extend(pack(exponent)[i] == 1 ? square : 1));
+      square = reduce(modulus, extend(square) * extend(square));
    end
    return result;
 endfunction
-
-Coeff inverseOf256 = fromInteger(q - div(q - 1, 256));
 
 typedef enum {Idle, Gather, Begin, Evaluate, Finish, Store} Phase deriving (Bits, Eq);
 
@@ -47,41 +44,65 @@ module mkReference(Reference);
    Reg#(Phase) phase <- mkReg(Idle);
    Reg#(ArithmeticInstruction) i <- mkRegU;
    Reg#(UInt#(8)) index <- mkReg(0);
-   Reg#(UInt#(4)) word <- mkReg(0);
+   Reg#(UInt#(4)) word <- mkRegU;
    Reg#(Coeff) point <- mkRegU;
    Reg#(Coeff) sum <- mkRegU;
+   Reg#(Coeff) partnerInA <- mkRegU;
+   Reg#(Coeff) partnerInB <- mkRegU;
 
+   Bool kem = i.modulus == Kem;
+   function Coeff times(Coeff x, Coeff y) = reduce(i.modulus, extend(x) * extend(y));
+   function Coeff plus(Coeff x, Coeff y) = reduce(i.modulus, extend(x) + extend(y));
+   function Coeff minus(Coeff x, Coeff y) = plus(x, qOf(i.modulus) - y);
    function Coeff at(Slot slot) = slots.sub(tuple2(slot, index));
 
-   // NTT(a)[n] = a(zeta^(2 reversed(n) + 1)), and so a[n] = zeta^-n / 256 * sum of NTT(a)[reversed(k)] zeta^(-2nk).
+   // With N points, NTT(a)[n] = a(zeta^(2 reversed(n) + 1)), and so
+   // a[n] = zeta^-n / N * sum of NTT(a)[reversed(k)] zeta^(-2nk).
+   UInt#(7) pair = truncate(index >> 1);
+   Bool isOdd = index % 2 == 1;
+   UInt#(9) n = kem ? extend(pair) : extend(index);
+   UInt#(9) reversedN = kem ? extend(reversed(pair)) : extend(reversed(index));
+   Coeff inverseOfN = kem ? fromInteger(kemQ - div(kemQ - 1, 128)) : fromInteger(q - div(q - 1, 256));
+
+   // ML-KEM's even terms come first, and its odd ones in the last eight words.
    rule gather (phase == Gather);
       UInt#(4) address = truncate(index >> 4);
-      let term = slots.sub(tuple2(i.a, i.op == Ntt ? 255 - index : reversed(255 - index)));
-      terms.upd(address, shiftInAtN(terms.sub(address), term));
+      UInt#(7) kemDegree = truncate(255 - index);
+      UInt#(8) source = kem ? 2 * extend(i.op == Ntt ? kemDegree : reversed(kemDegree)) + (index >> 7)
+                            : (i.op == Ntt ? 255 - index : reversed(255 - index));
+      terms.upd(address, shiftInAtN(terms.sub(address), slots.sub(tuple2(i.a, source))));
       index <= index + 1;
       if (index == 255) phase <= Begin;
    endrule
 
+   // For a product, the point is the pair's gamma.
    rule choosePoint (phase == Begin);
-      point <= zetaTo(i.op == Ntt ? 2 * extend(reversed(index)) + 1 : 0 - 2 * extend(index));
+      point <= zetaTo(i.modulus, i.op == Intt ? 0 - 2 * n : 2 * reversedN + 1);
       sum <= 0;
+      word <= kem && isOdd ? 8 : 0;
+      partnerInA <= slots.sub(tuple2(i.a, index ^ 1));
+      partnerInB <= slots.sub(tuple2(i.b, index ^ 1));
       phase <= i.op == Ntt || i.op == Intt ? Evaluate : Finish;
    endrule
 
    rule evaluate (phase == Evaluate);
-      function Coeff horner(Coeff higher, Coeff term) = reduce(extend(higher) * extend(point) + extend(term));
+      function Coeff horner(Coeff higher, Coeff term) =
+         reduce(i.modulus, extend(higher) * extend(point) + extend(term));
       sum <= foldl(horner, sum, terms.sub(word));
       word <= word + 1;
-      if (word == 15) phase <= Finish;
+      if (word == 15 || (kem && word == 7)) phase <= Finish;
    endrule
 
    rule finish (phase == Finish);
+      let product = !kem ? times(at(i.a), at(i.b))
+                  : isOdd ? plus(times(partnerInA, at(i.b)), times(at(i.a), partnerInB))
+                  : plus(times(at(i.a), at(i.b)), times(times(partnerInA, partnerInB), point));
       result.upd(index, case (i.op)
          Ntt: sum;
-         Intt: times(times(sum, inverseOf256), zetaTo(0 - extend(index)));
-         Mul: times(at(i.a), at(i.b));
-         Mac: plus(at(i.c), times(at(i.a), at(i.b)));
-         Msub: minus(at(i.c), times(at(i.a), at(i.b)));
+         Intt: times(times(sum, inverseOfN), zetaTo(i.modulus, 0 - n));
+         Mul: product;
+         Mac: plus(at(i.c), product);
+         Msub: minus(at(i.c), product);
          Add: plus(at(i.a), at(i.b));
          Sub: minus(at(i.a), at(i.b));
          Scale: times(at(i.a), i.constant);
@@ -97,8 +118,8 @@ module mkReference(Reference);
       if (index == 255) phase <= Idle;
    endrule
 
-   method Action set(Slot slot, UInt#(8) n, Coeff value) if (phase == Idle) = slots.upd(tuple2(slot, n), value);
-   method Coeff get(Slot slot, UInt#(8) n) if (phase == Idle) = slots.sub(tuple2(slot, n));
+   method Action set(Slot slot, UInt#(8) k, Coeff value) if (phase == Idle) = slots.upd(tuple2(slot, k), value);
+   method Coeff get(Slot slot, UInt#(8) k) if (phase == Idle) = slots.sub(tuple2(slot, k));
 
    method Action execute(ArithmeticInstruction next) if (phase == Idle);
       i <= next;

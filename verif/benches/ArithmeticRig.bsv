@@ -41,7 +41,7 @@ module mkRig#(PolyMemory#(lanes) memory)(Rig);
 
          method responses = memory.arithmetic.responses;
 
-         method Action write(Slot slot, Rows#(lanes) rows, Vector#(lanes, Coeff) data);
+         method Action write(Slot slot, Rows#(lanes) rows, Vector#(lanes, Maybe#(Coeff)) data);
             slotWritten.wset(slot);
             memory.arithmetic.write(slot, rows, data);
          endmethod

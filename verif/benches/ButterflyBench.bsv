@@ -1,4 +1,5 @@
-// The butterfly in every mode, the multiplier's reduction and the functions of Zq, against wide plain arithmetic.
+// The butterfly in every mode and under both moduli, the multiplier's reductions and the narrow adder, against wide
+// plain arithmetic.
 package ButterflyBench;
 
 import BuildVector :: *;
@@ -6,88 +7,128 @@ import Vector :: *;
 
 import Butterfly :: *;
 import DelayLine :: *;
+import Isa :: *;
+import Modular :: *;
+import Moduli :: *;
 import Multiplier :: *;
 import Testing :: *;
 import Zq :: *;
 
 // Values at which a carry, a Booth digit or a correction changes.
-Vector#(16, Coeff) edges = map(fromInteger, vec(
+Vector#(16, Coeff) dilithiumEdges = map(fromInteger, vec(
    0, 1, 2, 31, 32, 63, 2 ** 13 - 1, 2 ** 13, 2 ** 22 - 1, 2 ** 22,
    div(q - 1, 2), div(q + 1, 2), q - 2 ** 13, q - 33, q - 2, q - 1));
+Vector#(16, Coeff) kemEdges = map(fromInteger, vec(
+   0, 1, 2, 31, 32, 63, 255, 256, 2 ** 11 - 1, 2 ** 11,
+   div(kemQ - 1, 2), div(kemQ + 1, 2), 2 ** 12 - kemQ, kemQ - 33, kemQ - 2, kemQ - 1));
 
+// For each modulus.
 Integer edgeCases = 4 * 16 ** 3;
-Integer allCases = 200_000;
-
-UInt#(64) wideQ = fromInteger(q);
+Integer cases = 2 ** 17;
 
 function UInt#(64) wide(Coeff x) = extend(x);
-function Coeff reduce(UInt#(64) x) = truncate(x % wideQ);
-function Coeff half(Coeff x) = reduce(wide(x) * fromInteger(div(q + 1, 2)));
+function Coeff reduce(Modulus modulus, UInt#(64) x) = truncate(x % wide(qOf(modulus)));
 
 typedef struct {
    ButterflyMode mode;
    Coeff x;
    Coeff y;
    Coeff w;
+   KemCoeff lateX;
 } Operands deriving (Bits, FShow);
 
-function Action checkButterfly(Operands o, Coeff top, Coeff bottom) = action
-   let product = wide(reduce(wide(o.w) * wide(o.y)));
-   match {.expectedTop, .expectedBottom} = case (o.mode)
-      MultiplyOnly: tuple2(reduce(wideQ - product), reduce(product));
-      CooleyTukey: tuple2(reduce(wide(o.x) + wideQ - product), reduce(wide(o.x) + product));
-      GentlemanSande:
-         tuple2(half(reduce(wide(o.x) + wide(o.y))), reduce(wide(o.w) * (wide(o.y) + wideQ - wide(o.x))));
+function Action checkButterfly(Modulus modulus, Operands o, Coeff top, Coeff bottom) = action
+   let prime = wide(qOf(modulus));
+   let x = case (o.mode.xSource)
+      GivenX: wide(o.x);
+      LateX: extend(o.lateX);
+      ZeroX: 0;
    endcase;
+   let y = wide(o.y);
+   let w = wide(o.w);
+   let minus = x + w * (prime - y);
+   match {.wideTop, .wideBottom} = case (o.mode.shape)
+      CooleyTukey: tuple2(minus, x + w * y);
+      GentlemanSande: tuple2((x + y) * ((prime + 1) / 2), w * (y + prime - x));
+      SideBySide: tuple2(x, w * y);
+      TopOnly: tuple2(minus, w * y);
+   endcase;
+   let expectedTop = reduce(modulus, wideTop);
+   let expectedBottom = reduce(modulus, wideBottom);
    if (top != expectedTop || bottom != expectedBottom)
       fail(fshow(o) + $format(" gave %0d and %0d, expected %0d and %0d", top, bottom, expectedTop, expectedBottom));
 endaction;
 
-function Action checkZq(Coeff x, Coeff y) = action
-   expectEqual("addMod", addMod(x, y), reduce(wide(x) + wide(y)));
-   expectEqual("subMod", subMod(x, y), reduce(wide(x) + wideQ - wide(y)));
-   expectEqual("negateMod", negateMod(x), reduce(wideQ - wide(x)));
-   expectEqual("halveMod", halveMod(x), half(x));
+function Action checkNarrowAdder(Coeff x, Coeff y) = action
+   expectEqual("sum", extend(addOrSubKem(False, truncate(x), truncate(y))), reduce(Kem, wide(x) + wide(y)));
+   expectEqual("difference", extend(addOrSubKem(True, truncate(x), truncate(y))),
+               reduce(Kem, wide(x) + fromInteger(kemQ) - wide(y)));
 endaction;
 
 // The estimate is most at risk next to a multiple of q, with `near` as far from the product as it may be.
-function Action checkReduction(Coeff multiple, Bool justBelow, Bool nearIsAbove) = action
-   UInt#(64) p = wide(multiple) * wideQ + (justBelow ? wideQ - 1 : 0);
+function Action checkDilithiumReduction(Coeff multiple, Bool justBelow, Bool nearIsAbove) = action
+   UInt#(64) p = wide(multiple) * fromInteger(q) + (justBelow ? fromInteger(q - 1) : 0);
    UInt#(64) near = nearIsAbove ? p + (1 << 28) : p - min(p, 1 << 28);
-   if (p <= (wideQ - 1) * (wideQ - 1)) begin
+   if (p <= fromInteger((q - 1) ** 2)) begin
       let quotient = quotientEstimate(truncate(pack(p)), truncate(pack(near)));
-      expectEqual("remainder", remainder(truncate(pack(p)), quotient), reduce(p));
+      expectEqual("remainder", addQIfNegative(Dilithium, remainder(truncate(pack(p)), quotient)), reduce(Dilithium, p));
    end
+endaction;
+
+function Action checkKemReduction(Bit#(24) p) = action
+   let r = kemRemainder(p, kemFirstFold(p));
+   expectEqual("product and its residue", tuple2(p, addQIfNegative(Kem, extend(r))),
+               tuple2(p, reduce(Kem, unpack(extend(p)))));
 endaction;
 
 (* synthesize *)
 module mkButterflyBench(Empty);
    Butterfly butterfly <- mkButterfly;
    DelayLine#(Operands) inFlight <- mkDelayLine(butterflyLatency);
-   Reg#(UInt#(32)) count <- mkReg(0);
-   Vector#(3, Reg#(UInt#(64))) generators <- mapM(mkReg, vec(1, 2, 3));
+   DelayLine#(KemCoeff) lateX <- mkDelayLine(lateXDelay);
+   Reg#(UInt#(32)) total <- mkReg(0);
+   Vector#(4, Reg#(UInt#(64))) generators <- mapM(mkReg, vec(1, 2, 3, 4));
 
-   rule check (count < fromInteger(allCases));
-      Vector#(3, Coeff) values = newVector;
-      for (Integer i = 0; i < 3; i = i + 1) begin
+   Modulus modulus = total < fromInteger(cases) ? Dilithium : Kem;
+   let count = total % fromInteger(cases);
+
+   rule check (total < fromInteger(2 * cases));
+      Bool atEdges = count < fromInteger(edgeCases);
+      let edges = modulus == Kem ? kemEdges : dilithiumEdges;
+      Vector#(4, Coeff) values = newVector;
+      for (Integer i = 0; i < 4; i = i + 1) begin
          generators[i] <= generators[i] * 6364136223846793005 + 1442695040888963407;
-         values[i] = count < fromInteger(edgeCases) ? edges[(count >> (2 + 4 * i)) % 16] : reduce(generators[i] >> 24);
+         values[i] = atEdges && i < 3 ? edges[(count >> (2 + 4 * i)) % 16] : reduce(modulus, generators[i] >> 24);
       end
-      let mode = case (count % 4)
-         0: MultiplyOnly;
-         1: GentlemanSande;
-         default: CooleyTukey;
+      let source = case (generators[3] >> 62)
+         0: ZeroX;
+         1: LateX;
+         default: GivenX;
       endcase;
-      butterfly.step(mode, values[0], values[1], values[2]);
-      inFlight.shift(Operands {mode: mode, x: values[0], y: values[1], w: values[2]});
-      count <= count + 1;
+      let mode = case (count % 4)
+         0: butterflyMode(GentlemanSande, GivenX);
+         1: butterflyMode(CooleyTukey, GivenX);
+         2: butterflyMode(CooleyTukey, source);
+         3: butterflyMode(pack(generators[3])[61] == 1 ? SideBySide : TopOnly, source);
+      endcase;
+      let o = Operands {mode: mode, x: values[0], y: values[1], w: values[2], lateX: truncate(values[3])};
+      butterfly.step(modulus, o.mode, o.x, o.y, o.w, lateX.out);
+      lateX.shift(o.lateX);
+      inFlight.shift(o);
+      total <= total + 1;
 
-      if (count >= fromInteger(butterflyLatency)) checkButterfly(inFlight.out, butterfly.top, butterfly.bottom);
-      checkZq(values[0], values[1]);
-      checkReduction(values[2], pack(count)[0] == 1, pack(count)[1] == 1);
+      if (count >= fromInteger(butterflyLatency))
+         checkButterfly(modulus, inFlight.out, butterfly.top, butterfly.bottom);
+      if (modulus == Kem) checkNarrowAdder(o.x, o.y);
+      else checkDilithiumReduction(o.w, pack(count)[0] == 1, pack(count)[1] == 1);
+
+      // The low nine bits of a product reach the folds' tables only as a carry. So take every value of the others,
+      // with the least, the greatest and some random values of those.
+      Bit#(9) low = total >> 15 == 0 ? 0 : total >> 15 == 1 ? '1 : pack(generators[3])[48:40];
+      checkKemReduction({pack(total)[14:0], low});
    endrule
 
-   rule finish (count == fromInteger(allCases));
+   rule finish (total == fromInteger(2 * cases));
       pass;
    endrule
 endmodule

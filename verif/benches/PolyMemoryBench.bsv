@@ -1,6 +1,6 @@
 // The polynomial memory with all its ports busy at once, on every slot, and its wipe.
 //
-// ArithmeticBench covers the rows of transforms, and eight lanes.
+// ArithmeticBench covers the rows of transforms, writes to some of the lanes, and eight lanes.
 package PolyMemoryBench;
 
 import Vector :: *;
@@ -40,7 +40,7 @@ module mkPolyMemoryBench(Empty);
    rule fill (phase == Fill);
       Slot even = slot << 1;
       memory.stream.write.write(even, row, pattern(even, row));
-      memory.arithmetic.write(even + 1, wholeRow(~row), skew(skewOf(~row), pattern(even + 1, ~row)));
+      memory.arithmetic.write(even + 1, wholeRow(~row), map(tagged Valid, skew(skewOf(~row), pattern(even + 1, ~row))));
       countTo(2047, Read);
    endrule
 
