@@ -1,7 +1,7 @@
 """Control flow, refusals and faults on the core, against the model."""
 
 import pytest
-from trial import HASHES, SINGLE, Q, Trial
+from trial import HASHES, KEM_Q, SINGLE, Q, Trial
 
 from sabrium_compiler import isa
 from sabrium_compiler.model import Fault, FaultCode
@@ -147,6 +147,9 @@ BEGIN, HASH = op("begin", hash=HASHES["shake128"]), op("hash", hash=HASHES["shak
 UNIFORM = op("sample.uniform", store=1, sponge=1, in_bits=24)
 FROM_SPONGE = op("unpack", store=1, sponge=1, in_bits=4)
 ARITHMETIC_CONSTANT = op("scale", constant=1) ^ op("scale")
+KEM = isa.ENUMS["Modulus"].index("kem")
+COEFFICIENT_KEM = op("zero", modulus=KEM) ^ op("zero")
+ONLY_DILITHIUM = ("sample.eta", "sample.ball", "power2round", "decompose", "makehint", "usehint")
 
 # In each of these the last word faults.
 FAULTS = {
@@ -156,8 +159,15 @@ FAULTS = {
         "unknown-format": [5 << 5 | 1],
         "unknown-operation": [op("halt") | 31],
         "high-bit": [op("attempt") | 1 << 95],
-        "reserved-modulus": [op("ntt") | 3 << 32],
+        "modulus-2": [op("ntt") | 2 << 32],
+        "modulus-3": [op("ntt") | 3 << 32],
+        "coefficient-modulus-2": [op("zero") | 2 * COEFFICIENT_KEM],
+        "after-the-last-operation": [op("decompress", modulus=KEM) + 1],
         "constant-q": [op("scale") + Q * ARITHMETIC_CONSTANT],
+        "constant-3329": [op("scale", modulus=KEM) + KEM_Q * ARITHMETIC_CONSTANT],
+        "constant-4096": [op("scale.add", modulus=KEM) + 4096 * ARITHMETIC_CONSTANT],
+        **{f"{name}-under-3329": [op(name) | COEFFICIENT_KEM] for name in ONLY_DILITHIUM},
+        **{f"{name}-under-8380417": [op(name, modulus=KEM) ^ COEFFICIENT_KEM] for name in ("compress", "decompress")},
     },
     FaultCode.OUT_OF_RANGE: {
         "copy-source": [op("copy", source=END - 7, length=8)],
@@ -168,6 +178,8 @@ FAULTS = {
         "squeeze": [HASH, op("squeeze", target=END - 31, length=32)],
         "unpack": [op("unpack", store=1, source=END // 8 - 3, in_bits=1)],
         "pack": [op("pack", combine=SINGLE, target=END // 8 - 91, out_bits=23)],
+        "compress": [op("compress", modulus=KEM, combine=SINGLE, target=END // 8 - 43, out_bits=11)],
+        "decompress": [op("decompress", modulus=KEM, store=1, source=END // 8 - 43, in_bits=11)],
         "hint-list": [op("hint.encode", list=END - 83, rows=4, omega=80)],
         "hint-bitmap": [op("hint.decode", bitmap=END // 8 - 15, rows=4, omega=80)],
     },

@@ -10,19 +10,37 @@ import pytest
 
 import sabrium
 from sabrium_compiler import Buffer, Direction, EncodingError, Image, isa, model
+from sabrium_compiler._description import OPERATIONS
 from sabrium_compiler.model._ring import pack_fields, unpack_fields
 from verif.operations import difference
 
-Q = isa.MACHINE.q
+Q, KEM_Q = isa.MODULI["dilithium"], isa.MODULI["kem"]
 HALF = Q // 2
 GAMMA2 = ((Q - 1) // 88, (Q - 1) // 32)  # by the field `shift`
 W1_BITS = (6, 4)
 HASHES = {name: code for code, name in enumerate(isa.ENUMS["HashFunction"])}
 SINGLE, SUM, DIFFERENCE = 1, 2, 3
 
+under_each_modulus = pytest.mark.parametrize("q", isa.MODULI.values(), ids=isa.MODULI.keys())
+
+# The widest field that each instruction unpacks.
+UNPACKS = {
+    Q: {"unpack": 22, "unpack.signed": 23, "unpack.offset": 22},
+    KEM_Q: {"unpack": 12, "unpack.signed": 12, "unpack.offset": 11},
+}
+
 _COEFFICIENT_BITS = 23
+_MODULUS_CODES = {q: code for code, q in enumerate(isa.MODULI.values())}
 _GUARD_BYTES = 8
 _SHOWN = 6
+
+
+def has_modulus(mnemonic):
+    return any(field.name == "modulus" for field in OPERATIONS[mnemonic].format.fields)
+
+
+def edges_of(q):
+    return 0, 1, 2, q - 1, q // 2, q // 2 + 1
 
 
 @dataclass(frozen=True)
@@ -31,21 +49,23 @@ class Region:
     address: int
     length: int
     bits: int  # of each field, or 0 for plain bytes
-    signed: bool
     writer: int  # the address of the first instruction after the region was declared
 
     def of(self, memory):
         return memory[self.address : self.address + self.length]
 
     def fields(self, memory):
-        sign = self.signed << (self.bits - 1)
-        return [(field ^ sign) - sign for field in unpack_fields(self.of(memory), self.bits)]
+        return unpack_fields(self.of(memory), self.bits)
 
 
 class Trial:
-    """A program and its byte memory. Random bytes fill all the rest, so a stray write shows."""
+    """A program and its byte memory. Random bytes fill all the rest, so a stray write shows.
 
-    def __init__(self, seed=0):
+    `q` is the modulus of the instructions that follow, and may be changed at any point.
+    """
+
+    def __init__(self, seed=0, q=Q):
+        self.q = q
         self.random = Random(str(seed))
         self.words = []
         self.message = None
@@ -56,6 +76,8 @@ class Trial:
 
     def emit(self, mnemonic, **fields):
         """Append an instruction and return its address."""
+        if has_modulus(mnemonic):
+            fields = {"modulus": _MODULUS_CODES[self.q], **fields}
         self.words.append(isa.encode(mnemonic, **fields))
         return len(self.words) - 1
 
@@ -63,13 +85,13 @@ class Trial:
         """Append a jump, branch, call or loop."""
         return self.emit(mnemonic, value=(target - len(self.words)) % 2**16, **fields)
 
-    def data(self, name, content, *, offset=0, bits=0, signed=False):
+    def data(self, name, content, *, offset=0, bits=0):
         """Place bytes at `offset` past a word boundary, and return their address."""
         self._memory += self.random.randbytes(offset)
         address = len(self._memory)
         self._memory += content
         self._memory += self.random.randbytes(-len(self._memory) % 8 + _GUARD_BYTES)
-        self._regions.append(Region(name, address, len(content), bits, signed, len(self.words)))
+        self._regions.append(Region(name, address, len(content), bits, len(self.words)))
         return address
 
     def space(self, name, length, **layout):
@@ -79,27 +101,42 @@ class Trial:
         """Place 256 fields, and return their address as a Coefficient instruction takes it."""
         return self.data(name, pack_fields(values, bits), bits=bits) // 8
 
-    def packed_space(self, name, bits, signed=False):
-        return self.space(name, 32 * bits, bits=bits, signed=signed) // 8 if bits else 0
+    def packed_space(self, name, bits):
+        return self.space(name, 32 * bits, bits=bits) // 8 if bits else 0
 
     def ignore(self, address, length):
         self._unspecified.append(slice(address, address + length))
 
-    def polynomial(self, edges=(0, 1, -1, HALF, -HALF), low=0, high=Q):
+    def polynomial(self, edges=None, low=0, high=None):
         """256 values: as many of the edges as fit, and random ones, in a random order."""
-        values = [*edges, *(self.random.randrange(low, high) for _ in range(256))][:256]
+        edges = edges_of(self.q) if edges is None else edges
+        values = [*edges, *(self.random.randrange(low, high or self.q) for _ in range(256))][:256]
         self.random.shuffle(values)
         return values
 
     def load(self, slot, coefficients):
-        centred = [(value + HALF) % Q - HALF for value in coefficients]
-        source = self.packed(f"the input for slot {slot}", centred, _COEFFICIENT_BITS)
-        self.emit("unpack.signed", d=slot, store=1, source=source, in_bits=_COEFFICIENT_BITS)
+        half, bits = self.q // 2, self.q.bit_length()
+        centred = [(value + half) % self.q - half for value in coefficients]
+        source = self.packed(f"the input for slot {slot}", centred, bits)
+        self.emit("unpack.signed", d=slot, store=1, source=source, in_bits=bits)
 
     def show_slot(self, slot, name=""):
-        target = self.packed_space(f"slot {slot} {name}".strip(), _COEFFICIENT_BITS, signed=True)
-        self.emit("pack.signed", a=slot, combine=SINGLE, target=target, out_bits=_COEFFICIENT_BITS)
+        """Store all bits of a slot, not centred, so that a coefficient which is not fully reduced shows."""
+        target = self.packed_space(f"slot {slot} {name}".strip(), _COEFFICIENT_BITS)
+        self.emit("pack", a=slot, combine=SINGLE, target=target, out_bits=_COEFFICIENT_BITS)
         return 8 * target
+
+    def on_x(self, mnemonic, out_bits=0, store=0, **fields):
+        """Apply a Coefficient instruction to slot 1, and show what it writes."""
+        name = f"from {mnemonic} to {out_bits} bits {fields}"
+        target = self.packed_space(f"the bytes {name}", out_bits)
+        fields = {"a": 1, "combine": SINGLE, "d": 2 * store} | fields
+        self.emit(mnemonic, target=target, out_bits=out_bits, store=store, **fields)
+        if store:
+            self.show_slot(fields["d"], name)
+
+    def open_sponge(self, function):
+        self.emit("hash", hash=HASHES[function], source=self.space("a seed", 32), length=32)
 
     def show_flag(self, flag, name=""):
         """Store a flag as a byte and clear it. Returns the byte's address."""
