@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 import sabrium
 
-KEM_OPERATIONS = ("keygen", "encaps", "decaps")
-SIGNATURE_OPERATIONS = ("keygen", "sign", "verify")
-
 Inputs = Mapping[str, bytes]
 Results = Mapping[str, bytes | bool]
 Performer = Callable[[str, str, Inputs], Results]  # (scheme, operation, inputs)
@@ -40,7 +37,7 @@ def is_kem(scheme: str) -> bool:
 
 
 def operations_of(scheme: str) -> tuple[str, ...]:
-    return KEM_OPERATIONS if is_kem(scheme) else SIGNATURE_OPERATIONS
+    return ("keygen", "encaps", "decaps") if is_kem(scheme) else ("keygen", "sign", "verify")
 
 
 OPERATIONS = tuple((scheme, operation) for scheme in sabrium.SCHEMES for operation in operations_of(scheme))
