@@ -212,236 +212,248 @@ module mkCompactLanes(CLK,
 
   // remaining internal signals
   reg [24 : 0] addend__h11943,
-	       addend__h26759,
-	       addend__h41322,
-	       addend__h55885,
+	       addend__h26783,
+	       addend__h41370,
+	       addend__h55957,
 	       base__h11942,
-	       base__h26758,
-	       base__h41321,
-	       base__h55884;
+	       base__h26782,
+	       base__h41369,
+	       base__h55956;
   reg [23 : 0] minuend__h10480,
-	       minuend__h25325,
-	       minuend__h39888,
-	       minuend__h54451,
-	       right__h24740,
-	       right__h39303,
-	       right__h53866,
+	       minuend__h25349,
+	       minuend__h39936,
+	       minuend__h54523,
+	       right__h24764,
+	       right__h39351,
+	       right__h53938,
 	       right__h9733,
-	       subtrahend__h19975,
-	       subtrahend__h34663,
-	       subtrahend__h49226,
-	       subtrahend__h63789;
+	       subtrahend__h19991,
+	       subtrahend__h34703,
+	       subtrahend__h49290,
+	       subtrahend__h63877;
   reg [22 : 0] CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58,
-	       CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2,
-	       CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1,
-	       CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4,
-	       CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3,
-	       CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6,
-	       CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5,
-	       CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8,
-	       CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7,
-	       field__h24037,
-	       field__h38601,
-	       field__h53164,
-	       field__h67727;
-  reg [17 : 0] CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24,
-	       CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25,
-	       CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33,
-	       CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34,
-	       CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42,
-	       CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43,
-	       CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51,
-	       CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52;
-  reg [9 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016,
-	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276,
-	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478,
-	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756;
-  reg [5 : 0] CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22,
-	      CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23,
-	      CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31,
-	      CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32,
-	      CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40,
-	      CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41,
-	      CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49,
-	      CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50;
+	       CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
+	       CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
+	       CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
+	       CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
+	       CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
+	       CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
+	       CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
+	       CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
+	       field__h24061,
+	       field__h38649,
+	       field__h53236,
+	       field__h67823;
+  reg [17 : 0] CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24,
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25,
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33,
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34,
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42,
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43,
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51,
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52;
+  reg [9 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024,
+	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287,
+	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480,
+	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761;
+  reg [5 : 0] CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22,
+	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23,
+	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31,
+	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32,
+	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40,
+	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41,
+	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49,
+	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50;
   reg [3 : 0] CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59,
-	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13,
-	      CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14,
-	      CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15,
-	      CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16;
+	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5,
+	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7,
+	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6,
+	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
   reg [2 : 0] CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60;
   wire [53 : 0] _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252;
-  wire [25 : 0] base1321_CONCAT_0_MINUS_INV_addend1322_CONCAT_0b1__q35,
+  wire [25 : 0] base1369_CONCAT_0_MINUS_INV_addend1370_CONCAT_0b1__q35,
 		base1942_CONCAT_0_MINUS_INV_addend1943_CONCAT_0b1__q17,
-		base5884_CONCAT_0_MINUS_INV_addend5885_CONCAT_0b1__q44,
-		base6758_CONCAT_0_MINUS_INV_addend6759_CONCAT_0b1__q26;
-  wire [24 : 0] IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1124,
+		base5956_CONCAT_0_MINUS_INV_addend5957_CONCAT_0b1__q44,
+		base6782_CONCAT_0_MINUS_INV_addend6783_CONCAT_0b1__q26;
+  wire [24 : 0] IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1133,
 		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279,
 		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d604,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d864,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d607,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866,
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d870,
 		INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290;
-  wire [23 : 0] left__h24739,
-		left__h39302,
-		left__h53865,
+  wire [23 : 0] left__h24763,
+		left__h39350,
+		left__h53937,
 		left__h9732,
 		power__h8043,
-		putFields_fields_BITS_23_TO_0__q9,
-		putFields_fields_BITS_47_TO_24__q10,
-		putFields_fields_BITS_71_TO_48__q11,
-		putFields_fields_BITS_95_TO_72__q12,
-		subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61,
-		subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62,
+		putFields_fields_BITS_23_TO_0__q1,
+		putFields_fields_BITS_47_TO_24__q2,
+		putFields_fields_BITS_71_TO_48__q3,
+		putFields_fields_BITS_95_TO_72__q4,
+		subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62,
+		subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61,
 		subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63,
 		subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64,
-		x__h24746,
-		x__h39309,
-		x__h53872,
+		x__h24770,
+		x__h39357,
+		x__h53944,
 		x__h9739,
 		x_correction__h8052,
-		x_field__h24039,
-		x_field__h38603,
-		x_field__h53166,
-		x_field__h67729,
+		x_field__h24063,
+		x_field__h38651,
+		x_field__h53238,
+		x_field__h67825,
 		x_field__h6874,
 		x_field__h7206,
 		x_field__h7538,
 		x_field__h7870;
-  wire [22 : 0] IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287,
+  wire [22 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005,
+		IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268,
+		IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456,
+		IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742,
+		IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287,
 		x__h10292,
-		x__h20008,
-		x__h20029,
-		x__h34696,
-		x__h34717,
-		x__h49259,
-		x__h49280,
-		x__h63822,
-		x__h63843,
+		x__h11995,
+		x__h20024,
+		x__h20045,
+		x__h26835,
+		x__h34736,
+		x__h34757,
+		x__h41422,
+		x__h49323,
+		x__h49344,
+		x__h56009,
+		x__h63910,
+		x__h63931,
 		x__h8392,
-		xs_0_PLUS_4095__q54,
-		xs_1_PLUS_4095__q53,
+		xs_0_PLUS_4095__q53,
+		xs_1_PLUS_4095__q54,
 		xs_2_PLUS_4095__q55,
 		xs_3_PLUS_4095__q56;
-  wire [15 : 0] base1250_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38,
+  wire [15 : 0] base1298_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38,
 		base1871_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
-		base5813_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47,
-		base6687_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29,
-		eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37,
-		eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
+		base5885_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47,
+		base6711_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29,
+		eightTimes1087_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37,
+		eightTimes1087_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
 		eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
 		eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
-		eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
-		eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48,
-		eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28,
-		eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30;
+		eightTimes5674_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes5674_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48,
+		eightTimes6500_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28,
+		eightTimes6500_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30;
   wire [14 : 0] base__h11871,
-		base__h26687,
-		base__h41250,
-		base__h55813,
+		base__h26711,
+		base__h41298,
+		base__h55885,
 		eightTimes__h11651,
-		eightTimes__h26476,
-		eightTimes__h41039,
-		eightTimes__h55602;
+		eightTimes__h26500,
+		eightTimes__h41087,
+		eightTimes__h55674;
   wire [13 : 0] _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57,
 		x__h11704,
-		x__h26529,
-		x__h41092,
-		x__h55655;
-  wire [12 : 0] IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1065,
-		IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1325,
-		IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d540,
-		IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d805,
-		IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1062,
-		IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1322,
-		IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d537,
-		IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d802,
-		IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1059,
-		IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1319,
-		IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d534,
-		IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d799,
-		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1197,
+		x__h26553,
+		x__h41140,
+		x__h55727;
+  wire [12 : 0] IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1074,
+		IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1337,
+		IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d543,
+		IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d811,
+		IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1071,
+		IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1334,
+		IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d540,
+		IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d808,
+		IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1068,
+		IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1331,
+		IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d537,
+		IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d805,
+		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1206,
 		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384,
-		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d677,
-		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d937,
-		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1200,
+		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d680,
+		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d943,
+		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1209,
 		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387,
-		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d680,
-		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d940,
-		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1203,
+		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d683,
+		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d946,
+		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1212,
 		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390,
-		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d683,
-		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d943,
+		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d686,
+		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d949,
 		aligned__h10479,
-		aligned__h25324,
-		aligned__h39887,
-		aligned__h54450,
-		result__h19754,
-		result__h34567,
-		result__h49130,
-		result__h63693,
+		aligned__h25348,
+		aligned__h39935,
+		aligned__h54522,
+		result__h19770,
+		result__h34607,
+		result__h49194,
+		result__h63781,
 		side__h10482,
-		side__h25327,
-		side__h39890,
-		side__h54453,
-		x__h24126,
-		x__h24130,
-		x__h38690,
-		x__h38694,
-		x__h53253,
-		x__h53257,
-		x__h67816,
-		x__h67820,
+		side__h25351,
+		side__h39938,
+		side__h54525,
+		x__h24150,
+		x__h24154,
+		x__h38738,
+		x__h38742,
+		x__h53325,
+		x__h53329,
+		x__h67912,
+		x__h67916,
 		x_side__h10483,
-		x_side__h25328,
-		x_side__h39891,
-		x_side__h54454;
-  wire [11 : 0] IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1169,
+		x_side__h25352,
+		x_side__h39939,
+		x_side__h54526;
+  wire [11 : 0] IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1178,
 		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350,
-		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d649,
-		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d909,
-		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1166,
+		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d652,
+		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d915,
+		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1175,
 		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347,
-		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d646,
-		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d906,
+		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d649,
+		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d912,
 		x__h11408,
-		x__h26233,
-		x__h40796,
-		x__h55359;
-  wire [9 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1042,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1302,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d511,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d782,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__18_BITS_16_TO__ETC___d472,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__09_BITS_16_TO__ETC___d750,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__69_BITS_16_TO__ETC___d1010,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__229_BITS_16_TO_ETC___d1270;
+		x__h26257,
+		x__h40844,
+		x__h55431;
+  wire [9 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1051,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1314,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d514,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d788,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1018,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1281,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d474,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d755;
   wire [5 : 0] IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322,
-	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624,
-	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884,
-	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144,
-	       IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507,
-	       IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1007,
-	       IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1267,
-	       IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d469,
-	       IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d747,
+	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627,
+	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890,
+	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153,
+	       IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510,
+	       IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1015,
+	       IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1278,
+	       IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d471,
+	       IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d752,
 	       x__h11142,
-	       x__h24556,
-	       x__h39119,
-	       x__h53682,
-	       x__h68245;
+	       x__h20081,
+	       x__h24580,
+	       x__h34793,
+	       x__h39167,
+	       x__h49380,
+	       x__h53754,
+	       x__h63967,
+	       x__h68341;
   wire [4 : 0] x__h8468;
   wire [3 : 0] IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239,
 	       x__h10590,
 	       x__h11005,
-	       x__h25430,
-	       x__h25835,
-	       x__h39993,
-	       x__h40398,
-	       x__h54556,
-	       x__h54961;
+	       x__h25454,
+	       x__h25859,
+	       x__h40041,
+	       x__h40446,
+	       x__h54628,
+	       x__h55033;
   wire [2 : 0] x__h11015,
 	       x__h11030,
 	       x__h11042,
@@ -454,42 +466,42 @@ module mkCompactLanes(CLK,
 	       x__h11342,
 	       x__h11354,
 	       x__h11366,
-	       x__h25845,
-	       x__h25860,
-	       x__h25872,
+	       x__h25869,
 	       x__h25884,
 	       x__h25896,
 	       x__h25908,
-	       x__h26128,
-	       x__h26143,
-	       x__h26155,
+	       x__h25920,
+	       x__h25932,
+	       x__h26152,
 	       x__h26167,
 	       x__h26179,
 	       x__h26191,
-	       x__h40408,
-	       x__h40423,
-	       x__h40435,
-	       x__h40447,
-	       x__h40459,
+	       x__h26203,
+	       x__h26215,
+	       x__h40456,
 	       x__h40471,
-	       x__h40691,
-	       x__h40706,
-	       x__h40718,
-	       x__h40730,
-	       x__h40742,
+	       x__h40483,
+	       x__h40495,
+	       x__h40507,
+	       x__h40519,
+	       x__h40739,
 	       x__h40754,
-	       x__h54971,
-	       x__h54986,
-	       x__h54998,
-	       x__h55010,
-	       x__h55022,
-	       x__h55034,
-	       x__h55254,
-	       x__h55269,
-	       x__h55281,
-	       x__h55293,
-	       x__h55305,
-	       x__h55317,
+	       x__h40766,
+	       x__h40778,
+	       x__h40790,
+	       x__h40802,
+	       x__h55043,
+	       x__h55058,
+	       x__h55070,
+	       x__h55082,
+	       x__h55094,
+	       x__h55106,
+	       x__h55326,
+	       x__h55341,
+	       x__h55353,
+	       x__h55365,
+	       x__h55377,
+	       x__h55389,
 	       y__h11031,
 	       y__h11043,
 	       y__h11055,
@@ -500,52 +512,52 @@ module mkCompactLanes(CLK,
 	       y__h11343,
 	       y__h11355,
 	       y__h11367,
-	       y__h25861,
-	       y__h25873,
 	       y__h25885,
 	       y__h25897,
 	       y__h25909,
-	       y__h26144,
-	       y__h26156,
+	       y__h25921,
+	       y__h25933,
 	       y__h26168,
 	       y__h26180,
 	       y__h26192,
-	       y__h40424,
-	       y__h40436,
-	       y__h40448,
-	       y__h40460,
+	       y__h26204,
+	       y__h26216,
 	       y__h40472,
-	       y__h40707,
-	       y__h40719,
-	       y__h40731,
-	       y__h40743,
+	       y__h40484,
+	       y__h40496,
+	       y__h40508,
+	       y__h40520,
 	       y__h40755,
-	       y__h54987,
-	       y__h54999,
-	       y__h55011,
-	       y__h55023,
-	       y__h55035,
-	       y__h55270,
-	       y__h55282,
-	       y__h55294,
-	       y__h55306,
-	       y__h55318;
+	       y__h40767,
+	       y__h40779,
+	       y__h40791,
+	       y__h40803,
+	       y__h55059,
+	       y__h55071,
+	       y__h55083,
+	       y__h55095,
+	       y__h55107,
+	       y__h55342,
+	       y__h55354,
+	       y__h55366,
+	       y__h55378,
+	       y__h55390;
   wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18,
-	       putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27,
-	       putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36,
-	       putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45;
-  wire IF_subtracted_0_read__14_BIT_46_17_THEN_INV_su_ETC___d554,
-       IF_subtracted_1_read__85_BIT_46_88_THEN_INV_su_ETC___d815,
-       IF_subtracted_2_read__045_BIT_46_048_THEN_INV__ETC___d1075,
-       IF_subtracted_3_read__305_BIT_46_308_THEN_INV__ETC___d1335,
-       x__h15110,
-       x__h24291,
-       x__h29926,
-       x__h38854,
-       x__h44489,
-       x__h53417,
-       x__h59052,
-       x__h67980;
+	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27,
+	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36,
+	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45;
+  wire IF_subtracted_0_read__17_BIT_46_20_THEN_INV_su_ETC___d557,
+       IF_subtracted_1_read__91_BIT_46_94_THEN_INV_su_ETC___d821,
+       IF_subtracted_2_read__054_BIT_46_057_THEN_INV__ETC___d1084,
+       IF_subtracted_3_read__317_BIT_46_320_THEN_INV__ETC___d1347,
+       x__h15118,
+       x__h24315,
+       x__h29958,
+       x__h38902,
+       x__h44545,
+       x__h53489,
+       x__h59132,
+       x__h68076;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -586,55 +598,55 @@ module mkCompactLanes(CLK,
 	       _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252 } ;
   assign prepared_0_next$wget =
 	     { minuend__h10480,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480,
 	       x_side__h10483 } ;
   assign prepared_1_next$wget =
-	     { minuend__h25325,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756,
-	       x_side__h25328 } ;
+	     { minuend__h25349,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761,
+	       x_side__h25352 } ;
   assign prepared_2_next$wget =
-	     { minuend__h39888,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016,
-	       x_side__h39891 } ;
+	     { minuend__h39936,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024,
+	       x_side__h39939 } ;
   assign prepared_3_next$wget =
-	     { minuend__h54451,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276,
-	       x_side__h54454 } ;
+	     { minuend__h54523,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287,
+	       x_side__h54526 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[46:23] - subtrahend__h19975,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d511,
+	     { prepared_0[46:23] - subtrahend__h19991,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d514,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[46:23] - subtrahend__h34663,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d782,
+	     { prepared_1[46:23] - subtrahend__h34703,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d788,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[46:23] - subtrahend__h49226,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1042,
+	     { prepared_2[46:23] - subtrahend__h49290,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1051,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[46:23] - subtrahend__h63789,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1302,
+	     { prepared_3[46:23] - subtrahend__h63877,
+	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1314,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61[23:1],
-	       x_field__h24039,
-	       !IF_subtracted_0_read__14_BIT_46_17_THEN_INV_su_ETC___d554 ||
+	     { subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62[23:1],
+	       x_field__h24063,
+	       !IF_subtracted_0_read__17_BIT_46_20_THEN_INV_su_ETC___d557 ||
 	       setup[94:91] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62[23:1],
-	       x_field__h38603,
-	       !IF_subtracted_1_read__85_BIT_46_88_THEN_INV_su_ETC___d815 ||
+	     { subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61[23:1],
+	       x_field__h38651,
+	       !IF_subtracted_1_read__91_BIT_46_94_THEN_INV_su_ETC___d821 ||
 	       setup[94:91] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
 	     { subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63[23:1],
-	       x_field__h53166,
-	       !IF_subtracted_2_read__045_BIT_46_048_THEN_INV__ETC___d1075 ||
+	       x_field__h53238,
+	       !IF_subtracted_2_read__054_BIT_46_057_THEN_INV__ETC___d1084 ||
 	       setup[94:91] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
 	     { subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64[23:1],
-	       x_field__h67729,
-	       !IF_subtracted_3_read__305_BIT_46_308_THEN_INV__ETC___d1335 ||
+	       x_field__h67825,
+	       !IF_subtracted_3_read__317_BIT_46_320_THEN_INV__ETC___d1347 ||
 	       setup[94:91] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -725,15 +737,15 @@ module mkCompactLanes(CLK,
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h24746[22:0] ;
+  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h24770[22:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h39309[22:0] ;
+  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h39357[22:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h53872[22:0] ;
+  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h53944[22:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
@@ -743,50 +755,58 @@ module mkCompactLanes(CLK,
 		configure_instruction[26:23]) -
 	     configure_instruction[33:30] ;
   assign IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322 =
-	     putFields_fields_BITS_23_TO_0__q9[5:0] & ~x__h11142 ;
-  assign IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624 =
-	     putFields_fields_BITS_47_TO_24__q10[5:0] & ~x__h11142 ;
-  assign IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884 =
-	     putFields_fields_BITS_71_TO_48__q11[5:0] & ~x__h11142 ;
-  assign IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144 =
-	     putFields_fields_BITS_95_TO_72__q12[5:0] & ~x__h11142 ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1042 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11142 ;
+  assign IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11142 ;
+  assign IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11142 ;
+  assign IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11142 ;
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005 =
+	     (setup[94:91] == 4'd4) ? xs_2 : 23'd0 ;
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1051 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		  IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d1302 =
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268 =
+	     (setup[94:91] == 4'd4) ? xs_3 : 23'd0 ;
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1314 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		  IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d511 =
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456 =
+	     (setup[94:91] == 4'd4) ? xs_0 : 23'd0 ;
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d514 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		  IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_54_THE_ETC___d782 =
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742 =
+	     (setup[94:91] == 4'd4) ? xs_1 : 23'd0 ;
+  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d788 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		  IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120 =
-	     { left__h53865, setup[96:95] == 2'd3 } -
-	     { ~right__h53866, 1'b1 } ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1124 =
-	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120[24:1],
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129 =
+	     { left__h53937, setup[96:95] == 2'd3 } -
+	     { ~right__h53938, 1'b1 } ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1133 =
+	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
   assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279 =
@@ -795,193 +815,193 @@ module mkCompactLanes(CLK,
 	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600 =
-	     { left__h24739, setup[96:95] == 2'd3 } -
-	     { ~right__h24740, 1'b1 } ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d604 =
-	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600[24:1],
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603 =
+	     { left__h24763, setup[96:95] == 2'd3 } -
+	     { ~right__h24764, 1'b1 } ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d607 =
+	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860 =
-	     { left__h39302, setup[96:95] == 2'd3 } -
-	     { ~right__h39303, 1'b1 } ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d864 =
-	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860[24:1],
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866 =
+	     { left__h39350, setup[96:95] == 2'd3 } -
+	     { ~right__h39351, 1'b1 } ;
+  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d870 =
+	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
-  assign IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1065 =
+  assign IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1074 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1062[12:2] } :
-	       IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1062 ;
-  assign IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1325 =
+		 IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1071[12:2] } :
+	       IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1071 ;
+  assign IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1337 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1322[12:2] } :
-	       IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1322 ;
-  assign IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d540 =
+		 IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1334[12:2] } :
+	       IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1334 ;
+  assign IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d543 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d537[12:2] } :
-	       IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d537 ;
-  assign IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d805 =
+		 IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d540[12:2] } :
+	       IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d540 ;
+  assign IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d811 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d802[12:2] } :
-	       IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d802 ;
-  assign IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1062 =
+		 IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d808[12:2] } :
+	       IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d808 ;
+  assign IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1071 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1059[12:4] } :
-	       IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1059 ;
-  assign IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d1322 =
+		 IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1068[12:4] } :
+	       IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1068 ;
+  assign IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1334 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1319[12:4] } :
-	       IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1319 ;
-  assign IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d537 =
+		 IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1331[12:4] } :
+	       IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1331 ;
+  assign IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d540 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d534[12:4] } :
-	       IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d534 ;
-  assign IF_setup_read__61_BIT_2_27_THEN_0_CONCAT_IF_se_ETC___d802 =
+		 IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d537[12:4] } :
+	       IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d537 ;
+  assign IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d808 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d799[12:4] } :
-	       IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d799 ;
-  assign IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1059 =
-	     setup[3] ? { 8'd0, x__h53257[12:8] } : x__h53257 ;
-  assign IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d1319 =
-	     setup[3] ? { 8'd0, x__h67820[12:8] } : x__h67820 ;
-  assign IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d534 =
-	     setup[3] ? { 8'd0, x__h24130[12:8] } : x__h24130 ;
-  assign IF_setup_read__61_BIT_3_28_THEN_0_CONCAT_subtr_ETC___d799 =
-	     setup[3] ? { 8'd0, x__h38694[12:8] } : x__h38694 ;
-  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1197 =
+		 IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d805[12:4] } :
+	       IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d805 ;
+  assign IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1068 =
+	     setup[3] ? { 8'd0, x__h53329[12:8] } : x__h53329 ;
+  assign IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1331 =
+	     setup[3] ? { 8'd0, x__h67916[12:8] } : x__h67916 ;
+  assign IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d537 =
+	     setup[3] ? { 8'd0, x__h24154[12:8] } : x__h24154 ;
+  assign IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d805 =
+	     setup[3] ? { 8'd0, x__h38742[12:8] } : x__h38742 ;
+  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1206 =
 	     setup[4] ?
-	       { putFields_fields_BITS_95_TO_72__q12[11:0], 1'd0 } :
-	       putFields_fields_BITS_95_TO_72__q12[12:0] ;
+	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
+	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
   assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384 =
 	     setup[4] ?
-	       { putFields_fields_BITS_23_TO_0__q9[11:0], 1'd0 } :
-	       putFields_fields_BITS_23_TO_0__q9[12:0] ;
-  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d677 =
+	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
+	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
+  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d680 =
 	     setup[4] ?
-	       { putFields_fields_BITS_47_TO_24__q10[11:0], 1'd0 } :
-	       putFields_fields_BITS_47_TO_24__q10[12:0] ;
-  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d937 =
+	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
+	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
+  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d943 =
 	     setup[4] ?
-	       { putFields_fields_BITS_71_TO_48__q11[11:0], 1'd0 } :
-	       putFields_fields_BITS_71_TO_48__q11[12:0] ;
-  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1200 =
+	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
+	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
+  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1209 =
 	     setup[5] ?
-	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1197[10:0],
+	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1206[10:0],
 		 2'd0 } :
-	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1197 ;
+	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1206 ;
   assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387 =
 	     setup[5] ?
 	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384[10:0],
 		 2'd0 } :
 	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384 ;
-  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d680 =
+  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d683 =
 	     setup[5] ?
-	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d677[10:0],
+	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d680[10:0],
 		 2'd0 } :
-	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d677 ;
-  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d940 =
+	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d680 ;
+  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d946 =
 	     setup[5] ?
-	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d937[10:0],
+	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d943[10:0],
 		 2'd0 } :
-	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d937 ;
-  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1203 =
+	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d943 ;
+  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1212 =
 	     setup[6] ?
-	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1200[8:0],
+	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1209[8:0],
 		 4'd0 } :
-	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1200 ;
+	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1209 ;
   assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390 =
 	     setup[6] ?
 	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387[8:0],
 		 4'd0 } :
 	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387 ;
-  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d683 =
+  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d686 =
 	     setup[6] ?
-	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d680[8:0],
+	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d683[8:0],
 		 4'd0 } :
-	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d680 ;
-  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d943 =
+	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d683 ;
+  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d949 =
 	     setup[6] ?
-	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d940[8:0],
+	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d946[8:0],
 		 4'd0 } :
-	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d940 ;
-  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1169 =
+	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d946 ;
+  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1178 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1166[11:2] } :
-	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1166 ;
+		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1175[11:2] } :
+	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1175 ;
   assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350 =
 	     setup[79] ?
 	       { 2'd0,
 		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347[11:2] } :
 	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347 ;
-  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d649 =
+  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d652 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d646[11:2] } :
-	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d646 ;
-  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d909 =
+		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d649[11:2] } :
+	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d649 ;
+  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d915 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d906[11:2] } :
-	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d906 ;
-  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1166 =
+		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d912[11:2] } :
+	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d912 ;
+  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1175 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_95_TO_72__q12[11:4] } :
-	       putFields_fields_BITS_95_TO_72__q12[11:0] ;
+	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
+	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
   assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_23_TO_0__q9[11:4] } :
-	       putFields_fields_BITS_23_TO_0__q9[11:0] ;
-  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d646 =
+	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
+	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
+  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d649 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_47_TO_24__q10[11:4] } :
-	       putFields_fields_BITS_47_TO_24__q10[11:0] ;
-  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d906 =
+	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
+	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
+  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d912 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_71_TO_48__q11[11:4] } :
-	       putFields_fields_BITS_71_TO_48__q11[11:0] ;
-  assign IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 =
+	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
+	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
+  assign IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 =
 	     setup[87] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1007 =
+  assign IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1015 =
 	     setup[87] ?
-	       CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 :
-	       CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 ;
-  assign IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1267 =
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 :
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 ;
+  assign IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1278 =
 	     setup[87] ?
-	       CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 :
-	       CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 ;
-  assign IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d469 =
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 :
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 ;
+  assign IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d471 =
 	     setup[87] ?
-	       CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 :
-	       CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 ;
-  assign IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d747 =
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 :
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 ;
+  assign IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d752 =
 	     setup[87] ?
-	       CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 :
-	       CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 ;
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 :
+	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 ;
   assign IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 =
 	     setup[97] ? 23'd8385278 : 23'd8190 ;
-  assign IF_subtracted_0_read__14_BIT_46_17_THEN_INV_su_ETC___d554 =
+  assign IF_subtracted_0_read__17_BIT_46_20_THEN_INV_su_ETC___d557 =
 	     { subtracted_0[46] ? ~subtracted_0[45:23] : subtracted_0[45:23],
 	       subtracted_0[46] } <=
 	     { setup[30:8], 1'b0 } ;
-  assign IF_subtracted_1_read__85_BIT_46_88_THEN_INV_su_ETC___d815 =
+  assign IF_subtracted_1_read__91_BIT_46_94_THEN_INV_su_ETC___d821 =
 	     { subtracted_1[46] ? ~subtracted_1[45:23] : subtracted_1[45:23],
 	       subtracted_1[46] } <=
 	     { setup[30:8], 1'b0 } ;
-  assign IF_subtracted_2_read__045_BIT_46_048_THEN_INV__ETC___d1075 =
+  assign IF_subtracted_2_read__054_BIT_46_057_THEN_INV__ETC___d1084 =
 	     { subtracted_2[46] ? ~subtracted_2[45:23] : subtracted_2[45:23],
 	       subtracted_2[46] } <=
 	     { setup[30:8], 1'b0 } ;
-  assign IF_subtracted_3_read__305_BIT_46_308_THEN_INV__ETC___d1335 =
+  assign IF_subtracted_3_read__317_BIT_46_320_THEN_INV__ETC___d1347 =
 	     { subtracted_3[46] ? ~subtracted_3[45:23] : subtracted_3[45:23],
 	       subtracted_3[46] } <=
 	     { setup[30:8], 1'b0 } ;
@@ -991,41 +1011,45 @@ module mkCompactLanes(CLK,
 		   x__h10292 :
 		   IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287),
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__18_BITS_16_TO__ETC___d472 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1018 =
 	     { 4'd0,
-	       ({ 1'd0, xs_0[16:0] } <=
+	       ({ 1'd0,
+		  IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[16:0] } <=
 		(setup[87] ?
-		   CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 :
-		   CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25)) ?
-		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d469 :
-		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d469 +
+		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 :
+		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43)) ?
+		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1015 :
+		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1015 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__09_BITS_16_TO__ETC___d750 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1281 =
 	     { 4'd0,
-	       ({ 1'd0, xs_1[16:0] } <=
+	       ({ 1'd0,
+		  IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[16:0] } <=
 		(setup[87] ?
-		   CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 :
-		   CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34)) ?
-		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d747 :
-		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d747 +
+		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 :
+		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52)) ?
+		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1278 :
+		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1278 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__69_BITS_16_TO__ETC___d1010 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d474 =
 	     { 4'd0,
-	       ({ 1'd0, xs_2[16:0] } <=
+	       ({ 1'd0,
+		  IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[16:0] } <=
 		(setup[87] ?
-		   CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 :
-		   CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43)) ?
-		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1007 :
-		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1007 +
+		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 :
+		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25)) ?
+		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d471 :
+		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d471 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__229_BITS_16_TO_ETC___d1270 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d755 =
 	     { 4'd0,
-	       ({ 1'd0, xs_3[16:0] } <=
+	       ({ 1'd0,
+		  IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[16:0] } <=
 		(setup[87] ?
-		   CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 :
-		   CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52)) ?
-		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1267 :
-		 IF_setup_read__61_BIT_87_57_THEN_SEL_ARR_0_0_1_ETC___d1267 +
+		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 :
+		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34)) ?
+		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d752 :
+		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d752 +
 		 6'd1 } ;
   assign _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252 =
 	     { power__h8043[22:0],
@@ -1043,52 +1067,52 @@ module mkCompactLanes(CLK,
 	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390[4:0],
 		 8'd0 } :
 	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390 ;
-  assign aligned__h25324 =
+  assign aligned__h25348 =
 	     setup[7] ?
-	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d683[4:0],
+	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d686[4:0],
 		 8'd0 } :
-	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d683 ;
-  assign aligned__h39887 =
+	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d686 ;
+  assign aligned__h39935 =
 	     setup[7] ?
-	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d943[4:0],
+	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d949[4:0],
 		 8'd0 } :
-	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d943 ;
-  assign aligned__h54450 =
+	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d949 ;
+  assign aligned__h54522 =
 	     setup[7] ?
-	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1203[4:0],
+	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1212[4:0],
 		 8'd0 } :
-	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1203 ;
-  assign base1250_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38 =
-	     { base__h41250, 1'd0 } -
-	     { 12'd4095, ~aligned__h39887[10:8], 1'b1 } ;
-  assign base1321_CONCAT_0_MINUS_INV_addend1322_CONCAT_0b1__q35 =
-	     { base__h41321, 1'd0 } - { ~addend__h41322, 1'b1 } ;
+	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1212 ;
+  assign base1298_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38 =
+	     { base__h41298, 1'd0 } -
+	     { 12'd4095, ~aligned__h39935[10:8], 1'b1 } ;
+  assign base1369_CONCAT_0_MINUS_INV_addend1370_CONCAT_0b1__q35 =
+	     { base__h41369, 1'd0 } - { ~addend__h41370, 1'b1 } ;
   assign base1871_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
 	     { base__h11871, 1'd0 } -
 	     { 12'd4095, ~aligned__h10479[10:8], 1'b1 } ;
   assign base1942_CONCAT_0_MINUS_INV_addend1943_CONCAT_0b1__q17 =
 	     { base__h11942, 1'd0 } - { ~addend__h11943, 1'b1 } ;
-  assign base5813_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47 =
-	     { base__h55813, 1'd0 } -
-	     { 12'd4095, ~aligned__h54450[10:8], 1'b1 } ;
-  assign base5884_CONCAT_0_MINUS_INV_addend5885_CONCAT_0b1__q44 =
-	     { base__h55884, 1'd0 } - { ~addend__h55885, 1'b1 } ;
-  assign base6687_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29 =
-	     { base__h26687, 1'd0 } -
-	     { 12'd4095, ~aligned__h25324[10:8], 1'b1 } ;
-  assign base6758_CONCAT_0_MINUS_INV_addend6759_CONCAT_0b1__q26 =
-	     { base__h26758, 1'd0 } - { ~addend__h26759, 1'b1 } ;
+  assign base5885_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47 =
+	     { base__h55885, 1'd0 } -
+	     { 12'd4095, ~aligned__h54522[10:8], 1'b1 } ;
+  assign base5956_CONCAT_0_MINUS_INV_addend5957_CONCAT_0b1__q44 =
+	     { base__h55956, 1'd0 } - { ~addend__h55957, 1'b1 } ;
+  assign base6711_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29 =
+	     { base__h26711, 1'd0 } -
+	     { 12'd4095, ~aligned__h25348[10:8], 1'b1 } ;
+  assign base6782_CONCAT_0_MINUS_INV_addend6783_CONCAT_0b1__q26 =
+	     { base__h26782, 1'd0 } - { ~addend__h26783, 1'b1 } ;
   assign base__h11871 = { 4'd0, aligned__h10479[10:0] } ;
-  assign base__h26687 = { 4'd0, aligned__h25324[10:0] } ;
-  assign base__h41250 = { 4'd0, aligned__h39887[10:0] } ;
-  assign base__h55813 = { 4'd0, aligned__h54450[10:0] } ;
-  assign eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
-	     { eightTimes__h41039, 1'd0 } -
-	     { 2'd3, ~aligned__h39887[10:0], 3'd7 } ;
-  assign eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
-	     { eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:1],
+  assign base__h26711 = { 4'd0, aligned__h25348[10:0] } ;
+  assign base__h41298 = { 4'd0, aligned__h39935[10:0] } ;
+  assign base__h55885 = { 4'd0, aligned__h54522[10:0] } ;
+  assign eightTimes1087_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
+	     { eightTimes__h41087, 1'd0 } -
+	     { 2'd3, ~aligned__h39935[10:0], 3'd7 } ;
+  assign eightTimes1087_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
+	     { eightTimes1087_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:1],
 	       1'd0 } -
-	     { ~base1250_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38[15:1],
+	     { ~base1298_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38[15:1],
 	       1'b1 } ;
   assign eightTimes1651_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
 	     { eightTimes__h11651, 1'd0 } -
@@ -1098,35 +1122,35 @@ module mkCompactLanes(CLK,
 	       1'd0 } -
 	     { ~base1871_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
 	       1'b1 } ;
-  assign eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
-	     { eightTimes__h55602, 1'd0 } -
-	     { 2'd3, ~aligned__h54450[10:0], 3'd7 } ;
-  assign eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48 =
-	     { eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:1],
+  assign eightTimes5674_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes__h55674, 1'd0 } -
+	     { 2'd3, ~aligned__h54522[10:0], 3'd7 } ;
+  assign eightTimes5674_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48 =
+	     { eightTimes5674_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:1],
 	       1'd0 } -
-	     { ~base5813_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47[15:1],
+	     { ~base5885_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47[15:1],
 	       1'b1 } ;
-  assign eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28 =
-	     { eightTimes__h26476, 1'd0 } -
-	     { 2'd3, ~aligned__h25324[10:0], 3'd7 } ;
-  assign eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30 =
-	     { eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28[15:1],
+  assign eightTimes6500_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28 =
+	     { eightTimes__h26500, 1'd0 } -
+	     { 2'd3, ~aligned__h25348[10:0], 3'd7 } ;
+  assign eightTimes6500_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30 =
+	     { eightTimes6500_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28[15:1],
 	       1'd0 } -
-	     { ~base6687_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29[15:1],
+	     { ~base6711_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29[15:1],
 	       1'b1 } ;
   assign eightTimes__h11651 = { 1'd0, x__h11704 } ;
-  assign eightTimes__h26476 = { 1'd0, x__h26529 } ;
-  assign eightTimes__h41039 = { 1'd0, x__h41092 } ;
-  assign eightTimes__h55602 = { 1'd0, x__h55655 } ;
-  assign left__h24739 =
+  assign eightTimes__h26500 = { 1'd0, x__h26553 } ;
+  assign eightTimes__h41087 = { 1'd0, x__h41140 } ;
+  assign eightTimes__h55674 = { 1'd0, x__h55727 } ;
+  assign left__h24763 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_1$wget[45:23] } ;
-  assign left__h39302 =
+  assign left__h39350 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_2$wget[45:23] } ;
-  assign left__h53865 =
+  assign left__h53937 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_3$wget[45:23] } ;
@@ -1136,40 +1160,40 @@ module mkCompactLanes(CLK,
 	       { 1'd0, operands_0$wget[45:23] } ;
   assign power__h8043 = 24'd1 << x__h8468 ;
   assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 =
-	     putFields_fields_BITS_23_TO_0__q9[1:0] ;
-  assign putFields_fields_BITS_23_TO_0__q9 = putFields_fields[23:0] ;
-  assign putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27 =
-	     putFields_fields_BITS_47_TO_24__q10[1:0] ;
-  assign putFields_fields_BITS_47_TO_24__q10 = putFields_fields[47:24] ;
-  assign putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36 =
-	     putFields_fields_BITS_71_TO_48__q11[1:0] ;
-  assign putFields_fields_BITS_71_TO_48__q11 = putFields_fields[71:48] ;
-  assign putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45 =
-	     putFields_fields_BITS_95_TO_72__q12[1:0] ;
-  assign putFields_fields_BITS_95_TO_72__q12 = putFields_fields[95:72] ;
-  assign result__h19754 =
+	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
+  assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
+  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27 =
+	     putFields_fields_BITS_47_TO_24__q2[1:0] ;
+  assign putFields_fields_BITS_47_TO_24__q2 = putFields_fields[47:24] ;
+  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36 =
+	     putFields_fields_BITS_71_TO_48__q3[1:0] ;
+  assign putFields_fields_BITS_71_TO_48__q3 = putFields_fields[71:48] ;
+  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 =
+	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
+  assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
+  assign result__h19770 =
 	     { side__h10482[12:1],
-	       putFields_fields_BITS_23_TO_0__q9[5:0] != 6'd0 } ;
-  assign result__h34567 =
-	     { side__h25327[12:1],
-	       putFields_fields_BITS_47_TO_24__q10[5:0] != 6'd0 } ;
-  assign result__h49130 =
-	     { side__h39890[12:1],
-	       putFields_fields_BITS_71_TO_48__q11[5:0] != 6'd0 } ;
-  assign result__h63693 =
-	     { side__h54453[12:1],
-	       putFields_fields_BITS_95_TO_72__q12[5:0] != 6'd0 } ;
+	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
+  assign result__h34607 =
+	     { side__h25351[12:1],
+	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
+  assign result__h49194 =
+	     { side__h39938[12:1],
+	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
+  assign result__h63781 =
+	     { side__h54525[12:1],
+	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
   assign side__h10482 = setup[20:8] - aligned__h10479 ;
-  assign side__h25327 = setup[20:8] - aligned__h25324 ;
-  assign side__h39890 = setup[20:8] - aligned__h39887 ;
-  assign side__h54453 = setup[20:8] - aligned__h54450 ;
-  assign subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61 =
+  assign side__h25351 = setup[20:8] - aligned__h25348 ;
+  assign side__h39938 = setup[20:8] - aligned__h39935 ;
+  assign side__h54525 = setup[20:8] - aligned__h54522 ;
+  assign subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62 =
 	     { subtracted_0[45:23], 1'd0 } -
 	     { subtracted_0[46] ?
 		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62 =
+  assign subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61 =
 	     { subtracted_1[45:23], 1'd0 } -
 	     { subtracted_1[46] ?
 		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
@@ -1190,8 +1214,8 @@ module mkCompactLanes(CLK,
   assign x__h10292 = setup[97] ? 23'd3329 : 23'd8380417 ;
   assign x__h10590 =
 	     setup[86] ?
-	       putFields_fields_BITS_23_TO_0__q9[3:0] :
-	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13 ;
+	       putFields_fields_BITS_23_TO_0__q1[3:0] :
+	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
   assign x__h11005 = { 1'd0, x__h11015 } - { 1'd0, x__h11303 } ;
   assign x__h11015 = x__h11030 + y__h11031 ;
   assign x__h11030 = x__h11042 + y__h11043 ;
@@ -1214,212 +1238,220 @@ module mkCompactLanes(CLK,
 		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350[11:1] } :
 	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350 ;
   assign x__h11704 = { aligned__h10479[10:0], 3'b100 } ;
-  assign x__h15110 = putFields_fields_BITS_23_TO_0__q9[setup[85:81]] ;
-  assign x__h20008 = { prepared_0[22:13], 13'd0 } ;
-  assign x__h20029 =
+  assign x__h11995 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
+  assign x__h15118 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
+  assign x__h20024 = { prepared_0[22:13], 13'd0 } ;
+  assign x__h20045 =
 	     setup[87] ?
-	       CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 :
-	       CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 ;
-  assign x__h24126 =
+	       CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
+	       CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
+  assign x__h20081 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h24150 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d540[12:1] } :
-	       IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d540 ;
-  assign x__h24130 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h24291 =
-	     !IF_subtracted_0_read__14_BIT_46_17_THEN_INV_su_ETC___d554 ||
+		 IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d543[12:1] } :
+	       IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d543 ;
+  assign x__h24154 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h24315 =
+	     !IF_subtracted_0_read__17_BIT_46_20_THEN_INV_su_ETC___d557 ||
 	     subtracted_0[0] &&
 	     (setup[87] ?
 		subtracted_0[46:23] == 24'd16515328 :
 		subtracted_0[46:23] == 24'd16681984) ;
-  assign x__h24556 =
+  assign x__h24580 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 :
+		     IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		    IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h24746 =
+  assign x__h24770 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600[24] :
-		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d604[24]) ?
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d604[24:1] :
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d600[24:1] ;
-  assign x__h25430 =
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603[24] :
+		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d607[24]) ?
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d607[24:1] :
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603[24:1] ;
+  assign x__h25454 =
 	     setup[86] ?
-	       putFields_fields_BITS_47_TO_24__q10[3:0] :
-	       CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14 ;
-  assign x__h25835 = { 1'd0, x__h25845 } - { 1'd0, x__h26128 } ;
-  assign x__h25845 = x__h25860 + y__h25861 ;
-  assign x__h25860 = x__h25872 + y__h25873 ;
-  assign x__h25872 = x__h25884 + y__h25885 ;
+	       putFields_fields_BITS_47_TO_24__q2[3:0] :
+	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 ;
+  assign x__h25859 = { 1'd0, x__h25869 } - { 1'd0, x__h26152 } ;
+  assign x__h25869 = x__h25884 + y__h25885 ;
   assign x__h25884 = x__h25896 + y__h25897 ;
   assign x__h25896 = x__h25908 + y__h25909 ;
-  assign x__h25908 =
+  assign x__h25908 = x__h25920 + y__h25921 ;
+  assign x__h25920 = x__h25932 + y__h25933 ;
+  assign x__h25932 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[5] } ;
-  assign x__h26128 = x__h26143 + y__h26144 ;
-  assign x__h26143 = x__h26155 + y__h26156 ;
-  assign x__h26155 = x__h26167 + y__h26168 ;
+	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[5] } ;
+  assign x__h26152 = x__h26167 + y__h26168 ;
   assign x__h26167 = x__h26179 + y__h26180 ;
   assign x__h26179 = x__h26191 + y__h26192 ;
-  assign x__h26191 = { 2'd0, x__h26233[5] } ;
-  assign x__h26233 =
+  assign x__h26191 = x__h26203 + y__h26204 ;
+  assign x__h26203 = x__h26215 + y__h26216 ;
+  assign x__h26215 = { 2'd0, x__h26257[5] } ;
+  assign x__h26257 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d649[11:1] } :
-	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d649 ;
-  assign x__h26529 = { aligned__h25324[10:0], 3'b100 } ;
-  assign x__h29926 = putFields_fields_BITS_47_TO_24__q10[setup[85:81]] ;
-  assign x__h34696 = { prepared_1[22:13], 13'd0 } ;
-  assign x__h34717 =
+		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d652[11:1] } :
+	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d652 ;
+  assign x__h26553 = { aligned__h25348[10:0], 3'b100 } ;
+  assign x__h26835 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
+  assign x__h29958 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
+  assign x__h34736 = { prepared_1[22:13], 13'd0 } ;
+  assign x__h34757 =
 	     setup[87] ?
-	       CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 :
-	       CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 ;
-  assign x__h38690 =
+	       CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
+	       CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
+  assign x__h34793 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h38738 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d805[12:1] } :
-	       IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d805 ;
-  assign x__h38694 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h38854 =
-	     !IF_subtracted_1_read__85_BIT_46_88_THEN_INV_su_ETC___d815 ||
+		 IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d811[12:1] } :
+	       IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d811 ;
+  assign x__h38742 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h38902 =
+	     !IF_subtracted_1_read__91_BIT_46_94_THEN_INV_su_ETC___d821 ||
 	     subtracted_1[0] &&
 	     (setup[87] ?
 		subtracted_1[46:23] == 24'd16515328 :
 		subtracted_1[46:23] == 24'd16681984) ;
-  assign x__h39119 =
+  assign x__h39167 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 :
+		     IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		    IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h39309 =
+  assign x__h39357 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860[24] :
-		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d864[24]) ?
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d864[24:1] :
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d860[24:1] ;
-  assign x__h39993 =
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866[24] :
+		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d870[24]) ?
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d870[24:1] :
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866[24:1] ;
+  assign x__h40041 =
 	     setup[86] ?
-	       putFields_fields_BITS_71_TO_48__q11[3:0] :
-	       CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 ;
-  assign x__h40398 = { 1'd0, x__h40408 } - { 1'd0, x__h40691 } ;
-  assign x__h40408 = x__h40423 + y__h40424 ;
-  assign x__h40423 = x__h40435 + y__h40436 ;
-  assign x__h40435 = x__h40447 + y__h40448 ;
-  assign x__h40447 = x__h40459 + y__h40460 ;
-  assign x__h40459 = x__h40471 + y__h40472 ;
-  assign x__h40471 =
+	       putFields_fields_BITS_71_TO_48__q3[3:0] :
+	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 ;
+  assign x__h40446 = { 1'd0, x__h40456 } - { 1'd0, x__h40739 } ;
+  assign x__h40456 = x__h40471 + y__h40472 ;
+  assign x__h40471 = x__h40483 + y__h40484 ;
+  assign x__h40483 = x__h40495 + y__h40496 ;
+  assign x__h40495 = x__h40507 + y__h40508 ;
+  assign x__h40507 = x__h40519 + y__h40520 ;
+  assign x__h40519 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[5] } ;
-  assign x__h40691 = x__h40706 + y__h40707 ;
-  assign x__h40706 = x__h40718 + y__h40719 ;
-  assign x__h40718 = x__h40730 + y__h40731 ;
-  assign x__h40730 = x__h40742 + y__h40743 ;
-  assign x__h40742 = x__h40754 + y__h40755 ;
-  assign x__h40754 = { 2'd0, x__h40796[5] } ;
-  assign x__h40796 =
+	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[5] } ;
+  assign x__h40739 = x__h40754 + y__h40755 ;
+  assign x__h40754 = x__h40766 + y__h40767 ;
+  assign x__h40766 = x__h40778 + y__h40779 ;
+  assign x__h40778 = x__h40790 + y__h40791 ;
+  assign x__h40790 = x__h40802 + y__h40803 ;
+  assign x__h40802 = { 2'd0, x__h40844[5] } ;
+  assign x__h40844 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d909[11:1] } :
-	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d909 ;
-  assign x__h41092 = { aligned__h39887[10:0], 3'b100 } ;
-  assign x__h44489 = putFields_fields_BITS_71_TO_48__q11[setup[85:81]] ;
-  assign x__h49259 = { prepared_2[22:13], 13'd0 } ;
-  assign x__h49280 =
+		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d915[11:1] } :
+	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d915 ;
+  assign x__h41140 = { aligned__h39935[10:0], 3'b100 } ;
+  assign x__h41422 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
+  assign x__h44545 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
+  assign x__h49323 = { prepared_2[22:13], 13'd0 } ;
+  assign x__h49344 =
 	     setup[87] ?
-	       CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 :
-	       CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 ;
-  assign x__h53253 =
+	       CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
+	       CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
+  assign x__h49380 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h53325 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1065[12:1] } :
-	       IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1065 ;
-  assign x__h53257 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h53417 =
-	     !IF_subtracted_2_read__045_BIT_46_048_THEN_INV__ETC___d1075 ||
+		 IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1074[12:1] } :
+	       IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1074 ;
+  assign x__h53329 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h53489 =
+	     !IF_subtracted_2_read__054_BIT_46_057_THEN_INV__ETC___d1084 ||
 	     subtracted_2[0] &&
 	     (setup[87] ?
 		subtracted_2[46:23] == 24'd16515328 :
 		subtracted_2[46:23] == 24'd16681984) ;
-  assign x__h53682 =
+  assign x__h53754 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 :
+		     IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		    IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h53872 =
+  assign x__h53944 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120[24] :
-		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1124[24]) ?
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1124[24:1] :
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1120[24:1] ;
-  assign x__h54556 =
+		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129[24] :
+		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1133[24]) ?
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1133[24:1] :
+	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129[24:1] ;
+  assign x__h54628 =
 	     setup[86] ?
-	       putFields_fields_BITS_95_TO_72__q12[3:0] :
-	       CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 ;
-  assign x__h54961 = { 1'd0, x__h54971 } - { 1'd0, x__h55254 } ;
-  assign x__h54971 = x__h54986 + y__h54987 ;
-  assign x__h54986 = x__h54998 + y__h54999 ;
-  assign x__h54998 = x__h55010 + y__h55011 ;
-  assign x__h55010 = x__h55022 + y__h55023 ;
-  assign x__h55022 = x__h55034 + y__h55035 ;
-  assign x__h55034 =
+	       putFields_fields_BITS_95_TO_72__q4[3:0] :
+	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
+  assign x__h55033 = { 1'd0, x__h55043 } - { 1'd0, x__h55326 } ;
+  assign x__h55043 = x__h55058 + y__h55059 ;
+  assign x__h55058 = x__h55070 + y__h55071 ;
+  assign x__h55070 = x__h55082 + y__h55083 ;
+  assign x__h55082 = x__h55094 + y__h55095 ;
+  assign x__h55094 = x__h55106 + y__h55107 ;
+  assign x__h55106 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[5] } ;
-  assign x__h55254 = x__h55269 + y__h55270 ;
-  assign x__h55269 = x__h55281 + y__h55282 ;
-  assign x__h55281 = x__h55293 + y__h55294 ;
-  assign x__h55293 = x__h55305 + y__h55306 ;
-  assign x__h55305 = x__h55317 + y__h55318 ;
-  assign x__h55317 = { 2'd0, x__h55359[5] } ;
-  assign x__h55359 =
+	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[5] } ;
+  assign x__h55326 = x__h55341 + y__h55342 ;
+  assign x__h55341 = x__h55353 + y__h55354 ;
+  assign x__h55353 = x__h55365 + y__h55366 ;
+  assign x__h55365 = x__h55377 + y__h55378 ;
+  assign x__h55377 = x__h55389 + y__h55390 ;
+  assign x__h55389 = { 2'd0, x__h55431[5] } ;
+  assign x__h55431 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1169[11:1] } :
-	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1169 ;
-  assign x__h55655 = { aligned__h54450[10:0], 3'b100 } ;
-  assign x__h59052 = putFields_fields_BITS_95_TO_72__q12[setup[85:81]] ;
-  assign x__h63822 = { prepared_3[22:13], 13'd0 } ;
-  assign x__h63843 =
+		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1178[11:1] } :
+	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1178 ;
+  assign x__h55727 = { aligned__h54522[10:0], 3'b100 } ;
+  assign x__h56009 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
+  assign x__h59132 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
+  assign x__h63910 = { prepared_3[22:13], 13'd0 } ;
+  assign x__h63931 =
 	     setup[87] ?
-	       CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 :
-	       CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 ;
-  assign x__h67816 =
+	       CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
+	       CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
+  assign x__h63967 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h67912 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1325[12:1] } :
-	       IF_setup_read__61_BIT_1_26_THEN_0_CONCAT_IF_se_ETC___d1325 ;
-  assign x__h67820 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h67980 =
-	     !IF_subtracted_3_read__305_BIT_46_308_THEN_INV__ETC___d1335 ||
+		 IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1337[12:1] } :
+	       IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1337 ;
+  assign x__h67916 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h68076 =
+	     !IF_subtracted_3_read__317_BIT_46_320_THEN_INV__ETC___d1347 ||
 	     subtracted_3[0] &&
 	     (setup[87] ?
 		subtracted_3[46:23] == 24'd16515328 :
 		subtracted_3[46:23] == 24'd16681984) ;
-  assign x__h68245 =
+  assign x__h68341 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507 :
+		     IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__61_BIT_87_57_THEN_15_ELSE_43___d507) ?
+		    IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
@@ -1450,24 +1482,24 @@ module mkCompactLanes(CLK,
 	       ((configure_instruction[89:85] == 5'd8) ?
 		  power__h8043 :
 		  ~power__h8043) ;
-  assign x_field__h24039 = { 1'd0, field__h24037 } ;
-  assign x_field__h38603 = { 1'd0, field__h38601 } ;
-  assign x_field__h53166 = { 1'd0, field__h53164 } ;
-  assign x_field__h67729 = { 1'd0, field__h67727 } ;
+  assign x_field__h24063 = { 1'd0, field__h24061 } ;
+  assign x_field__h38651 = { 1'd0, field__h38649 } ;
+  assign x_field__h53238 = { 1'd0, field__h53236 } ;
+  assign x_field__h67825 = { 1'd0, field__h67823 } ;
   assign x_field__h6874 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
   assign x_field__h7206 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
   assign x_field__h7538 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
   assign x_field__h7870 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
   assign x_side__h10483 =
-	     (setup[90:88] == 3'd2) ? side__h10482 : result__h19754 ;
-  assign x_side__h25328 =
-	     (setup[90:88] == 3'd2) ? side__h25327 : result__h34567 ;
-  assign x_side__h39891 =
-	     (setup[90:88] == 3'd2) ? side__h39890 : result__h49130 ;
-  assign x_side__h54454 =
-	     (setup[90:88] == 3'd2) ? side__h54453 : result__h63693 ;
-  assign xs_0_PLUS_4095__q54 = xs_0 + 23'd4095 ;
-  assign xs_1_PLUS_4095__q53 = xs_1 + 23'd4095 ;
+	     (setup[90:88] == 3'd2) ? side__h10482 : result__h19770 ;
+  assign x_side__h25352 =
+	     (setup[90:88] == 3'd2) ? side__h25351 : result__h34607 ;
+  assign x_side__h39939 =
+	     (setup[90:88] == 3'd2) ? side__h39938 : result__h49194 ;
+  assign x_side__h54526 =
+	     (setup[90:88] == 3'd2) ? side__h54525 : result__h63781 ;
+  assign xs_0_PLUS_4095__q53 = xs_0 + 23'd4095 ;
+  assign xs_1_PLUS_4095__q54 = xs_1 + 23'd4095 ;
   assign xs_2_PLUS_4095__q55 = xs_2 + 23'd4095 ;
   assign xs_3_PLUS_4095__q56 = xs_3 + 23'd4095 ;
   assign y__h11031 =
@@ -1490,69 +1522,129 @@ module mkCompactLanes(CLK,
   assign y__h11343 = { 2'd0, x__h11408[2] } ;
   assign y__h11355 = { 2'd0, x__h11408[3] } ;
   assign y__h11367 = { 2'd0, x__h11408[4] } ;
-  assign y__h25861 =
-	     { 2'd0,
-	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[0] } ;
-  assign y__h25873 =
-	     { 2'd0,
-	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[1] } ;
   assign y__h25885 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[2] } ;
+	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[0] } ;
   assign y__h25897 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[3] } ;
+	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[1] } ;
   assign y__h25909 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__11_THEN_inputFields_1_w_ETC___d624[4] } ;
-  assign y__h26144 = { 2'd0, x__h26233[0] } ;
-  assign y__h26156 = { 2'd0, x__h26233[1] } ;
-  assign y__h26168 = { 2'd0, x__h26233[2] } ;
-  assign y__h26180 = { 2'd0, x__h26233[3] } ;
-  assign y__h26192 = { 2'd0, x__h26233[4] } ;
-  assign y__h40424 =
+	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[2] } ;
+  assign y__h25921 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[0] } ;
-  assign y__h40436 =
+	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[3] } ;
+  assign y__h25933 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[1] } ;
-  assign y__h40448 =
-	     { 2'd0,
-	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[2] } ;
-  assign y__h40460 =
-	     { 2'd0,
-	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[3] } ;
+	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[4] } ;
+  assign y__h26168 = { 2'd0, x__h26257[0] } ;
+  assign y__h26180 = { 2'd0, x__h26257[1] } ;
+  assign y__h26192 = { 2'd0, x__h26257[2] } ;
+  assign y__h26204 = { 2'd0, x__h26257[3] } ;
+  assign y__h26216 = { 2'd0, x__h26257[4] } ;
   assign y__h40472 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__71_THEN_inputFields_2_w_ETC___d884[4] } ;
-  assign y__h40707 = { 2'd0, x__h40796[0] } ;
-  assign y__h40719 = { 2'd0, x__h40796[1] } ;
-  assign y__h40731 = { 2'd0, x__h40796[2] } ;
-  assign y__h40743 = { 2'd0, x__h40796[3] } ;
-  assign y__h40755 = { 2'd0, x__h40796[4] } ;
-  assign y__h54987 =
+	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[0] } ;
+  assign y__h40484 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[0] } ;
-  assign y__h54999 =
+	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[1] } ;
+  assign y__h40496 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[1] } ;
-  assign y__h55011 =
+	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[2] } ;
+  assign y__h40508 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[2] } ;
-  assign y__h55023 =
+	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[3] } ;
+  assign y__h40520 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[3] } ;
-  assign y__h55035 =
+	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[4] } ;
+  assign y__h40755 = { 2'd0, x__h40844[0] } ;
+  assign y__h40767 = { 2'd0, x__h40844[1] } ;
+  assign y__h40779 = { 2'd0, x__h40844[2] } ;
+  assign y__h40791 = { 2'd0, x__h40844[3] } ;
+  assign y__h40803 = { 2'd0, x__h40844[4] } ;
+  assign y__h55059 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__131_THEN_inputFields_3__ETC___d1144[4] } ;
-  assign y__h55270 = { 2'd0, x__h55359[0] } ;
-  assign y__h55282 = { 2'd0, x__h55359[1] } ;
-  assign y__h55294 = { 2'd0, x__h55359[2] } ;
-  assign y__h55306 = { 2'd0, x__h55359[3] } ;
-  assign y__h55318 = { 2'd0, x__h55359[4] } ;
-  always@(xs_0)
+	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[0] } ;
+  assign y__h55071 =
+	     { 2'd0,
+	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[1] } ;
+  assign y__h55083 =
+	     { 2'd0,
+	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[2] } ;
+  assign y__h55095 =
+	     { 2'd0,
+	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[3] } ;
+  assign y__h55107 =
+	     { 2'd0,
+	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[4] } ;
+  assign y__h55342 = { 2'd0, x__h55431[0] } ;
+  assign y__h55354 = { 2'd0, x__h55431[1] } ;
+  assign y__h55366 = { 2'd0, x__h55431[2] } ;
+  assign y__h55378 = { 2'd0, x__h55431[3] } ;
+  assign y__h55390 = { 2'd0, x__h55431[4] } ;
+  always@(putFields_fields_BITS_23_TO_0__q1)
   begin
-    case (xs_0[11:6])
+    case (putFields_fields_BITS_23_TO_0__q1[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd4;
+    endcase
+  end
+  always@(putFields_fields_BITS_71_TO_48__q3)
+  begin
+    case (putFields_fields_BITS_71_TO_48__q3[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd4;
+    endcase
+  end
+  always@(putFields_fields_BITS_47_TO_24__q2)
+  begin
+    case (putFields_fields_BITS_47_TO_24__q2[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd4;
+    endcase
+  end
+  always@(putFields_fields_BITS_95_TO_72__q4)
+  begin
+    case (putFields_fields_BITS_95_TO_72__q4[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd4;
+    endcase
+  end
+  always@(x__h11995)
+  begin
+    case (x__h11995[11:6])
       6'd0: base__h11942 = 25'd0;
       6'd1: base__h11942 = 25'd645084;
       6'd2: base__h11942 = 25'd1290168;
@@ -1619,216 +1711,9 @@ module mkCompactLanes(CLK,
       6'd63: base__h11942 = 25'd7085842;
     endcase
   end
-  always@(xs_1)
+  always@(x__h11995)
   begin
-    case (xs_1[11:6])
-      6'd0: base__h26758 = 25'd0;
-      6'd1: base__h26758 = 25'd645084;
-      6'd2: base__h26758 = 25'd1290168;
-      6'd3: base__h26758 = 25'd1935252;
-      6'd4: base__h26758 = 25'd2580335;
-      6'd5: base__h26758 = 25'd3225419;
-      6'd6: base__h26758 = 25'd3870503;
-      6'd7: base__h26758 = 25'd4515586;
-      6'd8: base__h26758 = 25'd5160670;
-      6'd9: base__h26758 = 25'd5805754;
-      6'd10: base__h26758 = 25'd6450838;
-      6'd11: base__h26758 = 25'd7095921;
-      6'd12: base__h26758 = 25'd7741005;
-      6'd13: base__h26758 = 25'd8386089;
-      6'd14: base__h26758 = 25'd9031172;
-      6'd15: base__h26758 = 25'd9676256;
-      6'd16: base__h26758 = 25'd10321340;
-      6'd17: base__h26758 = 25'd10966423;
-      6'd18: base__h26758 = 25'd11611507;
-      6'd19: base__h26758 = 25'd12256591;
-      6'd20: base__h26758 = 25'd12901675;
-      6'd21: base__h26758 = 25'd13546758;
-      6'd22: base__h26758 = 25'd14191842;
-      6'd23: base__h26758 = 25'd14836926;
-      6'd24: base__h26758 = 25'd15482009;
-      6'd25: base__h26758 = 25'd16127093;
-      6'd26: base__h26758 = 25'd16772177;
-      6'd27: base__h26758 = 25'd17417260;
-      6'd28: base__h26758 = 25'd18062344;
-      6'd29: base__h26758 = 25'd18707428;
-      6'd30: base__h26758 = 25'd19352512;
-      6'd31: base__h26758 = 25'd19997595;
-      6'd32: base__h26758 = 25'd20642679;
-      6'd33: base__h26758 = 25'd21287763;
-      6'd34: base__h26758 = 25'd21932846;
-      6'd35: base__h26758 = 25'd22577930;
-      6'd36: base__h26758 = 25'd23223014;
-      6'd37: base__h26758 = 25'd23868098;
-      6'd38: base__h26758 = 25'd24513181;
-      6'd39: base__h26758 = 25'd25158265;
-      6'd40: base__h26758 = 25'd25803349;
-      6'd41: base__h26758 = 25'd26448432;
-      6'd42: base__h26758 = 25'd27093516;
-      6'd43: base__h26758 = 25'd27738600;
-      6'd44: base__h26758 = 25'd28383683;
-      6'd45: base__h26758 = 25'd29028767;
-      6'd46: base__h26758 = 25'd29673851;
-      6'd47: base__h26758 = 25'd30318935;
-      6'd48: base__h26758 = 25'd30964018;
-      6'd49: base__h26758 = 25'd31609102;
-      6'd50: base__h26758 = 25'd32254186;
-      6'd51: base__h26758 = 25'd32899269;
-      6'd52: base__h26758 = 25'd33544353;
-      6'd53: base__h26758 = 25'd635005;
-      6'd54: base__h26758 = 25'd1280088;
-      6'd55: base__h26758 = 25'd1925172;
-      6'd56: base__h26758 = 25'd2570256;
-      6'd57: base__h26758 = 25'd3215340;
-      6'd58: base__h26758 = 25'd3860423;
-      6'd59: base__h26758 = 25'd4505507;
-      6'd60: base__h26758 = 25'd5150591;
-      6'd61: base__h26758 = 25'd5795674;
-      6'd62: base__h26758 = 25'd6440758;
-      6'd63: base__h26758 = 25'd7085842;
-    endcase
-  end
-  always@(xs_2)
-  begin
-    case (xs_2[11:6])
-      6'd0: base__h41321 = 25'd0;
-      6'd1: base__h41321 = 25'd645084;
-      6'd2: base__h41321 = 25'd1290168;
-      6'd3: base__h41321 = 25'd1935252;
-      6'd4: base__h41321 = 25'd2580335;
-      6'd5: base__h41321 = 25'd3225419;
-      6'd6: base__h41321 = 25'd3870503;
-      6'd7: base__h41321 = 25'd4515586;
-      6'd8: base__h41321 = 25'd5160670;
-      6'd9: base__h41321 = 25'd5805754;
-      6'd10: base__h41321 = 25'd6450838;
-      6'd11: base__h41321 = 25'd7095921;
-      6'd12: base__h41321 = 25'd7741005;
-      6'd13: base__h41321 = 25'd8386089;
-      6'd14: base__h41321 = 25'd9031172;
-      6'd15: base__h41321 = 25'd9676256;
-      6'd16: base__h41321 = 25'd10321340;
-      6'd17: base__h41321 = 25'd10966423;
-      6'd18: base__h41321 = 25'd11611507;
-      6'd19: base__h41321 = 25'd12256591;
-      6'd20: base__h41321 = 25'd12901675;
-      6'd21: base__h41321 = 25'd13546758;
-      6'd22: base__h41321 = 25'd14191842;
-      6'd23: base__h41321 = 25'd14836926;
-      6'd24: base__h41321 = 25'd15482009;
-      6'd25: base__h41321 = 25'd16127093;
-      6'd26: base__h41321 = 25'd16772177;
-      6'd27: base__h41321 = 25'd17417260;
-      6'd28: base__h41321 = 25'd18062344;
-      6'd29: base__h41321 = 25'd18707428;
-      6'd30: base__h41321 = 25'd19352512;
-      6'd31: base__h41321 = 25'd19997595;
-      6'd32: base__h41321 = 25'd20642679;
-      6'd33: base__h41321 = 25'd21287763;
-      6'd34: base__h41321 = 25'd21932846;
-      6'd35: base__h41321 = 25'd22577930;
-      6'd36: base__h41321 = 25'd23223014;
-      6'd37: base__h41321 = 25'd23868098;
-      6'd38: base__h41321 = 25'd24513181;
-      6'd39: base__h41321 = 25'd25158265;
-      6'd40: base__h41321 = 25'd25803349;
-      6'd41: base__h41321 = 25'd26448432;
-      6'd42: base__h41321 = 25'd27093516;
-      6'd43: base__h41321 = 25'd27738600;
-      6'd44: base__h41321 = 25'd28383683;
-      6'd45: base__h41321 = 25'd29028767;
-      6'd46: base__h41321 = 25'd29673851;
-      6'd47: base__h41321 = 25'd30318935;
-      6'd48: base__h41321 = 25'd30964018;
-      6'd49: base__h41321 = 25'd31609102;
-      6'd50: base__h41321 = 25'd32254186;
-      6'd51: base__h41321 = 25'd32899269;
-      6'd52: base__h41321 = 25'd33544353;
-      6'd53: base__h41321 = 25'd635005;
-      6'd54: base__h41321 = 25'd1280088;
-      6'd55: base__h41321 = 25'd1925172;
-      6'd56: base__h41321 = 25'd2570256;
-      6'd57: base__h41321 = 25'd3215340;
-      6'd58: base__h41321 = 25'd3860423;
-      6'd59: base__h41321 = 25'd4505507;
-      6'd60: base__h41321 = 25'd5150591;
-      6'd61: base__h41321 = 25'd5795674;
-      6'd62: base__h41321 = 25'd6440758;
-      6'd63: base__h41321 = 25'd7085842;
-    endcase
-  end
-  always@(xs_3)
-  begin
-    case (xs_3[11:6])
-      6'd0: base__h55884 = 25'd0;
-      6'd1: base__h55884 = 25'd645084;
-      6'd2: base__h55884 = 25'd1290168;
-      6'd3: base__h55884 = 25'd1935252;
-      6'd4: base__h55884 = 25'd2580335;
-      6'd5: base__h55884 = 25'd3225419;
-      6'd6: base__h55884 = 25'd3870503;
-      6'd7: base__h55884 = 25'd4515586;
-      6'd8: base__h55884 = 25'd5160670;
-      6'd9: base__h55884 = 25'd5805754;
-      6'd10: base__h55884 = 25'd6450838;
-      6'd11: base__h55884 = 25'd7095921;
-      6'd12: base__h55884 = 25'd7741005;
-      6'd13: base__h55884 = 25'd8386089;
-      6'd14: base__h55884 = 25'd9031172;
-      6'd15: base__h55884 = 25'd9676256;
-      6'd16: base__h55884 = 25'd10321340;
-      6'd17: base__h55884 = 25'd10966423;
-      6'd18: base__h55884 = 25'd11611507;
-      6'd19: base__h55884 = 25'd12256591;
-      6'd20: base__h55884 = 25'd12901675;
-      6'd21: base__h55884 = 25'd13546758;
-      6'd22: base__h55884 = 25'd14191842;
-      6'd23: base__h55884 = 25'd14836926;
-      6'd24: base__h55884 = 25'd15482009;
-      6'd25: base__h55884 = 25'd16127093;
-      6'd26: base__h55884 = 25'd16772177;
-      6'd27: base__h55884 = 25'd17417260;
-      6'd28: base__h55884 = 25'd18062344;
-      6'd29: base__h55884 = 25'd18707428;
-      6'd30: base__h55884 = 25'd19352512;
-      6'd31: base__h55884 = 25'd19997595;
-      6'd32: base__h55884 = 25'd20642679;
-      6'd33: base__h55884 = 25'd21287763;
-      6'd34: base__h55884 = 25'd21932846;
-      6'd35: base__h55884 = 25'd22577930;
-      6'd36: base__h55884 = 25'd23223014;
-      6'd37: base__h55884 = 25'd23868098;
-      6'd38: base__h55884 = 25'd24513181;
-      6'd39: base__h55884 = 25'd25158265;
-      6'd40: base__h55884 = 25'd25803349;
-      6'd41: base__h55884 = 25'd26448432;
-      6'd42: base__h55884 = 25'd27093516;
-      6'd43: base__h55884 = 25'd27738600;
-      6'd44: base__h55884 = 25'd28383683;
-      6'd45: base__h55884 = 25'd29028767;
-      6'd46: base__h55884 = 25'd29673851;
-      6'd47: base__h55884 = 25'd30318935;
-      6'd48: base__h55884 = 25'd30964018;
-      6'd49: base__h55884 = 25'd31609102;
-      6'd50: base__h55884 = 25'd32254186;
-      6'd51: base__h55884 = 25'd32899269;
-      6'd52: base__h55884 = 25'd33544353;
-      6'd53: base__h55884 = 25'd635005;
-      6'd54: base__h55884 = 25'd1280088;
-      6'd55: base__h55884 = 25'd1925172;
-      6'd56: base__h55884 = 25'd2570256;
-      6'd57: base__h55884 = 25'd3215340;
-      6'd58: base__h55884 = 25'd3860423;
-      6'd59: base__h55884 = 25'd4505507;
-      6'd60: base__h55884 = 25'd5150591;
-      6'd61: base__h55884 = 25'd5795674;
-      6'd62: base__h55884 = 25'd6440758;
-      6'd63: base__h55884 = 25'd7085842;
-    endcase
-  end
-  always@(xs_0)
-  begin
-    case (xs_0[5:0])
+    case (x__h11995[5:0])
       6'd0: addend__h11943 = 25'd0;
       6'd1: addend__h11943 = 25'd10080;
       6'd2: addend__h11943 = 25'd20159;
@@ -1895,260 +1780,467 @@ module mkCompactLanes(CLK,
       6'd63: addend__h11943 = 25'd635005;
     endcase
   end
-  always@(xs_1)
+  always@(x__h26835)
   begin
-    case (xs_1[5:0])
-      6'd0: addend__h26759 = 25'd0;
-      6'd1: addend__h26759 = 25'd10080;
-      6'd2: addend__h26759 = 25'd20159;
-      6'd3: addend__h26759 = 25'd30239;
-      6'd4: addend__h26759 = 25'd40318;
-      6'd5: addend__h26759 = 25'd50398;
-      6'd6: addend__h26759 = 25'd60477;
-      6'd7: addend__h26759 = 25'd70557;
-      6'd8: addend__h26759 = 25'd80636;
-      6'd9: addend__h26759 = 25'd90715;
-      6'd10: addend__h26759 = 25'd100795;
-      6'd11: addend__h26759 = 25'd110874;
-      6'd12: addend__h26759 = 25'd120954;
-      6'd13: addend__h26759 = 25'd131033;
-      6'd14: addend__h26759 = 25'd141113;
-      6'd15: addend__h26759 = 25'd151192;
-      6'd16: addend__h26759 = 25'd161271;
-      6'd17: addend__h26759 = 25'd171351;
-      6'd18: addend__h26759 = 25'd181430;
-      6'd19: addend__h26759 = 25'd191510;
-      6'd20: addend__h26759 = 25'd201589;
-      6'd21: addend__h26759 = 25'd211669;
-      6'd22: addend__h26759 = 25'd221748;
-      6'd23: addend__h26759 = 25'd231827;
-      6'd24: addend__h26759 = 25'd241907;
-      6'd25: addend__h26759 = 25'd251986;
-      6'd26: addend__h26759 = 25'd262066;
-      6'd27: addend__h26759 = 25'd272145;
-      6'd28: addend__h26759 = 25'd282225;
-      6'd29: addend__h26759 = 25'd292304;
-      6'd30: addend__h26759 = 25'd302383;
-      6'd31: addend__h26759 = 25'd312463;
-      6'd32: addend__h26759 = 25'd322542;
-      6'd33: addend__h26759 = 25'd332622;
-      6'd34: addend__h26759 = 25'd342701;
-      6'd35: addend__h26759 = 25'd352781;
-      6'd36: addend__h26759 = 25'd362860;
-      6'd37: addend__h26759 = 25'd372940;
-      6'd38: addend__h26759 = 25'd383019;
-      6'd39: addend__h26759 = 25'd393098;
-      6'd40: addend__h26759 = 25'd403178;
-      6'd41: addend__h26759 = 25'd413257;
-      6'd42: addend__h26759 = 25'd423337;
-      6'd43: addend__h26759 = 25'd433416;
-      6'd44: addend__h26759 = 25'd443496;
-      6'd45: addend__h26759 = 25'd453575;
-      6'd46: addend__h26759 = 25'd463654;
-      6'd47: addend__h26759 = 25'd473734;
-      6'd48: addend__h26759 = 25'd483813;
-      6'd49: addend__h26759 = 25'd493893;
-      6'd50: addend__h26759 = 25'd503972;
-      6'd51: addend__h26759 = 25'd514052;
-      6'd52: addend__h26759 = 25'd524131;
-      6'd53: addend__h26759 = 25'd534210;
-      6'd54: addend__h26759 = 25'd544290;
-      6'd55: addend__h26759 = 25'd554369;
-      6'd56: addend__h26759 = 25'd564449;
-      6'd57: addend__h26759 = 25'd574528;
-      6'd58: addend__h26759 = 25'd584608;
-      6'd59: addend__h26759 = 25'd594687;
-      6'd60: addend__h26759 = 25'd604766;
-      6'd61: addend__h26759 = 25'd614846;
-      6'd62: addend__h26759 = 25'd624925;
-      6'd63: addend__h26759 = 25'd635005;
+    case (x__h26835[11:6])
+      6'd0: base__h26782 = 25'd0;
+      6'd1: base__h26782 = 25'd645084;
+      6'd2: base__h26782 = 25'd1290168;
+      6'd3: base__h26782 = 25'd1935252;
+      6'd4: base__h26782 = 25'd2580335;
+      6'd5: base__h26782 = 25'd3225419;
+      6'd6: base__h26782 = 25'd3870503;
+      6'd7: base__h26782 = 25'd4515586;
+      6'd8: base__h26782 = 25'd5160670;
+      6'd9: base__h26782 = 25'd5805754;
+      6'd10: base__h26782 = 25'd6450838;
+      6'd11: base__h26782 = 25'd7095921;
+      6'd12: base__h26782 = 25'd7741005;
+      6'd13: base__h26782 = 25'd8386089;
+      6'd14: base__h26782 = 25'd9031172;
+      6'd15: base__h26782 = 25'd9676256;
+      6'd16: base__h26782 = 25'd10321340;
+      6'd17: base__h26782 = 25'd10966423;
+      6'd18: base__h26782 = 25'd11611507;
+      6'd19: base__h26782 = 25'd12256591;
+      6'd20: base__h26782 = 25'd12901675;
+      6'd21: base__h26782 = 25'd13546758;
+      6'd22: base__h26782 = 25'd14191842;
+      6'd23: base__h26782 = 25'd14836926;
+      6'd24: base__h26782 = 25'd15482009;
+      6'd25: base__h26782 = 25'd16127093;
+      6'd26: base__h26782 = 25'd16772177;
+      6'd27: base__h26782 = 25'd17417260;
+      6'd28: base__h26782 = 25'd18062344;
+      6'd29: base__h26782 = 25'd18707428;
+      6'd30: base__h26782 = 25'd19352512;
+      6'd31: base__h26782 = 25'd19997595;
+      6'd32: base__h26782 = 25'd20642679;
+      6'd33: base__h26782 = 25'd21287763;
+      6'd34: base__h26782 = 25'd21932846;
+      6'd35: base__h26782 = 25'd22577930;
+      6'd36: base__h26782 = 25'd23223014;
+      6'd37: base__h26782 = 25'd23868098;
+      6'd38: base__h26782 = 25'd24513181;
+      6'd39: base__h26782 = 25'd25158265;
+      6'd40: base__h26782 = 25'd25803349;
+      6'd41: base__h26782 = 25'd26448432;
+      6'd42: base__h26782 = 25'd27093516;
+      6'd43: base__h26782 = 25'd27738600;
+      6'd44: base__h26782 = 25'd28383683;
+      6'd45: base__h26782 = 25'd29028767;
+      6'd46: base__h26782 = 25'd29673851;
+      6'd47: base__h26782 = 25'd30318935;
+      6'd48: base__h26782 = 25'd30964018;
+      6'd49: base__h26782 = 25'd31609102;
+      6'd50: base__h26782 = 25'd32254186;
+      6'd51: base__h26782 = 25'd32899269;
+      6'd52: base__h26782 = 25'd33544353;
+      6'd53: base__h26782 = 25'd635005;
+      6'd54: base__h26782 = 25'd1280088;
+      6'd55: base__h26782 = 25'd1925172;
+      6'd56: base__h26782 = 25'd2570256;
+      6'd57: base__h26782 = 25'd3215340;
+      6'd58: base__h26782 = 25'd3860423;
+      6'd59: base__h26782 = 25'd4505507;
+      6'd60: base__h26782 = 25'd5150591;
+      6'd61: base__h26782 = 25'd5795674;
+      6'd62: base__h26782 = 25'd6440758;
+      6'd63: base__h26782 = 25'd7085842;
     endcase
   end
-  always@(xs_2)
+  always@(x__h26835)
   begin
-    case (xs_2[5:0])
-      6'd0: addend__h41322 = 25'd0;
-      6'd1: addend__h41322 = 25'd10080;
-      6'd2: addend__h41322 = 25'd20159;
-      6'd3: addend__h41322 = 25'd30239;
-      6'd4: addend__h41322 = 25'd40318;
-      6'd5: addend__h41322 = 25'd50398;
-      6'd6: addend__h41322 = 25'd60477;
-      6'd7: addend__h41322 = 25'd70557;
-      6'd8: addend__h41322 = 25'd80636;
-      6'd9: addend__h41322 = 25'd90715;
-      6'd10: addend__h41322 = 25'd100795;
-      6'd11: addend__h41322 = 25'd110874;
-      6'd12: addend__h41322 = 25'd120954;
-      6'd13: addend__h41322 = 25'd131033;
-      6'd14: addend__h41322 = 25'd141113;
-      6'd15: addend__h41322 = 25'd151192;
-      6'd16: addend__h41322 = 25'd161271;
-      6'd17: addend__h41322 = 25'd171351;
-      6'd18: addend__h41322 = 25'd181430;
-      6'd19: addend__h41322 = 25'd191510;
-      6'd20: addend__h41322 = 25'd201589;
-      6'd21: addend__h41322 = 25'd211669;
-      6'd22: addend__h41322 = 25'd221748;
-      6'd23: addend__h41322 = 25'd231827;
-      6'd24: addend__h41322 = 25'd241907;
-      6'd25: addend__h41322 = 25'd251986;
-      6'd26: addend__h41322 = 25'd262066;
-      6'd27: addend__h41322 = 25'd272145;
-      6'd28: addend__h41322 = 25'd282225;
-      6'd29: addend__h41322 = 25'd292304;
-      6'd30: addend__h41322 = 25'd302383;
-      6'd31: addend__h41322 = 25'd312463;
-      6'd32: addend__h41322 = 25'd322542;
-      6'd33: addend__h41322 = 25'd332622;
-      6'd34: addend__h41322 = 25'd342701;
-      6'd35: addend__h41322 = 25'd352781;
-      6'd36: addend__h41322 = 25'd362860;
-      6'd37: addend__h41322 = 25'd372940;
-      6'd38: addend__h41322 = 25'd383019;
-      6'd39: addend__h41322 = 25'd393098;
-      6'd40: addend__h41322 = 25'd403178;
-      6'd41: addend__h41322 = 25'd413257;
-      6'd42: addend__h41322 = 25'd423337;
-      6'd43: addend__h41322 = 25'd433416;
-      6'd44: addend__h41322 = 25'd443496;
-      6'd45: addend__h41322 = 25'd453575;
-      6'd46: addend__h41322 = 25'd463654;
-      6'd47: addend__h41322 = 25'd473734;
-      6'd48: addend__h41322 = 25'd483813;
-      6'd49: addend__h41322 = 25'd493893;
-      6'd50: addend__h41322 = 25'd503972;
-      6'd51: addend__h41322 = 25'd514052;
-      6'd52: addend__h41322 = 25'd524131;
-      6'd53: addend__h41322 = 25'd534210;
-      6'd54: addend__h41322 = 25'd544290;
-      6'd55: addend__h41322 = 25'd554369;
-      6'd56: addend__h41322 = 25'd564449;
-      6'd57: addend__h41322 = 25'd574528;
-      6'd58: addend__h41322 = 25'd584608;
-      6'd59: addend__h41322 = 25'd594687;
-      6'd60: addend__h41322 = 25'd604766;
-      6'd61: addend__h41322 = 25'd614846;
-      6'd62: addend__h41322 = 25'd624925;
-      6'd63: addend__h41322 = 25'd635005;
+    case (x__h26835[5:0])
+      6'd0: addend__h26783 = 25'd0;
+      6'd1: addend__h26783 = 25'd10080;
+      6'd2: addend__h26783 = 25'd20159;
+      6'd3: addend__h26783 = 25'd30239;
+      6'd4: addend__h26783 = 25'd40318;
+      6'd5: addend__h26783 = 25'd50398;
+      6'd6: addend__h26783 = 25'd60477;
+      6'd7: addend__h26783 = 25'd70557;
+      6'd8: addend__h26783 = 25'd80636;
+      6'd9: addend__h26783 = 25'd90715;
+      6'd10: addend__h26783 = 25'd100795;
+      6'd11: addend__h26783 = 25'd110874;
+      6'd12: addend__h26783 = 25'd120954;
+      6'd13: addend__h26783 = 25'd131033;
+      6'd14: addend__h26783 = 25'd141113;
+      6'd15: addend__h26783 = 25'd151192;
+      6'd16: addend__h26783 = 25'd161271;
+      6'd17: addend__h26783 = 25'd171351;
+      6'd18: addend__h26783 = 25'd181430;
+      6'd19: addend__h26783 = 25'd191510;
+      6'd20: addend__h26783 = 25'd201589;
+      6'd21: addend__h26783 = 25'd211669;
+      6'd22: addend__h26783 = 25'd221748;
+      6'd23: addend__h26783 = 25'd231827;
+      6'd24: addend__h26783 = 25'd241907;
+      6'd25: addend__h26783 = 25'd251986;
+      6'd26: addend__h26783 = 25'd262066;
+      6'd27: addend__h26783 = 25'd272145;
+      6'd28: addend__h26783 = 25'd282225;
+      6'd29: addend__h26783 = 25'd292304;
+      6'd30: addend__h26783 = 25'd302383;
+      6'd31: addend__h26783 = 25'd312463;
+      6'd32: addend__h26783 = 25'd322542;
+      6'd33: addend__h26783 = 25'd332622;
+      6'd34: addend__h26783 = 25'd342701;
+      6'd35: addend__h26783 = 25'd352781;
+      6'd36: addend__h26783 = 25'd362860;
+      6'd37: addend__h26783 = 25'd372940;
+      6'd38: addend__h26783 = 25'd383019;
+      6'd39: addend__h26783 = 25'd393098;
+      6'd40: addend__h26783 = 25'd403178;
+      6'd41: addend__h26783 = 25'd413257;
+      6'd42: addend__h26783 = 25'd423337;
+      6'd43: addend__h26783 = 25'd433416;
+      6'd44: addend__h26783 = 25'd443496;
+      6'd45: addend__h26783 = 25'd453575;
+      6'd46: addend__h26783 = 25'd463654;
+      6'd47: addend__h26783 = 25'd473734;
+      6'd48: addend__h26783 = 25'd483813;
+      6'd49: addend__h26783 = 25'd493893;
+      6'd50: addend__h26783 = 25'd503972;
+      6'd51: addend__h26783 = 25'd514052;
+      6'd52: addend__h26783 = 25'd524131;
+      6'd53: addend__h26783 = 25'd534210;
+      6'd54: addend__h26783 = 25'd544290;
+      6'd55: addend__h26783 = 25'd554369;
+      6'd56: addend__h26783 = 25'd564449;
+      6'd57: addend__h26783 = 25'd574528;
+      6'd58: addend__h26783 = 25'd584608;
+      6'd59: addend__h26783 = 25'd594687;
+      6'd60: addend__h26783 = 25'd604766;
+      6'd61: addend__h26783 = 25'd614846;
+      6'd62: addend__h26783 = 25'd624925;
+      6'd63: addend__h26783 = 25'd635005;
     endcase
   end
-  always@(xs_3)
+  always@(x__h41422)
   begin
-    case (xs_3[5:0])
-      6'd0: addend__h55885 = 25'd0;
-      6'd1: addend__h55885 = 25'd10080;
-      6'd2: addend__h55885 = 25'd20159;
-      6'd3: addend__h55885 = 25'd30239;
-      6'd4: addend__h55885 = 25'd40318;
-      6'd5: addend__h55885 = 25'd50398;
-      6'd6: addend__h55885 = 25'd60477;
-      6'd7: addend__h55885 = 25'd70557;
-      6'd8: addend__h55885 = 25'd80636;
-      6'd9: addend__h55885 = 25'd90715;
-      6'd10: addend__h55885 = 25'd100795;
-      6'd11: addend__h55885 = 25'd110874;
-      6'd12: addend__h55885 = 25'd120954;
-      6'd13: addend__h55885 = 25'd131033;
-      6'd14: addend__h55885 = 25'd141113;
-      6'd15: addend__h55885 = 25'd151192;
-      6'd16: addend__h55885 = 25'd161271;
-      6'd17: addend__h55885 = 25'd171351;
-      6'd18: addend__h55885 = 25'd181430;
-      6'd19: addend__h55885 = 25'd191510;
-      6'd20: addend__h55885 = 25'd201589;
-      6'd21: addend__h55885 = 25'd211669;
-      6'd22: addend__h55885 = 25'd221748;
-      6'd23: addend__h55885 = 25'd231827;
-      6'd24: addend__h55885 = 25'd241907;
-      6'd25: addend__h55885 = 25'd251986;
-      6'd26: addend__h55885 = 25'd262066;
-      6'd27: addend__h55885 = 25'd272145;
-      6'd28: addend__h55885 = 25'd282225;
-      6'd29: addend__h55885 = 25'd292304;
-      6'd30: addend__h55885 = 25'd302383;
-      6'd31: addend__h55885 = 25'd312463;
-      6'd32: addend__h55885 = 25'd322542;
-      6'd33: addend__h55885 = 25'd332622;
-      6'd34: addend__h55885 = 25'd342701;
-      6'd35: addend__h55885 = 25'd352781;
-      6'd36: addend__h55885 = 25'd362860;
-      6'd37: addend__h55885 = 25'd372940;
-      6'd38: addend__h55885 = 25'd383019;
-      6'd39: addend__h55885 = 25'd393098;
-      6'd40: addend__h55885 = 25'd403178;
-      6'd41: addend__h55885 = 25'd413257;
-      6'd42: addend__h55885 = 25'd423337;
-      6'd43: addend__h55885 = 25'd433416;
-      6'd44: addend__h55885 = 25'd443496;
-      6'd45: addend__h55885 = 25'd453575;
-      6'd46: addend__h55885 = 25'd463654;
-      6'd47: addend__h55885 = 25'd473734;
-      6'd48: addend__h55885 = 25'd483813;
-      6'd49: addend__h55885 = 25'd493893;
-      6'd50: addend__h55885 = 25'd503972;
-      6'd51: addend__h55885 = 25'd514052;
-      6'd52: addend__h55885 = 25'd524131;
-      6'd53: addend__h55885 = 25'd534210;
-      6'd54: addend__h55885 = 25'd544290;
-      6'd55: addend__h55885 = 25'd554369;
-      6'd56: addend__h55885 = 25'd564449;
-      6'd57: addend__h55885 = 25'd574528;
-      6'd58: addend__h55885 = 25'd584608;
-      6'd59: addend__h55885 = 25'd594687;
-      6'd60: addend__h55885 = 25'd604766;
-      6'd61: addend__h55885 = 25'd614846;
-      6'd62: addend__h55885 = 25'd624925;
-      6'd63: addend__h55885 = 25'd635005;
+    case (x__h41422[11:6])
+      6'd0: base__h41369 = 25'd0;
+      6'd1: base__h41369 = 25'd645084;
+      6'd2: base__h41369 = 25'd1290168;
+      6'd3: base__h41369 = 25'd1935252;
+      6'd4: base__h41369 = 25'd2580335;
+      6'd5: base__h41369 = 25'd3225419;
+      6'd6: base__h41369 = 25'd3870503;
+      6'd7: base__h41369 = 25'd4515586;
+      6'd8: base__h41369 = 25'd5160670;
+      6'd9: base__h41369 = 25'd5805754;
+      6'd10: base__h41369 = 25'd6450838;
+      6'd11: base__h41369 = 25'd7095921;
+      6'd12: base__h41369 = 25'd7741005;
+      6'd13: base__h41369 = 25'd8386089;
+      6'd14: base__h41369 = 25'd9031172;
+      6'd15: base__h41369 = 25'd9676256;
+      6'd16: base__h41369 = 25'd10321340;
+      6'd17: base__h41369 = 25'd10966423;
+      6'd18: base__h41369 = 25'd11611507;
+      6'd19: base__h41369 = 25'd12256591;
+      6'd20: base__h41369 = 25'd12901675;
+      6'd21: base__h41369 = 25'd13546758;
+      6'd22: base__h41369 = 25'd14191842;
+      6'd23: base__h41369 = 25'd14836926;
+      6'd24: base__h41369 = 25'd15482009;
+      6'd25: base__h41369 = 25'd16127093;
+      6'd26: base__h41369 = 25'd16772177;
+      6'd27: base__h41369 = 25'd17417260;
+      6'd28: base__h41369 = 25'd18062344;
+      6'd29: base__h41369 = 25'd18707428;
+      6'd30: base__h41369 = 25'd19352512;
+      6'd31: base__h41369 = 25'd19997595;
+      6'd32: base__h41369 = 25'd20642679;
+      6'd33: base__h41369 = 25'd21287763;
+      6'd34: base__h41369 = 25'd21932846;
+      6'd35: base__h41369 = 25'd22577930;
+      6'd36: base__h41369 = 25'd23223014;
+      6'd37: base__h41369 = 25'd23868098;
+      6'd38: base__h41369 = 25'd24513181;
+      6'd39: base__h41369 = 25'd25158265;
+      6'd40: base__h41369 = 25'd25803349;
+      6'd41: base__h41369 = 25'd26448432;
+      6'd42: base__h41369 = 25'd27093516;
+      6'd43: base__h41369 = 25'd27738600;
+      6'd44: base__h41369 = 25'd28383683;
+      6'd45: base__h41369 = 25'd29028767;
+      6'd46: base__h41369 = 25'd29673851;
+      6'd47: base__h41369 = 25'd30318935;
+      6'd48: base__h41369 = 25'd30964018;
+      6'd49: base__h41369 = 25'd31609102;
+      6'd50: base__h41369 = 25'd32254186;
+      6'd51: base__h41369 = 25'd32899269;
+      6'd52: base__h41369 = 25'd33544353;
+      6'd53: base__h41369 = 25'd635005;
+      6'd54: base__h41369 = 25'd1280088;
+      6'd55: base__h41369 = 25'd1925172;
+      6'd56: base__h41369 = 25'd2570256;
+      6'd57: base__h41369 = 25'd3215340;
+      6'd58: base__h41369 = 25'd3860423;
+      6'd59: base__h41369 = 25'd4505507;
+      6'd60: base__h41369 = 25'd5150591;
+      6'd61: base__h41369 = 25'd5795674;
+      6'd62: base__h41369 = 25'd6440758;
+      6'd63: base__h41369 = 25'd7085842;
     endcase
   end
-  always@(prepared_0)
+  always@(x__h41422)
   begin
-    case (prepared_0[18:13])
-      6'd0: CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 = 23'd0;
+    case (x__h41422[5:0])
+      6'd0: addend__h41370 = 25'd0;
+      6'd1: addend__h41370 = 25'd10080;
+      6'd2: addend__h41370 = 25'd20159;
+      6'd3: addend__h41370 = 25'd30239;
+      6'd4: addend__h41370 = 25'd40318;
+      6'd5: addend__h41370 = 25'd50398;
+      6'd6: addend__h41370 = 25'd60477;
+      6'd7: addend__h41370 = 25'd70557;
+      6'd8: addend__h41370 = 25'd80636;
+      6'd9: addend__h41370 = 25'd90715;
+      6'd10: addend__h41370 = 25'd100795;
+      6'd11: addend__h41370 = 25'd110874;
+      6'd12: addend__h41370 = 25'd120954;
+      6'd13: addend__h41370 = 25'd131033;
+      6'd14: addend__h41370 = 25'd141113;
+      6'd15: addend__h41370 = 25'd151192;
+      6'd16: addend__h41370 = 25'd161271;
+      6'd17: addend__h41370 = 25'd171351;
+      6'd18: addend__h41370 = 25'd181430;
+      6'd19: addend__h41370 = 25'd191510;
+      6'd20: addend__h41370 = 25'd201589;
+      6'd21: addend__h41370 = 25'd211669;
+      6'd22: addend__h41370 = 25'd221748;
+      6'd23: addend__h41370 = 25'd231827;
+      6'd24: addend__h41370 = 25'd241907;
+      6'd25: addend__h41370 = 25'd251986;
+      6'd26: addend__h41370 = 25'd262066;
+      6'd27: addend__h41370 = 25'd272145;
+      6'd28: addend__h41370 = 25'd282225;
+      6'd29: addend__h41370 = 25'd292304;
+      6'd30: addend__h41370 = 25'd302383;
+      6'd31: addend__h41370 = 25'd312463;
+      6'd32: addend__h41370 = 25'd322542;
+      6'd33: addend__h41370 = 25'd332622;
+      6'd34: addend__h41370 = 25'd342701;
+      6'd35: addend__h41370 = 25'd352781;
+      6'd36: addend__h41370 = 25'd362860;
+      6'd37: addend__h41370 = 25'd372940;
+      6'd38: addend__h41370 = 25'd383019;
+      6'd39: addend__h41370 = 25'd393098;
+      6'd40: addend__h41370 = 25'd403178;
+      6'd41: addend__h41370 = 25'd413257;
+      6'd42: addend__h41370 = 25'd423337;
+      6'd43: addend__h41370 = 25'd433416;
+      6'd44: addend__h41370 = 25'd443496;
+      6'd45: addend__h41370 = 25'd453575;
+      6'd46: addend__h41370 = 25'd463654;
+      6'd47: addend__h41370 = 25'd473734;
+      6'd48: addend__h41370 = 25'd483813;
+      6'd49: addend__h41370 = 25'd493893;
+      6'd50: addend__h41370 = 25'd503972;
+      6'd51: addend__h41370 = 25'd514052;
+      6'd52: addend__h41370 = 25'd524131;
+      6'd53: addend__h41370 = 25'd534210;
+      6'd54: addend__h41370 = 25'd544290;
+      6'd55: addend__h41370 = 25'd554369;
+      6'd56: addend__h41370 = 25'd564449;
+      6'd57: addend__h41370 = 25'd574528;
+      6'd58: addend__h41370 = 25'd584608;
+      6'd59: addend__h41370 = 25'd594687;
+      6'd60: addend__h41370 = 25'd604766;
+      6'd61: addend__h41370 = 25'd614846;
+      6'd62: addend__h41370 = 25'd624925;
+      6'd63: addend__h41370 = 25'd635005;
+    endcase
+  end
+  always@(x__h56009)
+  begin
+    case (x__h56009[11:6])
+      6'd0: base__h55956 = 25'd0;
+      6'd1: base__h55956 = 25'd645084;
+      6'd2: base__h55956 = 25'd1290168;
+      6'd3: base__h55956 = 25'd1935252;
+      6'd4: base__h55956 = 25'd2580335;
+      6'd5: base__h55956 = 25'd3225419;
+      6'd6: base__h55956 = 25'd3870503;
+      6'd7: base__h55956 = 25'd4515586;
+      6'd8: base__h55956 = 25'd5160670;
+      6'd9: base__h55956 = 25'd5805754;
+      6'd10: base__h55956 = 25'd6450838;
+      6'd11: base__h55956 = 25'd7095921;
+      6'd12: base__h55956 = 25'd7741005;
+      6'd13: base__h55956 = 25'd8386089;
+      6'd14: base__h55956 = 25'd9031172;
+      6'd15: base__h55956 = 25'd9676256;
+      6'd16: base__h55956 = 25'd10321340;
+      6'd17: base__h55956 = 25'd10966423;
+      6'd18: base__h55956 = 25'd11611507;
+      6'd19: base__h55956 = 25'd12256591;
+      6'd20: base__h55956 = 25'd12901675;
+      6'd21: base__h55956 = 25'd13546758;
+      6'd22: base__h55956 = 25'd14191842;
+      6'd23: base__h55956 = 25'd14836926;
+      6'd24: base__h55956 = 25'd15482009;
+      6'd25: base__h55956 = 25'd16127093;
+      6'd26: base__h55956 = 25'd16772177;
+      6'd27: base__h55956 = 25'd17417260;
+      6'd28: base__h55956 = 25'd18062344;
+      6'd29: base__h55956 = 25'd18707428;
+      6'd30: base__h55956 = 25'd19352512;
+      6'd31: base__h55956 = 25'd19997595;
+      6'd32: base__h55956 = 25'd20642679;
+      6'd33: base__h55956 = 25'd21287763;
+      6'd34: base__h55956 = 25'd21932846;
+      6'd35: base__h55956 = 25'd22577930;
+      6'd36: base__h55956 = 25'd23223014;
+      6'd37: base__h55956 = 25'd23868098;
+      6'd38: base__h55956 = 25'd24513181;
+      6'd39: base__h55956 = 25'd25158265;
+      6'd40: base__h55956 = 25'd25803349;
+      6'd41: base__h55956 = 25'd26448432;
+      6'd42: base__h55956 = 25'd27093516;
+      6'd43: base__h55956 = 25'd27738600;
+      6'd44: base__h55956 = 25'd28383683;
+      6'd45: base__h55956 = 25'd29028767;
+      6'd46: base__h55956 = 25'd29673851;
+      6'd47: base__h55956 = 25'd30318935;
+      6'd48: base__h55956 = 25'd30964018;
+      6'd49: base__h55956 = 25'd31609102;
+      6'd50: base__h55956 = 25'd32254186;
+      6'd51: base__h55956 = 25'd32899269;
+      6'd52: base__h55956 = 25'd33544353;
+      6'd53: base__h55956 = 25'd635005;
+      6'd54: base__h55956 = 25'd1280088;
+      6'd55: base__h55956 = 25'd1925172;
+      6'd56: base__h55956 = 25'd2570256;
+      6'd57: base__h55956 = 25'd3215340;
+      6'd58: base__h55956 = 25'd3860423;
+      6'd59: base__h55956 = 25'd4505507;
+      6'd60: base__h55956 = 25'd5150591;
+      6'd61: base__h55956 = 25'd5795674;
+      6'd62: base__h55956 = 25'd6440758;
+      6'd63: base__h55956 = 25'd7085842;
+    endcase
+  end
+  always@(x__h56009)
+  begin
+    case (x__h56009[5:0])
+      6'd0: addend__h55957 = 25'd0;
+      6'd1: addend__h55957 = 25'd10080;
+      6'd2: addend__h55957 = 25'd20159;
+      6'd3: addend__h55957 = 25'd30239;
+      6'd4: addend__h55957 = 25'd40318;
+      6'd5: addend__h55957 = 25'd50398;
+      6'd6: addend__h55957 = 25'd60477;
+      6'd7: addend__h55957 = 25'd70557;
+      6'd8: addend__h55957 = 25'd80636;
+      6'd9: addend__h55957 = 25'd90715;
+      6'd10: addend__h55957 = 25'd100795;
+      6'd11: addend__h55957 = 25'd110874;
+      6'd12: addend__h55957 = 25'd120954;
+      6'd13: addend__h55957 = 25'd131033;
+      6'd14: addend__h55957 = 25'd141113;
+      6'd15: addend__h55957 = 25'd151192;
+      6'd16: addend__h55957 = 25'd161271;
+      6'd17: addend__h55957 = 25'd171351;
+      6'd18: addend__h55957 = 25'd181430;
+      6'd19: addend__h55957 = 25'd191510;
+      6'd20: addend__h55957 = 25'd201589;
+      6'd21: addend__h55957 = 25'd211669;
+      6'd22: addend__h55957 = 25'd221748;
+      6'd23: addend__h55957 = 25'd231827;
+      6'd24: addend__h55957 = 25'd241907;
+      6'd25: addend__h55957 = 25'd251986;
+      6'd26: addend__h55957 = 25'd262066;
+      6'd27: addend__h55957 = 25'd272145;
+      6'd28: addend__h55957 = 25'd282225;
+      6'd29: addend__h55957 = 25'd292304;
+      6'd30: addend__h55957 = 25'd302383;
+      6'd31: addend__h55957 = 25'd312463;
+      6'd32: addend__h55957 = 25'd322542;
+      6'd33: addend__h55957 = 25'd332622;
+      6'd34: addend__h55957 = 25'd342701;
+      6'd35: addend__h55957 = 25'd352781;
+      6'd36: addend__h55957 = 25'd362860;
+      6'd37: addend__h55957 = 25'd372940;
+      6'd38: addend__h55957 = 25'd383019;
+      6'd39: addend__h55957 = 25'd393098;
+      6'd40: addend__h55957 = 25'd403178;
+      6'd41: addend__h55957 = 25'd413257;
+      6'd42: addend__h55957 = 25'd423337;
+      6'd43: addend__h55957 = 25'd433416;
+      6'd44: addend__h55957 = 25'd443496;
+      6'd45: addend__h55957 = 25'd453575;
+      6'd46: addend__h55957 = 25'd463654;
+      6'd47: addend__h55957 = 25'd473734;
+      6'd48: addend__h55957 = 25'd483813;
+      6'd49: addend__h55957 = 25'd493893;
+      6'd50: addend__h55957 = 25'd503972;
+      6'd51: addend__h55957 = 25'd514052;
+      6'd52: addend__h55957 = 25'd524131;
+      6'd53: addend__h55957 = 25'd534210;
+      6'd54: addend__h55957 = 25'd544290;
+      6'd55: addend__h55957 = 25'd554369;
+      6'd56: addend__h55957 = 25'd564449;
+      6'd57: addend__h55957 = 25'd574528;
+      6'd58: addend__h55957 = 25'd584608;
+      6'd59: addend__h55957 = 25'd594687;
+      6'd60: addend__h55957 = 25'd604766;
+      6'd61: addend__h55957 = 25'd614846;
+      6'd62: addend__h55957 = 25'd624925;
+      6'd63: addend__h55957 = 25'd635005;
+    endcase
+  end
+  always@(x__h20081)
+  begin
+    case (x__h20081)
+      6'd0: CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 23'd0;
       6'd1:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 = 23'd523776;
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 23'd523776;
       6'd2:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd1047552;
       6'd3:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd1571328;
       6'd4:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd2095104;
       6'd5:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd2618880;
       6'd6:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd3142656;
       6'd7:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd3666432;
       6'd8:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd4190208;
       6'd9:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd4713984;
       6'd10:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd5237760;
       6'd11:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd5761536;
       6'd12:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd6285312;
       6'd13:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd6809088;
       6'd14:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd7332864;
       6'd15:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2198,137 +2290,142 @@ module mkCompactLanes(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q1 =
+	  CASE_x0081_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd8380417;
     endcase
   end
-  always@(prepared_0)
+  always@(x__h20081)
   begin
-    case (prepared_0[18:13])
-      6'd0: CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 = 23'd0;
+    case (x__h20081)
+      6'd0: CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 23'd0;
       6'd1:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 = 23'd190464;
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	      23'd190464;
       6'd2:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 = 23'd380928;
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	      23'd380928;
       6'd3:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 = 23'd571392;
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	      23'd571392;
       6'd4:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 = 23'd761856;
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	      23'd761856;
       6'd5:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 = 23'd952320;
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	      23'd952320;
       6'd6:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1142784;
       6'd7:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1333248;
       6'd8:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1523712;
       6'd9:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1714176;
       6'd10:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1904640;
       6'd11:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2095104;
       6'd12:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2285568;
       6'd13:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2476032;
       6'd14:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2666496;
       6'd15:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2856960;
       6'd16:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3047424;
       6'd17:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3237888;
       6'd18:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3428352;
       6'd19:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3618816;
       6'd20:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3809280;
       6'd21:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3999744;
       6'd22:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4190208;
       6'd23:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4380672;
       6'd24:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4571136;
       6'd25:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4761600;
       6'd26:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4952064;
       6'd27:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5142528;
       6'd28:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5332992;
       6'd29:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5523456;
       6'd30:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5713920;
       6'd31:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5904384;
       6'd32:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6094848;
       6'd33:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6285312;
       6'd34:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6475776;
       6'd35:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6666240;
       6'd36:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6856704;
       6'd37:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7047168;
       6'd38:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7237632;
       6'd39:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7428096;
       6'd40:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7618560;
       6'd41:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7809024;
       6'd42:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7999488;
       6'd43:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2350,65 +2447,66 @@ module mkCompactLanes(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_prepared_0_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q2 =
+	  CASE_x0081_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h20008 or x__h20029)
+  always@(setup or prepared_0 or x__h20024 or x__h20045)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h19975 = { 1'd0, x__h20008 };
-      4'd4: subtrahend__h19975 = { 1'd0, x__h20029 };
-      default: subtrahend__h19975 = prepared_0[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h19991 = { 1'd0, x__h20024 };
+      4'd4: subtrahend__h19991 = { 1'd0, x__h20045 };
+      default: subtrahend__h19991 = prepared_0[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(prepared_1)
+  always@(x__h34793)
   begin
-    case (prepared_1[18:13])
-      6'd0: CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 = 23'd0;
+    case (x__h34793)
+      6'd0: CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 23'd0;
       6'd1:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 = 23'd523776;
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	      23'd523776;
       6'd2:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd1047552;
       6'd3:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd1571328;
       6'd4:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd2095104;
       6'd5:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd2618880;
       6'd6:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd3142656;
       6'd7:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd3666432;
       6'd8:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd4190208;
       6'd9:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd4713984;
       6'd10:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd5237760;
       6'd11:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd5761536;
       6'd12:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd6285312;
       6'd13:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd6809088;
       6'd14:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd7332864;
       6'd15:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2458,137 +2556,142 @@ module mkCompactLanes(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q3 =
+	  CASE_x4793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd8380417;
     endcase
   end
-  always@(prepared_1)
+  always@(x__h34793)
   begin
-    case (prepared_1[18:13])
-      6'd0: CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 = 23'd0;
+    case (x__h34793)
+      6'd0: CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 23'd0;
       6'd1:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 = 23'd190464;
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	      23'd190464;
       6'd2:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 = 23'd380928;
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	      23'd380928;
       6'd3:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 = 23'd571392;
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	      23'd571392;
       6'd4:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 = 23'd761856;
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	      23'd761856;
       6'd5:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 = 23'd952320;
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	      23'd952320;
       6'd6:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1142784;
       6'd7:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1333248;
       6'd8:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1523712;
       6'd9:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1714176;
       6'd10:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1904640;
       6'd11:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2095104;
       6'd12:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2285568;
       6'd13:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2476032;
       6'd14:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2666496;
       6'd15:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2856960;
       6'd16:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3047424;
       6'd17:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3237888;
       6'd18:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3428352;
       6'd19:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3618816;
       6'd20:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3809280;
       6'd21:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3999744;
       6'd22:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4190208;
       6'd23:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4380672;
       6'd24:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4571136;
       6'd25:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4761600;
       6'd26:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4952064;
       6'd27:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5142528;
       6'd28:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5332992;
       6'd29:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5523456;
       6'd30:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5713920;
       6'd31:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5904384;
       6'd32:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6094848;
       6'd33:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6285312;
       6'd34:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6475776;
       6'd35:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6666240;
       6'd36:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6856704;
       6'd37:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7047168;
       6'd38:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7237632;
       6'd39:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7428096;
       6'd40:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7618560;
       6'd41:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7809024;
       6'd42:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7999488;
       6'd43:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2610,65 +2713,66 @@ module mkCompactLanes(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_prepared_1_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q4 =
+	  CASE_x4793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h34696 or x__h34717)
+  always@(setup or prepared_1 or x__h34736 or x__h34757)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h34663 = { 1'd0, x__h34696 };
-      4'd4: subtrahend__h34663 = { 1'd0, x__h34717 };
-      default: subtrahend__h34663 = prepared_1[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h34703 = { 1'd0, x__h34736 };
+      4'd4: subtrahend__h34703 = { 1'd0, x__h34757 };
+      default: subtrahend__h34703 = prepared_1[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(prepared_2)
+  always@(x__h63967)
   begin
-    case (prepared_2[18:13])
-      6'd0: CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 = 23'd0;
+    case (x__h63967)
+      6'd0: CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 23'd0;
       6'd1:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 = 23'd523776;
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	      23'd523776;
       6'd2:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd1047552;
       6'd3:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd1571328;
       6'd4:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd2095104;
       6'd5:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd2618880;
       6'd6:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd3142656;
       6'd7:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd3666432;
       6'd8:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd4190208;
       6'd9:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd4713984;
       6'd10:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd5237760;
       6'd11:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd5761536;
       6'd12:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd6285312;
       6'd13:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd6809088;
       6'd14:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd7332864;
       6'd15:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2718,137 +2822,142 @@ module mkCompactLanes(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q5 =
+	  CASE_x3967_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd8380417;
     endcase
   end
-  always@(prepared_2)
+  always@(x__h63967)
   begin
-    case (prepared_2[18:13])
-      6'd0: CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 = 23'd0;
+    case (x__h63967)
+      6'd0: CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 23'd0;
       6'd1:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 = 23'd190464;
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	      23'd190464;
       6'd2:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 = 23'd380928;
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	      23'd380928;
       6'd3:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 = 23'd571392;
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	      23'd571392;
       6'd4:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 = 23'd761856;
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	      23'd761856;
       6'd5:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 = 23'd952320;
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	      23'd952320;
       6'd6:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1142784;
       6'd7:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1333248;
       6'd8:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1523712;
       6'd9:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1714176;
       6'd10:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1904640;
       6'd11:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2095104;
       6'd12:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2285568;
       6'd13:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2476032;
       6'd14:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2666496;
       6'd15:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2856960;
       6'd16:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3047424;
       6'd17:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3237888;
       6'd18:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3428352;
       6'd19:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3618816;
       6'd20:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3809280;
       6'd21:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3999744;
       6'd22:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4190208;
       6'd23:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4380672;
       6'd24:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4571136;
       6'd25:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4761600;
       6'd26:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4952064;
       6'd27:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5142528;
       6'd28:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5332992;
       6'd29:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5523456;
       6'd30:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5713920;
       6'd31:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5904384;
       6'd32:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6094848;
       6'd33:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6285312;
       6'd34:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6475776;
       6'd35:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6666240;
       6'd36:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6856704;
       6'd37:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7047168;
       6'd38:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7237632;
       6'd39:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7428096;
       6'd40:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7618560;
       6'd41:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7809024;
       6'd42:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7999488;
       6'd43:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2870,65 +2979,66 @@ module mkCompactLanes(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_prepared_2_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q6 =
+	  CASE_x3967_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h49259 or x__h49280)
+  always@(setup or prepared_3 or x__h63910 or x__h63931)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h49226 = { 1'd0, x__h49259 };
-      4'd4: subtrahend__h49226 = { 1'd0, x__h49280 };
-      default: subtrahend__h49226 = prepared_2[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h63877 = { 1'd0, x__h63910 };
+      4'd4: subtrahend__h63877 = { 1'd0, x__h63931 };
+      default: subtrahend__h63877 = prepared_3[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(prepared_3)
+  always@(x__h49380)
   begin
-    case (prepared_3[18:13])
-      6'd0: CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 = 23'd0;
+    case (x__h49380)
+      6'd0: CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 23'd0;
       6'd1:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 = 23'd523776;
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	      23'd523776;
       6'd2:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd1047552;
       6'd3:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd1571328;
       6'd4:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd2095104;
       6'd5:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd2618880;
       6'd6:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd3142656;
       6'd7:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd3666432;
       6'd8:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd4190208;
       6'd9:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd4713984;
       6'd10:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd5237760;
       6'd11:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd5761536;
       6'd12:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd6285312;
       6'd13:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd6809088;
       6'd14:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd7332864;
       6'd15:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2978,137 +3088,142 @@ module mkCompactLanes(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_523776_2_1_ETC__q7 =
+	  CASE_x9380_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd8380417;
     endcase
   end
-  always@(prepared_3)
+  always@(x__h49380)
   begin
-    case (prepared_3[18:13])
-      6'd0: CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 = 23'd0;
+    case (x__h49380)
+      6'd0: CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 23'd0;
       6'd1:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 = 23'd190464;
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	      23'd190464;
       6'd2:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 = 23'd380928;
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	      23'd380928;
       6'd3:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 = 23'd571392;
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	      23'd571392;
       6'd4:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 = 23'd761856;
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	      23'd761856;
       6'd5:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 = 23'd952320;
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	      23'd952320;
       6'd6:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1142784;
       6'd7:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1333248;
       6'd8:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1523712;
       6'd9:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1714176;
       6'd10:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1904640;
       6'd11:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2095104;
       6'd12:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2285568;
       6'd13:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2476032;
       6'd14:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2666496;
       6'd15:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2856960;
       6'd16:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3047424;
       6'd17:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3237888;
       6'd18:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3428352;
       6'd19:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3618816;
       6'd20:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3809280;
       6'd21:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3999744;
       6'd22:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4190208;
       6'd23:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4380672;
       6'd24:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4571136;
       6'd25:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4761600;
       6'd26:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4952064;
       6'd27:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5142528;
       6'd28:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5332992;
       6'd29:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5523456;
       6'd30:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5713920;
       6'd31:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5904384;
       6'd32:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6094848;
       6'd33:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6285312;
       6'd34:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6475776;
       6'd35:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6666240;
       6'd36:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6856704;
       6'd37:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7047168;
       6'd38:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7237632;
       6'd39:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7428096;
       6'd40:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7618560;
       6'd41:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7809024;
       6'd42:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7999488;
       6'd43:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -3130,82 +3245,22 @@ module mkCompactLanes(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_prepared_3_BITS_18_TO_13_0_0_1_190464_2_3_ETC__q8 =
+	  CASE_x9380_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h63822 or x__h63843)
+  always@(setup or prepared_2 or x__h49323 or x__h49344)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h63789 = { 1'd0, x__h63822 };
-      4'd4: subtrahend__h63789 = { 1'd0, x__h63843 };
-      default: subtrahend__h63789 = prepared_3[13] ? setup[77:54] : 24'd0;
-    endcase
-  end
-  always@(putFields_fields_BITS_23_TO_0__q9)
-  begin
-    case (putFields_fields_BITS_23_TO_0__q9[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q13 = 4'd4;
-    endcase
-  end
-  always@(putFields_fields_BITS_47_TO_24__q10)
-  begin
-    case (putFields_fields_BITS_47_TO_24__q10[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_47_TO_240_BITS_3_TO_ETC__q14 = 4'd4;
-    endcase
-  end
-  always@(putFields_fields_BITS_71_TO_48__q11)
-  begin
-    case (putFields_fields_BITS_71_TO_48__q11[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_71_TO_481_BITS_3_TO_ETC__q15 = 4'd4;
-    endcase
-  end
-  always@(putFields_fields_BITS_95_TO_72__q12)
-  begin
-    case (putFields_fields_BITS_95_TO_72__q12[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_95_TO_722_BITS_3_TO_ETC__q16 = 4'd4;
+      4'd3: subtrahend__h49290 = { 1'd0, x__h49323 };
+      4'd4: subtrahend__h49290 = { 1'd0, x__h49344 };
+      default: subtrahend__h49290 = prepared_2[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
 	  base1942_CONCAT_0_MINUS_INV_addend1943_CONCAT_0b1__q17 or
-	  putFields_fields_BITS_23_TO_0__q9 or
+	  putFields_fields_BITS_23_TO_0__q1 or
 	  x__h10590 or
 	  x__h11005 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 or
@@ -3217,10 +3272,10 @@ module mkCompactLanes(CLK,
 	      { 12'd0,
 		base1942_CONCAT_0_MINUS_INV_addend1943_CONCAT_0b1__q17[25:14] };
       4'd5, 4'd6:
-	  minuend__h10480 = { 1'd0, putFields_fields_BITS_23_TO_0__q9[22:0] };
+	  minuend__h10480 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
 	  minuend__h10480 =
-	      { 1'd1, ~putFields_fields_BITS_23_TO_0__q9[22:0] };
+	      { 1'd1, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd8: minuend__h10480 = { 20'd1048575, ~x__h10590 };
       4'd9: minuend__h10480 = { {20{x__h11005[3]}}, x__h11005 };
       4'd10:
@@ -3234,117 +3289,117 @@ module mkCompactLanes(CLK,
       default: minuend__h10480 = { 1'd0, xs_0 };
     endcase
   end
-  always@(xs_0)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456)
   begin
-    case (xs_0[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[22:17])
       6'd0, 6'd1:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd0;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd1;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd2;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd3;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd4;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd5;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd6;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd7;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd8;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd9;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd10;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd11;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd12;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd13;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd14;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd15;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd15;
       6'd62, 6'd63:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q22 = 6'd16;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd16;
     endcase
   end
-  always@(xs_0)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456)
   begin
-    case (xs_0[22:17])
-      6'd0: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd0;
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[22:17])
+      6'd0: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd0;
       6'd1, 6'd2:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd1;
-      6'd3: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd2;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd1;
+      6'd3: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd2;
       6'd4, 6'd5:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd3;
-      6'd6: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd4;
-      6'd7: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd5;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd3;
+      6'd6: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd4;
+      6'd7: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd5;
       6'd8, 6'd9:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd6;
-      6'd10: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd7;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd6;
+      6'd10: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd7;
       6'd11, 6'd12:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd8;
-      6'd13: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd9;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd8;
+      6'd13: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd9;
       6'd14, 6'd15:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd10;
-      6'd16: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd11;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd10;
+      6'd16: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd11;
       6'd17, 6'd18:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd12;
-      6'd19: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd13;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd12;
+      6'd19: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd13;
       6'd20, 6'd21:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd14;
-      6'd22: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd15;
-      6'd23: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd16;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd14;
+      6'd22: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd15;
+      6'd23: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd16;
       6'd24, 6'd25:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd17;
-      6'd26: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd18;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd17;
+      6'd26: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd18;
       6'd27, 6'd28:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd19;
-      6'd29: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd20;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd19;
+      6'd29: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd20;
       6'd30, 6'd31:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd21;
-      6'd32: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd22;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd21;
+      6'd32: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd22;
       6'd33, 6'd34:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd23;
-      6'd35: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd24;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd23;
+      6'd35: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd24;
       6'd36, 6'd37:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd25;
-      6'd38: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd26;
-      6'd39: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd27;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd25;
+      6'd38: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd26;
+      6'd39: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd27;
       6'd40, 6'd41:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd28;
-      6'd42: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd29;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd28;
+      6'd42: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd29;
       6'd43, 6'd44:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd30;
-      6'd45: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd31;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd30;
+      6'd45: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd31;
       6'd46, 6'd47:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd32;
-      6'd48: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd33;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd32;
+      6'd48: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd33;
       6'd49, 6'd50:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd34;
-      6'd51: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd35;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd34;
+      6'd51: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd35;
       6'd52, 6'd53:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd36;
-      6'd54: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd37;
-      6'd55: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd38;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd36;
+      6'd54: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd37;
+      6'd55: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd38;
       6'd56, 6'd57:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd39;
-      6'd58: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd40;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd39;
+      6'd58: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd40;
       6'd59, 6'd60:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd41;
-      6'd61: CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd42;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd41;
+      6'd61: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd42;
       6'd62, 6'd63:
-	  CASE_xs_0_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q23 = 6'd43;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd43;
     endcase
   end
-  always@(xs_0)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456)
   begin
-    case (xs_0[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3393,63 +3448,63 @@ module mkCompactLanes(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd131072;
       6'd1:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd130816;
       6'd5:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd130304;
       6'd9:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd129792;
       6'd13:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd129280;
       6'd17:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd128768;
       6'd21:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd128256;
       6'd25:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd127744;
       6'd29:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd127232;
       6'd33:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd126720;
       6'd37:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd126208;
       6'd41:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd125696;
       6'd45:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd125184;
       6'd49:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd124672;
       6'd53:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd124160;
       6'd57:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd123648;
       6'd61:
-	  CASE_xs_0_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q24 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
 	      18'd123136;
     endcase
   end
-  always@(xs_0)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456)
   begin
-    case (xs_0[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[22:17])
       6'd0:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd95232;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3470,262 +3525,262 @@ module mkCompactLanes(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd131072;
       6'd2:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd23552;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd23552;
       6'd3:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd82944;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd82944;
       6'd5:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd11264;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd11264;
       6'd6:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd70656;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd70656;
       6'd7:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd130048;
       6'd9:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd58368;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd58368;
       6'd10:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd117760;
       6'd12:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd46080;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd46080;
       6'd13:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd105472;
       6'd15:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd33792;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd33792;
       6'd16:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd93184;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd93184;
       6'd18:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd21504;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd21504;
       6'd19:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd80896;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd80896;
       6'd21:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd9216;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd9216;
       6'd22:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd68608;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd68608;
       6'd23:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd128000;
       6'd25:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd56320;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd56320;
       6'd26:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd115712;
       6'd28:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd44032;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd44032;
       6'd29:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd103424;
       6'd31:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd31744;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd31744;
       6'd32:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd91136;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd91136;
       6'd34:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd19456;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd19456;
       6'd35:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd78848;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd78848;
       6'd37:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd7168;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd7168;
       6'd38:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd66560;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd66560;
       6'd39:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd125952;
       6'd41:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd54272;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd54272;
       6'd42:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd113664;
       6'd44:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd41984;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd41984;
       6'd45:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd101376;
       6'd47:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd29696;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd29696;
       6'd48:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd89088;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd89088;
       6'd50:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd17408;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd17408;
       6'd51:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd76800;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd76800;
       6'd53:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd5120;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd5120;
       6'd54:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd64512;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd64512;
       6'd55:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd123904;
       6'd57:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd52224;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd52224;
       6'd58:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
 	      18'd111616;
       6'd60:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd39936;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd39936;
       6'd61:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd99328;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd99328;
       6'd63:
-	  CASE_xs_0_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q25 = 18'd27648;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h24126 or x__h24291 or x__h24556)
+  always@(setup or subtracted_0 or x__h24150 or x__h24315 or x__h24580)
   begin
     case (setup[90:88])
-      3'd1: field__h24037 = setup[53:31] - subtracted_0[45:23];
-      3'd2: field__h24037 = { 10'd0, x__h24126 };
-      3'd3: field__h24037 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h24037 = { 22'd0, x__h24291 };
-      3'd5: field__h24037 = { 17'd0, x__h24556 };
-      default: field__h24037 = subtracted_0[45:23];
+      3'd1: field__h24061 = setup[53:31] - subtracted_0[45:23];
+      3'd2: field__h24061 = { 10'd0, x__h24150 };
+      3'd3: field__h24061 = { 13'd0, subtracted_0[22:13] };
+      3'd4: field__h24061 = { 22'd0, x__h24315 };
+      3'd5: field__h24061 = { 17'd0, x__h24580 };
+      default: field__h24061 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base6758_CONCAT_0_MINUS_INV_addend6759_CONCAT_0b1__q26 or
-	  putFields_fields_BITS_47_TO_24__q10 or
-	  x__h25430 or
-	  x__h25835 or
-	  putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27 or
-	  eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30)
+	  base6782_CONCAT_0_MINUS_INV_addend6783_CONCAT_0b1__q26 or
+	  putFields_fields_BITS_47_TO_24__q2 or
+	  x__h25454 or
+	  x__h25859 or
+	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27 or
+	  eightTimes6500_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h25325 =
+	  minuend__h25349 =
 	      { 12'd0,
-		base6758_CONCAT_0_MINUS_INV_addend6759_CONCAT_0b1__q26[25:14] };
+		base6782_CONCAT_0_MINUS_INV_addend6783_CONCAT_0b1__q26[25:14] };
       4'd5, 4'd6:
-	  minuend__h25325 =
-	      { 1'd0, putFields_fields_BITS_47_TO_24__q10[22:0] };
+	  minuend__h25349 =
+	      { 1'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h25325 =
-	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q10[22:0] };
-      4'd8: minuend__h25325 = { 20'd1048575, ~x__h25430 };
-      4'd9: minuend__h25325 = { {20{x__h25835[3]}}, x__h25835 };
+	  minuend__h25349 =
+	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
+      4'd8: minuend__h25349 = { 20'd1048575, ~x__h25454 };
+      4'd9: minuend__h25349 = { {20{x__h25859[3]}}, x__h25859 };
       4'd10:
-	  minuend__h25325 =
-	      { {22{putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27[1]}},
-		putFields_fields_BITS_47_TO_240_BITS_1_TO_0__q27 };
+	  minuend__h25349 =
+	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27[1]}},
+		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27 };
       4'd11:
-	  minuend__h25325 =
+	  minuend__h25349 =
 	      { 12'd0,
-		eightTimes6476_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30[15:4] };
-      default: minuend__h25325 = { 1'd0, xs_1 };
+		eightTimes6500_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30[15:4] };
+      default: minuend__h25349 = { 1'd0, xs_1 };
     endcase
   end
-  always@(xs_1)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742)
   begin
-    case (xs_1[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[22:17])
       6'd0, 6'd1:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd0;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd1;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd2;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd3;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd4;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd5;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd6;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd7;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd8;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd9;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd10;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd11;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd12;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd13;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd14;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd15;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd15;
       6'd62, 6'd63:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q31 = 6'd16;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd16;
     endcase
   end
-  always@(xs_1)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742)
   begin
-    case (xs_1[22:17])
-      6'd0: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd0;
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[22:17])
+      6'd0: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd0;
       6'd1, 6'd2:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd1;
-      6'd3: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd2;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd1;
+      6'd3: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd2;
       6'd4, 6'd5:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd3;
-      6'd6: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd4;
-      6'd7: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd5;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd3;
+      6'd6: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd4;
+      6'd7: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd5;
       6'd8, 6'd9:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd6;
-      6'd10: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd7;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd6;
+      6'd10: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd7;
       6'd11, 6'd12:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd8;
-      6'd13: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd9;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd8;
+      6'd13: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd9;
       6'd14, 6'd15:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd10;
-      6'd16: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd11;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd10;
+      6'd16: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd11;
       6'd17, 6'd18:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd12;
-      6'd19: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd13;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd12;
+      6'd19: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd13;
       6'd20, 6'd21:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd14;
-      6'd22: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd15;
-      6'd23: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd16;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd14;
+      6'd22: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd15;
+      6'd23: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd16;
       6'd24, 6'd25:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd17;
-      6'd26: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd18;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd17;
+      6'd26: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd18;
       6'd27, 6'd28:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd19;
-      6'd29: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd20;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd19;
+      6'd29: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd20;
       6'd30, 6'd31:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd21;
-      6'd32: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd22;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd21;
+      6'd32: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd22;
       6'd33, 6'd34:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd23;
-      6'd35: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd24;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd23;
+      6'd35: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd24;
       6'd36, 6'd37:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd25;
-      6'd38: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd26;
-      6'd39: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd27;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd25;
+      6'd38: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd26;
+      6'd39: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd27;
       6'd40, 6'd41:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd28;
-      6'd42: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd29;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd28;
+      6'd42: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd29;
       6'd43, 6'd44:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd30;
-      6'd45: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd31;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd30;
+      6'd45: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd31;
       6'd46, 6'd47:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd32;
-      6'd48: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd33;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd32;
+      6'd48: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd33;
       6'd49, 6'd50:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd34;
-      6'd51: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd35;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd34;
+      6'd51: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd35;
       6'd52, 6'd53:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd36;
-      6'd54: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd37;
-      6'd55: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd38;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd36;
+      6'd54: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd37;
+      6'd55: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd38;
       6'd56, 6'd57:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd39;
-      6'd58: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd40;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd39;
+      6'd58: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd40;
       6'd59, 6'd60:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd41;
-      6'd61: CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd42;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd41;
+      6'd61: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd42;
       6'd62, 6'd63:
-	  CASE_xs_1_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q32 = 6'd43;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd43;
     endcase
   end
-  always@(xs_1)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742)
   begin
-    case (xs_1[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3774,63 +3829,63 @@ module mkCompactLanes(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd131072;
       6'd1:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd130816;
       6'd5:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd130304;
       6'd9:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd129792;
       6'd13:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd129280;
       6'd17:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd128768;
       6'd21:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd128256;
       6'd25:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd127744;
       6'd29:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd127232;
       6'd33:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd126720;
       6'd37:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd126208;
       6'd41:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd125696;
       6'd45:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd125184;
       6'd49:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd124672;
       6'd53:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd124160;
       6'd57:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd123648;
       6'd61:
-	  CASE_xs_1_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q33 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
 	      18'd123136;
     endcase
   end
-  always@(xs_1)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742)
   begin
-    case (xs_1[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[22:17])
       6'd0:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd95232;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3851,262 +3906,262 @@ module mkCompactLanes(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd131072;
       6'd2:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd23552;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd23552;
       6'd3:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd82944;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd82944;
       6'd5:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd11264;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd11264;
       6'd6:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd70656;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd70656;
       6'd7:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd130048;
       6'd9:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd58368;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd58368;
       6'd10:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd117760;
       6'd12:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd46080;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd46080;
       6'd13:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd105472;
       6'd15:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd33792;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd33792;
       6'd16:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd93184;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd93184;
       6'd18:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd21504;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd21504;
       6'd19:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd80896;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd80896;
       6'd21:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd9216;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd9216;
       6'd22:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd68608;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd68608;
       6'd23:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd128000;
       6'd25:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd56320;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd56320;
       6'd26:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd115712;
       6'd28:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd44032;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd44032;
       6'd29:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd103424;
       6'd31:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd31744;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd31744;
       6'd32:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd91136;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd91136;
       6'd34:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd19456;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd19456;
       6'd35:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd78848;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd78848;
       6'd37:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd7168;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd7168;
       6'd38:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd66560;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd66560;
       6'd39:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd125952;
       6'd41:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd54272;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd54272;
       6'd42:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd113664;
       6'd44:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd41984;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd41984;
       6'd45:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd101376;
       6'd47:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd29696;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd29696;
       6'd48:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd89088;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd89088;
       6'd50:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd17408;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd17408;
       6'd51:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd76800;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd76800;
       6'd53:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd5120;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd5120;
       6'd54:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd64512;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd64512;
       6'd55:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd123904;
       6'd57:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd52224;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd52224;
       6'd58:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
 	      18'd111616;
       6'd60:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd39936;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd39936;
       6'd61:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd99328;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd99328;
       6'd63:
-	  CASE_xs_1_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q34 = 18'd27648;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h38690 or x__h38854 or x__h39119)
+  always@(setup or subtracted_1 or x__h38738 or x__h38902 or x__h39167)
   begin
     case (setup[90:88])
-      3'd1: field__h38601 = setup[53:31] - subtracted_1[45:23];
-      3'd2: field__h38601 = { 10'd0, x__h38690 };
-      3'd3: field__h38601 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h38601 = { 22'd0, x__h38854 };
-      3'd5: field__h38601 = { 17'd0, x__h39119 };
-      default: field__h38601 = subtracted_1[45:23];
+      3'd1: field__h38649 = setup[53:31] - subtracted_1[45:23];
+      3'd2: field__h38649 = { 10'd0, x__h38738 };
+      3'd3: field__h38649 = { 13'd0, subtracted_1[22:13] };
+      3'd4: field__h38649 = { 22'd0, x__h38902 };
+      3'd5: field__h38649 = { 17'd0, x__h39167 };
+      default: field__h38649 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base1321_CONCAT_0_MINUS_INV_addend1322_CONCAT_0b1__q35 or
-	  putFields_fields_BITS_71_TO_48__q11 or
-	  x__h39993 or
-	  x__h40398 or
-	  putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36 or
-	  eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39)
+	  base1369_CONCAT_0_MINUS_INV_addend1370_CONCAT_0b1__q35 or
+	  putFields_fields_BITS_71_TO_48__q3 or
+	  x__h40041 or
+	  x__h40446 or
+	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36 or
+	  eightTimes1087_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h39888 =
+	  minuend__h39936 =
 	      { 12'd0,
-		base1321_CONCAT_0_MINUS_INV_addend1322_CONCAT_0b1__q35[25:14] };
+		base1369_CONCAT_0_MINUS_INV_addend1370_CONCAT_0b1__q35[25:14] };
       4'd5, 4'd6:
-	  minuend__h39888 =
-	      { 1'd0, putFields_fields_BITS_71_TO_48__q11[22:0] };
+	  minuend__h39936 =
+	      { 1'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h39888 =
-	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q11[22:0] };
-      4'd8: minuend__h39888 = { 20'd1048575, ~x__h39993 };
-      4'd9: minuend__h39888 = { {20{x__h40398[3]}}, x__h40398 };
+	  minuend__h39936 =
+	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
+      4'd8: minuend__h39936 = { 20'd1048575, ~x__h40041 };
+      4'd9: minuend__h39936 = { {20{x__h40446[3]}}, x__h40446 };
       4'd10:
-	  minuend__h39888 =
-	      { {22{putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36[1]}},
-		putFields_fields_BITS_71_TO_481_BITS_1_TO_0__q36 };
+	  minuend__h39936 =
+	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36[1]}},
+		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36 };
       4'd11:
-	  minuend__h39888 =
+	  minuend__h39936 =
 	      { 12'd0,
-		eightTimes1039_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:4] };
-      default: minuend__h39888 = { 1'd0, xs_2 };
+		eightTimes1087_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:4] };
+      default: minuend__h39936 = { 1'd0, xs_2 };
     endcase
   end
-  always@(xs_2)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005)
   begin
-    case (xs_2[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[22:17])
       6'd0, 6'd1:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd0;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd1;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd2;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd3;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd4;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd5;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd6;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd7;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd8;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd9;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd10;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd11;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd12;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd13;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd14;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd15;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd15;
       6'd62, 6'd63:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q40 = 6'd16;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd16;
     endcase
   end
-  always@(xs_2)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005)
   begin
-    case (xs_2[22:17])
-      6'd0: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd0;
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[22:17])
+      6'd0: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd0;
       6'd1, 6'd2:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd1;
-      6'd3: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd2;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd1;
+      6'd3: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd2;
       6'd4, 6'd5:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd3;
-      6'd6: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd4;
-      6'd7: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd5;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd3;
+      6'd6: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd4;
+      6'd7: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd5;
       6'd8, 6'd9:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd6;
-      6'd10: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd7;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd6;
+      6'd10: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd7;
       6'd11, 6'd12:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd8;
-      6'd13: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd9;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd8;
+      6'd13: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd9;
       6'd14, 6'd15:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd10;
-      6'd16: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd11;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd10;
+      6'd16: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd11;
       6'd17, 6'd18:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd12;
-      6'd19: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd13;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd12;
+      6'd19: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd13;
       6'd20, 6'd21:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd14;
-      6'd22: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd15;
-      6'd23: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd16;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd14;
+      6'd22: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd15;
+      6'd23: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd16;
       6'd24, 6'd25:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd17;
-      6'd26: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd18;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd17;
+      6'd26: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd18;
       6'd27, 6'd28:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd19;
-      6'd29: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd20;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd19;
+      6'd29: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd20;
       6'd30, 6'd31:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd21;
-      6'd32: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd22;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd21;
+      6'd32: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd22;
       6'd33, 6'd34:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd23;
-      6'd35: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd24;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd23;
+      6'd35: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd24;
       6'd36, 6'd37:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd25;
-      6'd38: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd26;
-      6'd39: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd27;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd25;
+      6'd38: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd26;
+      6'd39: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd27;
       6'd40, 6'd41:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd28;
-      6'd42: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd29;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd28;
+      6'd42: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd29;
       6'd43, 6'd44:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd30;
-      6'd45: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd31;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd30;
+      6'd45: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd31;
       6'd46, 6'd47:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd32;
-      6'd48: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd33;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd32;
+      6'd48: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd33;
       6'd49, 6'd50:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd34;
-      6'd51: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd35;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd34;
+      6'd51: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd35;
       6'd52, 6'd53:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd36;
-      6'd54: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd37;
-      6'd55: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd38;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd36;
+      6'd54: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd37;
+      6'd55: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd38;
       6'd56, 6'd57:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd39;
-      6'd58: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd40;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd39;
+      6'd58: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd40;
       6'd59, 6'd60:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd41;
-      6'd61: CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd42;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd41;
+      6'd61: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd42;
       6'd62, 6'd63:
-	  CASE_xs_2_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q41 = 6'd43;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd43;
     endcase
   end
-  always@(xs_2)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005)
   begin
-    case (xs_2[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4155,63 +4210,63 @@ module mkCompactLanes(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd131072;
       6'd1:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd130816;
       6'd5:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd130304;
       6'd9:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd129792;
       6'd13:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd129280;
       6'd17:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd128768;
       6'd21:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd128256;
       6'd25:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd127744;
       6'd29:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd127232;
       6'd33:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd126720;
       6'd37:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd126208;
       6'd41:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd125696;
       6'd45:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd125184;
       6'd49:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd124672;
       6'd53:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd124160;
       6'd57:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd123648;
       6'd61:
-	  CASE_xs_2_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q42 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
 	      18'd123136;
     endcase
   end
-  always@(xs_2)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005)
   begin
-    case (xs_2[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[22:17])
       6'd0:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd95232;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4232,262 +4287,262 @@ module mkCompactLanes(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd131072;
       6'd2:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd23552;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd23552;
       6'd3:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd82944;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd82944;
       6'd5:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd11264;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd11264;
       6'd6:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd70656;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd70656;
       6'd7:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd130048;
       6'd9:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd58368;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd58368;
       6'd10:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd117760;
       6'd12:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd46080;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd46080;
       6'd13:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd105472;
       6'd15:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd33792;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd33792;
       6'd16:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd93184;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd93184;
       6'd18:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd21504;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd21504;
       6'd19:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd80896;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd80896;
       6'd21:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd9216;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd9216;
       6'd22:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd68608;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd68608;
       6'd23:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd128000;
       6'd25:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd56320;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd56320;
       6'd26:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd115712;
       6'd28:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd44032;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd44032;
       6'd29:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd103424;
       6'd31:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd31744;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd31744;
       6'd32:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd91136;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd91136;
       6'd34:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd19456;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd19456;
       6'd35:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd78848;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd78848;
       6'd37:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd7168;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd7168;
       6'd38:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd66560;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd66560;
       6'd39:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd125952;
       6'd41:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd54272;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd54272;
       6'd42:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd113664;
       6'd44:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd41984;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd41984;
       6'd45:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd101376;
       6'd47:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd29696;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd29696;
       6'd48:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd89088;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd89088;
       6'd50:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd17408;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd17408;
       6'd51:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd76800;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd76800;
       6'd53:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd5120;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd5120;
       6'd54:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd64512;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd64512;
       6'd55:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd123904;
       6'd57:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd52224;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd52224;
       6'd58:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
 	      18'd111616;
       6'd60:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd39936;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd39936;
       6'd61:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd99328;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd99328;
       6'd63:
-	  CASE_xs_2_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q43 = 18'd27648;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h53253 or x__h53417 or x__h53682)
+  always@(setup or subtracted_2 or x__h53325 or x__h53489 or x__h53754)
   begin
     case (setup[90:88])
-      3'd1: field__h53164 = setup[53:31] - subtracted_2[45:23];
-      3'd2: field__h53164 = { 10'd0, x__h53253 };
-      3'd3: field__h53164 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h53164 = { 22'd0, x__h53417 };
-      3'd5: field__h53164 = { 17'd0, x__h53682 };
-      default: field__h53164 = subtracted_2[45:23];
+      3'd1: field__h53236 = setup[53:31] - subtracted_2[45:23];
+      3'd2: field__h53236 = { 10'd0, x__h53325 };
+      3'd3: field__h53236 = { 13'd0, subtracted_2[22:13] };
+      3'd4: field__h53236 = { 22'd0, x__h53489 };
+      3'd5: field__h53236 = { 17'd0, x__h53754 };
+      default: field__h53236 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base5884_CONCAT_0_MINUS_INV_addend5885_CONCAT_0b1__q44 or
-	  putFields_fields_BITS_95_TO_72__q12 or
-	  x__h54556 or
-	  x__h54961 or
-	  putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45 or
-	  eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48)
+	  base5956_CONCAT_0_MINUS_INV_addend5957_CONCAT_0b1__q44 or
+	  putFields_fields_BITS_95_TO_72__q4 or
+	  x__h54628 or
+	  x__h55033 or
+	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 or
+	  eightTimes5674_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h54451 =
+	  minuend__h54523 =
 	      { 12'd0,
-		base5884_CONCAT_0_MINUS_INV_addend5885_CONCAT_0b1__q44[25:14] };
+		base5956_CONCAT_0_MINUS_INV_addend5957_CONCAT_0b1__q44[25:14] };
       4'd5, 4'd6:
-	  minuend__h54451 =
-	      { 1'd0, putFields_fields_BITS_95_TO_72__q12[22:0] };
+	  minuend__h54523 =
+	      { 1'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h54451 =
-	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q12[22:0] };
-      4'd8: minuend__h54451 = { 20'd1048575, ~x__h54556 };
-      4'd9: minuend__h54451 = { {20{x__h54961[3]}}, x__h54961 };
+	  minuend__h54523 =
+	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
+      4'd8: minuend__h54523 = { 20'd1048575, ~x__h54628 };
+      4'd9: minuend__h54523 = { {20{x__h55033[3]}}, x__h55033 };
       4'd10:
-	  minuend__h54451 =
-	      { {22{putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45[1]}},
-		putFields_fields_BITS_95_TO_722_BITS_1_TO_0__q45 };
+	  minuend__h54523 =
+	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45[1]}},
+		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 };
       4'd11:
-	  minuend__h54451 =
+	  minuend__h54523 =
 	      { 12'd0,
-		eightTimes5602_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48[15:4] };
-      default: minuend__h54451 = { 1'd0, xs_3 };
+		eightTimes5674_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48[15:4] };
+      default: minuend__h54523 = { 1'd0, xs_3 };
     endcase
   end
-  always@(xs_3)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268)
   begin
-    case (xs_3[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[22:17])
       6'd0, 6'd1:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd0;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd1;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd2;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd3;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd4;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd5;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd6;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd7;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd8;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd9;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd10;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd11;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd12;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd13;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd14;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd15;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd15;
       6'd62, 6'd63:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_0_2_1_3_1_4_1_5__ETC__q49 = 6'd16;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd16;
     endcase
   end
-  always@(xs_3)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268)
   begin
-    case (xs_3[22:17])
-      6'd0: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd0;
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[22:17])
+      6'd0: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd0;
       6'd1, 6'd2:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd1;
-      6'd3: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd2;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd1;
+      6'd3: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd2;
       6'd4, 6'd5:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd3;
-      6'd6: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd4;
-      6'd7: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd5;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd3;
+      6'd6: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd4;
+      6'd7: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd5;
       6'd8, 6'd9:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd6;
-      6'd10: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd7;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd6;
+      6'd10: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd7;
       6'd11, 6'd12:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd8;
-      6'd13: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd9;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd8;
+      6'd13: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd9;
       6'd14, 6'd15:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd10;
-      6'd16: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd11;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd10;
+      6'd16: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd11;
       6'd17, 6'd18:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd12;
-      6'd19: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd13;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd12;
+      6'd19: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd13;
       6'd20, 6'd21:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd14;
-      6'd22: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd15;
-      6'd23: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd16;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd14;
+      6'd22: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd15;
+      6'd23: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd16;
       6'd24, 6'd25:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd17;
-      6'd26: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd18;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd17;
+      6'd26: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd18;
       6'd27, 6'd28:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd19;
-      6'd29: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd20;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd19;
+      6'd29: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd20;
       6'd30, 6'd31:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd21;
-      6'd32: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd22;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd21;
+      6'd32: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd22;
       6'd33, 6'd34:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd23;
-      6'd35: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd24;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd23;
+      6'd35: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd24;
       6'd36, 6'd37:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd25;
-      6'd38: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd26;
-      6'd39: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd27;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd25;
+      6'd38: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd26;
+      6'd39: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd27;
       6'd40, 6'd41:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd28;
-      6'd42: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd29;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd28;
+      6'd42: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd29;
       6'd43, 6'd44:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd30;
-      6'd45: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd31;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd30;
+      6'd45: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd31;
       6'd46, 6'd47:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd32;
-      6'd48: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd33;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd32;
+      6'd48: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd33;
       6'd49, 6'd50:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd34;
-      6'd51: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd35;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd34;
+      6'd51: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd35;
       6'd52, 6'd53:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd36;
-      6'd54: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd37;
-      6'd55: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd38;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd36;
+      6'd54: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd37;
+      6'd55: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd38;
       6'd56, 6'd57:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd39;
-      6'd58: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd40;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd39;
+      6'd58: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd40;
       6'd59, 6'd60:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd41;
-      6'd61: CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd42;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd41;
+      6'd61: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd42;
       6'd62, 6'd63:
-	  CASE_xs_3_BITS_22_TO_17_0_0_1_1_2_1_3_2_4_3_5__ETC__q50 = 6'd43;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd43;
     endcase
   end
-  always@(xs_3)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268)
   begin
-    case (xs_3[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4536,63 +4591,63 @@ module mkCompactLanes(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd131072;
       6'd1:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd130816;
       6'd5:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd130304;
       6'd9:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd129792;
       6'd13:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd129280;
       6'd17:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd128768;
       6'd21:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd128256;
       6'd25:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd127744;
       6'd29:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd127232;
       6'd33:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd126720;
       6'd37:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd126208;
       6'd41:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd125696;
       6'd45:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd125184;
       6'd49:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd124672;
       6'd53:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd124160;
       6'd57:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd123648;
       6'd61:
-	  CASE_xs_3_BITS_22_TO_17_0_131072_1_130816_2_13_ETC__q51 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
 	      18'd123136;
     endcase
   end
-  always@(xs_3)
+  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268)
   begin
-    case (xs_3[22:17])
+    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[22:17])
       6'd0:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd95232;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4613,179 +4668,179 @@ module mkCompactLanes(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd131072;
       6'd2:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd23552;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd23552;
       6'd3:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd82944;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd82944;
       6'd5:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd11264;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd11264;
       6'd6:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd70656;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd70656;
       6'd7:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd130048;
       6'd9:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd58368;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd58368;
       6'd10:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd117760;
       6'd12:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd46080;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd46080;
       6'd13:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd105472;
       6'd15:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd33792;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd33792;
       6'd16:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd93184;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd93184;
       6'd18:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd21504;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd21504;
       6'd19:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd80896;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd80896;
       6'd21:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd9216;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd9216;
       6'd22:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd68608;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd68608;
       6'd23:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd128000;
       6'd25:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd56320;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd56320;
       6'd26:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd115712;
       6'd28:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd44032;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd44032;
       6'd29:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd103424;
       6'd31:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd31744;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd31744;
       6'd32:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd91136;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd91136;
       6'd34:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd19456;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd19456;
       6'd35:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd78848;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd78848;
       6'd37:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd7168;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd7168;
       6'd38:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd66560;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd66560;
       6'd39:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd125952;
       6'd41:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd54272;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd54272;
       6'd42:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd113664;
       6'd44:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd41984;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd41984;
       6'd45:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd101376;
       6'd47:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd29696;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd29696;
       6'd48:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd89088;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd89088;
       6'd50:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd17408;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd17408;
       6'd51:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd76800;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd76800;
       6'd53:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd5120;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd5120;
       6'd54:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd64512;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd64512;
       6'd55:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd123904;
       6'd57:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd52224;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd52224;
       6'd58:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 =
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
 	      18'd111616;
       6'd60:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd39936;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd39936;
       6'd61:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd99328;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd99328;
       6'd63:
-	  CASE_xs_3_BITS_22_TO_17_0_95232_1_131072_2_235_ETC__q52 = 18'd27648;
+	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h67816 or x__h67980 or x__h68245)
+  always@(setup or subtracted_3 or x__h67912 or x__h68076 or x__h68341)
   begin
     case (setup[90:88])
-      3'd1: field__h67727 = setup[53:31] - subtracted_3[45:23];
-      3'd2: field__h67727 = { 10'd0, x__h67816 };
-      3'd3: field__h67727 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h67727 = { 22'd0, x__h67980 };
-      3'd5: field__h67727 = { 17'd0, x__h68245 };
-      default: field__h67727 = subtracted_3[45:23];
-    endcase
-  end
-  always@(setup or
-	  xs_1 or
-	  x__h10292 or
-	  xs_1_PLUS_4095__q53 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__09_BITS_16_TO__ETC___d750 or
-	  putFields_fields_BITS_47_TO_24__q10 or x__h29926)
-  begin
-    case (setup[94:91])
-      4'd1:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
-	      (xs_1 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
-	      xs_1_PLUS_4095__q53[22:13];
-      4'd4:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__09_BITS_16_TO__ETC___d750;
-      4'd5:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
-	      (setup[97] &&
-	       putFields_fields_BITS_47_TO_24__q10[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
-	      { 9'd0, x__h29926 };
-      4'd7, 4'd8:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 = 10'd1;
-      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d756 =
-		   10'd0;
+      3'd1: field__h67823 = setup[53:31] - subtracted_3[45:23];
+      3'd2: field__h67823 = { 10'd0, x__h67912 };
+      3'd3: field__h67823 = { 13'd0, subtracted_3[22:13] };
+      3'd4: field__h67823 = { 22'd0, x__h68076 };
+      3'd5: field__h67823 = { 17'd0, x__h68341 };
+      default: field__h67823 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
 	  x__h10292 or
-	  xs_0_PLUS_4095__q54 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__18_BITS_16_TO__ETC___d472 or
-	  putFields_fields_BITS_23_TO_0__q9 or x__h15110)
+	  xs_0_PLUS_4095__q53 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d474 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h15118)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
 	      (xs_0 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
-	      xs_0_PLUS_4095__q54[22:13];
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
+	      xs_0_PLUS_4095__q53[22:13];
       4'd4:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__18_BITS_16_TO__ETC___d472;
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d474;
       4'd5:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
 	      (setup[97] &&
-	       putFields_fields_BITS_23_TO_0__q9[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
-	      { 9'd0, x__h15110 };
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
+	      { 9'd0, x__h15118 };
       4'd7, 4'd8:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 = 10'd1;
-      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d478 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 = 10'd1;
+      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_1 or
+	  x__h10292 or
+	  xs_1_PLUS_4095__q54 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d755 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h29958)
+  begin
+    case (setup[94:91])
+      4'd1:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
+	      (xs_1 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
+	      xs_1_PLUS_4095__q54[22:13];
+      4'd4:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d755;
+      4'd5:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
+	      (setup[97] &&
+	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
+	      { 9'd0, x__h29958 };
+      4'd7, 4'd8:
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 = 10'd1;
+      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
 		   10'd0;
     endcase
   end
@@ -4793,31 +4848,31 @@ module mkCompactLanes(CLK,
 	  xs_2 or
 	  x__h10292 or
 	  xs_2_PLUS_4095__q55 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__69_BITS_16_TO__ETC___d1010 or
-	  putFields_fields_BITS_71_TO_48__q11 or x__h44489)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1018 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h44545)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
 	      (xs_2 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
 	      xs_2_PLUS_4095__q55[22:13];
       4'd4:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__69_BITS_16_TO__ETC___d1010;
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1018;
       4'd5:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
 	      (setup[97] &&
-	       putFields_fields_BITS_71_TO_48__q11[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
-	      { 9'd0, x__h44489 };
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
+	      { 9'd0, x__h44545 };
       4'd7, 4'd8:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 = 10'd1;
-      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1016 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 = 10'd1;
+      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
 		   10'd0;
     endcase
   end
@@ -4825,31 +4880,31 @@ module mkCompactLanes(CLK,
 	  xs_3 or
 	  x__h10292 or
 	  xs_3_PLUS_4095__q56 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__229_BITS_16_TO_ETC___d1270 or
-	  putFields_fields_BITS_95_TO_72__q12 or x__h59052)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1281 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h59132)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
 	      (xs_3 <= { 1'd0, x__h10292[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
 	      xs_3_PLUS_4095__q56[22:13];
       4'd4:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__229_BITS_16_TO_ETC___d1270;
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1281;
       4'd5:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
 	      (setup[97] &&
-	       putFields_fields_BITS_95_TO_72__q12[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
-	      { 9'd0, x__h59052 };
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
+	      { 9'd0, x__h59132 };
       4'd7, 4'd8:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 = 10'd1;
-      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_38_THE_ETC___d1276 =
+	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 = 10'd1;
+      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
 		   10'd0;
     endcase
   end
@@ -4880,25 +4935,25 @@ module mkCompactLanes(CLK,
   always@(setup or operands_1$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h24740 = { 1'd0, operands_1$wget[22:0] };
-      2'd3: right__h24740 = { 1'd1, ~operands_1$wget[22:0] };
-      default: right__h24740 = 24'd0;
+      2'd2: right__h24764 = { 1'd0, operands_1$wget[22:0] };
+      2'd3: right__h24764 = { 1'd1, ~operands_1$wget[22:0] };
+      default: right__h24764 = 24'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h39303 = { 1'd0, operands_2$wget[22:0] };
-      2'd3: right__h39303 = { 1'd1, ~operands_2$wget[22:0] };
-      default: right__h39303 = 24'd0;
+      2'd2: right__h39351 = { 1'd0, operands_2$wget[22:0] };
+      2'd3: right__h39351 = { 1'd1, ~operands_2$wget[22:0] };
+      default: right__h39351 = 24'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h53866 = { 1'd0, operands_3$wget[22:0] };
-      2'd3: right__h53866 = { 1'd1, ~operands_3$wget[22:0] };
-      default: right__h53866 = 24'd0;
+      2'd2: right__h53938 = { 1'd0, operands_3$wget[22:0] };
+      2'd3: right__h53938 = { 1'd1, ~operands_3$wget[22:0] };
+      default: right__h53938 = 24'd0;
     endcase
   end
   always@(configure_instruction)

@@ -113,6 +113,10 @@ function Coeff combined(Setup setup, Coeff a, Coeff b);
    return unpack(truncate((subtracts ? msb(raw) == 1 : msb(corrected) == 0) ? corrected : raw));
 endfunction
 
+// Holds a table's index at zero while it is not in use. Without this, synthesis moves the table in front of the
+// register that addresses it, and so lengthens the step before.
+function UInt#(n) indexFor(Reading reading, Setup setup, UInt#(n) index) = setup.reading == reading ? index : 0;
+
 typedef struct {
    Bit#(24) minuend;
    // The high part when rounding. Otherwise its lowest bit says whether to take the correction away.
@@ -134,7 +138,7 @@ function Prepared prepare(Setup setup, Coeff x, Field f);
          Binomial: signExtend(pack(binomial(truncate(f), setup.halfWidth)));
          Ball: signExtend(pack(trit));
          Decompressed: extend(decompressed(truncate(aligned)));
-         Fraction: extend(fractionOfQ(truncate(pack(x))));
+         Fraction: extend(fractionOfQ(truncate(pack(indexFor(Fraction, setup, x)))));
          default: extend(pack(x));
       endcase;
    UInt#(10) high =
@@ -144,7 +148,7 @@ function Prepared prepare(Setup setup, Coeff x, Field f);
          TwosComplement: unpack(extend(f[setup.signBit]));
          Offset, EtaOffset: 1;
          Power2: power2RoundHigh(x);
-         Gamma: extend(decomposeHigh(setup.gamma2, x));
+         Gamma: extend(decomposeHigh(setup.gamma2, indexFor(Gamma, setup, x)));
          default: 0;
       endcase;
    Residue side = truncate(pack(setup.constant)) - aligned;
@@ -162,7 +166,7 @@ function Signed subtract(Setup setup, Prepared p);
    Bit#(24) subtrahend =
       case (setup.reading)
          Power2: extend(pack(power2RoundBase(p.high)));
-         Gamma: extend(pack(decomposeBase(setup.gamma2, truncate(p.high))));
+         Gamma: extend(pack(decomposeBase(setup.gamma2, indexFor(Gamma, setup, truncate(p.high)))));
          default: (lsb(p.high) == 1 ? setup.correction : 0);
       endcase;
    UInt#(10) high = setup.reading == Gamma ? extend(wrapHigh(setup.gamma2, truncate(p.high))) : p.high;
