@@ -26,6 +26,8 @@ Vector#(16, Coeff) kemEdges = map(fromInteger, vec(
 Integer edgeCases = 4 * 16 ** 3;
 Integer cases = 2 ** 17;
 
+Bit#(24) largestKemProduct = fromInteger((kemQ - 1) ** 2);
+
 function UInt#(64) wide(Coeff x) = extend(x);
 function Coeff reduce(Modulus modulus, UInt#(64) x) = truncate(x % wide(qOf(modulus)));
 
@@ -76,9 +78,8 @@ function Action checkDilithiumReduction(Coeff multiple, Bool justBelow, Bool nea
 endaction;
 
 function Action checkKemReduction(Bit#(24) p) = action
-   let r = kemRemainder(p, kemFirstFold(p));
-   expectEqual("product and its residue", tuple2(p, addQIfNegative(Kem, extend(r))),
-               tuple2(p, reduce(Kem, unpack(extend(p)))));
+   let residue = addQIfNegative(Kem, extend(kemRemainder(p, kemFirstFold(p))));
+   if (extend(pack(residue)) != p % fromInteger(kemQ)) fail($format("%0d was reduced to %0d", p, residue));
 endaction;
 
 (* synthesize *)
@@ -87,6 +88,7 @@ module mkButterflyBench(Empty);
    DelayLine#(Operands) inFlight <- mkDelayLine(butterflyLatency);
    DelayLine#(KemCoeff) lateX <- mkDelayLine(lateXDelay);
    Reg#(UInt#(32)) total <- mkReg(0);
+   Reg#(Bit#(24)) kemProduct <- mkReg(0);
    Vector#(4, Reg#(UInt#(64))) generators <- mapM(mkReg, vec(1, 2, 3, 4));
 
    Modulus modulus = total < fromInteger(cases) ? Dilithium : Kem;
@@ -121,14 +123,14 @@ module mkButterflyBench(Empty);
          checkButterfly(modulus, inFlight.out, butterfly.top, butterfly.bottom);
       if (modulus == Kem) checkNarrowAdder(o.x, o.y);
       else checkDilithiumReduction(o.w, pack(count)[0] == 1, pack(count)[1] == 1);
-
-      // The low nine bits of a product reach the folds' tables only as a carry. So take every value of the others,
-      // with the least, the greatest and some random values of those.
-      Bit#(9) low = total >> 15 == 0 ? 0 : total >> 15 == 1 ? '1 : pack(generators[3])[48:40];
-      checkKemReduction({pack(total)[14:0], low});
    endrule
 
-   rule finish (total == fromInteger(2 * cases));
+   rule checkEveryKemProduct (kemProduct <= largestKemProduct);
+      checkKemReduction(kemProduct);
+      kemProduct <= kemProduct + 1;
+   endrule
+
+   rule finish (total == fromInteger(2 * cases) && kemProduct > largestKemProduct);
       pass;
    endrule
 endmodule
