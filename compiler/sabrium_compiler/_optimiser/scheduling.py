@@ -14,7 +14,7 @@ from .._description import Engine
 from .._program import Instruction
 from .dependences import Superblock
 from .pressure import Pressure
-from .timing import TRANSFORM_TO_POINTWISE, Timing, is_transform
+from .timing import LONG_TO_SHORT, Timing, takes_long_path
 
 # How much more urgent an instruction must be for each cycle that an engine idles to wait for it.
 _IDLE_PRICES = (1_000_000, 8, 2)
@@ -31,7 +31,7 @@ class _Graph:
     engines: list[int]
     busy: list[int]
     reading: list[int]
-    transforms: list[bool]
+    long_path: list[bool]
     sources: list[tuple[int, ...]]
     successors: list[dict[int, int]]
 
@@ -75,7 +75,7 @@ def _graph(block: Superblock, timings: Mapping[Instruction, Timing]) -> _Graph:
         engines=[int(i.operation.format.engine is Engine.ARITHMETIC) for i in block.instructions],
         busy=[timings[i].busy for i in block.instructions],
         reading=[timings[i].reading for i in block.instructions],
-        transforms=[is_transform(i) for i in block.instructions],
+        long_path=[takes_long_path(i) for i in block.instructions],
         sources=[tuple(i.sources.values()) for i in block.instructions],
         successors=successors,
     )
@@ -119,15 +119,15 @@ def _list_schedule(graph: _Graph, urgency: Sequence[int], price: int, pressure: 
 
     def choice(engine: int) -> tuple[int, int, int] | None:
         free, previous, beside = max(now, free_at[engine]), running[engine], running[1 - engine]
-        after_transform = previous >= 0 and graph.transforms[previous]
+        after_long = previous >= 0 and graph.long_path[previous]
         being_read = set(graph.sources[beside]) if beside >= 0 else set()
         best, lowest = None, 0
         for rank, position in ready[engine]:
             if best and free * price + rank >= lowest:
                 break
             start = max(free, earliest[position])
-            if after_transform and not graph.transforms[position]:
-                start = max(start, free_at[engine] + TRANSFORM_TO_POINTWISE)
+            if after_long and not graph.long_path[position]:
+                start = max(start, free_at[engine] + LONG_TO_SHORT)
             if not being_read.isdisjoint(graph.sources[position]):
                 start = max(start, starts[beside] + graph.reading[beside])
             if (not best or start * price + rank < lowest) and (not pressure or pressure.allows(position)):

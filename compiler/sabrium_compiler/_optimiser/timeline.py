@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from .._description import Engine
 from .._program import Instruction
-from .timing import BARRIERS, TRANSFORM_TO_POINTWISE, Timing, is_transform, result_delay
+from .timing import BARRIERS, LONG_TO_SHORT, Timing, result_delay, takes_long_path
 
 
 def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> list[int]:
@@ -15,7 +15,7 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
     dispatch = sponge_ready = 0
     queue_free = dict.fromkeys(Engine, 0)
     engine_free = dict.fromkeys(Engine, 0)
-    after_transform = False
+    after_long = False
     writers: dict[int, tuple[Instruction, int]] = {}
     read_until: dict[tuple[Engine, int], int] = {}
     for instruction in order:
@@ -27,9 +27,9 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
         dispatch = max(dispatch, queue_free[engine]) + 1
         start = max(dispatch, engine_free[engine])
         if engine is Engine.ARITHMETIC:
-            if after_transform and not is_transform(instruction):
-                start = max(start, engine_free[engine] + TRANSFORM_TO_POINTWISE)
-            after_transform = is_transform(instruction)
+            if after_long and not takes_long_path(instruction):
+                start = max(start, engine_free[engine] + LONG_TO_SHORT)
+            after_long = takes_long_path(instruction)
         other = Engine.STREAM if engine is Engine.ARITHMETIC else Engine.ARITHMETIC
         for source in instruction.sources.values():
             start = max(start, read_until.get((other, source), 0))

@@ -10,15 +10,16 @@ from .._description import ENUMS, MACHINE, Engine
 from .._program import Instruction
 
 # Measured on the RTL, as the cycles that one more of an instruction adds to a run. Samplers' figures are means.
-TRANSFORM_ISSUE, TRANSFORM_DRAIN = 256, 15
+# Left out: a Bytes instruction can start before a pass has ended, and a change of modulus drains the butterflies.
+TRANSFORM_ISSUE = 256
 TRANSFORM_FIRST_PASS = 64  # later passes read the result's slot
-POINTWISE_ISSUE, POINTWISE_DRAIN = 64, 9
+POINTWISE_ISSUE = 64
 KEM_PRODUCT_ISSUE = 128
-TRANSFORM_TO_POINTWISE = 6
+LONG_DRAIN, SHORT_DRAIN, LONG_TO_SHORT = 15, 9, 6
 
 PASS, PASS_OVERHEAD, PASS_PER_BYTE_OPERAND = 64, 7, 2
 PASS_PER_BIT = 4  # where fields are so wide that the bytes are the limit
-UNIFORM = {"dilithium": 112, "kem": 92}
+UNIFORM = {"dilithium": 112, "kem": 84}
 ETA = {1: 78, 2: 124}  # by the logarithm of eta
 BALL, BALL_PER_TAU = 62, 2.25
 HINTS_PER_ROW = 24
@@ -30,6 +31,7 @@ CONTROL = 1
 # These wait for all of Set-1, and hold up everything behind them.
 BARRIERS = ("refuse", "branch.set", "branch.clear", "clear")
 
+_PRODUCTS = ("mul", "mac", "msub")
 _RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136}
 _WORD_BYTES = 8
 _BYTES_PER_BIT = MACHINE.coefficients // 8
@@ -49,6 +51,18 @@ def is_transform(instruction: Instruction) -> bool:
     return instruction.mnemonic in ("ntt", "intt")
 
 
+def takes_long_path(instruction: Instruction) -> bool:
+    """Whether it passes through both columns of butterflies, as transforms and ML-KEM's products do."""
+    return is_transform(instruction) or (instruction.mnemonic in _PRODUCTS and _modulus(instruction) == "kem")
+
+
+def _arithmetic_timing(instruction: Instruction) -> Timing:
+    if is_transform(instruction):
+        return Timing(TRANSFORM_ISSUE, TRANSFORM_FIRST_PASS, TRANSFORM_ISSUE + LONG_DRAIN, 0)
+    busy, drain = (KEM_PRODUCT_ISSUE, LONG_DRAIN) if takes_long_path(instruction) else (POINTWISE_ISSUE, SHORT_DRAIN)
+    return Timing(busy, busy, busy + drain, 0)
+
+
 def result_delay(producer: Instruction, timing: Timing, consumer: Instruction) -> int:
     """Cycles from the producer's start until the consumer of its polynomial can start."""
     both_arithmetic = producer.operation.format.engine is consumer.operation.format.engine is Engine.ARITHMETIC
@@ -62,11 +76,7 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
     for instruction in instructions:
         fields, mnemonic = instruction.fields, instruction.mnemonic
         if instruction.operation.format.engine is Engine.ARITHMETIC:
-            transform = is_transform(instruction)
-            busy, drain = (TRANSFORM_ISSUE, TRANSFORM_DRAIN) if transform else (POINTWISE_ISSUE, POINTWISE_DRAIN)
-            if mnemonic in ("mul", "mac", "msub") and _modulus(instruction) == "kem":
-                busy = KEM_PRODUCT_ISSUE
-            timings[instruction] = Timing(busy, TRANSFORM_FIRST_PASS if transform else busy, busy + drain, busy)
+            timings[instruction] = _arithmetic_timing(instruction)
             continue
         busy, background = _stream_cycles(instruction), 0
         if mnemonic in ("hash", "begin"):
