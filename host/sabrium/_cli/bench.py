@@ -44,6 +44,7 @@ def _print_rows(out: Console, rows: Sequence[Row], cases: int) -> None:
     headings = ["operation", "cycles", "paper", "goal", "floor", "single", "saved", "paper"]
     _print_table(out, title, headings, map(_core_cells, rows))
     out.print("\nsingle: with dual issue off. saved: by dual issue, here and in the paper.")
+    out.print("floor: of the textbook algorithm; signing saves transforms and can go below it.")
     out.print("sign: cases whose first attempt is accepted; the paper's is one attempt too.")
     headings = ["operation", "core", "bus", "wipe", "key sent", "key loaded"]
     _print_table(out, "End-to-end cycles over AXI, with the program loaded", headings, map(_bus_cells, rows))

@@ -100,5 +100,5 @@ def demo(
         out.print(f"Every step runs on Sabrium's {build} build, on the {backend} back end.\n")
         _handshake(core, kem_name, signer_name, _Narrator(core, out))
     out.print("\nBoth sides hold the same secret, and the tampered message was rejected.", style="bold green")
-    out.print("Secrets are shown as fingerprints. The paper is Aikata et al.'s, Table 4.")
-    out.print("`sabrium bench` compares every operation with it, on short messages.")
+    out.print("The paper's cycles are from Aikata et al., who run Saber and Dilithium only.")
+    out.print("Secrets are shown as fingerprints. `sabrium bench` measures every operation.")
