@@ -25,3 +25,8 @@ def load(schemes: Collection[str]) -> list[Case]:
         for entry in entries
         if entry["scheme"] in schemes
     ]
+
+
+def find(scheme: str, kind: str) -> Case:
+    (case,) = (case for case in load([scheme]) if case.name == kind)
+    return case

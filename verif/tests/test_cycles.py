@@ -47,8 +47,7 @@ def test_both_simulators_equal_pqclean_in_the_same_cycles(verilator, bluesim, sc
 
 
 def test_both_simulators_reject_an_attempt_in_the_same_cycles(verilator, bluesim):
-    (case,) = (case for case in corners.load(["ml-dsa-44"]) if case.name == "reject-z-at-bound")
-    assert_equal_on_both(verilator, bluesim, case)
+    assert_equal_on_both(verilator, bluesim, corners.find("ml-dsa-44", "reject-z-at-bound"))
     assert verilator.last_run.attempts > 1
 
 

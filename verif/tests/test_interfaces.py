@@ -10,7 +10,6 @@ import sabrium
 from verif import pqclean
 from verif.cycles import pinned_case
 from verif.operations import OPERATIONS, on_core, scheme_on
-from verif.random_cases import random_case
 
 pytestmark = pytest.mark.long_on_bluesim
 
@@ -27,9 +26,9 @@ def mu_of(tr, message):
 @pytest.mark.parametrize("scheme", ["ml-dsa-44", "ml-dsa-65", "ml-dsa-87"])
 @pytest.mark.parametrize("interface", ["internal", "mu"])
 def test_an_inner_interface_gives_pqcleans_pure_signature(core, scheme, interface):
-    signer, case = core.signer(scheme), random_case(scheme, "sign", seed=2, number=0)
+    signer, case = core.signer(scheme), pinned_case(core.build, scheme, "sign")
     sk, signature = case.inputs["sk"], case.expected["signature"]
-    pk, message = signer.public_key(sk), framed(0, case.inputs["context"], case.inputs["message"])
+    pk, message = pinned_case(core.build, scheme, "verify").inputs["pk"], framed(0, b"", case.inputs["message"])
     sign, verify = signer.sign_internal, signer.verify_internal
     if interface == "mu":
         sign, verify, message = signer.sign_mu, signer.verify_mu, mu_of(sk[64:128], message)

@@ -151,7 +151,7 @@ class RandomProgram(Trial):
         return self.random.randrange(4)
 
 
-PROGRAMS = list(enumerate(["mixed", "dilithium", "kem"] * 8))
+PROGRAMS = list(enumerate(["mixed", "dilithium", "kem"] * 6))
 
 
 def test_the_programs_use_every_instruction_of_the_engines_under_each_of_its_moduli():

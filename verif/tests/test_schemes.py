@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from verif import corners, kat, pqclean
+from verif.cycles import pinned_case
 from verif.operations import OPERATIONS, on_core
-from verif.random_cases import random_case
 
 LONG = pytest.mark.long_on_bluesim
 
@@ -35,7 +35,14 @@ def test_corner(core, case):
 @pytest.mark.parametrize(("scheme", "operation"), OPERATIONS)
 def test_single_issue_equals_pqclean(core, scheme, operation):
     core.dual_issue = False
-    assert random_case(scheme, operation, seed=1, number=0).mismatches(on_core(core)) == []
+    assert pinned_case(core.build, scheme, operation).mismatches(on_core(core)) == []
+
+
+@LONG
+def test_single_issue_signs_after_rejected_attempts(core):
+    core.dual_issue = False
+    assert corners.find("ml-dsa-44", "reject-hint-count").mismatches(on_core(core)) == []
+    assert core.last_run.attempts > 1
 
 
 def signed(message):
