@@ -50,9 +50,10 @@ class Fields:
             raise self.error(f"{name} must be {_JSON_TYPES[kind]}, not {_JSON_TYPES[type(value)]}")
         return value
 
-    def choice(self, name: str, *supported: _Choice, default: _Choice | None = None) -> _Choice:
+    def choice(self, name: str, *supported: _Choice, default: str | None = None) -> _Choice:
         """The supported value that a member names, in any letter case."""
-        value = self.get(name, str, default)
+        fallback: str | None = default
+        value = self.get(name, str, fallback)
         for choice in supported:
             if choice.lower() == value.lower():
                 return choice
