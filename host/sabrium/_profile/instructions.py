@@ -52,7 +52,7 @@ def outside_image(address: int) -> Instruction:
 
 
 def instructions_of(image: Image) -> list[Instruction]:
-    lines = _source_lines(image.source_map) or [None] * len(image.words)
+    lines: Sequence[Line | None] = _source_lines(image.source_map) or [None for _ in image.words]
     return [_decoded(address, *pair) for address, pair in enumerate(zip(image.words, lines, strict=True))]
 
 
