@@ -52,8 +52,7 @@ class Fields:
 
     def choice(self, name: str, *supported: _Choice, default: str | None = None) -> _Choice:
         """The supported value that a member names, in any letter case."""
-        fallback: str | None = default
-        value = self.get(name, str, fallback)
+        value = self.get(name, str, default)
         for choice in supported:
             if choice.lower() == value.lower():
                 return choice
