@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 import threading
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -98,3 +99,16 @@ def test_a_pipe_is_written_into_and_not_replaced(tmp_path):
     reader.join()
     assert received == [b"signed"]
     assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize(("secret", "expected"), [(True, 0o600), (False, 0o644)])
+def test_a_secret_makes_a_redirected_standard_output_private(tmp_path, secret, expected):
+    with (tmp_path / "key").open("w") as file, redirect_stdout(file):
+        Outputs(Output(Path("-"), "key", secret), force=False).write(b"key")
+    assert (mode(tmp_path / "key"), (tmp_path / "key").read_bytes()) == (expected, b"key")
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+def test_standard_output_carries_only_the_bytes_under_any_of_its_names(capsysbinary, name):
+    Outputs(Output(Path(name), "signature"), force=False).write(b"signed")
+    assert capsysbinary.readouterr() == (b"signed", f"Wrote the signature to {name} (6 bytes)\n".encode())

@@ -3,9 +3,10 @@
 import errno
 import os
 import secrets
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from sabrium import InvalidInput
 
 from .inputs import STANDARD_STREAM
 from .terminal import counted, printable
+
+_STANDARD_OUTPUT = (STANDARD_STREAM, Path("/dev/stdout"), Path("/dev/fd/1"), Path("/proc/self/fd/1"))
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Output:
 
     @property
     def is_stdout(self) -> bool:
-        return self.path in (STANDARD_STREAM, Path("/dev/stdout"))
+        return self.path in _STANDARD_OUTPUT
 
     @property
     def is_stream(self) -> bool:
@@ -134,9 +137,20 @@ def _create(target: Path, draft: Path) -> None:
         draft.replace(target)
 
 
+def _make_stdout_private() -> None:
+    """A shell's `> FILE` creates a file that others can usually read."""
+    with suppress(OSError):  # the stream may have no descriptor, or be another user's file
+        descriptor = sys.stdout.fileno()
+        mode = os.fstat(descriptor).st_mode
+        if stat.S_ISREG(mode):
+            os.fchmod(descriptor, mode & stat.S_IRWXU)
+
+
 def _write_stream(output: Output, data: bytes) -> None:
     with output.explaining_errors():
         if output.is_stdout:
+            if output.secret:
+                _make_stdout_private()
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
         else:
