@@ -61,6 +61,15 @@ def test_standard_input_and_output(cli):
     assert "attempt" in outcome.err
 
 
+def test_a_file_named_like_the_standard_stream_is_a_file_after_a_dot_and_a_slash(cli):
+    (cli / "-").write_bytes(MESSAGE)
+    cli.succeeds("sign ./- -k sig.sk -s again", stdin=b"another message")
+    assert (cli / "again").read_bytes() == (cli / "signature").read_bytes()
+    assert "it already exists" in cli.refuses("decaps -k kem.sk -c ct -s ./-")
+    cli.succeeds("decaps -k kem.sk -c ct -s ./- --force")
+    assert (cli / "-").read_bytes() == (cli / "ss").read_bytes()
+
+
 def test_verify_answers_by_its_status(cli):
     assert cli("verify message --scheme dilithium2 -p sig.pk -s signature").status == 0
     assert cli("verify - --scheme dilithium2 -p sig.pk -s signature", stdin=MESSAGE[:-1]).status == 1

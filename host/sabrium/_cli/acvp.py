@@ -15,6 +15,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from sabrium import InvalidInput, _acvp
 from sabrium._acvp import Group, Outcome, Result, VectorSet
 
+from .inputs import file_path
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
 from .terminal import console, counted
@@ -100,7 +101,13 @@ def acvp(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A prompt file, or a folder to search for them.")],
     response: Annotated[
         Path | None,
-        typer.Option("--response", "-o", metavar="PATH", help="Write the response to this file, or into this folder."),
+        typer.Option(
+            "--response",
+            "-o",
+            metavar="PATH",
+            parser=file_path,
+            help="Write the response to this file, or into this folder.",
+        ),
     ] = None,
     expected: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The expected results, if they are not beside the prompt.")

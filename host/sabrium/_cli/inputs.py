@@ -16,6 +16,12 @@ STANDARD_STREAM = Path("-")
 _LONG_MESSAGE = 500_000  # bytes; about a second of simulation
 
 
+def file_path(name: str | Path) -> Path:
+    """A path from the command line. `./-` names a file, but Path alone would shorten it to the standard stream."""
+    path = Path(name)
+    return path.absolute() if path == STANDARD_STREAM and str(name) != "-" else path
+
+
 def read_file(path: Path, what: str) -> bytes:
     """A ciphertext, a signature, an image or a program's input. Only messages may be large."""
     with naming(path, what):

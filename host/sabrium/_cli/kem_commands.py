@@ -9,6 +9,7 @@ import sabrium
 from sabrium.keyfiles import read_public_key, read_secret_key
 
 from ..keyfiles._reading import naming
+from .inputs import file_path
 from .keys import (
     Hex,
     PublicKeyFile,
@@ -25,8 +26,12 @@ from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Outputs
 from .terminal import cost
 
-Ciphertext = Annotated[Path, typer.Option("--ciphertext", "-c", metavar="FILE", help="The ciphertext's file.")]
-SharedSecret = Annotated[Path, typer.Option("--shared-secret", "-s", metavar="FILE", help="The shared secret's file.")]
+Ciphertext = Annotated[
+    Path, typer.Option("--ciphertext", "-c", metavar="FILE", parser=file_path, help="The ciphertext's file.")
+]
+SharedSecret = Annotated[
+    Path, typer.Option("--shared-secret", "-s", metavar="FILE", parser=file_path, help="The shared secret's file.")
+]
 
 
 def encaps(

@@ -14,14 +14,18 @@ from .._schemes import Kind
 from ..keyfiles._keys import choose_format, encode_plain
 from ..keyfiles._reading import Part, naming, sizes, wrong_length
 from ..keyfiles._text import plain_bytes
-from .inputs import read_file
+from .inputs import file_path, read_file
 from .outputs import Output
 
 SchemeOfKey = Annotated[
     str | None, typer.Option("--scheme", metavar="NAME", help="The key's scheme.  [default: told by its file]")
 ]
-PublicKeyFile = Annotated[Path, typer.Option("--public-key", "-p", metavar="FILE", help="The public key's file.")]
-SecretKeyFile = Annotated[Path, typer.Option("--secret-key", "-k", metavar="FILE", help="The secret key's file.")]
+PublicKeyFile = Annotated[
+    Path, typer.Option("--public-key", "-p", metavar="FILE", parser=file_path, help="The public key's file.")
+]
+SecretKeyFile = Annotated[
+    Path, typer.Option("--secret-key", "-k", metavar="FILE", parser=file_path, help="The secret key's file.")
+]
 KeyFormat = Annotated[
     Format | None,
     typer.Option(

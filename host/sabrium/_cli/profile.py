@@ -22,7 +22,7 @@ from .._profile.report import headline, report
 from .._programs import shipped_source
 from . import programs
 from .cases import Case
-from .inputs import open_message
+from .inputs import file_path, open_message
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
 from .terminal import counted
@@ -104,8 +104,12 @@ def profile(
     operation: Annotated[
         str | None, typer.Argument(metavar="[OPERATION]", help="A scheme's operation, such as keygen or sign.")
     ] = None,
-    svg: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the timeline as a picture.")] = None,
-    trace: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the timeline as a Perfetto trace.")] = None,
+    svg: Annotated[
+        Path | None, typer.Option(metavar="FILE", parser=file_path, help="Write the timeline as a picture.")
+    ] = None,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", parser=file_path, help="Write the timeline as a Perfetto trace.")
+    ] = None,
     every_loss: Annotated[
         bool, typer.Option("--all", help=f"List the stalls of every line, not the largest {_LOSSES_SHOWN}.")
     ] = False,

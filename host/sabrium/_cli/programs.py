@@ -11,7 +11,7 @@ import sabrium
 from sabrium import InvalidInput
 from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble, disassemble
 
-from .inputs import STANDARD_STREAM, open_message, read_file
+from .inputs import STANDARD_STREAM, file_path, open_message, read_file
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
 from .terminal import counted
@@ -26,7 +26,10 @@ InputFiles = Annotated[
     list[str] | None, typer.Option("--input", "-i", metavar="NAME=FILE", help="Read a declared input from a file.")
 ]
 MessageFile = Annotated[
-    Path | None, typer.Option("--message", "-m", metavar="FILE", help="What absorb.message reads; - is standard input.")
+    Path | None,
+    typer.Option(
+        "--message", "-m", metavar="FILE", parser=file_path, help="What absorb.message reads; - is standard input."
+    ),
 ]
 DualIssue = Annotated[bool, typer.Option(help="Let the two engines work at once.")]
 CycleLimit = Annotated[
@@ -74,7 +77,9 @@ def _may_rebuild(path: Path) -> bool:
 
 def asm(
     source: Annotated[Path, typer.Argument(metavar="FILE", help="The assembly source.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="IMAGE", help="Where to write the image.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="IMAGE", parser=file_path, help="Where to write the image.")
+    ],
     define: Defines = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an output file that is not an image.")] = False,
 ) -> None:
@@ -91,7 +96,10 @@ def asm(
 def disasm(
     image: Annotated[Path, typer.Argument(metavar="IMAGE", help="The image.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the source; - is standard output.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", parser=file_path, help="Where to write the source; - is standard output."
+        ),
     ] = STANDARD_STREAM,
     force: Force = False,
 ) -> None:
@@ -128,7 +136,9 @@ def assigned_files(image: Image, direction: Direction, texts: Sequence[str] | No
     if unknown := [name for name in files if name not in declared]:
         raise InvalidInput(f"the program has no {role} {unknown[0]!r}; it has {', '.join(declared) or 'none'}")
     # A shell expands no ~ after the = of an argument like this.
-    return {declared[name]: Path(file).expanduser() if file[:2] == "~/" else Path(file) for name, file in files.items()}
+    return {
+        declared[name]: Path(file).expanduser() if file[:2] == "~/" else file_path(file) for name, file in files.items()
+    }
 
 
 def read_inputs(image: Image, files: Mapping[Buffer, Path]) -> dict[str, bytes]:

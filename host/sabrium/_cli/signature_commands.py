@@ -10,7 +10,7 @@ import sabrium
 from sabrium import InvalidInput
 from sabrium.keyfiles import AmbiguousScheme, PublicKey, read_public_key, read_secret_key
 
-from .inputs import STANDARD_STREAM, open_message
+from .inputs import STANDARD_STREAM, file_path, open_message
 from .keys import (
     Hex,
     PublicKeyFile,
@@ -28,8 +28,12 @@ from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Outputs
 from .terminal import cost, printable
 
-Signature = Annotated[Path, typer.Option("--signature", "-s", metavar="FILE", help="The signature's file.")]
-Message = Annotated[Path, typer.Argument(metavar="MESSAGE", help="A file of any length, or - for standard input.")]
+Signature = Annotated[
+    Path, typer.Option("--signature", "-s", metavar="FILE", parser=file_path, help="The signature's file.")
+]
+Message = Annotated[
+    Path, typer.Argument(metavar="MESSAGE", parser=file_path, help="A file of any length, or - for standard input.")
+]
 Context = Annotated[str | None, typer.Option("--context", metavar="TEXT", help="ML-DSA's context, up to 255 bytes.")]
 ContextHex = Annotated[str | None, typer.Option("--context-hex", metavar="HEX", help="The context, in hex.")]
 Prehash = Annotated[
