@@ -64,6 +64,12 @@ SCHEMES: Mapping[str, Scheme] = MappingProxyType(
 _NOUNS = {"kem": "KEM", "signature": "signature scheme"}
 
 
+def any_scheme(name: object) -> Scheme:
+    if not isinstance(name, str) or name.lower() not in SCHEMES:
+        raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(SCHEMES)}")
+    return SCHEMES[name.lower()]
+
+
 def find_scheme(name: object, kind: Kind) -> Scheme:
     scheme = SCHEMES.get(name.lower()) if isinstance(name, str) else None
     if scheme and scheme.kind == kind:

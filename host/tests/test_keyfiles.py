@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import sabrium
 from sabrium import SCHEMES, InvalidInput, keyfiles
 from sabrium.keyfiles import Format, KeyPair, PublicKey, SecretForm, SecretKey, parse_public_key, parse_secret_key
 
@@ -29,6 +30,10 @@ def sequence(*members):
 
 def octets(data):
     return parser.emit(0, 0, 4, data)
+
+
+def bits(data):
+    return parser.emit(0, 0, 3, b"\0" + data)
 
 
 def certificate(public_key_info):
@@ -137,7 +142,7 @@ BAD_PUBLIC_KEYS = {
     "DER is truncated: it ends after 1,286": PUBLIC_PEM[:92] + PUBLIC_PEM[157:],
     "DER is truncated: it ends after 1,312": PUBLIC_DER[:1312],  # as long as a raw key
     "and 1 more follow": PUBLIC_DER + b"\0",
-    "has 1,311 bytes, but ml-dsa-44's has 1,312": PublicKey(PAIR.scheme, PAIR.public_key[1:]).encode(),
+    "has 1,311 bytes, but ml-dsa-44's has 1,312": sequence(ALGORITHM, bits(PAIR.public_key[1:])),
     "not a whole number of bytes": PUBLIC_DER[:21] + b"\x01" + PUBLIC_DER[22:],
     "has parameters": sequence(sequence(ALGORITHM[2:], b"\x05\x00"), PUBLIC_DER[17:]),
     "labelled CERTIFICATE REQUEST": PUBLIC_PEM.replace(b"PUBLIC KEY", b"CERTIFICATE REQUEST"),
@@ -175,6 +180,38 @@ def test_a_bad_public_key_is_refused_with_its_cause(cause):
 def test_a_bad_secret_key_is_refused_with_its_cause(cause, data):
     with pytest.raises(InvalidInput, match=cause):
         parse_secret_key(data, kind="signature")
+
+
+def test_a_file_may_be_given_as_text():
+    assert parse_public_key(PUBLIC_PEM.decode()) == PUBLIC
+    assert parse_secret_key(PAIR.secret_key.hex()).expanded == PAIR.secret_key
+
+
+def test_a_pair_is_generated_from_a_name_and_any_bytes():
+    with sabrium.open() as core:
+        pair = KeyPair.generate(core, "ML-DSA-44", bytearray(PAIR.seed))
+    assert pair.encode_secret_key("PEM", "Seed") == SECRET_PEM
+    assert pair.public_key == mldsa.MLDSA44PrivateKey.from_seed_bytes(PAIR.seed).public_key().public_bytes_raw()
+
+
+MISTAKES = {
+    "a key file must be bytes, not int": lambda: parse_secret_key(32, "ml-dsa-44"),  # bytes(32) is a seed of zeros
+    "no kind of scheme named 'sign'": lambda: parse_public_key(PUBLIC_PEM, kind="sign"),
+    "no scheme named 44": lambda: parse_public_key(PUBLIC_PEM, 44),
+    "no format named 'jwk'; choose from pem, der, raw, hex": lambda: PUBLIC.encode("jwk"),
+    "no form of secret key named 'all'": lambda: PAIR.encode_secret_key(form="all"),
+    "public key must be 1312 bytes, not 2560": PublicKey(PAIR.scheme, PAIR.secret_key).encode,
+    "by its path, not as bytes": lambda: keyfiles.read_public_key(PUBLIC_PEM),
+    "^the secret key's file must be given by its path, not by its contents$": lambda: keyfiles.read_secret_key(
+        SECRET_PEM.decode()
+    ),
+}
+
+
+@pytest.mark.parametrize("cause", MISTAKES)
+def test_a_mistake_of_the_caller_is_named(cause):
+    with pytest.raises(InvalidInput, match=cause):
+        MISTAKES[cause]()
 
 
 def test_secrets_stay_out_of_reprs():

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from sabrium import SCHEMES
 
-from ..keyfiles._reading import any_scheme
+from .._schemes import any_scheme
 from .cases import MESSAGE_SIZE, run_case
 from .measure import SIGNATURES_FOR_GOAL, Row, SchemeBench, SigningMean, Verdict, verdicts
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build

@@ -7,7 +7,7 @@ import typer
 import sabrium
 from sabrium.keyfiles import KeyPair, PublicKey, SecretForm, read_secret_key
 
-from ..keyfiles._reading import any_scheme
+from .._schemes import any_scheme
 from .keys import (
     KeyFormat,
     PublicKeyFile,

@@ -20,6 +20,7 @@ from .._profile.picture import svg_picture
 from .._profile.probe import require_probe
 from .._profile.report import headline, report
 from .._programs import shipped_source
+from .._schemes import any_scheme
 from . import programs
 from .cases import Case
 from .inputs import file_path, open_message
@@ -63,8 +64,7 @@ def _user_program(
 
 
 def _shipped_operation(name: str, operation: str, number: int) -> _Subject:
-    if not (scheme := sabrium.SCHEMES.get(name.lower())):
-        raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(sabrium.SCHEMES)}")
+    scheme = any_scheme(name)
     if operation not in (choices := _OPERATIONS[scheme.kind]):
         raise InvalidInput(f"{scheme.name} has no operation {operation!r}; choose from {', '.join(choices)}")
     case = Case(scheme.name, number)

@@ -4,15 +4,18 @@ import hmac
 import os
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Self
+from typing import Self, TypeVar
 
 from asn1crypto import pem
 
+from .._arguments import Bytes, checked_bytes
 from .._core import Core
 from .._errors import InvalidInput
 from .._operations import SchemeOnCore
-from .._schemes import Scheme
+from .._schemes import Scheme, any_scheme
 from . import _der
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 class Format(StrEnum):
@@ -28,6 +31,13 @@ class SecretForm(StrEnum):
     BOTH = "both"
 
 
+def _chosen(choices: type[_Choice], what: str, name: str) -> _Choice:
+    try:
+        return choices(str(name).lower())
+    except ValueError:
+        raise InvalidInput(f"there is no {what} named {name!r}; choose from {', '.join(choices)}") from None
+
+
 def has_standard_files(scheme: Scheme) -> bool:
     return scheme.name in _der.OBJECT_IDENTIFIERS
 
@@ -35,9 +45,10 @@ def has_standard_files(scheme: Scheme) -> bool:
 def choose_format(scheme: Scheme, format: Format | None) -> Format:
     if format is None:
         return Format.PEM if has_standard_files(scheme) else Format.RAW
+    format = _chosen(Format, "format", format)
     if format in (Format.PEM, Format.DER) and not has_standard_files(scheme):
         raise InvalidInput(f"{scheme.name} has no standard {format.upper()} key files; its keys are raw or hex")
-    return Format(format)
+    return format
 
 
 def encode_plain(data: bytes, format: Format) -> bytes:
@@ -60,9 +71,11 @@ class PublicKey:
     def encode(self, format: Format | None = None) -> bytes:
         """The key's file: by default PEM, or raw for a scheme without standard files."""
         format = choose_format(self.scheme, format)
+        # The length tells a secret key that was given by mistake, which must not be published.
+        key = bytes(checked_bytes(f"the {self.scheme.name} public key", self.public_key, self.scheme.public_key_size))
         if format in (Format.RAW, Format.HEX):
-            return encode_plain(self.public_key, format)
-        return _armoured(_der.encode_public_key(self.scheme.name, self.public_key), format, "PUBLIC KEY")
+            return encode_plain(key, format)
+        return _armoured(_der.encode_public_key(self.scheme.name, key), format, "PUBLIC KEY")
 
 
 @dataclass(frozen=True)
@@ -75,16 +88,18 @@ class KeyPair:
     seed: bytes | None = field(default=None, repr=False)
 
     @classmethod
-    def generate(cls, core: Core, scheme: Scheme, seed: bytes | None = None) -> Self:
+    def generate(cls, core: Core, scheme: Scheme | str, seed: Bytes | None = None) -> Self:
+        scheme = scheme if isinstance(scheme, Scheme) else any_scheme(scheme)
         seed = os.urandom(scheme.keygen_seed_size) if seed is None else seed
         public_key, secret_key = _on_core(core, scheme).keygen(seed)
-        return cls(scheme, public_key, secret_key, seed)
+        return cls(scheme, public_key, secret_key, bytes(seed))
 
     def encode_secret_key(self, format: Format | None = None, form: SecretForm | None = None) -> bytes:
         """The secret key's file. By default PEM and DER hold the seed, if it is known, and raw and hex the rest."""
         format = choose_format(self.scheme, format)
         plain = format in (Format.RAW, Format.HEX)
-        form = SecretForm(form or (SecretForm.EXPANDED if plain or self.seed is None else SecretForm.SEED))
+        default = SecretForm.EXPANDED if plain or self.seed is None else SecretForm.SEED
+        form = _chosen(SecretForm, "form of secret key", form or default)
         parts = {}
         if form != SecretForm.EXPANDED:
             if not has_standard_files(self.scheme):

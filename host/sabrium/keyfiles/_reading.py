@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
+from .._arguments import Bytes, checked_bytes
 from .._errors import InvalidInput
-from .._schemes import SCHEMES, Kind, Scheme, find_scheme
+from .._schemes import SCHEMES, Kind, Scheme, any_scheme, find_scheme
 from . import _der, _text
 from ._keys import PublicKey, SecretKey, has_standard_files
 
@@ -48,13 +49,9 @@ def naming(path: Path, what: str) -> Iterator[None]:
         raise
 
 
-def any_scheme(name: str) -> Scheme:
-    if name.lower() not in SCHEMES:
-        raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(SCHEMES)}")
-    return SCHEMES[name.lower()]
-
-
 def _candidates(name: str | None, kind: Kind | None) -> list[Scheme]:
+    if kind not in (None, *_PURPOSES):
+        raise InvalidInput(f"there is no kind of scheme named {kind!r}; choose from {', '.join(_PURPOSES)}")
     if name is not None:
         return [find_scheme(name, kind) if kind else any_scheme(name)]
     return [scheme for scheme in SCHEMES.values() if kind in (None, scheme.kind)]
@@ -149,25 +146,40 @@ def _contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.C
     return (_standard_contents if _der.is_der(data) else _plain_contents)(data, secret, candidates)
 
 
-def parse_public_key(data: bytes, scheme: str | None = None, kind: Kind | None = None) -> PublicKey:
+def _file_bytes(data: Bytes | str) -> bytes:
+    return data.encode(errors="replace") if isinstance(data, str) else bytes(checked_bytes("a key file", data))
+
+
+def _file_path(path: object, what: str) -> Path:
+    """Errors quote the path, so a key given in its place must get no further."""
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidInput(f"the {what}'s file must be given by its path, not as {type(path).__name__}")
+    if _text.is_pem(str(path)):
+        raise InvalidInput(f"the {what}'s file must be given by its path, not by its contents")
+    return Path(path)
+
+
+def parse_public_key(data: Bytes | str, scheme: str | None = None, kind: Kind | None = None) -> PublicKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. A certificate is not itself verified."""
-    contents = _contents(bytes(data), False, _candidates(scheme, kind))
+    contents = _contents(_file_bytes(data), False, _candidates(scheme, kind))
     return PublicKey(SCHEMES[contents.scheme], contents.public_key or b"")
 
 
-def parse_secret_key(data: bytes, scheme: str | None = None, kind: Kind | None = None) -> SecretKey:
+def parse_secret_key(data: Bytes | str, scheme: str | None = None, kind: Kind | None = None) -> SecretKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. `check` makes it usable."""
-    contents = _contents(bytes(data), True, _candidates(scheme, kind))
+    contents = _contents(_file_bytes(data), True, _candidates(scheme, kind))
     return SecretKey(SCHEMES[contents.scheme], contents.seed, contents.expanded, contents.public_key)
 
 
 def read_public_key(path: str | os.PathLike[str], scheme: str | None = None, kind: Kind | None = None) -> PublicKey:
     _candidates(scheme, kind)  # a misspelt name is not the file's fault
-    with naming(Path(path), "public key"):
-        return parse_public_key(read_small_file(Path(path)), scheme, kind)
+    file = _file_path(path, "public key")
+    with naming(file, "public key"):
+        return parse_public_key(read_small_file(file), scheme, kind)
 
 
 def read_secret_key(path: str | os.PathLike[str], scheme: str | None = None, kind: Kind | None = None) -> SecretKey:
     _candidates(scheme, kind)
-    with naming(Path(path), "secret key"):
-        return parse_secret_key(read_small_file(Path(path)), scheme, kind)
+    file = _file_path(path, "secret key")
+    with naming(file, "secret key"):
+        return parse_secret_key(read_small_file(file), scheme, kind)
