@@ -44,7 +44,7 @@ endmodule
 // The stand-in waits for the message while it writes this slot.
 Slot starvingSlot = 63;
 
-function Engines standIns(Timer streamTimer, Timer arithmeticTimer) =
+function Engines standIns(Timer streamTimer, Timer arithmeticTimer, Action noteEnd) =
    interface Engines;
       interface StreamEngine stream;
          method Bool canStart(Format format) = !streamTimer.busy;
@@ -54,7 +54,7 @@ function Engines standIns(Timer streamTimer, Timer arithmeticTimer) =
          method Footprint footprint = streamTimer.footprint;
          method Vector#(FlagCount, Bool) flags = vec(False, True, False, False);
          method Action clearFlag(Flag flag) = noAction;
-         method Action endRun = noAction;
+         method Action endRun = noteEnd;
          interface host = ?;
          interface message = ?;
          method Action wipe(WipeStep step, UInt#(12) keep) = noAction;
@@ -124,7 +124,8 @@ Vector#(16, Case) cases = vec(
 module mkControllerBench(Empty);
    Timer streamTimer <- mkTimer;
    Timer arithmeticTimer <- mkTimer;
-   Controller controller <- mkController(standIns(streamTimer, arithmeticTimer));
+   Reg#(UInt#(5)) ends <- mkConfigReg(0);
+   Controller controller <- mkController(standIns(streamTimer, arithmeticTimer, ends._write(ends + 1)));
    Reg#(UInt#(5)) number <- mkConfigReg(0);
    Reg#(UInt#(3)) address <- mkReg(0);
    Case current = cases[min(number, 15)];
@@ -143,6 +144,7 @@ module mkControllerBench(Empty);
          expectEqual("outcome", tuple4(number, controller.status, controller.fault, controller.totals.cycles / 100),
             tuple4(number, current.status, current.fault, current.turns));
       endseq
+      expectEqual("runs that ended without a fault", ends, 11);
       pass;
    endseq);
 endmodule
