@@ -25,7 +25,7 @@ MISTAKES = {
     "§.cosnt A = 1": "unknown directive '.cosnt'; did you mean '.const'?",
     ".const A §1": "unexpected '1' (the form is: .const NAME = VALUE)",
     "ntt p,§ ; comment": "the line ends too soon",
-    "ntt p §# comment": "unexpected character '#'",
+    "ntt p §# comment": "unexpected character '#': a comment starts with ';'",
     "§// comment": "comments start with ';'",
     'refuse f, §"open': "no closing quote",
     "§.assert 1": "wrong number of operands",

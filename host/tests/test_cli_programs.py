@@ -100,6 +100,7 @@ def test_a_refusal_gives_the_reason_as_written(cli):
         ("run mac.img -i kye=key -m message", "no input 'kye'; it has key"),
         ("run mac.img -i key=key -m message -o key=new", "no output 'key'; it has tag, next_key"),
         ("run mac.img -i key=key -m message -o tag=new -o next_key=key --force", "it is an input"),
+        ("run mac.img -i key=key -m message -o tag=equal.sasm --force", "a .sasm file is assembly source"),
         ("run mac.img -i key=key -m message -D LENGTH=8", "-D applies to assembly source"),
         ("run equal.sasm -i left=key -i right=key -m message", "reads no message"),
         ("run endless.sasm --cycle-limit 1000", "still running at instruction 0 after 1,000 cycles"),

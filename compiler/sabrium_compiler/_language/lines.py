@@ -64,7 +64,9 @@ def parse_statement(kind: str, location: Location, line: str, start: int) -> Sta
 
 
 def _describe_character(character: str) -> str:
-    return "this string has no closing quote" if character == '"' else f"unexpected character {character!r}"
+    if character == '"':
+        return "this string has no closing quote"
+    return f"unexpected character {character!r}" + (": a comment starts with ';'" if character == "#" else "")
 
 
 def _trees(tree: Tree[Token]) -> list[Tree[Token]]:

@@ -16,6 +16,10 @@ STANDARD_STREAM = Path("-")
 _LONG_MESSAGE = 500_000  # bytes; about a second of simulation
 
 
+def is_source(path: Path) -> bool:
+    return path.suffix.lower() == ".sasm"
+
+
 def file_path(name: str | Path) -> Path:
     """A path from the command line. `./-` names a file, but Path alone would shorten it to the standard stream."""
     path = Path(name)

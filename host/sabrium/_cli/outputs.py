@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sabrium import InvalidInput
 
-from .inputs import STANDARD_STREAM
+from .inputs import STANDARD_STREAM, is_source
 from .terminal import counted, printable
 
 _STANDARD_OUTPUT = (STANDARD_STREAM, Path("/dev/stdout"), Path("/dev/fd/1"), Path("/proc/self/fd/1"))
@@ -24,6 +24,7 @@ class Output:
     what: str
     secret: bool = False
     text: bool = False
+    assembly: bool = False
 
     @property
     def is_stdout(self) -> bool:
@@ -73,6 +74,9 @@ class Outputs:
         if output.is_stream:
             return
         target = output.target
+        # It may be included by the program that is being run, and so be an input too.
+        if is_source(target) and not output.assembly:
+            raise output.refusal("a .sasm file is assembly source")
         if not target.parent.is_dir():
             raise output.refusal("its folder does not exist")
         if target.exists() and not target.is_file():

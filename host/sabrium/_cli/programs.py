@@ -11,7 +11,7 @@ import sabrium
 from sabrium import InvalidInput
 from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble, disassemble
 
-from .inputs import STANDARD_STREAM, file_path, open_message, read_file
+from .inputs import STANDARD_STREAM, file_path, is_source, open_message, read_file
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
 from .terminal import counted
@@ -63,10 +63,6 @@ def parse_defines(texts: Sequence[str] | None) -> dict[str, int]:
     return defines
 
 
-def _is_source(path: Path) -> bool:
-    return path.suffix.lower() == ".sasm"
-
-
 def _may_rebuild(path: Path) -> bool:
     """Whether a file is empty or an earlier image, which `asm` replaces unasked."""
     if not path.is_file():
@@ -84,11 +80,8 @@ def asm(
     force: Annotated[bool, typer.Option("--force", help="Replace an output file that is not an image.")] = False,
 ) -> None:
     """Assemble a program into an image."""
-    destination = Output(output, "image")
-    if _is_source(destination.target):
-        raise destination.refusal("a .sasm file is assembly source")
     image = assemble(source, parse_defines(define))
-    outputs = Outputs(destination, inputs=[source], force=force or _may_rebuild(output))
+    outputs = Outputs(Output(output, "image"), inputs=[source], force=force or _may_rebuild(output))
     outputs.say(f"{source}: {counted(len(image.words), 'instruction')}")
     outputs.write(image.to_bytes())
 
@@ -111,11 +104,11 @@ def disasm(
     if output == STANDARD_STREAM:
         print(source, end="")
     else:
-        Outputs(Output(output, "source", text=True), inputs=[image], force=force).write(source.encode())
+        Outputs(Output(output, "source", text=True, assembly=True), inputs=[image], force=force).write(source.encode())
 
 
 def load_program(program: Path, defines: Mapping[str, int]) -> Image:
-    if _is_source(program):
+    if is_source(program):
         return assemble(program, defines)
     try:
         image = Image.from_bytes(read_file(program, "image"))
