@@ -92,7 +92,8 @@ module mkRegisters#(Controller core, BuildRegister build)(Registers);
    (* fire_when_enabled, no_implicit_conditions *)
    rule configure;
       core.configure(Settings {
-         dualIssue: configuration.dualIssue, entry: unpack(entry), cycleLimit: unpack(cycleLimit), keptWords: unpack(keptWords)});
+         dualIssue: configuration.dualIssue, entry: unpack(entry),
+         cycleLimit: unpack(cycleLimit), keptWords: unpack(keptWords)});
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)

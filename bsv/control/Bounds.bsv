@@ -16,8 +16,10 @@ function Bool inBounds(InstructionWord word);
    CoefficientInstruction coefficient = asCoefficient(word);
    return case (formatOf(word))
       Bytes: (fits(extend(bytes.source), extend(bytes.length)) && fits(extend(bytes.target), extend(bytes.length)));
-      Hints: (blocksFit(hints.bitmap, extend(hints.rows)) && fits(extend(hints.list), extend(hints.omega) + extend(hints.rows)));
-      Coefficient: (blocksFit(coefficient.source, coefficient.inBits) && blocksFit(coefficient.target, coefficient.outBits));
+      Hints: (blocksFit(hints.bitmap, extend(hints.rows))
+         && fits(extend(hints.list), extend(hints.omega) + extend(hints.rows)));
+      Coefficient: (blocksFit(coefficient.source, coefficient.inBits)
+         && blocksFit(coefficient.target, coefficient.outBits));
       default: True;
    endcase;
 endfunction

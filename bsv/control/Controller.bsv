@@ -63,7 +63,8 @@ module mkController#(Engines engines)(Controller);
    ProgramMemory programs <- mkProgramMemory;
    Scoreboard scoreboard <- mkScoreboard(engines.stream, engines.arithmetic, settings.dualIssue, wiping);
    Sequencer sequencer <- mkSequencer(
-      SequencerPorts {instructions: programs.reader, queues: scoreboard, stream: engines.stream}, running, settings.entry);
+      SequencerPorts {instructions: programs.reader, queues: scoreboard, stream: engines.stream},
+      running, settings.entry);
 
    Bool counts = running && !scoreboard.starved;
    Totals counted <- mkCounters(

@@ -32,7 +32,8 @@ interface Scoreboard;
    method Bool starved;
 endinterface
 
-module mkScoreboard#(StreamEngine streamEngine, ArithmeticEngine arithmeticEngine, Bool dualIssue, Bool wiping)(Scoreboard);
+module mkScoreboard#(StreamEngine streamEngine, ArithmeticEngine arithmeticEngine,
+                     Bool dualIssue, Bool wiping)(Scoreboard);
    RWire#(StreamJob) streamPut <- mkRWire;
    RWire#(ArithmeticInstruction) arithmeticPut <- mkRWire;
 
@@ -85,7 +86,8 @@ module mkScoreboard#(StreamEngine streamEngine, ArithmeticEngine arithmeticEngin
       method Bool drained = !arithmeticWaits && !arithmeticEngine.busy;
    endinterface
 
-   method Bool stalled = (streamWaits && streamHeld && !streamEngine.busy) || (arithmeticWaits && arithmeticHeld && !arithmeticEngine.busy);
+   method Bool stalled = (streamWaits && streamHeld && !streamEngine.busy)
+      || (arithmeticWaits && arithmeticHeld && !arithmeticEngine.busy);
    method Bool starved = streamEngine.hungry && !arithmeticEngine.busy && (!arithmeticWaits || arithmeticHeld);
 endmodule
 

@@ -142,7 +142,8 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
       if (!running || !valid) return NoFault;
       else if (msb(position) == 1) return OutOfRange;
       else if (!isLegal(word)) return IllegalInstruction;
-      else if (!inBounds(word) || (ready && branches && branchTarget >= fromInteger(valueOf(ProgramLength)))) return OutOfRange;
+      else if (!inBounds(word) || (ready && branches && branchTarget >= fromInteger(valueOf(ProgramLength))))
+         return OutOfRange;
       else if (is(Call) && depth == fromInteger(valueOf(CallDepth))) return CallOverflow;
       else if (is(Return) && depth == 0) return CallUnderflow;
       else if (!isValid(nextSponge)) return SpongeOrder;

@@ -10,7 +10,8 @@ function Bool beginsSponge(BytesOp op) = op == Hash || op == Begin;
 function Bool finishesSponge(BytesOp op) = op == Hash || op == Finish;
 
 function Bool isRejectionSampler(CoefficientOp op) = op == SampleUniform || op == SampleEta || op == SampleBall;
-function Bool readsSponge(CoefficientInstruction instruction) = instruction.sponge || isRejectionSampler(instruction.op);
+function Bool readsSponge(CoefficientInstruction instruction) =
+   instruction.sponge || isRejectionSampler(instruction.op);
 
 typedef enum {Closed, Absorbing, Squeezing} SpongePhase deriving (Bits, Eq);
 

@@ -59,7 +59,8 @@ typedef struct {
    ByteMask mask;
 } Access deriving (Bits);
 
-function t merged(Vector#(n, Wire#(t)) wires) provisos (Bits#(t, size)) = unpack(foldr(\| , 0, map(pack, readVReg(wires))));
+function t merged(Vector#(n, Wire#(t)) wires) provisos (Bits#(t, size)) =
+   unpack(foldr(\| , 0, map(pack, readVReg(wires))));
 
 module mkByteMemory(ByteMemory#(users));
    Vector#(8, Ram#(WordAddress, Bit#(8))) columns <- replicateM(mkRam);
@@ -89,7 +90,8 @@ module mkByteMemory(ByteMemory#(users));
 
    function BytePort port(Integer i) =
       interface BytePort;
-         method Action request(WordAddress address, ByteMask mask) = reads[i]._write(Access {address: address, mask: mask});
+         method Action request(WordAddress address, ByteMask mask) =
+            reads[i]._write(Access {address: address, mask: mask});
          method Word response = pack(map(responseOf, columns));
          method Action write(WordAddress address, ByteMask mask, Word data);
             writes[i] <= Access {address: address, mask: mask};

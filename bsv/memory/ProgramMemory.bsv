@@ -49,7 +49,8 @@ module mkProgramMemory(ProgramMemory);
       method InstructionWord response = {parts[2].response, parts[1].response, parts[0].response};
    endinterface
 
-   method Action write(ProgramAddress address, UInt#(2) part, Bit#(32) data) = writing.wset(tuple3(address, part, data));
+   method Action write(ProgramAddress address, UInt#(2) part, Bit#(32) data) =
+      writing.wset(tuple3(address, part, data));
    method Action wipe(WipeStep step) = wiping.wset(truncate(step));
 endmodule
 

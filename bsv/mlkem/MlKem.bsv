@@ -16,7 +16,8 @@ function Bool isReduced(Bit#(12) field) = field < fromInteger(kemQ);
 // Two tables each hold the share of six bits of x, rounded up to 13 more binary places. Together they are less than
 // 1 / q too large, and the exact value is at least that far below the next integer.
 function Bit#(12) fractionOfQ(Bit#(12) x);
-   function Bit#(25) share(Integer weight, Integer i) = fromInteger(mod(div(i * weight * 2 ** 25 + kemQ - 1, kemQ), 2 ** 25));
+   function Bit#(25) share(Integer weight, Integer i) =
+      fromInteger(mod(div(i * weight * 2 ** 25 + kemQ - 1, kemQ), 2 ** 25));
    Vector#(64, Bit#(25)) highShares = genWith(share(64));
    Vector#(64, Bit#(25)) lowShares = genWith(share(1));
    return truncateLSB(addOnto(highShares[x[11:6]], lowShares[x[5:0]]));

@@ -172,7 +172,8 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    rule fetch (!stalled);
       ByteMask targetMask = byteMask(targetOffset, targetLimit);
       LaneEnd laneEnd = endsInput ? EndOfInput : (targetLimit == 8 ? NextLane : SameLane);
-      let delivery = Delivery {address: wordOf(targetAddress), mask: targetMask, laneEnd: laneEnd, secondFetch: secondFetch};
+      let delivery =
+         Delivery {address: wordOf(targetAddress), mask: targetMask, laneEnd: laneEnd, secondFetch: secondFetch};
       fetched <= fetches ? tagged Valid delivery : tagged Invalid;
       if (fetches) begin
          rotation <= secondFetch ? 0 : sourceOffset - targetOffset;

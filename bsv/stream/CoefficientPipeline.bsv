@@ -52,17 +52,20 @@ typedef struct {
    BallSampler#(lanes) ball;
 } PipelinePorts#(numeric type lanes);
 
-function Bool readsTwo(CoefficientInstruction instruction) = instruction.combine == Sum || instruction.combine == Difference;
+function Bool readsTwo(CoefficientInstruction instruction) =
+   instruction.combine == Sum || instruction.combine == Difference;
 
 function Footprint coefficientFootprint(CoefficientInstruction instruction);
    function Maybe#(Slot) slotIf(Bool used, Slot slot) = used ? tagged Valid slot : tagged Invalid;
    return Footprint {
-      reads: vec(slotIf(instruction.combine != None, instruction.a), slotIf(readsTwo(instruction), instruction.b), tagged Invalid),
+      reads: vec(slotIf(instruction.combine != None, instruction.a),
+                 slotIf(readsTwo(instruction), instruction.b), tagged Invalid),
       writes: slotIf(instruction.store, instruction.d)
    };
 endfunction
 
-module mkCoefficientPipeline#(PipelineParts#(lanes) parts, PipelinePorts#(lanes) ports, Bool wiping)(CoefficientPipeline);
+module mkCoefficientPipeline#(PipelineParts#(lanes) parts, PipelinePorts#(lanes) ports,
+                              Bool wiping)(CoefficientPipeline);
    let unpacker = parts.unpacker;
    let lanes = parts.lanes;
    let packer = parts.packer;
@@ -191,11 +194,13 @@ module mkCoefficientPipeline#(PipelineParts#(lanes) parts, PipelinePorts#(lanes)
 
    method Action start(CoefficientInstruction instruction) = starting.wset(instruction);
    method Bool busy = !idle;
-   method Bool holdsBytes = !idle && (wantsWords || wordOnItsWay || job.outBits != 0 || checks || (rejects && gathering));
+   method Bool holdsBytes =
+      !idle && (wantsWords || wordOnItsWay || job.outBits != 0 || checks || (rejects && gathering));
 
    method Footprint footprint;
       Footprint whole = coefficientFootprint(job);
-      return Footprint {reads: issuing ? whole.reads : noFootprint.reads, writes: storing ? whole.writes : tagged Invalid};
+      return Footprint {reads: issuing ? whole.reads : noFootprint.reads,
+                        writes: storing ? whole.writes : tagged Invalid};
    endmethod
 
    method Maybe#(Flag) raised = checks && lanes.hasRow && lanes.tooLarge ? tagged Valid job.flag : tagged Invalid;

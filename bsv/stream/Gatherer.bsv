@@ -45,7 +45,8 @@ module mkGatherer#(Bool clear)(Gatherer#(lanes)) provisos (Log#(lanes, laneBits)
       full <= msb(count) == 1;
    endrule
 
-   method Action put(Vector#(lanes, Field) fields, Vector#(lanes, Bool) accepted) = putting.wset(tuple2(fields, accepted));
+   method Action put(Vector#(lanes, Field) fields, Vector#(lanes, Bool) accepted) =
+      putting.wset(tuple2(fields, accepted));
    method Bool hasRow = full;
    method Vector#(lanes, Field) row = readVReg(gathered);
 endmodule

@@ -78,7 +78,8 @@ module mkLanes(Lanes#(lanes));
    function Bool isTooLarge(Reg#(Result) result) = result.tooLarge;
 
    method Action configure(CoefficientInstruction instruction) = configuring.wset(instruction);
-   method Action putOperands(Vector#(lanes, Coeff) a, Vector#(lanes, Coeff) b) = joinActions(zipWith(drive, operands, zip(a, b)));
+   method Action putOperands(Vector#(lanes, Coeff) a, Vector#(lanes, Coeff) b) =
+      joinActions(zipWith(drive, operands, zip(a, b)));
    method Action putFields(Vector#(lanes, Field) row) = joinActions(zipWith(drive, inputFields, row));
    method Bool hasRow = valid[2];
    method Vector#(lanes, Coeff) coefficients = map(coefficientOf, results);

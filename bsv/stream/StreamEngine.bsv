@@ -4,7 +4,7 @@
 // The units take turns, with one overlap: a Bytes instruction may begin while the last rows of a Coefficient
 // instruction reach their slot. That is how the next seed gets into the sponge early.
 //
-// Scheduling: all methods are always ready, and values come from registers. `host` may be used only when no program runs.
+// Scheduling: all methods are always ready, and values come from registers. Use `host` only between runs.
 package StreamEngine;
 
 export StreamEngine(..), StreamJob(..), StreamParts(..), ByteUsers, streamFootprint, mkStreamEngine;
@@ -79,7 +79,8 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
       MoverPorts {memory: bytes[0], spongeIn: sponge.in, spongeOut: squeezed[0], message: queue.reader}, wiping);
    BallSampler#(lanes) ball <- mkBallSampler(squeezed[1], wipeStep.wget);
    CoefficientPipeline pipeline <- mkCoefficientPipeline(
-      parts.pipeline, PipelinePorts {polynomials: polynomials, bytes: bytes[1], sponge: squeezed[2], ball: ball}, wiping);
+      parts.pipeline, PipelinePorts {polynomials: polynomials, bytes: bytes[1], sponge: squeezed[2], ball: ball},
+      wiping);
    HintUnit encoder <- mkHintEncoder(bytes[2], wiping);
    HintUnit decoder <- mkHintDecoder(bytes[3], wiping);
 

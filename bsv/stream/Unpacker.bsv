@@ -32,7 +32,8 @@ endinterface
 typedef UInt#(7) Units;
 
 module mkUnpacker(Unpacker#(lanes))
-   provisos (Mul#(lanes, 24, rowBits), Mul#(lanes, 64, ringBits), Add#(rowBits, spareBits, ringBits), Add#(24, restBits, rowBits));
+   provisos (Mul#(lanes, 24, rowBits), Mul#(lanes, 64, ringBits),
+             Add#(rowBits, spareBits, ringBits), Add#(24, restBits, rowBits));
    Integer unit = valueOf(lanes);
    Integer unitsPerWord = div(64, unit);
 

@@ -77,7 +77,8 @@ module mkCompactEngines(Engines);
    let lanes <- mkCompactLanes;
    let packer <- mkCompactPacker;
    let pipeline = PipelineParts {unpacker: unpacker, lanes: lanes, packer: packer};
-   let streamEngine <- mkStreamEngine(StreamParts {sponge: sponge, bytes: bytes, pipeline: pipeline}, arithmeticUnit.streamPorts);
+   let streamEngine <-
+      mkStreamEngine(StreamParts {sponge: sponge, bytes: bytes, pipeline: pipeline}, arithmeticUnit.streamPorts);
 
    interface stream = streamEngine;
    interface arithmetic = arithmeticUnit.engine;

@@ -38,7 +38,8 @@ module mkAxiLiteBench(Empty);
    AxiLiteSlave slave <- mkAxiLiteSlave(
       interface Target;
          method Action write(Bit#(16) address, Bit#(32) data, Bit#(4) strobes);
-            expectEqual("write", tuple3(address, data, strobes), tuple3(addressOf(written), dataOf(written), pack(written)[3:0]));
+            expectEqual("write", tuple3(address, data, strobes),
+               tuple3(addressOf(written), dataOf(written), pack(written)[3:0]));
             written <= written + 1;
          endmethod
          method Action request(Bit#(16) address) = requested._write(unpack(address[15:2]));

@@ -50,7 +50,8 @@ module mkByteMoverBench(Empty);
          method Action next = noAction;
       endinterface;
    ByteMover mover <- mkByteMover(
-      MoverPorts {memory: memory.ports[0], spongeIn: spongeIn, spongeOut: spongeOut, message: queue.reader}, isValid(wipeStep));
+      MoverPorts {memory: memory.ports[0], spongeIn: spongeIn, spongeOut: spongeOut, message: queue.reader},
+      isValid(wipeStep));
 
    Reg#(UInt#(7)) offsets <- mkReg(0);
    Reg#(ByteAddress) at <- mkReg(0);
@@ -116,7 +117,8 @@ module mkByteMoverBench(Empty);
          launch(AbsorbMessage, False);
          for (at <= 0; extend(at) <= length; at <= at + 4) action
             await(queue.writer.room > 0 && random[4] == 1);
-            queue.writer.put(MessagePiece {last: lastPiece, data: lastPiece ? {6'b0, pack(length)[1:0], piece[23:0]} : piece});
+            queue.writer.put(MessagePiece {last: lastPiece,
+               data: lastPiece ? {6'b0, pack(length)[1:0], piece[23:0]} : piece});
          endaction
          await(!mover.busy);
          run(Finish, False);

@@ -72,7 +72,8 @@ function Engines standIns(Timer streamTimer, Timer arithmeticTimer, Action noteE
 
 function Bit#(32) control(ControlOp op, Flag flag, Scalar scalar, Int#(16) value) =
    {pack(value), 3'b0, pack(scalar), pack(flag), pack(Control), extend(pack(op))};
-function Bit#(32) move(Slot d, Slot a) = {1'b0, pack(Single), 1'b1, 8'b0, pack(a), pack(d), pack(Coefficient), pack(Move)};
+function Bit#(32) move(Slot d, Slot a) =
+   {1'b0, pack(Single), 1'b1, 8'b0, pack(a), pack(d), pack(Coefficient), pack(Move)};
 function Bit#(32) ntt(Slot d, Slot a) = {12'b0, pack(a), pack(d), pack(Arithmetic), extend(pack(Ntt))};
 Bit#(32) halt = control(Halt, 0, 0, 0);
 
@@ -89,10 +90,12 @@ function Case passes(Bool dualIssue, UInt#(32) turns, Vector#(n, Bit#(32)) words
    StatusRegister status = unpack(0);
    status.done = True;
    status.pass = True;
-   return Case {words: append(words, replicate(halt)), dualIssue: dualIssue, turns: turns, status: status, fault: unpack(0)};
+   return Case {words: append(words, replicate(halt)), dualIssue: dualIssue, turns: turns,
+                status: status, fault: unpack(0)};
 endfunction
 
-function Case stops(UInt#(8) reason, FaultCode code, UInt#(10) address, Vector#(n, Bit#(32)) words) provisos (Add#(n, rest, 6));
+function Case stops(UInt#(8) reason, FaultCode code, UInt#(10) address, Vector#(n, Bit#(32)) words)
+   provisos (Add#(n, rest, 6));
    Case c = passes(True, 0, words);
    c.status.pass = False;
    c.status.reason = reason;
@@ -113,7 +116,8 @@ Vector#(16, Case) cases = vec(
    passes(True, 1, vec(move(starvingSlot, 2), ntt(3, 4))),
    // The transform may not overtake the queued instruction that it depends on.
    passes(True, 3, vec(move(1, 2), move(5, 6), ntt(3, 5))),
-   passes(True, 3, vec(control(Set, 0, 7, 3), control(Call, 0, 0, 3), control(Loop, 0, 7, -1), halt, ntt(3, 4), control(Return, 0, 0, 0))),
+   passes(True, 3, vec(control(Set, 0, 7, 3), control(Call, 0, 0, 3), control(Loop, 0, 7, -1),
+                       halt, ntt(3, 4), control(Return, 0, 0, 0))),
    stops(9, NoFault, 0, vec(control(Refuse, 0, 0, 5), control(Refuse, 1, 0, 9))),
    stops(0, IllegalInstruction, 2, vec(control(BranchSet, 1, 0, 2), halt, 0)),
    stops(0, OutOfRange, 0, vec(control(BranchClear, 0, 0, -1))),
@@ -138,7 +142,8 @@ module mkControllerBench(Empty);
    mkAutoFSM(seq
       await(!controller.status.wiping);
       for (number <= 0; number < 16; number <= number + 1) seq
-         for (address <= 0; address < 6; address <= address + 1) controller.writeProgram(extend(address), 0, current.words[address]);
+         for (address <= 0; address < 6; address <= address + 1)
+            controller.writeProgram(extend(address), 0, current.words[address]);
          controller.command(Start);
          await(controller.status.done);
          expectEqual("outcome", tuple4(number, controller.status, controller.fault, controller.totals.cycles / 100),

@@ -49,7 +49,8 @@ module mkHintsBench(Empty);
 
    function Stmt run(HintUnit unit) = seq
       action
-         unit.start(HintsInstruction {op: ?, bitmap: 0, list: extend(listWord) * 8, rows: fromInteger(rows), omega: fromInteger(omega), flag: 2});
+         unit.start(HintsInstruction {op: ?, bitmap: 0, list: extend(listWord) * 8,
+            rows: fromInteger(rows), omega: fromInteger(omega), flag: 2});
          failed <= False;
       endaction
       while (unit.busy) failed <= failed || unit.raised == tagged Valid 2;

@@ -66,7 +66,8 @@ Integer caseCount = 24;
 
 // A case's instruction. `n` runs through the widths that it can take.
 function CoefficientInstruction instruction(UInt#(5) which, UInt#(5) n);
-   function CoefficientInstruction make(CoefficientOp op, Modulus m, UInt#(5) inBits, UInt#(5) outBits, UInt#(5) shift, Bool store);
+   function CoefficientInstruction make(CoefficientOp op, Modulus m, UInt#(5) inBits, UInt#(5) outBits,
+                                        UInt#(5) shift, Bool store);
       CoefficientInstruction i = unpack(0);
       i.op = op; i.modulus = m; i.inBits = inBits; i.outBits = outBits; i.shift = shift; i.store = store;
       i.constant = op == Round ? 228 : 0;
@@ -108,7 +109,8 @@ module mkLaneFunctionBench(Empty);
       Number m = number(qOf(i.modulus));
       Number spacing = i.op == Power2round ? 4096 : gamma2(i.shift);
       Number nearStep = step / 3 * spacing + step % 3 - 1;
-      Number x = residue(i.modulus == Kem ? step : (n == 10 ? unpack(random[31:0]) : nearStep + (n == 9 ? m / 2 : 0)), m);
+      Number x =
+         residue(i.modulus == Kem ? step : (n == 10 ? unpack(random[31:0]) : nearStep + (n == 9 ? m / 2 : 0)), m);
       Number f = (i.modulus == Kem ? step : number(UInt#(24)'(unpack(random[55:32])))) % power(i.inBits);
 
       i.combine = random[63:62] == 0 ? Single : unpack(random[63:62]);

@@ -23,7 +23,8 @@ module mkGathererTest#(Gatherer#(lanes) gatherer)(Stmt);
    return seq
       while (step < 2000) action
          step <= step + 1;
-         Vector#(lanes, Bool) accepted = step % 256 < 64 || step == 1999 ? replicate(False) : unpack(noise(step)[valueOf(lanes) - 1:0]);
+         Vector#(lanes, Bool) accepted =
+            step % 256 < 64 || step == 1999 ? replicate(False) : unpack(noise(step)[valueOf(lanes) - 1:0]);
          Vector#(lanes, Field) fields = replicate('1);
          Field next = sent;
          for (Integer i = 0; i < valueOf(lanes); i = i + 1)
@@ -34,7 +35,8 @@ module mkGathererTest#(Gatherer#(lanes) gatherer)(Stmt);
          gatherer.put(fields, accepted);
          sent <= next;
          if (gatherer.hasRow) begin
-            for (Integer i = 0; i < valueOf(lanes); i = i + 1) expectEqual("field", gatherer.row[i], received + fromInteger(i));
+            for (Integer i = 0; i < valueOf(lanes); i = i + 1)
+               expectEqual("field", gatherer.row[i], received + fromInteger(i));
             received <= received + fromInteger(valueOf(lanes));
          end
       endaction
@@ -45,7 +47,8 @@ endmodule
 // Even trials draw from the top 64 indices, where draws repeat and hit i itself. Every trial starts with 160 bytes of
 // FF, which all but the last step reject.
 function Bit#(64) streamLane(UInt#(8) trial, UInt#(16) lane) =
-   lane >= 1 && lane <= 20 ? '1 : noise(UInt#(24)'(unpack({pack(trial), pack(lane)}))) | (trial % 2 == 0 ? 64'hC0C0C0C0C0C0C0C0 : 0);
+   lane >= 1 && lane <= 20 ? '1 : noise(UInt#(24)'(unpack({pack(trial), pack(lane)})))
+      | (trial % 2 == 0 ? 64'hC0C0C0C0C0C0C0C0 : 0);
 
 module mkBallTest#(Maybe#(WipeStep) wipeStep)(Stmt);
    Bit#(64) random <- mkNoise;

@@ -41,7 +41,8 @@ module mkSpongeTest#(Sponge#(rounds) sponge)(Stmt);
          for (lane <= 0; lane <= current.absorbed; lane <= lane + 1) action
             await(sponge.in.canAbsorb);
             Bool padding = lane == current.absorbed;
-            sponge.in.absorb(padding ? extend(paddingByte(current.hash)) : 64'hA3A3A3A3A3A3A3A3, padding ? EndOfInput : NextLane);
+            sponge.in.absorb(padding ? extend(paddingByte(current.hash)) : 64'hA3A3A3A3A3A3A3A3,
+                             padding ? EndOfInput : NextLane);
          endaction
          for (lane <= 1; lane <= current.squeezed; lane <= lane + 1) action
             await(sponge.out.ready);
