@@ -26,6 +26,28 @@ SPONGE = Register("sponge")
 MESSAGE_QUEUE = Register("message queue")
 ATTEMPTS = Register("attempts")
 
+Place = range | Register | int  # byte addresses, a register, or the number of a polynomial's name
+
+
+class ByteField(NamedTuple):
+    """A field of a buffer, or the whole of one that has no fields."""
+
+    name: str
+    location: Location
+    addresses: range
+    secret: bool
+    is_output: bool
+
+
+@dataclass(eq=False)
+class Declassification:
+    """Makes a place public just before the instruction at `index`. One of timing has no place."""
+
+    index: int
+    place: Place | None
+    mention: Mention
+    source: SourceLine
+
 
 @dataclass(eq=False)
 class Instruction:
@@ -41,6 +63,10 @@ class Instruction:
     target: int | None = None  # an index into the source order
     reason: str | None = None
     checks_domains: bool = True
+    mentions: dict[range | Register, Mention] = field(default_factory=dict)  # of its bytes and its flag
+    declassifications_skipped: int = 0  # how many of the program's stand above its target's label
+    timing_declassified: Declassification | None = None
+    reveals: bool = False  # whether its time shows something declassified
 
     @property
     def mnemonic(self) -> str:
@@ -62,3 +88,5 @@ class Program:
     buffers: tuple[Buffer, ...]
     literal: bool
     words: dict[int, int]
+    fields: tuple[ByteField, ...]
+    declassifications: tuple[Declassification, ...]

@@ -44,6 +44,7 @@ def test_a_listing_reads_as_source(build):
     .flag bad
     .modulus 3329
     again: unpack a, key[32:], 1, below=2, flag=bad
+    .declassify bad, "it is clear for every valid key"
     branch.set bad, again
     halt
     """

@@ -19,6 +19,7 @@ KEYED_HASH = """
     finish
     squeeze tag
     squeeze next_key
+    .declassify tag, "the tag is published"
     halt
 """
 EQUAL = """

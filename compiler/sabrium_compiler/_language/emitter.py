@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from .._description import MACHINE, MODULI, OPERATIONS, WORD_BITS
-from .._program import Instruction, Program
+from .._program import Declassification, Instruction, Program
+from .._secrecy.steps import VARIABLE_TIME
 from ..errors import AssemblyError, Expansion, Location
 from ..image import SourceLine
+from .declassifying import Declassifier
 from .expressions import Evaluator
 from .lowering import Lowering
 from .operands import evaluate_arguments
@@ -18,6 +20,7 @@ class Emitter:
     def __init__(self) -> None:
         self.evaluator = Evaluator()
         self.storage = Storage()
+        self.declassifier = Declassifier(self.evaluator, self.storage)
         self._lowerings: list[Lowering] = []
         self._words: dict[int, int] = {}
         self._modulus = next(iter(MODULI))
@@ -50,6 +53,13 @@ class Emitter:
         instruction = Instruction(operation, source, checks_domains=self._checks_domains)
         self._lowerings.append(Lowering(instruction, arguments, self.storage, self._modulus))
 
+    def declassify_timing(self, declassification: Declassification) -> None:
+        """Covers the variable-time instructions since the directive, apart from those with a reason of their own."""
+        for lowering in self._lowerings[declassification.index :]:
+            instruction = lowering.instruction
+            if instruction.mnemonic in VARIABLE_TIME and not instruction.timing_declassified:
+                instruction.timing_declassified = declassification
+
     def word(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
         if not self.storage.literal:
             raise AssemblyError(statement.location, ".word needs .literal, as the optimiser cannot see what it does")
@@ -74,4 +84,5 @@ class Emitter:
             except AssemblyError as error:
                 raise lowering.instruction.error(error.cause, error.location) from None
         instructions = [lowering.instruction for lowering in self._lowerings]
-        return Program(instructions, buffers, self.storage.literal, self._words)
+        fields, declassifications = self.storage.fields(), self.declassifier.finish()
+        return Program(instructions, buffers, self.storage.literal, self._words, fields, declassifications)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from .._description import OPERATIONS
-from .._program import Program
+from .._program import Declassification, Program
 from ..errors import AssemblyError, Expansion, Location
 from . import limits
 from .emitter import Emitter
@@ -65,9 +65,19 @@ class Expander:
         if description:
             self._expansions = (Expansion(description, location), *outer)
         self._depth += 1
+        timing: Declassification | None = None
         for statement in statements:
             self._evaluator.step(statement.location, 1 + len(statement.declarations))
-            getattr(self, f"_{statement.kind.removeprefix('.')}")(statement, scope)
+            if timing and statement.kind not in ("instruction", "label"):
+                break
+            opened = getattr(self, f"_{statement.kind.removeprefix('.')}")(statement, scope)
+            if timing and statement.kind == "instruction":
+                self._emitter.declassify_timing(timing)
+                timing = None
+            timing = timing or opened
+        if timing:
+            cause = "`.declassify timing` must stand just before an instruction or a macro call"
+            raise AssemblyError(timing.mention.location, cause)
         self._depth -= 1
         self._expansions = outer
 
@@ -129,6 +139,10 @@ class Expander:
     def _domains(self, statement: Statement, _: Scope) -> None:
         self._emitter.set_domains(statement)
 
+    def _declassify(self, statement: Statement, scope: Scope) -> Declassification | None:
+        """Returns a declassification of timing, which waits for the next statement."""
+        return self._emitter.declassifier.add(statement, scope, self._expansions, self._emitter.address)
+
     def _literal(self, statement: Statement, _: Scope) -> None:
         raise AssemblyError(statement.location, ".literal must be the program's first statement")
 
@@ -136,7 +150,7 @@ class Expander:
         self._emitter.word(statement, scope, self._expansions)
 
     def _label(self, statement: Statement, scope: Scope) -> None:
-        scope.declare(statement.declarations[0], Label(self._emitter.address))
+        scope.declare(statement.declarations[0], Label(self._emitter.address, self._emitter.declassifier.count))
 
     def _counts(self, nodes: tuple[Expression, ...], scope: Scope) -> tuple[int, ...]:
         counts = tuple(self._evaluator.integer(node, scope) for node in nodes)
@@ -155,7 +169,7 @@ class Expander:
         for declaration in statement.declarations:
             if declaration.dimensions:
                 raise AssemblyError(declaration.location, f"{statement.kind} declares no arrays")
-            scope.declare(declaration, new(declaration.location))
+            scope.declare(declaration, new(declaration))
 
     _scalar = _flag
 

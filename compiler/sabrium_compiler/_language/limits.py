@@ -8,3 +8,4 @@ EXPANSION_STEPS = 200_000  # statements, loop turns and terms of expressions
 STEPS_PER_INCLUDE = 50
 ARRAY_DIMENSIONS = 8
 INTEGER_BITS = 128
+DECLASSIFICATIONS = 1024  # each operand of each expansion is one

@@ -33,6 +33,7 @@ FORMS = {
     ".scalar": ("declarations", ".scalar NAME, ..."),
     ".modulus": ("expressions", ".modulus Q"),
     ".domains": ("declarations", ".domains on, or .domains off"),
+    ".declassify": ("expressions", '.declassify WHAT, ..., "REASON"'),
     ".literal": ("nothing", ".literal"),
     ".word": ("expressions", ".word INTEGER"),
     "field": ("storage", "[secret] NAME: SIZE, or .end after the last field"),
@@ -97,7 +98,7 @@ class _Builder:
                     statement.word = str(tokens.pop(0))
                 statement.declarations = tuple(Declaration(str(name), self._at(name)) for name in tokens)
                 statement.expressions = tuple(map(self._expression, trees))
-        if tree.data == "expressions" and len(trees) != self._form.count(",") + 1:
+        if tree.data == "expressions" and "..." not in self._form and len(trees) != self._form.count(",") + 1:
             raise AssemblyError(statement.location, f"wrong number of operands (the form is: {self._form})")
         return statement
 

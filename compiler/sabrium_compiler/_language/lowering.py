@@ -79,13 +79,14 @@ class Lowering:
     def finish(self) -> None:
         for argument, value in self._bytes:
             if value.length:
-                address = value.allocation.address + value.offset
                 unit = 1 if argument.operand.kind == "bytes" else ALIGNMENT
-                self._fields[argument.operand.fields[0]] = address // unit
-                self.instruction.effects.append((range(address, address + value.length), argument.operand.access))
+                self._fields[argument.operand.fields[0]] = value.addresses.start // unit
+                self.instruction.effects.append((value.addresses, argument.operand.access))
+                self.instruction.mentions[value.addresses] = Mention(value.name, argument.location)
         if self._label is not None:
             label = self._label if isinstance(self._label, Label) else resolve_label(self._label)
             self.instruction.target = label.index
+            self.instruction.declassifications_skipped = label.declassifications_above
 
     def _read_polynomial(self, field: str, polynomial: Polynomial, argument: Argument) -> None:
         self.instruction.sources[field] = self._storage.polynomial_number(polynomial)
@@ -132,7 +133,9 @@ class Lowering:
         self.instruction.effects.append((Register(kind, number), argument.operand.access))
 
     def _flag_operand(self, argument: Argument) -> None:
-        self._register(argument, "flag", _expect(argument, Flag, Flag.noun).number)
+        flag = _expect(argument, Flag, Flag.noun)
+        self._register(argument, "flag", flag.number)
+        self.instruction.mentions[Register("flag", flag.number)] = Mention(flag.name, argument.location)
 
     def _scalar_operand(self, argument: Argument) -> None:
         self._register(argument, "scalar", _expect(argument, Scalar, Scalar.noun).number)

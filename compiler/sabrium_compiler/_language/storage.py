@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import prod
 
 from .._description import MACHINE
+from .._program import ByteField
 from ..errors import AssemblyError, Location
 from ..image import MAX_NAME_BYTES, Buffer, Direction
 from .syntax import Declaration
@@ -23,6 +24,7 @@ class Storage:
     def __init__(self) -> None:
         self.literal = False
         self._allocations: list[Allocation] = []
+        self._fields: list[tuple[Bytes, Declaration]] = []
         self._bytes_taken = 0
         self._host_names: dict[str, Location] = {}
         self._flags = 0
@@ -54,6 +56,7 @@ class Storage:
         self._bytes_taken += length
         allocation.length += length
         allocation.secret |= declaration.secret
+        self._fields.append((added, declaration))
         return added
 
     def place_buffers(self) -> tuple[Buffer, ...]:
@@ -69,15 +72,28 @@ class Storage:
             if a.directive in _DIRECTIONS
         )
 
-    def new_flag(self, location: Location) -> Flag:
-        if self._flags == MACHINE.flags:
-            raise AssemblyError(location, f"flags are exhausted: the core has {MACHINE.flags}")
-        self._flags += 1
-        return Flag(self._flags - 1)
+    def fields(self) -> tuple[ByteField, ...]:
+        """Call it once the buffers are placed."""
+        return tuple(
+            ByteField(
+                value.name,
+                declaration.location,
+                value.addresses,
+                secret=declaration.secret or value.allocation.declaration.secret,
+                is_output=value.allocation.directive == ".output",
+            )
+            for value, declaration in self._fields
+        )
 
-    def new_scalar(self, location: Location) -> Scalar:
+    def new_flag(self, declaration: Declaration) -> Flag:
+        if self._flags == MACHINE.flags:
+            raise AssemblyError(declaration.location, f"flags are exhausted: the core has {MACHINE.flags}")
+        self._flags += 1
+        return Flag(declaration.name, self._flags - 1)
+
+    def new_scalar(self, declaration: Declaration) -> Scalar:
         if self._scalars == MACHINE.scalars - 1:
-            raise AssemblyError(location, f"scalars are exhausted: the core has {MACHINE.scalars - 1}")
+            raise AssemblyError(declaration.location, f"scalars are exhausted: the core has {MACHINE.scalars - 1}")
         self._scalars += 1
         return Scalar(self._scalars)
 

@@ -33,6 +33,12 @@ class Bytes:
     dimensions: tuple[int, ...] = ()
     members: Mapping[str, Bytes] = field(default_factory=dict)
 
+    @property
+    def addresses(self) -> range:
+        """Known once the buffers are placed."""
+        start = self.allocation.address + self.offset
+        return range(start, start + self.length)
+
 
 @dataclass(frozen=True)
 class Polynomial:
@@ -62,6 +68,7 @@ class Combination:
 @dataclass(frozen=True)
 class Flag:
     noun: ClassVar = "a flag"
+    name: str
     number: int
 
 
@@ -90,9 +97,15 @@ class Sponge:
 
 
 @dataclass(frozen=True)
+class Timing:
+    noun: ClassVar = "`timing`"
+
+
+@dataclass(frozen=True)
 class Label:
     noun: ClassVar = "a label"
     index: int
+    declassifications_above: int
 
 
 @dataclass(frozen=True)
@@ -117,6 +130,7 @@ Value = (
     | ScalarOffset
     | HashFunction
     | Sponge
+    | Timing
     | Label
     | LabelReference
 )
@@ -150,6 +164,7 @@ class Scope:
         built_in = cls(None)
         built_in._values = {name: HashFunction(code) for code, name in enumerate(ENUMS["HashFunction"])}
         built_in._values["sponge"] = Sponge()
+        built_in._values["timing"] = Timing()
         return cls(built_in)
 
     def chain(self) -> Iterator[Scope]:

@@ -57,7 +57,9 @@ class _State:
                 mask = self.mask(what)
                 self.reads[index] |= mask if access in (Access.READS, Access.UPDATES) else 0
                 self.writes[index] |= mask if access in (Access.WRITES, Access.UPDATES) else 0
-                self.overwrites[index] |= mask if access is Access.WRITES else 0
+                # A malformed list leaves old bytes in the bitmap, so no secret may be hoisted into it.
+                if access is Access.WRITES and instruction.mnemonic != "hint.decode":
+                    self.overwrites[index] |= mask
                 self.sets[index] |= mask if access is Access.SETS else 0
 
     def mask(self, what: range | Register) -> int:
@@ -119,6 +121,8 @@ def _predecessors(
         is_exit = instructions[second].mnemonic in _EXITS
         # Byte writes never sink below an exit: one may be there to erase a secret.
         after_writes = reads | writes | sets | (state.bytes if is_exit else 0)
+        # A declassification holds only on the paths that pass it, so what it allows must not run on others.
+        stays_below_exits = is_exit or instructions[second].reveals
         edges, ancestors[second] = {}, 0
         for first in reversed(range(span.start, second)):
             # An order that holds already needs no edge, unless a polynomial takes a while to arrive.
@@ -128,7 +132,7 @@ def _predecessors(
                 state.writes[first] & after_writes
                 or state.reads[first] & (writes | sets)
                 or state.sets[first] & (reads | writes)
-                or (is_exit and instructions[first].mnemonic in _EXITS)
+                or (stays_below_exits and instructions[first].mnemonic in _EXITS)
             ):
                 edges[first - span.start] = delay(first, second)
                 ancestors[second] |= ancestors[first] | 1 << first

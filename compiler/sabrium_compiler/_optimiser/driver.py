@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from .._program import Instruction, Program
+from .._secrecy.check import check_constant_time
 from .checks import check_slots_suffice, check_sponge_order, check_written_before_read
 from .dependences import superblocks
 from .domains import check_domains, check_moduli
@@ -20,6 +21,7 @@ def optimise(program: Program, reorder: bool) -> tuple[list[Instruction], dict[i
     flow = Flow(program.instructions)
     check_written_before_read(program, flow)
     check_sponge_order(program, flow)
+    check_constant_time(program, flow)
     rename(program.instructions, flow)
     source_order = _reachable(program.instructions, flow)
     timings = estimate(source_order)

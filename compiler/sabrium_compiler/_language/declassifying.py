@@ -1,0 +1,72 @@
+"""Collects the `.declassify` directives. They emit nothing, and stand between instructions."""
+
+from __future__ import annotations
+
+from .._program import SPONGE, Declassification, Mention, Place, Register
+from ..errors import AssemblyError, Expansion
+from ..image import SourceLine
+from . import limits
+from .expressions import Evaluator
+from .lines import FORMS
+from .storage import Storage
+from .syntax import Expression, Statement
+from .values import Bytes, Flag, Polynomial, Scope, Sponge, Timing, Value, mismatch
+
+
+class Declassifier:
+    def __init__(self, evaluator: Evaluator, storage: Storage) -> None:
+        self._evaluator = evaluator
+        self._storage = storage
+        self._declassifications: list[Declassification] = []
+        self._bytes: list[tuple[Declassification, Bytes]] = []
+
+    @property
+    def count(self) -> int:
+        return len(self._declassifications)
+
+    def add(
+        self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...], index: int
+    ) -> Declassification | None:
+        """Returns the declassification of timing, if the statement has one."""
+        *subjects, last = statement.expressions
+        if not subjects:
+            cause = f"say what is declassified, and why (the form is: {FORMS['.declassify'][1]})"
+            raise AssemblyError(statement.location, cause)
+        if self._storage.literal:
+            raise AssemblyError(statement.location, "needless declassification: a .literal program is not checked")
+        if not self._evaluator.string(last, scope).strip():
+            raise AssemblyError(last.location, "a declassification needs a reason")
+        source, timing = SourceLine(statement.location, statement.line.strip(), expansions), None
+        for subject in subjects:
+            if self.count == limits.DECLASSIFICATIONS:
+                cause = f"a program has at most {limits.DECLASSIFICATIONS:,} declassifications"
+                raise AssemblyError(subject.location, cause)
+            value = self._evaluator.value(subject, scope)
+            name, place = self._subject(value, subject)
+            declassification = Declassification(index, place, Mention(name, subject.location), source)
+            self._declassifications.append(declassification)
+            if isinstance(value, Bytes):
+                self._bytes.append((declassification, value))
+            elif place is None:
+                timing = timing or declassification
+        return timing
+
+    def _subject(self, value: Value, node: Expression) -> tuple[str, Place | None]:
+        match value:
+            case Bytes():
+                return value.name, range(0)  # until it has an address
+            case Polynomial():
+                return value.name, self._storage.polynomial_number(value)
+            case Flag():
+                return value.name, Register("flag", value.number)
+            case Sponge():
+                return "sponge", SPONGE
+            case Timing():
+                return "timing", None
+        raise mismatch(value, "bytes, a polynomial, a flag, `sponge` or `timing`", node.location)
+
+    def finish(self) -> tuple[Declassification, ...]:
+        """Call it once the buffers are placed."""
+        for declassification, value in self._bytes:
+            declassification.place = value.addresses
+        return tuple(self._declassifications)

@@ -1,0 +1,90 @@
+"""What each instruction does with secrets. A set of cells is a bit mask: bytes, then registers, then polynomials."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .._description import MACHINE, Access
+from .._program import SPONGE, Declassification, Instruction, Place, Register
+
+# Their time follows everything that they read. That of every other instruction follows its fields alone.
+VARIABLE_TIME = ("sample.uniform", "sample.eta", "sample.ball", "hint.encode", "hint.decode")
+DECISIONS = ("refuse", "branch.set", "branch.clear", "loop")
+
+_REGISTERS = [
+    SPONGE,
+    *(Register("flag", number) for number in range(MACHINE.flags)),
+    *(Register("scalar", number) for number in range(MACHINE.scalars)),
+]
+_REGISTER_CELLS = {register: 1 << MACHINE.bytes + number for number, register in enumerate(_REGISTERS)}
+_FIRST_POLYNOMIAL = MACHINE.bytes + len(_REGISTERS)
+
+
+def cells(place: Place) -> int:
+    """The message queue and the attempts counter have none: no secret can enter them."""
+    if isinstance(place, range):
+        return (1 << place.stop) - (1 << place.start)
+    if isinstance(place, Register):
+        return _REGISTER_CELLS.get(place, 0)
+    return 1 << _FIRST_POLYNOMIAL + place
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """An instruction, or the declassifications that stand together before one."""
+
+    instruction: Instruction | None = None
+    declassifications: Sequence[Declassification] = ()
+    reads: int = 0  # any of these goes into all of `writes`
+    writes: int = 0
+    forgets: int = 0  # these keep nothing of what they held
+    copied: int = 0  # each of these goes into the byte `distance` further on
+    distance: int = 0
+    shows: int = 0  # an observer learns something of these
+
+    def after(self, secret: int) -> int:
+        """The secret cells after this step, from those before it."""
+        written = self.writes if secret & self.reads else 0
+        return secret & ~self.forgets | written | _shifted(secret & self.copied, self.distance)
+
+    def feeding(self, wanted: int) -> int:
+        """The cells that this step moves into any of these."""
+        return (self.reads if wanted & self.writes else 0) | _shifted(wanted, -self.distance) & self.copied
+
+
+def _shifted(mask: int, distance: int) -> int:
+    return mask << distance if distance >= 0 else mask >> -distance
+
+
+def declassifying_step(declassifications: Sequence[Declassification]) -> Step:
+    step = Step(declassifications=declassifications)
+    for declassification in declassifications:
+        assert declassification.place is not None, "a declassification of timing belongs to its instructions"
+        step.forgets |= cells(declassification.place)
+    return step
+
+
+def instruction_step(instruction: Instruction, public_outputs: int) -> Step:
+    step, mnemonic, fields = Step(instruction), instruction.mnemonic, instruction.fields
+    effects: list[tuple[Place, Access]] = [(source, Access.READS) for source in instruction.sources.values()]
+    if instruction.result is not None:
+        effects.append((instruction.result, Access.WRITES))
+    for place, access in (*effects, *instruction.effects):
+        mask = cells(place)
+        step.reads |= mask if access in (Access.READS, Access.UPDATES) else 0
+        step.writes |= mask if access is not Access.READS else 0
+        step.forgets |= mask if access is Access.WRITES else 0
+    if fields.get("sponge"):
+        step.writes &= ~cells(SPONGE)  # squeezing puts nothing in
+    if mnemonic in ("copy", "cmov") and fields["length"]:
+        step.copied = cells(range(fields["source"], fields["source"] + fields["length"]))
+        step.distance = fields["target"] - fields["source"]
+        step.reads &= ~(step.copied | step.writes)
+    elif mnemonic == "hint.decode":
+        step.forgets = 0  # it stops at a malformed list, and leaves the rest of the bitmap as it was
+    if mnemonic in VARIABLE_TIME or mnemonic in DECISIONS:
+        step.shows = step.reads
+    elif mnemonic == "halt":
+        step.shows = public_outputs
+    return step
