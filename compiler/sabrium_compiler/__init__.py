@@ -3,6 +3,7 @@
 from . import isa
 from ._assembler import assemble
 from ._disassembler import disassemble
+from ._listing import listing
 from .errors import AssemblyError, EncodingError, Error, ImageError
 from .image import Buffer, Direction, Image, SourceLine
 
@@ -18,4 +19,5 @@ __all__ = [
     "assemble",
     "disassemble",
     "isa",
+    "listing",
 ]

@@ -56,6 +56,15 @@ def test_asm_replaces_an_earlier_image(cli):
     assert Image.from_bytes((cli / "mac.img").read_bytes()) == assemble(cli / "mac.sasm", {"LENGTH": 48})
 
 
+def test_asm_writes_a_listing_and_replaces_only_an_earlier_one(cli):
+    cli.succeeds("asm mac.sasm -o mac.img --listing mac.lst")
+    cli.succeeds("asm mac.sasm -o mac.img --listing mac.lst")
+    assert "mac.sasm:7: absorb key\n" in (cli / "mac.lst").read_text()
+    assert cli.succeeds("asm mac.sasm -o mac.img --listing -").out == (cli / "mac.lst").read_text()
+    assert "already exists" in cli("asm mac.sasm -o mac.img --listing message").err
+    assert (cli / "message").read_bytes() == MESSAGE
+
+
 def test_disasm_gives_source_for_the_same_image(cli):
     cli.succeeds("disasm mac.img -o again.sasm")
     assert cli.succeeds("asm again.sasm -o -").stdout == (cli / "mac.img").read_bytes()

@@ -1,5 +1,6 @@
 """The commands for a user's own programs: asm, disasm and run."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -9,7 +10,7 @@ import typer
 
 import sabrium
 from sabrium import InvalidInput
-from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble, disassemble
+from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble, disassemble, listing
 
 from .inputs import STANDARD_STREAM, file_path, is_source, open_message, read_file
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
@@ -63,12 +64,13 @@ def parse_defines(texts: Sequence[str] | None) -> dict[str, int]:
     return defines
 
 
-def _may_rebuild(path: Path) -> bool:
-    """Whether a file is empty or an earlier image, which `asm` replaces unasked."""
-    if not path.is_file():
+def _may_rebuild(output: Output) -> bool:
+    """Whether a file is empty or an earlier image or listing, which `asm` replaces unasked."""
+    if not output.path.is_file():
         return False
-    with path.open("rb") as file:
-        return file.read(8) in (b"", b"SABRIUM\0")
+    start = b"; Sabrium listing\n" if output.text else b"SABRIUM\0"
+    with output.path.open("rb") as file:
+        return file.read(len(start)) in (b"", start)
 
 
 def asm(
@@ -77,13 +79,21 @@ def asm(
         Path, typer.Option("--output", "-o", metavar="IMAGE", parser=file_path, help="Where to write the image.")
     ],
     define: Defines = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an output file that is not an image.")] = False,
+    listing_file: Annotated[
+        Path | None,
+        typer.Option("--listing", metavar="FILE", parser=file_path, help="Also write slots, banks and expected times."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that is not an image or a listing.")] = False,
 ) -> None:
     """Assemble a program into an image."""
     image = assemble(source, parse_defines(define))
-    outputs = Outputs(Output(output, "image"), inputs=[source], force=force or _may_rebuild(output))
+    files = {Output(output, "image"): image.to_bytes()}
+    if listing_file:
+        files[Output(listing_file, "listing", text=True)] = listing(image).encode()
+    present = [file for file in files if os.path.lexists(file.path) and not file.is_stream]
+    outputs = Outputs(*files, inputs=[source], force=force or (bool(present) and all(map(_may_rebuild, present))))
     outputs.say(f"{source}: {counted(len(image.words), 'instruction')}")
-    outputs.write(image.to_bytes())
+    outputs.write(*files.values())
 
 
 def disasm(
