@@ -1,34 +1,28 @@
 """The Arithmetic instructions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from operator import add, sub
 
-from ._ring import RINGS, Ring
+from ._ring import RINGS, Polynomial, Ring
 from ._state import Fields, State
 
-# Each takes one coefficient of A, B and C, and the constant. For a product, A stands for A * B.
-_POINTWISE: dict[str, Callable[[int, int, int, int], int]] = {
-    "mul": lambda ab, b, c, k: ab,
-    "mac": lambda ab, b, c, k: c + ab,
-    "msub": lambda ab, b, c, k: c - ab,
-    "add": lambda a, b, c, k: a + b,
-    "sub": lambda a, b, c, k: a - b,
-    "scale": lambda a, b, c, k: a * k,
-    "scale.add": lambda a, b, c, k: c + a * k,
+# Each takes the ring, A, B, C and the constant, and gives coefficients that are not yet reduced.
+_OPERATIONS: dict[str, Callable[[Ring, Polynomial, Polynomial, Polynomial, int], Iterable[int]]] = {
+    "ntt": lambda ring, a, b, c, k: ring.ntt(a),
+    "intt": lambda ring, a, b, c, k: ring.intt(a),
+    "mul": lambda ring, a, b, c, k: ring.multiply(a, b),
+    "mac": lambda ring, a, b, c, k: map(add, c, ring.multiply(a, b)),
+    "msub": lambda ring, a, b, c, k: map(sub, c, ring.multiply(a, b)),
+    "add": lambda ring, a, b, c, k: map(add, a, b),
+    "sub": lambda ring, a, b, c, k: map(sub, a, b),
+    "scale": lambda ring, a, b, c, k: (x * k for x in a),
+    "scale.add": lambda ring, a, b, c, k: map(add, c, (x * k for x in a)),
 }
-_PRODUCTS = frozenset({"mul", "mac", "msub"})
-_TRANSFORMS = {"ntt": Ring.ntt, "intt": Ring.intt}
 
-MNEMONICS = frozenset(_POINTWISE) | frozenset(_TRANSFORMS)
+MNEMONICS = frozenset(_OPERATIONS)
 
 
 def execute(state: State, mnemonic: str, fields: Fields) -> None:
     ring = RINGS[fields["modulus"]]
     a, b, c = (state.slots[fields[name]] for name in "abc")
-    if mnemonic in _TRANSFORMS:
-        result = _TRANSFORMS[mnemonic](ring, a)
-    else:
-        if mnemonic in _PRODUCTS:
-            a = ring.multiply(a, b)
-        function, constant = _POINTWISE[mnemonic], fields["constant"]
-        result = [function(x, y, z, constant) % ring.q for x, y, z in zip(a, b, c, strict=True)]
-    state.slots[fields["d"]] = result
+    state.slots[fields["d"]] = [x % ring.q for x in _OPERATIONS[mnemonic](ring, a, b, c, fields["constant"])]

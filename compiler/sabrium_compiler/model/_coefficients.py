@@ -4,9 +4,11 @@ All have one shape: each coefficient x of the polynomial operand and field f of 
 signed value v, which may be checked and stored, and a field of the byte output.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from operator import add, sub
 
-from ..isa import MODULI
+from ..isa import ENUMS, MODULI
 from . import _samplers
 from ._ring import RINGS, N, Polynomial, pack_fields, unpack_fields
 from ._state import FaultCode, Fields, Sponge, State, Trap
@@ -23,7 +25,8 @@ def _centre(x: int, fields: Fields) -> int:
 
 
 def _centred(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return _centre(x, fields), _centre(x, fields)
+    v = _centre(x, fields)
+    return v, v
 
 
 def _pack(x: int, f: int, fields: Fields) -> tuple[int, int]:
@@ -31,7 +34,8 @@ def _pack(x: int, f: int, fields: Fields) -> tuple[int, int]:
 
 
 def _pack_offset(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return _centre(x, fields), (1 << fields["shift"]) - _centre(x, fields)
+    v = _centre(x, fields)
+    return v, (1 << fields["shift"]) - v
 
 
 def _unpack(x: int, f: int, fields: Fields) -> tuple[int, int]:
@@ -127,9 +131,10 @@ MNEMONICS = frozenset(_STEPS) | frozenset(_SAMPLERS)
 
 
 def _operand(state: State, fields: Fields, q: int) -> Polynomial:
-    a_sign, b_sign = ((0, 0), (1, 0), (1, 1), (1, -1))[fields["combine"]]
-    pairs = zip(state.slots[fields["a"]], state.slots[fields["b"]], strict=True)
-    return [(a_sign * a + b_sign * b) % q for a, b in pairs]
+    combine, a, b = ENUMS["Combine"][fields["combine"]], state.slots[fields["a"]], state.slots[fields["b"]]
+    if combine == "none":
+        return [0] * N
+    return [x % q for x in (a if combine == "single" else map(add if combine == "sum" else sub, a, b))]
 
 
 def _input(state: State, fields: Fields) -> list[int]:
@@ -143,15 +148,17 @@ def execute(state: State, mnemonic: str, fields: Fields) -> None:
         raise Trap(FaultCode.SPONGE_ORDER)
     q = RINGS[fields["modulus"]].q
     if mnemonic in _SAMPLERS:
-        results = [(v, (1 << fields["shift"]) - v) for v in _SAMPLERS[mnemonic](state.sponge, fields)]
+        values: Sequence[int] = _SAMPLERS[mnemonic](state.sponge, fields)
+        outputs: Iterable[int] = ((1 << fields["shift"]) - v for v in values)
         state.sponge.close()
     else:
-        step = _STEPS[mnemonic]
-        results = [step(x, f, fields) for x, f in zip(_operand(state, fields, q), _input(state, fields), strict=True)]
+        results = map(_STEPS[mnemonic], _operand(state, fields, q), _input(state, fields), repeat(fields))
+        values, outputs = zip(*results, strict=True)
 
-    state.write(8 * fields["target"], pack_fields((output for _, output in results), fields["out_bits"]))
+    if fields["out_bits"]:
+        state.write(8 * fields["target"], pack_fields(outputs, fields["out_bits"]))
     if fields["store"]:
-        state.slots[fields["d"]] = [v % q for v, _ in results]
+        state.slots[fields["d"]] = [v % q for v in values]
     if fields["constant"] and mnemonic not in _CONSTANT_IS_NO_BOUND:
         bound = min(fields["constant"], q)  # an unpacked field of q or more fails any check
-        state.raise_flag(fields["flag"], any(abs(v) >= bound for v, _ in results))
+        state.raise_flag(fields["flag"], max(map(abs, values)) >= bound)

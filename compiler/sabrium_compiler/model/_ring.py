@@ -1,6 +1,7 @@
 """The rings Z_q[X]/(X^256 + 1), and polynomials as fields of bits."""
 
 from collections.abc import Iterable
+from operator import add, sub
 
 from ..isa import ENUMS, MACHINE, MODULI
 
@@ -14,9 +15,12 @@ class Ring:
 
     def __init__(self, q: int, zeta: int, layers: int) -> None:
         self.q = q
-        self._layers = layers
+        self._degree = N >> layers
         exponents = [int(f"{k:0{layers}b}"[::-1], 2) for k in range(1 << layers)]
-        self._zetas = [pow(zeta, exponent, q) for exponent in exponents]
+        zetas = [pow(zeta, exponent, q) for exponent in exponents]
+        # For each layer, the factor of each butterfly, in the order in which the transforms meet them.
+        self._zetas = [zetas[1 << layer : 2 << layer] * (1 << layers - layer - 1) for layer in range(layers)]
+        self._scale = pow(2, -layers, q)
         self._gammas = [pow(zeta, 2 * exponent + 1, q) for exponent in exponents]
 
     def centre(self, x: int) -> int:
@@ -24,26 +28,27 @@ class Ring:
         return (x + self.q // 2) % self.q - self.q // 2
 
     def ntt(self, polynomial: Polynomial) -> Polynomial:
-        w, q = list(polynomial), self.q
-        for layer in range(self._layers):
-            half = N >> (layer + 1)
-            for block, start in enumerate(range(0, N, 2 * half)):
-                zeta = self._zetas[(1 << layer) + block]
-                for j in range(start, start + half):
-                    product = zeta * w[j + half]
-                    w[j], w[j + half] = (w[j] + product) % q, (w[j] - product) % q
-        return w
+        """Each layer pairs the two halves and interleaves the results (Pease's order), so it works on whole lists."""
+        result, q = list(polynomial), self.q
+        for term in range(self._degree):
+            w = polynomial[term :: self._degree]
+            for zetas in self._zetas:
+                low, high = w[: len(zetas)], w[len(zetas) :]
+                products = [zeta * x % q for zeta, x in zip(zetas, high, strict=True)]
+                w[::2], w[1::2] = map(add, low, products), map(sub, low, products)
+            result[term :: self._degree] = [x % q for x in w]
+        return result
 
     def intt(self, polynomial: Polynomial) -> Polynomial:
-        w, q = list(polynomial), self.q
-        for layer in reversed(range(self._layers)):
-            half = N >> (layer + 1)
-            for block, start in enumerate(range(0, N, 2 * half)):
-                zeta = self._zetas[(2 << layer) - 1 - block]
-                for j in range(start, start + half):
-                    w[j], w[j + half] = w[j] + w[j + half], zeta * (w[j + half] - w[j]) % q
-        scale = pow(2, -self._layers, q)
-        return [x * scale % q for x in w]
+        result, q = list(polynomial), self.q
+        for term in range(self._degree):
+            w = polynomial[term :: self._degree]
+            for zetas in reversed(self._zetas):
+                low, high = w[::2], w[1::2]
+                w = list(map(add, low, high))
+                w += [zeta * (y - x) % q for zeta, x, y in zip(reversed(zetas), low, high, strict=True)]
+            result[term :: self._degree] = [x * self._scale % q for x in w]
+        return result
 
     def multiply(self, a: Polynomial, b: Polynomial) -> Polynomial:
         """The product of two transforms, residue by residue."""
@@ -66,5 +71,9 @@ def pack_fields(values: Iterable[int], bits: int) -> bytes:
 
 
 def unpack_fields(data: bytes, bits: int) -> list[int]:
-    number, mask = int.from_bytes(data, "little"), (1 << bits) - 1
-    return [number >> (bits * i) & mask for i in range(N)]
+    if bits == 0:
+        return [0] * N
+    # Taking 16 fields at a time keeps the numbers short.
+    groups = [int.from_bytes(data[at : at + 2 * bits], "little") for at in range(0, N * bits // 8, 2 * bits)]
+    shifts, mask = range(0, 16 * bits, bits), (1 << bits) - 1
+    return [group >> shift & mask for group in groups for shift in shifts]

@@ -1,17 +1,16 @@
 """The rejection samplers of FIPS 204 (section 7.3) and FIPS 203 (SampleNTT). Each gives signed coefficients."""
 
-from ._ring import N
+from ._ring import N, unpack_fields
 from ._state import Sponge
 
 
 def uniform(sponge: Sponge, q: int) -> list[int]:
-    """Three bytes hold one candidate of 23 bits, or two of 12."""
-    bits = q.bit_length()
+    """Three bytes hold one candidate of 23 bits, or two of 12. The sponge then closes, so it may be read ahead."""
+    width, mask = 24 if q.bit_length() > 12 else 12, (1 << q.bit_length()) - 1
     coefficients: list[int] = []
     while len(coefficients) < N:
-        group = int.from_bytes(sponge.squeeze(3), "little")
-        candidates = [(group >> bits * i) % (1 << bits) for i in range(24 // bits)]
-        coefficients += [candidate for candidate in candidates if candidate < q]
+        fields = unpack_fields(sponge.squeeze(N * width // 8), width)
+        coefficients += [candidate for field in fields if (candidate := field & mask) < q]
     return coefficients[:N]
 
 
