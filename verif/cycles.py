@@ -55,10 +55,16 @@ def _cost(core: sabrium.Core, scheme: str, operation: str, number: int) -> sabri
     return core.last_run
 
 
+def _cycles(core: sabrium.Core, scheme: str, operation: str, number: int) -> int:
+    if (cycles := _cost(core, scheme, operation, number).cycles) is None:
+        raise sabrium.Error(f"the {core.backend} back end counts no cycles")
+    return cycles
+
+
 def measure(core: sabrium.Core, scheme: str) -> Row:
     for number in range(_CASES_SEARCHED):
         if is_kem(scheme) or _cost(core, scheme, "sign", number).attempts == 1:
-            return {"case": number} | {name: _cost(core, scheme, name, number).cycles for name in operations_of(scheme)}
+            return {"case": number} | {name: _cycles(core, scheme, name, number) for name in operations_of(scheme)}
     raise sabrium.Error(f"{scheme}: none of {_CASES_SEARCHED} cases signs at the first attempt")
 
 

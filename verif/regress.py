@@ -56,17 +56,19 @@ def _judge(core: sabrium.Core, job: Job) -> Verdict:
 
 def _report_operation(verdicts: Iterator[Verdict], progress: Progress) -> int:
     """Print one operation's first mismatches and its summary, and return how many cases failed."""
-    failed, cycles = 0, []
+    passed, failed, cycles = 0, 0, []
     for verdict in verdicts:
         job = verdict.job
         progress.advance(progress.task_ids[0])
-        if verdict.cycles is not None:
-            cycles.append(verdict.cycles)
+        if not verdict.mismatches:
+            passed += 1
+            if verdict.cycles is not None:  # the model has none
+                cycles.append(verdict.cycles)
         elif (failed := failed + 1) <= _MISMATCHES_SHOWN:
             print(f"MISMATCH in {job.scheme} {job.operation}, case {job.number}", *verdict.mismatches, sep="\n  ")
             print(f"  replay: {job.replay_command()}", flush=True)
     median = f", median {statistics.median_low(cycles):>6,} cycles" if cycles else ""
-    print(f"{job.scheme:<11} {job.operation:<7} {len(cycles):>5} passed, {failed} failed{median}", flush=True)
+    print(f"{job.scheme:<11} {job.operation:<7} {passed:>5} passed, {failed} failed{median}", flush=True)
     return failed
 
 

@@ -4,15 +4,17 @@ import os
 from typing import Any
 
 from . import _simulators
-from ._driver import text
+from ._driver import Driver, text
 from ._errors import BackendError, InvalidInput
+from ._model import Model
 from ._native import ffi, lib
 from ._simulator_cache import built_library
 
 _SIMULATORS = {"verilator": _simulators.verilator, "bluesim": _simulators.bluesim}
-_UNAVAILABLE = ("uio", "model")
+_UNAVAILABLE = ("uio",)
 
-BACKENDS = tuple(_SIMULATORS)
+MODEL = "model"
+BACKENDS = (*_SIMULATORS, MODEL)
 BUILDS = ("compact",)
 
 
@@ -23,8 +25,7 @@ def _power_up_seed() -> int:
     return int(seed)
 
 
-def power_up(backend: str, build: str) -> Any:
-    """A sabrium_backend on a new core."""
+def start(backend: str, build: str) -> Driver | Model:
     choices = f"choose from {', '.join(BACKENDS)}"
     if backend in _UNAVAILABLE:
         raise BackendError(f"the {backend} back end is not available in this version of Sabrium; {choices}")
@@ -32,7 +33,11 @@ def power_up(backend: str, build: str) -> Any:
         raise InvalidInput(f"there is no back end named {backend!r}; {choices}")
     if build not in BUILDS:
         raise InvalidInput(f"there is no build named {build!r}; choose from {', '.join(BUILDS)}")
+    return Model() if backend == MODEL else Driver(power_up(backend, build))
 
+
+def power_up(backend: str, build: str) -> Any:
+    """A sabrium_backend on a new simulated core."""
     seed = _power_up_seed()
     library = built_library(_SIMULATORS[backend](build))
     native = ffi.new("sabrium_backend *")

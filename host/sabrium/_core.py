@@ -7,13 +7,16 @@ from contextlib import contextmanager
 from typing import Self
 
 from sabrium_compiler import Error, Image
+from sabrium_compiler.debugger import Debugger
+from sabrium_compiler.model import Watcher
 
 from ._arguments import Bytes, Message, checked_bytes, checked_message
-from ._backends import power_up
-from ._driver import Buffer, Counters, Driver, Job, Program
+from ._backends import start
+from ._driver import Buffer, Driver, Job, Program
 from ._errors import BackendError, InvalidInput
 from ._kem import Kem
 from ._loaded_key import LoadedKey
+from ._model import Model
 from ._schemes import find_scheme
 from ._signer import Signer
 
@@ -24,11 +27,11 @@ class Core:
     `last_run` holds the counters of the latest run. With `dual_issue` false, one engine works at a time.
     """
 
-    def __init__(self, driver: Driver, backend: str, build: str, dual_issue: bool) -> None:
+    def __init__(self, driver: Driver | Model, backend: str, build: str, dual_issue: bool) -> None:
         self.backend = backend
         self.build = build
         self.dual_issue = dual_issue
-        self.last_run = Counters()
+        self.last_run = driver.NO_RUN
         self._driver = driver
         self._lock = threading.RLock()
         self._in_use = False
@@ -47,13 +50,26 @@ class Core:
         """Runs an image, or an image file's bytes, and returns its outputs by name.
 
         Raises Refused if the program refuses its input, and Fault if the core stops it, as at `cycle_limit`.
+        On the model, that limit counts instructions.
         """
         if not isinstance(image, Image | Bytes):
             raise InvalidInput(f"the image must be an Image or bytes, not {type(image).__name__}")
-        if not isinstance(cycle_limit, int) or not 0 <= cycle_limit < 2**32:
-            raise InvalidInput(f"the cycle limit must be from 0 (none) to {2**32 - 1}, not {cycle_limit!r}")
+        _check_cycle_limit(cycle_limit)
         program = Program(image.to_bytes() if isinstance(image, Image) else bytes(image))
         return self._run(program, _checked_inputs(program, inputs), message, cycle_limit=cycle_limit)
+
+    def debug(
+        self, debugger: Debugger, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
+    ) -> dict[str, bytes]:
+        """Like `run`, for a debugger's program. The debugger reports as the run goes. Only the model can do this."""
+        if not isinstance(debugger, Debugger):
+            raise InvalidInput(f"the debugger must be a Debugger, not {type(debugger).__name__}")
+        if not isinstance(self._driver, Model):
+            raise BackendError(f"only the model back end can trace and dump, not {self.backend!r}")
+        _check_cycle_limit(cycle_limit)
+        program = Program(debugger.image.to_bytes())
+        checked = _checked_inputs(program, inputs)
+        return self._run(program, checked, message, cycle_limit=cycle_limit, watcher=debugger._watcher())
 
     def _run(
         self,
@@ -63,6 +79,7 @@ class Core:
         *,
         prefix: bytes = b"",
         cycle_limit: int = 0,
+        watcher: Watcher | None = None,
     ) -> dict[str, bytes]:
         if program.reads_message != (message is not None):
             problem = "a message, but none" if program.reads_message else "no message, but one"
@@ -72,10 +89,12 @@ class Core:
             self._require_open()
             # Only under the lock is it sure that no other thread unloads a key meanwhile.
             buffers = {name: each._buffer() if isinstance(each, LoadedKey) else each for name, each in inputs.items()}
-            job = Job(program, buffers, file, prefix)
-            job.native.cycle_limit = cycle_limit
-            job.native.single_issue = not self.dual_issue
             try:
+                if isinstance(self._driver, Model):
+                    return self._driver.run(program, buffers, file, prefix, cycle_limit, watcher)
+                job = Job(program, buffers, file, prefix)
+                job.native.cycle_limit = cycle_limit
+                job.native.single_issue = not self.dual_issue
                 return self._driver.run(job)
             finally:
                 self.last_run = self._driver.counters()
@@ -83,11 +102,12 @@ class Core:
     def _load_key(self, key: Buffer) -> None:
         with self._turn():
             self._require_open()
-            self._driver.load_key(key)
+            if isinstance(self._driver, Driver):
+                self._driver.load_key(key)
 
     def _unload_key(self, key: Buffer) -> None:
         """The caller holds the turn."""
-        if self._close.alive:
+        if self._close.alive and isinstance(self._driver, Driver):
             self._driver.unload_key(key)
 
     def _require_open(self) -> None:
@@ -117,6 +137,11 @@ class Core:
         self.close()
 
 
+def _check_cycle_limit(cycle_limit: int) -> None:
+    if not isinstance(cycle_limit, int) or not 0 <= cycle_limit < 2**32:
+        raise InvalidInput(f"the cycle limit must be from 0 (none) to {2**32 - 1}, not {cycle_limit!r}")
+
+
 def _checked_inputs(program: Program, inputs: Mapping[str, Bytes]) -> dict[str, memoryview]:
     sizes = program.input_sizes
     if not isinstance(inputs, Mapping):
@@ -131,5 +156,5 @@ def _checked_inputs(program: Program, inputs: Mapping[str, Bytes]) -> dict[str, 
 
 
 def open(backend: str = "verilator", build: str = "compact", *, dual_issue: bool = True) -> Core:
-    """Opens a core, first building its simulator if the cache does not hold it."""
-    return Core(Driver(power_up(backend, build)), backend, build, dual_issue)
+    """Opens a core, first building its simulator if the cache does not hold it. The model needs none."""
+    return Core(start(backend, build), backend, build, dual_issue)

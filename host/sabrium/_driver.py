@@ -14,34 +14,42 @@ from ._native import ffi, lib
 
 @dataclass(frozen=True)
 class Counters:
-    """What one run cost. The core counts the first six; the last two lie outside `cycles`."""
+    """What one run cost. The core counts the first six; the last two lie outside `cycles`.
 
-    cycles: int = 0
+    The model has no clock, so there all but `attempts` are None.
+    """
+
+    cycles: int | None = 0
     attempts: int = 0
-    stream_busy: int = 0
-    arithmetic_busy: int = 0
-    stalls: int = 0
-    message_wait: int = 0
-    bus_cycles: int = 0
-    wipe_cycles: int = 0
+    stream_busy: int | None = 0
+    arithmetic_busy: int | None = 0
+    stalls: int | None = 0
+    message_wait: int | None = 0
+    bus_cycles: int | None = 0
+    wipe_cycles: int | None = 0
 
 
 def text(pointer: Any) -> str:
     return bytes(ffi.string(pointer)).decode(errors="replace")
 
 
-def _result_text(result: int) -> str:
+def result_text(result: int) -> str:
     return text(lib.sabrium_result_text(result))
+
+
+def fault_error(code: int, address: int) -> Fault:
+    return Fault(text(lib.sabrium_fault_name(code)), address, text(lib.sabrium_fault_text(code)))
 
 
 class Program:
     """An image that the driver has checked."""
 
     def __init__(self, image: bytes) -> None:
+        self.image = image
         self._bytes = ffi.new("uint8_t[]", image)
         self.parsed = ffi.new("sabrium_image *")
         if result := lib.sabrium_image_parse(self.parsed, self._bytes, len(image)):
-            raise ImageError(_result_text(result))
+            raise ImageError(result_text(result))
         self.reads_message: bool = self.parsed.reads_message
         buffers = [lib.sabrium_image_buffer(self.parsed, index) for index in range(self.parsed.buffer_count)]
         self.input_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if not each.is_output}
@@ -131,10 +139,12 @@ class Job:
 class Driver:
     """One open core. It does no locking of its own."""
 
+    NO_RUN = Counters()
+
     def __init__(self, backend: Any) -> None:
         self._core = ffi.new("sabrium_core *")
         if result := lib.sabrium_open(self._core, backend):
-            raise BackendError(_result_text(result))
+            raise BackendError(result_text(result))
 
     def close(self) -> None:
         # A core that cannot be wiped has already failed a run, and raising again would hide that error.
@@ -147,11 +157,11 @@ class Driver:
     def load_key(self, key: Buffer) -> None:
         native = ffi.new("sabrium_input *", (ffi.NULL, key.data, len(key.data), key.key_tag))
         if result := lib.sabrium_load_key(self._core, native):
-            raise BackendError(_result_text(result))
+            raise BackendError(result_text(result))
 
     def unload_key(self, key: Buffer) -> None:
         if result := lib.sabrium_unload_key(self._core, key.key_tag):
-            raise BackendError(_result_text(result))
+            raise BackendError(result_text(result))
 
     def run(self, job: Job) -> dict[str, bytes]:
         try:
@@ -171,10 +181,9 @@ class Driver:
         if result == lib.SABRIUM_RUN_REFUSED:
             return Refused(text(report.reason))
         if result == lib.SABRIUM_RUN_FAULT:
-            name, description = lib.sabrium_fault_name(report.fault), lib.sabrium_fault_text(report.fault)
-            return Fault(text(name), report.fault_address, text(description))
+            return fault_error(report.fault, report.fault_address)
         if result in (lib.SABRIUM_RUN_TIMEOUT, lib.SABRIUM_RUN_STARVED):
-            return Timeout(_result_text(result))
+            return Timeout(result_text(result))
         if report.buffer:
-            return InvalidInput(f"{_result_text(result)}: {text(report.buffer)}")
-        return BackendError(_result_text(result))
+            return InvalidInput(f"{result_text(result)}: {text(report.buffer)}")
+        return BackendError(result_text(result))

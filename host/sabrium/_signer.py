@@ -1,7 +1,6 @@
 """Signatures: round-3 Dilithium, and ML-DSA's pure, pre-hash, internal and external-mu interfaces."""
 
 from ._arguments import Bytes, Message, checked_message
-from ._driver import Counters
 from ._errors import InvalidInput, Refused
 from ._loaded_key import Key
 from ._operations import SchemeOnCore
@@ -93,7 +92,7 @@ class Signer(SchemeOnCore):
     ) -> bool:
         if "signature" not in inputs:
             self._core._require_open()
-            self._core.last_run = Counters()
+            self._core.last_run = self._core._driver.NO_RUN
             return False
         try:
             self._run(operation, inputs, message, prefix)

@@ -27,7 +27,6 @@ def recipe(script=f"cp src/model {LIBRARY}"):
     ("arguments", "error", "cause"),
     [
         ({"backend": "uio"}, sabrium.BackendError, "uio back end is not available in this version"),
-        ({"backend": "model"}, sabrium.BackendError, "model back end is not available in this version"),
         ({"backend": "vcs"}, sabrium.InvalidInput, "no back end named 'vcs'; choose from verilator, bluesim"),
         ({"build": "../x"}, sabrium.InvalidInput, "no build named '../x'; choose from compact"),
         ({"backend": "verilator"}, sabrium.BackendError, "apt install verilator"),

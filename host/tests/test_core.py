@@ -1,4 +1,4 @@
-"""Core.run, and the life of a core, on both simulators."""
+"""Core.run, and the life of a core, on every back end."""
 
 import gc
 import io
@@ -191,7 +191,8 @@ def test_closing_a_core_affects_no_other(backend):
         assert_usable(second)
 
 
-def test_counters_are_the_same_on_every_back_end(backend):
+@pytest.mark.parametrize("backend", ["verilator", "bluesim"], indirect=True)
+def test_counters_are_the_same_on_every_simulator(backend):
     def counters(name):
         with sabrium.open(name) as core:
             core.run(HASH_MESSAGE, {}, bytes(2000))

@@ -4,7 +4,7 @@ It follows the definition of the instruction set and not the hardware, so each c
 It is internal: its names may change.
 """
 
-from ._run import Fault, Outcome, run
-from ._state import FaultCode, State, UndefinedError
+from ._run import Fault, Outcome, Watcher, is_taken, run
+from ._state import FaultCode, StarvedError, State, UndefinedError
 
-__all__ = ["Fault", "FaultCode", "Outcome", "State", "UndefinedError", "run"]
+__all__ = ["Fault", "FaultCode", "Outcome", "StarvedError", "State", "UndefinedError", "Watcher", "is_taken", "run"]

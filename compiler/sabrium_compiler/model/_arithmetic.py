@@ -25,4 +25,5 @@ MNEMONICS = frozenset(_OPERATIONS)
 def execute(state: State, mnemonic: str, fields: Fields) -> None:
     ring = RINGS[fields["modulus"]]
     a, b, c = (state.slots[fields[name]] for name in "abc")
-    state.slots[fields["d"]] = [x % ring.q for x in _OPERATIONS[mnemonic](ring, a, b, c, fields["constant"])]
+    q = ring.q
+    state.slots[fields["d"]] = [x % q for x in _OPERATIONS[mnemonic](ring, a, b, c, fields["constant"])]

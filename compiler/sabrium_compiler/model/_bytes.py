@@ -24,7 +24,8 @@ def _absorb(state: State, fields: Fields) -> None:
 
 def _absorb_message(state: State, fields: Fields) -> None:
     state.sponge.require(Phase.ABSORBING)
-    state.sponge.absorb(state.take_message())
+    for piece in state.take_message():
+        state.sponge.absorb(piece)
 
 
 def _finish(state: State, fields: Fields) -> None:

@@ -1,7 +1,7 @@
 """The rings Z_q[X]/(X^256 + 1), and polynomials as fields of bits."""
 
 from collections.abc import Iterable
-from operator import add, sub
+from operator import add, mul, sub
 
 from ..isa import ENUMS, MACHINE, MODULI
 
@@ -50,13 +50,13 @@ class Ring:
             result[term :: self._degree] = [x * self._scale % q for x in w]
         return result
 
-    def multiply(self, a: Polynomial, b: Polynomial) -> Polynomial:
-        """The product of two transforms, residue by residue."""
+    def multiply(self, a: Polynomial, b: Polynomial) -> Iterable[int]:
+        """The product of two transforms, residue by residue, not yet reduced modulo q."""
         if len(self._gammas) == N:
-            return [x * y % self.q for x, y in zip(a, b, strict=True)]
+            return map(mul, a, b)
         product = []
         for a0, a1, b0, b1, gamma in zip(a[::2], a[1::2], b[::2], b[1::2], self._gammas, strict=True):
-            product += [(a0 * b0 + a1 * b1 * gamma) % self.q, (a0 * b1 + a1 * b0) % self.q]
+            product += [a0 * b0 + a1 * b1 * gamma, a0 * b1 + a1 * b0]
         return product
 
 

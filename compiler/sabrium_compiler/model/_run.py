@@ -1,6 +1,6 @@
 """The controller: loads an image, follows its control flow and reports how it ended."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from .. import isa
@@ -10,6 +10,8 @@ from . import _arithmetic, _bytes, _coefficients
 from ._state import FaultCode, Fields, State, Trap
 
 _ENGINES = {name: unit.execute for unit in (_arithmetic, _bytes, _coefficients) for name in unit.MNEMONICS}
+
+Watcher = Callable[[State, int], None]  # is given the state and the address before each instruction
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,29 @@ class Outcome:
         return self.state.attempts
 
 
-def run(image: Image, inputs: Mapping[str, bytes], message: bytes = b"", *, limit: int = 1_000_000) -> Outcome:
-    """Run an image on a wiped machine. `limit` counts instructions and stands for the core's cycle limit."""
-    state = State(message)
+def run(
+    image: Image,
+    inputs: Mapping[str, bytes],
+    message: bytes | Iterable[bytes] | None = b"",
+    *,
+    limit: int = 1_000_000,
+    watcher: Watcher | None = None,
+) -> Outcome:
+    """Run an image on a wiped machine. `limit` counts instructions and stands for the core's cycle limit.
+
+    The message may come in pieces, which are taken only as the program absorbs them.
+    """
+    state = State([message] if isinstance(message, bytes | bytearray) else message)
     _load(state, image, inputs)
+    decoded: dict[int, tuple[str, Fields]] = {}
     address = 0
     try:
         for _ in range(limit):
-            mnemonic, fields = _fetch(image, address)
+            if watcher:
+                watcher(state, address)
+            if address not in decoded:
+                decoded[address] = _fetch(image, address)
+            mnemonic, fields = decoded[address]
             if mnemonic == "halt":
                 return Outcome(state, outputs=_outputs(state, image))
             if mnemonic == "refuse" and state.flags[fields["flag"]]:
@@ -77,7 +94,7 @@ def _outputs(state: State, image: Image) -> dict[str, bytes]:
 
 
 def _reason(image: Image, number: int) -> str:
-    return image.reasons[number - 1] if 1 <= number <= len(image.reasons) else f"reason {number}"
+    return image.reasons[number - 1] if 1 <= number <= len(image.reasons) else "the program gave no reason"
 
 
 def _fetch(image: Image, address: int) -> tuple[str, Fields]:
@@ -89,33 +106,36 @@ def _fetch(image: Image, address: int) -> tuple[str, Fields]:
     return decoded.mnemonic, decoded.fields
 
 
+def is_taken(state: State, mnemonic: str, fields: Fields) -> bool:
+    """Whether the instruction that has just left this state goes to its target."""
+    match mnemonic:
+        case "branch.set":
+            return state.flags[fields["flag"]]
+        case "branch.clear":
+            return not state.flags[fields["flag"]]
+        case "loop":
+            # Scalar 0 stays zero, so counting it down always gives 0xFFFF.
+            return fields["scalar"] == 0 or state.scalars[fields["scalar"]] != 0
+    return mnemonic in ("jump", "call")
+
+
 def _control(state: State, mnemonic: str, fields: Fields, address: int) -> int:
     """Execute a Control instruction that does not end the run, and return the next address."""
-    taken = False
     match mnemonic:
-        case "jump":
-            taken = True
-        case "branch.set":
-            taken = state.flags[fields["flag"]]
-        case "branch.clear":
-            taken = not state.flags[fields["flag"]]
         case "call":
             if len(state.calls) == isa.MACHINE.call_depth:
                 raise Trap(FaultCode.CALL_OVERFLOW)
             state.calls.append(address + 1)
-            taken = True
         case "return":
             if not state.calls:
                 raise Trap(FaultCode.CALL_UNDERFLOW)
             return state.calls.pop()
         case "loop":
-            count = state.scalar_plus(fields["scalar"], -1)
-            state.set_scalar(fields["scalar"], count)
-            taken = count != 0
+            state.set_scalar(fields["scalar"], state.scalar_plus(fields["scalar"], -1))
         case "set":
             state.set_scalar(fields["scalar"], state.scalar_plus(fields["base"], fields["value"]))
         case "clear":
             state.flags[fields["flag"]] = False
         case "attempt":
             state.attempts += 1
-    return (address + fields["value"]) & 0xFFFF if taken else address + 1
+    return (address + fields["value"]) & 0xFFFF if is_taken(state, mnemonic, fields) else address + 1

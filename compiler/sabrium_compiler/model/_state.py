@@ -1,7 +1,7 @@
 """Everything that an instruction can read or change."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 
@@ -12,6 +12,8 @@ from ._ring import N, Polynomial
 Fields = Mapping[str, int]
 
 _HASHLIB_NAMES = [name.replace("shake", "shake_") for name in ENUMS["HashFunction"]]
+# hashlib's SHAKE gives its output all at once, so an endless loop of squeezes would fill the host's memory.
+_MOST_SQUEEZED_MIB = 16
 
 
 class FaultCode(IntEnum):
@@ -35,6 +37,10 @@ class Trap(Exception):
 
 class UndefinedError(Error):
     """The program asks for something to which the model can give no result."""
+
+
+class StarvedError(UndefinedError):
+    """The program wants a message after the only one, or when the host sends none."""
 
 
 class Phase(Enum):
@@ -81,8 +87,10 @@ class Sponge:
 
     def _at_least(self, length: int) -> bytes:
         if self._hash.digest_size == 0:
+            if length > _MOST_SQUEEZED_MIB << 20:
+                raise UndefinedError(f"the model squeezes at most {_MOST_SQUEEZED_MIB} MiB from one hash")
             # hashlib cannot resume a SHAKE, so ask for twice as much to keep the total work linear.
-            return self._hash.digest(2 * length)
+            return self._hash.digest(min(2 * length, _MOST_SQUEEZED_MIB << 20))
         if length > self._hash.digest_size:
             raise UndefinedError(f"{self._hash.name} gives {self._hash.digest_size} bytes, not {length}")
         return self._hash.digest()
@@ -90,9 +98,9 @@ class Sponge:
 
 @dataclass
 class State:
-    """The machine as a wipe leaves it, with a message in its queue."""
+    """The machine as a wipe leaves it, with the pieces of a message in its queue."""
 
-    message: bytes | None = b""
+    message: Iterable[bytes] | None = ()
     memory: bytearray = field(default_factory=lambda: bytearray(MACHINE.bytes))
     slots: list[Polynomial] = field(default_factory=lambda: [[0] * N for _ in range(MACHINE.slots)])
     flags: list[bool] = field(default_factory=lambda: [False] * MACHINE.flags)
@@ -118,9 +126,9 @@ class State:
         """Flags are sticky: only `clear` lowers one."""
         self.flags[flag] |= condition
 
-    def take_message(self) -> bytes:
+    def take_message(self) -> Iterable[bytes]:
         if self.message is None:
-            raise UndefinedError("the message has been absorbed already, so the core would wait for another")
+            raise StarvedError("no message is left to absorb, so the core would wait for ever")
         message, self.message = self.message, None
         return message
 

@@ -13,7 +13,7 @@ from sabrium import SCHEMES
 from .._schemes import any_scheme
 from .cases import MESSAGE_SIZE, run_case
 from .measure import SIGNATURES_FOR_GOAL, Row, SchemeBench, SigningMean, Verdict, verdicts
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, require_clock
 from .terminal import console, counted, progress
 from .workers import on_cores
 
@@ -79,6 +79,7 @@ def bench(
 
     Exits with 1 if a figure is not better than the paper's, or misses its goal.
     """
+    require_clock(backend, "a benchmark")
     out = console(stderr=as_json)
     names = [any_scheme(name).name for name in scheme or SCHEMES]
     rows, means = [], []

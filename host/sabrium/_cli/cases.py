@@ -53,6 +53,12 @@ class Sample:
 Samples = dict[str, Sample]  # by operation
 
 
+def _total(*counts: int | None) -> int:
+    if None in counts:
+        raise sabrium.BackendError("this back end counts no cycles")
+    return sum(count for count in counts if count is not None)
+
+
 class _Sampler:
     def __init__(self, core: sabrium.Core, case: Case) -> None:
         self._core, self._case = core, case
@@ -67,7 +73,7 @@ class _Sampler:
     ) -> _Result:
         core = self._core
         result = call(key)
-        sample = Sample(core.last_run.cycles, core.last_run.attempts)
+        sample = Sample(_total(core.last_run.cycles), core.last_run.attempts)
 
         def again(given: Key, dual_issue: bool) -> sabrium.Counters:
             core.dual_issue = dual_issue
@@ -81,12 +87,14 @@ class _Sampler:
         if operation in self._case.compared and sample.attempts <= 1:
             # These runs always find the program loaded, so their bus cycles do not depend on earlier cases.
             single = again(key, dual_issue=False)
-            bus, wipe = single.bus_cycles + single.message_wait, single.wipe_cycles
-            sample = Sample(sample.cycles, sample.attempts, single.cycles, bus, wipe, sample.cycles + bus + wipe)
+            bus, wipe = _total(single.bus_cycles, single.message_wait), _total(single.wipe_cycles)
+            sample = Sample(
+                sample.cycles, sample.attempts, _total(single.cycles), bus, wipe, sample.cycles + bus + wipe
+            )
             if load:
                 with load(key) as loaded:
                     kept = again(loaded, dual_issue=True)
-                total = kept.cycles + kept.bus_cycles + kept.message_wait + kept.wipe_cycles
+                total = _total(kept.cycles, kept.bus_cycles, kept.message_wait, kept.wipe_cycles)
                 sample = replace(sample, key_loaded_cycles=total)
         self.samples[operation] = sample
         return result

@@ -9,11 +9,12 @@ from rich.console import Console
 
 import sabrium
 
+from .._backends import MODEL
 from .._schemes import find_scheme
 from .figures import PAPER_CYCLES
 from .keys import scheme_names
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build
-from .terminal import console, counted
+from .terminal import UNTIMED, console, counted
 
 _Result = TypeVar("_Result")
 
@@ -33,9 +34,10 @@ class _Narrator:
         with self._out.status(f"{who}: {scheme} {operation}"):
             result = call()
         run, paper = self._core.last_run, PAPER_CYCLES.get(scheme, {}).get(operation)
-        share = f"{run.cycles / paper:.0%} of paper" if paper else ""
+        share = f"{run.cycles / paper:.0%} of paper" if paper and run.cycles is not None else ""
+        cycles = "-" if run.cycles is None else f"{run.cycles:,}"
         remark = counted(run.attempts, "attempt") if run.attempts else share
-        line = _columns(who, f"{scheme} {operation}", f"{run.cycles:,}", f"{paper:,}" if paper else "-", remark)
+        line = _columns(who, f"{scheme} {operation}", cycles, f"{paper:,}" if paper else "-", remark)
         self._out.print(line, style="cyan" if who == "Client" else "magenta", soft_wrap=True)
         return result
 
@@ -97,7 +99,10 @@ def demo(
     out = console()
     with sabrium.open(backend, build) as core:
         out.print(f"\nKey exchange with {kem_name}, authenticated by a signature with {signer_name}", style="bold")
-        out.print(f"Every step runs on Sabrium's {build} build, on the {backend} back end.\n")
+        if backend == MODEL:
+            out.print(f"Every step runs {UNTIMED}. It is software, not the RTL.\n")
+        else:
+            out.print(f"Every step runs on Sabrium's {build} build, on the {backend} back end.\n")
         _handshake(core, kem_name, signer_name, _Narrator(core, out))
     out.print("\nBoth sides hold the same secret, and the tampered message was rejected.", style="bold green")
     out.print("The paper's cycles are from Aikata et al., who run Saber and Dilithium only.")

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from sabrium import BACKENDS, BUILDS
+from sabrium import BACKENDS, BUILDS, BackendError
+
+from .._backends import MODEL
 
 DEFAULT_BACKEND = "verilator"
 DEFAULT_BUILD = "compact"
@@ -12,3 +14,8 @@ DEFAULT_BUILD = "compact"
 Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]
 Build = Annotated[str, typer.Option("--build", metavar="NAME", help=f"The core's build: {', '.join(BUILDS)}.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace output files that already exist.")]
+
+
+def require_clock(backend: str, purpose: str) -> None:
+    if backend == MODEL:
+        raise BackendError(f"the model back end counts no cycles, and {purpose} needs them; use --backend verilator")

@@ -24,7 +24,7 @@ from .._schemes import any_scheme
 from . import programs
 from .cases import Case
 from .inputs import file_path, open_message
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force, require_clock
 from .outputs import Output, Outputs
 from .terminal import counted
 
@@ -133,6 +133,7 @@ def profile(
     Takes your own program with its inputs, as `run` does, or a shipped one, as in `sabrium profile dilithium3 sign`.
     Exits with 1 if the program refuses its inputs.
     """
+    require_clock(backend, "a profile")
     require_probe(backend)
     if operation is None:
         subject = _user_program(Path(program), define, input_files, message, cycle_limit)

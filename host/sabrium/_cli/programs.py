@@ -11,13 +11,17 @@ import typer
 import sabrium
 from sabrium import InvalidInput
 from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble, disassemble, listing
+from sabrium_compiler.debugger import Debugger
 
+from .._backends import MODEL
+from .debugging import Dumps, Trace, Transcript, check_debuggable, place_of
 from .inputs import STANDARD_STREAM, file_path, is_source, open_message, read_file
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
-from .terminal import counted
+from .terminal import UNTIMED, counted
 
 _DEFAULT_CYCLE_LIMIT = 2_000_000  # some seconds of simulation, and many times the usual signature
+_DEFAULT_INSTRUCTION_LIMIT = 200_000  # on the model, where a message of any length is one instruction
 
 Defines = Annotated[
     list[str] | None,
@@ -37,7 +41,8 @@ CycleLimit = Annotated[
     int | None,
     typer.Option(
         metavar="N",
-        help=f"Stop after so many cycles; 0 is no limit.  [default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message]",
+        help="Stop after so many cycles, or instructions on the model; 0 is no limit.  "
+        f"[default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message; {_DEFAULT_INSTRUCTION_LIMIT} on the model]",
     ),
 ]
 
@@ -170,6 +175,23 @@ def chosen_cycle_limit(cycle_limit: int | None, message: Path | None) -> int:
     return cycle_limit
 
 
+def _explained(fault: sabrium.Fault, image: Image, backend: str, limit: int) -> sabrium.Error:
+    place = f"at instruction {fault.address}{place_of(image, fault.address) if backend == MODEL else ''}"
+    if fault.code != "CYCLE_LIMIT":
+        return sabrium.Error(f"fault {fault.code} {place}: {fault.description}")
+    spent = counted(limit, "instruction") if backend == MODEL else f"{limit:,} cycles"
+    return sabrium.Error(f"the program was still running {place} after {spent}; --cycle-limit allows more")
+
+
+def _cost(counts: sabrium.Counters) -> str:
+    if counts.cycles is None:
+        return f"Ran {UNTIMED}"
+    return (
+        f"{counts.cycles:,} cycles (stream engine busy {counts.stream_busy:,}, "
+        f"arithmetic engine busy {counts.arithmetic_busy:,}, stalls {counts.stalls:,})"
+    )
+
+
 def run(
     program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="Assembly source (.sasm) or an image.")],
     define: Defines = None,
@@ -181,6 +203,8 @@ def run(
     message: MessageFile = None,
     dual_issue: DualIssue = True,
     cycle_limit: CycleLimit = None,
+    trace: Trace = False,
+    dumps: Dumps = None,
     force: Force = False,
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,
@@ -189,7 +213,12 @@ def run(
 
     Exits with 1 if the program refuses its inputs.
     """
-    image = load_program(program, parse_defines(define))
+    defines, transcript, debugger = parse_defines(define), Transcript(), None
+    if trace or dumps:
+        check_debuggable(backend)
+        subject = program if is_source(program) else load_program(program, defines)
+        debugger = Debugger(subject, defines, trace=trace, dumps=dumps or (), report=transcript.show)
+    image = debugger.image if debugger else load_program(program, defines)
     sources, targets = (
         assigned_files(image, Direction.INPUT, input_files),
         assigned_files(image, Direction.OUTPUT, output_files),
@@ -201,28 +230,27 @@ def run(
         inputs=[program, *sources.values(), *([message] if message else [])],
         force=force,
     )
+    if backend == MODEL and cycle_limit is None:
+        cycle_limit = _DEFAULT_INSTRUCTION_LIMIT
     cycle_limit = chosen_cycle_limit(cycle_limit, message)
     try:
         with (
+            transcript.spoken_by(outputs, debugger),
             open_message(message) if message else nullcontext() as stream,
             sabrium.open(backend, build, dual_issue=dual_issue) as core,
         ):
-            results = core.run(image, inputs, stream, cycle_limit=cycle_limit)
+            if debugger:
+                results = core.debug(debugger, inputs, stream, cycle_limit=cycle_limit)
+            else:
+                results = core.run(image, inputs, stream, cycle_limit=cycle_limit)
     except sabrium.Refused as refusal:
         outputs.say(f"Refused: {refusal.reason}")
         raise typer.Exit(1) from None
     except sabrium.Fault as fault:
-        if fault.code != "CYCLE_LIMIT":
-            raise
-        place = f"at instruction {fault.address} after {cycle_limit:,} cycles"
-        raise sabrium.Error(f"the program was still running {place}; --cycle-limit allows more") from None
-    counts = core.last_run
+        raise _explained(fault, image, backend, cycle_limit) from None
     outputs.write(*(results[buffer.name] for buffer in targets))
     for name, buffer in _declared(image, Direction.OUTPUT).items():
         if buffer not in targets:
             hidden = f"secret, so not shown; --output {name}=FILE saves it"
             outputs.say(f"{name}: {hidden if buffer.secret else results[name].hex()}")
-    outputs.say(
-        f"{counts.cycles:,} cycles (stream engine busy {counts.stream_busy:,}, "
-        f"arithmetic engine busy {counts.arithmetic_busy:,}, stalls {counts.stalls:,})"
-    )
+    outputs.say(_cost(core.last_run))

@@ -8,6 +8,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from sabrium import Counters, Scheme
 
+UNTIMED = "on the model, which counts no cycles"
+
 
 def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
@@ -24,6 +26,8 @@ def counted(number: int, noun: str) -> str:
 
 def cost(scheme: Scheme, operation: str, run: Counters) -> str:
     attempts = f" in {counted(run.attempts, 'attempt')}" if run.attempts else ""
+    if run.cycles is None:
+        return f"{scheme.name} {operation}: done{attempts} {UNTIMED}"
     return f"{scheme.name} {operation}: {run.cycles:,} cycles{attempts}"
 
 

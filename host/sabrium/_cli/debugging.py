@@ -1,0 +1,69 @@
+"""The options of `run` that trace and dump, and the printing of what they find."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+import sabrium
+from sabrium_compiler import Image
+from sabrium_compiler.debugger import Debugger, Dump, Step
+
+from .._backends import MODEL
+from .outputs import Outputs
+
+Trace = Annotated[
+    bool, typer.Option("--trace", help="Print each instruction, with its source line. Needs --backend model.")
+]
+Dumps = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--dump",
+        metavar="LABEL:NAME",
+        help="Print a polynomial or buffer, even a secret one, whenever the label is reached. May be repeated. "
+        "Needs --backend model.",
+    ),
+]
+
+
+def check_debuggable(backend: str) -> None:
+    if backend != MODEL:
+        raise sabrium.InvalidInput("--trace and --dump need --backend model")
+
+
+def place_of(image: Image, address: int) -> str:
+    return f" ({image.source_map[address].location})" if address < len(image.source_map) else ""
+
+
+class Transcript:
+    """Prints a debugger's reports among the command's other lines. The program decides where those go."""
+
+    _outputs: Outputs
+
+    def __init__(self) -> None:
+        self._dumped: set[str] = set()
+
+    @contextmanager
+    def spoken_by(self, outputs: Outputs, debugger: Debugger | None) -> Iterator[None]:
+        """However the run ends, says which dumps it did not come to."""
+        self._outputs = outputs
+        try:
+            yield
+        except (sabrium.Refused, sabrium.Fault, sabrium.Timeout):
+            self._say_missed(debugger)
+            raise
+        self._say_missed(debugger)
+
+    def show(self, event: Step | Dump) -> None:
+        if isinstance(event, Dump):
+            self._dumped.add(event.request)
+        try:
+            self._outputs.say(str(event))
+        except OSError as error:  # which would otherwise pass for an error in reading the message
+            raise sabrium.Error(f"cannot print the trace or dump: {error.strerror or error}") from None
+
+    def _say_missed(self, debugger: Debugger | None) -> None:
+        for request in debugger.dumps if debugger else ():
+            if request not in self._dumped:
+                self._outputs.say(f"No dump of {request}: the run did not reach the label")
