@@ -62,3 +62,8 @@ def test_a_run_that_would_check_nothing_is_an_error(arguments):
 def test_an_unknown_back_end_is_an_error(capsys):
     assert regress.main(["--backend", "abacus"]) == 2
     assert "abacus" in capsys.readouterr().err
+
+
+def test_the_model_passes_without_cycles(capsys):
+    assert regress.main(["--backend", "model", "--scheme", "lightsaber", "--cases", "1", "--jobs", "1"]) == 0
+    assert "cycles" not in capsys.readouterr().out
