@@ -14,7 +14,7 @@ from sabrium_compiler.debugger import Debugger
 Q = isa.MODULI["dilithium"]
 SOURCE = """\
 .input secret key: 32
-.output out[2]: 256
+.output secret out[2]: 256
 .poly p, tmp, rows[2]
 .flag differ
 .scalar n
