@@ -26,6 +26,11 @@ struct axi_master {
     bool dead;
 };
 
+void *axi_master_simulator(const axi_master *master)
+{
+    return master->simulator.context;
+}
+
 bool axi_master_busy(const axi_master *master)
 {
     return master->current < master->count && !master->dead;

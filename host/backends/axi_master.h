@@ -32,6 +32,9 @@ typedef struct axi_simulator {
 /* The back end takes over the simulator. Returns false, having destroyed it, if memory is short. */
 bool axi_master_attach(sabrium_backend *backend, axi_simulator simulator);
 
+/* The context of the simulator that was attached. */
+void *axi_master_simulator(const axi_master *master);
+
 axi_to_core axi_master_cycle(axi_master *master, axi_from_core core);
 bool axi_master_busy(const axi_master *master);
 

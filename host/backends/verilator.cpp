@@ -6,9 +6,16 @@
 #include <mutex>
 
 #include "Vsabrium.h"
+#include "Vsabrium__Syms.h"
 #include "axi_master.h"
 #include "probe.h"
 #include "simulator.h"
+
+extern "C" {
+#pragma GCC visibility push(default)
+#include "probe_state.h"
+#pragma GCC visibility pop
+}
 
 namespace {
 
@@ -29,10 +36,7 @@ class Simulation {
         top->s_axi_awprot = top->s_axi_arprot = 0;
         top->s_axi_wstrb = 0xF;
         top->s_axi_bready = top->s_axi_rready = 1;
-        top->RST_N = 0;
-        for (int i = 0; i < RESET_CYCLES; i++)
-            cycle({});
-        top->RST_N = 1;
+        reset(RESET_CYCLES);
     }
 
     ~Simulation()
@@ -50,6 +54,17 @@ class Simulation {
             cycle(axi_master_cycle(master, outputs()));
         }
     }
+
+    void reset(int cycles)
+    {
+        Verilated::threadContextp(&context);
+        top->RST_N = 0;
+        for (int i = 0; i < cycles; i++)
+            cycle({});
+        top->RST_N = 1;
+    }
+
+    const Vsabrium__Syms &state() const { return *top->rootp->vlSymsp; }
 
   private:
     VerilatedContext context;
@@ -94,7 +109,23 @@ try {
     return nullptr;
 }
 
+Simulation &behind(void *master)
+{
+    return *static_cast<Simulation *>(axi_master_simulator(static_cast<axi_master *>(master)));
+}
+
 } // namespace
+
+const uint8_t *sabrium_probe_state(void *context, size_t *size)
+{
+    *size = sizeof(Vsabrium__Syms);
+    return reinterpret_cast<const uint8_t *>(&behind(context).state());
+}
+
+void sabrium_pulse_reset(void *context)
+{
+    behind(context).reset(1);
+}
 
 bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
 {

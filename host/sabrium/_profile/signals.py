@@ -58,7 +58,12 @@ SIGNALS: tuple[Signal, ...] = tuple(
 )
 
 
+# The constant-time tests log these of every RAM.
+RAM_PORTS = ("read_enable", "read_address", "write_enable", "write_address")
+
+
 def verilator_config() -> bytes:
     """A .vlt file that lets the probe read the signals, and nothing write them."""
     lines = [f'public_flat_rd -module "{signal.unit.module}" -var "{signal.name}"\n' for signal in SIGNALS]
+    lines += [f'public_flat_rd -module "sabrium_ram" -var "{port}"\n' for port in RAM_PORTS]
     return "".join(["`verilator_config\n", *lines]).encode()
