@@ -11,7 +11,9 @@ add_library(sabrium STATIC
     host/driver/residents.c
     host/driver/run.c
     host/driver/text.c
-    host/backends/load_simulator.c)
+    host/backends/load_simulator.c
+    host/backends/uio_device.c
+    host/backends/uio_open.c)
 set_target_properties(sabrium PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
 target_include_directories(sabrium PUBLIC host/driver/include)
 target_compile_options(sabrium PRIVATE -Wall -Wextra)
@@ -26,6 +28,7 @@ add_custom_command(
     OUTPUT _native.c
     COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/host/driver/emit_binding.py" _native.c
     DEPENDS host/driver/emit_binding.py host/driver/include/sabrium.h host/driver/include/sabrium_simulator.h
+        host/driver/include/sabrium_uio.h
     VERBATIM)
 Python_add_library(_native MODULE WITH_SOABI "${PROJECT_BINARY_DIR}/_native.c")
 target_link_libraries(_native PRIVATE sabrium)

@@ -1,4 +1,4 @@
-"""Run seeded random cases of every operation on the simulated core, and compare each with PQClean."""
+"""Run seeded random cases of every operation on the core, and compare each with PQClean."""
 
 import argparse
 import shlex
@@ -110,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, default=0, help="picks the set of cases (default: %(default)s)")
     add("--scheme", action="append", type=str.lower, choices=sabrium.SCHEMES, help="may be repeated (default: all)")
     add("--operation", action="append", choices=operations, help="may be repeated (default: all)")
-    add("--jobs", type=_positive, default=2, metavar="N", help="processes (default: %(default)s)")
+    add("--jobs", type=_positive, default=2, metavar="N", help="processes; uio uses one (default: %(default)s)")
     add("--replay", type=int, metavar="CASE", help="run only the case with this number")
     return parser
 

@@ -72,12 +72,12 @@ sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
     return result;
 }
 
-static sabrium_result identify(const sabrium_core *core)
+sabrium_result sabrium_identify_(const sabrium_backend *backend)
 {
-    const uint32_t identity = bus_read(core, SABRIUM_REG_IDENTITY);
+    const uint32_t identity = backend->read32(backend->context, SABRIUM_REG_IDENTITY);
     if (identity != SABRIUM_IDENTITY_VALUE)
         return identity == UINT32_MAX ? SABRIUM_CORE_SILENT : SABRIUM_CORE_FOREIGN;
-    const uint32_t version = bus_read(core, SABRIUM_REG_VERSION);
+    const uint32_t version = backend->read32(backend->context, SABRIUM_REG_VERSION);
     if (FIELD(version, VERSION_ISA) != SABRIUM_ISA_VERSION ||
         FIELD(version, VERSION_REGISTER_MAP) != SABRIUM_REGISTER_MAP_VERSION)
         return SABRIUM_CORE_OTHER_VERSION;
@@ -96,7 +96,7 @@ sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend)
     memset(core, 0, sizeof *core);
     core->backend = *backend;
 
-    sabrium_result result = identify(core);
+    sabrium_result result = sabrium_identify_(backend);
     if (result == SABRIUM_OK)
         result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
     if (result != SABRIUM_OK)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cffi
 
-HEADERS = ("sabrium.h", "sabrium_simulator.h")
+HEADERS = ("sabrium.h", "sabrium_simulator.h", "sabrium_uio.h")
 
 
 def declarations(header: str) -> str:
@@ -19,5 +19,7 @@ if __name__ == "__main__":
     builder = cffi.FFI()
     builder.cdef("".join(map(declarations, HEADERS)))
     builder.cdef('extern "Python" ptrdiff_t read_python_message(void *, uint8_t *, size_t);')
-    builder.set_source("sabrium._native", "".join(f'#include "{header}"\n' for header in HEADERS))
+    builder.cdef("#define SABRIUM_REG_BUILD ...")
+    includes = (f'#include "{header}"\n' for header in (*HEADERS, "sabrium_registers.h"))
+    builder.set_source("sabrium._native", "".join(includes))
     builder.emit_c_code(sys.argv[1])

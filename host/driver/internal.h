@@ -50,6 +50,8 @@ static inline void erase(uint8_t *bytes, size_t count)
 const uint8_t *sabrium_image_code_(const sabrium_image *image);
 
 /* device.c */
+/* Checks the identity and version registers, and writes nothing. */
+sabrium_result sabrium_identify_(const sabrium_backend *backend);
 sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status);
 /* Checks that the core is still there, and took every access since MISUSE was last cleared. */
 sabrium_result sabrium_check_accesses_(const sabrium_core *core);

@@ -11,11 +11,14 @@ from ._native import ffi, lib
 from ._simulator_cache import built_library
 
 _SIMULATORS = {"verilator": _simulators.verilator, "bluesim": _simulators.bluesim}
-_UNAVAILABLE = ("uio",)
+# The fields of each build's BUILD register: butterflies, lanes and Keccak rounds.
+_BUILD_FIELDS = {"compact": (4, 4, 1)}
 
 MODEL = "model"
+UIO = "uio"
 BACKENDS = (*_SIMULATORS, MODEL)
-BUILDS = ("compact",)
+BACKEND_CHOICES = (*_SIMULATORS, MODEL, UIO)
+BUILDS = tuple(_BUILD_FIELDS)
 
 
 def _power_up_seed() -> int:
@@ -26,14 +29,26 @@ def _power_up_seed() -> int:
 
 
 def start(backend: str, build: str) -> Driver | Model:
-    choices = f"choose from {', '.join(BACKENDS)}"
-    if backend in _UNAVAILABLE:
-        raise BackendError(f"the {backend} back end is not available in this version of Sabrium; {choices}")
-    if backend not in BACKENDS:
-        raise InvalidInput(f"there is no back end named {backend!r}; {choices}")
+    if backend not in BACKEND_CHOICES:
+        raise InvalidInput(f"there is no back end named {backend!r}; choose from {', '.join(BACKEND_CHOICES)}")
     if build not in BUILDS:
         raise InvalidInput(f"there is no build named {build!r}; choose from {', '.join(BUILDS)}")
-    return Model() if backend == MODEL else Driver(power_up(backend, build))
+    if backend == MODEL:
+        return Model()
+    return Driver(_open_board(build) if backend == UIO else power_up(backend, build))
+
+
+def _open_board(build: str) -> Any:
+    """A sabrium_backend on the board's core, which must be of this build."""
+    native = ffi.new("sabrium_backend *")
+    if cause := lib.sabrium_open_uio(native, ffi.NULL):
+        raise BackendError(f"the uio back end cannot start: {text(cause)}")
+    fields = tuple(native.read32(native.context, lib.SABRIUM_REG_BUILD).to_bytes(4, "little")[:3])
+    if fields != _BUILD_FIELDS[build]:
+        native.close(native.context)
+        found = next((f"the {name} build" for name, each in _BUILD_FIELDS.items() if each == fields), "another build")
+        raise BackendError(f"the board holds {found} of the core, not {build}")
+    return native
 
 
 def power_up(backend: str, build: str) -> Any:

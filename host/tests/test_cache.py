@@ -26,7 +26,7 @@ def recipe(script=f"cp src/model {LIBRARY}"):
 @pytest.mark.parametrize(
     ("arguments", "error", "cause"),
     [
-        ({"backend": "uio"}, sabrium.BackendError, "uio back end is not available in this version"),
+        ({"backend": "uio"}, sabrium.BackendError, "cannot list the UIO devices.*load the bitstream"),
         ({"backend": "vcs"}, sabrium.InvalidInput, "no back end named 'vcs'; choose from verilator, bluesim"),
         ({"build": "../x"}, sabrium.InvalidInput, "no build named '../x'; choose from compact"),
         ({"backend": "verilator"}, sabrium.BackendError, "apt install verilator"),
@@ -35,6 +35,8 @@ def recipe(script=f"cp src/model {LIBRARY}"):
 )
 def test_a_back_end_that_cannot_start_says_why(monkeypatch, tmp_path, arguments, error, cause):
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("SABRIUM_UIO_ROOT", str(tmp_path))
+    monkeypatch.delenv("SABRIUM_UIO_DEVICE", raising=False)
     with pytest.raises(error, match=cause):
         sabrium.open(**arguments)
 

@@ -10,6 +10,7 @@ from rich.console import Console
 
 from sabrium import SCHEMES
 
+from .._backends import UIO
 from .._schemes import any_scheme
 from .cases import MESSAGE_SIZE, run_case
 from .measure import SIGNATURES_FOR_GOAL, Row, SchemeBench, SigningMean, Verdict, verdicts
@@ -70,7 +71,7 @@ def bench(
     signatures: Annotated[
         int, typer.Option(min=0, max=100_000, metavar="N", help="Signatures for each mean; 0 leaves the means out.")
     ] = SIGNATURES_FOR_GOAL,
-    jobs: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Simulators to run at once.")] = 2,
+    jobs: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Simulators at once; uio takes one.")] = 2,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, and the tables on standard error.")] = False,
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,
@@ -89,6 +90,8 @@ def bench(
             with progress(f"Measuring {name}", cases) as advance:
                 rows += scheme_bench.rows(cases, advance)
         _print_rows(out, rows, cases)
+        if backend == UIO:
+            out.print("\nbus, wipe: the time that the host took, in cycles of 200 MHz.")
         out.print()
         for name, scheme_bench in benches.items():
             if signatures and SCHEMES[name].kind == "signature":

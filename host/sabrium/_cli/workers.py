@@ -13,6 +13,8 @@ from typing import TypeVar
 
 import sabrium
 
+from .._backends import UIO
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -44,10 +46,13 @@ def _run_in_worker(work: Callable[[sabrium.Core, _Item], _Result], backend: str,
 def on_cores(
     work: Callable[[sabrium.Core, _Item], _Result], backend: str, build: str, processes: int
 ) -> Iterator[Callable[[Iterable[_Item]], Iterator[_Result]]]:
-    """A function that does `work` on each item, and gives the results in order. One process means this one."""
+    """A function that does `work` on each item, and gives the results in order.
+
+    One process means this one. The board's core has one user at a time, so there it is always this one.
+    """
     # Opening a core here first builds the simulator once, where the user sees it.
     with sabrium.open(backend, build) as core:
-        if processes == 1:
+        if processes == 1 or backend == UIO:
             yield lambda items: (work(core, item) for item in items)
             return
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)

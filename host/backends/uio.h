@@ -1,0 +1,18 @@
+/* What the uio back end's two files share. */
+#ifndef SABRIUM_BACKENDS_UIO_H
+#define SABRIUM_BACKENDS_UIO_H
+
+#include "sabrium.h"
+
+/* These three agree with the block design and the overlay in vivado/. */
+#define UIO_NAME "sabrium"
+#define UIO_SPAN 0x10000u
+#define UIO_CLOCK_MHZ 200u
+
+/* Formats a cause into this thread's buffer, which must not be among the arguments. */
+__attribute__((format(printf, 1, 2))) const char *sabrium_uio_cause_(const char *format, ...);
+
+/* Makes a back end of an open and locked device. It takes over the descriptor, and closes it on failure. */
+const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const char *path);
+
+#endif

@@ -1,0 +1,150 @@
+/* An open UIO device as a back end: its mapped registers, its interrupt and real time. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "../driver/internal.h"
+#include "uio.h"
+
+enum {
+    /* The driver adds up its waits to find a timeout, so a wait without an interrupt must last at least its cycles.
+     * Linux may have given the core a slower clock than it asked for; this holds down to 10 MHz. */
+    SLOWEST_CYCLE_NS = 100,
+    LONGEST_SPIN_NS = 10000, /* going to sleep would take longer than this */
+    NS_PER_MS = 1000000
+};
+
+typedef struct uio_device {
+    int descriptor;
+    pid_t opener;
+    void *mapping;
+    bool gone; /* once its overlay is removed, an access can hang the processor */
+} uio_device;
+
+static volatile uint32_t *word_at(const uio_device *device, uint32_t address)
+{
+    return (volatile uint32_t *)device->mapping + address % UIO_SPAN / sizeof(uint32_t);
+}
+
+static uint32_t read32(void *context, uint32_t address)
+{
+    const uio_device *device = context;
+    return device->gone ? UINT32_MAX : *word_at(device, address);
+}
+
+static void write32(void *context, uint32_t address, uint32_t value)
+{
+    const uio_device *device = context;
+    if (!device->gone)
+        *word_at(device, address) = value;
+}
+
+/* The raw clock, like the core's, is never slewed. */
+static uint64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t read_clock(void *context)
+{
+    (void)context;
+    return nanoseconds() / (1000 / UIO_CLOCK_MHZ);
+}
+
+static bool is_transient(int error)
+{
+    return error == EINTR || error == EAGAIN;
+}
+
+/* The kernel masks the interrupt each time it fires. It is a level, so one that is high already fires again now. */
+static bool unmask_interrupt(const uio_device *device)
+{
+    const uint32_t unmask = 1;
+    return write(device->descriptor, &unmask, sizeof unmask) >= 0 || is_transient(errno);
+}
+
+/* Returns whether the interrupt has fired, which may have been for an earlier wait. */
+static bool sleep_on_interrupt(uio_device *device, uint64_t limit_ns)
+{
+    if (!unmask_interrupt(device)) {
+        device->gone = true;
+        return false;
+    }
+    struct pollfd watched = {.fd = device->descriptor, .events = POLLIN};
+    if (poll(&watched, 1, (int)((limit_ns + NS_PER_MS - 1) / NS_PER_MS)) <= 0)
+        return false;
+    uint32_t count;
+    if (read(device->descriptor, &count, sizeof count) >= 0)
+        return true;
+    device->gone = !is_transient(errno);
+    return false;
+}
+
+static bool interrupt_is_high(uio_device *device)
+{
+    const uint32_t status = read32(device, SABRIUM_REG_STATUS), enabled = read32(device, SABRIUM_REG_INTERRUPT_ENABLE);
+    return (status & SABRIUM_STATUS_DONE && enabled & SABRIUM_INTERRUPT_ENABLE_DONE) ||
+           (status & SABRIUM_STATUS_HUNGRY && enabled & SABRIUM_INTERRUPT_ENABLE_HUNGRY);
+}
+
+/* Neither a signal nor a stale interrupt cuts it short. */
+static void wait_for_interrupt(void *context, uint32_t cycles)
+{
+    uio_device *device = context;
+    const uint64_t length = (uint64_t)cycles * SLOWEST_CYCLE_NS, began = nanoseconds();
+    for (uint64_t passed = 0; passed < length && !device->gone; passed = nanoseconds() - began)
+        if (length > LONGEST_SPIN_NS && sleep_on_interrupt(device, length - passed) && interrupt_is_high(device))
+            return;
+}
+
+static void detach(void *context)
+{
+    uio_device *device = context;
+    if (device->mapping != MAP_FAILED)
+        munmap(device->mapping, UIO_SPAN);
+    /* A forked child shares the lock. It must neither keep it after its parent has closed, nor take it away. */
+    if (device->opener == getpid())
+        flock(device->descriptor, LOCK_UN);
+    close(device->descriptor);
+    free(device);
+}
+
+static const char *check(const sabrium_backend *backend, const char *path)
+{
+    const uio_device *device = backend->context;
+    if (device->mapping == MAP_FAILED)
+        return sabrium_uio_cause_("cannot map the registers of %s: %s", path, strerror(errno));
+    const sabrium_result identified = sabrium_identify_(backend);
+    if (identified != SABRIUM_OK)
+        return sabrium_uio_cause_("%s: %s; load this release's bitstream", path, sabrium_result_text(identified));
+    if (!unmask_interrupt(device))
+        return sabrium_uio_cause_("%s has no interrupt (%s); its device-tree node needs one", path, strerror(errno));
+    return NULL;
+}
+
+const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const char *path)
+{
+    uio_device *device = malloc(sizeof *device);
+    if (!device) {
+        close(descriptor);
+        return "out of memory";
+    }
+    *device = (uio_device){.descriptor = descriptor, .opener = getpid()};
+    device->mapping = mmap(NULL, UIO_SPAN, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+
+    const sabrium_backend attached = {device, read32, write32, wait_for_interrupt, read_clock, detach};
+    const char *cause = check(&attached, path);
+    if (cause)
+        detach(device);
+    else
+        *backend = attached;
+    return cause;
+}

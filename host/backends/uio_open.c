@@ -1,0 +1,139 @@
+/* Finding a core among Linux's UIO devices, and locking it. */
+#define _GNU_SOURCE
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "sabrium_uio.h"
+#include "uio.h"
+
+#ifndef __linux__ /* there is no device to find, but the library still builds */
+#define secure_getenv getenv
+#define versionsort alphasort
+#endif
+
+#define CLASS_FOLDER "%s/sys/class/uio"
+#define HOW_TO_LOAD "on the board, load the bitstream and its overlay with load.sh"
+
+const char *sabrium_uio_cause_(const char *format, ...)
+{
+    static __thread char cause[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return cause;
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value ? value : "";
+}
+
+/* The folder that holds sys/ and dev/. */
+static const char *root(void)
+{
+    return variable("SABRIUM_UIO_ROOT");
+}
+
+/* The first line of one of a device's files in sysfs, or else an empty string. */
+static void read_attribute(const char *entry, const char *attribute, char *line, int capacity)
+{
+    char path[PATH_MAX];
+    const bool fits = snprintf(path, sizeof path, CLASS_FOLDER "/%s/%s", root(), entry, attribute) < PATH_MAX;
+    FILE *file = fits ? fopen(path, "re") : NULL;
+    if (!file || !fgets(line, capacity, file))
+        line[0] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+    if (file)
+        fclose(file);
+}
+
+static bool is_core(const char *entry)
+{
+    char name[64];
+    read_attribute(entry, "name", name, sizeof name);
+    name[strcspn(name, "@")] = '\0'; /* some kernels add the node's address */
+    return strcmp(name, UIO_NAME) == 0;
+}
+
+static const char *open_core(sabrium_backend *backend, const char *entry, const char *path, bool *in_use)
+{
+    char size[32];
+    read_attribute(entry, "maps/map0/size", size, sizeof size);
+    if (strtoull(size, NULL, 16) < UIO_SPAN)
+        return sabrium_uio_cause_("%s maps fewer than the core's %#x bytes; check its device-tree node", path, UIO_SPAN);
+
+    const int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        const char *advice = errno == EACCES ? "; run as root, or give your user access to it" : "";
+        return sabrium_uio_cause_("cannot open %s: %s%s", path, strerror(errno), advice);
+    }
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return sabrium_uio_attach_(backend, descriptor, path);
+
+    const int error = errno;
+    close(descriptor);
+    *in_use = error == EWOULDBLOCK;
+    return *in_use ? sabrium_uio_cause_("%s is in use, by this process or another; a core has one user at a time", path)
+                   : sabrium_uio_cause_("cannot lock %s: %s", path, strerror(error));
+}
+
+static const char *open_named(sabrium_backend *backend, const char *path)
+{
+    char target[PATH_MAX]; /* the path may be a link that udev made */
+    if (!realpath(path, target))
+        return sabrium_uio_cause_("cannot open %s: %s", path, strerror(errno));
+    /* Even a read can disturb a device of another kind, so its name has to match first. */
+    const char *entry = strrchr(target, '/') + 1;
+    if (!is_core(entry))
+        return sabrium_uio_cause_("%s is not a UIO device named " UIO_NAME, path);
+    bool in_use;
+    return open_core(backend, entry, path, &in_use);
+}
+
+static int lists_core(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && is_core(entry->d_name);
+}
+
+static const char *open_first_free(sabrium_backend *backend)
+{
+    char path[PATH_MAX];
+    if (strlen(root()) > sizeof path / 2)
+        return "SABRIUM_UIO_ROOT is too long";
+    snprintf(path, sizeof path, CLASS_FOLDER, root());
+    struct dirent **cores;
+    const int count = scandir(path, &cores, lists_core, versionsort);
+    if (count < 0)
+        return sabrium_uio_cause_("cannot list the UIO devices in %s: %s; " HOW_TO_LOAD, path, strerror(errno));
+
+    const char *cause = sabrium_uio_cause_("no device in %s is named " UIO_NAME "; " HOW_TO_LOAD, path);
+    bool go_on = true;
+    for (int i = 0; i < count; i++) {
+        if (go_on) {
+            go_on = false;
+            snprintf(path, sizeof path, "%s/dev/%s", root(), cores[i]->d_name);
+            cause = open_core(backend, cores[i]->d_name, path, &go_on);
+        }
+        free(cores[i]);
+    }
+    free(cores);
+    return cause;
+}
+
+const char *sabrium_open_uio(sabrium_backend *backend, const char *device)
+{
+    if (device)
+        return open_named(backend, device);
+    device = variable("SABRIUM_UIO_DEVICE");
+    return *device ? open_named(backend, device) : open_first_free(backend);
+}
