@@ -8,7 +8,7 @@ import typer
 
 import sabrium
 
-from . import acvp, bench, demo, kem_commands, key_commands, profile, programs, signature_commands
+from . import acvp, bench, demo, kem_commands, key_commands, profile, programs, signature_commands, tls
 from .terminal import printable
 
 _ERROR_STATUS = 2  # 1 is an answer: the signature is invalid, the program refused, or the paper is faster
@@ -31,6 +31,7 @@ for _command in (
     acvp.acvp,
 ):
     _app.command()(_command)
+_app.add_typer(tls.app, name="tls")
 
 
 def _show_version(asked: bool) -> None:
