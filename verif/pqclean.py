@@ -8,11 +8,14 @@ from .operations import Inputs, Results
 
 __all__ = ["SCHEMES", "OracleError", "outputs", "perform"]
 
+# Only programs/examples has these, so `perform` knows them and SCHEMES does not list them.
+_EXAMPLES = ("kyber768",)
+
 # This crate carries the whole of PQClean at its tag `round3`. The crate named after Dilithium holds a later draft.
 _ROUND_3 = Crate(
     "pqcrypto-saber",
     "0.1.11",
-    dict.fromkeys(("lightsaber", "saber", "firesaber"), "crypto_kem")
+    dict.fromkeys(("lightsaber", "saber", "firesaber", *_EXAMPLES), "crypto_kem")
     | dict.fromkeys(("dilithium2", "dilithium3", "dilithium5"), "crypto_sign"),
 )
 _STANDARDS = Crate(
@@ -25,7 +28,7 @@ _STANDARDS = Crate(
 _CRATES = {scheme: crate for crate in (_ROUND_3, _STANDARDS) for scheme in crate.schemes}
 _LONGEST_CONTEXT = 255
 
-SCHEMES = tuple(_CRATES)
+SCHEMES = tuple(scheme for scheme in _CRATES if scheme not in _EXAMPLES)
 
 
 def perform(scheme: str, operation: str, inputs: Inputs) -> Results:
