@@ -4,7 +4,18 @@ It follows the definition of the instruction set and not the hardware, so each c
 It is internal: its names may change.
 """
 
-from ._run import Fault, Outcome, Watcher, is_taken, run
+from ._run import Fault, Machine, Outcome, Watcher, is_taken, run
 from ._state import FaultCode, StarvedError, State, UndefinedError
 
-__all__ = ["Fault", "FaultCode", "Outcome", "StarvedError", "State", "UndefinedError", "Watcher", "is_taken", "run"]
+__all__ = [
+    "Fault",
+    "FaultCode",
+    "Machine",
+    "Outcome",
+    "StarvedError",
+    "State",
+    "UndefinedError",
+    "Watcher",
+    "is_taken",
+    "run",
+]

@@ -1,11 +1,10 @@
 """The Coefficient instructions.
 
 All have one shape: each coefficient x of the polynomial operand and field f of the byte input give a
-signed value v, which may be checked and stored, and a field of the byte output.
+signed value v, which may be checked and stored, and a field of the byte output. A step works on all 256 at once.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
+from collections.abc import Callable
 from operator import add, sub
 
 from ..isa import ENUMS, MODULI
@@ -17,75 +16,88 @@ _DILITHIUM_Q, _KEM_Q = MODULI["dilithium"], MODULI["kem"]
 _GAMMA2 = ((_DILITHIUM_Q - 1) // 88, (_DILITHIUM_Q - 1) // 32)
 _DROPPED_BITS = 13
 
-_Step = Callable[[int, int, Fields], tuple[int, int]]  # (x, f, fields) -> (v, output)
+_Results = tuple[list[int], list[int]]  # each v, and each field of the output
+_Step = Callable[[Polynomial, list[int], Fields], _Results]
+_ZEROS = [0] * N
 
 
-def _centre(x: int, fields: Fields) -> int:
-    return RINGS[fields["modulus"]].centre(x)
+def _centre(xs: Polynomial, fields: Fields) -> list[int]:
+    return RINGS[fields["modulus"]].centre(xs)
 
 
-def _centred(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    v = _centre(x, fields)
-    return v, v
+def _from_top(values: list[int], fields: Fields) -> list[int]:
+    top = 1 << fields["shift"]
+    return [top - value for value in values]
 
 
-def _pack(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return x, x
+def _centred(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    vs = _centre(xs, fields)
+    return vs, vs
 
 
-def _pack_offset(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    v = _centre(x, fields)
-    return v, (1 << fields["shift"]) - v
+def _pack(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    return xs, xs
 
 
-def _unpack(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return f, 0
+def _pack_offset(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    vs = _centre(xs, fields)
+    return vs, _from_top(vs, fields)
 
 
-def _unpack_signed(x: int, f: int, fields: Fields) -> tuple[int, int]:
+def _unpack(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    return fs, _ZEROS
+
+
+def _unpack_signed(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
     sign = 1 << (fields["in_bits"] - 1)
-    return (f ^ sign) - sign, 0
+    return [(f ^ sign) - sign for f in fs], _ZEROS
 
 
-def _unpack_offset(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return (1 << fields["shift"]) - f, 0
+def _unpack_offset(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    return _from_top(fs, fields), _ZEROS
 
 
-def _binomial(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    high, low = divmod(f, 1 << fields["in_bits"] // 2)
-    value = low.bit_count() - high.bit_count()
-    return value, value
+def _binomial(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    half = fields["in_bits"] // 2
+    vs = [(f % (1 << half)).bit_count() - (f >> half).bit_count() for f in fs]
+    return vs, vs
 
 
-def _round(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    width = fields["shift"]
-    total = _centre(x, fields) + fields["constant"] - (f << (width - fields["in_bits"]))
-    return 0, total % (1 << width) >> (width - fields["out_bits"])
+def _round(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    width, constant, in_bits, out_bits = (fields[name] for name in ("shift", "constant", "in_bits", "out_bits"))
+    totals = [x + constant - (f << (width - in_bits)) for x, f in zip(_centre(xs, fields), fs, strict=True)]
+    return _ZEROS, [total % (1 << width) >> (width - out_bits) for total in totals]
 
 
-def _split(x: int, step: int) -> tuple[int, int]:
-    """(low, high) with x = high * step + low and -step/2 < low <= step/2."""
-    high = (x + step // 2 - 1) // step
-    return x - high * step, high
+def _split(xs: Polynomial, step: int) -> _Results:
+    """The lows and highs, with x = high * step + low and -step/2 < low <= step/2."""
+    below_half = step // 2 - 1
+    return [(x + below_half) % step - below_half for x in xs], [(x + below_half) // step for x in xs]
 
 
-def _power2round(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return _split(x, 1 << _DROPPED_BITS)
+def _power2round(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    return _split(xs, 1 << _DROPPED_BITS)
 
 
-def _decompose(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    low, high = _split(x, 2 * _GAMMA2[fields["shift"]])
-    return (low - 1, 0) if x - low == _DILITHIUM_Q - 1 else (low, high)
+def _high_parts(fields: Fields) -> int:
+    return (_DILITHIUM_Q - 1) // (2 * _GAMMA2[fields["shift"]])
 
 
-def _makehint(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    low, gamma2 = _centre(x, fields), _GAMMA2[fields["shift"]]
-    return 0, int(abs(low) > gamma2 or (low == -gamma2 and f != 0))
+def _decompose(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    lows, highs = _split(xs, 2 * _GAMMA2[fields["shift"]])
+    wraps = _high_parts(fields)  # here x - low = q - 1
+    lows = [low - 1 if high == wraps else low for low, high in zip(lows, highs, strict=True)]
+    return lows, [high % wraps for high in highs]
 
 
-def _usehint(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    low, high = _decompose(x, f, fields)
-    return 0, (high + (f if low > 0 else -f)) % ((_DILITHIUM_Q - 1) // (2 * _GAMMA2[fields["shift"]]))
+def _makehint(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    pairs, gamma2 = zip(_centre(xs, fields), fs, strict=True), _GAMMA2[fields["shift"]]
+    return _ZEROS, [1 if abs(low) > gamma2 or (low == -gamma2 and f != 0) else 0 for low, f in pairs]
+
+
+def _usehint(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    triples, count = zip(*_decompose(xs, fs, fields), fs, strict=True), _high_parts(fields)
+    return _ZEROS, [(high + (f if low > 0 else -f)) % count for low, high, f in triples]
 
 
 def _divide_rounding(dividend: int, divisor: int) -> int:
@@ -93,12 +105,12 @@ def _divide_rounding(dividend: int, divisor: int) -> int:
     return (2 * dividend + divisor) // (2 * divisor)
 
 
-def _compress(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return 0, _divide_rounding(x << fields["out_bits"], _KEM_Q)
+def _compress(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    return _ZEROS, [_divide_rounding(x << fields["out_bits"], _KEM_Q) for x in xs]
 
 
-def _decompress(x: int, f: int, fields: Fields) -> tuple[int, int]:
-    return _divide_rounding(f * _KEM_Q, 1 << fields["in_bits"]), 0
+def _decompress(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    return [_divide_rounding(f * _KEM_Q, 1 << fields["in_bits"]) for f in fs], _ZEROS
 
 
 _STEPS: dict[str, _Step] = {
@@ -133,7 +145,7 @@ MNEMONICS = frozenset(_STEPS) | frozenset(_SAMPLERS)
 def _operand(state: State, fields: Fields, q: int) -> Polynomial:
     combine, a, b = ENUMS["Combine"][fields["combine"]], state.slots[fields["a"]], state.slots[fields["b"]]
     if combine == "none":
-        return [0] * N
+        return _ZEROS
     return [x % q for x in (a if combine == "single" else map(add if combine == "sum" else sub, a, b))]
 
 
@@ -148,12 +160,11 @@ def execute(state: State, mnemonic: str, fields: Fields) -> None:
         raise Trap(FaultCode.SPONGE_ORDER)
     q = RINGS[fields["modulus"]].q
     if mnemonic in _SAMPLERS:
-        values: Sequence[int] = _SAMPLERS[mnemonic](state.sponge, fields)
-        outputs: Iterable[int] = ((1 << fields["shift"]) - v for v in values)
+        values = _SAMPLERS[mnemonic](state.sponge, fields)
+        outputs = _from_top(values, fields) if fields["out_bits"] else _ZEROS
         state.sponge.close()
     else:
-        results = map(_STEPS[mnemonic], _operand(state, fields, q), _input(state, fields), repeat(fields))
-        values, outputs = zip(*results, strict=True)
+        values, outputs = _STEPS[mnemonic](_operand(state, fields, q), _input(state, fields), fields)
 
     if fields["out_bits"]:
         state.write(8 * fields["target"], pack_fields(outputs, fields["out_bits"]))

@@ -1,5 +1,7 @@
 """The rings Z_q[X]/(X^256 + 1), and polynomials as fields of bits."""
 
+import functools
+import struct
 from collections.abc import Iterable
 from operator import add, mul, sub
 
@@ -8,6 +10,9 @@ from ..isa import ENUMS, MACHINE, MODULI
 N = MACHINE.coefficients
 
 Polynomial = list[int]
+
+_WORD_BITS = 32
+_WORDS = struct.Struct(f"<{N}I")
 
 
 class Ring:
@@ -23,9 +28,10 @@ class Ring:
         self._scale = pow(2, -layers, q)
         self._gammas = [pow(zeta, 2 * exponent + 1, q) for exponent in exponents]
 
-    def centre(self, x: int) -> int:
-        """The representative of x in [-(q-1)/2, (q-1)/2]."""
-        return (x + self.q // 2) % self.q - self.q // 2
+    def centre(self, polynomial: Polynomial) -> list[int]:
+        """Each coefficient's representative in [-(q-1)/2, (q-1)/2]."""
+        q, half = self.q, self.q // 2
+        return [x - q if x > half else x for x in polynomial]
 
     def ntt(self, polynomial: Polynomial) -> Polynomial:
         """Each layer pairs the two halves and interleaves the results (Pease's order), so it works on whole lists."""
@@ -64,16 +70,33 @@ _BY_NAME = {"dilithium": Ring(MODULI["dilithium"], zeta=1753, layers=8), "kem": 
 RINGS = tuple(_BY_NAME[name] for name in ENUMS["Modulus"])  # by the code in an instruction's modulus field
 
 
+@functools.cache
+def _spreading_steps(bits: int) -> list[tuple[int, int]]:
+    """Moves 256 adjacent fields of one integer apart, until each has a word to itself.
+
+    Each step is a mask and a distance: it moves the upper half of every run of fields that are still adjacent.
+    """
+    steps = []
+    for half in (N >> step for step in range(1, N.bit_length())):
+        upper_half = (1 << half * bits) - 1 << half * bits
+        mask = sum(upper_half << first * _WORD_BITS for first in range(0, N, 2 * half))
+        steps.append((mask, half * (_WORD_BITS - bits)))
+    return steps
+
+
 def pack_fields(values: Iterable[int], bits: int) -> bytes:
     """256 values, each modulo 2^bits, as little-endian fields."""
-    mask = (1 << bits) - 1
-    return sum((value & mask) << (bits * i) for i, value in enumerate(values)).to_bytes(N * bits // 8, "little")
+    field = (1 << bits) - 1
+    number = int.from_bytes(_WORDS.pack(*[value & field for value in values]), "little")
+    for mask, distance in reversed(_spreading_steps(bits)):
+        moving = number & mask << distance
+        number = number ^ moving | moving >> distance
+    return number.to_bytes(N * bits // 8, "little")
 
 
 def unpack_fields(data: bytes, bits: int) -> list[int]:
-    if bits == 0:
-        return [0] * N
-    # Taking 16 fields at a time keeps the numbers short.
-    groups = [int.from_bytes(data[at : at + 2 * bits], "little") for at in range(0, N * bits // 8, 2 * bits)]
-    shifts, mask = range(0, 16 * bits, bits), (1 << bits) - 1
-    return [group >> shift & mask for group in groups for shift in shifts]
+    number = int.from_bytes(data[: N * bits // 8], "little")
+    for mask, distance in _spreading_steps(bits):
+        moving = number & mask
+        number = number ^ moving | moving << distance
+    return list(_WORDS.unpack(number.to_bytes(_WORDS.size, "little")))

@@ -38,6 +38,42 @@ class Outcome:
         return self.state.attempts
 
 
+class Machine:
+    """A wiped machine that has been given an image and its inputs. `address` is that of its next instruction."""
+
+    def __init__(self, image: Image, inputs: Mapping[str, bytes], message: bytes | Iterable[bytes] | None) -> None:
+        self.state = State([message] if isinstance(message, bytes | bytearray) else message)
+        self.address = 0
+        self._image = image
+        self._decoded: dict[int, tuple[str, Fields]] = {}
+        _load(self.state, image, inputs)
+
+    def step(self) -> Outcome | None:
+        """Runs one instruction. Returns the outcome if that ends the run."""
+        try:
+            return self._execute(self.state, self.address)
+        except Trap as trap:
+            return Outcome(self.state, fault=Fault(trap.code, self.address))
+
+    def _execute(self, state: State, address: int) -> Outcome | None:
+        if address not in self._decoded:
+            self._decoded[address] = _fetch(self._image, address)
+        mnemonic, fields = self._decoded[address]
+        if mnemonic == "halt":
+            return Outcome(state, outputs=_outputs(state, self._image))
+        if mnemonic == "refuse" and state.flags[fields["flag"]]:
+            return Outcome(state, refusal=_reason(self._image, fields["value"]))
+        if mnemonic in _ENGINES:
+            _ENGINES[mnemonic](state, mnemonic, fields)
+            following = address + 1
+        else:
+            following = _control(state, mnemonic, fields, address)
+        if following >= isa.MACHINE.program_length:
+            raise Trap(FaultCode.OUT_OF_RANGE)
+        self.address = following
+        return None
+
+
 def run(
     image: Image,
     inputs: Mapping[str, bytes],
@@ -50,32 +86,13 @@ def run(
 
     The message may come in pieces, which are taken only as the program absorbs them.
     """
-    state = State([message] if isinstance(message, bytes | bytearray) else message)
-    _load(state, image, inputs)
-    decoded: dict[int, tuple[str, Fields]] = {}
-    address = 0
-    try:
-        for _ in range(limit):
-            if watcher:
-                watcher(state, address)
-            if address not in decoded:
-                decoded[address] = _fetch(image, address)
-            mnemonic, fields = decoded[address]
-            if mnemonic == "halt":
-                return Outcome(state, outputs=_outputs(state, image))
-            if mnemonic == "refuse" and state.flags[fields["flag"]]:
-                return Outcome(state, refusal=_reason(image, fields["value"]))
-            if mnemonic in _ENGINES:
-                _ENGINES[mnemonic](state, mnemonic, fields)
-                following = address + 1
-            else:
-                following = _control(state, mnemonic, fields, address)
-            if following >= isa.MACHINE.program_length:
-                raise Trap(FaultCode.OUT_OF_RANGE)
-            address = following
-    except Trap as trap:
-        return Outcome(state, fault=Fault(trap.code, address))
-    return Outcome(state, fault=Fault(FaultCode.CYCLE_LIMIT, address))
+    machine = Machine(image, inputs, message)
+    for _ in range(limit):
+        if watcher:
+            watcher(machine.state, machine.address)
+        if outcome := machine.step():
+            return outcome
+    return Outcome(machine.state, fault=Fault(FaultCode.CYCLE_LIMIT, machine.address))
 
 
 def _load(state: State, image: Image, inputs: Mapping[str, bytes]) -> None:
