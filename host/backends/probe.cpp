@@ -23,6 +23,12 @@ void sabrium_probe_attach(sabrium_probe_log *log)
     attached = log;
 }
 
+const void *sabrium_probe_find(const sabrium_probe_signal *signal, size_t size)
+{
+    const VerilatedVar *variable = find(*Verilated::threadContextp(), *signal);
+    return variable && variable->totalSize() == size ? variable->datap() : nullptr;
+}
+
 Probe::Probe(const VerilatedContext &context) : log(attached)
 {
     for (size_t i = 0; log && i < log->signal_count; i++) {
@@ -53,6 +59,8 @@ void Probe::record()
 {
     if (log->full || taps.empty() || !taps.front().read())
         return;
+    if (log->watcher)
+        return watch();
     std::transform(taps.begin(), taps.end(), values.begin(), [](const Tap &tap) { return tap.read(); });
 
     const size_t width = 1 + values.size();
@@ -67,4 +75,17 @@ void Probe::record()
         std::copy(values.begin(), values.end(), next + 1);
         log->length++;
     }
+}
+
+void Probe::watch()
+{
+    bool changed = false;
+    for (size_t i = 0; i < taps.size(); i++) {
+        const uint32_t value = taps[i].read();
+        changed |= value != values[i];
+        values[i] = value;
+    }
+    if (changed)
+        log->watcher(values.data());
+    log->cycles++;
 }

@@ -11,6 +11,10 @@
 // From now on, logs whatever the calling thread simulates. A null pointer ends that.
 extern "C" __attribute__((visibility("default"))) void sabrium_probe_attach(sabrium_probe_log *log);
 
+// Where the simulation that this thread is running keeps a register or a RAM, if it does so in `size` bytes.
+extern "C" __attribute__((visibility("default"))) const void *sabrium_probe_find(const sabrium_probe_signal *signal,
+                                                                                 size_t size);
+
 // Does nothing unless the thread that makes it has a log attached.
 class Probe {
   public:
@@ -37,6 +41,7 @@ class Probe {
     std::vector<uint32_t> values;
 
     void record();
+    void watch();
 };
 
 #endif

@@ -1,4 +1,4 @@
-/* A read-only log of a few signals of the simulated Verilog. It serves profiles, never results.
+/* A read-only log of a few signals of the simulated Verilog. It serves profiles and lockstep, never results.
  * The Python package reads these declarations too, so they stay plain C. */
 #ifndef SABRIUM_BACKENDS_PROBE_LOG_H
 #define SABRIUM_BACKENDS_PROBE_LOG_H
@@ -25,6 +25,11 @@ typedef struct sabrium_probe_log {
     size_t length;
     bool full; /* later cycles were left out */
     const sabrium_probe_signal *missing;
+    uint64_t cycles;
+
+    /* If given, this is called in place of logging, before the rising edge that ends a cycle. It is called at least
+     * whenever a signal has changed, and `cycles` then counts the earlier cycles. */
+    void (*watcher)(const uint32_t *values);
 } sabrium_probe_log;
 
 #endif

@@ -10,6 +10,9 @@
 #include "axi_master.h"
 #include "probe.h"
 #include "simulator.h"
+#if VM_TRACE
+#include "waveform.h"
+#endif
 
 extern "C" {
 #pragma GCC visibility push(default)
@@ -31,6 +34,7 @@ class Simulation {
         context.threads(1);
         context.randReset(2);
         context.randSeed(static_cast<int>(seed % INT32_MAX) + 1); // Verilator takes 0 to mean any seed
+        context.traceEverOn(VM_TRACE);
         top = std::make_unique<Vsabrium>(&context);
 
         top->s_axi_awprot = top->s_axi_arprot = 0;
@@ -42,6 +46,9 @@ class Simulation {
     ~Simulation()
     {
         Verilated::threadContextp(&context);
+#if VM_TRACE
+        waveform.reset();
+#endif
         top->final();
     }
 
@@ -66,6 +73,18 @@ class Simulation {
 
     const Vsabrium__Syms &state() const { return *top->rootp->vlSymsp; }
 
+#if VM_TRACE
+    std::unique_ptr<Waveform> waveform;
+
+    bool begin_waveform(int descriptor, const sabrium_probe_signal &trigger)
+    {
+        Verilated::threadContextp(&context);
+        if (const void *found = sabrium_probe_find(&trigger, sizeof(CData)))
+            waveform = std::make_unique<Waveform>(*top, descriptor, static_cast<const CData *>(found));
+        return waveform != nullptr;
+    }
+#endif
+
   private:
     VerilatedContext context;
     std::unique_ptr<Vsabrium> top;
@@ -74,6 +93,15 @@ class Simulation {
     {
         return {top->s_axi_awready != 0, top->s_axi_wready != 0, top->s_axi_bvalid != 0, top->s_axi_arready != 0,
                 top->s_axi_rvalid != 0,  top->irq != 0,          top->s_axi_rdata};
+    }
+
+    bool traced_edge()
+    {
+#if VM_TRACE
+        return waveform && waveform->record_edge();
+#else
+        return false;
+#endif
     }
 
     void cycle(const axi_to_core &drive)
@@ -85,8 +113,10 @@ class Simulation {
         top->s_axi_wdata = drive.wdata;
         top->CLK = 0;
         top->eval();
-        top->CLK = 1;
-        top->eval();
+        if (!traced_edge()) {
+            top->CLK = 1;
+            top->eval();
+        }
     }
 };
 
@@ -126,6 +156,19 @@ void sabrium_pulse_reset(void *context)
 {
     behind(context).reset(1);
 }
+
+#if VM_TRACE
+bool sabrium_waveform_begin(void *context, int descriptor, const sabrium_probe_signal *trigger)
+{
+    const std::lock_guard<std::mutex> guard(lifetime_lock);
+    return behind(context).begin_waveform(descriptor, *trigger);
+}
+
+int sabrium_waveform_flush(void *context)
+{
+    return behind(context).waveform->flush();
+}
+#endif
 
 bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
 {

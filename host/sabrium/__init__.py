@@ -15,6 +15,7 @@ from ._driver import Counters
 from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
 from ._kem import Kem
 from ._loaded_key import LoadedKey
+from ._lockstep import Divergence
 from ._prehash import PREHASHES
 from ._schemes import SCHEMES, Scheme
 from ._signer import Signer
@@ -29,6 +30,7 @@ __all__ = [
     "BackendError",
     "Core",
     "Counters",
+    "Divergence",
     "Error",
     "Fault",
     "InvalidInput",

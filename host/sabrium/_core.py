@@ -4,7 +4,7 @@ import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Self
+from typing import BinaryIO, Self
 
 from sabrium_compiler import Error, Image
 from sabrium_compiler.debugger import Debugger
@@ -16,9 +16,12 @@ from ._driver import Buffer, Driver, Job, Program
 from ._errors import BackendError, InvalidInput
 from ._kem import Kem
 from ._loaded_key import LoadedKey
+from ._lockstep import Lockstep
 from ._model import Model
+from ._profile.probe import require_probe
 from ._schemes import find_scheme
 from ._signer import Signer
+from ._waveform import TracingDriver, check_traceable
 
 
 class Core:
@@ -52,11 +55,32 @@ class Core:
         Raises Refused if the program refuses its input, and Fault if the core stops it, as at `cycle_limit`.
         On the model, that limit counts instructions.
         """
-        if not isinstance(image, Image | Bytes):
-            raise InvalidInput(f"the image must be an Image or bytes, not {type(image).__name__}")
+        program = _checked_program(image)
         _check_cycle_limit(cycle_limit)
-        program = Program(image.to_bytes() if isinstance(image, Image) else bytes(image))
         return self._run(program, _checked_inputs(program, inputs), message, cycle_limit=cycle_limit)
+
+    def lockstep(
+        self, image: Image | Bytes, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
+    ) -> dict[str, bytes]:
+        """Like `run`, but compares every instruction's results with the model's. Only Verilator can do this.
+
+        Raises Divergence at the first instruction that differs.
+        """
+        require_probe(self.backend, "lockstep")
+        assert isinstance(self._driver, Driver), "Verilator is driven over its bus"
+        program = _checked_program(image)
+        _check_cycle_limit(cycle_limit)
+        checked, file = _checked_inputs(program, inputs), _checked_message(program, message)
+        with self._turn():
+            self._require_open()
+            run = Lockstep(
+                program, image if isinstance(image, Image) else Image.from_bytes(program.image), checked, file
+            )
+            self._configure(run.job, cycle_limit)
+            try:
+                return run.run(self._driver, self.build)
+            finally:
+                self.last_run = self._driver.counters()
 
     def debug(
         self, debugger: Debugger, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
@@ -81,10 +105,7 @@ class Core:
         cycle_limit: int = 0,
         watcher: Watcher | None = None,
     ) -> dict[str, bytes]:
-        if program.reads_message != (message is not None):
-            problem = "a message, but none" if program.reads_message else "no message, but one"
-            raise InvalidInput(f"the program reads {problem} was given")
-        file = None if message is None else checked_message(message)
+        file = _checked_message(program, message)
         with self._turn():
             self._require_open()
             # Only under the lock is it sure that no other thread unloads a key meanwhile.
@@ -93,11 +114,14 @@ class Core:
                 if isinstance(self._driver, Model):
                     return self._driver.run(program, buffers, file, prefix, cycle_limit, watcher)
                 job = Job(program, buffers, file, prefix)
-                job.native.cycle_limit = cycle_limit
-                job.native.single_issue = not self.dual_issue
+                self._configure(job, cycle_limit)
                 return self._driver.run(job)
             finally:
                 self.last_run = self._driver.counters()
+
+    def _configure(self, job: Job, cycle_limit: int) -> None:
+        job.native.cycle_limit = cycle_limit
+        job.native.single_issue = not self.dual_issue
 
     def _load_key(self, key: Buffer) -> None:
         with self._turn():
@@ -137,6 +161,19 @@ class Core:
         self.close()
 
 
+def _checked_program(image: Image | Bytes) -> Program:
+    if not isinstance(image, Image | Bytes):
+        raise InvalidInput(f"the image must be an Image or bytes, not {type(image).__name__}")
+    return Program(image.to_bytes() if isinstance(image, Image) else bytes(image))
+
+
+def _checked_message(program: Program, message: Message | None) -> BinaryIO | None:
+    if program.reads_message != (message is not None):
+        problem = "a message, but none" if program.reads_message else "no message, but one"
+        raise InvalidInput(f"the program reads {problem} was given")
+    return None if message is None else checked_message(message)
+
+
 def _check_cycle_limit(cycle_limit: int) -> None:
     if not isinstance(cycle_limit, int) or not 0 <= cycle_limit < 2**32:
         raise InvalidInput(f"the cycle limit must be from 0 (none) to {2**32 - 1}, not {cycle_limit!r}")
@@ -155,6 +192,14 @@ def _checked_inputs(program: Program, inputs: Mapping[str, Bytes]) -> dict[str, 
     return {name: checked_bytes(f"the input {name!r}", inputs[name], size) for name, size in sizes.items()}
 
 
-def open(backend: str = "verilator", build: str = "compact", *, dual_issue: bool = True) -> Core:
-    """Opens a core, first building its simulator if the cache does not hold it. The model needs none."""
-    return Core(start(backend, build), backend, build, dual_issue)
+def open(
+    backend: str = "verilator", build: str = "compact", *, dual_issue: bool = True, waveform: BinaryIO | None = None
+) -> Core:
+    """Opens a core, first building its simulator if the cache does not hold it. The model needs none.
+
+    With `waveform`, a file open for writing, Verilator writes a VCD of every run there, secrets and all.
+    """
+    if waveform is None:
+        return Core(start(backend, build), backend, build, dual_issue)
+    check_traceable(backend)
+    return Core(TracingDriver(build, waveform), backend, build, dual_issue)

@@ -12,7 +12,7 @@ from ._driver import Buffer, Counters, Program, fault_error, result_text
 from ._errors import Refused, Timeout
 from ._native import ffi, lib
 
-_CHUNK_SIZE = 1024  # as the driver reads
+CHUNK_SIZE = 1024  # as the driver reads
 TIMEOUT_INSTRUCTIONS = 500_000  # over a thousand signing attempts
 
 
@@ -63,5 +63,5 @@ class Model:
 
 def _pieces(prefix: bytes, file: BinaryIO) -> Iterator[bytes]:
     """Like the driver, this reads once before the run, so that an unreadable file is an error however the run ends."""
-    chunks = iter(lambda: bytes(read_chunk(file, _CHUNK_SIZE)), b"")
+    chunks = iter(lambda: bytes(read_chunk(file, CHUNK_SIZE)), b"")
     return itertools.chain([prefix, next(chunks, b"")], chunks)

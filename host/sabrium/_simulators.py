@@ -15,6 +15,16 @@ LIBRARY = "simulator.so"
 JOBS = "{jobs}"  # stands for the number of processors, which must not change a recipe's digest
 
 _BUS_SOURCES = ("host/backends/axi_master.[ch]", "host/backends/simulator.h", "host/driver/include/sabrium.h")
+# Without expansion, an operation on a wide value stays one call, which leaves far less C++ to compile.
+_TRACING = ["--trace", "-fno-expand", "--no-trace-params", "--timescale", "1ns/1ns", "waveform.vlt"]
+# bsc's temporaries, and the inputs of registers, would only multiply the size of a waveform.
+_UNTRACED = b"""`verilator_config
+tracing_off -scope "*__h*"
+tracing_off -scope "*___d*"
+tracing_off -scope "*__q*"
+tracing_off -scope "*MUX_*"
+tracing_off -scope "*$D_IN"
+"""
 _C_TOOLS = "a C and C++ compiler and make (on Debian: apt install build-essential)"
 _ADVICE = {
     "verilator": "Verilator 5 (on Debian: apt install verilator)",
@@ -62,6 +72,15 @@ def _tool_version(backend: str, tool: str, option: str) -> str:
 
 
 def verilator(build: str) -> Recipe:
+    return _verilator(build, traced=False)
+
+
+def traced_verilator(build: str) -> Recipe:
+    """This one can write a waveform. It is for short runs, so it is compiled quickly, without optimisation."""
+    return _verilator(build, traced=True)
+
+
+def _verilator(build: str, traced: bool) -> Recipe:
     version = _tool_version("verilator", "verilator", "--version")
     if version.startswith(("Verilator 3.", "Verilator 4.")):
         raise BackendError(f"{' '.join(version.split()[:2])} is too old; install {_ADVICE['verilator']}")
@@ -69,11 +88,14 @@ def verilator(build: str) -> Recipe:
     includes = ["-Ihost/backends", "-Ihost/driver/include"]
     translate = ["verilator", "--cc", "--exe", "--Mdir", ".", "-o", LIBRARY, "--prefix", "Vsabrium"]
     translate += ["--no-timing", "-O3", "-Wno-fatal", "-Wno-lint", "-DBSV_NO_INITIAL_BLOCKS", "--x-initial", "unique"]
+    translate += _TRACING if traced else []
     translate += ["-CFLAGS", " ".join(["-fPIC", "-fvisibility=hidden", *includes]), "-LDFLAGS", "-shared"]
     translate += ["--top-module", f"sabrium_{build}", "probe.vlt", "-F", f"bsv/generated/{build}.f"]
     translate += ["host/backends/verilator.cpp", "host/backends/probe.cpp", "axi_master.o"]
     master = ["cc", "-c", "-O2", "-fPIC", "-fvisibility=hidden", *includes, "host/backends/axi_master.c"]
-    make = ["make", "-j", JOBS, "-f", "Vsabrium.mk", "OBJCACHE=", "OPT_FAST=-O2", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
+    make = ["make", "-j", JOBS, "-f", "Vsabrium.mk", "OBJCACHE=", "OPT_SLOW=-O0"]
+    # One file of C++ spares reading Verilator's headers many times over.
+    make += ["OPT_FAST=-O0", "OPT_GLOBAL=-O0", "VM_PARALLEL_BUILDS=0"] if traced else ["OPT_FAST=-O2", "OPT_GLOBAL=-O1"]
     steps = [
         Step("compiling the bus master", master),
         Step("translating the Verilog", translate),
@@ -81,7 +103,9 @@ def verilator(build: str) -> Recipe:
     ]
     sources = _sources.read("bsv/*/*.v", f"bsv/generated/{build}.f", "host/backends/verilator.cpp", *_BUS_SOURCES)
     sources |= _sources.read("host/backends/probe*") | {"probe.vlt": verilator_config()}
-    return Recipe("verilator", build, version, ("cc", "g++", "make"), sources, steps)
+    if traced:
+        sources |= _sources.read("host/backends/waveform.h") | {"waveform.vlt": _UNTRACED}
+    return Recipe("traced-verilator" if traced else "verilator", build, version, ("cc", "g++", "make"), sources, steps)
 
 
 def bluesim(build: str) -> Recipe:

@@ -184,7 +184,7 @@ def test_the_manual_shows_what_is_printed(cli):
     (cli / "square.sasm").write_text(re.search(r"```asm\n(.*?)```", manual, re.DOTALL)[1])
     (cli / "a.bin").write_bytes(b"\x11" + bytes(255))
     sessions = re.findall(r"```console\n(?:.*\n)?\$ sabrium (.*)\n((?:.*\n)*?)```", manual)
-    assert len(sessions) == 2
+    assert len(sessions) == 3
     for command, shown in sessions:
         pattern = "".join("(?:.*\n)+" if line == "..." else re.escape(line) + "\n" for line in shown.splitlines())
         assert re.fullmatch(pattern, cli.succeeds(command).out)

@@ -50,7 +50,7 @@ class Debugger:
             for request in self.dumps:
                 for site, subjects in resolve(request, self._symbols.sites).items():
                     self._subjects.setdefault(site, []).extend(subjects)
-        self._steps = _steps(self.image) if trace else []
+        self._steps = steps_of(self.image) if trace else []
 
     def _watcher(self) -> model.Watcher:
         """For one run."""
@@ -65,7 +65,7 @@ class Debugger:
         return watch
 
 
-def _steps(image: Image) -> list[Step]:
+def steps_of(image: Image) -> list[Step]:
     if image.source_map:
         return [Step(address, _statement(source.text), source) for address, source in enumerate(image.source_map)]
     lines = re.findall(r"^ +(.*?) +; (\d+)$", disassemble(image), re.MULTILINE)

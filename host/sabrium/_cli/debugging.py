@@ -1,7 +1,8 @@
-"""The options of `run` that trace and dump, and the printing of what they find."""
+"""The options of `run` that serve debugging, and the printing of what they find."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,9 @@ from sabrium_compiler import Image
 from sabrium_compiler.debugger import Debugger, Dump, Step
 
 from .._backends import MODEL
+from .._profile.probe import require_probe
+from .._waveform import check_traceable
+from .inputs import file_path
 from .outputs import Outputs
 
 Trace = Annotated[
@@ -25,11 +29,26 @@ Dumps = Annotated[
         "Needs --backend model.",
     ),
 ]
+Lockstep = Annotated[
+    bool, typer.Option("--lockstep", help="Name the first instruction at which the RTL and the model differ.")
+]
+WaveformFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--waveform", metavar="FILE", parser=file_path, help="Write the RTL's signals, secrets and all, as a VCD."
+    ),
+]
 
 
-def check_debuggable(backend: str) -> None:
-    if backend != MODEL:
+def check_backend(backend: str, *, traces: bool, lockstep: bool, waveform: bool) -> None:
+    if traces and (lockstep or waveform):
+        raise sabrium.InvalidInput("--trace and --dump run on the model, and --lockstep and --waveform on Verilator")
+    if traces and backend != MODEL:
         raise sabrium.InvalidInput("--trace and --dump need --backend model")
+    if lockstep:
+        require_probe(backend, "--lockstep")
+    if waveform:
+        check_traceable(backend)
 
 
 def place_of(image: Image, address: int) -> str:

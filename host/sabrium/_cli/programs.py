@@ -14,14 +14,16 @@ from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble, dis
 from sabrium_compiler.debugger import Debugger
 
 from .._backends import MODEL
-from .debugging import Dumps, Trace, Transcript, check_debuggable, place_of
+from .debugging import Dumps, Lockstep, Trace, Transcript, WaveformFile, check_backend, place_of
 from .inputs import STANDARD_STREAM, file_path, is_source, open_message, read_file
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
 from .terminal import UNTIMED, counted
+from .waveform import WaveformDraft
 
 _DEFAULT_CYCLE_LIMIT = 2_000_000  # some seconds of simulation, and many times the usual signature
 _DEFAULT_INSTRUCTION_LIMIT = 200_000  # on the model, where a message of any length is one instruction
+_DEFAULT_WAVEFORM_LIMIT = 100_000  # cycles, of a few kilobytes each
 
 Defines = Annotated[
     list[str] | None,
@@ -42,7 +44,8 @@ CycleLimit = Annotated[
     typer.Option(
         metavar="N",
         help="Stop after so many cycles, or instructions on the model; 0 is no limit.  "
-        f"[default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message; {_DEFAULT_INSTRUCTION_LIMIT} on the model]",
+        f"[default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message; {_DEFAULT_WAVEFORM_LIMIT} with a waveform; "
+        f"{_DEFAULT_INSTRUCTION_LIMIT} on the model]",
     ),
 ]
 
@@ -205,17 +208,19 @@ def run(
     cycle_limit: CycleLimit = None,
     trace: Trace = False,
     dumps: Dumps = None,
+    lockstep: Lockstep = False,
+    waveform: WaveformFile = None,
     force: Force = False,
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,
 ) -> None:
     """Run a program on the core, and print its outputs and cycles.
 
-    Exits with 1 if the program refuses its inputs.
+    Exits with 1 if the program refuses its inputs, or if --lockstep finds a difference.
     """
     defines, transcript, debugger = parse_defines(define), Transcript(), None
+    check_backend(backend, traces=bool(trace or dumps), lockstep=lockstep, waveform=bool(waveform))
     if trace or dumps:
-        check_debuggable(backend)
         subject = program if is_source(program) else load_program(program, defines)
         debugger = Debugger(subject, defines, trace=trace, dumps=dumps or (), report=transcript.show)
     image = debugger.image if debugger else load_program(program, defines)
@@ -225,32 +230,42 @@ def run(
     )
     inputs = read_inputs(image, sources)
     check_message(image, message)
+    draft = WaveformDraft(waveform, force)
     outputs = Outputs(
         *(Output(path, f"output {buffer.name}", buffer.secret) for buffer, path in targets.items()),
+        *draft.outputs,
         inputs=[program, *sources.values(), *([message] if message else [])],
         force=force,
     )
     if backend == MODEL and cycle_limit is None:
         cycle_limit = _DEFAULT_INSTRUCTION_LIMIT
+    if waveform and cycle_limit is None:
+        cycle_limit = _DEFAULT_WAVEFORM_LIMIT
     cycle_limit = chosen_cycle_limit(cycle_limit, message)
     try:
         with (
             transcript.spoken_by(outputs, debugger),
             open_message(message) if message else nullcontext() as stream,
-            sabrium.open(backend, build, dual_issue=dual_issue) as core,
+            draft.recording() as file,
+            sabrium.open(backend, build, dual_issue=dual_issue, waveform=file) as core,
         ):
             if debugger:
                 results = core.debug(debugger, inputs, stream, cycle_limit=cycle_limit)
             else:
-                results = core.run(image, inputs, stream, cycle_limit=cycle_limit)
+                results = (core.lockstep if lockstep else core.run)(image, inputs, stream, cycle_limit=cycle_limit)
+    except sabrium.Divergence as divergence:
+        outputs.say(str(divergence))
+        raise typer.Exit(1) from None
     except sabrium.Refused as refusal:
         outputs.say(f"Refused: {refusal.reason}")
         raise typer.Exit(1) from None
     except sabrium.Fault as fault:
         raise _explained(fault, image, backend, cycle_limit) from None
-    outputs.write(*(results[buffer.name] for buffer in targets))
+    outputs.write(*(results[buffer.name] for buffer in targets), *draft.contents)
     for name, buffer in _declared(image, Direction.OUTPUT).items():
         if buffer not in targets:
             hidden = f"secret, so not shown; --output {name}=FILE saves it"
             outputs.say(f"{name}: {hidden if buffer.secret else results[name].hex()}")
+    if lockstep:
+        outputs.say("The RTL and the model agree after every instruction")
     outputs.say(_cost(core.last_run))

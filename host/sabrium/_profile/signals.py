@@ -1,4 +1,4 @@
-"""The signals of the generated Verilog that a profile reads. None of them carries a byte or a coefficient.
+"""The signals of the generated Verilog that the probe reads. None in a profile carries a byte or a coefficient.
 
 All are registers or the ports of synthesised modules, whose names bsc takes from the BSV.
 """
@@ -15,6 +15,10 @@ class Signal(NamedTuple):
     unit: Unit
     name: str
     top_bit_only: bool = False
+
+    def path(self, build: str, *indices: int) -> tuple[str, str]:
+        """Its scope and its name in the simulator."""
+        return f"TOP.sabrium_{build}.{self.unit.instance}".format(*indices), self.name.format(*indices)
 
 
 _CONTROLLER = Unit("mk*Controller", "controller")
@@ -58,12 +62,23 @@ SIGNALS: tuple[Signal, ...] = tuple(
 )
 
 
+SAMPLED = dict(zip(Sample._fields[1:], SIGNALS, strict=True))
+
+# Lockstep reads these too. A name's {} stands for an index.
+SCALAR = Signal(_CONTROLLER, "sequencer_scalars_{}")
+ATTEMPTS = Signal(_CONTROLLER, "counted_totals_0")
+FLAG = Signal(_ENGINES, "streamEngine_flagSet_{}")
+BYTE_COLUMN = Signal(Unit("sabrium_ram", "controller.engines.bytes.columns_{}"), "words")
+BANK_LANE = Signal(Unit("sabrium_ram", "controller.engines.arithmeticUnit.memory.banks_{}_{}"), "words")
+_STATE = (SCALAR, ATTEMPTS, FLAG, BYTE_COLUMN, BANK_LANE)
+
 # The constant-time tests log these of every RAM.
 RAM_PORTS = ("read_enable", "read_address", "write_enable", "write_address")
 
 
 def verilator_config() -> bytes:
     """A .vlt file that lets the probe read the signals, and nothing write them."""
-    lines = [f'public_flat_rd -module "{signal.unit.module}" -var "{signal.name}"\n' for signal in SIGNALS]
+    names = dict.fromkeys((signal.unit.module, signal.name.format("?")) for signal in (*SIGNALS, *_STATE))
+    lines = [f'public_flat_rd -module "{module}" -var "{name}"\n' for module, name in names]
     lines += [f'public_flat_rd -module "sabrium_ram" -var "{port}"\n' for port in RAM_PORTS]
     return "".join(["`verilator_config\n", *lines]).encode()
