@@ -1,0 +1,140 @@
+"""The Vivado flows under tclsh, against recording stand-ins. This shows what they ask for, not what Vivado does."""
+
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+from vivado_support import ROOT, Workstation, listed_sources, option
+
+DELIVERABLES = {"sabrium.bit", "sabrium.bit.bin", "sabrium.xsa", "sabrium.hwh", "sabrium.dtbo", "load.sh"}
+REPORTS = {"timing.txt", "utilization.txt", "utilization_by_unit.txt"}
+
+
+@pytest.fixture
+def station(tmp_path):
+    return Workstation(tmp_path)
+
+
+def names(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+def test_the_tcl_passes_tclint():
+    tclint = Path(sysconfig.get_path("scripts"), "tclint")
+    subprocess.run([tclint, "--style-line-length", "120", *ROOT.glob("vivado/**/*.tcl")], check=True)
+
+
+@pytest.mark.parametrize("checkout", ["checkout", "my checkout"])
+def test_the_bitstream_flow_leaves_every_result(tmp_path, checkout):
+    station = Workstation(tmp_path, checkout)
+    done = station.flow("bitstream")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "The core runs at 199.98 MHz" in done.stdout
+    results = station.results("bitstream")
+    assert names(results) >= DELIVERABLES
+    assert names(results / "reports") == REPORTS | {"drc.txt", "power.txt"}
+
+    added = station.calls("add_files")[0][-1].split()
+    assert [(results / name).read_bytes() for name in added[:-1]] == [*map(Path.read_bytes, listed_sources("compact"))]
+    assert option(station.calls("create_project")[0], "-part") == "xczu9eg-ffvb1156-2-e"
+    assert option(station.calls("create_bd_cell")[0], "-vlnv") == "xilinx.com:ip:zynq_ultra_ps_e:3.10"
+    steps = station.calls("launch_runs", "get_timing_paths", "write_hw_platform", "bootgen")
+    assert [" ".join(call[:2]) for call in steps] == [
+        "launch_runs synth_1",
+        "launch_runs impl_1",
+        "get_timing_paths -setup",
+        "get_timing_paths -hold",
+        "launch_runs impl_1",
+        "write_hw_platform -fixed",
+        "bootgen -arch",
+    ]
+
+
+def test_the_block_design_has_one_clock_a_reset_the_bus_and_the_interrupt(station):
+    assert station.flow("bitstream").returncode == 0
+    driver = {sink: source for _, source, sink in station.calls("connect_bd_net", "connect_bd_intf_net")}
+    clocked = ("core/aclk", "bus/aclk", "ps/maxihpm0_fpd_aclk", "reset/slowest_sync_clk")
+    assert {driver[pin] for pin in clocked} == {"mmcm/clk_out1"}
+    assert driver["mmcm/clk_in1"] == "ps/pl_clk0"
+    assert station.settings("mmcm")["CLKOUT1_REQUESTED_OUT_FREQ"] == "200"
+    assert (driver["core/aresetn"], driver["reset/dcm_locked"]) == ("reset/peripheral_aresetn", "mmcm/locked")
+    assert (driver["core/s_axi"], driver["bus/S00_AXI"]) == ("bus/M00_AXI", "ps/M_AXI_HPM0_FPD")
+    assert (driver["ps/pl_ps_irq0"], station.settings("ps")["PSU__USE__IRQ0"]) == ("core/irq", "1")
+
+
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ({"setup": "-0.001"}, "timing is not met: the worst setup slack is -0.001 ns"),
+        ({"hold": "-0.02"}, "timing is not met: the worst hold slack is -0.02 ns"),
+        ({"setup": ""}, "timing was not checked"),
+    ],
+)
+def test_a_design_that_misses_timing_gets_reports_and_no_bitstream(station, answers, cause):
+    assert station.flow("bitstream").returncode == 0  # whose results must not stay
+    done = station.flow("bitstream", **answers)
+    assert done.returncode == 1
+    assert cause in done.stderr
+    assert names(station.results("bitstream") / "reports") >= REPORTS
+    assert not names(station.results("bitstream")) & DELIVERABLES
+    assert not list(station.results("bitstream").rglob("*.bit"))
+
+
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ({"synth_1": "0%"}, "synth_1 failed"),
+        ({"impl_1": "60%"}, "impl_1 failed"),
+        ({"boards": ""}, "does not know the ZCU102"),
+        ({"ip_versions": ""}, "has no zynq_ultra_ps_e"),
+        ({"CONFIG.FREQ_HZ": "187481262"}, "the core would run at 187.481262 MHz, not 200 MHz"),
+        ({"CONFIG.PSU__CRL_APB__PL0_REF_CTRL__ACT_FREQMHZ": "96.9"}, "the reference clock would run at 96.9 MHz"),
+    ],
+)
+def test_a_failed_step_ends_the_flow_and_keeps_its_files(tmp_path, answers, cause):
+    station = Workstation(tmp_path, "my checkout")
+    done = station.flow("bitstream", **answers)
+    assert done.returncode == 1
+    assert cause in done.stderr
+    assert "sources" in names(station.results("bitstream"))
+    assert not station.calls("open_run")
+
+
+def test_synthesis_is_out_of_context_at_200_mhz(station):
+    assert station.flow("synthesis", "compact", "xczu7ev-ffvc1156-2-e").returncode == 0
+    (synthesis,) = station.calls("synth_design")
+    assert " ".join(synthesis[1:]) == "-mode out_of_context -top sabrium_compact -part xczu7ev-ffvc1156-2-e"
+    results = station.results("synthesis")
+    assert (results / station.calls("read_xdc")[0][-1]).read_text().endswith("-period 5.000 [get_ports CLK]\n")
+    assert names(results / "reports") == REPORTS
+
+    done = station.flow("synthesis", setup="-0.5")
+    assert (done.returncode, names(results / "reports")) == (1, REPORTS)
+    assert "the worst setup slack is -0.5 ns" in done.stderr
+
+
+def test_a_build_is_whatever_has_a_list_of_files(station):
+    (station.checkout / "bsv/generated/tiny.f").write_text("sabrium_tiny.v\n")
+    (station.checkout / "bsv/generated/sabrium_tiny.v").touch()
+    assert station.flow("bitstream", "tiny").returncode == 0
+    assert station.calls("add_files")[0][-1] == "sources/sabrium_tiny.v sources/sabrium_ports.v"
+    assert "sabrium_tiny core" in (station.results("bitstream", "tiny") / "sources/sabrium_ports.v").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "missing", "cause"),
+    [
+        (["bitstream"], "vivado", "vivado is not on the PATH"),
+        (["synthesis"], "vivado", "vivado is not on the PATH"),
+        (["bitstream"], "bootgen", "bootgen is not on the PATH"),
+        (["bitstream", "../.."], "dtc", "no build named '../..'; choose from compact"),
+        (["implement"], "dtc", "usage:"),
+    ],
+)
+def test_a_flow_that_cannot_start_says_so_at_once(station, arguments, missing, cause):
+    (station.bin / missing).unlink()
+    done = station.flow(*arguments)
+    assert done.returncode == 1
+    assert cause in done.stderr
+    assert not (station.checkout / "build").exists()
