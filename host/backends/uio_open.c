@@ -70,7 +70,7 @@ static const char *open_core(sabrium_backend *backend, const char *entry, const 
     char size[32];
     read_attribute(entry, "maps/map0/size", size, sizeof size);
     if (strtoull(size, NULL, 16) < UIO_SPAN)
-        return sabrium_uio_cause_("%s maps fewer than the core's %#x bytes; check its device-tree node", path, UIO_SPAN);
+        return sabrium_uio_cause_("%s maps fewer than the core's %#x bytes; check its overlay", path, UIO_SPAN);
 
     const int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {

@@ -1,0 +1,124 @@
+"""How the uio back end finds, checks and locks its device, in a made-up device folder."""
+
+import fcntl
+import subprocess
+from pathlib import Path
+
+import pytest
+from uio_support import add_device
+
+import sabrium
+from sabrium._driver import text
+from sabrium._native import ffi, lib
+
+
+@pytest.fixture(autouse=True)
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("SABRIUM_UIO_ROOT", str(tmp_path / "the board"))
+    monkeypatch.delenv("SABRIUM_UIO_DEVICE", raising=False)
+    return tmp_path / "the board"
+
+
+@pytest.fixture
+def open_uio():
+    """Gives the back end, or else the cause."""
+    opened = []
+
+    def attempt(device=None):
+        backend = ffi.new("sabrium_backend *")
+        if cause := lib.sabrium_open_uio(backend, bytes(device) if device else ffi.NULL):
+            return text(cause)
+        opened.append(backend)
+        return backend
+
+    yield attempt
+    for backend in opened:
+        backend.close(backend.context)
+
+
+def is_locked(device):
+    with device.open() as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+@pytest.mark.parametrize("name", ["sabrium", "sabrium@a0000000"])
+def test_the_core_is_found_among_other_devices(root, open_uio, name):
+    others = [add_device(root, "uio0", "axi-pmon"), add_device(root, "uio1", "sabrium-dma")]
+    device = add_device(root, "uio4", name)
+    backend = open_uio()
+    backend.write32(backend.context, 0xBFFC, 0x04030201)
+    assert device.read_bytes()[0xBFFC:0xC000] == bytes([1, 2, 3, 4])
+    assert backend.read32(backend.context, 0xBFFC) == 0x04030201
+    assert [is_locked(each) for each in (*others, device)] == [False, False, True]
+
+
+def test_each_core_has_one_user(root, open_uio):
+    devices = [add_device(root, "uio2"), add_device(root, "uio10")]
+    open_uio()
+    assert list(map(is_locked, devices)) == [True, False]
+    open_uio()
+    assert list(map(is_locked, devices)) == [True, True]
+    assert "uio10 is in use" in open_uio()
+    assert "uio2 is in use" in open_uio(devices[0])
+
+
+def test_closing_frees_the_core_although_a_child_shares_its_descriptor(root):
+    device, backend = add_device(root), ffi.new("sabrium_backend *")
+    assert not lib.sabrium_open_uio(backend, ffi.NULL)
+    descriptor = next(int(link.name) for link in Path("/proc/self/fd").iterdir() if link.resolve() == device.resolve())
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, pass_fds=[descriptor]):
+        assert is_locked(device)
+        backend.close(backend.context)
+        assert not is_locked(device)
+
+
+def test_a_device_is_chosen_by_argument_or_else_by_variable(root, open_uio, monkeypatch):
+    devices = [add_device(root, f"uio{number}") for number in range(3)]
+    (root / "dev/by udev").symlink_to("uio1")
+    monkeypatch.setenv("SABRIUM_UIO_DEVICE", str(root / "dev/by udev"))
+    open_uio(devices[2])
+    assert list(map(is_locked, devices)) == [False, False, True]
+    open_uio()
+    assert list(map(is_locked, devices)) == [False, True, True]
+
+
+def test_a_named_device_must_be_a_core(root, open_uio):
+    assert "uio0 is not a UIO device named sabrium" in open_uio(add_device(root, name="axi-pmon"))
+    assert "uio7: No such file" in open_uio(root / "dev/uio7")
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"name": "axi-pmon"}, "no device in .*the board/sys/class/uio is named sabrium; .*load.sh"),
+        ({"size": 0x1000}, "uio0 maps fewer than the core's 0x10000 bytes"),
+        ({"registers": [0x12345678]}, "uio0: the device is not a Sabrium core"),
+        ({"registers": [0xFFFFFFFF]}, "uio0: the core does not respond"),
+        ({"registers": [0x53414252, 0x10002]}, "uio0: .* not this driver's version"),
+        ({"registers": [0x53414252, 0x20001]}, "uio0: .* not this driver's version"),
+    ],
+)
+def test_a_wrong_device_is_refused_untouched(root, changes, cause):
+    device = add_device(root, **changes)
+    before = device.read_bytes()
+    with pytest.raises(sabrium.BackendError, match=cause):
+        sabrium.open("uio")
+    assert device.read_bytes() == before
+    assert not is_locked(device)
+
+
+def test_a_core_of_another_build_is_refused(root):
+    device = add_device(root, registers=[0x53414252, 0x10001, 0x030303])
+    with pytest.raises(sabrium.BackendError, match="holds another build of the core, not compact"):
+        sabrium.open("uio")
+    assert not is_locked(device)
+
+
+def test_a_missing_device_file_is_named(root):
+    add_device(root).unlink()
+    with pytest.raises(sabrium.BackendError, match=r"cannot open .*dev/uio0: No such file"):
+        sabrium.open("uio")
