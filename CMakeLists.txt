@@ -10,16 +10,36 @@ add_library(sabrium STATIC
     host/driver/message.c
     host/driver/residents.c
     host/driver/run.c
-    host/driver/text.c
-    host/backends/load_simulator.c
-    host/backends/uio_device.c
-    host/backends/uio_open.c)
+    host/driver/text.c)
 set_target_properties(sabrium PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
 target_include_directories(sabrium PUBLIC host/driver/include)
 target_compile_options(sabrium PRIVATE -Wall -Wextra)
-target_link_libraries(sabrium PUBLIC ${CMAKE_DL_LIBS})
+
+# The back ends need an operating system. For bare metal, CMAKE_SYSTEM_NAME is Generic.
+set(headers host/driver/include/sabrium.h host/driver/include/sabrium_registers.h)
+if(UNIX)
+    target_sources(sabrium PRIVATE host/backends/load_simulator.c host/backends/uio_device.c host/backends/uio_open.c)
+    target_link_libraries(sabrium PUBLIC ${CMAKE_DL_LIBS})
+    list(APPEND headers host/driver/include/sabrium_simulator.h host/driver/include/sabrium_uio.h)
+    list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE SYSTEM_LIBRARIES)
+else()
+    target_compile_options(sabrium PRIVATE -ffreestanding -fno-stack-protector)
+    set_target_properties(sabrium PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+endif()
 
 if(NOT SKBUILD)
+    include(GNUInstallDirs)
+    file(STRINGS host/sabrium/__init__.py version_line REGEX "^__version__")
+    string(REGEX MATCH "[0-9][^\"]*" SABRIUM_VERSION "${version_line}")
+    # The pkg-config file has only relative paths, so the prefix can be chosen when installing, or moved afterwards.
+    file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
+    file(RELATIVE_PATH INCLUDE_FROM_PREFIX "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+    file(RELATIVE_PATH LIB_FROM_PREFIX "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    configure_file(host/driver/sabrium.pc.in sabrium.pc @ONLY)
+
+    install(TARGETS sabrium)
+    install(FILES ${headers} TYPE INCLUDE)
+    install(FILES "${PROJECT_BINARY_DIR}/sabrium.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
     return()
 endif()
 
@@ -27,8 +47,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 add_custom_command(
     OUTPUT _native.c
     COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/host/driver/emit_binding.py" _native.c
-    DEPENDS host/driver/emit_binding.py host/driver/include/sabrium.h host/driver/include/sabrium_simulator.h
-        host/driver/include/sabrium_uio.h
+    DEPENDS host/driver/emit_binding.py ${headers}
     VERBATIM)
 Python_add_library(_native MODULE WITH_SOABI "${PROJECT_BINARY_DIR}/_native.c")
 target_link_libraries(_native PRIVATE sabrium)
