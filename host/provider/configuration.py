@@ -1,0 +1,54 @@
+"""The OpenSSL configuration file that loads the provider."""
+
+import os
+from pathlib import Path
+
+from sabrium import InvalidInput
+from sabrium._backends import _SIMULATORS, UIO
+from sabrium._cli.options import DEFAULT_BUILD
+from sabrium._simulator_cache import built_library
+
+BACKENDS = (*_SIMULATORS, UIO)
+
+_TEMPLATE = """\
+openssl_conf = openssl_init
+# Without this, OpenSSL goes on in software if the provider does not load.
+config_diagnostics = 1
+
+[openssl_init]
+providers = provider_section
+alg_section = algorithm_section
+
+[algorithm_section]
+# Prefers the core for whatever it offers, within hybrid groups too.
+default_properties = ?provider=sabrium
+
+[provider_section]
+default = default_section
+sabrium = sabrium_section
+
+[default_section]
+activate = 1
+
+[sabrium_section]
+activate = 1
+"""
+
+
+def backend_setting(backend: str) -> str | Path:
+    """What the provider's `backend` is set to: uio, or a simulator's library, which is built if need be."""
+    if backend not in BACKENDS:
+        raise InvalidInput(f"the provider has no back end named {backend!r}; choose from {', '.join(BACKENDS)}")
+    return UIO if backend == UIO else built_library(_SIMULATORS[backend](DEFAULT_BUILD))
+
+
+def _quoted(value: str | Path) -> str:
+    text = str(value)
+    if "\n" in text or "\r" in text:
+        raise InvalidInput(f"OpenSSL's configuration cannot hold {text!r}, which has a line break")
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def configuration(**settings: str | Path) -> bytes:
+    """The whole file. The settings are those of the provider's section, such as `module` and `backend`."""
+    return os.fsencode(_TEMPLATE + "".join(f"{name} = {_quoted(value)}\n" for name, value in settings.items()))

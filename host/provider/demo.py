@@ -1,0 +1,94 @@
+"""Shows the TLS-style demonstration, then real TLS 1.3 through the provider: python -m host.provider.demo"""
+
+import re
+import subprocess
+import sys
+import tempfile
+import textwrap
+from pathlib import Path
+
+from sabrium import Error
+from sabrium._cli.options import DEFAULT_BACKEND
+from sabrium._cli.terminal import console, printable
+
+from .build import built_module
+from .command import Backend, run
+from .configuration import backend_setting
+from .openssl import find_openssl
+from .peers import PATIENCE, Certificate, Peer
+
+KEM, SIGNER = "ML-KEM-768", "ML-DSA-65"
+GROUPS = ("MLKEM768", "X25519MLKEM768")
+
+# The server's key is generated again from its seed, once, as a check.
+_SERVER_OPERATIONS = (f"{KEM} encaps", f"{SIGNER} keygen", f"{SIGNER} sign")
+_CLIENT_OPERATIONS = (f"{KEM} keygen", f"{KEM} decaps", f"{SIGNER} verify")
+_SUMMARY = ("Protocol version", "Negotiated TLS1.3 group", "Signature type", "Verification")
+
+
+def _heading(text: str) -> None:
+    console().print(f"\n{text}", style="bold", soft_wrap=True)
+
+
+def _show(title: str, text: str) -> None:
+    print(f"\n{title}\n{textwrap.indent(printable(text.strip()), '    ')}", flush=True)
+
+
+def _show_demonstration(backend: str, folder: Path) -> None:
+    tls = [sys.executable, "-m", "sabrium._cli", "tls"]
+    options = ["--public-key", "server.pub", "--backend", backend, "--timeout", str(PATIENCE)]
+    serve = [*tls, "serve", *options, "--port", "0", "--connections", "1"]
+    with subprocess.Popen(serve, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            served = ""
+            while not (listening := re.search(r"^Listening on \S+:(\d+)", served, re.MULTILINE)):
+                if not (line := server.stdout.readline()):
+                    raise Error("`sabrium tls serve` did not start")
+                served += line
+            connect = [*tls, "connect", *options, "--port", listening[1]]
+            client = subprocess.run(connect, cwd=folder, stdout=subprocess.PIPE, text=True)
+            _show("sabrium tls connect", client.stdout)
+            if client.returncode:
+                raise Error("`sabrium tls connect` failed")
+            _show("sabrium tls serve", served + server.stdout.read())
+        finally:
+            server.kill()
+
+
+def _show_handshake(server: Peer, client: Peer, certificate: Certificate, group: str, folder: Path) -> None:
+    with server.serving(server.s_server(certificate, group), folder) as running:
+        try:
+            summary = client.connect(running.port, certificate, group)
+        except Error as error:
+            raise Error(f"{error}\ns_server said:\n{running.output.read_text(errors='replace').strip()}") from None
+    if server.log:
+        title, ran = "s_server on the core, stock s_client", server.require_operations(_SERVER_OPERATIONS)
+    else:
+        title, ran = "stock s_server, s_client on the core", client.require_operations(_CLIENT_OPERATIONS)
+    lines = [f"{name}: {summary[name]}" for name in _SUMMARY if name in summary]
+    _show(f"{group}: {title}", "\n".join([*lines, *(f"On the core: {line}" for line in ran)]))
+
+
+def demo(backend: Backend = DEFAULT_BACKEND) -> None:
+    """Show a TLS-style handshake with Saber and Dilithium, then real TLS 1.3 with ML-KEM and ML-DSA."""
+    core = backend_setting(backend)
+    with tempfile.TemporaryDirectory(prefix="sabrium-") as name:
+        folder = Path(name)
+        _heading(f"1. A TLS-style handshake between two processes, on the {backend} back end")
+        _show_demonstration(backend, folder)
+
+        _heading(f"2. Real TLS 1.3 through the OpenSSL provider, on the {backend} back end")
+        openssl = find_openssl()
+        stock, on_core = Peer(openssl), Peer.on_core(openssl, folder, module=built_module(openssl), backend=core)
+        certificate = on_core.make_certificate(SIGNER, folder)
+        ran = on_core.require_operations([f"{SIGNER} keygen", f"{SIGNER} sign"])
+        _show(f"{openssl.version} makes an {SIGNER} certificate", "\n".join(f"On the core: {line}" for line in ran))
+        for group in GROUPS:
+            _show_handshake(on_core, stock, certificate, group, folder)
+            _show_handshake(stock, on_core, certificate, group, folder)
+    _heading("Every handshake completed. docs/tls.md shows how to put the provider under your own server.")
+
+
+if __name__ == "__main__":
+    run(demo)

@@ -1,0 +1,118 @@
+/* Keys, and their check on the core.
+ *
+ * When an import fails, OpenSSL silently does the operation in software. So importing a key only copies its bytes,
+ * and whatever needs the core waits for the key's first use, where a failure reaches the caller. */
+#include <string.h>
+
+#include "provider.h"
+
+key *new_key(provider *owner, const scheme *of)
+{
+    key *self = OPENSSL_zalloc(sizeof *self);
+    if (self && !(self->lock = CRYPTO_THREAD_lock_new())) {
+        OPENSSL_free(self);
+        return NULL;
+    }
+    if (self) {
+        self->provider = owner;
+        self->scheme = of;
+    }
+    return self;
+}
+
+void free_key(key *self)
+{
+    if (self)
+        CRYPTO_THREAD_lock_free(self->lock);
+    OPENSSL_clear_free(self, sizeof *self);
+}
+
+static bool expand_seed(const key *self, uint8_t *public_key, uint8_t *secret_key)
+{
+    const scheme *of = self->scheme;
+    const sabrium_input seed = {"seed", self->parts.seed, of->seed_size, 0};
+    const sabrium_output outputs[] = {{"pk", public_key, of->public_key_size}, {"sk", secret_key, of->secret_key_size}};
+    const sabrium_job job = {.inputs = &seed, .input_count = 1, .outputs = outputs, .output_count = COUNT(outputs)};
+    return run_on_core(self->provider, of, KEYGEN, job);
+}
+
+static bool derive_public_key(const key *self, uint8_t *public_key)
+{
+    const scheme *of = self->scheme;
+    uint8_t trial[OPERATION_SEED_SIZE]; /* ML-KEM's check is a trial encapsulation */
+    const sabrium_input inputs[] = {
+        {"sk", self->parts.secret_key, of->secret_key_size, 0},
+        {"seed", trial, sizeof trial, 0},
+    };
+    const sabrium_output output = {"pk", public_key, of->public_key_size};
+    const sabrium_job job = {.inputs = inputs, .input_count = of->is_kem ? 2 : 1, .outputs = &output, .output_count = 1};
+    const bool derived = draw_random(self->provider, trial, sizeof trial) && run_on_core(self->provider, of, PUBKEY, job);
+    OPENSSL_cleanse(trial, sizeof trial);
+    return derived;
+}
+
+/* A part that was given must be what the core derives. One that was not is filled in. */
+static bool settle(const key *self, uint8_t *part, bool given, const uint8_t *derived, size_t size)
+{
+    if (!given)
+        memcpy(part, derived, size);
+    return CRYPTO_memcmp(part, derived, size) == 0 ||
+           FAIL(self->provider, BAD_KEY, "%s: the key's parts disagree", self->scheme->name);
+}
+
+static bool check(key *self)
+{
+    const scheme *of = self->scheme;
+    struct key_parts *parts = &self->parts;
+    uint8_t public_key[MAX_PUBLIC_KEY_SIZE], secret_key[MAX_SECRET_KEY_SIZE];
+    bool agree;
+    if (parts->seed_given)
+        agree = expand_seed(self, public_key, secret_key) &&
+                settle(self, parts->secret_key, parts->secret_key_given, secret_key, of->secret_key_size);
+    else
+        agree = derive_public_key(self, public_key);
+    OPENSSL_cleanse(secret_key, sizeof secret_key);
+    return agree && settle(self, parts->public_key, parts->public_key_given, public_key, of->public_key_size);
+}
+
+const uint8_t *secret_key_of(key *self)
+{
+    if (!has_secret(self)) {
+        FAIL(self->provider, BAD_KEY, "this needs an %s secret key", self->scheme->name);
+        return NULL;
+    }
+    if (!CRYPTO_THREAD_write_lock(self->lock))
+        return NULL;
+    const bool checked = self->parts.checked = self->parts.checked || check(self);
+    CRYPTO_THREAD_unlock(self->lock);
+    return checked ? self->parts.secret_key : NULL;
+}
+
+const uint8_t *public_key_of(key *self)
+{
+    if (!has_public(self)) {
+        FAIL(self->provider, BAD_KEY, "the %s key is empty", self->scheme->name);
+        return NULL;
+    }
+    return self->parts.public_key_given || secret_key_of(self) ? self->parts.public_key : NULL;
+}
+
+key *copy_key(key *self, int selection)
+{
+    key *copy = new_key(self->provider, self->scheme);
+    if (!copy || !(selection & OSSL_KEYMGMT_SELECT_KEYPAIR) || !has_public(self))
+        return copy;
+    if (selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY) {
+        if (CRYPTO_THREAD_read_lock(self->lock)) {
+            copy->parts = self->parts;
+            CRYPTO_THREAD_unlock(self->lock);
+            return copy;
+        }
+    } else if (public_key_of(self)) {
+        memcpy(copy->parts.public_key, self->parts.public_key, self->scheme->public_key_size);
+        copy->parts.public_key_given = true;
+        return copy;
+    }
+    free_key(copy);
+    return NULL;
+}

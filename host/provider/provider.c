@@ -1,0 +1,174 @@
+/* The OpenSSL provider's entry point: its settings, its errors and the algorithms that it offers. */
+#include <openssl/rand.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "provider.h"
+
+/* The names must be those of OpenSSL's default provider, whose decoders read the keys and certificates. */
+#define KEM_NAMES(size, arc) "ML-KEM-" #size ":MLKEM" #size ":id-alg-ml-kem-" #size ":2.16.840.1.101.3.4.4." #arc
+#define DSA_NAMES(size, arc) "ML-DSA-" #size ":MLDSA" #size ":id-ml-dsa-" #size ":2.16.840.1.101.3.4.3." #arc
+#define ALGORITHM(names, functions) {names, "provider=sabrium", functions, "On the Sabrium core"}
+
+static const OSSL_ALGORITHM KEY_MANAGERS[] = {
+    ALGORITHM(KEM_NAMES(512, 1), ML_KEM_512_KEYS),
+    ALGORITHM(KEM_NAMES(768, 2), ML_KEM_768_KEYS),
+    ALGORITHM(KEM_NAMES(1024, 3), ML_KEM_1024_KEYS),
+    ALGORITHM(DSA_NAMES(44, 17), ML_DSA_44_KEYS),
+    ALGORITHM(DSA_NAMES(65, 18), ML_DSA_65_KEYS),
+    ALGORITHM(DSA_NAMES(87, 19), ML_DSA_87_KEYS),
+    {0},
+};
+
+static const OSSL_ALGORITHM KEMS[] = {
+    ALGORITHM(KEM_NAMES(512, 1), KEM_FUNCTIONS),
+    ALGORITHM(KEM_NAMES(768, 2), KEM_FUNCTIONS),
+    ALGORITHM(KEM_NAMES(1024, 3), KEM_FUNCTIONS),
+    {0},
+};
+
+static const OSSL_ALGORITHM SIGNATURES[] = {
+    ALGORITHM(DSA_NAMES(44, 17), SIGNATURE_FUNCTIONS),
+    ALGORITHM(DSA_NAMES(65, 18), SIGNATURE_FUNCTIONS),
+    ALGORITHM(DSA_NAMES(87, 19), SIGNATURE_FUNCTIONS),
+    {0},
+};
+
+static const OSSL_ALGORITHM *query_operation(void *self, int kind, int *no_store)
+{
+    (void)self;
+    *no_store = 0;
+    if (kind == OSSL_OP_KEYMGMT)
+        return KEY_MANAGERS;
+    return kind == OSSL_OP_KEM ? KEMS : kind == OSSL_OP_SIGNATURE ? SIGNATURES : NULL;
+}
+
+static const OSSL_ITEM *get_reason_strings(void *self)
+{
+    static const OSSL_ITEM reasons[] = {
+        {BAD_CONFIGURATION, "bad configuration"},
+        {NO_CORE, "the core cannot start"},
+        {CORE_FAILED, "the core failed"},
+        {BAD_KEY, "invalid key"},
+        {BAD_ARGUMENT, "invalid argument"},
+        {0},
+    };
+    (void)self;
+    return reasons;
+}
+
+bool raise_error(const provider *self, const char *function, failure reason, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    self->new_error(self->handle);
+    self->set_error_debug(self->handle, NULL, 0, function);
+    self->vset_error(self->handle, reason, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool draw_random(const provider *self, uint8_t *bytes, size_t count)
+{
+    enum { STRENGTH = 256 };
+    return RAND_priv_bytes_ex(self->library, bytes, count, STRENGTH) > 0;
+}
+
+bool take_bytes(const provider *self, const OSSL_PARAM parameters[], const char *name, uint8_t *bytes, size_t size,
+                bool *found)
+{
+    const OSSL_PARAM *parameter = OSSL_PARAM_locate_const(parameters, name);
+    if (!parameter)
+        return true;
+    if (parameter->data_type != OSSL_PARAM_OCTET_STRING || !parameter->data || parameter->data_size != size)
+        return FAIL(self, BAD_ARGUMENT, "%s must be %zu bytes, not %zu", name, size, parameter->data_size);
+    memcpy(bytes, parameter->data, size);
+    *found = true;
+    return true;
+}
+
+static const OSSL_PARAM *gettable_parameters(void *self)
+{
+    static const OSSL_PARAM types[] = {
+        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, NULL, 0),
+        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_VERSION, NULL, 0),
+        OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, NULL),
+        OSSL_PARAM_END,
+    };
+    (void)self;
+    return types;
+}
+
+static int get_parameters(void *self, OSSL_PARAM parameters[])
+{
+    OSSL_PARAM *name = OSSL_PARAM_locate(parameters, OSSL_PROV_PARAM_NAME);
+    OSSL_PARAM *version = OSSL_PARAM_locate(parameters, OSSL_PROV_PARAM_VERSION);
+    OSSL_PARAM *status = OSSL_PARAM_locate(parameters, OSSL_PROV_PARAM_STATUS);
+    (void)self;
+    return (!name || OSSL_PARAM_set_utf8_ptr(name, "Sabrium")) &&
+           (!version || OSSL_PARAM_set_utf8_ptr(version, PROVIDER_VERSION)) &&
+           (!status || OSSL_PARAM_set_int(status, 1));
+}
+
+static void teardown(provider *self)
+{
+    OSSL_LIB_CTX_free(self->library);
+    CRYPTO_THREAD_lock_free(self->turn);
+    OPENSSL_free(self->backend);
+    OPENSSL_free(self->device);
+    OPENSSL_free(self->wait_seconds);
+    OPENSSL_free(self->log);
+    OPENSSL_clear_free(self, sizeof *self);
+}
+
+static const OSSL_DISPATCH *find(const OSSL_DISPATCH *functions, int id)
+{
+    while (functions->function_id && functions->function_id != id)
+        functions++;
+    return functions;
+}
+
+static bool read_setting(const provider *self, const OSSL_DISPATCH *upcalls, const char *name, char **value)
+{
+    OSSL_FUNC_core_get_params_fn *get = OSSL_FUNC_core_get_params(find(upcalls, OSSL_FUNC_CORE_GET_PARAMS));
+    char *text = NULL;
+    OSSL_PARAM request[] = {OSSL_PARAM_utf8_ptr(name, &text, 0), OSSL_PARAM_END};
+    return get && get(self->handle, request) && (!text || (*value = OPENSSL_strdup(text)));
+}
+
+/* Neither the settings nor the core are checked here. OpenSSL can go on in software without a provider that fails to
+ * load, but it cannot go on after an operation that fails. */
+__attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
+                                                              const OSSL_DISPATCH *upcalls,
+                                                              const OSSL_DISPATCH **functions, void **context)
+{
+    static const OSSL_DISPATCH offered[] = {
+        DISPATCH(PROVIDER_TEARDOWN, teardown),
+        DISPATCH(PROVIDER_GETTABLE_PARAMS, gettable_parameters),
+        DISPATCH(PROVIDER_GET_PARAMS, get_parameters),
+        DISPATCH(PROVIDER_QUERY_OPERATION, query_operation),
+        DISPATCH(PROVIDER_GET_REASON_STRINGS, get_reason_strings),
+        DISPATCH(PROVIDER_GET_CAPABILITIES, get_capabilities),
+        OSSL_DISPATCH_END,
+    };
+    provider *self = OPENSSL_zalloc(sizeof *self);
+    if (!self)
+        return 0;
+    self->handle = handle;
+    self->new_error = OSSL_FUNC_core_new_error(find(upcalls, OSSL_FUNC_CORE_NEW_ERROR));
+    self->set_error_debug = OSSL_FUNC_core_set_error_debug(find(upcalls, OSSL_FUNC_CORE_SET_ERROR_DEBUG));
+    self->vset_error = OSSL_FUNC_core_vset_error(find(upcalls, OSSL_FUNC_CORE_VSET_ERROR));
+    self->library = OSSL_LIB_CTX_new_child(handle, upcalls);
+    self->turn = CRYPTO_THREAD_lock_new();
+    if (!self->new_error || !self->set_error_debug || !self->vset_error || !self->library || !self->turn ||
+        !read_setting(self, upcalls, "backend", &self->backend) ||
+        !read_setting(self, upcalls, "device", &self->device) ||
+        !read_setting(self, upcalls, "wait_seconds", &self->wait_seconds) ||
+        !read_setting(self, upcalls, "log", &self->log)) {
+        teardown(self);
+        return 0;
+    }
+    *functions = offered;
+    *context = self;
+    return 1;
+}

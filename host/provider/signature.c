@@ -1,0 +1,189 @@
+/* ML-DSA's signing and verification, each in one call. */
+#include <string.h>
+
+#include "provider.h"
+
+enum { MAX_CONTEXT_SIZE = 255, HEADER_SIZE = 2, MU_SIZE = 64 };
+
+typedef struct signer {
+    provider *provider;
+    key *key;
+    uint8_t prefix[HEADER_SIZE + MAX_CONTEXT_SIZE]; /* of FIPS 204's M': 0, the context's length, and the context */
+    int adds_prefix, takes_mu, is_deterministic;
+    bool seed_given;
+    uint8_t seed[OPERATION_SEED_SIZE];
+} signer;
+
+static signer *new_signer(provider *owner, const char *properties)
+{
+    (void)properties;
+    signer *self = OPENSSL_malloc(sizeof *self);
+    if (self)
+        *self = (signer){.provider = owner, .adds_prefix = 1};
+    return self;
+}
+
+static signer *copy_signer(const signer *self)
+{
+    return OPENSSL_memdup(self, sizeof *self);
+}
+
+static void free_signer(signer *self)
+{
+    OPENSSL_clear_free(self, sizeof *self);
+}
+
+static bool take_flag(const OSSL_PARAM parameters[], const char *name, int *flag)
+{
+    const OSSL_PARAM *parameter = OSSL_PARAM_locate_const(parameters, name);
+    return !parameter || OSSL_PARAM_get_int(parameter, flag);
+}
+
+static int set_parameters(signer *self, const OSSL_PARAM parameters[])
+{
+    const OSSL_PARAM *context = OSSL_PARAM_locate_const(parameters, OSSL_SIGNATURE_PARAM_CONTEXT_STRING);
+    if (context) {
+        if (context->data_type != OSSL_PARAM_OCTET_STRING || context->data_size > MAX_CONTEXT_SIZE)
+            return FAIL(self->provider, BAD_ARGUMENT, "the context must be at most %d bytes", MAX_CONTEXT_SIZE);
+        self->prefix[1] = context->data ? (uint8_t)context->data_size : 0;
+        if (context->data)
+            memcpy(self->prefix + HEADER_SIZE, context->data, context->data_size);
+    }
+    return take_flag(parameters, OSSL_SIGNATURE_PARAM_MESSAGE_ENCODING, &self->adds_prefix) &&
+           take_flag(parameters, OSSL_SIGNATURE_PARAM_MU, &self->takes_mu) &&
+           take_flag(parameters, OSSL_SIGNATURE_PARAM_DETERMINISTIC, &self->is_deterministic) &&
+           take_bytes(self->provider, parameters, OSSL_SIGNATURE_PARAM_TEST_ENTROPY, self->seed, sizeof self->seed,
+                      &self->seed_given);
+}
+
+static const OSSL_PARAM *settable_parameters(void *self, void *owner)
+{
+    static const OSSL_PARAM types[] = {
+        OSSL_PARAM_octet_string(OSSL_SIGNATURE_PARAM_CONTEXT_STRING, NULL, 0),
+        OSSL_PARAM_int(OSSL_SIGNATURE_PARAM_MESSAGE_ENCODING, NULL),
+        OSSL_PARAM_int(OSSL_SIGNATURE_PARAM_MU, NULL),
+        OSSL_PARAM_int(OSSL_SIGNATURE_PARAM_DETERMINISTIC, NULL),
+        OSSL_PARAM_octet_string(OSSL_SIGNATURE_PARAM_TEST_ENTROPY, NULL, 0),
+        OSSL_PARAM_END,
+    };
+    (void)self;
+    (void)owner;
+    return types;
+}
+
+static int get_parameters(const signer *self, OSSL_PARAM parameters[])
+{
+    OSSL_PARAM *id = OSSL_PARAM_locate(parameters, OSSL_SIGNATURE_PARAM_ALGORITHM_ID);
+    const scheme *of = self->key ? self->key->scheme : NULL;
+    return !id || (of && OSSL_PARAM_set_octet_string(id, of->algorithm_id, of->algorithm_id_size));
+}
+
+static const OSSL_PARAM *gettable_parameters(void *self, void *owner)
+{
+    static const OSSL_PARAM types[] = {OSSL_PARAM_octet_string(OSSL_SIGNATURE_PARAM_ALGORITHM_ID, NULL, 0),
+                                       OSSL_PARAM_END};
+    (void)self;
+    (void)owner;
+    return types;
+}
+
+/* Without a key, the last one is used again. */
+static int begin(signer *self, key *chosen, const OSSL_PARAM parameters[])
+{
+    if (chosen)
+        self->key = chosen;
+    self->takes_mu = 0;
+    return self->key && set_parameters(self, parameters);
+}
+
+static int begin_with_digest(signer *self, const char *digest, key *chosen, const OSSL_PARAM parameters[])
+{
+    if (digest && *digest)
+        return FAIL(self->provider, BAD_ARGUMENT, "ML-DSA signs the message itself, and takes no digest");
+    return begin(self, chosen, parameters);
+}
+
+typedef struct unread {
+    const uint8_t *bytes;
+    size_t length;
+} unread;
+
+static ptrdiff_t read_message(void *context, uint8_t *data, size_t capacity)
+{
+    unread *rest = context;
+    const size_t count = rest->length < capacity ? rest->length : capacity;
+    if (count) {
+        memcpy(data, rest->bytes, count);
+        *rest = (unread){rest->bytes + count, rest->length - count};
+    }
+    return (ptrdiff_t)count;
+}
+
+/* Signs if there is an output, and else verifies. The inputs are the key and the seed or the signature. */
+static bool run(const signer *self, sabrium_input first, sabrium_input second, const sabrium_output *output,
+                unread message)
+{
+    const sabrium_input inputs[] = {first, second, {"mu", message.bytes, message.length, 0}};
+    sabrium_job job = {.inputs = inputs, .input_count = 2, .outputs = output, .output_count = output ? 1 : 0};
+    if (self->takes_mu) {
+        if (message.length != MU_SIZE)
+            return FAIL(self->provider, BAD_ARGUMENT, "mu must be %d bytes, not %zu", MU_SIZE, message.length);
+        job.input_count++;
+        return run_on_core(self->provider, self->key->scheme, output ? SIGN_MU : VERIFY_MU, job);
+    }
+    job.message = self->prefix;
+    job.message_length = self->adds_prefix ? HEADER_SIZE + (size_t)self->prefix[1] : 0;
+    job.read_message = read_message;
+    job.message_context = &message;
+    return run_on_core(self->provider, self->key->scheme, output ? SIGN : VERIFY, job);
+}
+
+static int sign(signer *self, uint8_t *signature, size_t *length, size_t capacity, const uint8_t *message,
+                size_t message_length)
+{
+    const scheme *of = self->key->scheme;
+    if (length)
+        *length = of->result_size;
+    if (!signature)
+        return 1;
+    if (capacity < of->result_size)
+        return FAIL(self->provider, BAD_ARGUMENT, "the signature needs %zu bytes, not %zu", of->result_size, capacity);
+
+    uint8_t drawn[OPERATION_SEED_SIZE] = {0};
+    const sabrium_input secret_key = {"sk", secret_key_of(self->key), of->secret_key_size, 0};
+    const sabrium_input seed = {"seed", self->seed_given ? self->seed : drawn, sizeof drawn, 0};
+    const sabrium_output output = {"signature", signature, of->result_size};
+    const bool done = secret_key.data &&
+                      (self->seed_given || self->is_deterministic || draw_random(self->provider, drawn, sizeof drawn)) &&
+                      run(self, secret_key, seed, &output, (unread){message, message_length});
+    OPENSSL_cleanse(drawn, sizeof drawn);
+    return done;
+}
+
+static int verify(signer *self, const uint8_t *signature, size_t length, const uint8_t *message, size_t message_length)
+{
+    const scheme *of = self->key->scheme;
+    const sabrium_input public_key = {"pk", public_key_of(self->key), of->public_key_size, 0};
+    const sabrium_input claimed = {"signature", signature, length, 0};
+    return public_key.data && length == of->result_size &&
+           run(self, public_key, claimed, NULL, (unread){message, message_length});
+}
+
+const OSSL_DISPATCH SIGNATURE_FUNCTIONS[] = {
+    DISPATCH(SIGNATURE_NEWCTX, new_signer),
+    DISPATCH(SIGNATURE_DUPCTX, copy_signer),
+    DISPATCH(SIGNATURE_FREECTX, free_signer),
+    DISPATCH(SIGNATURE_SIGN_MESSAGE_INIT, begin),
+    DISPATCH(SIGNATURE_SIGN, sign),
+    DISPATCH(SIGNATURE_VERIFY_MESSAGE_INIT, begin),
+    DISPATCH(SIGNATURE_VERIFY, verify),
+    DISPATCH(SIGNATURE_DIGEST_SIGN_INIT, begin_with_digest),
+    DISPATCH(SIGNATURE_DIGEST_SIGN, sign),
+    DISPATCH(SIGNATURE_DIGEST_VERIFY_INIT, begin_with_digest),
+    DISPATCH(SIGNATURE_DIGEST_VERIFY, verify),
+    DISPATCH(SIGNATURE_GET_CTX_PARAMS, get_parameters),
+    DISPATCH(SIGNATURE_GETTABLE_CTX_PARAMS, gettable_parameters),
+    DISPATCH(SIGNATURE_SET_CTX_PARAMS, set_parameters),
+    DISPATCH(SIGNATURE_SETTABLE_CTX_PARAMS, settable_parameters),
+    OSSL_DISPATCH_END,
+};
