@@ -20,7 +20,7 @@ from .openssl import OpenSsl
 
 _FLAGS = ("-std=c99", "-O2", "-g", "-Wall", "-Wextra", "-Werror", "-Wpedantic", "-Wshadow", "-Wconversion")
 _MODULE_SOURCES = (
-    "host/provider/*.[ch]",
+    "host/provider/module/*.[ch]",
     "host/driver/*.[ch]",
     "host/driver/include/*.h",
     "host/backends/*simulator.[ch]",
@@ -92,8 +92,9 @@ def _compiled(name: str, sources: dict[str, bytes], openssl: OpenSsl, options: S
 
 def built_module(openssl: OpenSsl, options: Sequence[str] = ()) -> Path:
     """The provider. It has no run path, since it must use the libcrypto of the program that loads it."""
-    sources = _sources.read(*_MODULE_SOURCES) | {"host/provider/schemes.c": _schemes_source()}
-    return _compiled("sabrium.so", sources, openssl, ["-shared", "-fPIC", "-fvisibility=hidden", "-ldl", *options])
+    sources = _sources.read(*_MODULE_SOURCES) | {"host/provider/module/schemes.c": _schemes_source()}
+    shared = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--no-undefined", "-ldl"]
+    return _compiled("sabrium.so", sources, openssl, [*shared, *options])
 
 
 def built_program(source: str, openssl: OpenSsl, options: Sequence[str] = ()) -> Path:

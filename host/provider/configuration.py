@@ -12,10 +12,11 @@ BACKENDS = (*_SIMULATORS, UIO)
 
 _TEMPLATE = """\
 openssl_conf = openssl_init
-# Without this, OpenSSL goes on in software if the provider does not load.
+# Without this and sabrium_load_check, OpenSSL goes on in software if the provider does not load.
 config_diagnostics = 1
 
 [openssl_init]
+sabrium_load_check = sabrium_load_check_section
 providers = provider_section
 alg_section = algorithm_section
 
@@ -32,6 +33,9 @@ activate = 1
 
 [sabrium_section]
 activate = 1
+{settings}
+[sabrium_load_check_section]
+path = $sabrium_section::module
 """
 
 
@@ -51,4 +55,5 @@ def _quoted(value: str | Path) -> str:
 
 def configuration(**settings: str | Path) -> bytes:
     """The whole file. The settings are those of the provider's section, such as `module` and `backend`."""
-    return os.fsencode(_TEMPLATE + "".join(f"{name} = {_quoted(value)}\n" for name, value in settings.items()))
+    lines = "".join(f"{name} = {_quoted(value)}\n" for name, value in settings.items())
+    return os.fsencode(_TEMPLATE.format(settings=lines))

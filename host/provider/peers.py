@@ -20,6 +20,7 @@ PATIENCE = 600  # seconds for any one step, since a simulator on a busy machine 
 LOOPBACK = "127.0.0.1"
 
 _GREETING = "sabrium"
+_MAY_ISSUE = "basicConstraints=CA:true"
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Peer:
     def make_certificate(self, algorithm: str, folder: Path) -> Certificate:
         """A self-signed one, for localhost."""
         made = Certificate(folder / f"{algorithm}.crt", folder / f"{algorithm}.key")
-        subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
+        subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-addext", _MAY_ISSUE]
         self.run("req", "-x509", "-newkey", algorithm, "-noenc", *subject, "-keyout", made.key, "-out", made.path)
         return made
 

@@ -34,7 +34,8 @@ static void forget_seed(kem *self)
 
 static int set_parameters(kem *self, const OSSL_PARAM parameters[])
 {
-    return take_bytes(self->provider, parameters, OSSL_KEM_PARAM_IKME, self->seed, sizeof self->seed, &self->seed_given);
+    return take_bytes(self->provider, parameters, OSSL_KEM_PARAM_IKME, self->seed, sizeof self->seed,
+                      &self->seed_given);
 }
 
 static const OSSL_PARAM *settable_parameters(void *self, void *owner)

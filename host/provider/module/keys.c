@@ -45,8 +45,10 @@ static bool derive_public_key(const key *self, uint8_t *public_key)
         {"seed", trial, sizeof trial, 0},
     };
     const sabrium_output output = {"pk", public_key, of->public_key_size};
-    const sabrium_job job = {.inputs = inputs, .input_count = of->is_kem ? 2 : 1, .outputs = &output, .output_count = 1};
-    const bool derived = draw_random(self->provider, trial, sizeof trial) && run_on_core(self->provider, of, PUBKEY, job);
+    const sabrium_job job = {
+        .inputs = inputs, .input_count = of->is_kem ? 2 : 1, .outputs = &output, .output_count = 1};
+    const bool derived =
+        draw_random(self->provider, trial, sizeof trial) && run_on_core(self->provider, of, PUBKEY, job);
     OPENSSL_cleanse(trial, sizeof trial);
     return derived;
 }

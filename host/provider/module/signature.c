@@ -153,8 +153,8 @@ static int sign(signer *self, uint8_t *signature, size_t *length, size_t capacit
     const sabrium_input secret_key = {"sk", secret_key_of(self->key), of->secret_key_size, 0};
     const sabrium_input seed = {"seed", self->seed_given ? self->seed : drawn, sizeof drawn, 0};
     const sabrium_output output = {"signature", signature, of->result_size};
-    const bool done = secret_key.data &&
-                      (self->seed_given || self->is_deterministic || draw_random(self->provider, drawn, sizeof drawn)) &&
+    const bool is_hedged = !self->seed_given && !self->is_deterministic;
+    const bool done = secret_key.data && (!is_hedged || draw_random(self->provider, drawn, sizeof drawn)) &&
                       run(self, secret_key, seed, &output, (unread){message, message_length});
     OPENSSL_cleanse(drawn, sizeof drawn);
     return done;

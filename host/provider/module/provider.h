@@ -20,7 +20,7 @@ enum {
     SHARED_SECRET_SIZE = 32
 };
 
-/* schemes.c, which build.py writes from the Python package's table and the assembler's images */
+/* schemes.c, which ../build.py writes from the Python package's table and the assembler's images */
 
 typedef enum operation { KEYGEN, PUBKEY, ENCAPS, DECAPS, SIGN, SIGN_MU, VERIFY, VERIFY_MU, OPERATION_COUNT } operation;
 
@@ -88,8 +88,9 @@ typedef struct key {
     const scheme *scheme;
     CRYPTO_RWLOCK *lock; /* guards `checked` and the parts that the check fills in */
     struct key_parts {
-        bool public_key_given, secret_key_given, seed_given, checked;
+        bool public_key_given, secret_key_given, seed_given;
         uint8_t public_key[MAX_PUBLIC_KEY_SIZE], secret_key[MAX_SECRET_KEY_SIZE], seed[MAX_KEY_SEED_SIZE];
+        bool checked; /* apart from the flags above, which are read without the lock, and often as one word */
     } parts;
 } key;
 
