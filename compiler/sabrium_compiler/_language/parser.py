@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import functools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,7 @@ class Sources:
         return identity, self._parsed[identity]
 
 
+@functools.lru_cache(maxsize=16)  # a file is often assembled again, with other constants
 def parse(text: str, file: str) -> list[Statement]:
     return _Parser(file).parse(text)
 

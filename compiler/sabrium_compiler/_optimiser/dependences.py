@@ -6,6 +6,7 @@ its target needs. That one rule keeps such work above it, and keeps below it wha
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
@@ -68,6 +69,25 @@ class _State:
         return 1 << self._registers.setdefault(what, self._first_register + len(self._registers))
 
 
+class _Users:
+    """For each piece of state, the positions that have used it in one way, as a bit mask."""
+
+    def __init__(self) -> None:
+        self._positions: defaultdict[int, int] = defaultdict(int)
+        self._used = 0
+
+    def add(self, position: int, pieces: int) -> None:
+        self._used |= pieces
+        for piece in bits(pieces):
+            self._positions[piece] |= 1 << position
+
+    def of(self, pieces: int) -> int:
+        positions = 0
+        for piece in bits(pieces & self._used):
+            positions |= self._positions[piece]
+        return positions
+
+
 def superblocks(
     instructions: Sequence[Instruction], buffers: Sequence[Buffer], timings: Mapping[Instruction, Timing]
 ) -> list[Superblock]:
@@ -115,26 +135,27 @@ def _predecessors(
         return timing.sponge_ready if state.writes[first] & state.reads[second] & sponge else timing.busy
 
     found = []
-    ancestors: dict[int, int] = {}
-    for second in span:
-        reads, writes, sets = state.reads[second], state.writes[second], state.sets[second]
-        is_exit = instructions[second].mnemonic in _EXITS
+    ancestors: list[int] = []
+    readers, writers, setters, exits = _Users(), _Users(), _Users(), 0
+    for position, index in enumerate(span):
+        reads, writes, sets = state.reads[index], state.writes[index], state.sets[index]
+        is_exit = instructions[index].mnemonic in _EXITS
         # Byte writes never sink below an exit: one may be there to erase a secret.
-        after_writes = reads | writes | sets | (state.bytes if is_exit else 0)
+        before = writers.of(reads | writes | sets | (state.bytes if is_exit else 0))
+        before |= readers.of(writes | sets) | setters.of(reads | writes)
         # A declassification holds only on the paths that pass it, so what it allows must not run on others.
-        stays_below_exits = is_exit or instructions[second].reveals
-        edges, ancestors[second] = {}, 0
-        for first in reversed(range(span.start, second)):
+        before |= exits if is_exit or instructions[index].reveals else 0
+        producers = writers.of(reads & state.values)
+        edges, ordered = {}, 0
+        while before:
+            latest = before.bit_length() - 1
+            edges[latest] = delay(span[latest], index)
+            ordered |= ancestors[latest] | 1 << latest
             # An order that holds already needs no edge, unless a polynomial takes a while to arrive.
-            if ancestors[second] >> first & 1 and not state.writes[first] & reads & state.values:
-                continue
-            if (
-                state.writes[first] & after_writes
-                or state.reads[first] & (writes | sets)
-                or state.sets[first] & (reads | writes)
-                or (stays_below_exits and instructions[first].mnemonic in _EXITS)
-            ):
-                edges[first - span.start] = delay(first, second)
-                ancestors[second] |= ancestors[first] | 1 << first
+            before = (before ^ 1 << latest) & (~ordered | producers)
         found.append(edges)
+        ancestors.append(ordered)
+        for users, pieces in ((readers, reads), (writers, writes), (setters, sets)):
+            users.add(position, pieces)
+        exits |= is_exit << position
     return found

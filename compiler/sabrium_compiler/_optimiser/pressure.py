@@ -10,10 +10,11 @@ from .dependences import Superblock
 
 # Unless the source order needs them, this many slots stay free, so that placement has a choice of banks.
 _SPARE_SLOTS = 6
+_ADDING = {change: bytes((byte + change) % 256 for byte in range(256)) for change in (-1, 1)}
 
 
 class Pressure:
-    """Keeps the count of live values at each position of what is left, were that to run in source order.
+    """Keeps the room for more live values at each position of what is left, were that to run in source order.
 
     An instruction may go early only if the count stays within the limit everywhere. So the oldest one left can always
     go next, and scheduling never gets stuck.
@@ -37,12 +38,13 @@ class Pressure:
             lasts = value in pinned or value in block.values_out
             changes[birth] += 1
             changes[length if lasts else self._readers.get(value, [min(birth + 1, length)])[-1]] -= 1
-        self._live = list(accumulate(changes))
-        self._limit = max(*self._live, MACHINE.slots - _SPARE_SLOTS)
-        self._live[length] = self._limit
+        live = list(accumulate(changes))
+        limit = max(*live, MACHINE.slots - _SPARE_SLOTS)
+        # As bytes, so that changing and searching a long stretch takes no step of Python for each position.
+        self._room = bytearray([*((limit - count) % 256 for count in live[:length]), 0])
         self._taken = [False] * (length + 1)
-        self._oldest = 0
-        self._full_at = self._live.index(self._limit)
+        self.oldest = 0
+        self._full_at = self._room.index(0)
 
     def allows(self, position: int) -> bool:
         if position <= self._full_at or not self._defines[position]:
@@ -51,14 +53,14 @@ class Pressure:
 
     def take(self, position: int) -> None:
         if self._defines[position]:
-            self._add(self._oldest, position, 1)
+            self._add(self.oldest, position, 1)
         for value in self._reads[position]:
             readers = self._readers[value]
             readers.remove(position)
-            self._add(readers[-1] if readers else self._oldest, position, -1)
+            self._add(readers[-1] if readers else self.oldest, position, -1)
         self._taken[position] = True
-        self._oldest = self._taken.index(False, self._oldest)
-        self._full_at = self._live.index(self._limit, self._oldest)
+        self.oldest = self._taken.index(False, self.oldest)
+        self._full_at = self._room.index(0, self.oldest)
 
     def _add(self, start: int, stop: int, change: int) -> None:
-        self._live[start:stop] = [live + change for live in self._live[start:stop]]
+        self._room[start:stop] = self._room[start:stop].translate(_ADDING[-change])

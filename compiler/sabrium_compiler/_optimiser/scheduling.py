@@ -19,6 +19,8 @@ from .timing import LONG_TO_SHORT, Timing, takes_long_path
 # How much more urgent an instruction must be for each cycle that an engine idles to wait for it.
 _IDLE_PRICES = (1_000_000, 8, 2)
 _REFINEMENTS = 2
+# Each choice weighs at most this many ready instructions, which keeps the time linear in a very wide block.
+_MOST_CANDIDATES = 64
 # The assumed chance that a branch is taken. A `refuse` is assumed not to be.
 _BRANCH_TAKEN = 0.15
 _URGENCY_PER_BRANCH = 256
@@ -122,7 +124,12 @@ def _list_schedule(graph: _Graph, urgency: Sequence[int], price: int, pressure: 
         after_long = previous >= 0 and graph.long_path[previous]
         being_read = set(graph.sources[beside]) if beside >= 0 else set()
         best, lowest = None, 0
-        for rank, position in ready[engine]:
+        candidates = ready[engine]
+        if len(candidates) > _MOST_CANDIDATES:
+            candidates = candidates[:_MOST_CANDIDATES]
+            if pressure and graph.engines[pressure.oldest] == engine:  # it may be the only one that has a slot
+                candidates.append((-urgency[pressure.oldest], pressure.oldest))
+        for rank, position in candidates:
             if best and free * price + rank >= lowest:
                 break
             start = max(free, earliest[position])
