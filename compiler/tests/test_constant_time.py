@@ -16,8 +16,8 @@ HEAD = """.input x
     open: 32
     secret key: 32
 .end
-.buffer b: 64
-.buffer c: 32
+.input b: 64
+.input c: 32
 .poly p, r
 .flag f, g
 .scalar n

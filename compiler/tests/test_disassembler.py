@@ -4,9 +4,9 @@ import random
 from pathlib import Path
 
 import pytest
-from random_sources import RandomSource
 
 from sabrium_compiler import Buffer, Direction, Image, assemble, disassemble, isa
+from verif.random_programs.sources import RandomSource
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
 OPERATIONS = ("keygen", "encaps", "decaps", "sign", "verify", "pubkey")

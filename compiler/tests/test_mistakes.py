@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sabrium_compiler import AssemblyError, assemble
+from sabrium_compiler import AssemblyError, assemble, isa
 
 HEAD = """.input m: 1024
 .buffer b
@@ -89,6 +89,11 @@ MISTAKES = {
     "mul p, p, §unset": "polynomial 'unset' can be read before it is written",
     "zero v[0]\nmac §v[1], p, p": "polynomial 'v[1]' can be read",
     "branch.set f, over\nzero unset\nover: ntt §unset": "'unset' can be read",
+    "copy m[:3], §b.odd": "'b.odd' is read before it is written; for zeros, `write` 0 first",
+    "write b.odd, 0\nhash shake128, §b": "byte 3 of 'b' is read before it is written",
+    "unpack p, §b[8:40], 1\nwrite b, 0": "'b[8:40]' is read before",
+    "branch.set f, over\nwrite b, 0\nhalt\nover: compare §b.odd, m[:3], f": "'b.odd' is read before",
+    "call sub\nwrite b, 0\ncall sub\nhalt\nsub: copy m[:3], §b.odd\nreturn": "'b.odd' is read before",
     "branch.set f, over\nhalt\nover: §zero p\n.if 0": "it needs a halt",
     "§return": "without a call",
     "again: §call again": "more than 4 deep",
@@ -139,6 +144,27 @@ def test_mistake(build, case):
         build(marked.replace("§", ""))
     assert str(caught.value).startswith(f"main.sasm:{len(lines_before)}:{len(lines_before[-1]) + 1}: ")
     assert MISTAKES[case] in caught.value.cause
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "branch.set f, over\nwrite b, 0\nover: hash shake128, b",
+        "again: branch.clear f, over\nhash shake128, b\nover: write b, 0\nloop n, again",
+        "call sub\nhash shake128, b\nhalt\nsub: write b, 0\nreturn",
+        "cmov b.odd, m[:3], f\nwrite b.rest, 0\nhash shake128, b",
+    ],
+    ids=["one path", "an earlier turn", "a subroutine", "in parts"],
+)
+def test_bytes_that_some_path_has_written_may_be_read(build, body):
+    assert "hash" in [isa.decode(word).mnemonic for word in build(f"{HEAD}{body}\nhalt").words]
+
+
+def test_an_include_cycle_through_several_files_is_named(build):
+    Path("a.sasm").write_text('.include "b.sasm"')
+    Path("b.sasm").write_text('.include "./a.sasm"')
+    with pytest.raises(AssemblyError, match=r"include cycle: .*a\.sasm -> b\.sasm -> a\.sasm"):
+        build('.include "a.sasm"\nhalt')
 
 
 def test_the_chain_of_expansions_is_shown(build):

@@ -98,7 +98,7 @@ def test_what_a_conditional_move_may_keep_is_live_at_an_exit(build):
 
 def test_a_check_does_not_pass_an_exit_whose_target_adds_to_the_same_flag(build):
     tail = 'compare x[0], y[0], g\nout: compare x[0], x[1], g\nrefuse g, "no"\nhalt'
-    image = build(CHECKED + ".flag g\n" + tail, schedule=True)
+    image = build(CHECKED.replace(".flag f\n", ".flag f, g\nwrite y[0], 0\n") + tail, schedule=True)
     assert model.run(image, {"x": b"\x55" * 1280}).passed
 
 
@@ -106,6 +106,14 @@ def test_a_producer_that_could_run_far_ahead_is_held_back_and_still_overlaps(bui
     source = HEAD + ".for i in 0..80\n unpack a, x[0], 10\n ntt a\n intt a\n check a, below=9, flag=f\n.end\nhalt"
     order = mnemonics(build(source, schedule=True))
     assert 2 < order[: order.index("check")].count("unpack") < 64
+
+
+def test_a_block_far_wider_than_the_slots_keeps_its_meaning_and_overlaps(build):
+    source = ".input x: 32\n.output y[150]: 32\n.poly p\n.for i in 0..150\n"
+    source += "unpack p, x, 1\nscale p, p, i\npack y[i], p, 1\n.end\nhalt"
+    scheduled, plain, inputs = build(source, schedule=True), build(source), {"x": bytes(range(32))}
+    assert model.run(scheduled, inputs).outputs == model.run(plain, inputs).outputs
+    assert mnemonics(scheduled)[: mnemonics(scheduled).index("pack")].count("unpack") > 1
 
 
 def test_erasing_a_buffer_is_not_put_off_past_a_refusal(build):

@@ -3,9 +3,9 @@
 import random
 
 import pytest
-from random_sources import INPUT_BYTES, RandomSource
 
 from sabrium_compiler import model
+from verif.random_programs.sources import INPUT_BYTES, RandomSource
 
 
 def seen_by_host(image, given):

@@ -39,7 +39,8 @@ class Core:
         self._lock = threading.RLock()
         self._in_use = False
         self._close = weakref.finalize(self, driver.close)
-        self._close.atexit = False  # a daemon thread may still be inside the driver then
+        # A daemon thread may still be inside the driver at exit.
+        self._close.atexit = False  # type: ignore[misc, unused-ignore]
 
     def kem(self, name: str) -> Kem:
         return Kem(self, find_scheme(name, "kem"))

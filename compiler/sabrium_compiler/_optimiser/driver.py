@@ -14,6 +14,7 @@ from .placement import SlotsExhausted, place
 from .renaming import rename
 from .scheduling import schedule
 from .timing import estimate
+from .unwritten import check_bytes_written
 
 
 def optimise(program: Program, reorder: bool) -> tuple[list[Instruction], dict[int, int]]:
@@ -22,6 +23,7 @@ def optimise(program: Program, reorder: bool) -> tuple[list[Instruction], dict[i
     check_written_before_read(program, flow)
     check_sponge_order(program, flow)
     check_constant_time(program, flow)
+    check_bytes_written(program, flow)
     rename(program.instructions, flow)
     source_order = _reachable(program.instructions, flow)
     timings = estimate(source_order)

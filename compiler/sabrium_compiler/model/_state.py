@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
+from typing import Any
 
 from ..errors import Error
 from ..isa import ENUMS, MACHINE
@@ -55,7 +56,7 @@ class Sponge:
     def __init__(self) -> None:
         self.phase = Phase.CLOSED
         self.squeezed = 0
-        self._hash = hashlib.new(_HASHLIB_NAMES[0])
+        self._hash: Any = hashlib.new(_HASHLIB_NAMES[0])  # a SHAKE's digest() takes a length
         self._output = b""
 
     def begin(self, function: int) -> None:
@@ -90,10 +91,10 @@ class Sponge:
             if length > _MOST_SQUEEZED_MIB << 20:
                 raise UndefinedError(f"the model squeezes at most {_MOST_SQUEEZED_MIB} MiB from one hash")
             # hashlib cannot resume a SHAKE, so ask for twice as much to keep the total work linear.
-            return self._hash.digest(min(2 * length, _MOST_SQUEEZED_MIB << 20))
+            return bytes(self._hash.digest(min(2 * length, _MOST_SQUEEZED_MIB << 20)))
         if length > self._hash.digest_size:
             raise UndefinedError(f"{self._hash.name} gives {self._hash.digest_size} bytes, not {length}")
-        return self._hash.digest()
+        return bytes(self._hash.digest())
 
 
 @dataclass

@@ -179,7 +179,7 @@ def chosen_cycle_limit(cycle_limit: int | None, message: Path | None) -> int:
 
 
 def _explained(fault: sabrium.Fault, image: Image, backend: str, limit: int) -> sabrium.Error:
-    place = f"at instruction {fault.address}{place_of(image, fault.address) if backend == MODEL else ''}"
+    place = f"at instruction {fault.address}{place_of(image, fault.address)}"
     if fault.code != "CYCLE_LIMIT":
         return sabrium.Error(f"fault {fault.code} {place}: {fault.description}")
     spent = counted(limit, "instruction") if backend == MODEL else f"{limit:,} cycles"

@@ -1,0 +1,87 @@
+"""Runs one random program in every layout, with dual issue on and off, and holds each run to the model's result."""
+
+import random
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import sabrium
+from sabrium_compiler import Image, assemble, model
+
+from ..operations import difference
+from .sources import INPUT_BYTES, KEM_Q, Q, RandomSource
+
+_MODULI = ((Q, KEM_Q), (Q,), (KEM_Q,))
+_LENGTH = 6
+
+
+@dataclass(frozen=True)
+class Case:
+    seed: int
+    number: int
+
+    def source(self) -> str:
+        moduli, names = _MODULI[self.number % len(_MODULI)], (4, 6, 8, 12)[self.number % 4]
+        return RandomSource(f"{self.seed} {self.number}", names, moduli, _LENGTH).text()
+
+    def inputs(self) -> dict[str, bytes]:
+        return {"given": random.Random(f"input {self.seed} {self.number}").randbytes(INPUT_BYTES)}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`cycles` is by layout and by whether dual issue was on."""
+
+    case: Case
+    mismatches: list[str]
+    cycles: dict[tuple[str, bool], int]
+
+
+def layouts(source: str) -> dict[str, Image]:
+    """The assembler's placement avoids bank conflicts, so the literal layout, which seeks them, runs too."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, literal = Path(folder, "random.sasm"), Path(folder, "literal.sasm")
+        path.write_text(source, encoding="utf-8")
+        literal.write_text(f'.literal\n.include "{path.name}"', encoding="utf-8")
+        return {
+            "literal": assemble(literal),
+            "unscheduled": assemble(path, schedule=False),
+            "scheduled": assemble(path),
+        }
+
+
+def judge(core: sabrium.Core, case: Case) -> Verdict:
+    """Lockstep compares each image's instructions with the model. The outputs tie the three images together."""
+    verdict, inputs, dual_issue = Verdict(case, [], {}), case.inputs(), core.dual_issue
+    try:
+        images = layouts(case.source())
+    except sabrium.Error as error:
+        return Verdict(case, [f"it does not assemble: {error}"], {})
+    expected = model.run(images["literal"], inputs)
+    for layout, image in images.items():
+        for core.dual_issue in (True, False):
+            if mismatch := _mismatch(core, image, inputs, expected):
+                verdict.mismatches.append(f"{layout}, dual issue {'on' if core.dual_issue else 'off'}: {mismatch}")
+            verdict.cycles[layout, core.dual_issue] = core.last_run.cycles or 0
+    core.dual_issue = dual_issue
+    return verdict
+
+
+def _mismatch(core: sabrium.Core, image: Image, inputs: Mapping[str, bytes], expected: model.Outcome) -> str | None:
+    outputs: Mapping[str, bytes] = {}
+    refusal = None
+    try:
+        outputs = core.lockstep(image, inputs)
+    except sabrium.Refused as error:
+        refusal = error.reason
+    except (sabrium.Divergence, sabrium.Fault, sabrium.Timeout) as error:
+        return str(error)
+    if (refusal, outputs.keys()) != (expected.refusal, expected.outputs.keys()):
+        return f"its refusal is {refusal!r}, and that of the literal program on the model {expected.refusal!r}"
+    if core.last_run.attempts != expected.attempts:
+        return f"it counts {core.last_run.attempts} attempts, not {expected.attempts}"
+    for name, content in outputs.items():
+        if content != expected.outputs[name]:
+            return f"output {name}: {difference(content, expected.outputs[name])}"
+    return None
