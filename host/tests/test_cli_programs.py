@@ -113,7 +113,7 @@ def test_a_refusal_gives_the_reason_as_written(cli):
         ("run mac.img -i key=key -m message -o tag=equal.sasm --force", "a .sasm file is assembly source"),
         ("run mac.img -i key=key -m message -D LENGTH=8", "-D applies to assembly source"),
         ("run equal.sasm -i left=key -i right=key -m message", "reads no message"),
-        ("run endless.sasm --cycle-limit 1000", "still running at instruction 0 after 1,000 cycles"),
+        ("run endless.sasm --cycle-limit 1000", "running at instruction 0 (endless.sasm:2:5) after 1,000 cycles"),
         ("disasm cut.img", "cut.img: the image is truncated"),
         ("disasm mac.img -o mac.sasm", "it already exists"),
         ("run cut.img", "truncated"),
