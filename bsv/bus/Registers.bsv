@@ -33,12 +33,14 @@ module mkRegisters#(Controller core, BuildRegister build)(Registers);
    Reg#(Bit#(12)) keptWords <- mkConfigReg(0);
    Reg#(InterruptEnableRegister) enabled <- mkConfigReg(unpack(0));
    Reg#(Bool) misuse <- mkConfigReg(False);
+   Reg#(Bool) wasReset <- mkConfigReg(True);
    Reg#(Bool) interrupting <- mkConfigReg(False);
    Reg#(Answer) answer <- mkConfigReg(Register);
    Reg#(Bit#(32)) registerValue <- mkConfigReg(0);
 
    StatusRegister status = core.status;
    status.misuse = misuse;
+   status.wasReset = wasReset;
    Bool locked = status.running || status.wiping;
 
    function Maybe#(Bit#(32)) registerAt(Bit#(16) address) =
@@ -77,7 +79,10 @@ module mkRegisters#(Controller core, BuildRegister build)(Registers);
          onlyIf(!status.wiping, core.message.put(MessagePiece {last: address == messageEndAddress, data: data}));
       else case (address)
          commandAddress: onlyIf(isCommand(data) && core.takes(command), core.command(command));
-         statusAddress: if (unpackStatusRegister(data).misuse) misuse <= False;
+         statusAddress: action
+            if (unpackStatusRegister(data).misuse) misuse <= False;
+            if (unpackStatusRegister(data).wasReset) wasReset <= False;
+         endaction
          configAddress: onlyIf(!locked, configuration._write(unpackConfigRegister(data)));
          entryAddress: onlyIf(!locked, entry._write(truncate(data)));
          cycleLimitAddress: onlyIf(!locked, cycleLimit._write(data));

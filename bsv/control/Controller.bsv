@@ -33,7 +33,7 @@ interface Controller;
    method Action configure(Settings settings);
    method Bool takes(Command command);
    method Action command(Command command);
-   // MISUSE is the bus's to fill in.
+   // MISUSE and WAS_RESET are the bus's to fill in.
    method StatusRegister status;
    method FaultRegister fault;
    method Totals totals;
@@ -133,7 +133,7 @@ module mkController#(Engines engines)(Controller);
       engines.stream.wipe(wipeStep, wipingAll ? 0 : settings.keptWords);
       engines.arithmetic.wipe;
       engines.wipePolynomials(wipeStep);
-      if (wipingAll) programs.wipe(wipeStep);
+      programs.wipe(wipeStep, !wipingAll);
    endrule
 
    method Action configure(Settings chosen) = settings._write(chosen);
@@ -148,6 +148,7 @@ module mkController#(Engines engines)(Controller);
       fault: lastFault.code != NoFault,
       misuse: False,
       hungry: running && engines.stream.hungry,
+      wasReset: False,
       reason: verdict.reason
    };
 

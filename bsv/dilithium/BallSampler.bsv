@@ -37,7 +37,9 @@ module mkBallSampler#(SpongeOutput sponge, Maybe#(WipeStep) wipeStep)(BallSample
    Reg#(Word) signs <- mkClearedReg(wiping);
    Reg#(UInt#(6)) signsUsed <- mkClearedReg(wiping);
    Reg#(ByteOffset) nextByte <- mkClearedReg(wiping);
-   Reg#(Maybe#(Index)) candidate <- mkClearedReg(wiping);
+   // Not a Maybe, whose payload bsc would fill with the sponge's last output: it drives the RAM's address lines.
+   Reg#(Bool) hasCandidate <- mkClearedReg(wiping);
+   Reg#(Index) drawn <- mkClearedReg(wiping);
    // c[i] = c[j], then c[j] = the next sign. The sign is written first, and the move shares a cycle with the next draw.
    Reg#(Index) i <- mkClearedReg(wiping);
    Reg#(Index) j <- mkClearedReg(wiping);
@@ -49,21 +51,24 @@ module mkBallSampler#(SpongeOutput sponge, Maybe#(WipeStep) wipeStep)(BallSample
    function UInt#(TLog#(lanes)) laneOf(Index index) = unpack(pack(index)[laneBits - 1:0]);
    function Trit responseOf(Ram#(Row#(lanes), Trit) column) = column.response;
 
-   Index drawn = validValue(candidate);
-   Bool draws = phase == Draw && isValid(candidate) && moveTo != candidate;
+   Bool draws = phase == Draw && hasCandidate && moveTo != tagged Valid drawn;
    Bool accepts = draws && drawn <= i;
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule takeBytes;
-      Bool wantsByte = (phase == Draw || phase == PlaceSign) && (draws || !isValid(candidate));
-      if (phase == TakeSigns) begin
+      Bool wantsByte = (phase == Draw || phase == PlaceSign) && (draws || !hasCandidate);
+      if (phase == Emit) drawn <= 0;
+      else if (phase == TakeSigns) begin
          signs <= sponge.lane;
          nextByte <= 0;
-         candidate <= tagged Invalid;
+         hasCandidate <= False;
       end
       else if (wantsByte) begin
-         candidate <= sponge.ready ? tagged Valid unpack(byteOf(sponge.lane, nextByte)) : tagged Invalid;
-         if (sponge.ready) nextByte <= nextByte + 1;
+         hasCandidate <= sponge.ready;
+         if (sponge.ready) begin
+            drawn <= unpack(byteOf(sponge.lane, nextByte));
+            nextByte <= nextByte + 1;
+         end
       end
       if (sponge.ready && (phase == TakeSigns || (wantsByte && nextByte == 7))) sponge.next;
    endrule

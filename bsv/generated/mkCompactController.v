@@ -5,7 +5,7 @@
 // Ports:
 // Name                         I/O  size props
 // takes                          O     1
-// status                         O    15
+// status                         O    16
 // fault                          O    14 reg
 // totals                         O   192 reg
 // bytes_response                 O    64
@@ -100,7 +100,7 @@ module mkCompactController(CLK,
   input  EN_command;
 
   // value method status
-  output [14 : 0] status;
+  output [15 : 0] status;
 
   // value method fault
   output [13 : 0] fault;
@@ -138,7 +138,7 @@ module mkCompactController(CLK,
   // signals for module outputs
   wire [191 : 0] totals;
   wire [63 : 0] bytes_response;
-  wire [14 : 0] status;
+  wire [15 : 0] status;
   wire [13 : 0] fault;
   wire [5 : 0] message_room;
   wire takes;
@@ -148,7 +148,7 @@ module mkCompactController(CLK,
   wire [111 : 0] scoreboard_streamPut$wget;
   wire [51 : 0] scoreboard_arithmeticPut$wget;
   wire [43 : 0] programs_writing$wget;
-  wire [9 : 0] programs_wiping$wget;
+  wire [10 : 0] programs_wiping$wget;
   wire counted_totals_0_next$whas,
        counted_totals_1_next$whas,
        counted_totals_2_next$whas,
@@ -156,7 +156,6 @@ module mkCompactController(CLK,
        counted_totals_4_next$whas,
        overflows$whas,
        programs_reading$whas,
-       programs_wiping$whas,
        scoreboard_arithmeticPut$whas,
        scoreboard_arithmeticWaits_next$wget,
        scoreboard_streamIsOlder_next$whas,
@@ -412,44 +411,44 @@ module mkCompactController(CLK,
   wire WILL_FIRE_RL_sequencer_dispatch, WILL_FIRE_RL_sequencer_execute;
 
   // remaining internal signals
-  reg [15 : 0] SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804;
-  reg [5 : 0] IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113;
-  reg [4 : 0] IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940;
+  reg [15 : 0] SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812;
+  reg [5 : 0] IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121;
+  reg [4 : 0] IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d948;
   reg [1 : 0] CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q19,
 	      CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q20;
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q17,
       CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q18,
-      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201,
-      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333,
-      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780,
-      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856,
-      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248,
-      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340,
-      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818,
-      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771;
-  wire [95 : 0] x_wget__h16448;
-  wire [31 : 0] b__h24739,
-		b__h24933,
-		b__h25127,
-		b__h25321,
-		b__h25515,
-		b__h25709;
-  wire [15 : 0] _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830,
-		b__h17103,
-		b__h17297,
-		b__h17491,
-		b__h17685,
-		b__h17879,
-		b__h18073,
-		b__h18267;
-  wire [10 : 0] IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835,
-		b__h16677,
-		b__h18641,
-		b__h18835,
-		b__h19029,
-		b__h19223,
-		sequencer_position_read__27_PLUS_1___d842;
-  wire [9 : 0] b__h15977;
+      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1209,
+      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1341,
+      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788,
+      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d864,
+      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1256,
+      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1348,
+      SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826,
+      SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779;
+  wire [95 : 0] x_wget__h16525;
+  wire [31 : 0] b__h24816,
+		b__h25010,
+		b__h25204,
+		b__h25398,
+		b__h25592,
+		b__h25786;
+  wire [15 : 0] _0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d838,
+		b__h17180,
+		b__h17374,
+		b__h17568,
+		b__h17762,
+		b__h17956,
+		b__h18150,
+		b__h18344;
+  wire [10 : 0] IF_sequencer_begun_read__47_THEN_IF_sequencer__ETC___d843,
+		b__h16754,
+		b__h18718,
+		b__h18912,
+		b__h19106,
+		b__h19300,
+		sequencer_position_read__35_PLUS_1___d850;
+  wire [9 : 0] b__h16054;
   wire [5 : 0] enginesarithmetic_draining_BITS_12_TO_7__q9,
 	       enginesarithmetic_draining_BITS_19_TO_14__q10,
 	       enginesarithmetic_draining_BITS_26_TO_21__q11,
@@ -466,171 +465,171 @@ module mkCompactController(CLK,
 	       scoreboard_streamNext_BITS_29_TO_24__q4,
 	       scoreboard_streamNext_BITS_35_TO_30__q1,
 	       scoreboard_streamNext_BITS_41_TO_36__q3;
-  wire [4 : 0] IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d935;
-  wire [3 : 0] IF_IF_sequencer_word_read__43_BITS_7_TO_5_44_E_ETC___d1387,
-	       IF_NOT_settings_wget__6_BITS_43_TO_12_108_EQ_0_ETC___d1391,
-	       IF_messageLost_read__105_THEN_8_ELSE_IF_comman_ETC___d1393,
-	       IF_sequencer_position_read__27_BIT_10_113_THEN_ETC___d1389,
-	       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1385;
-  wire [2 : 0] b__h19450, x__h20422;
-  wire IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1073,
-       IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1068,
-       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1049,
-       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1052,
-       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1054,
-       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1056,
-       IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1050,
-       IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d444,
-       IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d448,
-       IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d452,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d114,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d127,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d155,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d160,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d165,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d171,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d175,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d179,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d188,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d206,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d214,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d222,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d243,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d248,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d253,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d259,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d263,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d267,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d287,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d295,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d303,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d324,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d329,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d334,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d340,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d344,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d348,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357,
-       IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d99,
-       IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313,
-       IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d316,
-       IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232,
-       IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d235,
-       IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401,
-       IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405,
-       IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d409,
-       IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d430,
-       IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d434,
-       IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d438,
-       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1253,
-       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1341,
-       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1381,
-       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1265,
-       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1351,
-       IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d915,
-       NOT_commanded_whas__006_286_OR_NOT_commanded_w_ETC___d1355,
-       NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d320,
-       NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d239,
-       NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d414,
-       NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d428,
-       NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d464,
-       NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d412,
-       NOT_engines_stream_hungry__046_064_OR_engines__ETC___d1094,
-       NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d619,
-       NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d629,
-       NOT_scoreboard_arithmeticWaits_read__4_5_OR_se_ETC___d280,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d130,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d152,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d168,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d183,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d225,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d256,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d272,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d279,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d306,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d337,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d353,
-       NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d360,
-       NOT_scoreboard_streamWaits_read__3_65_OR_setti_ETC___d465,
-       NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825,
-       NOT_sequencer_word_read__43_BITS_3_TO_0_46_EQ__ETC___d776,
-       NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1172,
-       NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1192,
-       NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d1349,
-       NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d869,
-       NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d876,
-       NOT_wiping_read_AND_running_read__42_AND_NOT_m_ETC___d1365,
-       NOT_wiping_read_AND_running_read__42_AND_messa_ETC___d1373,
-       _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254,
-       _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221,
-       _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208,
-       _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230,
-       _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213,
-       _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237,
-       _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243,
-       commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270,
-       counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111,
-       engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d607,
-       engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d633,
-       engines_stream_footprint__73_BIT_6_97_AND_scor_ETC___d604,
-       running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067,
-       running_read__42_AND_messageLost_read__105_OR__ETC___d1274,
-       running_read__42_AND_messageLost_read__105_OR__ETC___d1379,
-       scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416,
-       scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420,
-       scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424,
-       scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461,
-       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d137,
-       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d148,
-       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378,
-       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385,
-       scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392,
-       scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d441,
-       scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d457,
-       scoreboard_arithmeticWaits_read__4_AND_NOT_set_ETC___d511,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1071,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1076,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d481,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d489,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d496,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d504,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d508,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d520,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d521,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d525,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d534,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d544,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d548,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d556,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d557,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d561,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d570,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d580,
-       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d584,
-       scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d1058,
-       scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d592,
-       scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d1079,
-       scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d588,
-       sequencer_valid_read__41_AND_IF_sequencer_word_ETC___d1361,
-       sequencer_word_read__43_BITS_27_TO_26_143_ULE_1___d1144,
-       sequencer_word_read__43_BITS_33_TO_32_179_ULE_1___d1180,
-       sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_47_ETC___d853,
-       sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121,
-       sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115,
-       sequencer_word_read__43_BITS_4_TO_0_02_ULE_20__ETC___d1319,
-       sequencer_word_read__43_BITS_4_TO_0_02_ULE_20___d1141,
-       sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135,
-       sequencer_word_read__43_BITS_4_TO_0_02_ULE_9_1_ETC___d1327,
-       sequencer_word_read__43_BITS_4_TO_0_02_ULE_9___d1177,
-       sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124,
-       sequencer_word_read__43_BITS_56_TO_34_54_ULT_3329___d1189,
-       sequencer_word_read__43_BITS_56_TO_34_54_ULT_8_ETC___d1184,
-       sequencer_word_read__43_BITS_58_TO_54_147_ULE_24___d1148,
-       sequencer_word_read__43_BITS_63_TO_59_151_ULE_24___d1152,
-       sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811,
-       sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d823;
+  wire [4 : 0] IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d943;
+  wire [3 : 0] IF_IF_sequencer_word_read__51_BITS_7_TO_5_52_E_ETC___d1395,
+	       IF_NOT_settings_wget__4_BITS_43_TO_12_116_EQ_0_ETC___d1399,
+	       IF_messageLost_read__113_THEN_8_ELSE_IF_comman_ETC___d1401,
+	       IF_sequencer_position_read__35_BIT_10_121_THEN_ETC___d1397,
+	       IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1393;
+  wire [2 : 0] b__h19527, x__h20499;
+  wire IF_NOT_engines_arithmetic_draining__89_BIT_6_1_ETC___d1081,
+       IF_NOT_engines_arithmetic_issuing__08_BIT_6_35_ETC___d1076,
+       IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1057,
+       IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1060,
+       IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1062,
+       IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1064,
+       IF_NOT_engines_stream_footprint__81_BIT_6_05_0_ETC___d1058,
+       IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d452,
+       IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d456,
+       IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d460,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d107,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d122,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d135,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d163,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d168,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d173,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d179,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d183,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d187,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d196,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d214,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d222,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d230,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d251,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d256,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d261,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d267,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d271,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d275,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d284,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d295,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d303,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d311,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d332,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d337,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d342,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d348,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d352,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d356,
+       IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d365,
+       IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d321,
+       IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d324,
+       IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d240,
+       IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d243,
+       IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d409,
+       IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d413,
+       IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d417,
+       IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d438,
+       IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d442,
+       IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d446,
+       IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1261,
+       IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1349,
+       IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1389,
+       IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1273,
+       IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1359,
+       IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d923,
+       NOT_commanded_whas__014_294_OR_NOT_commanded_w_ETC___d1363,
+       NOT_engines_arithmetic_draining__89_BIT_6_16_1_ETC___d328,
+       NOT_engines_arithmetic_issuing__08_BIT_6_35_36_ETC___d247,
+       NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d422,
+       NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d436,
+       NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d472,
+       NOT_engines_stream_footprint__81_BIT_6_05_06_O_ETC___d420,
+       NOT_engines_stream_hungry__054_072_OR_engines__ETC___d1102,
+       NOT_scoreboard_arithmeticNext_read__05_BITS_51_ETC___d627,
+       NOT_scoreboard_arithmeticNext_read__05_BITS_51_ETC___d637,
+       NOT_scoreboard_arithmeticWaits_read__2_3_OR_se_ETC___d288,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d138,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d160,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d176,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d191,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d199,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d233,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d264,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d280,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d287,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d314,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d345,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d361,
+       NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d368,
+       NOT_scoreboard_streamWaits_read__1_73_OR_setti_ETC___d473,
+       NOT_sequencer_begun_read__47_48_OR_sequencer_v_ETC___d833,
+       NOT_sequencer_word_read__51_BITS_3_TO_0_54_EQ__ETC___d784,
+       NOT_sequencer_word_read__51_BITS_4_TO_0_10_ULE_ETC___d1180,
+       NOT_sequencer_word_read__51_BITS_4_TO_0_10_ULE_ETC___d1200,
+       NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d1357,
+       NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d877,
+       NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d884,
+       NOT_wiping_read_AND_running_read__50_AND_NOT_m_ETC___d1373,
+       NOT_wiping_read_AND_running_read__50_AND_messa_ETC___d1381,
+       _0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d1262,
+       _0_CONCAT_sequencer_word_read__51_BITS_18_TO_8__ETC___d1229,
+       _0_CONCAT_sequencer_word_read__51_BITS_21_TO_8__ETC___d1216,
+       _0_CONCAT_sequencer_word_read__51_BITS_32_TO_19_ETC___d1238,
+       _0_CONCAT_sequencer_word_read__51_BITS_35_TO_22_ETC___d1221,
+       _0_CONCAT_sequencer_word_read__51_BITS_41_TO_31_ETC___d1245,
+       _0_CONCAT_sequencer_word_read__51_BITS_52_TO_42_ETC___d1251,
+       commanded_whas__014_AND_commanded_wget__015_EQ_ETC___d1278,
+       counted_totals_5_read__107_EQ_settings_wget__4_ETC___d1119,
+       engines_stream_footprint__81_BIT_13_82_AND_sco_ETC___d615,
+       engines_stream_footprint__81_BIT_13_82_AND_sco_ETC___d641,
+       engines_stream_footprint__81_BIT_6_05_AND_scor_ETC___d612,
+       running_read__50_AND_NOT_engines_stream_hungry_ETC___d1075,
+       running_read__50_AND_messageLost_read__113_OR__ETC___d1282,
+       running_read__50_AND_messageLost_read__113_OR__ETC___d1387,
+       scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d424,
+       scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d428,
+       scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d432,
+       scoreboard_arithmeticNext_read__05_BITS_44_TO__ETC___d469,
+       scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d145,
+       scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d156,
+       scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d386,
+       scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d393,
+       scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d400,
+       scoreboard_arithmeticNext_read__05_BITS_51_TO__ETC___d449,
+       scoreboard_arithmeticNext_read__05_BITS_51_TO__ETC___d465,
+       scoreboard_arithmeticWaits_read__2_AND_NOT_set_ETC___d519,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1079,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1084,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d489,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d497,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d504,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d512,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d516,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d528,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d529,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d533,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d542,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d552,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d556,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d564,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d565,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d569,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d578,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d588,
+       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d592,
+       scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d1066,
+       scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d600,
+       scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d1087,
+       scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d596,
+       sequencer_valid_read__49_AND_IF_sequencer_word_ETC___d1369,
+       sequencer_word_read__51_BITS_27_TO_26_151_ULE_1___d1152,
+       sequencer_word_read__51_BITS_33_TO_32_187_ULE_1___d1188,
+       sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_55_ETC___d861,
+       sequencer_word_read__51_BITS_4_TO_0_10_ULE_10___d1129,
+       sequencer_word_read__51_BITS_4_TO_0_10_ULE_11___d1123,
+       sequencer_word_read__51_BITS_4_TO_0_10_ULE_20__ETC___d1327,
+       sequencer_word_read__51_BITS_4_TO_0_10_ULE_20___d1149,
+       sequencer_word_read__51_BITS_4_TO_0_10_ULE_2___d1143,
+       sequencer_word_read__51_BITS_4_TO_0_10_ULE_9_1_ETC___d1335,
+       sequencer_word_read__51_BITS_4_TO_0_10_ULE_9___d1185,
+       sequencer_word_read__51_BITS_55_TO_53_131_ULE_3___d1132,
+       sequencer_word_read__51_BITS_56_TO_34_62_ULT_3329___d1197,
+       sequencer_word_read__51_BITS_56_TO_34_62_ULT_8_ETC___d1192,
+       sequencer_word_read__51_BITS_58_TO_54_155_ULE_24___d1156,
+       sequencer_word_read__51_BITS_63_TO_59_159_ULE_24___d1160,
+       sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_53_ETC___d819,
+       sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_53_ETC___d831;
 
   // value method takes
   assign takes = !wiping && running == (takes_command == 3'd2) ;
@@ -644,6 +643,7 @@ module mkCompactController(CLK,
 	       lastFault[13:10] != 4'd0,
 	       1'd0,
 	       running && engines$stream_hungry,
+	       1'd0,
 	       verdict[7:0] } ;
 
   // value method fault
@@ -736,25 +736,24 @@ module mkCompactController(CLK,
   // rule RL_sequencer_dispatch
   assign WILL_FIRE_RL_sequencer_dispatch =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
 	     sequencer_word[7:5] != 3'd0 ;
 
   // rule RL_sequencer_execute
   assign WILL_FIRE_RL_sequencer_execute =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
 	     sequencer_word[7:5] == 3'd0 ;
 
   // inlined wires
   assign programs_reading$whas =
 	     running &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780) ;
+	      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788) ;
   assign programs_writing$wget =
 	     { writeProgram_address, writeProgram_part, writeProgram_data } ;
-  assign programs_wiping$wget = wipeStep[9:0] ;
-  assign programs_wiping$whas = wiping && wipingAll ;
-  assign scoreboard_streamPut$wget = { sequencer_word, b__h17297 } ;
+  assign programs_wiping$wget = { wipeStep[9:0], !wipingAll } ;
+  assign scoreboard_streamPut$wget = { sequencer_word, b__h17762 } ;
   assign scoreboard_streamPut$whas =
 	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] != 3'd4 ;
   assign scoreboard_arithmeticPut$wget =
@@ -769,35 +768,35 @@ module mkCompactController(CLK,
 	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] == 3'd4 ;
   assign scoreboard_streamWaits_next$wget =
 	     scoreboard_streamPut$whas ||
-	     scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d588 ;
+	     scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d596 ;
   assign scoreboard_arithmeticWaits_next$wget =
 	     scoreboard_arithmeticPut$whas ||
 	     scoreboard_arithmeticWaits &&
-	     (scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d592 ||
+	     (scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d600 ||
 	      !configure_settings[54] && engines$stream_busy ||
-	      engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d633 ||
+	      engines_stream_footprint__81_BIT_13_82_AND_sco_ETC___d641 ||
 	      !engines$arithmetic_canStart) ;
   assign scoreboard_streamIsOlder_next$whas =
 	     scoreboard_streamPut$whas || scoreboard_arithmeticPut$whas ;
   assign sequencer_fetchAddress_next$whas =
 	     running &&
 	     (!sequencer_begun || !sequencer_valid ||
-	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780) ;
+	      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788) ;
   assign sequencer_fetched_next$wget =
 	     sequencer_begun &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 ||
-	      NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d876) ;
+	      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d864 ||
+	      NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d884) ;
   assign sequencer_valid_next$wget =
 	     sequencer_begun &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 ||
-	      NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d876) &&
+	      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d864 ||
+	      NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d884) &&
 	     sequencer_fetched ;
   assign sequencer_position_next$whas =
 	     running &&
-	     (NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 ||
-	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     (NOT_sequencer_begun_read__47_48_OR_sequencer_v_ETC___d833 ||
+	      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
 	      sequencer_valid) ;
   assign sequencer_scalars_0_next$whas =
 	     WILL_FIRE_RL_sequencer_execute &&
@@ -832,13 +831,13 @@ module mkCompactController(CLK,
 	     (sequencer_word[3:0] == 4'd6 || sequencer_word[3:0] == 4'd7) ;
   always@(sequencer_word or
 	  sequencer_sponge or
-	  IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940 or
+	  IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d948 or
 	  CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q20)
   begin
     case (sequencer_word[7:5])
       3'd1:
 	  sequencer_sponge_next$wget =
-	      IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940;
+	      IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d948;
       3'd3:
 	  sequencer_sponge_next$wget =
 	      (!sequencer_word[53] && sequencer_word[4:0] != 5'd11 &&
@@ -852,23 +851,23 @@ module mkCompactController(CLK,
   end
   assign counted_totals_0_next$whas =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     sequencer_word[3:0] == 4'd11 ;
   assign counted_totals_1_next$whas =
 	     running && engines$stream_hungry && !engines$arithmetic_busy &&
 	     (!scoreboard_arithmeticWaits ||
-	      scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d1058) ;
+	      scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d1066) ;
   assign counted_totals_2_next$whas =
-	     running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067 &&
-	     (scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d1079 ||
+	     running_read__50_AND_NOT_engines_stream_hungry_ETC___d1075 &&
+	     (scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d1087 ||
 	      scoreboard_arithmeticWaits &&
-	      scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d1058 &&
+	      scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d1066 &&
 	      !engines$arithmetic_busy) ;
   assign counted_totals_3_next$whas = running && engines$arithmetic_busy ;
   assign counted_totals_4_next$whas =
 	     running &&
-	     NOT_engines_stream_hungry__046_064_OR_engines__ETC___d1094 &&
+	     NOT_engines_stream_hungry__054_072_OR_engines__ETC___d1102 &&
 	     engines$stream_busy ;
   assign overflows$whas =
 	     EN_message_put && engines$stream_message_room == 6'd0 ;
@@ -877,7 +876,7 @@ module mkCompactController(CLK,
   assign counted_totals_0$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h24739 ;
+	       b__h24816 ;
   assign counted_totals_0$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_0_next$whas ;
@@ -886,7 +885,7 @@ module mkCompactController(CLK,
   assign counted_totals_1$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h24933 ;
+	       b__h25010 ;
   assign counted_totals_1$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_1_next$whas ;
@@ -895,7 +894,7 @@ module mkCompactController(CLK,
   assign counted_totals_2$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25127 ;
+	       b__h25204 ;
   assign counted_totals_2$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_2_next$whas ;
@@ -904,7 +903,7 @@ module mkCompactController(CLK,
   assign counted_totals_3$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25321 ;
+	       b__h25398 ;
   assign counted_totals_3$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_3_next$whas ;
@@ -913,7 +912,7 @@ module mkCompactController(CLK,
   assign counted_totals_4$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25515 ;
+	       b__h25592 ;
   assign counted_totals_4$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_4_next$whas ;
@@ -922,32 +921,32 @@ module mkCompactController(CLK,
   assign counted_totals_5$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h25709 ;
+	       b__h25786 ;
   assign counted_totals_5$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
-	     running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067 ;
+	     running_read__50_AND_NOT_engines_stream_hungry_ETC___d1075 ;
 
   // register done
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 11'd2047 ||
-	     NOT_wiping_read_AND_running_read__42_AND_NOT_m_ETC___d1365 ;
+	     NOT_wiping_read_AND_running_read__50_AND_NOT_m_ETC___d1373 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
 	     !wiping &&
-	     running_read__42_AND_messageLost_read__105_OR__ETC___d1274 ;
+	     running_read__50_AND_messageLost_read__113_OR__ETC___d1282 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
-	       { IF_messageLost_read__105_THEN_8_ELSE_IF_comman_ETC___d1393,
+	       { IF_messageLost_read__113_THEN_8_ELSE_IF_comman_ETC___d1401,
 		 sequencer_position[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
-	     running_read__42_AND_messageLost_read__105_OR__ETC___d1379 ;
+	     running_read__50_AND_messageLost_read__113_OR__ETC___d1387 ;
 
   // register messageLost
   assign messageLost$D_IN = !wiping ;
@@ -956,7 +955,7 @@ module mkCompactController(CLK,
   // register running
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
-	     NOT_wiping_read_AND_running_read__42_AND_messa_ETC___d1373 ;
+	     NOT_wiping_read_AND_running_read__50_AND_messa_ETC___d1381 ;
 
   // register scoreboard_arithmeticNext
   assign scoreboard_arithmeticNext$D_IN =
@@ -996,11 +995,11 @@ module mkCompactController(CLK,
   assign sequencer_begun$EN = 1'b1 ;
 
   // register sequencer_depth
-  assign sequencer_depth$D_IN = running ? b__h19450 : 3'd0 ;
+  assign sequencer_depth$D_IN = running ? b__h19527 : 3'd0 ;
   assign sequencer_depth$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_fetchAddress
-  assign sequencer_fetchAddress$D_IN = running ? b__h15977 : 10'd0 ;
+  assign sequencer_fetchAddress$D_IN = running ? b__h16054 : 10'd0 ;
   assign sequencer_fetchAddress$EN =
 	     !running || sequencer_fetchAddress_next$whas ;
 
@@ -1009,51 +1008,51 @@ module mkCompactController(CLK,
   assign sequencer_fetched$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_position
-  assign sequencer_position$D_IN = running ? b__h16677 : 11'd0 ;
+  assign sequencer_position$D_IN = running ? b__h16754 : 11'd0 ;
   assign sequencer_position$EN = !running || sequencer_position_next$whas ;
 
   // register sequencer_returns_0
-  assign sequencer_returns_0$D_IN = running ? b__h18641 : 11'd0 ;
+  assign sequencer_returns_0$D_IN = running ? b__h18718 : 11'd0 ;
   assign sequencer_returns_0$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_1
-  assign sequencer_returns_1$D_IN = running ? b__h18835 : 11'd0 ;
+  assign sequencer_returns_1$D_IN = running ? b__h18912 : 11'd0 ;
   assign sequencer_returns_1$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_2
-  assign sequencer_returns_2$D_IN = running ? b__h19029 : 11'd0 ;
+  assign sequencer_returns_2$D_IN = running ? b__h19106 : 11'd0 ;
   assign sequencer_returns_2$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_3
-  assign sequencer_returns_3$D_IN = running ? b__h19223 : 11'd0 ;
+  assign sequencer_returns_3$D_IN = running ? b__h19300 : 11'd0 ;
   assign sequencer_returns_3$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_scalars_0
-  assign sequencer_scalars_0$D_IN = running ? b__h17103 : 16'd0 ;
+  assign sequencer_scalars_0$D_IN = running ? b__h17180 : 16'd0 ;
   assign sequencer_scalars_0$EN = !running || sequencer_scalars_0_next$whas ;
 
   // register sequencer_scalars_1
-  assign sequencer_scalars_1$D_IN = running ? b__h17297 : 16'd0 ;
+  assign sequencer_scalars_1$D_IN = running ? b__h17374 : 16'd0 ;
   assign sequencer_scalars_1$EN = !running || sequencer_scalars_1_next$whas ;
 
   // register sequencer_scalars_2
-  assign sequencer_scalars_2$D_IN = running ? b__h17491 : 16'd0 ;
+  assign sequencer_scalars_2$D_IN = running ? b__h17568 : 16'd0 ;
   assign sequencer_scalars_2$EN = !running || sequencer_scalars_2_next$whas ;
 
   // register sequencer_scalars_3
-  assign sequencer_scalars_3$D_IN = running ? b__h17685 : 16'd0 ;
+  assign sequencer_scalars_3$D_IN = running ? b__h17762 : 16'd0 ;
   assign sequencer_scalars_3$EN = !running || sequencer_scalars_3_next$whas ;
 
   // register sequencer_scalars_4
-  assign sequencer_scalars_4$D_IN = running ? b__h17879 : 16'd0 ;
+  assign sequencer_scalars_4$D_IN = running ? b__h17956 : 16'd0 ;
   assign sequencer_scalars_4$EN = !running || sequencer_scalars_4_next$whas ;
 
   // register sequencer_scalars_5
-  assign sequencer_scalars_5$D_IN = running ? b__h18073 : 16'd0 ;
+  assign sequencer_scalars_5$D_IN = running ? b__h18150 : 16'd0 ;
   assign sequencer_scalars_5$EN = !running || sequencer_scalars_5_next$whas ;
 
   // register sequencer_scalars_6
-  assign sequencer_scalars_6$D_IN = running ? b__h18267 : 16'd0 ;
+  assign sequencer_scalars_6$D_IN = running ? b__h18344 : 16'd0 ;
   assign sequencer_scalars_6$EN = !running || sequencer_scalars_6_next$whas ;
 
   // register sequencer_sponge
@@ -1065,7 +1064,7 @@ module mkCompactController(CLK,
   assign sequencer_valid$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_word
-  assign sequencer_word$D_IN = running ? x_wget__h16448 : 96'd0 ;
+  assign sequencer_word$D_IN = running ? x_wget__h16525 : 96'd0 ;
   assign sequencer_word$EN = !running || programs_reading$whas ;
 
   // register verdict
@@ -1075,7 +1074,7 @@ module mkCompactController(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_AND_running_read__42_AND_NOT_m_ETC___d1365 ;
+	     NOT_wiping_read_AND_running_read__50_AND_NOT_m_ETC___d1373 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 11'd1 ;
@@ -1086,7 +1085,7 @@ module mkCompactController(CLK,
   assign wiping$EN =
 	     wiping && wipeStep == 11'd2047 ||
 	     !wiping &&
-	     running_read__42_AND_messageLost_read__105_OR__ETC___d1274 ;
+	     running_read__50_AND_messageLost_read__113_OR__ETC___d1282 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1112,18 +1111,18 @@ module mkCompactController(CLK,
   assign engines$wipePolynomials_step = wipeStep ;
   assign engines$EN_stream_start =
 	     scoreboard_streamWaits &&
-	     NOT_scoreboard_arithmeticWaits_read__4_5_OR_se_ETC___d280 &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d360 &&
+	     NOT_scoreboard_arithmeticWaits_read__2_3_OR_se_ETC___d288 &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d368 &&
 	     engines$stream_canStart ;
   assign engines$EN_stream_clearFlag =
 	     WILL_FIRE_RL_sequencer_execute && sequencer_word[3:0] == 4'd10 ;
   assign engines$EN_stream_endRun =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ;
+	      SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779) ;
   assign engines$EN_stream_host_request = EN_bytes_request ;
   assign engines$EN_stream_host_write = EN_bytes_write ;
   assign engines$EN_stream_message_put =
@@ -1131,305 +1130,305 @@ module mkCompactController(CLK,
   assign engines$EN_stream_wipe = wiping ;
   assign engines$EN_arithmetic_start =
 	     scoreboard_arithmeticWaits &&
-	     NOT_scoreboard_streamWaits_read__3_65_OR_setti_ETC___d465 &&
+	     NOT_scoreboard_streamWaits_read__1_73_OR_setti_ETC___d473 &&
 	     engines$arithmetic_canStart ;
   assign engines$EN_arithmetic_wipe = wiping ;
   assign engines$EN_wipePolynomials = wiping ;
 
   // submodule programs_parts_0
   assign programs_parts_0$read_address =
-	     programs_wiping$whas ?
-	       { programs_wiping$wget[9:1], ~programs_wiping$wget[0] } :
+	     wiping ?
+	       { programs_wiping$wget[10:2], ~programs_wiping$wget[1] } :
 	       sequencer_fetchAddress ;
   assign programs_parts_0$write_address =
-	     programs_wiping$whas ?
-	       wipeStep[9:0] :
+	     wiping ?
+	       programs_wiping$wget[10:1] :
 	       programs_writing$wget[43:34] ;
   assign programs_parts_0$write_data =
-	     programs_wiping$whas ? 32'd0 : programs_writing$wget[31:0] ;
+	     wiping ? 32'd0 : programs_writing$wget[31:0] ;
   assign programs_parts_0$read_enable =
-	     programs_wiping$whas ||
-	     !EN_writeProgram && programs_reading$whas ;
+	     wiping || !EN_writeProgram && programs_reading$whas ;
   assign programs_parts_0$write_enable =
-	     programs_wiping$whas ||
-	     EN_writeProgram && programs_writing$wget[33:32] == 2'd0 ;
+	     wiping && !programs_wiping$wget[0] ||
+	     !wiping && EN_writeProgram &&
+	     programs_writing$wget[33:32] == 2'd0 ;
 
   // submodule programs_parts_1
   assign programs_parts_1$read_address = programs_parts_0$read_address ;
   assign programs_parts_1$write_address = programs_parts_0$write_address ;
   assign programs_parts_1$write_data = programs_parts_0$write_data ;
   assign programs_parts_1$read_enable =
-	     programs_wiping$whas ||
-	     !EN_writeProgram && programs_reading$whas ;
+	     wiping || !EN_writeProgram && programs_reading$whas ;
   assign programs_parts_1$write_enable =
-	     programs_wiping$whas ||
-	     EN_writeProgram && programs_writing$wget[33:32] == 2'd1 ;
+	     wiping && !programs_wiping$wget[0] ||
+	     !wiping && EN_writeProgram &&
+	     programs_writing$wget[33:32] == 2'd1 ;
 
   // submodule programs_parts_2
   assign programs_parts_2$read_address = programs_parts_0$read_address ;
   assign programs_parts_2$write_address = programs_parts_0$write_address ;
   assign programs_parts_2$write_data = programs_parts_0$write_data ;
   assign programs_parts_2$read_enable =
-	     programs_wiping$whas ||
-	     !EN_writeProgram && programs_reading$whas ;
+	     wiping || !EN_writeProgram && programs_reading$whas ;
   assign programs_parts_2$write_enable =
-	     programs_wiping$whas ||
-	     EN_writeProgram && programs_writing$wget[33:32] == 2'd2 ;
+	     wiping && !programs_wiping$wget[0] ||
+	     !wiping && EN_writeProgram &&
+	     programs_writing$wget[33:32] == 2'd2 ;
 
   // remaining internal signals
-  assign IF_IF_sequencer_word_read__43_BITS_7_TO_5_44_E_ETC___d1387 =
-	     (IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 ||
-	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1381 &&
-	      !_0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254) ?
+  assign IF_IF_sequencer_word_read__51_BITS_7_TO_5_52_E_ETC___d1395 =
+	     (IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1256 ||
+	      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1389 &&
+	      !_0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d1262) ?
 	       4'd2 :
 	       ((sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 		 sequencer_depth == 3'd4) ?
 		  4'd3 :
-		  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1385) ;
-  assign IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1073 =
+		  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1393) ;
+  assign IF_NOT_engines_arithmetic_draining__89_BIT_6_1_ETC___d1081 =
 	     (!engines$arithmetic_draining[6] ||
 	      scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313) ?
-	       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d561 :
+	      !IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d321) ?
+	       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d569 :
 	       engines$arithmetic_draining[6] ;
-  assign IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1068 =
+  assign IF_NOT_engines_arithmetic_issuing__08_BIT_6_35_ETC___d1076 =
 	     (!engines$arithmetic_issuing[6] ||
 	      scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232) ?
-	       scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d525 :
+	      !IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d240) ?
+	       scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d533 :
 	       engines$arithmetic_issuing[6] ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1049 =
+  assign IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1057 =
 	     (!engines$stream_footprint[13] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378) ?
+	      !scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d386) ?
 	       ((!engines$stream_footprint[20] ||
-		 !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385) ?
+		 !scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d393) ?
 		  engines$stream_footprint[27] &&
-		  scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392 :
+		  scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d400 :
 		  engines$stream_footprint[20]) :
 	       engines$stream_footprint[13] ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1052 =
-	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1049 ||
+  assign IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1060 =
+	     IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1057 ||
 	     ((!engines$stream_footprint[6] ||
-	       !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401) ?
-		IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1050 :
+	       !IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d409) ?
+		IF_NOT_engines_stream_footprint__81_BIT_6_05_0_ETC___d1058 :
 		engines$stream_footprint[6]) ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1054 =
+  assign IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1062 =
 	     (!engines$stream_footprint[13] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416) ?
+	      !scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d424) ?
 	       ((!engines$stream_footprint[20] ||
-		 !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420) ?
+		 !scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d428) ?
 		  engines$stream_footprint[27] &&
-		  scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424 :
+		  scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d432 :
 		  engines$stream_footprint[20]) :
 	       engines$stream_footprint[13] ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1056 =
-	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1052 ||
-	     (NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d428 ?
-		NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d629 :
-		IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1054) ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1050 =
+  assign IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1064 =
+	     IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1060 ||
+	     (NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d436 ?
+		NOT_scoreboard_arithmeticNext_read__05_BITS_51_ETC___d637 :
+		IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1062) ;
+  assign IF_NOT_engines_stream_footprint__81_BIT_6_05_0_ETC___d1058 =
 	     (!engines$stream_footprint[6] ||
 	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
-	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405) ?
-	       engines_stream_footprint__73_BIT_6_97_AND_scor_ETC___d604 :
+	      !IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d413) ?
+	       engines_stream_footprint__81_BIT_6_05_AND_scor_ETC___d612 :
 	       engines$stream_footprint[6] ;
-  assign IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d444 =
+  assign IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d452 =
 	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ==
 	     enginesstream_footprint_BITS_12_TO_7__q13[2:0] ;
-  assign IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d448 =
+  assign IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d456 =
 	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ==
 	     enginesstream_footprint_BITS_19_TO_14__q14[2:0] ;
-  assign IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d452 =
+  assign IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d460 =
 	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ==
 	     enginesstream_footprint_BITS_26_TO_21__q15[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d114 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d107 =
 	     scoreboard_streamNext[29:24] ==
-	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113 ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d127 =
+	     scoreboard_arithmeticNext[41:36] ;
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d122 =
+	     scoreboard_streamNext[29:24] ==
+	     IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121 ;
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d135 =
 	     scoreboard_streamNext[29:24] ==
 	     scoreboard_arithmeticNext[29:24] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d155 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d163 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     scoreboard_arithmeticNext[38:36] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d160 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d168 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
-	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d165 =
+	     IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d173 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d171 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d179 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     scoreboard_arithmeticNext[38:36] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d175 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d183 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
-	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d179 =
+	     IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121[2:0] ;
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d187 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     scoreboard_arithmeticNext_BITS_29_TO_24__q2[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d188 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d196 =
 	     scoreboard_streamNext_BITS_29_TO_24__q4[2:0] ==
 	     scoreboard_arithmeticNext[44:42] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d206 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d214 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_issuing[12:7] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d214 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d222 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_issuing[19:14] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d222 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d230 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_issuing[26:21] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d243 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d251 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_issuing_BITS_12_TO_7__q5[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d248 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d256 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_issuing_BITS_19_TO_14__q6[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d253 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d261 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_issuing_BITS_26_TO_21__q7[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d259 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d267 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_issuing_BITS_12_TO_7__q5[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d263 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d271 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_issuing_BITS_19_TO_14__q6[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d267 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d275 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_issuing_BITS_26_TO_21__q7[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d284 =
 	     scoreboard_streamNext_BITS_29_TO_24__q4[2:0] ==
 	     enginesarithmetic_issuing_BITS_5_TO_0__q8[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d287 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d295 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_draining[12:7] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d295 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d303 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_draining[19:14] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d303 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d311 =
 	     scoreboard_streamNext[29:24] ==
 	     engines$arithmetic_draining[26:21] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d324 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d332 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_draining_BITS_12_TO_7__q9[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d329 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d337 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_draining_BITS_19_TO_14__q10[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d334 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d342 =
 	     scoreboard_streamNext_BITS_35_TO_30__q1[2:0] ==
 	     enginesarithmetic_draining_BITS_26_TO_21__q11[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d340 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d348 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_draining_BITS_12_TO_7__q9[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d344 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d352 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_draining_BITS_19_TO_14__q10[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d348 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d356 =
 	     scoreboard_streamNext_BITS_41_TO_36__q3[2:0] ==
 	     enginesarithmetic_draining_BITS_26_TO_21__q11[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357 =
+  assign IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d365 =
 	     scoreboard_streamNext_BITS_29_TO_24__q4[2:0] ==
 	     enginesarithmetic_draining_BITS_5_TO_0__q12[2:0] ;
-  assign IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d99 =
-	     scoreboard_streamNext[29:24] ==
-	     scoreboard_arithmeticNext[41:36] ;
-  assign IF_NOT_settings_wget__6_BITS_43_TO_12_108_EQ_0_ETC___d1391 =
+  assign IF_NOT_settings_wget__4_BITS_43_TO_12_116_EQ_0_ETC___d1399 =
 	     (configure_settings[43:12] != 32'd0 &&
-	      counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111) ?
+	      counted_totals_5_read__107_EQ_settings_wget__4_ETC___d1119) ?
 	       4'd6 :
 	       (sequencer_valid ?
-		  IF_sequencer_position_read__27_BIT_10_113_THEN_ETC___d1389 :
+		  IF_sequencer_position_read__35_BIT_10_121_THEN_ETC___d1397 :
 		  4'd0) ;
-  assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313 =
+  assign IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d321 =
 	     engines$arithmetic_draining[5:0] ==
 	     scoreboard_streamNext[35:30] ;
-  assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d316 =
+  assign IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d324 =
 	     engines$arithmetic_draining[5:0] ==
 	     scoreboard_streamNext[41:36] ;
-  assign IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232 =
+  assign IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d240 =
 	     engines$arithmetic_issuing[5:0] == scoreboard_streamNext[35:30] ;
-  assign IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d235 =
+  assign IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d243 =
 	     engines$arithmetic_issuing[5:0] == scoreboard_streamNext[41:36] ;
-  assign IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401 =
+  assign IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d409 =
 	     engines$stream_footprint[5:0] ==
 	     scoreboard_arithmeticNext[41:36] ;
-  assign IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405 =
+  assign IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d413 =
 	     engines$stream_footprint[5:0] ==
-	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113 ;
-  assign IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d409 =
+	     IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121 ;
+  assign IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d417 =
 	     engines$stream_footprint[5:0] ==
 	     scoreboard_arithmeticNext[29:24] ;
-  assign IF_messageLost_read__105_THEN_8_ELSE_IF_comman_ETC___d1393 =
+  assign IF_messageLost_read__113_THEN_8_ELSE_IF_comman_ETC___d1401 =
 	     messageLost ?
 	       4'd8 :
 	       ((EN_command && command_command == 3'd2) ?
 		  4'd7 :
-		  IF_NOT_settings_wget__6_BITS_43_TO_12_108_EQ_0_ETC___d1391) ;
-  assign IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d430 =
-	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ==
+		  IF_NOT_settings_wget__4_BITS_43_TO_12_116_EQ_0_ETC___d1399) ;
+  assign IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d438 =
+	     IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121[2:0] ==
 	     enginesstream_footprint_BITS_12_TO_7__q13[2:0] ;
-  assign IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d434 =
-	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ==
+  assign IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d442 =
+	     IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121[2:0] ==
 	     enginesstream_footprint_BITS_19_TO_14__q14[2:0] ;
-  assign IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d438 =
-	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113[2:0] ==
+  assign IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d446 =
+	     IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121[2:0] ==
 	     enginesstream_footprint_BITS_26_TO_21__q15[2:0] ;
-  assign IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835 =
+  assign IF_sequencer_begun_read__47_THEN_IF_sequencer__ETC___d843 =
 	     sequencer_begun ?
 	       ((sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7) ?
 		  sequencer_returns_0 :
-		  _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830[10:0]) :
+		  _0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d838[10:0]) :
 	       { 1'd0, configure_settings[53:44] } ;
-  assign IF_sequencer_position_read__27_BIT_10_113_THEN_ETC___d1389 =
+  assign IF_sequencer_position_read__35_BIT_10_121_THEN_ETC___d1397 =
 	     sequencer_position[10] ?
 	       4'd2 :
 	       ((sequencer_word[4:0] == 5'd0 ||
-		 IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201) ?
+		 IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1209) ?
 		  4'd1 :
-		  IF_IF_sequencer_word_read__43_BITS_7_TO_5_44_E_ETC___d1387) ;
-  assign IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d935 =
+		  IF_IF_sequencer_word_read__51_BITS_7_TO_5_52_E_ETC___d1395) ;
+  assign IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d943 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q19, 3'd0 } ;
-  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1253 =
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
-	     (sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811 ||
+  assign IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1261 =
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
+	     (sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_53_ETC___d819 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818) ;
-  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1341 =
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 ||
-	     NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d869 &&
+	      SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826) ;
+  assign IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1349 =
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d864 ||
+	     NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d877 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
-	      !SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818) ;
-  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1381 =
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
-	     (sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811 ||
+	      !SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826) ;
+  assign IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1389 =
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
+	     (sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_53_ETC___d819 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818) ;
-  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1385 =
+	      SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826) ;
+  assign IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1393 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
-	       (IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d915 ?
+	       (IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d923 ?
 		  4'd5 :
 		  4'd0) ;
-  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1265 =
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 ||
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1253 &&
-	     !_0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254 ||
+  assign IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1273 =
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1256 ||
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1261 &&
+	     !_0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d1262 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	     sequencer_depth == 3'd4 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	     sequencer_depth == 3'd0 ||
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d915 ;
-  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1351 =
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340 &&
-	     (IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1341 ||
-	      _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254) &&
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d923 ;
+  assign IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1359 =
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1348 &&
+	     (IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1349 ||
+	      _0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d1262) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	      sequencer_depth != 3'd4) &&
-	     NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d1349 ;
-  assign IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d915 =
+	     NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d1357 ;
+  assign IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d923 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q17 :
 	       sequencer_word[7:5] == 3'd3 &&
@@ -1438,298 +1437,298 @@ module mkCompactController(CLK,
 		sequencer_word[4:0] == 5'd13) &&
 	       (sequencer_sponge[4:3] != 2'd2 ||
 		sequencer_sponge[2:0] != 3'd0) ;
-  assign NOT_commanded_whas__006_286_OR_NOT_commanded_w_ETC___d1355 =
+  assign NOT_commanded_whas__014_294_OR_NOT_commanded_w_ETC___d1363 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[43:12] == 32'd0 ||
-	      !counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111) &&
+	      !counted_totals_5_read__107_EQ_settings_wget__4_ETC___d1119) &&
 	     !sequencer_position[10] &&
 	     sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 &&
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1351 ;
-  assign NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d320 =
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1341 &&
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1359 ;
+  assign NOT_engines_arithmetic_draining__89_BIT_6_16_1_ETC___d328 =
 	     (!engines$arithmetic_draining[6] ||
 	      scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313) &&
+	      !IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d321) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      !IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d316 ||
+	      !IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d324 ||
 	      !engines$arithmetic_draining[6]) ;
-  assign NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d239 =
+  assign NOT_engines_arithmetic_issuing__08_BIT_6_35_36_ETC___d247 =
 	     (!engines$arithmetic_issuing[6] ||
 	      scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232) &&
+	      !IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d240) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      !IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d235 ||
+	      !IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d243 ||
 	      !engines$arithmetic_issuing[6]) ;
-  assign NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d414 =
+  assign NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d422 =
 	     (!engines$stream_footprint[13] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378) &&
+	      !scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d386) &&
 	     (!engines$stream_footprint[20] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385) &&
+	      !scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d393) &&
 	     (!engines$stream_footprint[27] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392) &&
+	      !scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d400) &&
 	     (!engines$stream_footprint[6] ||
-	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401) &&
-	     NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d412 ;
-  assign NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d428 =
+	      !IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d409) &&
+	     NOT_engines_stream_footprint__81_BIT_6_05_06_O_ETC___d420 ;
+  assign NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d436 =
 	     (!engines$stream_footprint[13] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416) &&
+	      !scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d424) &&
 	     (!engines$stream_footprint[20] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420) &&
+	      !scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d428) &&
 	     (!engines$stream_footprint[27] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424) ;
-  assign NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d464 =
-	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d414 &&
-	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d428 &&
-	     scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d457 &&
+	      !scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d432) ;
+  assign NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d472 =
+	     NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d422 &&
+	     NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d436 &&
+	     scoreboard_arithmeticNext_read__05_BITS_51_TO__ETC___d465 &&
 	     (!engines$stream_footprint[6] ||
-	      !scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461) ;
-  assign NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d412 =
+	      !scoreboard_arithmeticNext_read__05_BITS_44_TO__ETC___d469) ;
+  assign NOT_engines_stream_footprint__81_BIT_6_05_06_O_ETC___d420 =
 	     (!engines$stream_footprint[6] ||
 	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
-	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405) &&
+	      !IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d413) &&
 	     (!engines$stream_footprint[6] ||
 	      scoreboard_arithmeticNext[51:48] != 4'd4 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
-	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d409) ;
-  assign NOT_engines_stream_hungry__046_064_OR_engines__ETC___d1094 =
+	      !IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d417) ;
+  assign NOT_engines_stream_hungry__054_072_OR_engines__ETC___d1102 =
 	     !engines$stream_hungry || engines$arithmetic_busy ||
 	     scoreboard_arithmeticWaits &&
 	     (!scoreboard_streamWaits ||
-	      NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191 ||
+	      NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d199 ||
 	      !scoreboard_streamIsOlder) &&
 	     configure_settings[54] &&
-	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d464 ;
-  assign NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d619 =
+	     NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d472 ;
+  assign NOT_scoreboard_arithmeticNext_read__05_BITS_51_ETC___d627 =
 	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
 	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
 	     (engines$stream_footprint[20] &&
-	      IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d434 ||
+	      IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d442 ||
 	      engines$stream_footprint[27] &&
-	      IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d438) ;
-  assign NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d629 =
+	      IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d446) ;
+  assign NOT_scoreboard_arithmeticNext_read__05_BITS_51_ETC___d637 =
 	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
 	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
 	     engines$stream_footprint[13] &&
-	     IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d430 ||
-	     NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d619 ||
+	     IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d438 ||
+	     NOT_scoreboard_arithmeticNext_read__05_BITS_51_ETC___d627 ||
 	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
 	     engines$stream_footprint[13] &&
-	     IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d444 ||
+	     IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d452 ||
 	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
 	     engines$stream_footprint[20] &&
-	     IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d448 ||
+	     IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d456 ||
 	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
 	     engines$stream_footprint[27] &&
-	     IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d452 ;
-  assign NOT_scoreboard_arithmeticWaits_read__4_5_OR_se_ETC___d280 =
+	     IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d460 ;
+  assign NOT_scoreboard_arithmeticWaits_read__2_3_OR_se_ETC___d288 =
 	     (!scoreboard_arithmeticWaits ||
 	      configure_settings[54] &&
-	      NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191 ||
+	      NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d199 ||
 	      scoreboard_streamIsOlder) &&
 	     (configure_settings[54] || !engines$arithmetic_busy) &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d279 ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d130 =
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d287 ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d138 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d114) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d122) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      scoreboard_arithmeticNext[51:48] != 4'd4 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d127) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d152 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d135) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d160 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d99) &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d130 &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d107) &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d138 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d137) &&
+	      !scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d145) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      !scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d148) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d168 =
+	      !scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d156) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d176 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d160) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d168) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      scoreboard_arithmeticNext[51:48] != 4'd4 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d165) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d183 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d173) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d191 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d171) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d179) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd8 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d175) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d183) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      scoreboard_arithmeticNext[51:48] != 4'd4 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d179) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191 =
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d152 &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d187) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d199 =
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d160 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d155) &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d168 &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d183 &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d163) &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d176 &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d191 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d188) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d225 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d196) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d233 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_issuing[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d214) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d222) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_issuing[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d222) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d256 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d230) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d264 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_issuing[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d248) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d256) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_issuing[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d253) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d272 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d261) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d280 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_issuing[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d243) &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d256 &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d251) &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d264 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_issuing[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d259) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d267) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_issuing[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d263) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d271) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_issuing[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d267) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d279 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d275) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d287 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_issuing[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d206) &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d225 &&
-	     NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d239 &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d272 &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d214) &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d233 &&
+	     NOT_engines_arithmetic_issuing__08_BIT_6_35_36_ETC___d247 &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d280 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_issuing[6] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d306 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d284) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d314 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_draining[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d295) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d303) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_draining[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d303) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d337 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d311) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d345 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_draining[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d329) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d337) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_draining[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d334) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d353 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d342) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d361 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] == 2'd0 ||
 	      !engines$arithmetic_draining[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d324) &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d337 &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d332) &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d345 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_draining[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d340) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d348) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_draining[20] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d344) &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d352) &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      scoreboard_streamNext[46:45] != 2'd2 &&
 	      scoreboard_streamNext[46:45] != 2'd3 ||
 	      !engines$arithmetic_draining[27] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d348) ;
-  assign NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d360 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d356) ;
+  assign NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d368 =
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_draining[13] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d287) &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d306 &&
-	     NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d320 &&
-	     NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d353 &&
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d295) &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d314 &&
+	     NOT_engines_arithmetic_draining__89_BIT_6_16_1_ETC___d328 &&
+	     NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d361 &&
 	     (scoreboard_streamNext[23:21] != 3'd3 ||
 	      !scoreboard_streamNext[44] ||
 	      !engines$arithmetic_draining[6] ||
-	      !IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357) ;
-  assign NOT_scoreboard_streamWaits_read__3_65_OR_setti_ETC___d465 =
+	      !IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d365) ;
+  assign NOT_scoreboard_streamWaits_read__1_73_OR_setti_ETC___d473 =
 	     (!scoreboard_streamWaits ||
 	      configure_settings[54] &&
-	      NOT_scoreboard_streamNext_read__8_BITS_23_TO_2_ETC___d191 ||
+	      NOT_scoreboard_streamNext_read__6_BITS_23_TO_2_ETC___d199 ||
 	      !scoreboard_streamIsOlder) &&
 	     (configure_settings[54] || !engines$stream_busy) &&
-	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d464 ;
-  assign NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 =
+	     NOT_engines_stream_footprint__81_BIT_13_82_83__ETC___d472 ;
+  assign NOT_sequencer_begun_read__47_48_OR_sequencer_v_ETC___d833 =
 	     !sequencer_begun ||
 	     sequencer_valid &&
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
-	     sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d823 ;
-  assign NOT_sequencer_word_read__43_BITS_3_TO_0_46_EQ__ETC___d776 =
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
+	     sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_53_ETC___d831 ;
+  assign NOT_sequencer_word_read__51_BITS_3_TO_0_54_EQ__ETC___d784 =
 	     sequencer_word[3:0] != 4'd1 &&
 	     (sequencer_word[3:0] != 4'd2 ||
-	      !SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ||
+	      !SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779) ||
 	     !scoreboard_arithmeticWaits && !engines$arithmetic_busy ;
-  assign NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1172 =
-	     !sequencer_word_read__43_BITS_4_TO_0_02_ULE_20___d1141 ||
-	     !sequencer_word_read__43_BITS_27_TO_26_143_ULE_1___d1144 ||
-	     !sequencer_word_read__43_BITS_58_TO_54_147_ULE_24___d1148 ||
-	     !sequencer_word_read__43_BITS_63_TO_59_151_ULE_24___d1152 ||
+  assign NOT_sequencer_word_read__51_BITS_4_TO_0_10_ULE_ETC___d1180 =
+	     !sequencer_word_read__51_BITS_4_TO_0_10_ULE_20___d1149 ||
+	     !sequencer_word_read__51_BITS_27_TO_26_151_ULE_1___d1152 ||
+	     !sequencer_word_read__51_BITS_58_TO_54_155_ULE_24___d1156 ||
+	     !sequencer_word_read__51_BITS_63_TO_59_159_ULE_24___d1160 ||
 	     sequencer_word[27:26] == 2'd0 &&
 	     (sequencer_word[4:0] == 5'd19 || sequencer_word[4:0] == 5'd20) ||
 	     sequencer_word[27:26] == 2'd1 &&
@@ -1738,14 +1737,14 @@ module mkCompactController(CLK,
 	      sequencer_word[4:0] == 5'd16 ||
 	      sequencer_word[4:0] == 5'd17 ||
 	      sequencer_word[4:0] == 5'd18) ;
-  assign NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1192 =
-	     !sequencer_word_read__43_BITS_4_TO_0_02_ULE_9___d1177 ||
-	     !sequencer_word_read__43_BITS_33_TO_32_179_ULE_1___d1180 ||
+  assign NOT_sequencer_word_read__51_BITS_4_TO_0_10_ULE_ETC___d1200 =
+	     !sequencer_word_read__51_BITS_4_TO_0_10_ULE_9___d1185 ||
+	     !sequencer_word_read__51_BITS_33_TO_32_187_ULE_1___d1188 ||
 	     sequencer_word[33:32] == 2'd0 &&
-	     !sequencer_word_read__43_BITS_56_TO_34_54_ULT_8_ETC___d1184 ||
+	     !sequencer_word_read__51_BITS_56_TO_34_62_ULT_8_ETC___d1192 ||
 	     sequencer_word[33:32] == 2'd1 &&
-	     !sequencer_word_read__43_BITS_56_TO_34_54_ULT_3329___d1189 ;
-  assign NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d1349 =
+	     !sequencer_word_read__51_BITS_56_TO_34_62_ULT_3329___d1197 ;
+  assign NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d1357 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     ((sequencer_word[7:5] == 3'd1) ?
@@ -1756,148 +1755,148 @@ module mkCompactController(CLK,
 		sequencer_word[4:0] != 5'd13 ||
 		sequencer_sponge[4:3] == 2'd2 &&
 		sequencer_sponge[2:0] == 3'd0) ;
-  assign NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d869 =
+  assign NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d877 =
 	     (sequencer_word[7:5] != 3'd0 ||
 	      sequencer_word[3:0] != 4'd3 && sequencer_word[3:0] != 4'd6) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd8 ||
-	      SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 ==
+	      SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 ==
 	      16'd1) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd4 ||
-	      !SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ;
-  assign NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d876 =
-	     NOT_sequencer_word_read__43_BITS_7_TO_5_44_EQ__ETC___d869 &&
+	      !SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779) ;
+  assign NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d884 =
+	     NOT_sequencer_word_read__51_BITS_7_TO_5_52_EQ__ETC___d877 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
-	      !SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818) &&
+	      !SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_wiping_read_AND_running_read__42_AND_NOT_m_ETC___d1365 =
+  assign NOT_wiping_read_AND_running_read__50_AND_NOT_m_ETC___d1373 =
 	     !wiping &&
 	     (running && !messageLost &&
-	      NOT_commanded_whas__006_286_OR_NOT_commanded_w_ETC___d1355 &&
-	      sequencer_valid_read__41_AND_IF_sequencer_word_ETC___d1361 ||
+	      NOT_commanded_whas__014_294_OR_NOT_commanded_w_ETC___d1363 &&
+	      sequencer_valid_read__49_AND_IF_sequencer_word_ETC___d1369 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_AND_running_read__42_AND_messa_ETC___d1373 =
+  assign NOT_wiping_read_AND_running_read__50_AND_messa_ETC___d1381 =
 	     !wiping &&
 	     (running &&
 	      (messageLost ||
-	       commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270 ||
-	       sequencer_valid_read__41_AND_IF_sequencer_word_ETC___d1361) ||
+	       commanded_whas__014_AND_commanded_wget__015_EQ_ETC___d1278 ||
+	       sequencer_valid_read__49_AND_IF_sequencer_word_ETC___d1369) ||
 	      !running && EN_command) ;
-  assign _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d1254 =
-	     _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830 <
+  assign _0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d1262 =
+	     _0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d838 <
 	     16'd1024 ;
-  assign _0_CONCAT_sequencer_position_read__27_28_PLUS_s_ETC___d830 =
+  assign _0_CONCAT_sequencer_position_read__35_36_PLUS_s_ETC___d838 =
 	     { 5'd0, sequencer_position } + sequencer_word[31:16] ;
-  assign _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 =
+  assign _0_CONCAT_sequencer_word_read__51_BITS_18_TO_8__ETC___d1229 =
 	     { 2'd0, sequencer_word[18:8], 3'd0 } +
 	     { 7'd0, sequencer_word[36:33], 5'd0 } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 =
+  assign _0_CONCAT_sequencer_word_read__51_BITS_21_TO_8__ETC___d1216 =
 	     { 2'd0, sequencer_word[21:8] } +
 	     { 1'd0, sequencer_word[50:36] } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230 =
+  assign _0_CONCAT_sequencer_word_read__51_BITS_32_TO_19_ETC___d1238 =
 	     { 2'd0, sequencer_word[32:19] } +
 	     { 8'd0, sequencer_word[44:37] } +
 	     { 12'd0, sequencer_word[36:33] } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213 =
+  assign _0_CONCAT_sequencer_word_read__51_BITS_35_TO_22_ETC___d1221 =
 	     { 2'd0, sequencer_word[35:22] } +
 	     { 1'd0, sequencer_word[50:36] } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 =
+  assign _0_CONCAT_sequencer_word_read__51_BITS_41_TO_31_ETC___d1245 =
 	     { 2'd0, sequencer_word[41:31], 3'd0 } +
 	     { 6'd0, sequencer_word[58:54], 5'd0 } <=
 	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243 =
+  assign _0_CONCAT_sequencer_word_read__51_BITS_52_TO_42_ETC___d1251 =
 	     { 2'd0, sequencer_word[52:42], 3'd0 } +
 	     { 6'd0, sequencer_word[63:59], 5'd0 } <=
 	     16'd16384 ;
-  assign b__h15977 =
-	     NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 ?
-	       IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835[9:0] :
+  assign b__h16054 =
+	     NOT_sequencer_begun_read__47_48_OR_sequencer_v_ETC___d833 ?
+	       IF_sequencer_begun_read__47_THEN_IF_sequencer__ETC___d843[9:0] :
 	       sequencer_fetchAddress + 10'd1 ;
-  assign b__h16677 =
-	     NOT_sequencer_begun_read__39_40_OR_sequencer_v_ETC___d825 ?
-	       IF_sequencer_begun_read__39_THEN_IF_sequencer__ETC___d835 :
-	       sequencer_position_read__27_PLUS_1___d842 ;
-  assign b__h17103 = b__h17297 ;
-  assign b__h17297 =
-	     SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 +
+  assign b__h16754 =
+	     NOT_sequencer_begun_read__47_48_OR_sequencer_v_ETC___d833 ?
+	       IF_sequencer_begun_read__47_THEN_IF_sequencer__ETC___d843 :
+	       sequencer_position_read__35_PLUS_1___d850 ;
+  assign b__h17180 = b__h17762 ;
+  assign b__h17374 = b__h17762 ;
+  assign b__h17568 = b__h17762 ;
+  assign b__h17762 =
+	     SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 +
 	     ((sequencer_word[7:5] == 3'd1) ?
 		sequencer_word[76:61] :
 		((sequencer_word[3:0] == 4'd8) ?
 		   16'd65535 :
 		   sequencer_word[31:16])) ;
-  assign b__h17491 = b__h17297 ;
-  assign b__h17685 = b__h17297 ;
-  assign b__h17879 = b__h17297 ;
-  assign b__h18073 = b__h17297 ;
-  assign b__h18267 = b__h17297 ;
-  assign b__h18641 =
+  assign b__h17956 = b__h17762 ;
+  assign b__h18150 = b__h17762 ;
+  assign b__h18344 = b__h17762 ;
+  assign b__h18718 =
 	     (sequencer_word[3:0] == 4'd6) ?
-	       sequencer_position_read__27_PLUS_1___d842 :
+	       sequencer_position_read__35_PLUS_1___d850 :
 	       sequencer_returns_1 ;
-  assign b__h18835 =
+  assign b__h18912 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_0 :
 	       sequencer_returns_2 ;
-  assign b__h19029 =
+  assign b__h19106 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_1 :
 	       sequencer_returns_3 ;
-  assign b__h19223 =
+  assign b__h19300 =
 	     (sequencer_word[3:0] == 4'd6) ? sequencer_returns_2 : 11'd0 ;
-  assign b__h19450 =
+  assign b__h19527 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_depth + 3'd1 :
 	       sequencer_depth - 3'd1 ;
-  assign b__h24739 = counted_totals_0 + 32'd1 ;
-  assign b__h24933 = counted_totals_1 + 32'd1 ;
-  assign b__h25127 = counted_totals_2 + 32'd1 ;
-  assign b__h25321 = counted_totals_3 + 32'd1 ;
-  assign b__h25515 = counted_totals_4 + 32'd1 ;
-  assign b__h25709 = counted_totals_5 + 32'd1 ;
-  assign commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270 =
+  assign b__h24816 = counted_totals_0 + 32'd1 ;
+  assign b__h25010 = counted_totals_1 + 32'd1 ;
+  assign b__h25204 = counted_totals_2 + 32'd1 ;
+  assign b__h25398 = counted_totals_3 + 32'd1 ;
+  assign b__h25592 = counted_totals_4 + 32'd1 ;
+  assign b__h25786 = counted_totals_5 + 32'd1 ;
+  assign commanded_whas__014_AND_commanded_wget__015_EQ_ETC___d1278 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
-	     counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111 ||
+	     counted_totals_5_read__107_EQ_settings_wget__4_ETC___d1119 ||
 	     sequencer_valid &&
 	     (sequencer_position[10] || sequencer_word[4:0] == 5'd0 ||
-	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 ||
-	      IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1265) ;
-  assign counted_totals_5_read__099_EQ_settings_wget__6_ETC___d1111 =
+	      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1209 ||
+	      IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1273) ;
+  assign counted_totals_5_read__107_EQ_settings_wget__4_ETC___d1119 =
 	     counted_totals_5 == configure_settings[43:12] ;
-  assign engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d607 =
+  assign engines_stream_footprint__81_BIT_13_82_AND_sco_ETC___d615 =
 	     engines$stream_footprint[13] &&
-	     scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378 ||
+	     scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d386 ||
 	     engines$stream_footprint[20] &&
-	     scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385 ||
+	     scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d393 ||
 	     engines$stream_footprint[27] &&
-	     scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392 ||
+	     scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d400 ||
 	     engines$stream_footprint[6] &&
-	     IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d401 ||
+	     IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d409 ||
 	     engines$stream_footprint[6] &&
 	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
 	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
-	     IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d405 ||
-	     engines_stream_footprint__73_BIT_6_97_AND_scor_ETC___d604 ;
-  assign engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d633 =
-	     engines_stream_footprint__73_BIT_13_74_AND_sco_ETC___d607 ||
+	     IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d413 ||
+	     engines_stream_footprint__81_BIT_6_05_AND_scor_ETC___d612 ;
+  assign engines_stream_footprint__81_BIT_13_82_AND_sco_ETC___d641 =
+	     engines_stream_footprint__81_BIT_13_82_AND_sco_ETC___d615 ||
 	     engines$stream_footprint[13] &&
-	     scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416 ||
+	     scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d424 ||
 	     engines$stream_footprint[20] &&
-	     scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420 ||
+	     scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d428 ||
 	     engines$stream_footprint[27] &&
-	     scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424 ||
-	     NOT_scoreboard_arithmeticNext_read__7_BITS_51__ETC___d629 ||
+	     scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d432 ||
+	     NOT_scoreboard_arithmeticNext_read__05_BITS_51_ETC___d637 ||
 	     engines$stream_footprint[6] &&
-	     scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461 ;
-  assign engines_stream_footprint__73_BIT_6_97_AND_scor_ETC___d604 =
+	     scoreboard_arithmeticNext_read__05_BITS_44_TO__ETC___d469 ;
+  assign engines_stream_footprint__81_BIT_6_05_AND_scor_ETC___d612 =
 	     engines$stream_footprint[6] &&
 	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
-	     IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d409 ;
+	     IF_engines_stream_footprint__81_BIT_6_05_THEN__ETC___d417 ;
   assign enginesarithmetic_draining_BITS_12_TO_7__q9 =
 	     engines$arithmetic_draining[12:7] ;
   assign enginesarithmetic_draining_BITS_19_TO_14__q10 =
@@ -1922,84 +1921,84 @@ module mkCompactController(CLK,
 	     engines$stream_footprint[26:21] ;
   assign enginesstream_footprint_BITS_5_TO_0__q16 =
 	     engines$stream_footprint[5:0] ;
-  assign running_read__42_AND_NOT_engines_stream_hungry_ETC___d1067 =
+  assign running_read__50_AND_NOT_engines_stream_hungry_ETC___d1075 =
 	     running &&
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticWaits &&
-	      NOT_scoreboard_streamWaits_read__3_65_OR_setti_ETC___d465) ;
-  assign running_read__42_AND_messageLost_read__105_OR__ETC___d1274 =
+	      NOT_scoreboard_streamWaits_read__1_73_OR_setti_ETC___d473) ;
+  assign running_read__50_AND_messageLost_read__113_OR__ETC___d1282 =
 	     running &&
 	     (messageLost ||
-	      commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270) ||
+	      commanded_whas__014_AND_commanded_wget__015_EQ_ETC___d1278) ||
 	     !running && EN_command ;
-  assign running_read__42_AND_messageLost_read__105_OR__ETC___d1379 =
+  assign running_read__50_AND_messageLost_read__113_OR__ETC___d1387 =
 	     running &&
 	     (messageLost ||
-	      commanded_whas__006_AND_commanded_wget__007_EQ_ETC___d1270) ||
+	      commanded_whas__014_AND_commanded_wget__015_EQ_ETC___d1278) ||
 	     !running && EN_command && command_command != 3'd3 ;
   assign scoreboard_arithmeticNext_BITS_29_TO_24__q2 =
 	     scoreboard_arithmeticNext[29:24] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d416 =
+  assign scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d424 =
 	     scoreboard_arithmeticNext[38:36] ==
 	     enginesstream_footprint_BITS_12_TO_7__q13[2:0] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d420 =
+  assign scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d428 =
 	     scoreboard_arithmeticNext[38:36] ==
 	     enginesstream_footprint_BITS_19_TO_14__q14[2:0] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_38_TO_3_ETC___d424 =
+  assign scoreboard_arithmeticNext_read__05_BITS_38_TO__ETC___d432 =
 	     scoreboard_arithmeticNext[38:36] ==
 	     enginesstream_footprint_BITS_26_TO_21__q15[2:0] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461 =
+  assign scoreboard_arithmeticNext_read__05_BITS_44_TO__ETC___d469 =
 	     scoreboard_arithmeticNext[44:42] ==
 	     enginesstream_footprint_BITS_5_TO_0__q16[2:0] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d137 =
+  assign scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d145 =
 	     scoreboard_arithmeticNext[47:42] ==
 	     scoreboard_streamNext[35:30] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d148 =
+  assign scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d156 =
 	     scoreboard_arithmeticNext[47:42] ==
 	     scoreboard_streamNext[41:36] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d378 =
+  assign scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d386 =
 	     scoreboard_arithmeticNext[47:42] ==
 	     engines$stream_footprint[12:7] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d385 =
+  assign scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d393 =
 	     scoreboard_arithmeticNext[47:42] ==
 	     engines$stream_footprint[19:14] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d392 =
+  assign scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d400 =
 	     scoreboard_arithmeticNext[47:42] ==
 	     engines$stream_footprint[26:21] ;
-  assign scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d441 =
+  assign scoreboard_arithmeticNext_read__05_BITS_51_TO__ETC___d449 =
 	     (scoreboard_arithmeticNext[51:48] == 4'd8 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
 	      !engines$stream_footprint[20] ||
-	      !IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d434) &&
+	      !IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d442) &&
 	     (scoreboard_arithmeticNext[51:48] == 4'd8 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
 	      !engines$stream_footprint[27] ||
-	      !IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d438) ;
-  assign scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d457 =
+	      !IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d446) ;
+  assign scoreboard_arithmeticNext_read__05_BITS_51_TO__ETC___d465 =
 	     (scoreboard_arithmeticNext[51:48] == 4'd8 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9 ||
 	      !engines$stream_footprint[13] ||
-	      !IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d430) &&
-	     scoreboard_arithmeticNext_read__7_BITS_51_TO_4_ETC___d441 &&
+	      !IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d438) &&
+	     scoreboard_arithmeticNext_read__05_BITS_51_TO__ETC___d449 &&
 	     (scoreboard_arithmeticNext[51:48] != 4'd4 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
 	      !engines$stream_footprint[13] ||
-	      !IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d444) &&
+	      !IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d452) &&
 	     (scoreboard_arithmeticNext[51:48] != 4'd4 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
 	      !engines$stream_footprint[20] ||
-	      !IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d448) &&
+	      !IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d456) &&
 	     (scoreboard_arithmeticNext[51:48] != 4'd4 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd5 &&
 	      scoreboard_arithmeticNext[51:48] != 4'd9 ||
 	      !engines$stream_footprint[27] ||
-	      !IF_NOT_scoreboard_arithmeticNext_read__7_BITS__ETC___d452) ;
-  assign scoreboard_arithmeticWaits_read__4_AND_NOT_set_ETC___d511 =
+	      !IF_NOT_scoreboard_arithmeticNext_read__05_BITS_ETC___d460) ;
+  assign scoreboard_arithmeticWaits_read__2_AND_NOT_set_ETC___d519 =
 	     scoreboard_arithmeticWaits &&
 	     (!configure_settings[54] ||
-	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d508) &&
+	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d516) &&
 	     !scoreboard_streamIsOlder ;
   assign scoreboard_streamNext_BITS_29_TO_24__q4 =
 	     scoreboard_streamNext[29:24] ;
@@ -2007,255 +2006,255 @@ module mkCompactController(CLK,
 	     scoreboard_streamNext[35:30] ;
   assign scoreboard_streamNext_BITS_41_TO_36__q3 =
 	     scoreboard_streamNext[41:36] ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1071 =
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d521 ||
-	     IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1068 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d544 ||
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1079 =
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d529 ||
+	     IF_NOT_engines_arithmetic_issuing__08_BIT_6_35_ETC___d1076 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d552 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_issuing[6] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1076 =
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d557 ||
-	     IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1073 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d580 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d284 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1084 =
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d565 ||
+	     IF_NOT_engines_arithmetic_draining__89_BIT_6_1_ETC___d1081 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d588 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_draining[6] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d481 =
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d365 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d489 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
 	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d114 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d122 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d127 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d489 =
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d135 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d497 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] != 2'd0 &&
-	      scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d137 ||
+	      scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d145 ||
 	      (scoreboard_streamNext[46:45] == 2'd2 ||
 	       scoreboard_streamNext[46:45] == 2'd3) &&
-	      scoreboard_arithmeticNext_read__7_BITS_47_TO_4_ETC___d148) ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d496 =
+	      scoreboard_arithmeticNext_read__05_BITS_47_TO__ETC___d156) ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d504 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
 	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d160 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d168 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d165 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d504 =
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d173 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d512 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d171 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d179 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     scoreboard_arithmeticNext[51:48] != 4'd8 &&
 	     scoreboard_arithmeticNext[51:48] != 4'd9 &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d175 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d183 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     (scoreboard_arithmeticNext[51:48] == 4'd4 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd5 ||
 	      scoreboard_arithmeticNext[51:48] == 4'd9) &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d179 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d508 =
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d187 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d516 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d99 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d481 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d489 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d107 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d489 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d497 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d155 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d496 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d504 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d163 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d504 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d512 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d188 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d520 =
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d196 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d528 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     (engines$arithmetic_issuing[20] &&
-	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d214 ||
+	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d222 ||
 	      engines$arithmetic_issuing[27] &&
-	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d222) ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d521 =
+	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d230) ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d529 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_issuing[13] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d206 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d520 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d525 =
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d214 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d528 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d533 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
-	     IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d235 &&
+	     IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d243 &&
 	     engines$arithmetic_issuing[6] ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d534 =
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d542 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     (engines$arithmetic_issuing[20] &&
-	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d248 ||
+	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d256 ||
 	      engines$arithmetic_issuing[27] &&
-	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d253) ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d544 =
+	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d261) ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d552 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     engines$arithmetic_issuing[13] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d243 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d534 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d251 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d542 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_issuing[13] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d259 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d267 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_issuing[20] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d263 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d271 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_issuing[27] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d267 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d548 =
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d521 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d275 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d556 =
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d529 ||
 	     engines$arithmetic_issuing[6] &&
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
-	     IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d232 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d525 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d544 ||
+	     IF_engines_arithmetic_issuing__08_BIT_6_35_THE_ETC___d240 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d533 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d552 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_issuing[6] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d276 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d556 =
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d284 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d564 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     (engines$arithmetic_draining[20] &&
-	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d295 ||
+	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d303 ||
 	      engines$arithmetic_draining[27] &&
-	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d303) ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d557 =
+	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d311) ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d565 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_draining[13] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d287 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d556 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d561 =
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d295 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d564 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d569 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
-	     IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d316 &&
+	     IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d324 &&
 	     engines$arithmetic_draining[6] ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d570 =
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d578 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     (engines$arithmetic_draining[20] &&
-	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d329 ||
+	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d337 ||
 	      engines$arithmetic_draining[27] &&
-	      IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d334) ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d580 =
+	      IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d342) ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d588 =
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
 	     engines$arithmetic_draining[13] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d324 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d570 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d332 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d578 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_draining[13] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d340 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d348 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_draining[20] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d344 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d352 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     (scoreboard_streamNext[46:45] == 2'd2 ||
 	      scoreboard_streamNext[46:45] == 2'd3) &&
 	     engines$arithmetic_draining[27] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d348 ;
-  assign scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d584 =
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d557 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d356 ;
+  assign scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d592 =
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d565 ||
 	     engines$arithmetic_draining[6] &&
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[46:45] != 2'd0 &&
-	     IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d313 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d561 ||
-	     scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d580 ||
+	     IF_engines_arithmetic_draining__89_BIT_6_16_TH_ETC___d321 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d569 ||
+	     scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d588 ||
 	     scoreboard_streamNext[23:21] == 3'd3 &&
 	     scoreboard_streamNext[44] &&
 	     engines$arithmetic_draining[6] &&
-	     IF_NOT_scoreboard_streamNext_read__8_BITS_23_T_ETC___d357 ;
-  assign scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d1058 =
-	     scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d592 ||
+	     IF_NOT_scoreboard_streamNext_read__6_BITS_23_T_ETC___d365 ;
+  assign scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d1066 =
+	     scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d600 ||
 	     !configure_settings[54] && engines$stream_busy ||
-	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1056 ||
+	     IF_NOT_engines_stream_footprint__81_BIT_13_82__ETC___d1064 ||
 	     engines$stream_footprint[6] &&
-	     scoreboard_arithmeticNext_read__7_BITS_44_TO_4_ETC___d461 ;
-  assign scoreboard_streamWaits_read__3_AND_NOT_setting_ETC___d592 =
+	     scoreboard_arithmeticNext_read__05_BITS_44_TO__ETC___d469 ;
+  assign scoreboard_streamWaits_read__1_AND_NOT_setting_ETC___d600 =
 	     scoreboard_streamWaits &&
 	     (!configure_settings[54] ||
-	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d508) &&
+	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d516) &&
 	     scoreboard_streamIsOlder ;
-  assign scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d1079 =
+  assign scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d1087 =
 	     scoreboard_streamWaits &&
-	     (scoreboard_arithmeticWaits_read__4_AND_NOT_set_ETC___d511 ||
+	     (scoreboard_arithmeticWaits_read__2_AND_NOT_set_ETC___d519 ||
 	      !configure_settings[54] && engines$arithmetic_busy ||
-	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1071 ||
-	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d1076) &&
+	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1079 ||
+	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d1084) &&
 	     !engines$stream_busy ;
-  assign scoreboard_streamWaits_read__3_AND_scoreboard__ETC___d588 =
+  assign scoreboard_streamWaits_read__1_AND_scoreboard__ETC___d596 =
 	     scoreboard_streamWaits &&
-	     (scoreboard_arithmeticWaits_read__4_AND_NOT_set_ETC___d511 ||
+	     (scoreboard_arithmeticWaits_read__2_AND_NOT_set_ETC___d519 ||
 	      !configure_settings[54] && engines$arithmetic_busy ||
-	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d548 ||
-	      scoreboard_streamNext_read__8_BITS_23_TO_21_9__ETC___d584 ||
+	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d556 ||
+	      scoreboard_streamNext_read__6_BITS_23_TO_21_7__ETC___d592 ||
 	      !engines$stream_canStart) ;
-  assign sequencer_position_read__27_PLUS_1___d842 =
+  assign sequencer_position_read__35_PLUS_1___d850 =
 	     sequencer_position + 11'd1 ;
-  assign sequencer_valid_read__41_AND_IF_sequencer_word_ETC___d1361 =
+  assign sequencer_valid_read__49_AND_IF_sequencer_word_ETC___d1369 =
 	     sequencer_valid &&
-	     IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 &&
+	     IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ;
-  assign sequencer_word_read__43_BITS_27_TO_26_143_ULE_1___d1144 =
+	      SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779) ;
+  assign sequencer_word_read__51_BITS_27_TO_26_151_ULE_1___d1152 =
 	     sequencer_word[27:26] <= 2'd1 ;
-  assign sequencer_word_read__43_BITS_33_TO_32_179_ULE_1___d1180 =
+  assign sequencer_word_read__51_BITS_33_TO_32_187_ULE_1___d1188 =
 	     sequencer_word[33:32] <= 2'd1 ;
-  assign sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_47_ETC___d853 =
+  assign sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_55_ETC___d861 =
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) &&
+	      SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779) &&
 	     (scoreboard_arithmeticWaits || engines$arithmetic_busy) ;
-  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 =
+  assign sequencer_word_read__51_BITS_4_TO_0_10_ULE_10___d1129 =
 	     sequencer_word[4:0] <= 5'd10 ;
-  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 =
+  assign sequencer_word_read__51_BITS_4_TO_0_10_ULE_11___d1123 =
 	     sequencer_word[4:0] <= 5'd11 ;
-  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_20__ETC___d1319 =
-	     sequencer_word_read__43_BITS_4_TO_0_02_ULE_20___d1141 &&
-	     sequencer_word_read__43_BITS_27_TO_26_143_ULE_1___d1144 &&
-	     sequencer_word_read__43_BITS_58_TO_54_147_ULE_24___d1148 &&
-	     sequencer_word_read__43_BITS_63_TO_59_151_ULE_24___d1152 &&
+  assign sequencer_word_read__51_BITS_4_TO_0_10_ULE_20__ETC___d1327 =
+	     sequencer_word_read__51_BITS_4_TO_0_10_ULE_20___d1149 &&
+	     sequencer_word_read__51_BITS_27_TO_26_151_ULE_1___d1152 &&
+	     sequencer_word_read__51_BITS_58_TO_54_155_ULE_24___d1156 &&
+	     sequencer_word_read__51_BITS_63_TO_59_159_ULE_24___d1160 &&
 	     (sequencer_word[27:26] != 2'd0 ||
 	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20) &&
 	     (sequencer_word[27:26] != 2'd1 ||
@@ -2264,50 +2263,50 @@ module mkCompactController(CLK,
 	      sequencer_word[4:0] != 5'd16 &&
 	      sequencer_word[4:0] != 5'd17 &&
 	      sequencer_word[4:0] != 5'd18) ;
-  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_20___d1141 =
+  assign sequencer_word_read__51_BITS_4_TO_0_10_ULE_20___d1149 =
 	     sequencer_word[4:0] <= 5'd20 ;
-  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 =
+  assign sequencer_word_read__51_BITS_4_TO_0_10_ULE_2___d1143 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_9_1_ETC___d1327 =
-	     sequencer_word_read__43_BITS_4_TO_0_02_ULE_9___d1177 &&
-	     sequencer_word_read__43_BITS_33_TO_32_179_ULE_1___d1180 &&
+  assign sequencer_word_read__51_BITS_4_TO_0_10_ULE_9_1_ETC___d1335 =
+	     sequencer_word_read__51_BITS_4_TO_0_10_ULE_9___d1185 &&
+	     sequencer_word_read__51_BITS_33_TO_32_187_ULE_1___d1188 &&
 	     (sequencer_word[33:32] != 2'd0 ||
-	      sequencer_word_read__43_BITS_56_TO_34_54_ULT_8_ETC___d1184) &&
+	      sequencer_word_read__51_BITS_56_TO_34_62_ULT_8_ETC___d1192) &&
 	     (sequencer_word[33:32] != 2'd1 ||
-	      sequencer_word_read__43_BITS_56_TO_34_54_ULT_3329___d1189) ;
-  assign sequencer_word_read__43_BITS_4_TO_0_02_ULE_9___d1177 =
+	      sequencer_word_read__51_BITS_56_TO_34_62_ULT_3329___d1197) ;
+  assign sequencer_word_read__51_BITS_4_TO_0_10_ULE_9___d1185 =
 	     sequencer_word[4:0] <= 5'd9 ;
-  assign sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 =
+  assign sequencer_word_read__51_BITS_55_TO_53_131_ULE_3___d1132 =
 	     sequencer_word[55:53] <= 3'd3 ;
-  assign sequencer_word_read__43_BITS_56_TO_34_54_ULT_3329___d1189 =
+  assign sequencer_word_read__51_BITS_56_TO_34_62_ULT_3329___d1197 =
 	     sequencer_word[56:34] < 23'd3329 ;
-  assign sequencer_word_read__43_BITS_56_TO_34_54_ULT_8_ETC___d1184 =
+  assign sequencer_word_read__51_BITS_56_TO_34_62_ULT_8_ETC___d1192 =
 	     sequencer_word[56:34] < 23'd8380417 ;
-  assign sequencer_word_read__43_BITS_58_TO_54_147_ULE_24___d1148 =
+  assign sequencer_word_read__51_BITS_58_TO_54_155_ULE_24___d1156 =
 	     sequencer_word[58:54] <= 5'd24 ;
-  assign sequencer_word_read__43_BITS_63_TO_59_151_ULE_24___d1152 =
+  assign sequencer_word_read__51_BITS_63_TO_59_159_ULE_24___d1160 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811 =
+  assign sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_53_ETC___d819 =
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd3 || sequencer_word[3:0] == 4'd6 ||
 	      sequencer_word[3:0] == 4'd8 &&
-	      SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 !=
+	      SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 !=
 	      16'd1 ||
 	      sequencer_word[3:0] == 4'd4 &&
-	      SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771) ;
-  assign sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d823 =
-	     sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_45_ETC___d811 ||
+	      SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779) ;
+  assign sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_53_ETC___d831 =
+	     sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_53_ETC___d819 ||
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 ||
+	      SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826 ||
 	      sequencer_word[3:0] == 4'd7) ;
-  assign x__h20422 =
+  assign x__h20499 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       sequencer_word[60:58] :
 	       ((sequencer_word[3:0] == 4'd8) ?
 		  sequencer_word[12:10] :
 		  sequencer_word[15:13]) ;
-  assign x_wget__h16448 =
+  assign x_wget__h16525 =
 	     { programs_parts_2$read_data,
 	       programs_parts_1$read_data,
 	       programs_parts_0$read_data } ;
@@ -2315,9 +2314,9 @@ module mkCompactController(CLK,
   begin
     case (scoreboard_arithmeticNext[51:48])
       4'd1, 4'd2:
-	  IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113 =
+	  IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121 =
 	      scoreboard_arithmeticNext[47:42];
-      default: IF_scoreboard_arithmeticNext_read__7_BITS_51_T_ETC___d113 =
+      default: IF_scoreboard_arithmeticNext_read__05_BITS_51__ETC___d121 =
 		   scoreboard_arithmeticNext[35:30];
     endcase
   end
@@ -2325,48 +2324,48 @@ module mkCompactController(CLK,
   begin
     case (sequencer_word[9:8])
       2'd0:
-	  SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771 =
+	  SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779 =
 	      engines$stream_flags[0];
       2'd1:
-	  SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771 =
+	  SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779 =
 	      engines$stream_flags[1];
       2'd2:
-	  SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771 =
+	  SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779 =
 	      engines$stream_flags[2];
       2'd3:
-	  SEL_ARR_engines_stream_flags__64_BIT_0_65_engi_ETC___d771 =
+	  SEL_ARR_engines_stream_flags__72_BIT_0_73_engi_ETC___d779 =
 	      engines$stream_flags[3];
     endcase
   end
-  always@(x__h20422 or
+  always@(x__h20499 or
 	  sequencer_scalars_0 or
 	  sequencer_scalars_1 or
 	  sequencer_scalars_2 or
 	  sequencer_scalars_3 or
 	  sequencer_scalars_4 or sequencer_scalars_5 or sequencer_scalars_6)
   begin
-    case (x__h20422)
-      3'd0: SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 = 16'd0;
+    case (x__h20499)
+      3'd0: SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 = 16'd0;
       3'd1:
-	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
+	  SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 =
 	      sequencer_scalars_0;
       3'd2:
-	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
+	  SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 =
 	      sequencer_scalars_1;
       3'd3:
-	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
+	  SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 =
 	      sequencer_scalars_2;
       3'd4:
-	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
+	  SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 =
 	      sequencer_scalars_3;
       3'd5:
-	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
+	  SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 =
 	      sequencer_scalars_4;
       3'd6:
-	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
+	  SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 =
 	      sequencer_scalars_5;
       3'd7:
-	  SEL_ARR_0_sequencer_scalars_0_read__90_sequenc_ETC___d804 =
+	  SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 =
 	      sequencer_scalars_6;
     endcase
   end
@@ -2374,60 +2373,60 @@ module mkCompactController(CLK,
   begin
     case (sequencer_word[9:8])
       2'd0:
-	  SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 =
+	  SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826 =
 	      !engines$stream_flags[0];
       2'd1:
-	  SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 =
+	  SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826 =
 	      !engines$stream_flags[1];
       2'd2:
-	  SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 =
+	  SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826 =
 	      !engines$stream_flags[2];
       2'd3:
-	  SEL_ARR_NOT_engines_stream_flags__64_BIT_0_65__ETC___d818 =
+	  SEL_ARR_NOT_engines_stream_flags__72_BIT_0_73__ETC___d826 =
 	      !engines$stream_flags[3];
     endcase
   end
   always@(sequencer_word or
 	  scoreboard_streamWaits or
 	  engines$stream_busy or
-	  NOT_sequencer_word_read__43_BITS_3_TO_0_46_EQ__ETC___d776 or
+	  NOT_sequencer_word_read__51_BITS_3_TO_0_54_EQ__ETC___d784 or
 	  scoreboard_arithmeticWaits)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 =
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 =
 	      (sequencer_word[3:0] != 4'd1 && sequencer_word[3:0] != 4'd2 &&
 	       sequencer_word[3:0] != 4'd4 &&
 	       sequencer_word[3:0] != 4'd5 &&
 	       sequencer_word[3:0] != 4'd10 ||
 	       !scoreboard_streamWaits && !engines$stream_busy) &&
-	      NOT_sequencer_word_read__43_BITS_3_TO_0_46_EQ__ETC___d776;
+	      NOT_sequencer_word_read__51_BITS_3_TO_0_54_EQ__ETC___d784;
       3'd4:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 =
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 =
 	      !scoreboard_arithmeticWaits;
-      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d780 =
+      default: IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d788 =
 		   !scoreboard_streamWaits;
     endcase
   end
   always@(sequencer_word or
 	  scoreboard_streamWaits or
 	  engines$stream_busy or
-	  sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_47_ETC___d853 or
+	  sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_55_ETC___d861 or
 	  scoreboard_arithmeticWaits)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 =
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d864 =
 	      (sequencer_word[3:0] == 4'd1 || sequencer_word[3:0] == 4'd2 ||
 	       sequencer_word[3:0] == 4'd4 ||
 	       sequencer_word[3:0] == 4'd5 ||
 	       sequencer_word[3:0] == 4'd10) &&
 	      (scoreboard_streamWaits || engines$stream_busy) ||
-	      sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_47_ETC___d853;
+	      sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_55_ETC___d861;
       3'd4:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 =
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d864 =
 	      scoreboard_arithmeticWaits;
-      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d856 =
+      default: IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d864 =
 		   scoreboard_streamWaits;
     endcase
   end
@@ -2443,114 +2442,114 @@ module mkCompactController(CLK,
     endcase
   end
   always@(sequencer_word or
-	  _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230)
+	  _0_CONCAT_sequencer_word_read__51_BITS_41_TO_31_ETC___d1245 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_52_TO_42_ETC___d1251 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_21_TO_8__ETC___d1216 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_35_TO_22_ETC___d1221 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_18_TO_8__ETC___d1229 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_32_TO_19_ETC___d1238)
   begin
     case (sequencer_word[7:5])
       3'd1:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 =
-	      !_0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 ||
-	      !_0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213;
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1256 =
+	      !_0_CONCAT_sequencer_word_read__51_BITS_21_TO_8__ETC___d1216 ||
+	      !_0_CONCAT_sequencer_word_read__51_BITS_35_TO_22_ETC___d1221;
       3'd2:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 =
-	      !_0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 ||
-	      !_0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230;
-      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1248 =
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1256 =
+	      !_0_CONCAT_sequencer_word_read__51_BITS_18_TO_8__ETC___d1229 ||
+	      !_0_CONCAT_sequencer_word_read__51_BITS_32_TO_19_ETC___d1238;
+      default: IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1256 =
 		   sequencer_word[7:5] == 3'd3 &&
-		   (!_0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 ||
-		    !_0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243);
+		   (!_0_CONCAT_sequencer_word_read__51_BITS_41_TO_31_ETC___d1245 ||
+		    !_0_CONCAT_sequencer_word_read__51_BITS_52_TO_42_ETC___d1251);
     endcase
   end
   always@(sequencer_word or
-	  NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1192 or
-	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 or
-	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 or
-	  sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 or
-	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 or
-	  NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1172)
+	  NOT_sequencer_word_read__51_BITS_4_TO_0_10_ULE_ETC___d1200 or
+	  sequencer_word_read__51_BITS_4_TO_0_10_ULE_11___d1123 or
+	  sequencer_word_read__51_BITS_4_TO_0_10_ULE_10___d1129 or
+	  sequencer_word_read__51_BITS_55_TO_53_131_ULE_3___d1132 or
+	  sequencer_word_read__51_BITS_4_TO_0_10_ULE_2___d1143 or
+	  NOT_sequencer_word_read__51_BITS_4_TO_0_10_ULE_ETC___d1180)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
-	      !sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 ||
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1209 =
+	      !sequencer_word_read__51_BITS_4_TO_0_10_ULE_11___d1123 ||
 	      sequencer_word[95:32] != 64'd0;
       3'd1:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
-	      !sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 ||
-	      !sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 ||
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1209 =
+	      !sequencer_word_read__51_BITS_4_TO_0_10_ULE_10___d1129 ||
+	      !sequencer_word_read__51_BITS_55_TO_53_131_ULE_3___d1132 ||
 	      sequencer_word[57:56] == 2'd3 ||
 	      sequencer_word[95:77] != 19'd0;
       3'd2:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
-	      !sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 ||
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1209 =
+	      !sequencer_word_read__51_BITS_4_TO_0_10_ULE_2___d1143 ||
 	      sequencer_word[95:47] != 49'd0;
       3'd3:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
-	      NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1172 ||
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1209 =
+	      NOT_sequencer_word_read__51_BITS_4_TO_0_10_ULE_ETC___d1180 ||
 	      sequencer_word[95:94] != 2'd0;
-      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1201 =
+      default: IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1209 =
 		   sequencer_word[7:5] != 3'd4 ||
-		   NOT_sequencer_word_read__43_BITS_4_TO_0_02_ULE_ETC___d1192 ||
+		   NOT_sequencer_word_read__51_BITS_4_TO_0_10_ULE_ETC___d1200 ||
 		   sequencer_word[95:57] != 39'd0;
     endcase
   end
   always@(sequencer_word or
-	  _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 or
-	  _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230)
+	  _0_CONCAT_sequencer_word_read__51_BITS_41_TO_31_ETC___d1245 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_52_TO_42_ETC___d1251 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_21_TO_8__ETC___d1216 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_35_TO_22_ETC___d1221 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_18_TO_8__ETC___d1229 or
+	  _0_CONCAT_sequencer_word_read__51_BITS_32_TO_19_ETC___d1238)
   begin
     case (sequencer_word[7:5])
       3'd1:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340 =
-	      _0_CONCAT_sequencer_word_read__43_BITS_21_TO_8__ETC___d1208 &&
-	      _0_CONCAT_sequencer_word_read__43_BITS_35_TO_22_ETC___d1213;
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1348 =
+	      _0_CONCAT_sequencer_word_read__51_BITS_21_TO_8__ETC___d1216 &&
+	      _0_CONCAT_sequencer_word_read__51_BITS_35_TO_22_ETC___d1221;
       3'd2:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340 =
-	      _0_CONCAT_sequencer_word_read__43_BITS_18_TO_8__ETC___d1221 &&
-	      _0_CONCAT_sequencer_word_read__43_BITS_32_TO_19_ETC___d1230;
-      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_1_ETC___d1340 =
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1348 =
+	      _0_CONCAT_sequencer_word_read__51_BITS_18_TO_8__ETC___d1229 &&
+	      _0_CONCAT_sequencer_word_read__51_BITS_32_TO_19_ETC___d1238;
+      default: IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_1_ETC___d1348 =
 		   sequencer_word[7:5] != 3'd3 ||
-		   _0_CONCAT_sequencer_word_read__43_BITS_41_TO_31_ETC___d1237 &&
-		   _0_CONCAT_sequencer_word_read__43_BITS_52_TO_42_ETC___d1243;
+		   _0_CONCAT_sequencer_word_read__51_BITS_41_TO_31_ETC___d1245 &&
+		   _0_CONCAT_sequencer_word_read__51_BITS_52_TO_42_ETC___d1251;
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_9_1_ETC___d1327 or
-	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 or
-	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 or
-	  sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 or
-	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 or
-	  sequencer_word_read__43_BITS_4_TO_0_02_ULE_20__ETC___d1319)
+	  sequencer_word_read__51_BITS_4_TO_0_10_ULE_9_1_ETC___d1335 or
+	  sequencer_word_read__51_BITS_4_TO_0_10_ULE_11___d1123 or
+	  sequencer_word_read__51_BITS_4_TO_0_10_ULE_10___d1129 or
+	  sequencer_word_read__51_BITS_55_TO_53_131_ULE_3___d1132 or
+	  sequencer_word_read__51_BITS_4_TO_0_10_ULE_2___d1143 or
+	  sequencer_word_read__51_BITS_4_TO_0_10_ULE_20__ETC___d1327)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
-	      sequencer_word_read__43_BITS_4_TO_0_02_ULE_11___d1115 &&
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1341 =
+	      sequencer_word_read__51_BITS_4_TO_0_10_ULE_11___d1123 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
-	      sequencer_word_read__43_BITS_4_TO_0_02_ULE_10___d1121 &&
-	      sequencer_word_read__43_BITS_55_TO_53_123_ULE_3___d1124 &&
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1341 =
+	      sequencer_word_read__51_BITS_4_TO_0_10_ULE_10___d1129 &&
+	      sequencer_word_read__51_BITS_55_TO_53_131_ULE_3___d1132 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
-	      sequencer_word_read__43_BITS_4_TO_0_02_ULE_2___d1135 &&
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1341 =
+	      sequencer_word_read__51_BITS_4_TO_0_10_ULE_2___d1143 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
-	      sequencer_word_read__43_BITS_4_TO_0_02_ULE_20__ETC___d1319 &&
+	  IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1341 =
+	      sequencer_word_read__51_BITS_4_TO_0_10_ULE_20__ETC___d1327 &&
 	      sequencer_word[95:94] == 2'd0;
-      default: IF_sequencer_word_read__43_BITS_7_TO_5_44_EQ_0_ETC___d1333 =
+      default: IF_sequencer_word_read__51_BITS_7_TO_5_52_EQ_0_ETC___d1341 =
 		   sequencer_word[7:5] == 3'd4 &&
-		   sequencer_word_read__43_BITS_4_TO_0_02_ULE_9_1_ETC___d1327 &&
+		   sequencer_word_read__51_BITS_4_TO_0_10_ULE_9_1_ETC___d1335 &&
 		   sequencer_word[95:57] == 39'd0;
     endcase
   end
@@ -2574,16 +2573,16 @@ module mkCompactController(CLK,
   end
   always@(sequencer_word or
 	  sequencer_sponge or
-	  IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d935)
+	  IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d943)
   begin
     case (sequencer_word[3:0])
       4'd1, 4'd2, 4'd3, 4'd4, 4'd5:
-	  IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940 =
-	      IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d935;
+	  IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d948 =
+	      IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d943;
       4'd6:
-	  IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940 =
+	  IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d948 =
 	      { 2'd2, sequencer_sponge[2:0] + sequencer_word[38:36] };
-      default: IF_sequencer_word_read__43_BITS_3_TO_0_46_EQ_1_ETC___d940 =
+      default: IF_sequencer_word_read__51_BITS_3_TO_0_54_EQ_1_ETC___d948 =
 		   sequencer_sponge;
     endcase
   end

@@ -221,13 +221,12 @@ module mkCompactEngines(CLK,
   wire [72 : 0] streamEngine_mover_starting$wget;
   wire [40 : 0] streamEngine_encoder_starting$wget;
   wire [22 : 0] streamEngine_mover_fetched_next$wget;
-  wire [8 : 0] streamEngine_ball_candidate_next$wget,
-	       streamEngine_ball_moveTo_next$wget;
-  wire [7 : 0] streamEngine_ball_j_next$wget;
+  wire [8 : 0] streamEngine_ball_moveTo_next$wget;
   wire [5 : 0] streamEngine_queue_wiping$wget;
   wire [1 : 0] streamEngine_mover_phase_next$wget,
 	       streamEngine_mover_source_next$wget;
-  wire streamEngine_ball_candidate_next$whas,
+  wire streamEngine_ball_drawn_next$whas,
+       streamEngine_ball_hasCandidate_next$wget,
        streamEngine_ball_j_next$whas,
        streamEngine_ball_nextByte_next$whas,
        streamEngine_ball_signsUsed_next$whas,
@@ -243,9 +242,13 @@ module mkCompactEngines(CLK,
        streamEngine_encoder_listed_next$whas,
        streamEngine_encoder_pending_next$whas,
        streamEngine_encoder_starting$whas,
+       streamEngine_flagSet_0_next$wget,
        streamEngine_flagSet_0_next$whas,
+       streamEngine_flagSet_1_next$wget,
        streamEngine_flagSet_1_next$whas,
+       streamEngine_flagSet_2_next$wget,
        streamEngine_flagSet_2_next$whas,
+       streamEngine_flagSet_3_next$wget,
        streamEngine_flagSet_3_next$whas,
        streamEngine_mover_fetchedFromMemory_next$whas,
        streamEngine_mover_fetchedWord_next$whas,
@@ -253,11 +256,12 @@ module mkCompactEngines(CLK,
        streamEngine_mover_phase_next$whas,
        streamEngine_mover_restarts_next$wget,
        streamEngine_mover_secondFetch_next$wget,
+       streamEngine_mover_selectsSource_next$wget,
        streamEngine_mover_sourceAddress_next$whas,
+       streamEngine_mover_source_next$whas,
        streamEngine_mover_spongeOffset_next$whas,
        streamEngine_mover_starting$whas,
        streamEngine_mover_turnedWord_next$whas,
-       streamEngine_mover_writes_next$wget,
        streamEngine_pipeline_checks_next$wget,
        streamEngine_pipeline_firstOperandRead_next$wget,
        streamEngine_pipeline_gatherer_held_0_next$whas,
@@ -276,14 +280,18 @@ module mkCompactEngines(CLK,
        streamEngine_queue_taken$whas,
        streamEngine_queue_written_next$whas;
 
-  // register streamEngine_ball_candidate
-  reg [8 : 0] streamEngine_ball_candidate;
-  wire [8 : 0] streamEngine_ball_candidate$D_IN;
-  wire streamEngine_ball_candidate$EN;
+  // register streamEngine_ball_drawn
+  reg [7 : 0] streamEngine_ball_drawn;
+  wire [7 : 0] streamEngine_ball_drawn$D_IN;
+  wire streamEngine_ball_drawn$EN;
 
   // register streamEngine_ball_emitted
   reg streamEngine_ball_emitted;
   wire streamEngine_ball_emitted$D_IN, streamEngine_ball_emitted$EN;
+
+  // register streamEngine_ball_hasCandidate
+  reg streamEngine_ball_hasCandidate;
+  wire streamEngine_ball_hasCandidate$D_IN, streamEngine_ball_hasCandidate$EN;
 
   // register streamEngine_ball_i
   reg [7 : 0] streamEngine_ball_i;
@@ -463,6 +471,11 @@ module mkCompactEngines(CLK,
   reg streamEngine_mover_secondFetch;
   wire streamEngine_mover_secondFetch$D_IN, streamEngine_mover_secondFetch$EN;
 
+  // register streamEngine_mover_selectsSource
+  reg streamEngine_mover_selectsSource;
+  wire streamEngine_mover_selectsSource$D_IN,
+       streamEngine_mover_selectsSource$EN;
+
   // register streamEngine_mover_sink
   reg [1 : 0] streamEngine_mover_sink;
   wire [1 : 0] streamEngine_mover_sink$D_IN;
@@ -507,10 +520,6 @@ module mkCompactEngines(CLK,
   reg [15 : 0] streamEngine_mover_value;
   wire [15 : 0] streamEngine_mover_value$D_IN;
   wire streamEngine_mover_value$EN;
-
-  // register streamEngine_mover_writes
-  reg streamEngine_mover_writes;
-  wire streamEngine_mover_writes$D_IN, streamEngine_mover_writes$EN;
 
   // register streamEngine_pipeline_checks
   reg streamEngine_pipeline_checks;
@@ -837,152 +846,154 @@ module mkCompactEngines(CLK,
 
   // remaining internal signals
   reg [63 : 0] x_wget__h6172;
-  reg [23 : 0] x_wget__h24161, x_wget__h24306, x_wget__h24449, x_wget__h24592;
-  reg [15 : 0] x__h36721, x__h37132;
-  reg [7 : 0] IF_streamEngine_mover_hash_read__23_EQ_0_45_OR_ETC___d348,
-	      b__h16532,
-	      b__h41232,
-	      b__h41787;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d606;
-  reg IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d996,
-      SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596;
-  wire [63 : 0] IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383,
-		IF_streamEngine_mover_rotation_read__64_BIT_1__ETC___d379,
-		IF_streamEngine_mover_rotation_read__64_BIT_2__ETC___d375,
-		x__h11366,
-		x__h8727,
-		x__h8735,
+  reg [23 : 0] x_wget__h24218, x_wget__h24363, x_wget__h24506, x_wget__h24649;
+  reg [15 : 0] x__h36778, x__h37189;
+  reg [7 : 0] IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351,
+	      b__h16656,
+	      b__h41289,
+	      b__h41844;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620;
+  reg IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1010,
+      SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606;
+  wire [63 : 0] IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392,
+		IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388,
+		IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384,
+		x__h11383,
+		x__h8726,
+		x__h8734,
 		x_wget__h7045;
-  wire [23 : 0] arriving__h25661,
-		arriving__h27107,
-		arriving__h27557,
-		x_wget__h25093,
-		x_wget__h25236,
-		x_wget__h25379,
-		x_wget__h25522;
-  wire [15 : 0] x__h36954,
-		x__h43027,
-		x_wget__h36152,
-		x_wget__h41565,
-		y__h43044,
-		y__h43633;
-  wire [14 : 0] IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261,
+  wire [23 : 0] arriving__h25718,
+		arriving__h27164,
+		arriving__h27614,
+		x_wget__h25150,
+		x_wget__h25293,
+		x_wget__h25436,
+		x_wget__h25579;
+  wire [15 : 0] x__h37011,
+		x__h43084,
+		x_wget__h36209,
+		x_wget__h41622,
+		y__h43101,
+		y__h43690;
+  wire [14 : 0] IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262,
 		b__h4076;
   wire [13 : 0] b__h3671,
 		b__h3872,
-		streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403,
-		streamEngine_encoder_job_read__211_BITS_27_TO__ETC___d1288;
-  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__36_EQ__ETC___d318;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__381_EQ_1_3_ETC___d1401,
-	       IF_streamEngine_encoder_phase_read__183_EQ_4_2_ETC___d1286;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d590,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d350,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d354,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d357,
-	       b__h15318,
-	       b__h17274,
-	       b__h36020,
-	       b__h36374,
-	       b__h41433,
-	       mask__h8710,
-	       streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1325,
-	       streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207,
-	       targetMask__h8305,
-	       x__h8366,
-	       x__h8396,
-	       x__h8802,
-	       x__h8832,
-	       y__h8367,
-	       y__h8803;
-  wire [6 : 0] b__h22034, b__h22238;
+		streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417,
+		streamEngine_encoder_job_read__225_BITS_27_TO__ETC___d1302;
+  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__395_EQ_1_4_ETC___d1415,
+	       IF_streamEngine_encoder_phase_read__197_EQ_4_2_ETC___d1300;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604,
+	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353,
+	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357,
+	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360,
+	       b__h15243,
+	       b__h15444,
+	       b__h17322,
+	       b__h36077,
+	       b__h36431,
+	       b__h41490,
+	       mask__h8709,
+	       streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1339,
+	       streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221,
+	       targetMask__h8304,
+	       x__h8365,
+	       x__h8395,
+	       x__h8801,
+	       x__h8831,
+	       y__h8366,
+	       y__h8802;
+  wire [6 : 0] b__h22091, b__h22295;
   wire [5 : 0] b__h1432,
-	       b__h14641,
-	       b__h15980,
+	       b__h14670,
+	       b__h16119,
 	       b__h1636,
-	       b__h22444,
-	       b__h22648,
-	       b__h22852;
+	       b__h22501,
+	       b__h22705,
+	       b__h22909;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1;
-  wire [3 : 0] IF_IF_streamEngine_mover_source_read__25_EQ_2__ETC___d277,
-	       IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d1124,
-	       IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110,
-	       _0_CONCAT_IF_streamEngine_mover_sink_read__36_E_ETC___d311,
-	       _0_CONCAT_IF_streamEngine_mover_source_read__25_ETC___d282,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__423_ULT_st_ETC___d1430,
-	       IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267,
-	       IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d965,
-	       b__h14845,
+  wire [3 : 0] IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278,
+	       IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1138,
+	       IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124,
+	       _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314,
+	       _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283,
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272;
+  wire [2 : 0] IF_streamEngine_decoder_value_read__437_ULT_st_ETC___d1444,
+	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268,
+	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979,
+	       b__h14874,
 	       b__h5675,
 	       b__h6560,
-	       x__h43116;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d610,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d856,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d858,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d889,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d891,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d923,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d925,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d958,
-	       streamEngine_mover_suffixLength_read__92_PLUS__ETC___d294,
-	       x__h26693,
-	       x__h27455,
-	       x__h27905,
-	       x__h28355;
-  wire IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1504,
-       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1522,
-       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1538,
-       IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1554,
-       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1503,
-       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1521,
-       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1537,
-       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1553,
-       IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546,
-       IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d300,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d833,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d835,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d874,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d906,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d908,
-       IF_streamEngine_pipeline_sharesBank_read__84_T_ETC___d1076,
-       IF_stream_canStart_format_EQ_1_563_THEN_NOT_st_ETC___d1575,
-       NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232,
-       NOT_streamEngine_pipeline_issuing_read__83_564_ETC___d1570,
+	       x__h43173;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d624,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d937,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972,
+	       streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297,
+	       x__h26750,
+	       x__h27512,
+	       x__h27962,
+	       x__h28412;
+  wire IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1516,
+       IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1533,
+       IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1548,
+       IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1563,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922,
+       IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1090,
+       IF_stream_canStart_format_EQ_1_573_THEN_NOT_st_ETC___d1585,
+       NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533,
+       NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231,
+       NOT_streamEngine_pipeline_issuing_read__97_574_ETC___d1580,
        NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
        _dand3streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_candidate_read__89_BIT_8_90__ETC___d544,
-       streamEngine_ball_phase_read__79_EQ_0_30_AND_s_ETC___d561,
-       streamEngine_ball_phase_read__79_EQ_2_81_AND_N_ETC___d496,
-       streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d557,
-       streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d571,
-       streamEngine_decoder_position_read__399_EQ_str_ETC___d1435,
-       streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439,
-       streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242,
-       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213,
-       streamEngine_encoder_phase_read__183_EQ_0_184__ETC___d1239,
-       streamEngine_encoder_phase_read__183_EQ_3_192__ETC___d1235,
-       streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1644,
-       streamEngine_mover_phase_read__86_EQ_2_48_AND__ETC___d276,
-       streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982,
-       streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051,
-       streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990,
-       streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040,
-       streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1068,
-       streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031,
+       streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560,
+       streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559,
+       streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575,
+       streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507,
+       streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571,
+       streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585,
+       streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512,
+       streamEngine_decoder_position_read__413_EQ_str_ETC___d1449,
+       streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453,
+       streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256,
+       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227,
+       streamEngine_encoder_phase_read__197_EQ_0_198__ETC___d1253,
+       streamEngine_encoder_phase_read__197_EQ_3_206__ETC___d1249,
+       streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1654,
+       streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277,
+       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1496,
+       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1524,
+       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1539,
+       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1554,
+       streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996,
+       streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004,
+       streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065,
+       streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054,
+       streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1082,
+       streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045,
        streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37,
        streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d594,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d618,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d625,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d632;
+       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608,
+       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d632,
+       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d639,
+       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d646;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -991,7 +1002,7 @@ module mkCompactEngines(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_563_THEN_NOT_st_ETC___d1575 ;
+	     IF_stream_canStart_format_EQ_1_573_THEN_NOT_st_ETC___d1585 ;
 
   // value method stream_busy
   assign stream_busy =
@@ -1005,7 +1016,7 @@ module mkCompactEngines(CLK,
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1644 &&
+	     streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1654 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
@@ -1238,7 +1249,7 @@ module mkCompactEngines(CLK,
 
   // rule RL_streamEngine_mover_advance
   assign WILL_FIRE_RL_streamEngine_mover_advance =
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232 &&
+	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
 	     (!streamEngine_mover_turned[22] ||
 	      streamEngine_mover_sink != 2'd1 ||
 	      sponge$in_canAbsorb) ;
@@ -1292,12 +1303,12 @@ module mkCompactEngines(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 ||
-	      !streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439) ;
+	     (streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 ||
+	      !streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
-	      streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439 ||
+	     (!streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
+	      streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1306,16 +1317,23 @@ module mkCompactEngines(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
-	     streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439 ;
+	     !streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
+	     streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 ||
+	     (streamEngine_mover_sink != 2'd2 &&
+	      streamEngine_mover_sink != 2'd3 ||
 	      streamEngine_mover_secondFetch) &&
-	     IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d300 ;
+	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     11'd0 &&
+	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 &&
+	     (streamEngine_mover_source != 2'd2 ||
+	      streamEngine_queue_pieces$read_data[32]) ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 ||
+	     (streamEngine_mover_sink != 2'd2 &&
+	      streamEngine_mover_sink != 2'd3 ||
 	      streamEngine_mover_secondFetch) ;
   assign MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_accept &&
@@ -1324,24 +1342,24 @@ module mkCompactEngines(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
-	      streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439) ?
-	       x__h43027 :
+	     (!streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
+	      streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453) ?
+	       x__h43084 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
-	      streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439) ?
-	       (((streamEngine_decoder_chunk & y__h43633) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
+	      streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453) ?
+	       (((streamEngine_decoder_chunk & y__h43690) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 ?
+	       (streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__423_ULT_st_ETC___d1430 ;
+	       IF_streamEngine_decoder_value_read__437_ULT_st_ETC___d1444 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1352,29 +1370,29 @@ module mkCompactEngines(CLK,
   assign MUX_streamEngine_mover_phase_next$wset_1__VAL_1 =
 	     (streamEngine_mover_phase == 2'd1 &&
 	      streamEngine_mover_sink == 2'd1 &&
-	      streamEngine_mover_suffixLength_read__92_PLUS__ETC___d294 !=
+	      streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 !=
 	      2'd0) ?
 	       2'd2 :
 	       2'd0 ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[14:4] ==
+	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271) ?
+	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
 	       { 13'd0,
-		 streamEngine_mover_suffixLength_read__92_PLUS__ETC___d294 } :
+		 streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 } :
 	       streamEngine_mover_remaining -
 	       { 11'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
   assign MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[14:4] ==
+	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271) ?
+	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
 	       14'd0 :
 	       streamEngine_mover_sourceAddress +
 	       { 10'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
   always@(streamEngine_mover_starting$wget)
   begin
     case (streamEngine_mover_starting$wget[72:69])
@@ -1385,14 +1403,14 @@ module mkCompactEngines(CLK,
     endcase
   end
   assign MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 =
-	     streamEngine_mover_phase_read__86_EQ_2_48_AND__ETC___d276 ?
+	     streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 ?
 	       3'd0 :
 	       streamEngine_mover_spongeOffset +
-	       IF_IF_streamEngine_mover_source_read__25_EQ_2__ETC___d277[2:0] ;
+	       IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278[2:0] ;
   assign MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 =
 	     streamEngine_mover_targetAddress +
 	     { 10'd0,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 } ;
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
 
   // inlined wires
   assign streamEngine_queue_wiping$wget = stream_wipe_step[5:0] ;
@@ -1402,17 +1420,33 @@ module mkCompactEngines(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_queue_taken$whas ||
 	      !streamEngine_queue_headValid) ;
+  assign streamEngine_flagSet_0_next$wget =
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1496 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1516 ;
   assign streamEngine_flagSet_0_next$whas =
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1504 ||
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1496 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1516 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd0 ;
+  assign streamEngine_flagSet_1_next$wget =
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1524 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1533 ;
   assign streamEngine_flagSet_1_next$whas =
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1522 ||
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1524 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1533 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd1 ;
+  assign streamEngine_flagSet_2_next$wget =
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1539 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1548 ;
   assign streamEngine_flagSet_2_next$whas =
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1538 ||
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1539 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1548 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd2 ;
+  assign streamEngine_flagSet_3_next$wget =
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1554 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1563 ;
   assign streamEngine_flagSet_3_next$whas =
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1554 ||
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1554 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1563 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd3 ;
   assign streamEngine_mover_starting$wget =
 	     { stream_start_job[19:16],
@@ -1424,7 +1458,7 @@ module mkCompactEngines(CLK,
 	       stream_start_job[73:72],
 	       stream_start_job[76:74],
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1432,36 +1466,39 @@ module mkCompactEngines(CLK,
 	       MUX_streamEngine_mover_phase_next$wset_1__VAL_1 :
 	       2'd1 ;
   assign streamEngine_mover_phase_next$whas =
-	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 ||
-	      streamEngine_mover_secondFetch) &&
-	     IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d300 ||
+	     MUX_streamEngine_mover_phase_next$wset_1__SEL_1 ||
 	     WILL_FIRE_RL_streamEngine_mover_accept ;
   assign streamEngine_mover_source_next$wget =
 	     MUX_streamEngine_mover_phase_next$wset_1__SEL_1 ?
 	       2'd3 :
 	       MUX_streamEngine_mover_source_next$wset_1__VAL_2 ;
+  assign streamEngine_mover_source_next$whas =
+	     MUX_streamEngine_mover_phase_next$wset_1__SEL_1 ||
+	     WILL_FIRE_RL_streamEngine_mover_accept ;
   always@(streamEngine_mover_starting$wget)
   begin
     case (streamEngine_mover_starting$wget[72:69])
-      4'd6, 4'd7, 4'd8, 4'd10: streamEngine_mover_sink_next$wget = 2'd0;
+      4'd6, 4'd7, 4'd10: streamEngine_mover_sink_next$wget = 2'd0;
+      4'd8: streamEngine_mover_sink_next$wget = 2'd3;
       4'd9: streamEngine_mover_sink_next$wget = 2'd2;
       default: streamEngine_mover_sink_next$wget = 2'd1;
     endcase
   end
   assign streamEngine_mover_sourceAddress_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 ||
+	     (streamEngine_mover_sink != 2'd2 &&
+	      streamEngine_mover_sink != 2'd3 ||
 	      streamEngine_mover_secondFetch) ||
 	     WILL_FIRE_RL_streamEngine_mover_accept ;
   assign streamEngine_mover_pads_next$wget =
 	     streamEngine_mover_starting$wget[72:69] == 4'd1 ||
 	     streamEngine_mover_starting$wget[72:69] == 4'd5 ;
-  assign streamEngine_mover_writes_next$wget =
-	     streamEngine_mover_starting$wget[72:69] != 4'd8 ||
+  assign streamEngine_mover_selectsSource_next$wget =
+	     streamEngine_mover_starting$wget[72:69] == 4'd8 &&
 	     streamEngine_mover_starting$wget[0] ;
   assign streamEngine_mover_secondFetch_next$wget =
-	     streamEngine_mover_sink == 2'd2 &&
+	     (streamEngine_mover_sink == 2'd2 ||
+	      streamEngine_mover_sink == 2'd3) &&
 	     !streamEngine_mover_secondFetch ;
   assign streamEngine_mover_restarts_next$wget =
 	     streamEngine_mover_starting$whas &&
@@ -1475,23 +1512,25 @@ module mkCompactEngines(CLK,
 	     (streamEngine_mover_source == 2'd1 ||
 	      streamEngine_mover_sink == 2'd1) ;
   assign streamEngine_mover_fetched_next$wget =
-	     { NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232,
+	     { NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231,
 	       streamEngine_mover_targetAddress[13:3],
-	       _255_SL_IF_streamEngine_mover_sink_read__36_EQ__ETC___d318 } ;
+	       _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321 } ;
   assign streamEngine_mover_fetchedWord_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232 &&
+	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
 	     (streamEngine_mover_source == 2'd1 ||
 	      streamEngine_mover_source == 2'd2 ||
 	      streamEngine_mover_source == 2'd3) ;
   assign streamEngine_mover_fetchedFromMemory_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232 ;
+	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 ;
   assign streamEngine_mover_turnedWord_next$whas =
 	     (!streamEngine_mover_turned[22] ||
 	      streamEngine_mover_sink != 2'd1 ||
 	      sponge$in_canAbsorb) &&
-	     streamEngine_mover_fetched[22] ;
+	     streamEngine_mover_fetched[22] &&
+	     (!streamEngine_mover_fetched[0] ||
+	      !streamEngine_mover_selectsSource) ;
   assign streamEngine_ball_starting$whas =
 	     streamEngine_pipeline_fresh &&
 	     streamEngine_pipeline_job[89:85] == 5'd13 ;
@@ -1513,26 +1552,19 @@ module mkCompactEngines(CLK,
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase == 3'd3 ;
   assign streamEngine_ball_nextByte_next$whas =
-	     streamEngine_ball_phase == 3'd1 ||
-	     (streamEngine_ball_phase == 3'd2 ||
-	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__79_EQ_2_81_AND_N_ETC___d496 ||
-	      !streamEngine_ball_candidate[8]) &&
-	     sponge$out_ready ;
-  assign streamEngine_ball_candidate_next$wget =
-	     { streamEngine_ball_phase != 3'd1 && sponge$out_ready,
-	       b__h16532 } ;
-  assign streamEngine_ball_candidate_next$whas =
-	     streamEngine_ball_phase == 3'd1 ||
-	     (streamEngine_ball_phase == 3'd2 ||
-	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__79_EQ_2_81_AND_N_ETC___d496 ||
-	      !streamEngine_ball_candidate[8]) ;
-  assign streamEngine_ball_j_next$wget = streamEngine_ball_candidate[7:0] ;
+	     streamEngine_ball_phase != 3'd5 &&
+	     (streamEngine_ball_phase == 3'd1 ||
+	      streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512) ;
+  assign streamEngine_ball_hasCandidate_next$wget =
+	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
+  assign streamEngine_ball_drawn_next$whas =
+	     streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase != 3'd1 &&
+	     streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_candidate_read__89_BIT_8_90__ETC___d544 &&
-	     IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546 ;
+	     streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 &&
+	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -1569,19 +1601,19 @@ module mkCompactEngines(CLK,
 	     streamEngine_pipeline_starting$wget[89:85] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d996 ;
+	     IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1010 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982 ;
+	     streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 6'd63 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040 &&
+	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
 	     sponge$out_ready ||
-	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051 ;
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -1593,28 +1625,28 @@ module mkCompactEngines(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d1124 } ;
+	       IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1138 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d835 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d835) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d874 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d874) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d908 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d908) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[17:16],
 	       stream_start_job[34:24],
@@ -1626,14 +1658,14 @@ module mkCompactEngines(CLK,
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242 or
+	  streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242 ?
+	      streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -1663,9 +1695,9 @@ module mkCompactEngines(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 ||
+	     !streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 ;
+	     !streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] != 2'd1 ;
@@ -1729,46 +1761,51 @@ module mkCompactEngines(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 ||
-	      !streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439) ||
+	     (streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 ||
+	      !streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 &&
-	     streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439 ||
+	     !streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
+	     streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_taken$whas =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     streamEngine_mover_source == 2'd2 &&
-	     IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[14:4] ==
+	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 ;
+	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 ;
 
-  // register streamEngine_ball_candidate
-  assign streamEngine_ball_candidate$D_IN =
-	     { !EN_stream_wipe && streamEngine_ball_candidate_next$wget[8],
-	       streamEngine_ball_candidate_next$wget[7:0] } ;
-  assign streamEngine_ball_candidate$EN =
-	     EN_stream_wipe || streamEngine_ball_candidate_next$whas ;
+  // register streamEngine_ball_drawn
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h15243 ;
+  assign streamEngine_ball_drawn$EN =
+	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
   // register streamEngine_ball_emitted
   assign streamEngine_ball_emitted$D_IN =
 	     !EN_stream_wipe && streamEngine_ball_phase == 3'd5 ;
   assign streamEngine_ball_emitted$EN = 1'b1 ;
 
+  // register streamEngine_ball_hasCandidate
+  assign streamEngine_ball_hasCandidate$D_IN =
+	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
+  assign streamEngine_ball_hasCandidate$EN =
+	     EN_stream_wipe ||
+	     NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533 ;
+
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h15318 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h15444 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
   // register streamEngine_ball_j
   assign streamEngine_ball_j$D_IN =
-	     EN_stream_wipe ? 8'd0 : streamEngine_ball_candidate[7:0] ;
+	     EN_stream_wipe ? 8'd0 : streamEngine_ball_drawn ;
   assign streamEngine_ball_j$EN =
 	     EN_stream_wipe || streamEngine_ball_j_next$whas ;
 
@@ -1779,12 +1816,12 @@ module mkCompactEngines(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h14845 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h14874 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h15980 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h16119 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -1793,7 +1830,7 @@ module mkCompactEngines(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__79_EQ_0_30_AND_s_ETC___d561 ;
+	     streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -1803,19 +1840,19 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h14641 ;
+	     EN_stream_wipe ? 6'd0 : b__h14670 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h41565 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h41622 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h41433 ;
+	     EN_stream_wipe ? 8'd0 : b__h41490 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -1835,7 +1872,7 @@ module mkCompactEngines(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403[2:0] ;
+	       streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -1847,7 +1884,7 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h41787 ;
+	     EN_stream_wipe ? 8'd0 : b__h41844 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -1858,13 +1895,13 @@ module mkCompactEngines(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h41232 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h41289 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h36020 ;
+	     EN_stream_wipe ? 8'd0 : b__h36077 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -1876,13 +1913,13 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h36374 ;
+	     EN_stream_wipe ? 8'd0 : b__h36431 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h36152 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h36209 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -1891,12 +1928,12 @@ module mkCompactEngines(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__183_EQ_0_184__ETC___d1239 ;
+	     streamEngine_encoder_phase_read__197_EQ_0_198__ETC___d1253 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1504 ;
+	     streamEngine_flagSet_0_next$wget ;
   assign streamEngine_flagSet_0$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_0_next$whas ;
@@ -1904,7 +1941,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_flagSet_1
   assign streamEngine_flagSet_1$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1522 ;
+	     streamEngine_flagSet_1_next$wget ;
   assign streamEngine_flagSet_1$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_1_next$whas ;
@@ -1912,7 +1949,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_flagSet_2
   assign streamEngine_flagSet_2$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1538 ;
+	     streamEngine_flagSet_2_next$wget ;
   assign streamEngine_flagSet_2$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_2_next$whas ;
@@ -1920,7 +1957,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_flagSet_3
   assign streamEngine_flagSet_3$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1554 ;
+	     streamEngine_flagSet_3_next$wget ;
   assign streamEngine_flagSet_3$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_3_next$whas ;
@@ -1993,6 +2030,12 @@ module mkCompactEngines(CLK,
   assign streamEngine_mover_secondFetch$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_advance ;
 
+  // register streamEngine_mover_selectsSource
+  assign streamEngine_mover_selectsSource$D_IN =
+	     !EN_stream_wipe && streamEngine_mover_selectsSource_next$wget ;
+  assign streamEngine_mover_selectsSource$EN =
+	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
+
   // register streamEngine_mover_sink
   assign streamEngine_mover_sink$D_IN =
 	     EN_stream_wipe ? 2'd0 : streamEngine_mover_sink_next$wget ;
@@ -2003,7 +2046,7 @@ module mkCompactEngines(CLK,
   assign streamEngine_mover_source$D_IN =
 	     EN_stream_wipe ? 2'd0 : streamEngine_mover_source_next$wget ;
   assign streamEngine_mover_source$EN =
-	     EN_stream_wipe || streamEngine_mover_phase_next$whas ;
+	     EN_stream_wipe || streamEngine_mover_source_next$whas ;
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
@@ -2048,12 +2091,6 @@ module mkCompactEngines(CLK,
   assign streamEngine_mover_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
-  // register streamEngine_mover_writes
-  assign streamEngine_mover_writes$D_IN =
-	     !EN_stream_wipe && streamEngine_mover_writes_next$wget ;
-  assign streamEngine_mover_writes$EN =
-	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
-
   // register streamEngine_pipeline_checks
   assign streamEngine_pipeline_checks$D_IN =
 	     !EN_stream_wipe && streamEngine_pipeline_checks_next$wget ;
@@ -2068,7 +2105,7 @@ module mkCompactEngines(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1068 ;
+	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1082 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2080,7 +2117,7 @@ module mkCompactEngines(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d965[2] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979[2] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2088,7 +2125,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25093 ;
+	       x_wget__h25150 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2099,7 +2136,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25236 ;
+	       x_wget__h25293 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2110,7 +2147,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25379 ;
+	       x_wget__h25436 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2121,7 +2158,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25522 ;
+	       x_wget__h25579 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2132,7 +2169,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d965[1:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979[1:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2143,7 +2180,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24161 ;
+	       x_wget__h24218 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2154,7 +2191,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24306 ;
+	       x_wget__h24363 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2165,7 +2202,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24449 ;
+	       x_wget__h24506 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2230,7 +2267,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22648 ;
+	       b__h22705 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2241,7 +2278,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22444 ;
+	       b__h22501 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2252,7 +2289,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22852 ;
+	       b__h22909 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2273,7 +2310,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051 ;
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2281,7 +2318,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h22034 ;
+	       b__h22091 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2292,7 +2329,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h22238 ;
+	       b__h22295 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2340,9 +2377,9 @@ module mkCompactEngines(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__84_T_ETC___d1076 ;
+	     IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1090 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[64:63] == 2'd2 ||
 	      streamEngine_pipeline_job[64:63] == 2'd3) ;
@@ -2357,14 +2394,11 @@ module mkCompactEngines(CLK,
 	       streamEngine_mover_sourceAddress[13:3] ;
   assign bytes$ports_0_request_mask =
 	     streamEngine_mover_secondFetch ?
-	       targetMask__h8305 :
-	       mask__h8710 ;
+	       targetMask__h8304 :
+	       mask__h8709 ;
   assign bytes$ports_0_write_address = streamEngine_mover_turned[21:11] ;
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
-  assign bytes$ports_0_write_mask =
-	     streamEngine_mover_writes ?
-	       streamEngine_mover_turned[10:3] :
-	       8'd0 ;
+  assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
   assign bytes$ports_1_request_address =
 	     streamEngine_pipeline_job[62:52] +
 	     { 4'd0, streamEngine_pipeline_wordsFed } ;
@@ -2379,32 +2413,32 @@ module mkCompactEngines(CLK,
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_request_mask = 8'd255 ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_job_read__211_BITS_27_TO__ETC___d1288[13:3] ;
+	     streamEngine_encoder_job_read__225_BITS_27_TO__ETC___d1302[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1325 or
+	  streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1339 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1325}};
+	      {8{streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1339}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_job_read__211_BITS_27_TO__ETC___d1288[2:0] ;
+	     streamEngine_encoder_job_read__225_BITS_27_TO__ETC___d1302[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403[13:3] ;
+	     streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417[13:3] ;
   assign bytes$ports_3_request_mask =
 	     8'd1 <<
-	     streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403[2:0] ;
+	     streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417[2:0] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_job[38:28] +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h43116 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h43173 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_request_mask = stream_host_request_mask ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
@@ -2414,23 +2448,25 @@ module mkCompactEngines(CLK,
   assign bytes$wipe_step = stream_wipe_step ;
   assign bytes$EN_ports_0_request =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232 &&
+	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
 	     streamEngine_mover_source == 2'd0 ;
   assign bytes$EN_ports_0_write =
 	     WILL_FIRE_RL_streamEngine_mover_deliver &&
-	     streamEngine_mover_sink == 2'd0 ;
+	     (streamEngine_mover_sink == 2'd0 ||
+	      streamEngine_mover_sink == 2'd3 &&
+	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051 ;
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242 ;
+	     !streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 ;
+	     !streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -2470,7 +2506,7 @@ module mkCompactEngines(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[34:30] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[34:30] != 5'd0 ;
@@ -2496,24 +2532,24 @@ module mkCompactEngines(CLK,
 	       { stream_wipe_step[7:3], ~stream_wipe_step[2] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
-		  streamEngine_ball_j_next$wget[7:2]) ;
+		  streamEngine_ball_drawn[7:2]) ;
   assign streamEngine_ball_columns_0$write_address =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       (EN_stream_wipe ?
 		  stream_wipe_step[7:2] :
 		  streamEngine_ball_nextRow - 6'd1) :
-	       IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d590[7:2] ;
+	       IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[7:2] ;
   assign streamEngine_ball_columns_0$write_data =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d610 ;
+	       IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d624 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d571 &&
-	     IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546 &&
-	     streamEngine_ball_j_next$wget[1:0] == 2'd0 ;
+	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
+	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
+	     streamEngine_ball_drawn[1:0] == 2'd0 ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d594 ;
+	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608 ;
 
   // submodule streamEngine_ball_columns_1
   assign streamEngine_ball_columns_1$read_address =
@@ -2524,11 +2560,11 @@ module mkCompactEngines(CLK,
 	     streamEngine_ball_columns_0$write_data ;
   assign streamEngine_ball_columns_1$read_enable =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d571 &&
-	     IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546 &&
-	     streamEngine_ball_j_next$wget[1:0] == 2'd1 ;
+	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
+	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
+	     streamEngine_ball_drawn[1:0] == 2'd1 ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d618 ;
+	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d632 ;
 
   // submodule streamEngine_ball_columns_2
   assign streamEngine_ball_columns_2$read_address =
@@ -2539,11 +2575,11 @@ module mkCompactEngines(CLK,
 	     streamEngine_ball_columns_0$write_data ;
   assign streamEngine_ball_columns_2$read_enable =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d571 &&
-	     IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546 &&
-	     streamEngine_ball_j_next$wget[1:0] == 2'd2 ;
+	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
+	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
+	     streamEngine_ball_drawn[1:0] == 2'd2 ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d625 ;
+	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d639 ;
 
   // submodule streamEngine_ball_columns_3
   assign streamEngine_ball_columns_3$read_address =
@@ -2554,11 +2590,11 @@ module mkCompactEngines(CLK,
 	     streamEngine_ball_columns_0$write_data ;
   assign streamEngine_ball_columns_3$read_enable =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d571 &&
-	     IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546 &&
-	     streamEngine_ball_j_next$wget[1:0] == 2'd3 ;
+	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
+	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
+	     streamEngine_ball_drawn[1:0] == 2'd3 ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d632 ;
+	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d646 ;
 
   // submodule streamEngine_queue_pieces
   assign streamEngine_queue_pieces$read_address =
@@ -2586,112 +2622,82 @@ module mkCompactEngines(CLK,
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[39:35] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040 &&
+	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
 	     sponge$out_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
   // remaining internal signals
-  assign IF_IF_streamEngine_mover_source_read__25_EQ_2__ETC___d277 =
-	     (IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[14:4] ==
+  assign IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 =
+	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271) ?
-	       IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[3:0] :
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 ;
-  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1504 =
-	     (!streamEngine_mover_turned[22] ||
-	      !streamEngine_mover_turned[0] ||
-	      streamEngine_mover_turnedWord == 64'd0 ||
-	      streamEngine_mover_flag != 2'd0) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1503 :
-	       streamEngine_mover_turned[22] ;
-  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1522 =
-	     (!streamEngine_mover_turned[22] ||
-	      !streamEngine_mover_turned[0] ||
-	      streamEngine_mover_turnedWord == 64'd0 ||
-	      streamEngine_mover_flag != 2'd1) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1521 :
-	       streamEngine_mover_turned[22] ;
-  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1538 =
-	     (!streamEngine_mover_turned[22] ||
-	      !streamEngine_mover_turned[0] ||
-	      streamEngine_mover_turnedWord == 64'd0 ||
-	      streamEngine_mover_flag != 2'd2) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1537 :
-	       streamEngine_mover_turned[22] ;
-  assign IF_NOT_streamEngine_mover_turned_read__33_BIT__ETC___d1554 =
-	     (!streamEngine_mover_turned[22] ||
-	      !streamEngine_mover_turned[0] ||
-	      streamEngine_mover_turnedWord == 64'd0 ||
-	      streamEngine_mover_flag != 2'd3) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1553 :
-	       streamEngine_mover_turned[22] ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1503 =
+	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
+	       IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] :
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 ;
+  assign IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1516 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 &&
+	       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1521 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1533 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 &&
+	       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1537 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1548 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 &&
+	       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__484__ETC___d1553 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1563 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 &&
+	       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546 =
-	     streamEngine_ball_candidate[7:0] <= streamEngine_ball_i ;
-  assign IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d590 =
+  assign IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d610 =
+  assign IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d624 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d606 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__381_EQ_1_3_ETC___d1401 =
+  assign IF_streamEngine_decoder_phase_read__395_EQ_1_4_ETC___d1415 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__423_ULT_st_ETC___d1430 =
+  assign IF_streamEngine_decoder_value_read__437_ULT_st_ETC___d1444 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -2730,162 +2736,155 @@ module mkCompactEngines(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__183_EQ_4_2_ETC___d1286 =
+  assign IF_streamEngine_encoder_phase_read__197_EQ_4_2_ETC___d1300 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d350 =
+  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd2) ?
-	       IF_streamEngine_mover_hash_read__23_EQ_0_45_OR_ETC___d348 :
+	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d354 =
+  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd1) ?
-	       IF_streamEngine_mover_hash_read__23_EQ_0_45_OR_ETC___d348 :
+	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
 	       streamEngine_mover_value[15:8] ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d357 =
+  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd0) ?
-	       IF_streamEngine_mover_hash_read__23_EQ_0_45_OR_ETC___d348 :
+	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383 =
+  assign IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392 =
 	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__64_BIT_1__ETC___d379[7:0],
-		 IF_streamEngine_mover_rotation_read__64_BIT_1__ETC___d379[63:8] } :
-	       IF_streamEngine_mover_rotation_read__64_BIT_1__ETC___d379 ;
-  assign IF_streamEngine_mover_rotation_read__64_BIT_1__ETC___d379 =
+	       { IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388[7:0],
+		 IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388[63:8] } :
+	       IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388 ;
+  assign IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388 =
 	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__64_BIT_2__ETC___d375[15:0],
-		 IF_streamEngine_mover_rotation_read__64_BIT_2__ETC___d375[63:16] } :
-	       IF_streamEngine_mover_rotation_read__64_BIT_2__ETC___d375 ;
-  assign IF_streamEngine_mover_rotation_read__64_BIT_2__ETC___d375 =
+	       { IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384[15:0],
+		 IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384[63:16] } :
+	       IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384 ;
+  assign IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h11366[31:0], x__h11366[63:32] } :
-	       x__h11366 ;
-  assign IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267 =
+	       { x__h11383[31:0], x__h11383[63:32] } :
+	       x__h11383 ;
+  assign IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 =
 	     (streamEngine_mover_sink == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_targetAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 =
+  assign IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 =
 	     (streamEngine_mover_source == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_sourceAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261 =
+  assign IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262 =
 	     (streamEngine_mover_source == 2'd2) ?
 	       { 12'd0,
 		 (streamEngine_queue_pieces$read_data[32] ?
 		    { 1'b0, streamEngine_queue_pieces$read_data[25:24] } :
 		    3'd4) -
-		 IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 } :
+		 IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d300 =
-	     IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[14:4] ==
-	     11'd0 &&
-	     IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 &&
-	     (streamEngine_mover_source != 2'd2 ||
-	      streamEngine_queue_pieces$read_data[32]) ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d833 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
 	       2'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d835 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
 	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d833 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d833 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d856 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
 		 2'd0) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d858 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
 		 2'd0) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d856) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d856 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
 	       2'd1 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d874 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
 	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d889 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
 		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] :
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d891 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
 		 2'd1) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d889) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d889 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d906 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
 	       2'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d908 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
 	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d906 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d906 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d923 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d937 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
 		 2'd2) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d925 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
 		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d923) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d923 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d937) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d937 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
 		 2'd3) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d958 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
 		 2'd3) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956 ;
-  assign IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d1124 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 ;
+  assign IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1138 =
 	     (streamEngine_pipeline_job[89:85] == 5'd11) ?
 	       (streamEngine_pipeline_job[66] ?
 		  { unpacker$fields[83:72] < 12'd3329,
@@ -2898,46 +2897,52 @@ module mkCompactEngines(CLK,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
 	       { streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110,
+		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110,
+		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110,
+		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110 } ;
-  assign IF_streamEngine_pipeline_job_read__69_BIT_23_1_ETC___d1110 =
+		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124 } ;
+  assign IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124 =
 	     streamEngine_pipeline_job[23] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__84_T_ETC___d1076 =
+  assign IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1090 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[64:63] != 2'd0 ;
-  assign IF_stream_canStart_format_EQ_1_563_THEN_NOT_st_ETC___d1575 =
+  assign IF_stream_canStart_format_EQ_1_573_THEN_NOT_st_ETC___d1585 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__83_564_ETC___d1570 &&
+	       NOT_streamEngine_pipeline_issuing_read__97_574_ETC___d1580 &&
 	       (streamEngine_pipeline_job[89:85] != 5'd11 &&
 		streamEngine_pipeline_job[89:85] != 5'd12 &&
 		streamEngine_pipeline_job[89:85] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d232 =
+  assign NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533 =
+	     streamEngine_ball_phase == 3'd1 ||
+	     (streamEngine_ball_phase == 3'd2 ||
+	      streamEngine_ball_phase == 3'd3) &&
+	     (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	      !streamEngine_ball_hasCandidate) ;
+  assign NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 =
 	     streamEngine_mover_phase != 2'd0 &&
 	     ((streamEngine_mover_source == 2'd1) ?
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
 		streamEngine_queue_headValid) ;
-  assign NOT_streamEngine_pipeline_issuing_read__83_564_ETC___d1570 =
+  assign NOT_streamEngine_pipeline_issuing_read__97_574_ETC___d1580 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[89:85] != 5'd11 &&
 	      streamEngine_pipeline_job[89:85] != 5'd12 &&
 	      streamEngine_pipeline_job[89:85] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031) &&
+	      streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
 	     streamEngine_pipeline_job[34:30] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
@@ -2946,87 +2951,88 @@ module mkCompactEngines(CLK,
 	     (streamEngine_queue_taken$whas ||
 	      !streamEngine_queue_headValid) &&
 	     !streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 ;
-  assign _0_CONCAT_IF_streamEngine_mover_sink_read__36_E_ETC___d311 =
+  assign _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 =
 	     { 1'd0,
-	       IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267 } +
-	     IF_IF_streamEngine_mover_source_read__25_EQ_2__ETC___d277 ;
-  assign _0_CONCAT_IF_streamEngine_mover_source_read__25_ETC___d282 =
+	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 } +
+	     IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 ;
+  assign _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 =
 	     { 1'd0,
-	       IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 } +
-	     IF_IF_streamEngine_mover_source_read__25_EQ_2__ETC___d277 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817 =
+	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } +
+	     IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 ;
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d817 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d820 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d965 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
-  assign _255_SL_IF_streamEngine_mover_sink_read__36_EQ__ETC___d318 =
-	     { targetMask__h8305,
-	       streamEngine_mover_phase_read__86_EQ_2_48_AND__ETC___d276 ?
+  assign _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321 =
+	     { targetMask__h8304,
+	       streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 ?
 		 2'd2 :
-		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__36_E_ETC___d311 ==
+		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 ==
 		   4'd8) ?
 		    2'd1 :
 		    2'd0),
 	       streamEngine_mover_secondFetch } ;
-  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 =
+  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 =
 	     4'd8 -
 	     { 1'd0,
-	       (IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 <=
-		IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267) ?
-		 IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267 :
-		 IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 } ;
+	       (IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 <=
+		IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268) ?
+		 IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 :
+		 IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
-	     streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040 &&
+	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
 	     sponge$out_ready ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     streamEngine_mover_source == 2'd1 &&
-	     _0_CONCAT_IF_streamEngine_mover_source_read__25_ETC___d282 ==
+	     _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 ==
 	     4'd8 ;
   assign _dand3streamEngine_squeezed_taken$EN_wset =
 	     sponge$out_ready &&
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__79_EQ_2_81_AND_N_ETC___d496 ||
-	       !streamEngine_ball_candidate[8]) &&
+	      (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h25661 = x_wget__h24161 ;
-  assign arriving__h27107 = x_wget__h24306 ;
-  assign arriving__h27557 = x_wget__h24449 ;
+  assign arriving__h25718 = x_wget__h24218 ;
+  assign arriving__h27164 = x_wget__h24363 ;
+  assign arriving__h27614 = x_wget__h24506 ;
   assign b__h1432 = streamEngine_queue_written + 6'd1 ;
-  assign b__h14641 =
+  assign b__h14670 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h14845 =
+  assign b__h14874 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h15318 =
+  assign b__h15243 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h16656 ;
+  assign b__h15444 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h17274 :
+	       b__h17322 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h15980 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h16119 = streamEngine_ball_nextRow + 6'd1 ;
   assign b__h1636 = streamEngine_queue_read + 6'd1 ;
-  assign b__h17274 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
-  assign b__h22034 = streamEngine_pipeline_wordsFed + 7'd1 ;
-  assign b__h22238 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h22444 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h22648 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h22852 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h36020 =
+  assign b__h17322 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
+  assign b__h22091 = streamEngine_pipeline_wordsFed + 7'd1 ;
+  assign b__h22295 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h22501 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h22705 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h22909 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h36077 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207 ;
-  assign b__h36374 =
+	       streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221 ;
+  assign b__h36431 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
@@ -3042,7 +3048,7 @@ module mkCompactEngines(CLK,
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[40:26] ;
-  assign b__h41433 =
+  assign b__h41490 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
@@ -3053,129 +3059,158 @@ module mkCompactEngines(CLK,
   assign b__h6560 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
-	       IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 -
-	       IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267 ;
-  assign mask__h8710 = x__h8802 & y__h8803 ;
-  assign streamEngine_ball_candidate_read__89_BIT_8_90__ETC___d544 =
-	     streamEngine_ball_candidate[8] &&
+	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 -
+	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 ;
+  assign mask__h8709 = x__h8801 & y__h8802 ;
+  assign streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 =
+	     streamEngine_ball_drawn <= streamEngine_ball_i ;
+  assign streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 =
+	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
-	      streamEngine_ball_moveTo[7:0] !=
-	      streamEngine_ball_candidate[7:0]) ;
-  assign streamEngine_ball_phase_read__79_EQ_0_30_AND_s_ETC___d561 =
+	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
+  assign streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d557) ;
-  assign streamEngine_ball_phase_read__79_EQ_2_81_AND_N_ETC___d496 =
+	      streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571) ;
+  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
-	      streamEngine_ball_moveTo[7:0] !=
-	      streamEngine_ball_candidate[7:0]) ;
-  assign streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d557 =
+	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
+  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_candidate_read__89_BIT_8_90__ETC___d544 &&
-	     IF_streamEngine_ball_candidate_read__89_BIT_8__ETC___d546 ||
+	     streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 &&
+	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 6'd63 ;
-  assign streamEngine_ball_phase_read__79_EQ_2_81_AND_s_ETC___d571 =
+  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_candidate[8] &&
+	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
-	      streamEngine_ball_moveTo[7:0] !=
-	      streamEngine_ball_candidate[7:0]) ;
-  assign streamEngine_decoder_job_read__390_BITS_27_TO__ETC___d1403 =
+	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
+  assign streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512 =
+	     (streamEngine_ball_phase == 3'd2 ||
+	      streamEngine_ball_phase == 3'd3) &&
+	     (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	      !streamEngine_ball_hasCandidate) &&
+	     sponge$out_ready ;
+  assign streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417 =
 	     streamEngine_decoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__381_EQ_1_3_ETC___d1401 } ;
-  assign streamEngine_decoder_position_read__399_EQ_str_ETC___d1435 =
+	       IF_streamEngine_decoder_phase_read__395_EQ_1_4_ETC___d1415 } ;
+  assign streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__423_BITS_7_TO_ETC___d1439 =
+  assign streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1242 =
+  assign streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__195_BIT_ETC___d1325 =
+  assign streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1339 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207 =
+  assign streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_job_read__211_BITS_27_TO__ETC___d1288 =
+  assign streamEngine_encoder_job_read__225_BITS_27_TO__ETC___d1302 =
 	     streamEngine_encoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__183_EQ_4_2_ETC___d1286 } ;
-  assign streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 =
+	       IF_streamEngine_encoder_phase_read__197_EQ_4_2_ETC___d1300 } ;
+  assign streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__183_EQ_0_184__ETC___d1239 =
+  assign streamEngine_encoder_phase_read__197_EQ_0_198__ETC___d1253 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__183_EQ_3_192__ETC___d1235) ;
-  assign streamEngine_encoder_phase_read__183_EQ_3_192__ETC___d1235 =
+	      streamEngine_encoder_phase_read__197_EQ_3_206__ETC___d1249) ;
+  assign streamEngine_encoder_phase_read__197_EQ_3_206__ETC___d1249 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__210_EQ_strea_ETC___d1213 ;
-  assign streamEngine_mover_phase_read__86_EQ_1_02_AND__ETC___d1644 =
+	     streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 ;
+  assign streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1654 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_headValid &&
 	     streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 &&
 	     !sponge$permuting ;
-  assign streamEngine_mover_phase_read__86_EQ_2_48_AND__ETC___d276 =
+  assign streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 =
 	     streamEngine_mover_phase == 2'd2 &&
-	     IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[14:4] ==
+	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__25_EQ_2_28__ETC___d261[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d271 &&
+	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_suffixLength_read__92_PLUS__ETC___d294 =
+  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1496 =
+	     streamEngine_mover_sink == 2'd2 &&
+	     streamEngine_mover_turned[22] &&
+	     streamEngine_mover_turned[0] &&
+	     streamEngine_mover_turnedWord != 64'd0 &&
+	     streamEngine_mover_flag == 2'd0 ;
+  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1524 =
+	     streamEngine_mover_sink == 2'd2 &&
+	     streamEngine_mover_turned[22] &&
+	     streamEngine_mover_turned[0] &&
+	     streamEngine_mover_turnedWord != 64'd0 &&
+	     streamEngine_mover_flag == 2'd1 ;
+  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1539 =
+	     streamEngine_mover_sink == 2'd2 &&
+	     streamEngine_mover_turned[22] &&
+	     streamEngine_mover_turned[0] &&
+	     streamEngine_mover_turnedWord != 64'd0 &&
+	     streamEngine_mover_flag == 2'd2 ;
+  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1554 =
+	     streamEngine_mover_sink == 2'd2 &&
+	     streamEngine_mover_turned[22] &&
+	     streamEngine_mover_turned[0] &&
+	     streamEngine_mover_turnedWord != 64'd0 &&
+	     streamEngine_mover_flag == 2'd3 ;
+  assign streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982 =
+  assign streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 6'd63 ;
-  assign streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d1051 =
+  assign streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031 &&
+	     (!streamEngine_pipeline_sharesBank ||
+	      streamEngine_pipeline_firstOperandRead) &&
+	     unpacker$hasRow ;
+  assign streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065 =
+	     streamEngine_pipeline_issuing &&
+	     !streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[40] &&
 	     streamEngine_pipeline_job[89:85] != 5'd11 &&
 	     streamEngine_pipeline_job[89:85] != 5'd12 &&
 	     streamEngine_pipeline_job[89:85] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 =
-	     streamEngine_pipeline_issuing &&
-	     (!streamEngine_pipeline_sharesBank ||
-	      streamEngine_pipeline_firstOperandRead) &&
-	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1040 =
+  assign streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
 	      streamEngine_pipeline_job[89:85] == 5'd12 ||
 	      streamEngine_pipeline_job[89:85] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031) &&
+	      !streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045) &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[40] ||
 	      streamEngine_pipeline_job[89:85] == 5'd11 ||
 	      streamEngine_pipeline_job[89:85] == 5'd12 ||
 	      streamEngine_pipeline_job[89:85] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__83_AND_str_ETC___d1068 =
+  assign streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1082 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_wordsFed_read__028_EQ_st_ETC___d1031 =
+  assign streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045 =
 	     streamEngine_pipeline_wordsFed ==
 	     { streamEngine_pipeline_job[39:35], 2'd0 } ;
   assign streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 =
@@ -3185,211 +3220,212 @@ module mkCompactEngines(CLK,
 	     (streamEngine_queue_taken$whas ||
 	      !streamEngine_queue_headValid) &&
 	     !streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d594 =
+  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d590[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
 	     2'd0 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d618 =
-	     EN_stream_wipe || streamEngine_ball_emitted ||
-	     (streamEngine_ball_phase == 3'd3 ||
-	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d590[1:0] ==
-	     2'd1 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d625 =
-	     EN_stream_wipe || streamEngine_ball_emitted ||
-	     (streamEngine_ball_phase == 3'd3 ||
-	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d590[1:0] ==
-	     2'd2 ;
   assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d632 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__84_BIT_8_85__ETC___d590[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
+	     2'd1 ;
+  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d639 =
+	     EN_stream_wipe || streamEngine_ball_emitted ||
+	     (streamEngine_ball_phase == 3'd3 ||
+	      streamEngine_ball_moveTo[8]) &&
+	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
+	     2'd2 ;
+  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d646 =
+	     EN_stream_wipe || streamEngine_ball_emitted ||
+	     (streamEngine_ball_phase == 3'd3 ||
+	      streamEngine_ball_moveTo[8]) &&
+	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
 	     2'd3 ;
-  assign targetMask__h8305 = x__h8366 & y__h8367 ;
-  assign x__h11366 =
+  assign targetMask__h8304 = x__h8365 & y__h8366 ;
+  assign x__h11383 =
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h26693 =
+  assign x__h26750 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		 2'd0) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d858) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d858 ;
-  assign x__h27455 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 ;
+  assign x__h27512 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		 2'd1) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d891) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d891 ;
-  assign x__h27905 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905 ;
+  assign x__h27962 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		 2'd2) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d925) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d925 ;
-  assign x__h28355 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939 ;
+  assign x__h28412 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d823[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d958) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d958 ;
-  assign x__h36954 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972 ;
+  assign x__h37011 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h43027 = streamEngine_decoder_chunk | y__h43044 ;
-  assign x__h43116 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x__h8366 =
+  assign x__h43084 = streamEngine_decoder_chunk | y__h43101 ;
+  assign x__h43173 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x__h8365 =
 	     8'd255 <<
-	     IF_streamEngine_mover_sink_read__36_EQ_1_37_TH_ETC___d267 ;
-  assign x__h8396 =
+	     IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 ;
+  assign x__h8395 =
 	     8'd255 <<
-	     _0_CONCAT_IF_streamEngine_mover_sink_read__36_E_ETC___d311 ;
-  assign x__h8727 = { 32'd0, streamEngine_queue_pieces$read_data[31:0] } ;
-  assign x__h8735 =
+	     _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 ;
+  assign x__h8726 = { 32'd0, streamEngine_queue_pieces$read_data[31:0] } ;
+  assign x__h8734 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
-	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d350,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d354,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_48_A_ETC___d357 } ;
-  assign x__h8802 =
+	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353,
+	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357,
+	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360 } ;
+  assign x__h8801 =
 	     8'd255 <<
-	     IF_streamEngine_mover_source_read__25_EQ_1_26__ETC___d257 ;
-  assign x__h8832 =
+	     IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 ;
+  assign x__h8831 =
 	     8'd255 <<
-	     _0_CONCAT_IF_streamEngine_mover_source_read__25_ETC___d282 ;
-  assign x_wget__h25093 =
+	     _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 ;
+  assign x_wget__h25150 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h25661 :
+	       arriving__h25718 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h25236 =
+  assign x_wget__h25293 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h27107 :
+	       arriving__h27164 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h25379 =
+  assign x_wget__h25436 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h27557 ;
-  assign x_wget__h25522 = x_wget__h24592 ;
-  assign x_wget__h36152 =
+	       arriving__h27614 ;
+  assign x_wget__h25579 = x_wget__h24649 ;
+  assign x_wget__h36209 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h36721 :
+	       x__h36778 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h37132 :
-		  x__h36954) ;
-  assign x_wget__h41565 =
+		  x__h37189 :
+		  x__h37011) ;
+  assign x_wget__h41622 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
   assign x_wget__h7045 =
 	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383[63:56] :
+		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[63:56] :
 		 8'd0,
 	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383[55:48] :
+		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[55:48] :
 		 8'd0,
 	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383[47:40] :
+		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[47:40] :
 		 8'd0,
 	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383[39:32] :
+		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[39:32] :
 		 8'd0,
 	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383[31:24] :
+		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[31:24] :
 		 8'd0,
 	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383[23:16] :
+		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[23:16] :
 		 8'd0,
 	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383[15:8] :
+		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[15:8] :
 		 8'd0,
 	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__64_BIT_0__ETC___d383[7:0] :
+		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[7:0] :
 		 8'd0 } ^
-	     (streamEngine_mover_fetched[0] ?
+	     ((streamEngine_mover_fetched[0] &&
+	       streamEngine_mover_sink == 2'd2) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h43044 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h43633 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  assign y__h8367 = ~x__h8396 ;
-  assign y__h8803 = ~x__h8832 ;
+  assign y__h43101 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h43690 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h8366 = ~x__h8395 ;
+  assign y__h8802 = ~x__h8831 ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h36721 = bytes$ports_2_response[15:0];
-      2'd1: x__h36721 = bytes$ports_2_response[31:16];
-      2'd2: x__h36721 = bytes$ports_2_response[47:32];
-      2'd3: x__h36721 = bytes$ports_2_response[63:48];
+      2'd0: x__h36778 = bytes$ports_2_response[15:0];
+      2'd1: x__h36778 = bytes$ports_2_response[31:16];
+      2'd2: x__h36778 = bytes$ports_2_response[47:32];
+      2'd3: x__h36778 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h41232 = bytes$ports_3_response[7:0];
-      3'd1: b__h41232 = bytes$ports_3_response[15:8];
-      3'd2: b__h41232 = bytes$ports_3_response[23:16];
-      3'd3: b__h41232 = bytes$ports_3_response[31:24];
-      3'd4: b__h41232 = bytes$ports_3_response[39:32];
-      3'd5: b__h41232 = bytes$ports_3_response[47:40];
-      3'd6: b__h41232 = bytes$ports_3_response[55:48];
-      3'd7: b__h41232 = bytes$ports_3_response[63:56];
+      3'd0: b__h41289 = bytes$ports_3_response[7:0];
+      3'd1: b__h41289 = bytes$ports_3_response[15:8];
+      3'd2: b__h41289 = bytes$ports_3_response[23:16];
+      3'd3: b__h41289 = bytes$ports_3_response[31:24];
+      3'd4: b__h41289 = bytes$ports_3_response[39:32];
+      3'd5: b__h41289 = bytes$ports_3_response[47:40];
+      3'd6: b__h41289 = bytes$ports_3_response[55:48];
+      3'd7: b__h41289 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_lane)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h16532 = sponge$out_lane[7:0];
-      3'd1: b__h16532 = sponge$out_lane[15:8];
-      3'd2: b__h16532 = sponge$out_lane[23:16];
-      3'd3: b__h16532 = sponge$out_lane[31:24];
-      3'd4: b__h16532 = sponge$out_lane[39:32];
-      3'd5: b__h16532 = sponge$out_lane[47:40];
-      3'd6: b__h16532 = sponge$out_lane[55:48];
-      3'd7: b__h16532 = sponge$out_lane[63:56];
+      3'd0: b__h16656 = sponge$out_lane[7:0];
+      3'd1: b__h16656 = sponge$out_lane[15:8];
+      3'd2: b__h16656 = sponge$out_lane[23:16];
+      3'd3: b__h16656 = sponge$out_lane[31:24];
+      3'd4: b__h16656 = sponge$out_lane[39:32];
+      3'd5: b__h16656 = sponge$out_lane[47:40];
+      3'd6: b__h16656 = sponge$out_lane[55:48];
+      3'd7: b__h16656 = sponge$out_lane[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
   begin
     case (streamEngine_mover_hash)
       2'd0, 2'd1:
-	  IF_streamEngine_mover_hash_read__23_EQ_0_45_OR_ETC___d348 = 8'h06;
-      default: IF_streamEngine_mover_hash_read__23_EQ_0_45_OR_ETC___d348 =
+	  IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 = 8'h06;
+      default: IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 =
 		   8'h1F;
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 or
+	  streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982)
+	  streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996)
   begin
     case (streamEngine_pipeline_job[89:85])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d996 =
-	      streamEngine_pipeline_gathering_read__76_AND_s_ETC___d982;
-      default: IF_streamEngine_pipeline_job_read__69_BITS_89__ETC___d996 =
-		   streamEngine_pipeline_issuing_read__83_AND_NOT_ETC___d990 &&
+	  IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1010 =
+	      streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996;
+      default: IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1010 =
+		   streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 6'd63;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207 or
+  always@(streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__195_PLUS_1___d1207[1:0])
-      2'd0: x__h37132 = bytes$ports_2_response[15:0];
-      2'd1: x__h37132 = bytes$ports_2_response[31:16];
-      2'd2: x__h37132 = bytes$ports_2_response[47:32];
-      2'd3: x__h37132 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221[1:0])
+      2'd0: x__h37189 = bytes$ports_2_response[15:0];
+      2'd1: x__h37189 = bytes$ports_2_response[31:16];
+      2'd2: x__h37189 = bytes$ports_2_response[47:32];
+      2'd3: x__h37189 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -3400,26 +3436,26 @@ module mkCompactEngines(CLK,
   begin
     case (streamEngine_ball_j[1:0])
       2'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d606 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 =
 	      streamEngine_ball_columns_0$read_data;
       2'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d606 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 =
 	      streamEngine_ball_columns_1$read_data;
       2'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d606 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 =
 	      streamEngine_ball_columns_2$read_data;
       2'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d606 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 =
 	      streamEngine_ball_columns_3$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h8735 or sponge$out_lane or x__h8727)
+	  x__h8734 or sponge$out_lane or x__h8726)
   begin
     case (streamEngine_mover_source)
       2'd1: x_wget__h6172 = sponge$out_lane;
-      2'd2: x_wget__h6172 = x__h8727;
-      default: x_wget__h6172 = x__h8735;
+      2'd2: x_wget__h6172 = x__h8726;
+      default: x_wget__h6172 = x__h8734;
     endcase
   end
   always@(stream_start_job or
@@ -3429,69 +3465,69 @@ module mkCompactEngines(CLK,
   begin
     case (stream_start_job[68:67])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 =
+	  SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 =
+	  SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 =
+	  SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__591_strea_ETC___d1596 =
+	  SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h27455 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h27512 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h27455)
+    case (x__h27512)
       2'd0:
-	  x_wget__h24306 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24363 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24306 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24363 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24306 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24363 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24306 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24363 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h26693 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h26750 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h26693)
+    case (x__h26750)
       2'd0:
-	  x_wget__h24161 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24218 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24161 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24218 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24161 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24218 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24161 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24218 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h27905 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h27962 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h27905)
+    case (x__h27962)
       2'd0:
-	  x_wget__h24449 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24506 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24449 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24506 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24449 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24506 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24449 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24506 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h28355 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h28412 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h28355)
+    case (x__h28412)
       2'd0:
-	  x_wget__h24592 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24649 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24592 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24649 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24592 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24649 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24592 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24649 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -3501,11 +3537,11 @@ module mkCompactEngines(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h41787 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h41844 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h41787 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h41787 = 8'd0;
-      default: b__h41787 = 8'b0 /* unspecified value */ ;
+	  b__h41844 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h41844 = 8'd0;
+      default: b__h41844 = 8'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -3513,12 +3549,15 @@ module mkCompactEngines(CLK,
 
   always@(posedge CLK)
   begin
-    if (streamEngine_ball_candidate$EN)
-      streamEngine_ball_candidate <= `BSV_ASSIGNMENT_DELAY
-	  streamEngine_ball_candidate$D_IN;
+    if (streamEngine_ball_drawn$EN)
+      streamEngine_ball_drawn <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_ball_drawn$D_IN;
     if (streamEngine_ball_emitted$EN)
       streamEngine_ball_emitted <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_ball_emitted$D_IN;
+    if (streamEngine_ball_hasCandidate$EN)
+      streamEngine_ball_hasCandidate <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_ball_hasCandidate$D_IN;
     if (streamEngine_ball_i$EN)
       streamEngine_ball_i <= `BSV_ASSIGNMENT_DELAY streamEngine_ball_i$D_IN;
     if (streamEngine_ball_j$EN)
@@ -3628,6 +3667,9 @@ module mkCompactEngines(CLK,
     if (streamEngine_mover_secondFetch$EN)
       streamEngine_mover_secondFetch <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_mover_secondFetch$D_IN;
+    if (streamEngine_mover_selectsSource$EN)
+      streamEngine_mover_selectsSource <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_mover_selectsSource$D_IN;
     if (streamEngine_mover_sink$EN)
       streamEngine_mover_sink <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_mover_sink$D_IN;
@@ -3655,9 +3697,6 @@ module mkCompactEngines(CLK,
     if (streamEngine_mover_value$EN)
       streamEngine_mover_value <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_mover_value$D_IN;
-    if (streamEngine_mover_writes$EN)
-      streamEngine_mover_writes <= `BSV_ASSIGNMENT_DELAY
-	  streamEngine_mover_writes$D_IN;
     if (streamEngine_pipeline_checks$EN)
       streamEngine_pipeline_checks <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_checks$D_IN;
@@ -3749,8 +3788,9 @@ module mkCompactEngines(CLK,
   `else // not BSV_NO_INITIAL_BLOCKS
   initial
   begin
-    streamEngine_ball_candidate = 9'h0AA;
+    streamEngine_ball_drawn = 8'hAA;
     streamEngine_ball_emitted = 1'h0;
+    streamEngine_ball_hasCandidate = 1'h0;
     streamEngine_ball_i = 8'hAA;
     streamEngine_ball_j = 8'hAA;
     streamEngine_ball_moveTo = 9'h0AA;
@@ -3788,6 +3828,7 @@ module mkCompactEngines(CLK,
     streamEngine_mover_restarts = 1'h0;
     streamEngine_mover_rotation = 3'h2;
     streamEngine_mover_secondFetch = 1'h0;
+    streamEngine_mover_selectsSource = 1'h0;
     streamEngine_mover_sink = 2'h2;
     streamEngine_mover_source = 2'h2;
     streamEngine_mover_sourceAddress = 14'h2AAA;
@@ -3797,7 +3838,6 @@ module mkCompactEngines(CLK,
     streamEngine_mover_turned = 23'h2AAAAA;
     streamEngine_mover_turnedWord = 64'hAAAAAAAAAAAAAAAA;
     streamEngine_mover_value = 16'hAAAA;
-    streamEngine_mover_writes = 1'h0;
     streamEngine_pipeline_checks = 1'h0;
     streamEngine_pipeline_firstOperandRead = 1'h0;
     streamEngine_pipeline_fresh = 1'h0;

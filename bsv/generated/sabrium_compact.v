@@ -186,6 +186,10 @@ module sabrium_compact(CLK,
   wire [31 : 0] registers_registerValue$D_IN;
   wire registers_registerValue$EN;
 
+  // register registers_wasReset
+  reg registers_wasReset;
+  wire registers_wasReset$D_IN, registers_wasReset$EN;
+
   // register slave_hasAddress
   reg slave_hasAddress;
   wire slave_hasAddress$D_IN, slave_hasAddress$EN;
@@ -229,7 +233,7 @@ module sabrium_compact(CLK,
   wire [54 : 0] controller$configure_settings;
   wire [32 : 0] controller$message_put_piece;
   wire [31 : 0] controller$writeProgram_data;
-  wire [14 : 0] controller$status;
+  wire [15 : 0] controller$status;
   wire [13 : 0] controller$fault;
   wire [10 : 0] controller$bytes_request_address,
 		controller$bytes_write_address;
@@ -246,23 +250,24 @@ module sabrium_compact(CLK,
        controller$takes;
 
   // remaining internal signals
-  reg [31 : 0] IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275,
-	       x__h3848;
-  wire [14 : 0] x__h2996;
+  reg [31 : 0] IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281,
+	       x__h4067;
+  wire [14 : 0] x__h3215;
   wire NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d160,
-       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d227,
-       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d278,
+       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233,
+       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d284,
        slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d171,
        slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d182,
        slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d188,
        slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d197,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d202,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d203,
        slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d208,
        slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d214,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d219,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d224,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d290,
-       slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d307,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d220,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d225,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d230,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296,
+       slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d313,
        slave_writeWord_read__2_BITS_13_TO_12_3_EQ_2_4_ETC___d95,
        slave_writeWord_read__2_EQ_12_6_OR_slave_write_ETC___d87,
        slave_writeWord_read__2_EQ_4_6_AND_slave_writt_ETC___d83,
@@ -327,43 +332,43 @@ module sabrium_compact(CLK,
 
   // register registers_answer
   assign registers_answer$D_IN =
-	     (slave_readWord[13:12] == 2'd2 && !controller$status[14] &&
-	      !controller$status[13]) ?
+	     (slave_readWord[13:12] == 2'd2 && !controller$status[15] &&
+	      !controller$status[14]) ?
 	       (slave_readWord[0] ? 2'd1 : 2'd0) :
 	       2'd2 ;
   assign registers_answer$EN =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d227 ;
+	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233 ;
 
   // register registers_configuration
   assign registers_configuration$D_IN = slave_written[4] ;
   assign registers_configuration$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d202 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d208 ;
 
   // register registers_cycleLimit
   assign registers_cycleLimit$D_IN = slave_written[35:4] ;
   assign registers_cycleLimit$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d214 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d220 ;
 
   // register registers_enabled
   assign registers_enabled$D_IN = { slave_written[4], slave_written[5] } ;
   assign registers_enabled$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d224 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d230 ;
 
   // register registers_entry
   assign registers_entry$D_IN = slave_written[13:4] ;
   assign registers_entry$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d208 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d214 ;
 
   // register registers_interrupting
   assign registers_interrupting$D_IN =
-	     controller$status[12] && registers_enabled[1] ||
-	     controller$status[8] && registers_enabled[0] ;
+	     controller$status[13] && registers_enabled[1] ||
+	     controller$status[9] && registers_enabled[0] ;
   assign registers_interrupting$EN = 1'd1 ;
 
   // register registers_keptWords
   assign registers_keptWords$D_IN = slave_written[18:7] ;
   assign registers_keptWords$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d219 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d225 ;
 
   // register registers_misuse
   assign registers_misuse$D_IN =
@@ -394,9 +399,14 @@ module sabrium_compact(CLK,
 	      slave_readWord != 14'd20 &&
 	      slave_readWord != 14'd21) ?
 	       32'd0 :
-	       IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 ;
+	       IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 ;
   assign registers_registerValue$EN =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d227 ;
+	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233 ;
+
+  // register registers_wasReset
+  assign registers_wasReset$D_IN = 1'd0 ;
+  assign registers_wasReset$EN =
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d203 ;
 
   // register slave_hasAddress
   assign slave_hasAddress$D_IN =
@@ -409,10 +419,10 @@ module sabrium_compact(CLK,
   assign slave_hasData$D_IN =
 	     !slave_hasAddress || !slave_hasData || slave_responding ;
   assign slave_hasData$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d290 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296 ;
 
   // register slave_read
-  assign slave_read$D_IN = (slave_readPhase == 2'd2) ? x__h3848 : 32'd0 ;
+  assign slave_read$D_IN = (slave_readPhase == 2'd2) ? x__h4067 : 32'd0 ;
   assign slave_read$EN =
 	     slave_readPhase == 2'd2 ||
 	     slave_readPhase == 2'd3 && s_axi_rready ;
@@ -430,7 +440,7 @@ module sabrium_compact(CLK,
   assign slave_readPhase$EN =
 	     slave_readPhase == 2'd0 && s_axi_arvalid ||
 	     slave_readPhase != 2'd0 &&
-	     slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d307 ;
+	     slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d313 ;
 
   // register slave_readWord
   assign slave_readWord$D_IN = s_axi_araddr[15:2] ;
@@ -452,7 +462,7 @@ module sabrium_compact(CLK,
 	       36'd0 :
 	       slave_wOffered$wget ;
   assign slave_written$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d290 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296 ;
 
   // submodule controller
   assign controller$bytes_request_address = slave_readWord[11:1] ;
@@ -480,7 +490,7 @@ module sabrium_compact(CLK,
   assign controller$EN_writeProgram =
 	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d182 ;
   assign controller$EN_bytes_request =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d278 ;
+	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d284 ;
   assign controller$EN_bytes_write =
 	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d171 ;
   assign controller$EN_message_put =
@@ -490,8 +500,8 @@ module sabrium_compact(CLK,
   assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d160 =
 	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
 	     slave_readPhase == 2'd1 &&
-	     (slave_readWord[13:12] != 2'd2 || controller$status[14] ||
-	      controller$status[13]) &&
+	     (slave_readWord[13:12] != 2'd2 || controller$status[15] ||
+	      controller$status[14]) &&
 	     slave_readWord != 14'd0 &&
 	     slave_readWord != 14'd1 &&
 	     slave_readWord != 14'd2 &&
@@ -509,32 +519,32 @@ module sabrium_compact(CLK,
 	     slave_readWord != 14'd19 &&
 	     slave_readWord != 14'd20 &&
 	     slave_readWord != 14'd21 ;
-  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d227 =
+  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233 =
 	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
 	     slave_readPhase == 2'd1 ;
-  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d278 =
+  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d284 =
 	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
 	     slave_readPhase == 2'd1 &&
 	     slave_readWord[13:12] == 2'd2 &&
-	     !controller$status[14] &&
-	     !controller$status[13] ;
+	     !controller$status[15] &&
+	     !controller$status[14] ;
   assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d171 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_writeWord[13:12] == 2'd2 &&
-	     !controller$status[14] &&
-	     !controller$status[13] ;
+	     !controller$status[15] &&
+	     !controller$status[14] ;
   assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d182 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord[13:12] == 2'd1 &&
+	     !controller$status[15] &&
 	     !controller$status[14] &&
-	     !controller$status[13] &&
 	     slave_writeWord[1:0] != 2'd3 ;
   assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d188 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     (slave_writeWord == 14'd12 || slave_writeWord == 14'd13) &&
-	     !controller$status[13] ;
+	     !controller$status[14] ;
   assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d197 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
@@ -542,55 +552,60 @@ module sabrium_compact(CLK,
 	     slave_written[35:4] != 32'd0 &&
 	     slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47 &&
 	     controller$takes ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d202 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d203 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd5 &&
-	     !controller$status[14] &&
-	     !controller$status[13] ;
+	     slave_writeWord == 14'd4 &&
+	     slave_written[11] ;
   assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d208 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd6 &&
-	     !controller$status[14] &&
-	     !controller$status[13] ;
+	     slave_writeWord == 14'd5 &&
+	     !controller$status[15] &&
+	     !controller$status[14] ;
   assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d214 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
+	     slave_writeWord == 14'd6 &&
+	     !controller$status[15] &&
+	     !controller$status[14] ;
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d220 =
+	     slave_hasAddress && slave_hasData && !slave_responding &&
+	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd7 &&
-	     !controller$status[14] &&
-	     !controller$status[13] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d219 =
+	     !controller$status[15] &&
+	     !controller$status[14] ;
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d225 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd8 &&
-	     !controller$status[14] &&
-	     !controller$status[13] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d224 =
+	     !controller$status[15] &&
+	     !controller$status[14] ;
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d230 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd9 ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d290 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296 =
 	     slave_hasAddress && slave_hasData && !slave_responding ||
 	     !slave_hasData && s_axi_wvalid ;
-  assign slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d307 =
+  assign slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d313 =
 	     slave_readPhase == 2'd1 &&
 	     (!slave_hasAddress || !slave_hasData || slave_responding) ||
 	     slave_readPhase == 2'd2 ||
 	     slave_readPhase == 2'd3 && s_axi_rready ;
   assign slave_writeWord_read__2_BITS_13_TO_12_3_EQ_2_4_ETC___d95 =
 	     slave_writeWord[13:12] == 2'd2 &&
-	     (controller$status[14] || controller$status[13]) ||
+	     (controller$status[15] || controller$status[14]) ||
 	     slave_writeWord[13:12] != 2'd2 &&
 	     (slave_writeWord[13:12] == 2'd1 &&
-	      (controller$status[14] || controller$status[13] ||
+	      (controller$status[15] || controller$status[14] ||
 	       slave_writeWord[1:0] == 2'd3) ||
 	      slave_writeWord[13:12] != 2'd1 &&
 	      slave_writeWord_read__2_EQ_12_6_OR_slave_write_ETC___d87 ||
 	      slave_written[3:0] != 4'd15) ;
   assign slave_writeWord_read__2_EQ_12_6_OR_slave_write_ETC___d87 =
 	     (slave_writeWord == 14'd12 || slave_writeWord == 14'd13) &&
-	     controller$status[13] ||
+	     controller$status[14] ||
 	     slave_writeWord != 14'd12 && slave_writeWord != 14'd13 &&
 	     (slave_writeWord == 14'd3 &&
 	      (slave_written[35:4] == 32'd0 ||
@@ -602,98 +617,99 @@ module sabrium_compact(CLK,
 	     slave_writeWord == 14'd4 && slave_written[9] ||
 	     slave_writeWord != 14'd4 &&
 	     (slave_writeWord == 14'd5 &&
-	      (controller$status[14] || controller$status[13]) ||
+	      (controller$status[15] || controller$status[14]) ||
 	      slave_writeWord != 14'd5 &&
 	      (slave_writeWord == 14'd6 &&
-	       (controller$status[14] || controller$status[13]) ||
+	       (controller$status[15] || controller$status[14]) ||
 	       slave_writeWord != 14'd6 &&
 	       (slave_writeWord == 14'd7 &&
-		(controller$status[14] || controller$status[13]) ||
+		(controller$status[15] || controller$status[14]) ||
 		slave_writeWord != 14'd7 &&
 		(slave_writeWord == 14'd8 &&
-		 (controller$status[14] || controller$status[13]) ||
+		 (controller$status[15] || controller$status[14]) ||
 		 slave_writeWord != 14'd8 && slave_writeWord != 14'd9)))) ;
   assign slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47 =
 	     slave_written[35:4] <= 32'd4 ;
-  assign x__h2996 = { registers_keptWords, 3'b0 } ;
+  assign x__h3215 = { registers_keptWords, 3'b0 } ;
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: x__h3848 = controller$bytes_response[31:0];
-      2'd1: x__h3848 = controller$bytes_response[63:32];
-      default: x__h3848 = registers_registerValue;
+      2'd0: x__h4067 = controller$bytes_response[31:0];
+      2'd1: x__h4067 = controller$bytes_response[63:32];
+      default: x__h4067 = registers_registerValue;
     endcase
   end
   always@(slave_readWord or
 	  controller$totals or
 	  controller$status or
+	  registers_wasReset or
 	  registers_misuse or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h2996 or
+	  x__h3215 or
 	  registers_enabled or controller$fault or controller$message_room)
   begin
     case (slave_readWord)
       14'd0:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      32'h53414252;
       14'd1:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      32'd65537;
       14'd2:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      32'd66564;
       14'd4:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      { 16'd0,
 		controller$status[7:0],
-		1'd0,
-		controller$status[8],
+		registers_wasReset,
+		controller$status[9],
 		registers_misuse,
-		controller$status[10],
 		controller$status[11],
 		controller$status[12],
 		controller$status[13],
-		controller$status[14] };
+		controller$status[14],
+		controller$status[15] };
       14'd5:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      { 31'd0, registers_configuration };
       14'd6:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      { 22'd0, registers_entry };
       14'd7:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      registers_cycleLimit;
       14'd8:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
-	      { 17'd0, x__h2996 };
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	      { 17'd0, x__h3215 };
       14'd9:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      { 6'd0, controller$fault[9:0], 12'd0, controller$fault[13:10] };
       14'd14:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      { 26'd0, controller$message_room };
       14'd16:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      controller$totals[191:160];
       14'd17:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      controller$totals[159:128];
       14'd18:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      controller$totals[127:96];
       14'd19:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      controller$totals[95:64];
       14'd20:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      controller$totals[63:32];
-      default: IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d275 =
+      default: IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 		   controller$totals[31:0];
     endcase
   end
@@ -713,6 +729,7 @@ module sabrium_compact(CLK,
 	registers_keptWords <= `BSV_ASSIGNMENT_DELAY 12'd0;
 	registers_misuse <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	registers_registerValue <= `BSV_ASSIGNMENT_DELAY 32'd0;
+	registers_wasReset <= `BSV_ASSIGNMENT_DELAY 1'd1;
 	slave_hasAddress <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	slave_hasData <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	slave_read <= `BSV_ASSIGNMENT_DELAY 32'd0;
@@ -747,6 +764,8 @@ module sabrium_compact(CLK,
 	if (registers_registerValue$EN)
 	  registers_registerValue <= `BSV_ASSIGNMENT_DELAY
 	      registers_registerValue$D_IN;
+	if (registers_wasReset$EN)
+	  registers_wasReset <= `BSV_ASSIGNMENT_DELAY registers_wasReset$D_IN;
 	if (slave_hasAddress$EN)
 	  slave_hasAddress <= `BSV_ASSIGNMENT_DELAY slave_hasAddress$D_IN;
 	if (slave_hasData$EN)
@@ -780,6 +799,7 @@ module sabrium_compact(CLK,
     registers_keptWords = 12'hAAA;
     registers_misuse = 1'h0;
     registers_registerValue = 32'hAAAAAAAA;
+    registers_wasReset = 1'h0;
     slave_hasAddress = 1'h0;
     slave_hasData = 1'h0;
     slave_read = 32'hAAAAAAAA;

@@ -95,6 +95,7 @@ typedef struct {
     Bool fault;
     Bool misuse;
     Bool hungry;
+    Bool wasReset;
     UInt#(8) reason;
 } StatusRegister deriving (Bits, Eq, FShow);
 
@@ -107,6 +108,7 @@ function Bit#(32) packStatusRegister(StatusRegister value);
     word[4:4] = pack(value.fault);
     word[5:5] = pack(value.misuse);
     word[6:6] = pack(value.hungry);
+    word[7:7] = pack(value.wasReset);
     word[15:8] = pack(value.reason);
     return word;
 endfunction
@@ -120,6 +122,7 @@ function StatusRegister unpackStatusRegister(Bit#(32) word);
     value.fault = unpack(truncate(word >> 4));
     value.misuse = unpack(truncate(word >> 5));
     value.hungry = unpack(truncate(word >> 6));
+    value.wasReset = unpack(truncate(word >> 7));
     value.reason = unpack(truncate(word >> 8));
     return value;
 endfunction

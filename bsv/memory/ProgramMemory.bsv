@@ -22,20 +22,21 @@ endinterface
 interface ProgramMemory;
    interface ProgramReader reader;
    method Action write(ProgramAddress address, UInt#(2) part, Bit#(32) data);
-   method Action wipe(WipeStep step);
+   // Even if it spares the programs, it forgets which instruction was read last.
+   method Action wipe(WipeStep step, Bool sparesPrograms);
 endinterface
 
 module mkProgramMemory(ProgramMemory);
    Vector#(3, Ram#(ProgramAddress, Bit#(32))) parts <- replicateM(mkRam);
    RWire#(ProgramAddress) reading <- mkRWire;
    RWire#(Tuple3#(ProgramAddress, UInt#(2), Bit#(32))) writing <- mkRWire;
-   RWire#(ProgramAddress) wiping <- mkRWire;
+   RWire#(Tuple2#(ProgramAddress, Bool)) wiping <- mkRWire;
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule access;
       for (Integer i = 0; i < 3; i = i + 1)
-         if (wiping.wget matches tagged Valid .address) begin
-            parts[i].write(address, 0);
+         if (wiping.wget matches tagged Valid {.address, .sparesPrograms}) begin
+            if (!sparesPrograms) parts[i].write(address, 0);
             parts[i].request(address ^ 1);
          end
          else if (writing.wget matches tagged Valid {.address, .part, .data}) begin
@@ -51,7 +52,7 @@ module mkProgramMemory(ProgramMemory);
 
    method Action write(ProgramAddress address, UInt#(2) part, Bit#(32) data) =
       writing.wset(tuple3(address, part, data));
-   method Action wipe(WipeStep step) = wiping.wset(truncate(step));
+   method Action wipe(WipeStep step, Bool sparesPrograms) = wiping.wset(tuple2(truncate(step), sparesPrograms));
 endmodule
 
 endpackage

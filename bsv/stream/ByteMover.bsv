@@ -1,5 +1,5 @@
 // Runs the Bytes instructions. Each moves bytes from memory, the sponge, the message queue or the instruction itself
-// to memory, the sponge or a comparison. Its timing never depends on their values.
+// to memory, the sponge or a comparison. Its timing and its accesses depend on neither their values nor a flag.
 //
 // It works in pieces: the longest run that lies within one word of the source and one word of the target. Three
 // stages plan and fetch a piece, turn it to the target's offset, and deliver it.
@@ -35,7 +35,7 @@ typedef struct {
 } MoverPorts;
 
 typedef enum {FromMemory, FromSponge, FromMessage, FromValue} Source deriving (Bits, Eq);
-typedef enum {ToMemory, ToSponge, ToComparison} Sink deriving (Bits, Eq);
+typedef enum {ToMemory, ToSponge, ToComparison, ToSelection} Sink deriving (Bits, Eq);
 // The tail is what the sponge takes after the body: the suffix, then the padding byte.
 typedef enum {Idle, Body, Tail} Phase deriving (Bits, Eq);
 
@@ -43,7 +43,7 @@ typedef struct {
    WordAddress address;
    ByteMask mask;
    LaneEnd laneEnd;
-   // A comparison fetches each piece twice, from the source and then from the target.
+   // A comparison or a selection fetches each piece twice, from the source and then from the target.
    Bool secondFetch;
 } Delivery deriving (Bits);
 
@@ -57,7 +57,8 @@ function Source sourceOf(BytesOp op) =
 
 function Sink sinkOf(BytesOp op) =
    case (op)
-      Squeeze, Copy, Cmov, Write: ToMemory;
+      Squeeze, Copy, Write: ToMemory;
+      Cmov: ToSelection;
       Compare: ToComparison;
       default: ToSponge;
    endcase;
@@ -80,7 +81,7 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    Reg#(Bit#(16)) value <- mkClearedReg(wiping);
    Reg#(UInt#(2)) suffixLength <- mkClearedReg(wiping);
    Reg#(Bool) pads <- mkClearedReg(wiping);
-   Reg#(Bool) writes <- mkClearedReg(wiping);
+   Reg#(Bool) selectsSource <- mkClearedReg(wiping);
    Reg#(Flag) flag <- mkClearedReg(wiping);
    Reg#(Bool) secondFetch <- mkClearedReg(wiping);
    Reg#(Bool) restarts <- mkClearedReg(wiping);
@@ -104,6 +105,7 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
          default: True;
       endcase;
    Bool fetches = phase != Idle && sourceReady && !stalled;
+   Bool fetchesTwice = sink == ToComparison || sink == ToSelection;
 
    ByteOffset sourceOffset = source == FromSponge ? spongeOffset : offsetOf(sourceAddress);
    ByteOffset targetOffset = sink == ToSponge ? spongeOffset : offsetOf(targetAddress);
@@ -134,7 +136,7 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
       value <= pack(instruction.value);
       suffixLength <= instruction.suffix;
       pads <= finishesSponge(instruction.op);
-      writes <= instruction.op != Cmov || flagIsSet;
+      selectsSource <= instruction.op == Cmov && flagIsSet;
       flag <= instruction.flag;
       if (beginsSponge(instruction.op)) begin
          hash <= instruction.hash;
@@ -151,12 +153,12 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule advance (fetches);
-      secondFetch <= sink == ToComparison && !secondFetch;
+      secondFetch <= fetchesTwice && !secondFetch;
       if (source == FromSponge || sink == ToSponge) spongeOffset <= endsInput ? 0 : spongeOffset + truncate(size);
       if (source == FromSponge && sourceLimit == 8) ports.spongeOut.next;
       if (source == FromMessage && exhausts) ports.message.next;
 
-      if (sink != ToComparison || secondFetch) begin
+      if (!fetchesTwice || secondFetch) begin
          sourceAddress <= exhausts ? 0 : sourceAddress + extend(room);
          targetAddress <= targetAddress + extend(room);
          UInt#(2) tailLength = suffixLength + (pads ? 1 : 0);
@@ -192,23 +194,26 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    (* fire_when_enabled, no_implicit_conditions *)
    rule turn (!stalled);
       turned <= fetched;
-      if (fetched matches tagged Valid .delivery) begin
+      if (fetched matches tagged Valid .delivery &&& !(delivery.secondFetch && selectsSource)) begin
          Word word = rotateDown(8, fetchedFromMemory ? ports.memory.response : fetchedWord, rotation);
-         turnedWord <= masked(word, delivery.mask) ^ (delivery.secondFetch ? turnedWord : 0);
+         turnedWord <= masked(word, delivery.mask) ^ (delivery.secondFetch && sink == ToComparison ? turnedWord : 0);
       end
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule deliver (!stalled &&& turned matches tagged Valid .delivery);
-      if (sink == ToMemory) ports.memory.write(delivery.address, writes ? delivery.mask : 0, turnedWord);
+      if (sink == ToMemory || (sink == ToSelection && delivery.secondFetch))
+         ports.memory.write(delivery.address, delivery.mask, turnedWord);
       if (sink == ToSponge) ports.spongeIn.absorb(turnedWord, delivery.laneEnd);
    endrule
 
    method Action start(BytesInstruction instruction, Bool flagIsSet) = starting.wset(tuple2(instruction, flagIsSet));
    method Bool busy = phase != Idle || isValid(fetched) || isValid(turned);
    method Bool hungry = phase == Body && source == FromMessage && ports.message.empty;
-   method Maybe#(Flag) raised =
-      isValid(turned) && validValue(turned).secondFetch && turnedWord != 0 ? tagged Valid flag : tagged Invalid;
+   method Maybe#(Flag) raised;
+      Bool compared = sink == ToComparison && isValid(turned) && validValue(turned).secondFetch;
+      return compared && turnedWord != 0 ? tagged Valid flag : tagged Invalid;
+   endmethod
 endmodule
 
 endpackage

@@ -19,29 +19,42 @@ sabrium_result sabrium_check_accesses_(const sabrium_core *core)
     uint32_t status;
     if (sabrium_read_status_(core, &status) != SABRIUM_OK)
         return SABRIUM_CORE_SILENT;
+    if (status & SABRIUM_STATUS_WAS_RESET)
+        return SABRIUM_CORE_RESET;
     return status & (SABRIUM_STATUS_MISUSE | SABRIUM_STATUS_WIPING) ? SABRIUM_CORE_MISUSED : SABRIUM_OK;
 }
 
 /* Waits until the core neither runs nor wipes, and shows the bits in `required`. */
 static sabrium_result settle(const sabrium_core *core, uint32_t required)
 {
-    const uint32_t watched = SABRIUM_STATUS_RUNNING | SABRIUM_STATUS_WIPING | required;
     for (uint32_t waited = 0; waited < SETTLE_LIMIT; waited += SETTLE_STEP) {
         uint32_t status;
         bus_wait(core, SETTLE_STEP);
         if (sabrium_read_status_(core, &status) != SABRIUM_OK)
             break;
-        if ((status & watched) == required)
+        if (status & SABRIUM_STATUS_WAS_RESET) /* it will not show them now */
+            required = 0;
+        if ((status & (SABRIUM_STATUS_RUNNING | SABRIUM_STATUS_WIPING | required)) == required)
             return SABRIUM_OK;
     }
     return SABRIUM_CORE_SILENT;
 }
 
-static sabrium_result stop(const sabrium_core *core)
+static void forget_contents(sabrium_core *core)
+{
+    memset(&core->residents, 0, sizeof core->residents);
+    memset(&core->key, 0, sizeof core->key);
+}
+
+static sabrium_result stop(sabrium_core *core)
 {
     uint32_t status;
     if (sabrium_read_status_(core, &status) != SABRIUM_OK)
         return SABRIUM_CORE_SILENT;
+    if (status & SABRIUM_STATUS_WAS_RESET) {
+        bus_write(core, SABRIUM_REG_STATUS, SABRIUM_STATUS_WAS_RESET);
+        forget_contents(core);
+    }
     if (status & SABRIUM_STATUS_RUNNING) {
         bus_write(core, SABRIUM_REG_COMMAND, SABRIUM_COMMAND_ABORT);
         return settle(core, SABRIUM_STATUS_DONE);
@@ -64,12 +77,16 @@ sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
         bus_write(core, SABRIUM_REG_STATUS, SABRIUM_STATUS_MISUSE);
     }
     core->needs_wipe = result != SABRIUM_OK;
-    /* A core that fell silent may have been reset, and lost what it held. */
-    if (wipe_command == SABRIUM_COMMAND_WIPE_ALL || result != SABRIUM_OK) {
-        memset(&core->residents, 0, sizeof core->residents);
-        memset(&core->key, 0, sizeof core->key);
-    }
+    /* A core that fell silent may have lost what it held. */
+    if (wipe_command == SABRIUM_COMMAND_WIPE_ALL || result != SABRIUM_OK)
+        forget_contents(core);
     return result;
+}
+
+sabrium_result sabrium_notice_reset_(sabrium_core *core)
+{
+    const bool was_reset = sabrium_check_accesses_(core) == SABRIUM_CORE_RESET;
+    return was_reset ? sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_WORK) : SABRIUM_OK;
 }
 
 sabrium_result sabrium_identify_(const sabrium_backend *backend)

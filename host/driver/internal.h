@@ -53,10 +53,12 @@ const uint8_t *sabrium_image_code_(const sabrium_image *image);
 /* Checks the identity and version registers, and writes nothing. */
 sabrium_result sabrium_identify_(const sabrium_backend *backend);
 sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status);
-/* Checks that the core is still there, and took every access since MISUSE was last cleared. */
+/* Checks that the core is still there, was not reset, and took every access since MISUSE was last cleared. */
 sabrium_result sabrium_check_accesses_(const sabrium_core *core);
 /* Wipe-work spares the loaded key. */
 sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command);
+/* A reset between runs takes the programs and the key, which must then be sent again. */
+sabrium_result sabrium_notice_reset_(sabrium_core *core);
 
 /* residents.c: returns the program's entry. */
 unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image);

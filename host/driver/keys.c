@@ -40,6 +40,8 @@ sabrium_result sabrium_load_key(sabrium_core *core, const sabrium_input *key)
     sabrium_result result = sabrium_abort(core);
     if (result == SABRIUM_OK)
         result = sabrium_evict_other_key_(core, key);
+    if (result == SABRIUM_OK)
+        result = sabrium_notice_reset_(core);
     if (result != SABRIUM_OK)
         return result;
 

@@ -58,6 +58,9 @@ sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job)
         return result;
     const uint64_t began = bus_clock(core);
     core->report.counters.wipe_cycles = began - evicting;
+    result = sabrium_notice_reset_(core);
+    if (result != SABRIUM_OK)
+        return result;
 
     core->job = *job;
     core->needs_wipe = true;
@@ -131,6 +134,8 @@ sabrium_result sabrium_poll(sabrium_core *core)
     uint32_t status;
     if (sabrium_read_status_(core, &status) != SABRIUM_OK)
         return finish(core, SABRIUM_CORE_SILENT);
+    if (status & SABRIUM_STATUS_WAS_RESET)
+        return finish(core, SABRIUM_CORE_RESET);
     if (status & SABRIUM_STATUS_DONE)
         return collect(core, status);
     /* HUNGRY may lag the last write, so it counts only after a wait. */

@@ -30,6 +30,7 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_CORE_OTHER_VERSION: return "the core's instruction set or register map is not this driver's version";
     case SABRIUM_CORE_SILENT: return "the core does not respond";
     case SABRIUM_CORE_MISUSED: return "the core ignored an access: something else may be using it";
+    case SABRIUM_CORE_RESET: return "the core was reset during the operation";
     }
     return "unknown result";
 }

@@ -52,7 +52,8 @@ typedef enum sabrium_result {
     SABRIUM_CORE_FOREIGN,
     SABRIUM_CORE_OTHER_VERSION,
     SABRIUM_CORE_SILENT,
-    SABRIUM_CORE_MISUSED
+    SABRIUM_CORE_MISUSED,
+    SABRIUM_CORE_RESET
 } sabrium_result;
 
 const char *sabrium_result_text(sabrium_result result);
