@@ -9,6 +9,7 @@ import sabrium
 
 def pytest_addoption(parser):
     parser.addoption("--all-on-bluesim", action="store_true", help="also run the tests marked long_on_bluesim there")
+    parser.addoption("--every-cycle", action="store_true", help="reset and fault the core in each cycle, not in a few")
 
 
 def pytest_configure(config):

@@ -1,0 +1,165 @@
+"""The Verilator core without the driver: its bus, its reset line, and read-only views of its state and RAM ports."""
+
+import ctypes
+import functools
+import re
+from contextlib import closing, contextmanager
+
+import cffi
+
+from sabrium import _simulators, _sources
+from sabrium._native import ffi, lib
+from sabrium._profile.signals import RAM_PORTS
+from sabrium._simulator_cache import built_library
+from sabrium_compiler import Direction
+
+_HEADER = (_sources.ROOT / "host/driver/include/sabrium_registers.h").read_text()
+MAP = {name: int(value, 0) for name, value in re.findall(r"#define SABRIUM_(\w+) (\d\w*?)u?\b", _HEADER)}
+
+WIPE_CYCLES = 2048
+_LOGGED_CYCLES = 60_000
+_M_PERTURB = -6
+
+
+@functools.cache
+def _probe(build):
+    path = built_library(_simulators.verilator(build))
+    headers = _sources.read("host/backends/probe_log.h", "host/backends/probe_state.h").values()
+    probe = cffi.FFI()
+    probe.cdef(re.sub(r"(?m)^#.*", "", b"".join(headers).decode()) + "void sabrium_probe_attach(sabrium_probe_log *);")
+    return path, probe, probe.dlopen(str(path))
+
+
+@functools.cache
+def rams(build):
+    """The scope of every RAM in the generated Verilog."""
+
+    def below(module, scope):
+        if module == "sabrium_ram":
+            return [scope]
+        text = (_sources.ROOT / f"bsv/generated/{module}.v").read_text()
+        instances = re.findall(r"(?m)^  (mk\w+|sabrium_ram) (?:#\([^;]*?\)\) )?(\w+)\(", text)
+        return [ram for child, name in instances for ram in below(child, f"{scope}.{name}")]
+
+    return below(f"sabrium_{build}", f"TOP.sabrium_{build}")
+
+
+@contextmanager
+def ram_accesses(build):
+    """Gives a list, which afterwards holds what was on the ports of all RAMs in each cycle of the block's run."""
+    _, probe, simulator = _probe(build)
+    paths = [
+        (f"TOP.sabrium_{build}.controller", "running"),
+        *((ram, port) for ram in rams(build) for port in RAM_PORTS),
+    ]
+    names = [[probe.new("char[]", part.encode()) for part in path] for path in paths]
+    signals = probe.new("sabrium_probe_signal[]", names)
+    width = 1 + len(paths)
+    rows = probe.new("uint32_t[]", _LOGGED_CYCLES * width)
+    log = probe.new("sabrium_probe_log *", (signals, len(paths), rows, _LOGGED_CYCLES))
+    cycles = []
+    simulator.sabrium_probe_attach(log)
+    try:
+        yield cycles
+    finally:
+        simulator.sabrium_probe_attach(probe.NULL)
+    assert not log.missing, paths[log.missing - signals]
+    assert log.length and not log.full
+    for start in range(0, log.length * width, width):
+        cycles += [probe.buffer(rows + start + 1, 4 * len(paths))[:]] * rows[start]
+
+
+@contextmanager
+def _zeroed_allocations():
+    """Otherwise the padding between Verilator's variables holds whatever the heap did."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_PERTURB, 0xFF)
+    yield
+    mallopt(_M_PERTURB, 0)
+
+
+@functools.cache
+def _design_mask(build):
+    """Leaves out Verilator's own pointers, which are all that tells two cores apart that began alike."""
+    with closing(BareCore(build)) as first, closing(BareCore(build)) as second:
+        words = zip(memoryview(first.memory()).cast("Q"), memoryview(second.memory()).cast("Q"), strict=True)
+    mask = b"".join(8 * (b"\xff" if one == other else b"\0") for one, other in words)
+    assert mask.count(0) < len(mask) / 20
+    return int.from_bytes(mask)
+
+
+class BareCore:
+    """The seed chooses what its registers and RAMs hold before the first reset."""
+
+    def __init__(self, build, seed=0):
+        path, self._probe, self._simulator = _probe(build)
+        self.backend = ffi.new("sabrium_backend *")
+        with _zeroed_allocations():
+            assert not lib.sabrium_load_simulator(self.backend, bytes(path), seed)
+        self._build, self._context = build, self.backend.context
+
+    def close(self):
+        self.backend.close(self._context)
+
+    def read(self, register):
+        return self.backend.read32(self._context, MAP[f"REG_{register}"])
+
+    def write(self, register, value):
+        self.backend.write32(self._context, MAP[f"REG_{register}"], value)
+
+    def command(self, name):
+        self.write("COMMAND", MAP[f"COMMAND_{name}"])
+
+    def wait(self, cycles):
+        self.backend.wait(self._context, cycles)
+
+    def status(self):
+        word = self.read("STATUS")
+        return {name for name in ("RUNNING", "WIPING", "DONE", "PASS", "FAULT") if word & MAP[f"STATUS_{name}"]}
+
+    def settle(self):
+        """Waits until the core neither runs nor wipes, and returns its status."""
+        for _ in range(1000):
+            if not (status := self.status()) & {"RUNNING", "WIPING"}:
+                return status
+            self.wait(128)
+        raise AssertionError("the core hangs")
+
+    def read_bytes(self, address, length):
+        addresses = range(MAP["WINDOW_BYTES"] + address, MAP["WINDOW_BYTES"] + address + length, 4)
+        return b"".join(self.backend.read32(self._context, each).to_bytes(4, "little") for each in addresses)[:length]
+
+    def _write_words(self, address, data):
+        for offset in range(0, len(data), 4):
+            self.backend.write32(self._context, address + offset, int.from_bytes(data[offset : offset + 4], "little"))
+
+    def load_program(self, image):
+        for index, word in enumerate(image.words):
+            self._write_words(MAP["WINDOW_PROGRAM"] + 16 * index, word.to_bytes(12, "little"))
+
+    def start(self, image, inputs, message=None):
+        """The program must be loaded. The message goes into the queue beforehand."""
+        for buffer in image.buffers:
+            if buffer.direction == Direction.INPUT:
+                self._write_words(MAP["WINDOW_BYTES"] + buffer.address, inputs[buffer.name])
+        if message is not None:
+            *words, last = (int.from_bytes(message[at : at + 4], "little") for at in range(0, len(message) + 1, 4))
+            for word in words:
+                self.write("MESSAGE_DATA", word)
+            self.write("MESSAGE_END", last | len(message) % 4 << MAP["MESSAGE_END_COUNT_SHIFT"])
+        self.command("START")
+
+    def reset(self):
+        self.backend.clock(self._context)  # sends the writes that are queued
+        self._simulator.sabrium_pulse_reset(self._context)
+
+    def memory(self):
+        self.backend.clock(self._context)
+        size = self._probe.new("size_t *")
+        start = self._simulator.sabrium_probe_state(self._context, size)
+        return self._probe.buffer(start, size[0])[:]
+
+    def differences(self, other):
+        """How many bits differ, over every register, RAM and wire of the two cores."""
+        unequal = int.from_bytes(self.memory()) ^ int.from_bytes(other.memory())
+        return (unequal & _design_mask(self._build)).bit_count()

@@ -1,0 +1,181 @@
+"""After a wipe, the simulator's entire state is the same whatever secret the core held and however it powered up."""
+
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+import pytest
+from bare_core import MAP, WIPE_CYCLES, BareCore
+
+import sabrium
+from sabrium._driver import Driver
+from sabrium_compiler import assemble, model
+from verif.operations import OPERATIONS, on_core
+from verif.random_cases import random_case
+
+BUILD = "compact"
+EVERY_UNIT = assemble(Path(__file__).with_name("every_unit.sasm"))
+
+
+@pytest.fixture
+def pair():
+    with closing(BareCore(BUILD, seed=1)) as first, closing(BareCore(BUILD, seed=2)) as second:
+        yield first, second
+
+
+@pytest.fixture
+def loaded_pair(pair):
+    for core in pair:
+        core.settle()
+        core.load_program(EVERY_UNIT)
+    return pair
+
+
+@pytest.fixture
+def stride(request):
+    return 1 if request.config.getoption("--every-cycle", default=False) else 7
+
+
+def start_on_secret(core, seed):
+    """Returns the key and the message."""
+    random = Random(seed)
+    key, message = random.randbytes(32), random.randbytes(200)
+    core.start(EVERY_UNIT, {"key": key}, message)
+    return key, message
+
+
+def run_and_check(core):
+    """Returns the cycles of a whole run."""
+    key, message = start_on_secret(core, "whole")
+    assert core.settle() == {"DONE", "PASS"}
+    hints = next(buffer for buffer in EVERY_UNIT.buffers if buffer.name == "hints")
+    assert core.read_bytes(hints.address, hints.length) == model.run(EVERY_UNIT, {"key": key}, message).outputs["hints"]
+    return core.read("CYCLES")
+
+
+def test_reset_leaves_nothing_of_the_power_up_state(pair):
+    first, second = pair
+    assert first.differences(second) > 100_000
+    assert first.settle() == second.settle() == set()
+    assert first.differences(second) == 0
+
+
+@pytest.mark.parametrize("wipe", ["WIPE_WORK", "WIPE_ALL"])
+def test_a_commanded_wipe_leaves_nothing_of_a_run(loaded_pair, wipe):
+    first, second = loaded_pair
+    for seed, core in enumerate(loaded_pair):
+        start_on_secret(core, seed)
+        assert core.settle() == {"DONE", "PASS"}
+    assert first.differences(second) > 1000
+    for number, core in enumerate(loaded_pair):
+        core.write("MESSAGE_DATA", number)
+        core.command(wipe)
+        assert core.settle() == set()
+    assert first.differences(second) == 0
+
+
+@pytest.mark.parametrize(("wipe", "spares"), [("WIPE_WORK", True), ("WIPE_ALL", False)])
+def test_only_wipe_work_spares_programs_and_a_kept_key(pair, wipe, spares):
+    first, second = pair
+    assert first.settle() == second.settle()
+    first.load_program(EVERY_UNIT)
+    key, _ = start_on_secret(first, 0)
+    first.settle()
+    for core in pair:
+        core.write("KEEP", 24)
+        core.command(wipe)
+        core.settle()
+    assert (first.differences(second) > 0) == spares
+    assert first.read_bytes(0, 32) == (key[:24] + bytes(8) if spares else bytes(32))
+
+
+def assert_fault_leaves_nothing(first, second, code):
+    assert first.settle() == second.settle() == {"DONE", "FAULT"}
+    faults = {core.read("FAULT") for core in (first, second)}
+    assert {fault & MAP["FAULT_CODE_MASK"] for fault in faults} == {MAP[f"FAULT_CODE_{code}"]}
+    if len(faults) > 1:  # a sampler's time has put them at different instructions; only a new run clears FAULT
+        for core in (first, second):
+            core.write("ENTRY", len(EVERY_UNIT.words) - 1)
+            core.command("START")
+            core.settle()
+            core.write("ENTRY", 0)
+    assert first.differences(second) == 0
+
+
+def test_a_fault_in_any_cycle_wipes_without_the_hosts_help(loaded_pair, stride):
+    first, second = loaded_pair
+    cycles = []
+    for seed, core in enumerate(loaded_pair):
+        start_on_secret(core, seed)
+        core.settle()
+        cycles.append(core.read("CYCLES"))
+    for limit in range(1, min(cycles) - 1, stride):
+        for seed, core in enumerate(loaded_pair):
+            core.write("CYCLE_LIMIT", limit)
+            start_on_secret(core, seed)
+        assert_fault_leaves_nothing(first, second, "CYCLE_LIMIT")
+    first.write("CYCLE_LIMIT", 0)
+    run_and_check(first)
+
+
+def test_an_abort_wipes_without_the_hosts_help(loaded_pair):
+    for seed, core in enumerate(loaded_pair):
+        start_on_secret(core, seed)
+        core.wait(400)
+        core.command("ABORT")
+    assert_fault_leaves_nothing(*loaded_pair, "ABORTED")
+
+
+def test_a_reset_in_any_cycle_gives_a_core_as_new(loaded_pair, stride):
+    core, fresh = loaded_pair
+    cycles = run_and_check(core)
+    fresh.reset()
+    fresh.settle()
+    for cycle in range(1, cycles + 16, stride):
+        start_on_secret(core, cycle)
+        core.wait(cycle)
+        core.reset()
+        assert core.settle() == set()
+        assert core.differences(fresh) == 0, f"after a reset in cycle {cycle}"
+        core.load_program(EVERY_UNIT)
+    run_and_check(core)
+
+
+@pytest.mark.parametrize("cycle", [1, WIPE_CYCLES // 2, WIPE_CYCLES - 3, WIPE_CYCLES - 2, WIPE_CYCLES - 1])
+def test_a_reset_during_wipe_work_still_wipes_all(loaded_pair, cycle):
+    core, fresh = loaded_pair
+    run_and_check(core)
+    core.write("KEEP", 32)
+    core.command("WIPE_WORK")
+    core.wait(cycle)
+    for each in loaded_pair:
+        each.reset()
+        each.settle()
+    assert core.differences(fresh) == 0
+
+
+@pytest.fixture(scope="module")
+def driven_pair():
+    bare = BareCore(BUILD, seed=1), BareCore(BUILD, seed=2)
+    first, second = (sabrium.Core(Driver(core.backend), "verilator", BUILD, dual_issue=True) for core in bare)
+    with first, second:
+        yield bare, (first, second)
+
+
+@pytest.mark.parametrize(("scheme", "operation"), OPERATIONS)
+def test_the_driver_leaves_nothing_of_an_operation(driven_pair, scheme, operation):
+    (first, second), cores = driven_pair
+    for number, core in enumerate(cores):
+        assert random_case(scheme, operation, seed=0, number=number).mismatches(on_core(core)) == []
+    assert first.differences(second) == 0
+
+
+def test_a_loaded_key_stays_only_until_it_is_unloaded(driven_pair):
+    (first, second), cores = driven_pair
+    kems = [core.kem("ml-kem-512") for core in cores]
+    one, other = (kem.load_secret_key(kem.keygen(bytes([number]) * 64)[1]) for number, kem in enumerate(kems))
+    with one, other:
+        for kem, key in zip(kems, (one, other), strict=True):
+            kem.decaps(key, bytes(kem.scheme.ciphertext_size))
+        assert first.differences(second) > 1000
+    assert first.differences(second) == 0
