@@ -104,8 +104,23 @@ class Yosys:
         ]
         return read_depth(self._report(commands, sources, folder / "depth"))
 
+    def simulation_netlist(self, module: str, sources: Sequence[Path], folder: Path) -> list[Path]:
+        """The 7-series netlist and models of its cells. Yosys has none of block RAM, so the RAM template stays."""
+        commands = [
+            "setattr -mod -set keep_hierarchy 1 -set blackbox 1 sabrium_ram",
+            _SYNTHESIS.format(family="xc7", module=module) + " -nobram",
+            "splitnets",
+            "opt_clean -purge",
+            "write_verilog -noattr netlist.v",
+            "write_file cells.v +/xilinx/cells_sim.v",
+            "tee -o report stat",
+        ]
+        self._report(commands, sources, folder)
+        return [folder / name for name in ("netlist.v", "cells.v", "sabrium_ram.v")]
+
     def ecp5_netlist(self, module: str, sources: Sequence[Path], folder: Path) -> Path:
-        self._report([f"synth_ecp5 -top {module} -json netlist.json", "tee -o report stat"], sources, folder)
+        commands = [f"synth_ecp5 -nowidelut -top {module} -json netlist.json", "tee -o report stat"]
+        self._report(commands, sources, folder)
         return folder / "netlist.json"
 
     def _report(self, commands: Sequence[str], sources: Sequence[Path], folder: Path) -> str:
