@@ -23,6 +23,8 @@ _PART = "LFE5U-85F, speed grade 8"
 _DEVICE = ["--85k", "--package", "CABGA756", "--speed", "8", "--lpf-allow-unconstrained"]
 # The frequency only steers the placer; the result is whatever it reaches.
 _GOAL = ["--freq", "100", "--timing-allow-fail"]
+# Packed as densely as by default, the Keccak round congests the routing.
+_EFFORT = ["--placer-heap-beta", "0.5", "--router", "router2"]
 _CELLS = {"TRELLIS_COMB": "LUT4s", "TRELLIS_FF": "flip-flops", "MULT18X18D": "multipliers", "DP16KD": "block RAMs"}
 
 
@@ -70,7 +72,7 @@ def _route(nextpnr: str, netlist: Path, seed: int) -> Routed:
     print(f"Placing and routing; follow it in {log}", file=sys.stderr)
     # This nextpnr is WebAssembly, and is sure to see only the folder that it runs in.
     files = ["--json", netlist.name, "--report", report.name, "--log", log.name]
-    command = [nextpnr, *_DEVICE, *_GOAL, *files, "--seed", str(seed), "--quiet"]
+    command = [nextpnr, *_DEVICE, *_GOAL, *_EFFORT, *files, "--seed", str(seed), "--quiet"]
     result = subprocess.run(command, cwd=netlist.parent, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         errors = [line for line in result.stderr.splitlines() if line.startswith("ERROR")]
