@@ -1,10 +1,11 @@
 #!/bin/sh
 # Installs whatever the Makefile's targets need and this machine lacks. Does nothing when all is there.
 #
-#     host/setup.sh [simulate] [oracle] [develop]
+#     host/setup.sh [simulate] [oracle] [develop] [check]
 #
 # Always: Python, a C compiler, and .venv with Sabrium in it. simulate adds Verilator, oracle adds cargo (which
-# fetches PQClean), and develop adds the Python tools for tests and generators.
+# fetches PQClean), develop adds the Python tools for tests and generators, and check adds the programs that the tests
+# of the bus and the board call.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -27,6 +28,14 @@ find_missing_packages() {
     python_can 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")' || missing="$missing python3-dev"
     { have cc && have g++; } || missing="$missing build-essential"
     ! needed simulate || have verilator || missing="$missing verilator"
+    if needed check; then
+        have iverilog || missing="$missing iverilog"
+        have tclsh || missing="$missing tcl"
+        have dtc || missing="$missing device-tree-compiler"
+        have pkg-config || missing="$missing pkgconf"
+        echo '#include <stdio.h>' | aarch64-linux-gnu-gcc -E - >/dev/null 2>&1 ||
+            missing="$missing gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+    fi
     ! needed oracle || have cargo || missing="$missing cargo"
 }
 
@@ -59,7 +68,8 @@ make_venv() {
 install_sabrium() {
     inputs=$({
         pwd
-        cat pyproject.toml CMakeLists.txt host/driver/*.* host/driver/include/* host/backends/*simulator.*
+        cat pyproject.toml CMakeLists.txt host/driver/*.* host/driver/include/* host/backends/*simulator.* \
+            host/backends/uio*
     } | cksum)
     installed=$(cat .venv/sabrium-installed 2>/dev/null || true)
     extra=""

@@ -16,8 +16,7 @@ _BUILD_FIELDS = {"compact": (4, 4, 1)}
 
 MODEL = "model"
 UIO = "uio"
-BACKENDS = (*_SIMULATORS, MODEL)
-BACKEND_CHOICES = (*_SIMULATORS, MODEL, UIO)
+BACKENDS = (*_SIMULATORS, MODEL, UIO)
 BUILDS = tuple(_BUILD_FIELDS)
 
 
@@ -29,8 +28,8 @@ def _power_up_seed() -> int:
 
 
 def start(backend: str, build: str) -> Driver | Model:
-    if backend not in BACKEND_CHOICES:
-        raise InvalidInput(f"there is no back end named {backend!r}; choose from {', '.join(BACKEND_CHOICES)}")
+    if backend not in BACKENDS:
+        raise InvalidInput(f"there is no back end named {backend!r}; choose from {', '.join(BACKENDS)}")
     if build not in BUILDS:
         raise InvalidInput(f"there is no build named {build!r}; choose from {', '.join(BUILDS)}")
     if backend == MODEL:

@@ -5,7 +5,7 @@ import pytest
 import sabrium
 
 
-@pytest.fixture(scope="session", params=sabrium.BACKENDS)
+@pytest.fixture(scope="session", params=[name for name in sabrium.BACKENDS if name != "uio"])
 def backend(request):
     if request.param == "bluesim" and shutil.which("bsc") is None:
         pytest.skip("bsc is not on the PATH, so nothing runs on Bluesim")

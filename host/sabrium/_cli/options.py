@@ -6,14 +6,12 @@ import typer
 
 from sabrium import BUILDS, BackendError
 
-from .._backends import BACKEND_CHOICES, MODEL
+from .._backends import BACKENDS, MODEL
 
 DEFAULT_BACKEND = "verilator"
 DEFAULT_BUILD = "compact"
 
-Backend = Annotated[
-    str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKEND_CHOICES)}.")
-]
+Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]
 Build = Annotated[str, typer.Option("--build", metavar="NAME", help=f"The core's build: {', '.join(BUILDS)}.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace output files that already exist.")]
 
