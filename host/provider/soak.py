@@ -25,6 +25,8 @@ _GROUP = "X25519MLKEM768"
 _SAMPLES = 5
 # The heap settles by a few pages. One leaked key in each handshake would pass this within 20 handshakes.
 _ALLOWED_GROWTH_KIB = 128
+# Otherwise glibc keeps a freed simulator's memory in the arena of each thread that ran one, which could hide a leak.
+_RETURN_LARGE_BLOCKS = ("env", "MALLOC_MMAP_THRESHOLD_=65536")
 
 
 class Sanitizer(StrEnum):
@@ -53,18 +55,16 @@ class Soak:
 
     def _load(self, server: Server) -> list[int]:
         """Runs the handshakes, and returns samples of the server's memory. Any failure ends it."""
-        stock, samples = Peer(self.on_core.openssl), []
-        marks = {self.handshakes * share // _SAMPLES for share in range(1, _SAMPLES + 1)}
+        stock, samples, done = Peer(self.on_core.openssl), [], 0
+        rounds = max(1, min(_SAMPLES, self.handshakes // self.clients))
         pool = ThreadPoolExecutor(self.clients)
         try:
-            pending = [
-                pool.submit(stock.connect, server.port, self.certificate, _GROUP) for _ in range(self.handshakes)
-            ]
-            for number, handshake in enumerate(pending, 1):
-                handshake.result()
-                if number in marks:
-                    samples.append(resident_kib(server.process.pid))
-                    print(f"  after {number:>5,} handshakes: {samples[-1]:,} KiB resident", flush=True)
+            # Memory is sampled between rounds, when no handshake holds any.
+            for mark in (self.handshakes * share // rounds for share in range(1, rounds + 1)):
+                list(pool.map(lambda _: stock.connect(server.port, self.certificate, _GROUP), range(done, mark)))
+                done = mark
+                samples.append(resident_kib(server.process.pid))
+                print(f"  after {done:>5,} handshakes: {samples[-1]:,} KiB resident", flush=True)
         except Error as error:
             raise Error(f"{error}\nThe server said:\n{server.output.read_text(errors='replace')[-4000:]}") from None
         finally:
@@ -83,7 +83,7 @@ class Soak:
         program = built_program("host/provider/threaded_server.c", self.on_core.openssl, options)
         print(f"A server of {self.clients} threads, with {self.clients} clients at once", flush=True)
         command: list[str | Path] = [program, self.certificate.path, self.certificate.key, _GROUP, str(self.clients)]
-        with self.on_core.serving(command, self.folder) as server:
+        with self.on_core.serving([*_RETURN_LARGE_BLOCKS, *command], self.folder) as server:
             samples = self._load(server)
             server.process.terminate()
             status = server.process.wait(PATIENCE)
