@@ -11,6 +11,7 @@ from .._errors import InvalidInput
 
 _BEGIN = re.compile(r"-----BEGIN ([A-Z0-9 -]{1,64}?)-----")
 _HEX_PREFIX = re.compile(r"\b0[xX]")
+_LINE_END = re.compile(r"\r\n?|\n")
 _HEX_SEPARATORS = string.whitespace + ":,"
 _BASE64_CHARACTERS = string.ascii_letters + string.digits + "+/=" + string.whitespace
 
@@ -68,7 +69,8 @@ def from_text(text: str) -> bytes:
             raise InvalidInput("it is text, but not PEM, hex or base64")
         return from_base64(text)
     if strays:
-        lines = enumerate(_HEX_PREFIX.sub("", text).splitlines(), 1)
+        # splitlines() would swallow strays such as U+2028, which it takes for line ends.
+        lines = enumerate(_LINE_END.split(_HEX_PREFIX.sub("", text)), 1)
         number = next(number for number, line in lines if strays[0] in line)
         raise InvalidInput(f"its hex has {strays[0]!r} on line {number}")
     if len(digits) % 2:
