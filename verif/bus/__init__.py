@@ -1,0 +1,1 @@
+"""Benches that drive the generated Verilog on Icarus, through cocotbext-axi's AXI4-Lite master."""
