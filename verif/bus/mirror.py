@@ -20,6 +20,7 @@ from .register_map import (
 
 _NAMES = {address: name for name, address in REGISTER.items()}
 _WRITE_ONLY = ("COMMAND", "MESSAGE_DATA", "MESSAGE_END")
+_STICKY = {"MISUSE", "WAS_RESET"}
 _SETTING_MASKS = {"CONFIG": 1, "ENTRY": 0x3FF, "CYCLE_LIMIT": 0xFFFF_FFFF, "KEEP": 0x7FF8}
 _MEMORY = Buffer("memory", 0, isa.MACHINE.bytes, Direction.INPUT, False)
 
@@ -39,7 +40,7 @@ class Mirror:
         self._code = bytearray(WINDOW["PROGRAM_SIZE"])
         self._registers = dict.fromkeys([*_SETTING_MASKS, "INTERRUPT_ENABLE"], 0) | {"CONFIG": 1, "IDENTITY": IDENTITY}
         self._message = bytearray()
-        self._flags = {"WIPING"}
+        self._flags = {"WIPING", "WAS_RESET"}
         self._began, self._ends = 0, WIPE_CYCLES
         self._activity = "wipe"
         self._is_aborting = False
@@ -100,7 +101,7 @@ class Mirror:
             case "COMMAND":
                 return self._takes_command(access)
             case "STATUS":
-                self._flags -= {"MISUSE"} if access.data & STATUS["MISUSE"] else set()
+                self._flags -= {flag for flag in _STICKY if access.data & STATUS[flag]}
             case "INTERRUPT_ENABLE":
                 self._registers[name] = access.data & 3
             case "MESSAGE_DATA" | "MESSAGE_END" if "WIPING" not in self._flags:
@@ -117,7 +118,7 @@ class Mirror:
             return False
         self._began, self._is_aborting = access.cycle + 1, command == "ABORT"
         self._registers.pop("CYCLES", None)
-        self._flags &= {"MISUSE", "FAULT"} if command == "WIPE_WORK" else {"MISUSE"}
+        self._flags &= _STICKY | {"FAULT"} if command == "WIPE_WORK" else _STICKY
         if command == "START":
             if not self._done_cycles:
                 raise Mismatch(f"the run that starts in cycle {access.cycle} never ends")

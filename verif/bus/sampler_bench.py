@@ -98,6 +98,7 @@ async def _replace_output(dut: Any, stream: int) -> None:
 async def crafted_streams(dut: Any) -> None:
     host = await Host.after_reset(dut)
     await Timer(WIPE_CYCLES * PERIOD)
+    await host.set("STATUS", STATUS["WAS_RESET"])
     await host.enable_interrupt()
     for mnemonic, case in _cases(random.Random(cocotb.RANDOM_SEED)):
         modulus = case.fields.get("modulus", 0)
