@@ -32,6 +32,8 @@ DECLARATIONS = """\
 .poly p, v[N]
 .flag bad
 .scalar n
+copy bits, k.seed
+write out, 0
 """
 BODY = """\
 .macro Load into, from
@@ -152,6 +154,12 @@ def test_the_source_assembles_before_it_is_damaged(build):
 @given(st.dictionaries(st.sampled_from(range(len(TOKENS))), replacements, min_size=1, max_size=2))
 def test_damaged_tokens(build, damage):
     try_source(build, " ".join(damage.get(index, token) for index, token in enumerate(TOKENS)))
+
+
+@fuzz
+@given(st.sampled_from([index for index, token in enumerate(TOKENS) if token.isdigit()]), numbers | expressions)
+def test_other_numbers(build, place, value):
+    try_source(build, " ".join([*TOKENS[:place], value, *TOKENS[place + 1 :]]))
 
 
 @fuzz
