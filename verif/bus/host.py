@@ -88,3 +88,4 @@ class Host:
         await ClockCycles(self.dut.CLK, 2)  # the interrupt of the run before takes this long to fall
         if not self.dut.irq.value:
             await with_timeout(RisingEdge(self.dut.irq), limit * PERIOD)
+        await ClockCycles(self.dut.CLK, 2)  # a monitor sees the interrupt only at a clock edge
