@@ -13,12 +13,14 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from sabrium import _bsc
 
 BSV = Path(__file__).resolve().parent
-TOPS = {"compact": "Compact"}  # each build's top package, which holds the module sabrium_<build>
+TOPS = {"compact": "Compact", "fast": "Fast"}  # each build's top package, which holds the module sabrium_<build>
 PINNED_BSC = "2025.07"
 
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
@@ -117,11 +119,13 @@ def _build_files(bsv: Path, build: str) -> dict[str, str]:
     return files
 
 
-def generate(bsv: Path = BSV) -> dict[str, str]:
-    """What bsv/generated should hold, by file name."""
+def generate(bsv: Path = BSV, builds: Iterable[str] = TOPS) -> dict[str, str]:
+    """What bsv/generated should hold for these builds, by file name."""
     files: dict[str, str] = {}
-    for build in TOPS:
-        for name, text in _build_files(bsv, build).items():
+    with ThreadPoolExecutor() as pool:
+        generated = list(pool.map(partial(_build_files, bsv), builds))
+    for build_files in generated:
+        for name, text in build_files.items():
             if files.setdefault(name, text) != text:
                 raise GenerateError(f"two builds give different modules the one name {Path(name).stem}")
     return files

@@ -55,7 +55,7 @@ def _copy_with(mutant: Mutant, folder: Path) -> None:
     shutil.copy(_native.__file__, folder / "host/sabrium")
     (folder / mutant.file).write_text(mutant.planted(), encoding="utf-8")
     if mutant.file.endswith(".bsv"):
-        generate.install(generate.generate(folder / "bsv"), folder / "bsv")
+        generate.install(generate.generate(folder / "bsv", ["compact"]), folder / "bsv")
 
 
 def _first_failure(mutant: Mutant) -> str | None:
@@ -66,7 +66,11 @@ def _first_failure(mutant: Mutant) -> str | None:
         paths = [folder / "host", folder / "compiler", sysconfig.get_path("purelib")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
         test_file, _, keywords = mutant.tests.partition(" ")
-        selection = [f"verif/tests/{test_file}", "-k", f"not ([bluesim or -bluesim) and ({keywords or 'test'})"]
+        selection = [
+            f"verif/tests/{test_file}",
+            "-k",
+            f"not ([bluesim or -bluesim or [fast or -fast) and ({keywords or 'test'})",
+        ]
         command = [sys.executable, "-S", "-m", "pytest", "-x", "-q", "--tb=no", "-rf", *selection]
         result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     if result.returncode == 0:

@@ -94,7 +94,7 @@ class Comparison:
 
 def compare(whole: Mapping[str, float], build: str) -> dict[str, Comparison]:
     figures = tomllib.loads(_FIGURES.read_text(encoding="utf-8"))[build]
-    limits, goals = figures["area_limits"], figures["area_goals"]
+    limits, goals = figures["area_limits"], figures.get("area_goals", {})
     return {name: Comparison(whole[name], limits.get(name), goals.get(name)) for name in _HEADINGS}
 
 

@@ -19,6 +19,7 @@ import Modular :: *;
 import Passes :: *;
 import PolyLayout :: *;
 import Square :: *;
+import Twiddles :: *;
 import Zq :: *;
 
 // Describes the group whose last operand is being requested from memory, if `valid`. In pairwise work another ticket
@@ -76,7 +77,11 @@ endfunction
 module mkButterflyArray(ButterflyArray#(lanes));
    Integer laneCount = valueOf(lanes);
    Integer squareCount = div(laneCount, 4);
-   Vector#(TDiv#(lanes, 4), Square) squares <- replicateM(mkSquare);
+   Twiddles twiddles <- mkTwiddles;
+   Vector#(TDiv#(lanes, 4), Twiddles) factors = replicate(twiddles);
+   for (Integer s = 1; s < squareCount; s = s + 1)
+      factors[s] <- mkLeafTwiddles(twiddles, Bit#(TLog#(TDiv#(lanes, 4)))'(fromInteger(s)));
+   Vector#(TDiv#(lanes, 4), Square) squares <- mapM(mkSquare, factors);
 
    // Bit n says that a valid ticket was given n + 1 steps ago.
    Reg#(Bit#(16)) pointwiseTickets <- mkReg(0);

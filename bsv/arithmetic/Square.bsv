@@ -69,10 +69,9 @@ interface Square;
    method Coeff result(Integer butterfly, Bool isBottom);
 endinterface
 
-module mkSquare(Square);
+module mkSquare#(Twiddles twiddles)(Square);
    Vector#(4, Butterfly) butterflies <- replicateM(mkButterfly);
    Karatsuba karatsuba <- mkKaratsuba(butterflies[0], butterflies[1]);
-   Twiddles twiddles <- mkTwiddles;
    // The second column's factors.
    DelayLine#(Coeff) middle <- mkDelayLine(butterflyLatency);
    DelayLine#(Coeff) late <- mkDelayLine(butterflyLatency);

@@ -3,7 +3,7 @@
 // Scheduling: the factors are read before `request`.
 package Twiddles;
 
-export Twiddles(..), Node, mkTwiddles;
+export Twiddles(..), Node, mkTwiddles, mkLeafTwiddles;
 
 import Vector :: *;
 
@@ -72,6 +72,32 @@ module mkTwiddles(Twiddles);
    method Coeff early = tpl_1(factors);
    method Coeff middle = tpl_2(factors);
    method Coeff late = tpl_3(factors);
+endmodule
+
+// The factors for a further square of butterflies. All squares work on one node, except that they share out nodes 64 to
+// 127 by their low bits. So only the first needs the block ROM, and the others' few nodes fit in LUTs.
+module mkLeafTwiddles#(Twiddles shared, Bit#(squareBits) square)(Twiddles);
+   function Bit#(69) ownEntry(Integer address);
+      Integer leaf = address * 2 ** valueOf(squareBits);
+      function Bit#(69) ofSquare(Integer s) = pack(entry(128 * div(leaf, 64) + 64 + mod(leaf, 64) + s));
+      Vector#(TExp#(squareBits), Bit#(69)) entries = genWith(ofSquare);
+      return entries[square];
+   endfunction
+   Vector#(TExp#(TSub#(8, squareBits)), Bit#(69)) rom = genWith(ownEntry);
+   Reg#(Bit#(69)) word <- mkRegU;
+   Reg#(Bool) isLeaf <- mkRegU;
+   Tuple3#(Coeff, Coeff, Coeff) factors = unpack(word);
+
+   method Action request(Modulus modulus, Bool inverse, Node node);
+      Bit#(8) leaf = {pack(modulus == Kem), pack(inverse), pack(node)[5:0]};
+      Bit#(TSub#(8, squareBits)) address = leaf[7:valueOf(squareBits)];
+      word <= rom[address];
+      isLeaf <= msb(node) == 1;
+   endmethod
+
+   method Coeff early = isLeaf ? tpl_1(factors) : shared.early;
+   method Coeff middle = isLeaf ? tpl_2(factors) : shared.middle;
+   method Coeff late = isLeaf ? tpl_3(factors) : shared.late;
 endmodule
 
 endpackage

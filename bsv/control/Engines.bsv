@@ -1,7 +1,7 @@
 // The two engines and the polynomial memory between them, as the controller sees them.
 package Engines;
 
-export Engines(..), ArithmeticUnit(..);
+export Engines(..), ArithmeticUnit(..), mkArithmeticUnit, mkEngines;
 
 import ArithmeticEngine :: *;
 import ClearedReg :: *;
@@ -20,5 +20,21 @@ interface Engines;
    interface ArithmeticEngine arithmetic;
    method Action wipePolynomials(WipeStep step);
 endinterface
+
+module mkArithmeticUnit#(PolyMemory#(lanes) memory)(ArithmeticUnit#(lanes));
+   let arithmetic <- mkArithmeticEngine(memory.arithmetic);
+
+   interface engine = arithmetic;
+   interface streamPorts = memory.stream;
+   method wipeMemory = memory.wipe;
+endmodule
+
+module mkEngines#(ArithmeticUnit#(lanes) arithmeticUnit, StreamParts#(lanes, roundsPerCycle) parts)(Engines);
+   let streamEngine <- mkStreamEngine(parts, arithmeticUnit.streamPorts);
+
+   interface stream = streamEngine;
+   interface arithmetic = arithmeticUnit.engine;
+   method wipePolynomials = arithmeticUnit.wipeMemory;
+endmodule
 
 endpackage

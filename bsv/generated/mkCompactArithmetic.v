@@ -503,14 +503,14 @@ module mkCompactArithmetic(CLK,
   wire arithmetic_array_squares_0_butterflies_3$EN_step,
        arithmetic_array_squares_0_butterflies_3$step_modulus;
 
-  // ports of submodule arithmetic_array_squares_0_twiddles
-  wire [22 : 0] arithmetic_array_squares_0_twiddles$early,
-		arithmetic_array_squares_0_twiddles$late,
-		arithmetic_array_squares_0_twiddles$middle;
-  wire [6 : 0] arithmetic_array_squares_0_twiddles$request_node;
-  wire arithmetic_array_squares_0_twiddles$EN_request,
-       arithmetic_array_squares_0_twiddles$request_inverse,
-       arithmetic_array_squares_0_twiddles$request_modulus;
+  // ports of submodule arithmetic_array_twiddles
+  wire [22 : 0] arithmetic_array_twiddles$early,
+		arithmetic_array_twiddles$late,
+		arithmetic_array_twiddles$middle;
+  wire [6 : 0] arithmetic_array_twiddles$request_node;
+  wire arithmetic_array_twiddles$EN_request,
+       arithmetic_array_twiddles$request_inverse,
+       arithmetic_array_twiddles$request_modulus;
 
   // ports of submodule memory
   wire [275 : 0] memory$arithmetic_responses;
@@ -551,8 +551,8 @@ module mkCompactArithmetic(CLK,
 	      SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206,
 	      SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352,
 	      SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35,
-	      window__h42166,
-	      window__h6272;
+	      window__h42195,
+	      window__h6292;
   reg [6 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q20;
   reg [5 : 0] CASE_engine_start_i_BITS_51_TO_48_4_engine_sta_ETC__q11,
 	      CASE_engine_start_i_BITS_51_TO_48_6_engine_sta_ETC__q12;
@@ -569,9 +569,9 @@ module mkCompactArithmetic(CLK,
   wire [34 : 0] IF_engine_start_i_BITS_51_TO_48_80_EQ_4_93_OR__ETC___d855;
   wire [22 : 0] IF_arithmetic_array_outputIsPointwise_5_THEN_I_ETC___d102,
 		IF_arithmetic_array_outputIsPointwise_5_THEN_I_ETC___d110,
-		b__h63930,
-		b__h64476,
-		b__h66396;
+		b__h63959,
+		b__h64505,
+		b__h66425;
   wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530,
 		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614,
 		_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568,
@@ -580,11 +580,11 @@ module mkCompactArithmetic(CLK,
 		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q9,
 		_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q17,
 		_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q18,
-		base__h64703,
-		base__h65533,
-		base__h66049,
-		base__h66456;
-  wire [11 : 0] correction__h64676, correction__h65506, correction__h66429;
+		base__h64732,
+		base__h65562,
+		base__h66078,
+		base__h66485;
+  wire [11 : 0] correction__h64705, correction__h65535, correction__h66458;
   wire [8 : 0] NOT_engine_start_i_BITS_51_TO_48_80_EQ_3_84_97_ETC___d848;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4,
 	       IF_IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_ari_ETC__q2,
@@ -597,20 +597,20 @@ module mkCompactArithmetic(CLK,
 	       SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q16,
 	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q21,
 	       SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q22,
-	       _theResult____h42170,
-	       _theResult____h6276,
-	       x__h12646,
-	       x__h42433,
-	       x__h6491,
-	       y__h12647,
-	       y__h42210,
-	       y__h42434,
-	       y__h43880,
-	       y__h43881,
-	       y__h6312,
-	       y__h6492,
-	       y__h7937,
-	       y__h7938;
+	       _theResult____h42199,
+	       _theResult____h6296,
+	       x__h12666,
+	       x__h42462,
+	       x__h6511,
+	       y__h12667,
+	       y__h42239,
+	       y__h42463,
+	       y__h43909,
+	       y__h43910,
+	       y__h6332,
+	       y__h6512,
+	       y__h7957,
+	       y__h7958;
   wire [3 : 0] IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d754;
   wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q5,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q6,
@@ -753,15 +753,15 @@ module mkCompactArithmetic(CLK,
 						       .top(arithmetic_array_squares_0_butterflies_3$top),
 						       .bottom(arithmetic_array_squares_0_butterflies_3$bottom));
 
-  // submodule arithmetic_array_squares_0_twiddles
-  mkTwiddles arithmetic_array_squares_0_twiddles(.CLK(CLK),
-						 .request_inverse(arithmetic_array_squares_0_twiddles$request_inverse),
-						 .request_modulus(arithmetic_array_squares_0_twiddles$request_modulus),
-						 .request_node(arithmetic_array_squares_0_twiddles$request_node),
-						 .EN_request(arithmetic_array_squares_0_twiddles$EN_request),
-						 .early(arithmetic_array_squares_0_twiddles$early),
-						 .middle(arithmetic_array_squares_0_twiddles$middle),
-						 .late(arithmetic_array_squares_0_twiddles$late));
+  // submodule arithmetic_array_twiddles
+  mkTwiddles arithmetic_array_twiddles(.CLK(CLK),
+				       .request_inverse(arithmetic_array_twiddles$request_inverse),
+				       .request_modulus(arithmetic_array_twiddles$request_modulus),
+				       .request_node(arithmetic_array_twiddles$request_node),
+				       .EN_request(arithmetic_array_twiddles$EN_request),
+				       .early(arithmetic_array_twiddles$early),
+				       .middle(arithmetic_array_twiddles$middle),
+				       .late(arithmetic_array_twiddles$late));
 
   // submodule memory
   mkCompactPolyMemory memory(.CLK(CLK),
@@ -1117,7 +1117,7 @@ module mkCompactArithmetic(CLK,
 
   // register arithmetic_array_squares_0_late_stage
   assign arithmetic_array_squares_0_late_stage$D_IN =
-	     arithmetic_array_squares_0_twiddles$late ;
+	     arithmetic_array_twiddles$late ;
   assign arithmetic_array_squares_0_late_stage$EN = arithmetic_moving ;
 
   // register arithmetic_array_squares_0_late_stage_1
@@ -1143,8 +1143,8 @@ module mkCompactArithmetic(CLK,
   // register arithmetic_array_squares_0_middle_stage
   assign arithmetic_array_squares_0_middle_stage$D_IN =
 	     arithmetic_array_firstSetting[1] ?
-	       b__h66396 :
-	       arithmetic_array_squares_0_twiddles$middle ;
+	       b__h66425 :
+	       arithmetic_array_twiddles$middle ;
   assign arithmetic_array_squares_0_middle_stage$EN = arithmetic_moving ;
 
   // register arithmetic_array_squares_0_middle_stage_1
@@ -1275,14 +1275,13 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_array_squares_0_butterflies_0$step_modulus =
 	     arithmetic_job[63] ;
   always@(arithmetic_array_firstSetting or
-	  arithmetic_constant or
-	  arithmetic_array_squares_0_twiddles$early or b__h63930)
+	  arithmetic_constant or arithmetic_array_twiddles$early or b__h63959)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0, 2'd1:
 	  arithmetic_array_squares_0_butterflies_0$step_w =
-	      arithmetic_array_squares_0_twiddles$early;
-      2'd2: arithmetic_array_squares_0_butterflies_0$step_w = b__h63930;
+	      arithmetic_array_twiddles$early;
+      2'd2: arithmetic_array_squares_0_butterflies_0$step_w = b__h63959;
       2'd3:
 	  arithmetic_array_squares_0_butterflies_0$step_w =
 	      arithmetic_constant;
@@ -1333,17 +1332,17 @@ module mkCompactArithmetic(CLK,
 	     arithmetic_job[63] ;
   always@(arithmetic_array_firstSetting or
 	  arithmetic_constant or
-	  arithmetic_array_squares_0_twiddles$early or
-	  arithmetic_array_squares_0_twiddles$middle or b__h64476)
+	  arithmetic_array_twiddles$early or
+	  arithmetic_array_twiddles$middle or b__h64505)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0:
 	  arithmetic_array_squares_0_butterflies_1$step_w =
-	      arithmetic_array_squares_0_twiddles$early;
+	      arithmetic_array_twiddles$early;
       2'd1:
 	  arithmetic_array_squares_0_butterflies_1$step_w =
-	      arithmetic_array_squares_0_twiddles$middle;
-      2'd2: arithmetic_array_squares_0_butterflies_1$step_w = b__h64476;
+	      arithmetic_array_twiddles$middle;
+      2'd2: arithmetic_array_squares_0_butterflies_1$step_w = b__h64505;
       2'd3:
 	  arithmetic_array_squares_0_butterflies_1$step_w =
 	      arithmetic_constant;
@@ -1447,17 +1446,16 @@ module mkCompactArithmetic(CLK,
   assign arithmetic_array_squares_0_butterflies_3$EN_step =
 	     arithmetic_moving ;
 
-  // submodule arithmetic_array_squares_0_twiddles
-  assign arithmetic_array_squares_0_twiddles$request_inverse =
+  // submodule arithmetic_array_twiddles
+  assign arithmetic_array_twiddles$request_inverse =
 	     arithmetic_array_entering[8] ;
-  assign arithmetic_array_squares_0_twiddles$request_modulus =
-	     arithmetic_job[63] ;
-  assign arithmetic_array_squares_0_twiddles$request_node =
+  assign arithmetic_array_twiddles$request_modulus = arithmetic_job[63] ;
+  assign arithmetic_array_twiddles$request_node =
 	     (arithmetic_array_entering[13:12] == 2'd3 ||
 	      arithmetic_array_entering[10]) ?
 	       CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q20 :
 	       7'd0 ;
-  assign arithmetic_array_squares_0_twiddles$EN_request = arithmetic_moving ;
+  assign arithmetic_array_twiddles$EN_request = arithmetic_moving ;
 
   // submodule memory
   assign memory$arithmetic_request_rows =
@@ -1841,25 +1839,25 @@ module mkCompactArithmetic(CLK,
 		SEL_ARR_1_4_16_64_07_arithmetic_array_entering_ETC___d208) ;
   assign SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q15 =
 	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 |
-	     y__h42210 ;
+	     y__h42239 ;
   assign SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC__q16 =
 	     SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 |
-	     y__h43880 ;
+	     y__h43909 ;
   assign SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q21 =
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 |
-	     y__h6312 ;
+	     y__h6332 ;
   assign SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC__q22 =
 	     SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 |
-	     y__h7937 ;
+	     y__h7957 ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530 =
-	     { base__h64703, arithmetic_array_firstSetting[0] } -
+	     { base__h64732, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511[11:0] :
 		   SEL_ARR_memory_arithmetic_responses__72_BITS_2_ETC___d511[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614 =
-	     { base__h66456, arithmetic_array_firstSetting[0] } -
+	     { base__h66485, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514[11:0] :
@@ -1868,27 +1866,27 @@ module mkCompactArithmetic(CLK,
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q19 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[12:1],
 	       1'd0 } -
-	     { ~correction__h64676, 1'b1 } ;
+	     { ~correction__h64705, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q9 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[12:1],
 	       1'd0 } -
-	     { ~correction__h66429, 1'b1 } ;
+	     { ~correction__h66458, 1'b1 } ;
   assign _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568 =
-	     { base__h65533, arithmetic_array_secondSetting[0] } -
+	     { base__h65562, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~arithmetic_array_squares_0_butterflies_0$bottom[11:0] :
 		   arithmetic_array_squares_0_butterflies_0$bottom[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d596 =
-	     { base__h66049, 1'd1 } -
+	     { base__h66078, 1'd1 } -
 	     { 1'd0,
 	       arithmetic_array_squares_0_butterflies_0$bottom[11:0],
 	       1'b1 } ;
   assign _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q17 =
 	     { _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[12:1],
 	       1'd0 } -
-	     { ~correction__h65506, 1'b1 } ;
+	     { ~correction__h65535, 1'b1 } ;
   assign _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC__q18 =
 	     { _0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d596[12:1],
 	       1'd0 } -
@@ -1896,7 +1894,7 @@ module mkCompactArithmetic(CLK,
 		 12'd766 :
 		 12'd4095,
 	       1'b1 } ;
-  assign _theResult____h42170 =
+  assign _theResult____h42199 =
 	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
@@ -1905,7 +1903,7 @@ module mkCompactArithmetic(CLK,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4[0] } ;
-  assign _theResult____h6276 =
+  assign _theResult____h6296 =
 	     { IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
@@ -1955,26 +1953,26 @@ module mkCompactArithmetic(CLK,
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
 	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_16___d117 ;
-  assign b__h63930 =
+  assign b__h63959 =
 	     { memory$arithmetic_responses[114:104],
 	       SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499[11:0] } ;
-  assign b__h64476 =
+  assign b__h64505 =
 	     { memory$arithmetic_responses[137:127],
 	       SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d514[11:0] } ;
-  assign b__h66396 =
-	     { arithmetic_array_squares_0_twiddles$middle[22:12],
+  assign b__h66425 =
+	     { arithmetic_array_twiddles$middle[22:12],
 	       _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q9[12:1] } ;
-  assign base__h64703 =
+  assign base__h64732 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h65533 =
+  assign base__h65562 =
 	     { 1'd0, arithmetic_array_squares_0_butterflies_0$top[11:0] } ;
-  assign base__h66049 =
+  assign base__h66078 =
 	     { 1'd0, arithmetic_array_squares_0_butterflies_1$top[11:0] } ;
-  assign base__h66456 =
+  assign base__h66485 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__72_BITS_1_ETC___d499[11:0] } ;
-  assign correction__h64676 =
+  assign correction__h64705 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d530[13] ?
 		  12'd3329 :
@@ -1988,7 +1986,7 @@ module mkCompactArithmetic(CLK,
 		  8'd0)) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h65506 =
+  assign correction__h65535 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_arithmetic_array_squares_0_butterflie_ETC___d568[13] ?
 		  12'd3329 :
@@ -2002,7 +2000,7 @@ module mkCompactArithmetic(CLK,
 		  8'd0)) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h66429 =
+  assign correction__h66458 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d614[13] ?
 		  12'd3329 :
@@ -2018,14 +2016,14 @@ module mkCompactArithmetic(CLK,
 		  12'd0) ;
   assign engine_start_i_BITS_29_TO_24_08_EQ_engine_star_ETC___d824 =
 	     engine_start_i[29:24] == engine_start_i[35:30] ;
-  assign x__h12646 = { 4'd0, arithmetic_array_entering[3:0] } ;
-  assign x__h42433 = { 4'd0, arithmetic_array_leaving_stage_4[3:0] } ;
-  assign x__h6491 = { 4'd0, arithmetic_step[3:0] } ;
-  assign y__h12647 = { arithmetic_array_entering[5:4], 6'd0 } ;
-  assign y__h42210 = window__h42166 & _theResult____h42170 ;
-  assign y__h42434 = { arithmetic_array_leaving_stage_4[5:4], 6'd0 } ;
-  assign y__h43880 = window__h42166 & y__h43881 ;
-  assign y__h43881 =
+  assign x__h12666 = { 4'd0, arithmetic_array_entering[3:0] } ;
+  assign x__h42462 = { 4'd0, arithmetic_array_leaving_stage_4[3:0] } ;
+  assign x__h6511 = { 4'd0, arithmetic_step[3:0] } ;
+  assign y__h12667 = { arithmetic_array_entering[5:4], 6'd0 } ;
+  assign y__h42239 = window__h42195 & _theResult____h42199 ;
+  assign y__h42463 = { arithmetic_array_leaving_stage_4[5:4], 6'd0 } ;
+  assign y__h43909 = window__h42195 & y__h43910 ;
+  assign y__h43910 =
 	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
@@ -2034,10 +2032,10 @@ module mkCompactArithmetic(CLK,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d371,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_38_ETC___d364,
 	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q4[0] } ;
-  assign y__h6312 = window__h6272 & _theResult____h6276 ;
-  assign y__h6492 = { arithmetic_step[5:4], 6'd0 } ;
-  assign y__h7937 = window__h6272 & y__h7938 ;
-  assign y__h7938 =
+  assign y__h6332 = window__h6292 & _theResult____h6296 ;
+  assign y__h6512 = { arithmetic_step[5:4], 6'd0 } ;
+  assign y__h7957 = window__h6292 & y__h7958 ;
+  assign y__h7958 =
 	     { ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d55,
 	       ~IF_SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithm_ETC___d48,
@@ -2049,22 +2047,22 @@ module mkCompactArithmetic(CLK,
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h6272 = 8'd3;
-      2'd1: window__h6272 = 8'd12;
-      2'd2: window__h6272 = 8'd48;
-      2'd3: window__h6272 = 8'd192;
+      2'd0: window__h6292 = 8'd3;
+      2'd1: window__h6292 = 8'd12;
+      2'd2: window__h6292 = 8'd48;
+      2'd3: window__h6292 = 8'd192;
     endcase
   end
   always@(arithmetic_array_leaving_stage_4)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
-      2'd0: window__h42166 = 8'd3;
-      2'd1: window__h42166 = 8'd12;
-      2'd2: window__h42166 = 8'd48;
-      2'd3: window__h42166 = 8'd192;
+      2'd0: window__h42195 = 8'd3;
+      2'd1: window__h42195 = 8'd12;
+      2'd2: window__h42195 = 8'd48;
+      2'd3: window__h42195 = 8'd192;
     endcase
   end
-  always@(arithmetic_digit or arithmetic_step or x__h6491 or y__h6492)
+  always@(arithmetic_digit or arithmetic_step or x__h6511 or y__h6512)
   begin
     case (arithmetic_digit)
       2'd0:
@@ -2075,7 +2073,7 @@ module mkCompactArithmetic(CLK,
 	      { arithmetic_step[5:2], 2'd0, arithmetic_step[1:0] };
       2'd2:
 	  SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 =
-	      x__h6491 | y__h6492;
+	      x__h6511 | y__h6512;
       2'd3:
 	  SEL_ARR_arithmetic_step_2_CONCAT_0_3_arithmeti_ETC___d35 =
 	      { 2'd0, arithmetic_step };
@@ -2098,7 +2096,7 @@ module mkCompactArithmetic(CLK,
 	      memory$arithmetic_responses[91:69];
     endcase
   end
-  always@(arithmetic_array_entering or x__h12646 or y__h12647)
+  always@(arithmetic_array_entering or x__h12666 or y__h12667)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
@@ -2111,7 +2109,7 @@ module mkCompactArithmetic(CLK,
 		arithmetic_array_entering[1:0] };
       2'd2:
 	  SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 =
-	      x__h12646 | y__h12647;
+	      x__h12666 | y__h12667;
       2'd3:
 	  SEL_ARR_arithmetic_array_entering_50_BITS_5_TO_ETC___d206 =
 	      { 2'd0, arithmetic_array_entering[5:0] };
@@ -2145,7 +2143,7 @@ module mkCompactArithmetic(CLK,
       2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q3 = 8'd192;
     endcase
   end
-  always@(arithmetic_array_leaving_stage_4 or x__h42433 or y__h42434)
+  always@(arithmetic_array_leaving_stage_4 or x__h42462 or y__h42463)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0:
@@ -2158,7 +2156,7 @@ module mkCompactArithmetic(CLK,
 		arithmetic_array_leaving_stage_4[1:0] };
       2'd2:
 	  SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 =
-	      x__h42433 | y__h42434;
+	      x__h42462 | y__h42463;
       2'd3:
 	  SEL_ARR_arithmetic_array_leaving_stage_4_38_BI_ETC___d352 =
 	      { 2'd0, arithmetic_array_leaving_stage_4[5:0] };

@@ -753,7 +753,7 @@ module mkCompactController(CLK,
   assign programs_writing$wget =
 	     { writeProgram_address, writeProgram_part, writeProgram_data } ;
   assign programs_wiping$wget = { wipeStep[9:0], !wipingAll } ;
-  assign scoreboard_streamPut$wget = { sequencer_word, b__h17762 } ;
+  assign scoreboard_streamPut$wget = { sequencer_word, b__h17180 } ;
   assign scoreboard_streamPut$whas =
 	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] != 3'd4 ;
   assign scoreboard_arithmeticPut$wget =
@@ -1819,19 +1819,19 @@ module mkCompactController(CLK,
 	     NOT_sequencer_begun_read__47_48_OR_sequencer_v_ETC___d833 ?
 	       IF_sequencer_begun_read__47_THEN_IF_sequencer__ETC___d843 :
 	       sequencer_position_read__35_PLUS_1___d850 ;
-  assign b__h17180 = b__h17762 ;
-  assign b__h17374 = b__h17762 ;
-  assign b__h17568 = b__h17762 ;
-  assign b__h17762 =
+  assign b__h17180 =
 	     SEL_ARR_0_sequencer_scalars_0_read__98_sequenc_ETC___d812 +
 	     ((sequencer_word[7:5] == 3'd1) ?
 		sequencer_word[76:61] :
 		((sequencer_word[3:0] == 4'd8) ?
 		   16'd65535 :
 		   sequencer_word[31:16])) ;
-  assign b__h17956 = b__h17762 ;
-  assign b__h18150 = b__h17762 ;
-  assign b__h18344 = b__h17762 ;
+  assign b__h17374 = b__h17180 ;
+  assign b__h17568 = b__h17180 ;
+  assign b__h17762 = b__h17180 ;
+  assign b__h17956 = b__h17180 ;
+  assign b__h18150 = b__h17180 ;
+  assign b__h18344 = b__h17180 ;
   assign b__h18718 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_position_read__35_PLUS_1___d850 :

@@ -748,12 +748,15 @@ module mkCompactEngines(CLK,
        packer$hasWord;
 
   // ports of submodule sponge
-  wire [63 : 0] sponge$in_absorb_data, sponge$out_lane;
+  wire [63 : 0] sponge$bursts_lanes, sponge$in_absorb_data, sponge$out_lane;
   wire [1 : 0] sponge$in_absorb_laneEnd, sponge$in_restart_hash;
-  wire sponge$EN_in_absorb,
+  wire sponge$EN_bursts_next,
+       sponge$EN_in_absorb,
        sponge$EN_in_restart,
        sponge$EN_out_next,
        sponge$EN_wipe,
+       sponge$bursts_next_whole,
+       sponge$bursts_ready,
        sponge$in_canAbsorb,
        sponge$out_ready,
        sponge$permuting;
@@ -800,7 +803,7 @@ module mkCompactEngines(CLK,
 
   // ports of submodule unpacker
   wire [95 : 0] unpacker$fields;
-  wire [63 : 0] unpacker$put_word;
+  wire [63 : 0] unpacker$put_words;
   wire [4 : 0] unpacker$restart_width;
   wire unpacker$EN_put,
        unpacker$EN_restart,
@@ -808,7 +811,8 @@ module mkCompactEngines(CLK,
        unpacker$EN_wipe,
        unpacker$hasRoom,
        unpacker$hasRoom_oneOnItsWay,
-       unpacker$hasRow;
+       unpacker$hasRow,
+       unpacker$put_whole;
 
   // rule scheduling signals
   wire WILL_FIRE_RL_streamEngine_decoder_accept,
@@ -845,91 +849,91 @@ module mkCompactEngines(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h6172;
-  reg [23 : 0] x_wget__h24218, x_wget__h24363, x_wget__h24506, x_wget__h24649;
-  reg [15 : 0] x__h36778, x__h37189;
+  reg [63 : 0] x_wget__h6218;
+  reg [23 : 0] x_wget__h24244, x_wget__h24389, x_wget__h24532, x_wget__h24675;
+  reg [15 : 0] x__h36986, x__h37397;
   reg [7 : 0] IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351,
-	      b__h16656,
-	      b__h41289,
-	      b__h41844;
+	      b__h16682,
+	      b__h41497,
+	      b__h42052;
   reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620;
   reg IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1010,
-      SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606;
+      SEL_ARR_streamEngine_flagSet_0_read__603_strea_ETC___d1608;
   wire [63 : 0] IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392,
 		IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388,
 		IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384,
-		x__h11383,
-		x__h8726,
-		x__h8734,
-		x_wget__h7045;
-  wire [23 : 0] arriving__h25718,
-		arriving__h27164,
-		arriving__h27614,
-		x_wget__h25150,
-		x_wget__h25293,
-		x_wget__h25436,
-		x_wget__h25579;
-  wire [15 : 0] x__h37011,
-		x__h43084,
-		x_wget__h36209,
-		x_wget__h41622,
-		y__h43101,
-		y__h43690;
+		x__h11409,
+		x__h8752,
+		x__h8760,
+		x_wget__h7091;
+  wire [23 : 0] arriving__h25744,
+		arriving__h27190,
+		arriving__h27640,
+		x_wget__h25176,
+		x_wget__h25319,
+		x_wget__h25462,
+		x_wget__h25605;
+  wire [15 : 0] x__h37219,
+		x__h43292,
+		x_wget__h36417,
+		x_wget__h41830,
+		y__h43309,
+		y__h43898;
   wire [14 : 0] IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262,
-		b__h4076;
-  wire [13 : 0] b__h3671,
-		b__h3872,
-		streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417,
-		streamEngine_encoder_job_read__225_BITS_27_TO__ETC___d1302;
+		b__h4122;
+  wire [13 : 0] b__h3717,
+		b__h3918,
+		streamEngine_decoder_job_read__406_BITS_27_TO__ETC___d1419,
+		streamEngine_encoder_job_read__227_BITS_27_TO__ETC___d1304;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__395_EQ_1_4_ETC___d1415,
-	       IF_streamEngine_encoder_phase_read__197_EQ_4_2_ETC___d1300;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__397_EQ_1_4_ETC___d1417,
+	       IF_streamEngine_encoder_phase_read__199_EQ_4_2_ETC___d1302;
   wire [7 : 0] IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604,
 	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353,
 	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357,
 	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360,
-	       b__h15243,
-	       b__h15444,
-	       b__h17322,
-	       b__h36077,
-	       b__h36431,
-	       b__h41490,
-	       mask__h8709,
-	       streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1339,
-	       streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221,
-	       targetMask__h8304,
-	       x__h8365,
-	       x__h8395,
-	       x__h8801,
-	       x__h8831,
-	       y__h8366,
-	       y__h8802;
-  wire [6 : 0] b__h22091, b__h22295;
-  wire [5 : 0] b__h1432,
-	       b__h14670,
-	       b__h16119,
-	       b__h1636,
-	       b__h22501,
-	       b__h22705,
-	       b__h22909;
+	       b__h15269,
+	       b__h15470,
+	       b__h17348,
+	       b__h36285,
+	       b__h36639,
+	       b__h41698,
+	       mask__h8735,
+	       streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1341,
+	       streamEngine_encoder_chunkNumber_read__211_PLUS_1___d1223,
+	       targetMask__h8330,
+	       x__h8391,
+	       x__h8421,
+	       x__h8827,
+	       x__h8857,
+	       y__h8392,
+	       y__h8828;
+  wire [6 : 0] b__h22117, b__h22321;
+  wire [5 : 0] b__h14696,
+	       b__h1478,
+	       b__h16145,
+	       b__h1682,
+	       b__h22527,
+	       b__h22731,
+	       b__h22935;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278,
-	       IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1138,
-	       IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124,
+	       IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1140,
+	       IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1126,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314,
 	       _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__437_ULT_st_ETC___d1444,
+  wire [2 : 0] IF_streamEngine_decoder_value_read__439_ULT_st_ETC___d1446,
 	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268,
 	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258,
 	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831,
 	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834,
 	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837,
 	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979,
-	       b__h14874,
-	       b__h5675,
-	       b__h6560,
-	       x__h43173;
+	       b__h14900,
+	       b__h5721,
+	       b__h6606,
+	       x__h43381;
   wire [1 : 0] IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d624,
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870,
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872,
@@ -940,29 +944,28 @@ module mkCompactEngines(CLK,
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970,
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972,
 	       streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297,
-	       x__h26750,
-	       x__h27512,
-	       x__h27962,
-	       x__h28412;
-  wire IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1516,
-       IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1533,
-       IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1548,
-       IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1563,
+	       x__h26776,
+	       x__h27538,
+	       x__h27988,
+	       x__h28438;
+  wire IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1518,
+       IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1535,
+       IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1550,
+       IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1565,
        IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847,
        IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849,
        IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886,
        IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888,
        IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920,
        IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922,
-       IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1090,
-       IF_stream_canStart_format_EQ_1_573_THEN_NOT_st_ETC___d1585,
+       IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1092,
+       IF_stream_canStart_format_EQ_1_575_THEN_NOT_st_ETC___d1587,
        NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533,
        NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231,
-       NOT_streamEngine_pipeline_issuing_read__97_574_ETC___d1580,
+       NOT_streamEngine_pipeline_issuing_read__97_576_ETC___d1582,
        NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       _dand3streamEngine_squeezed_taken$EN_wset,
        streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560,
        streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559,
        streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575,
@@ -970,23 +973,23 @@ module mkCompactEngines(CLK,
        streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571,
        streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585,
        streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512,
-       streamEngine_decoder_position_read__413_EQ_str_ETC___d1449,
-       streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453,
-       streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256,
-       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227,
-       streamEngine_encoder_phase_read__197_EQ_0_198__ETC___d1253,
-       streamEngine_encoder_phase_read__197_EQ_3_206__ETC___d1249,
-       streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1654,
+       streamEngine_decoder_position_read__415_EQ_str_ETC___d1451,
+       streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455,
+       streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1258,
+       streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229,
+       streamEngine_encoder_phase_read__199_EQ_0_200__ETC___d1255,
+       streamEngine_encoder_phase_read__199_EQ_3_208__ETC___d1251,
+       streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1656,
        streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1496,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1524,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1539,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1554,
+       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1498,
+       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1526,
+       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1541,
+       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1556,
        streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996,
        streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004,
-       streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065,
+       streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066,
        streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054,
-       streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1082,
+       streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1084,
        streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045,
        streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37,
        streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40,
@@ -1002,7 +1005,7 @@ module mkCompactEngines(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_573_THEN_NOT_st_ETC___d1585 ;
+	     IF_stream_canStart_format_EQ_1_575_THEN_NOT_st_ETC___d1587 ;
 
   // value method stream_busy
   assign stream_busy =
@@ -1016,7 +1019,7 @@ module mkCompactEngines(CLK,
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1654 &&
+	     streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1656 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
@@ -1166,16 +1169,21 @@ module mkCompactEngines(CLK,
   // submodule sponge
   mkCompactSponge sponge(.CLK(CLK),
 			 .RST_N(RST_N),
+			 .bursts_next_whole(sponge$bursts_next_whole),
 			 .in_absorb_data(sponge$in_absorb_data),
 			 .in_absorb_laneEnd(sponge$in_absorb_laneEnd),
 			 .in_restart_hash(sponge$in_restart_hash),
 			 .EN_in_restart(sponge$EN_in_restart),
 			 .EN_in_absorb(sponge$EN_in_absorb),
 			 .EN_out_next(sponge$EN_out_next),
+			 .EN_bursts_next(sponge$EN_bursts_next),
 			 .EN_wipe(sponge$EN_wipe),
 			 .in_canAbsorb(sponge$in_canAbsorb),
 			 .out_ready(sponge$out_ready),
 			 .out_lane(sponge$out_lane),
+			 .bursts_ready(sponge$bursts_ready),
+			 .bursts_isWhole(),
+			 .bursts_lanes(sponge$bursts_lanes),
 			 .permuting(sponge$permuting));
 
   // submodule streamEngine_ball_columns_0
@@ -1232,7 +1240,8 @@ module mkCompactEngines(CLK,
   mkCompactUnpacker unpacker(.CLK(CLK),
 			     .RST_N(RST_N),
 			     .hasRoom_oneOnItsWay(unpacker$hasRoom_oneOnItsWay),
-			     .put_word(unpacker$put_word),
+			     .put_whole(unpacker$put_whole),
+			     .put_words(unpacker$put_words),
 			     .restart_width(unpacker$restart_width),
 			     .EN_restart(unpacker$EN_restart),
 			     .EN_put(unpacker$EN_put),
@@ -1303,12 +1312,12 @@ module mkCompactEngines(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 ||
-	      !streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453) ;
+	     (streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 ||
+	      !streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
-	      streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453 ||
+	     (!streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 &&
+	      streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1317,8 +1326,8 @@ module mkCompactEngines(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
-	     streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453 ;
+	     !streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 &&
+	     streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 2'd2 &&
@@ -1342,24 +1351,24 @@ module mkCompactEngines(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
-	      streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453) ?
-	       x__h43084 :
+	     (!streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 &&
+	      streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455) ?
+	       x__h43292 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
-	      streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453) ?
-	       (((streamEngine_decoder_chunk & y__h43690) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 &&
+	      streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455) ?
+	       (((streamEngine_decoder_chunk & y__h43898) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 ?
+	       (streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__437_ULT_st_ETC___d1444 ;
+	       IF_streamEngine_decoder_value_read__439_ULT_st_ETC___d1446 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1421,32 +1430,32 @@ module mkCompactEngines(CLK,
 	     (streamEngine_queue_taken$whas ||
 	      !streamEngine_queue_headValid) ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1496 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1516 ;
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1498 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1518 ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1496 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1516 ||
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1498 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1518 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1524 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1533 ;
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1526 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1535 ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1524 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1533 ||
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1526 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1535 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1539 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1548 ;
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1541 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1550 ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1539 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1548 ||
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1541 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1550 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1554 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1563 ;
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1556 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1565 ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1554 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1563 ||
+	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1556 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1565 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd3 ;
   assign streamEngine_mover_starting$wget =
 	     { stream_start_job[19:16],
@@ -1458,7 +1467,7 @@ module mkCompactEngines(CLK,
 	       stream_start_job[73:72],
 	       stream_start_job[76:74],
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__603_strea_ETC___d1608 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1610,8 +1619,8 @@ module mkCompactEngines(CLK,
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 6'd63 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
 	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
-	     sponge$out_ready ||
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065 ;
+	     sponge$bursts_ready ||
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
 	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
 	     packer$canReserve ;
@@ -1625,7 +1634,7 @@ module mkCompactEngines(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1138 } ;
+	       IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1140 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
@@ -1658,14 +1667,14 @@ module mkCompactEngines(CLK,
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256 or
+	  streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1258 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256 ?
+	      streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1258 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -1695,9 +1704,9 @@ module mkCompactEngines(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 ||
+	     !streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 ;
+	     !streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] != 2'd1 ;
@@ -1761,16 +1770,16 @@ module mkCompactEngines(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 ||
-	      !streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453) ||
+	     (streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 ||
+	      !streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 &&
-	     streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453 ||
+	     !streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 &&
+	     streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_taken$whas =
@@ -1782,7 +1791,7 @@ module mkCompactEngines(CLK,
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h15243 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h15269 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -1799,7 +1808,7 @@ module mkCompactEngines(CLK,
 	     NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h15444 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h15470 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -1816,12 +1825,12 @@ module mkCompactEngines(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h14874 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h14900 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h16119 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h16145 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -1840,19 +1849,19 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h14670 ;
+	     EN_stream_wipe ? 6'd0 : b__h14696 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h41622 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h41830 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h41490 ;
+	     EN_stream_wipe ? 8'd0 : b__h41698 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -1872,7 +1881,7 @@ module mkCompactEngines(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417[2:0] ;
+	       streamEngine_decoder_job_read__406_BITS_27_TO__ETC___d1419[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -1884,7 +1893,7 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h41844 ;
+	     EN_stream_wipe ? 8'd0 : b__h42052 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -1895,13 +1904,13 @@ module mkCompactEngines(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h41289 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h41497 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h36077 ;
+	     EN_stream_wipe ? 8'd0 : b__h36285 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -1913,13 +1922,13 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h36431 ;
+	     EN_stream_wipe ? 8'd0 : b__h36639 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h36209 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h36417 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -1928,7 +1937,7 @@ module mkCompactEngines(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__197_EQ_0_198__ETC___d1253 ;
+	     streamEngine_encoder_phase_read__199_EQ_0_200__ETC___d1255 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -1978,7 +1987,7 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h6172 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h6218 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -2009,7 +2018,7 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4076 ;
+	     EN_stream_wipe ? 15'd0 : b__h4122 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2019,7 +2028,7 @@ module mkCompactEngines(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h6560 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h6606 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2050,13 +2059,13 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h3671 ;
+	     EN_stream_wipe ? 14'd0 : b__h3717 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h5675 ;
+	     EN_stream_wipe ? 3'd0 : b__h5721 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -2068,7 +2077,7 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h3872 ;
+	     EN_stream_wipe ? 14'd0 : b__h3918 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2081,7 +2090,7 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7045 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7091 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2105,7 +2114,7 @@ module mkCompactEngines(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1082 ;
+	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1084 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2125,7 +2134,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25150 ;
+	       x_wget__h25176 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2136,7 +2145,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25293 ;
+	       x_wget__h25319 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2147,7 +2156,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25436 ;
+	       x_wget__h25462 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2158,7 +2167,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25579 ;
+	       x_wget__h25605 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2180,7 +2189,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24218 ;
+	       x_wget__h24244 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2191,7 +2200,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24363 ;
+	       x_wget__h24389 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2202,7 +2211,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24506 ;
+	       x_wget__h24532 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2267,7 +2276,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22705 ;
+	       b__h22731 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2278,7 +2287,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22501 ;
+	       b__h22527 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2289,7 +2298,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22909 ;
+	       b__h22935 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2310,7 +2319,7 @@ module mkCompactEngines(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065 ;
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2318,7 +2327,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h22091 ;
+	       b__h22117 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2329,7 +2338,7 @@ module mkCompactEngines(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h22295 ;
+	       b__h22321 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2345,14 +2354,14 @@ module mkCompactEngines(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1636 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1682 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1432 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1478 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -2377,7 +2386,7 @@ module mkCompactEngines(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1090 ;
+	     IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1092 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
 	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
 	     packer$canReserve &&
@@ -2394,8 +2403,8 @@ module mkCompactEngines(CLK,
 	       streamEngine_mover_sourceAddress[13:3] ;
   assign bytes$ports_0_request_mask =
 	     streamEngine_mover_secondFetch ?
-	       targetMask__h8304 :
-	       mask__h8709 ;
+	       targetMask__h8330 :
+	       mask__h8735 ;
   assign bytes$ports_0_write_address = streamEngine_mover_turned[21:11] ;
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
   assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
@@ -2413,32 +2422,32 @@ module mkCompactEngines(CLK,
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_request_mask = 8'd255 ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_job_read__225_BITS_27_TO__ETC___d1302[13:3] ;
+	     streamEngine_encoder_job_read__227_BITS_27_TO__ETC___d1304[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1339 or
+	  streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1341 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1339}};
+	      {8{streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1341}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_job_read__225_BITS_27_TO__ETC___d1302[2:0] ;
+	     streamEngine_encoder_job_read__227_BITS_27_TO__ETC___d1304[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417[13:3] ;
+	     streamEngine_decoder_job_read__406_BITS_27_TO__ETC___d1419[13:3] ;
   assign bytes$ports_3_request_mask =
 	     8'd1 <<
-	     streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417[2:0] ;
+	     streamEngine_decoder_job_read__406_BITS_27_TO__ETC___d1419[2:0] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_job[38:28] +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h43173 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h43381 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_request_mask = stream_host_request_mask ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
@@ -2456,17 +2465,17 @@ module mkCompactEngines(CLK,
 	      streamEngine_mover_sink == 2'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065 ;
+	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256 ;
+	     !streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1258 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 ;
+	     !streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -2513,6 +2522,7 @@ module mkCompactEngines(CLK,
   assign packer$EN_wipe = EN_stream_wipe ;
 
   // submodule sponge
+  assign sponge$bursts_next_whole = 1'd0 ;
   assign sponge$in_absorb_data = streamEngine_mover_turnedWord ;
   assign sponge$in_absorb_laneEnd = streamEngine_mover_turned[2:1] ;
   assign sponge$in_restart_hash = streamEngine_mover_hash ;
@@ -2522,8 +2532,10 @@ module mkCompactEngines(CLK,
 	     streamEngine_mover_sink == 2'd1 ;
   assign sponge$EN_out_next =
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
-	     _dand2streamEngine_squeezed_taken$EN_wset ||
-	     _dand3streamEngine_squeezed_taken$EN_wset ;
+	     _dand2streamEngine_squeezed_taken$EN_wset ;
+  assign sponge$EN_bursts_next =
+	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
+	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
@@ -2615,15 +2627,16 @@ module mkCompactEngines(CLK,
 
   // submodule unpacker
   assign unpacker$hasRoom_oneOnItsWay = streamEngine_pipeline_wordOnItsWay ;
-  assign unpacker$put_word =
+  assign unpacker$put_whole = 1'd0 ;
+  assign unpacker$put_words =
 	     streamEngine_pipeline_wordOnItsWay ?
 	       bytes$ports_1_response :
-	       sponge$out_lane ;
+	       sponge$bursts_lanes ;
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[39:35] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
 	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
-	     sponge$out_ready ||
+	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
 	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
@@ -2638,46 +2651,46 @@ module mkCompactEngines(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
 	       IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1516 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1518 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 &&
+	       streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1533 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1535 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 &&
+	       streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1548 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1550 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 &&
+	       streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__497__ETC___d1563 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__499__ETC___d1565 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 &&
+	       streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
@@ -2692,12 +2705,12 @@ module mkCompactEngines(CLK,
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__395_EQ_1_4_ETC___d1415 =
+  assign IF_streamEngine_decoder_phase_read__397_EQ_1_4_ETC___d1417 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__437_ULT_st_ETC___d1444 =
+  assign IF_streamEngine_decoder_value_read__439_ULT_st_ETC___d1446 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -2736,7 +2749,7 @@ module mkCompactEngines(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__197_EQ_4_2_ETC___d1300 =
+  assign IF_streamEngine_encoder_phase_read__199_EQ_4_2_ETC___d1302 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
@@ -2768,8 +2781,8 @@ module mkCompactEngines(CLK,
 	       IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384 ;
   assign IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h11383[31:0], x__h11383[63:32] } :
-	       x__h11383 ;
+	       { x__h11409[31:0], x__h11409[63:32] } :
+	       x__h11409 ;
   assign IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 =
 	     (streamEngine_mover_sink == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
@@ -2884,7 +2897,7 @@ module mkCompactEngines(CLK,
 		  2'd2 :
 		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970) :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 ;
-  assign IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1138 =
+  assign IF_streamEngine_pipeline_job_read__83_BITS_89__ETC___d1140 =
 	     (streamEngine_pipeline_job[89:85] == 5'd11) ?
 	       (streamEngine_pipeline_job[66] ?
 		  { unpacker$fields[83:72] < 12'd3329,
@@ -2897,29 +2910,29 @@ module mkCompactEngines(CLK,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
 	       { streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124,
+		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1126,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124,
+		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1126,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124,
+		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1126,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124 } ;
-  assign IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1124 =
+		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1126 } ;
+  assign IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1126 =
 	     streamEngine_pipeline_job[23] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1090 =
+  assign IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1092 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[64:63] != 2'd0 ;
-  assign IF_stream_canStart_format_EQ_1_573_THEN_NOT_st_ETC___d1585 =
+  assign IF_stream_canStart_format_EQ_1_575_THEN_NOT_st_ETC___d1587 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__97_574_ETC___d1580 &&
+	       NOT_streamEngine_pipeline_issuing_read__97_576_ETC___d1582 &&
 	       (streamEngine_pipeline_job[89:85] != 5'd11 &&
 		streamEngine_pipeline_job[89:85] != 5'd12 &&
 		streamEngine_pipeline_job[89:85] != 5'd13 ||
@@ -2937,7 +2950,7 @@ module mkCompactEngines(CLK,
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
 		streamEngine_queue_headValid) ;
-  assign NOT_streamEngine_pipeline_issuing_read__97_574_ETC___d1580 =
+  assign NOT_streamEngine_pipeline_issuing_read__97_576_ETC___d1582 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[89:85] != 5'd11 &&
 	      streamEngine_pipeline_job[89:85] != 5'd12 &&
@@ -2972,7 +2985,7 @@ module mkCompactEngines(CLK,
 	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
   assign _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321 =
-	     { targetMask__h8304,
+	     { targetMask__h8330,
 	       streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 ==
@@ -2988,14 +3001,11 @@ module mkCompactEngines(CLK,
 		 IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 :
 		 IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
-	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
-	     sponge$out_ready ;
-  assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     streamEngine_mover_source == 2'd1 &&
 	     _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 ==
 	     4'd8 ;
-  assign _dand3streamEngine_squeezed_taken$EN_wset =
+  assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     sponge$out_ready &&
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
@@ -3003,65 +3013,65 @@ module mkCompactEngines(CLK,
 	      (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h25718 = x_wget__h24218 ;
-  assign arriving__h27164 = x_wget__h24363 ;
-  assign arriving__h27614 = x_wget__h24506 ;
-  assign b__h1432 = streamEngine_queue_written + 6'd1 ;
-  assign b__h14670 =
+  assign arriving__h25744 = x_wget__h24244 ;
+  assign arriving__h27190 = x_wget__h24389 ;
+  assign arriving__h27640 = x_wget__h24532 ;
+  assign b__h14696 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h14874 =
+  assign b__h1478 = streamEngine_queue_written + 6'd1 ;
+  assign b__h14900 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h15243 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h16656 ;
-  assign b__h15444 =
+  assign b__h15269 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h16682 ;
+  assign b__h15470 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h17322 :
+	       b__h17348 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h16119 = streamEngine_ball_nextRow + 6'd1 ;
-  assign b__h1636 = streamEngine_queue_read + 6'd1 ;
-  assign b__h17322 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
-  assign b__h22091 = streamEngine_pipeline_wordsFed + 7'd1 ;
-  assign b__h22295 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h22501 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h22705 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h22909 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h36077 =
+  assign b__h16145 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h1682 = streamEngine_queue_read + 6'd1 ;
+  assign b__h17348 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
+  assign b__h22117 = streamEngine_pipeline_wordsFed + 7'd1 ;
+  assign b__h22321 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h22527 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h22731 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h22935 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h36285 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221 ;
-  assign b__h36431 =
+	       streamEngine_encoder_chunkNumber_read__211_PLUS_1___d1223 ;
+  assign b__h36639 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h3671 =
+  assign b__h3717 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[68:55] ;
-  assign b__h3872 =
+  assign b__h3918 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[54:41] ;
-  assign b__h4076 =
+  assign b__h4122 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[40:26] ;
-  assign b__h41490 =
+  assign b__h41698 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign b__h5675 =
+  assign b__h5721 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h6560 =
+  assign b__h6606 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
 	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 -
 	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 ;
-  assign mask__h8709 = x__h8801 & y__h8802 ;
+  assign mask__h8735 = x__h8827 & y__h8828 ;
   assign streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
   assign streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 =
@@ -3098,44 +3108,44 @@ module mkCompactEngines(CLK,
 	     (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_job_read__404_BITS_27_TO__ETC___d1417 =
+  assign streamEngine_decoder_job_read__406_BITS_27_TO__ETC___d1419 =
 	     streamEngine_decoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__395_EQ_1_4_ETC___d1415 } ;
-  assign streamEngine_decoder_position_read__413_EQ_str_ETC___d1449 =
+	       IF_streamEngine_decoder_phase_read__397_EQ_1_4_ETC___d1417 } ;
+  assign streamEngine_decoder_position_read__415_EQ_str_ETC___d1451 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__437_BITS_7_TO_ETC___d1453 =
+  assign streamEngine_decoder_value_read__439_BITS_7_TO_ETC___d1455 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1256 =
+  assign streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1258 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__209_BIT_ETC___d1339 =
+  assign streamEngine_encoder_chunkNumber_read__211_BIT_ETC___d1341 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221 =
+  assign streamEngine_encoder_chunkNumber_read__211_PLUS_1___d1223 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_job_read__225_BITS_27_TO__ETC___d1302 =
+  assign streamEngine_encoder_job_read__227_BITS_27_TO__ETC___d1304 =
 	     streamEngine_encoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__197_EQ_4_2_ETC___d1300 } ;
-  assign streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 =
+	       IF_streamEngine_encoder_phase_read__199_EQ_4_2_ETC___d1302 } ;
+  assign streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__197_EQ_0_198__ETC___d1253 =
+  assign streamEngine_encoder_phase_read__199_EQ_0_200__ETC___d1255 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__197_EQ_3_206__ETC___d1249) ;
-  assign streamEngine_encoder_phase_read__197_EQ_3_206__ETC___d1249 =
+	      streamEngine_encoder_phase_read__199_EQ_3_208__ETC___d1251) ;
+  assign streamEngine_encoder_phase_read__199_EQ_3_208__ETC___d1251 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__224_EQ_strea_ETC___d1227 ;
-  assign streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1654 =
+	     streamEngine_encoder_listed_read__226_EQ_strea_ETC___d1229 ;
+  assign streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1656 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_headValid &&
@@ -3148,25 +3158,25 @@ module mkCompactEngines(CLK,
 	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1496 =
+  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1498 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd0 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1524 =
+  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1526 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd1 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1539 =
+  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1541 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd2 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1554 =
+  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1556 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
@@ -3185,7 +3195,7 @@ module mkCompactEngines(CLK,
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1065 =
+  assign streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066 =
 	     streamEngine_pipeline_issuing &&
 	     !streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045 &&
 	     unpacker$hasRoom &&
@@ -3204,7 +3214,7 @@ module mkCompactEngines(CLK,
 	      streamEngine_pipeline_job[89:85] == 5'd11 ||
 	      streamEngine_pipeline_job[89:85] == 5'd12 ||
 	      streamEngine_pipeline_job[89:85] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1082 =
+  assign streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1084 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
@@ -3244,88 +3254,88 @@ module mkCompactEngines(CLK,
 	      streamEngine_ball_moveTo[8]) &&
 	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
 	     2'd3 ;
-  assign targetMask__h8304 = x__h8365 & y__h8366 ;
-  assign x__h11383 =
+  assign targetMask__h8330 = x__h8391 & y__h8392 ;
+  assign x__h11409 =
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h26750 =
+  assign x__h26776 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
 	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		 2'd0) ?
 		  2'd3 :
 		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872) :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 ;
-  assign x__h27512 =
+  assign x__h27538 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
 	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		 2'd1) ?
 		  2'd3 :
 		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905) :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905 ;
-  assign x__h27962 =
+  assign x__h27988 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
 	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		 2'd2) ?
 		  2'd3 :
 		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939) :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939 ;
-  assign x__h28412 =
+  assign x__h28438 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
 	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
 		 2'd3) ?
 		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] :
 		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972) :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972 ;
-  assign x__h37011 =
+  assign x__h37219 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h43084 = streamEngine_decoder_chunk | y__h43101 ;
-  assign x__h43173 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x__h8365 =
+  assign x__h43292 = streamEngine_decoder_chunk | y__h43309 ;
+  assign x__h43381 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x__h8391 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 ;
-  assign x__h8395 =
+  assign x__h8421 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 ;
-  assign x__h8726 = { 32'd0, streamEngine_queue_pieces$read_data[31:0] } ;
-  assign x__h8734 =
+  assign x__h8752 = { 32'd0, streamEngine_queue_pieces$read_data[31:0] } ;
+  assign x__h8760 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
 	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353,
 	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357,
 	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360 } ;
-  assign x__h8801 =
+  assign x__h8827 =
 	     8'd255 <<
 	     IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 ;
-  assign x__h8831 =
+  assign x__h8857 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 ;
-  assign x_wget__h25150 =
+  assign x_wget__h25176 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h25718 :
+	       arriving__h25744 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h25293 =
+  assign x_wget__h25319 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h27164 :
+	       arriving__h27190 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h25436 =
+  assign x_wget__h25462 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h27614 ;
-  assign x_wget__h25579 = x_wget__h24649 ;
-  assign x_wget__h36209 =
+	       arriving__h27640 ;
+  assign x_wget__h25605 = x_wget__h24675 ;
+  assign x_wget__h36417 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h36778 :
+	       x__h36986 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h37189 :
-		  x__h37011) ;
-  assign x_wget__h41622 =
+		  x__h37397 :
+		  x__h37219) ;
+  assign x_wget__h41830 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign x_wget__h7045 =
+  assign x_wget__h7091 =
 	     { streamEngine_mover_fetched[10] ?
 		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[63:56] :
 		 8'd0,
@@ -3354,43 +3364,43 @@ module mkCompactEngines(CLK,
 	       streamEngine_mover_sink == 2'd2) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h43101 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h43690 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  assign y__h8366 = ~x__h8395 ;
-  assign y__h8802 = ~x__h8831 ;
+  assign y__h43309 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h43898 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h8392 = ~x__h8421 ;
+  assign y__h8828 = ~x__h8857 ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h36778 = bytes$ports_2_response[15:0];
-      2'd1: x__h36778 = bytes$ports_2_response[31:16];
-      2'd2: x__h36778 = bytes$ports_2_response[47:32];
-      2'd3: x__h36778 = bytes$ports_2_response[63:48];
+      2'd0: x__h36986 = bytes$ports_2_response[15:0];
+      2'd1: x__h36986 = bytes$ports_2_response[31:16];
+      2'd2: x__h36986 = bytes$ports_2_response[47:32];
+      2'd3: x__h36986 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h41289 = bytes$ports_3_response[7:0];
-      3'd1: b__h41289 = bytes$ports_3_response[15:8];
-      3'd2: b__h41289 = bytes$ports_3_response[23:16];
-      3'd3: b__h41289 = bytes$ports_3_response[31:24];
-      3'd4: b__h41289 = bytes$ports_3_response[39:32];
-      3'd5: b__h41289 = bytes$ports_3_response[47:40];
-      3'd6: b__h41289 = bytes$ports_3_response[55:48];
-      3'd7: b__h41289 = bytes$ports_3_response[63:56];
+      3'd0: b__h41497 = bytes$ports_3_response[7:0];
+      3'd1: b__h41497 = bytes$ports_3_response[15:8];
+      3'd2: b__h41497 = bytes$ports_3_response[23:16];
+      3'd3: b__h41497 = bytes$ports_3_response[31:24];
+      3'd4: b__h41497 = bytes$ports_3_response[39:32];
+      3'd5: b__h41497 = bytes$ports_3_response[47:40];
+      3'd6: b__h41497 = bytes$ports_3_response[55:48];
+      3'd7: b__h41497 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_lane)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h16656 = sponge$out_lane[7:0];
-      3'd1: b__h16656 = sponge$out_lane[15:8];
-      3'd2: b__h16656 = sponge$out_lane[23:16];
-      3'd3: b__h16656 = sponge$out_lane[31:24];
-      3'd4: b__h16656 = sponge$out_lane[39:32];
-      3'd5: b__h16656 = sponge$out_lane[47:40];
-      3'd6: b__h16656 = sponge$out_lane[55:48];
-      3'd7: b__h16656 = sponge$out_lane[63:56];
+      3'd0: b__h16682 = sponge$out_lane[7:0];
+      3'd1: b__h16682 = sponge$out_lane[15:8];
+      3'd2: b__h16682 = sponge$out_lane[23:16];
+      3'd3: b__h16682 = sponge$out_lane[31:24];
+      3'd4: b__h16682 = sponge$out_lane[39:32];
+      3'd5: b__h16682 = sponge$out_lane[47:40];
+      3'd6: b__h16682 = sponge$out_lane[55:48];
+      3'd7: b__h16682 = sponge$out_lane[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
@@ -3418,14 +3428,14 @@ module mkCompactEngines(CLK,
 		   streamEngine_pipeline_rowsIssued == 6'd63;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221 or
+  always@(streamEngine_encoder_chunkNumber_read__211_PLUS_1___d1223 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__209_PLUS_1___d1221[1:0])
-      2'd0: x__h37189 = bytes$ports_2_response[15:0];
-      2'd1: x__h37189 = bytes$ports_2_response[31:16];
-      2'd2: x__h37189 = bytes$ports_2_response[47:32];
-      2'd3: x__h37189 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__211_PLUS_1___d1223[1:0])
+      2'd0: x__h37397 = bytes$ports_2_response[15:0];
+      2'd1: x__h37397 = bytes$ports_2_response[31:16];
+      2'd2: x__h37397 = bytes$ports_2_response[47:32];
+      2'd3: x__h37397 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -3450,12 +3460,12 @@ module mkCompactEngines(CLK,
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h8734 or sponge$out_lane or x__h8726)
+	  x__h8760 or sponge$out_lane or x__h8752)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h6172 = sponge$out_lane;
-      2'd2: x_wget__h6172 = x__h8726;
-      default: x_wget__h6172 = x__h8734;
+      2'd1: x_wget__h6218 = sponge$out_lane;
+      2'd2: x_wget__h6218 = x__h8752;
+      default: x_wget__h6218 = x__h8760;
     endcase
   end
   always@(stream_start_job or
@@ -3465,69 +3475,69 @@ module mkCompactEngines(CLK,
   begin
     case (stream_start_job[68:67])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 =
+	  SEL_ARR_streamEngine_flagSet_0_read__603_strea_ETC___d1608 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 =
+	  SEL_ARR_streamEngine_flagSet_0_read__603_strea_ETC___d1608 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 =
+	  SEL_ARR_streamEngine_flagSet_0_read__603_strea_ETC___d1608 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__601_strea_ETC___d1606 =
+	  SEL_ARR_streamEngine_flagSet_0_read__603_strea_ETC___d1608 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h27512 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h27538 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h27512)
+    case (x__h27538)
       2'd0:
-	  x_wget__h24363 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24389 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24363 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24389 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24363 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24389 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24363 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24389 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h26750 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h26776 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h26750)
+    case (x__h26776)
       2'd0:
-	  x_wget__h24218 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24244 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24218 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24244 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24218 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24244 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24218 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24244 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h27962 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h27988 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h27962)
+    case (x__h27988)
       2'd0:
-	  x_wget__h24506 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24532 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24506 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24532 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24506 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24532 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24506 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24532 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h28412 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h28438 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h28412)
+    case (x__h28438)
       2'd0:
-	  x_wget__h24649 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h24675 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24649 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h24675 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24649 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h24675 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24649 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h24675 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -3537,11 +3547,11 @@ module mkCompactEngines(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h41844 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h42052 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h41844 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h41844 = 8'd0;
-      default: b__h41844 = 8'b0 /* unspecified value */ ;
+	  b__h42052 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h42052 = 8'd0;
+      default: b__h42052 = 8'b0 /* unspecified value */ ;
     endcase
   end
 

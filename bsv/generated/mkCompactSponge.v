@@ -7,15 +7,20 @@
 // in_canAbsorb                   O     1
 // out_ready                      O     1 reg
 // out_lane                       O    64
+// bursts_ready                   O     1 reg
+// bursts_isWhole                 O     1 const
+// bursts_lanes                   O    64
 // permuting                      O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
 // in_restart_hash                I     2
 // in_absorb_data                 I    64
 // in_absorb_laneEnd              I     2
+// bursts_next_whole              I     1 unused
 // EN_in_restart                  I     1
 // EN_in_absorb                   I     1
 // EN_out_next                    I     1
+// EN_bursts_next                 I     1
 // EN_wipe                        I     1
 //
 // No combinational paths from inputs to outputs
@@ -53,6 +58,15 @@ module mkCompactSponge(CLK,
 
 		       EN_out_next,
 
+		       bursts_ready,
+
+		       bursts_isWhole,
+
+		       bursts_lanes,
+
+		       bursts_next_whole,
+		       EN_bursts_next,
+
 		       permuting,
 
 		       EN_wipe);
@@ -80,6 +94,19 @@ module mkCompactSponge(CLK,
   // action method out_next
   input  EN_out_next;
 
+  // value method bursts_ready
+  output bursts_ready;
+
+  // value method bursts_isWhole
+  output bursts_isWhole;
+
+  // value method bursts_lanes
+  output [63 : 0] bursts_lanes;
+
+  // action method bursts_next
+  input  bursts_next_whole;
+  input  EN_bursts_next;
+
   // value method permuting
   output permuting;
 
@@ -88,7 +115,8 @@ module mkCompactSponge(CLK,
 
   // signals for module outputs
   reg [63 : 0] out_lane;
-  wire in_canAbsorb, out_ready, permuting;
+  wire [63 : 0] bursts_lanes;
+  wire bursts_isWhole, bursts_ready, in_canAbsorb, out_ready, permuting;
 
   // inlined wires
   wire blockFull_next$wget,
@@ -359,29 +387,29 @@ module mkCompactSponge(CLK,
   wire state_9$EN;
 
   // remaining internal signals
-  reg [63 : 0] roundConstant__h11130;
+  reg [63 : 0] roundConstant__h11189;
   reg [4 : 0] IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710;
-  wire [63 : 0] absorbed___1__h58451,
-		absorbed___1__h71169,
-		absorbed___1__h77505,
-		absorbed__h46025,
-		absorbed__h47620,
-		absorbed__h49215,
-		absorbed__h50624,
-		absorbed__h52031,
-		absorbed__h53998,
-		absorbed__h55593,
-		absorbed__h58506,
-		absorbed__h59915,
-		absorbed__h61882,
-		absorbed__h63477,
-		absorbed__h65072,
-		absorbed__h66481,
-		absorbed__h67890,
-		absorbed__h71224,
-		absorbed__h72819,
-		absorbed__h74228,
-		absorbed__h9695,
+  wire [63 : 0] absorbed___1__h58509,
+		absorbed___1__h71227,
+		absorbed___1__h77563,
+		absorbed__h46083,
+		absorbed__h47678,
+		absorbed__h49273,
+		absorbed__h50682,
+		absorbed__h52089,
+		absorbed__h54056,
+		absorbed__h55651,
+		absorbed__h58564,
+		absorbed__h59973,
+		absorbed__h61940,
+		absorbed__h63535,
+		absorbed__h65130,
+		absorbed__h66539,
+		absorbed__h67948,
+		absorbed__h71282,
+		absorbed__h72877,
+		absorbed__h74286,
+		absorbed__h9754,
 		state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432,
 		state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582,
 		state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349,
@@ -406,149 +434,149 @@ module mkCompactSponge(CLK,
 		state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506,
 		state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657,
 		state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426,
-		x__h15052,
-		x__h46729,
-		x__h46739,
-		x__h48324,
-		x__h48334,
-		x__h49919,
-		x__h49929,
-		x__h51328,
-		x__h51338,
-		x__h52931,
-		x__h54702,
-		x__h54712,
-		x__h56297,
-		x__h56307,
-		x__h57860,
-		x__h57870,
-		x__h58463,
-		x__h59210,
-		x__h59220,
-		x__h60815,
-		x__h62586,
-		x__h62596,
-		x__h64181,
-		x__h64191,
-		x__h65776,
-		x__h65786,
-		x__h67185,
-		x__h67195,
-		x__h68790,
-		x__h70441,
-		x__h70451,
-		x__h71181,
-		x__h71928,
-		x__h71938,
-		x__h73523,
-		x__h73533,
-		x__h74932,
-		x__h74942,
-		x__h76360,
-		x__h76509,
-		x__h76560,
-		x__h76759,
-		x__h76762,
-		x__h76764,
-		x__h76766,
-		x__h77517,
-		x__h78243,
-		x__h78253,
-		x__h78317,
-		x__h78320,
-		x__h78322,
-		x__h78324,
-		x__h78388,
-		x__h78390,
-		x__h78392,
-		x__h79180,
-		x__h79190,
-		x__h79254,
-		x__h79257,
-		x__h79259,
-		x__h79261,
-		x__h79325,
-		x__h79327,
-		x__h79329,
-		x__h80117,
-		x__h80127,
-		x__h80868,
-		x__h80878,
-		x_wget__h1257,
-		x_wget__h1424,
-		x_wget__h1567,
-		x_wget__h1710,
-		x_wget__h1853,
-		x_wget__h1996,
-		x_wget__h2139,
-		x_wget__h2282,
-		x_wget__h2425,
-		x_wget__h2568,
-		x_wget__h2711,
-		x_wget__h2854,
-		x_wget__h2997,
-		x_wget__h3140,
-		x_wget__h3283,
-		x_wget__h3426,
-		x_wget__h3569,
-		x_wget__h3712,
-		x_wget__h3855,
-		x_wget__h3998,
-		x_wget__h4141,
-		x_wget__h4284,
-		x_wget__h4427,
-		x_wget__h4570,
-		x_wget__h4713,
-		y__h11683,
-		y__h46730,
-		y__h48325,
-		y__h49920,
-		y__h49930,
-		y__h51329,
-		y__h52736,
-		y__h54703,
-		y__h56298,
-		y__h57861,
-		y__h57871,
-		y__h58464,
-		y__h58466,
-		y__h59211,
-		y__h60620,
-		y__h62587,
-		y__h64182,
-		y__h65777,
-		y__h65787,
-		y__h67186,
-		y__h68595,
-		y__h70442,
-		y__h71182,
-		y__h71184,
-		y__h71929,
-		y__h73524,
-		y__h73534,
-		y__h74933,
-		y__h76314,
-		y__h76351,
-		y__h76361,
-		y__h76551,
-		y__h76561,
-		y__h76750,
-		y__h76760,
-		y__h77518,
-		y__h77520,
-		y__h78244,
-		y__h78308,
-		y__h78318,
-		y__h79181,
-		y__h79245,
-		y__h79255,
-		y__h80118,
-		y__h80128,
-		y__h80869;
-  wire [4 : 0] b__h5019, b__h5554, b__h9586;
+		x__h15111,
+		x__h46787,
+		x__h46797,
+		x__h48382,
+		x__h48392,
+		x__h49977,
+		x__h49987,
+		x__h51386,
+		x__h51396,
+		x__h52989,
+		x__h54760,
+		x__h54770,
+		x__h56355,
+		x__h56365,
+		x__h57918,
+		x__h57928,
+		x__h58521,
+		x__h59268,
+		x__h59278,
+		x__h60873,
+		x__h62644,
+		x__h62654,
+		x__h64239,
+		x__h64249,
+		x__h65834,
+		x__h65844,
+		x__h67243,
+		x__h67253,
+		x__h68848,
+		x__h70499,
+		x__h70509,
+		x__h71239,
+		x__h71986,
+		x__h71996,
+		x__h73581,
+		x__h73591,
+		x__h74990,
+		x__h75000,
+		x__h76418,
+		x__h76567,
+		x__h76618,
+		x__h76817,
+		x__h76820,
+		x__h76822,
+		x__h76824,
+		x__h77575,
+		x__h78301,
+		x__h78311,
+		x__h78375,
+		x__h78378,
+		x__h78380,
+		x__h78382,
+		x__h78446,
+		x__h78448,
+		x__h78450,
+		x__h79238,
+		x__h79248,
+		x__h79312,
+		x__h79315,
+		x__h79317,
+		x__h79319,
+		x__h79383,
+		x__h79385,
+		x__h79387,
+		x__h80175,
+		x__h80185,
+		x__h80926,
+		x__h80936,
+		x_wget__h1315,
+		x_wget__h1482,
+		x_wget__h1625,
+		x_wget__h1768,
+		x_wget__h1911,
+		x_wget__h2054,
+		x_wget__h2197,
+		x_wget__h2340,
+		x_wget__h2483,
+		x_wget__h2626,
+		x_wget__h2769,
+		x_wget__h2912,
+		x_wget__h3055,
+		x_wget__h3198,
+		x_wget__h3341,
+		x_wget__h3484,
+		x_wget__h3627,
+		x_wget__h3770,
+		x_wget__h3913,
+		x_wget__h4056,
+		x_wget__h4199,
+		x_wget__h4342,
+		x_wget__h4485,
+		x_wget__h4628,
+		x_wget__h4771,
+		y__h11742,
+		y__h46788,
+		y__h48383,
+		y__h49978,
+		y__h49988,
+		y__h51387,
+		y__h52794,
+		y__h54761,
+		y__h56356,
+		y__h57919,
+		y__h57929,
+		y__h58522,
+		y__h58524,
+		y__h59269,
+		y__h60678,
+		y__h62645,
+		y__h64240,
+		y__h65835,
+		y__h65845,
+		y__h67244,
+		y__h68653,
+		y__h70500,
+		y__h71240,
+		y__h71242,
+		y__h71987,
+		y__h73582,
+		y__h73592,
+		y__h74991,
+		y__h76372,
+		y__h76409,
+		y__h76419,
+		y__h76609,
+		y__h76619,
+		y__h76808,
+		y__h76818,
+		y__h77576,
+		y__h77578,
+		y__h78302,
+		y__h78366,
+		y__h78376,
+		y__h79239,
+		y__h79303,
+		y__h79313,
+		y__h80176,
+		y__h80186,
+		y__h80927;
+  wire [4 : 0] b__h5077, b__h5612, b__h9644;
   wire NOT_running_read__73_16_AND_NOT_squeezing_read_ETC___d720,
-       NOT_squeezing_read__74_17_OR_running_read__73__ETC___d733,
-       outputLane_read__27_EQ_IF_hash_read__75_EQ_1_7_ETC___d728,
+       NOT_squeezing_read__74_17_OR_running_read__73__ETC___d735,
+       outputLane_read__29_EQ_IF_hash_read__75_EQ_1_7_ETC___d730,
        running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283,
        running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d366,
        running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d385,
@@ -574,7 +602,7 @@ module mkCompactSponge(CLK,
        running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d650,
        running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d652,
        running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d706,
-       squeezing_read__74_AND_NOT_running_read__73_16_ETC___d726;
+       squeezing_read__74_AND_NOT_running_read__73_16_ETC___d728;
 
   // value method in_canAbsorb
   assign in_canAbsorb = !running ;
@@ -628,6 +656,15 @@ module mkCompactSponge(CLK,
     endcase
   end
 
+  // value method bursts_ready
+  assign bursts_ready = blockFull ;
+
+  // value method bursts_isWhole
+  assign bursts_isWhole = 1'd1 ;
+
+  // value method bursts_lanes
+  assign bursts_lanes = out_lane ;
+
   // value method permuting
   assign permuting = running ;
 
@@ -642,13 +679,13 @@ module mkCompactSponge(CLK,
   assign block_0_next$whas = squeezing && !running && !blockFull ;
   assign blockFull_next$wget =
 	     squeezing && !running && !blockFull ||
-	     !outputLane_read__27_EQ_IF_hash_read__75_EQ_1_7_ETC___d728 ;
+	     !outputLane_read__29_EQ_IF_hash_read__75_EQ_1_7_ETC___d730 ;
 
   // register blockFull
   assign blockFull$D_IN = !EN_wipe && !EN_in_restart && blockFull_next$wget ;
   assign blockFull$EN =
 	     EN_wipe || EN_in_restart ||
-	     squeezing_read__74_AND_NOT_running_read__73_16_ETC___d726 ;
+	     squeezing_read__74_AND_NOT_running_read__73_16_ETC___d728 ;
 
   // register block_0
   assign block_0$D_IN = EN_wipe ? 64'd0 : state_0 ;
@@ -735,7 +772,7 @@ module mkCompactSponge(CLK,
   assign block_9$EN = EN_wipe || block_0_next$whas ;
 
   // register cycle
-  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5019 ;
+  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5077 ;
   assign cycle$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register hash
@@ -743,16 +780,16 @@ module mkCompactSponge(CLK,
   assign hash$EN = EN_wipe || EN_in_restart ;
 
   // register inputLane
-  assign inputLane$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5554 ;
+  assign inputLane$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
   assign inputLane$EN =
 	     EN_wipe || EN_in_restart ||
 	     NOT_running_read__73_16_AND_NOT_squeezing_read_ETC___d720 ;
 
   // register outputLane
-  assign outputLane$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9586 ;
+  assign outputLane$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
   assign outputLane$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_squeezing_read__74_17_OR_running_read__73__ETC___d733 ;
+	     NOT_squeezing_read__74_17_OR_running_read__73__ETC___d735 ;
 
   // register running
   assign running$D_IN = !EN_wipe && !EN_in_restart && running_next$wget ;
@@ -768,143 +805,143 @@ module mkCompactSponge(CLK,
 	     NOT_running_read__73_16_AND_NOT_squeezing_read_ETC___d720 ;
 
   // register state_0
-  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1257 ;
+  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1315 ;
   assign state_0$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283 ;
 
   // register state_1
-  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1424 ;
+  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1482 ;
   assign state_1$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d366 ;
 
   // register state_10
-  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2711 ;
+  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2769 ;
   assign state_10$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d501 ;
 
   // register state_11
-  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2854 ;
+  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2912 ;
   assign state_11$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d522 ;
 
   // register state_12
-  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2997 ;
+  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3055 ;
   assign state_12$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d537 ;
 
   // register state_13
-  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3140 ;
+  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3198 ;
   assign state_13$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d551 ;
 
   // register state_14
-  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3283 ;
+  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3341 ;
   assign state_14$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d561 ;
 
   // register state_15
-  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3426 ;
+  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3484 ;
   assign state_15$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d571 ;
 
   // register state_16
-  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3569 ;
+  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3627 ;
   assign state_16$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d598 ;
 
   // register state_17
-  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3712 ;
+  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3770 ;
   assign state_17$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d616 ;
 
   // register state_18
-  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3855 ;
+  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3913 ;
   assign state_18$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d630 ;
 
   // register state_19
-  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3998 ;
+  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4056 ;
   assign state_19$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d640 ;
 
   // register state_2
-  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1567 ;
+  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1625 ;
   assign state_2$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d385 ;
 
   // register state_20
-  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4141 ;
+  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4199 ;
   assign state_20$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d652 ;
 
   // register state_21
-  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4284 ;
+  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4342 ;
   assign state_21$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_22
-  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4427 ;
+  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4485 ;
   assign state_22$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_23
-  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4570 ;
+  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4628 ;
   assign state_23$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_24
-  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4713 ;
+  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4771 ;
   assign state_24$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_3
-  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1710 ;
+  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1768 ;
   assign state_3$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d403 ;
 
   // register state_4
-  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1853 ;
+  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1911 ;
   assign state_4$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d413 ;
 
   // register state_5
-  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1996 ;
+  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2054 ;
   assign state_5$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d421 ;
 
   // register state_6
-  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2139 ;
+  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2197 ;
   assign state_6$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d442 ;
 
   // register state_7
-  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2282 ;
+  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2340 ;
   assign state_7$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d457 ;
 
   // register state_8
-  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2425 ;
+  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2483 ;
   assign state_8$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d478 ;
 
   // register state_9
-  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2568 ;
+  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2626 ;
   assign state_9$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d491 ;
@@ -913,41 +950,42 @@ module mkCompactSponge(CLK,
   assign NOT_running_read__73_16_AND_NOT_squeezing_read_ETC___d720 =
 	     !running && (!squeezing || blockFull) && EN_in_absorb &&
 	     in_absorb_laneEnd != 2'd0 ;
-  assign NOT_squeezing_read__74_17_OR_running_read__73__ETC___d733 =
-	     (!squeezing || running || blockFull) && EN_out_next ;
-  assign absorbed___1__h58451 = x__h58463 ^ y__h58464 ;
-  assign absorbed___1__h71169 = x__h71181 ^ y__h71182 ;
-  assign absorbed___1__h77505 = x__h77517 ^ y__h77518 ;
-  assign absorbed__h46025 = state_1 ^ in_absorb_data ;
-  assign absorbed__h47620 = state_2 ^ in_absorb_data ;
-  assign absorbed__h49215 = state_3 ^ in_absorb_data ;
-  assign absorbed__h50624 = state_4 ^ in_absorb_data ;
-  assign absorbed__h52031 = state_5 ^ in_absorb_data ;
-  assign absorbed__h53998 = state_6 ^ in_absorb_data ;
-  assign absorbed__h55593 = state_7 ^ in_absorb_data ;
-  assign absorbed__h58506 = state_9 ^ in_absorb_data ;
-  assign absorbed__h59915 = state_10 ^ in_absorb_data ;
-  assign absorbed__h61882 = state_11 ^ in_absorb_data ;
-  assign absorbed__h63477 = state_12 ^ in_absorb_data ;
-  assign absorbed__h65072 = state_13 ^ in_absorb_data ;
-  assign absorbed__h66481 = state_14 ^ in_absorb_data ;
-  assign absorbed__h67890 = state_15 ^ in_absorb_data ;
-  assign absorbed__h71224 = state_17 ^ in_absorb_data ;
-  assign absorbed__h72819 = state_18 ^ in_absorb_data ;
-  assign absorbed__h74228 = state_19 ^ in_absorb_data ;
-  assign absorbed__h9695 = state_0 ^ in_absorb_data ;
-  assign b__h5019 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
-  assign b__h5554 =
+  assign NOT_squeezing_read__74_17_OR_running_read__73__ETC___d735 =
+	     (!squeezing || running || blockFull) &&
+	     (EN_out_next || EN_bursts_next) ;
+  assign absorbed___1__h58509 = x__h58521 ^ y__h58522 ;
+  assign absorbed___1__h71227 = x__h71239 ^ y__h71240 ;
+  assign absorbed___1__h77563 = x__h77575 ^ y__h77576 ;
+  assign absorbed__h46083 = state_1 ^ in_absorb_data ;
+  assign absorbed__h47678 = state_2 ^ in_absorb_data ;
+  assign absorbed__h49273 = state_3 ^ in_absorb_data ;
+  assign absorbed__h50682 = state_4 ^ in_absorb_data ;
+  assign absorbed__h52089 = state_5 ^ in_absorb_data ;
+  assign absorbed__h54056 = state_6 ^ in_absorb_data ;
+  assign absorbed__h55651 = state_7 ^ in_absorb_data ;
+  assign absorbed__h58564 = state_9 ^ in_absorb_data ;
+  assign absorbed__h59973 = state_10 ^ in_absorb_data ;
+  assign absorbed__h61940 = state_11 ^ in_absorb_data ;
+  assign absorbed__h63535 = state_12 ^ in_absorb_data ;
+  assign absorbed__h65130 = state_13 ^ in_absorb_data ;
+  assign absorbed__h66539 = state_14 ^ in_absorb_data ;
+  assign absorbed__h67948 = state_15 ^ in_absorb_data ;
+  assign absorbed__h71282 = state_17 ^ in_absorb_data ;
+  assign absorbed__h72877 = state_18 ^ in_absorb_data ;
+  assign absorbed__h74286 = state_19 ^ in_absorb_data ;
+  assign absorbed__h9754 = state_0 ^ in_absorb_data ;
+  assign b__h5077 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
+  assign b__h5612 =
 	     (in_absorb_laneEnd == 2'd2 ||
 	      inputLane ==
 	      IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710) ?
 	       5'd0 :
 	       inputLane + 5'd1 ;
-  assign b__h9586 =
-	     outputLane_read__27_EQ_IF_hash_read__75_EQ_1_7_ETC___d728 ?
+  assign b__h9644 =
+	     outputLane_read__29_EQ_IF_hash_read__75_EQ_1_7_ETC___d730 ?
 	       5'd0 :
 	       outputLane + 5'd1 ;
-  assign outputLane_read__27_EQ_IF_hash_read__75_EQ_1_7_ETC___d728 =
+  assign outputLane_read__29_EQ_IF_hash_read__75_EQ_1_7_ETC___d730 =
 	     outputLane ==
 	     IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710 ;
   assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283 =
@@ -1026,390 +1064,391 @@ module mkCompactSponge(CLK,
   assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d706 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && in_absorb_laneEnd != 2'd0 ;
-  assign squeezing_read__74_AND_NOT_running_read__73_16_ETC___d726 =
-	     squeezing && !running && !blockFull || EN_out_next ;
+  assign squeezing_read__74_AND_NOT_running_read__73_16_ETC___d728 =
+	     squeezing && !running && !blockFull || EN_out_next ||
+	     EN_bursts_next ;
   assign state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432 =
-	     state_10 ^ y__h78308 ;
+	     state_10 ^ y__h78366 ;
   assign state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582 =
-	     state_11 ^ y__h79245 ;
+	     state_11 ^ y__h79303 ;
   assign state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349 =
-	     state_12 ^ y__h76351 ;
+	     state_12 ^ y__h76409 ;
   assign state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512 =
-	     state_13 ^ y__h76551 ;
+	     state_13 ^ y__h76609 ;
   assign state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663 =
-	     state_14 ^ y__h76750 ;
+	     state_14 ^ y__h76808 ;
   assign state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678 =
-	     state_15 ^ y__h78308 ;
+	     state_15 ^ y__h78366 ;
   assign state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447 =
-	     state_16 ^ y__h79245 ;
+	     state_16 ^ y__h79303 ;
   assign state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603 =
-	     state_17 ^ y__h76351 ;
+	     state_17 ^ y__h76409 ;
   assign state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375 =
-	     state_18 ^ y__h76551 ;
+	     state_18 ^ y__h76609 ;
   assign state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527 =
-	     state_19 ^ y__h76750 ;
+	     state_19 ^ y__h76808 ;
   assign state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502 =
-	     state_1 ^ y__h79245 ;
+	     state_1 ^ y__h79303 ;
   assign state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541 =
-	     state_20 ^ y__h78308 ;
+	     state_20 ^ y__h78366 ;
   assign state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687 =
-	     state_21 ^ y__h79245 ;
+	     state_21 ^ y__h79303 ;
   assign state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461 =
-	     state_22 ^ y__h76351 ;
+	     state_22 ^ y__h76409 ;
   assign state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620 =
-	     state_23 ^ y__h76551 ;
+	     state_23 ^ y__h76609 ;
   assign state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393 =
-	     state_24 ^ y__h76750 ;
+	     state_24 ^ y__h76808 ;
   assign state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653 =
-	     state_2 ^ y__h76351 ;
+	     state_2 ^ y__h76409 ;
   assign state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422 =
-	     state_3 ^ y__h76551 ;
+	     state_3 ^ y__h76609 ;
   assign state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572 =
-	     state_4 ^ y__h76750 ;
+	     state_4 ^ y__h76808 ;
   assign state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576 =
-	     state_5 ^ y__h78308 ;
+	     state_5 ^ y__h78366 ;
   assign state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330 =
-	     state_6 ^ y__h79245 ;
+	     state_6 ^ y__h79303 ;
   assign state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506 =
-	     state_7 ^ y__h76351 ;
+	     state_7 ^ y__h76409 ;
   assign state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657 =
-	     state_8 ^ y__h76551 ;
+	     state_8 ^ y__h76609 ;
   assign state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426 =
-	     state_9 ^ y__h76750 ;
-  assign x__h15052 =
+	     state_9 ^ y__h76808 ;
+  assign x__h15111 =
 	     { ~state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[19:0],
 	       ~state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[63:20] } ;
-  assign x__h46729 =
+  assign x__h46787 =
 	     { state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[19:0],
 	       state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[63:20] } ;
-  assign x__h46739 =
+  assign x__h46797 =
 	     { ~state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[20:0],
 	       ~state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[63:21] } ;
-  assign x__h48324 =
+  assign x__h48382 =
 	     { state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[20:0],
 	       state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[63:21] } ;
-  assign x__h48334 =
+  assign x__h48392 =
 	     { ~state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375[42:0],
 	       ~state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375[63:43] } ;
-  assign x__h49919 =
+  assign x__h49977 =
 	     { state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375[42:0],
 	       state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375[63:43] } ;
-  assign x__h49929 =
+  assign x__h49987 =
 	     { ~state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393[49:0],
 	       ~state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393[63:50] } ;
-  assign x__h51328 =
+  assign x__h51386 =
 	     { state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393[49:0],
 	       state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393[63:50] } ;
-  assign x__h51338 = ~y__h49930 ;
-  assign x__h52931 =
+  assign x__h51396 = ~y__h49988 ;
+  assign x__h52989 =
 	     { ~state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426[43:0],
 	       ~state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426[63:44] } ;
-  assign x__h54702 =
+  assign x__h54760 =
 	     { state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426[43:0],
 	       state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426[63:44] } ;
-  assign x__h54712 =
+  assign x__h54770 =
 	     { ~state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432[60:0],
 	       ~state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432[63:61] } ;
-  assign x__h56297 =
+  assign x__h56355 =
 	     { state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432[60:0],
 	       state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432[63:61] } ;
-  assign x__h56307 =
+  assign x__h56365 =
 	     { ~state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447[18:0],
 	       ~state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447[63:19] } ;
-  assign x__h57860 =
+  assign x__h57918 =
 	     { state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447[18:0],
 	       state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447[63:19] } ;
-  assign x__h57870 =
+  assign x__h57928 =
 	     { ~state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461[2:0],
 	       ~state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461[63:3] } ;
-  assign x__h58463 = state_8 ^ y__h58466 ;
-  assign x__h59210 =
+  assign x__h58521 = state_8 ^ y__h58524 ;
+  assign x__h59268 =
 	     { state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461[2:0],
 	       state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461[63:3] } ;
-  assign x__h59220 =
+  assign x__h59278 =
 	     { ~state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422[35:0],
 	       ~state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422[63:36] } ;
-  assign x__h60815 =
+  assign x__h60873 =
 	     { ~state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506[57:0],
 	       ~state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506[63:58] } ;
-  assign x__h62586 =
+  assign x__h62644 =
 	     { state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506[57:0],
 	       state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506[63:58] } ;
-  assign x__h62596 =
+  assign x__h62654 =
 	     { ~state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512[38:0],
 	       ~state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512[63:39] } ;
-  assign x__h64181 =
+  assign x__h64239 =
 	     { state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512[38:0],
 	       state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512[63:39] } ;
-  assign x__h64191 =
+  assign x__h64249 =
 	     { ~state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527[55:0],
 	       ~state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527[63:56] } ;
-  assign x__h65776 =
+  assign x__h65834 =
 	     { state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527[55:0],
 	       state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527[63:56] } ;
-  assign x__h65786 =
+  assign x__h65844 =
 	     { ~state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541[45:0],
 	       ~state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541[63:46] } ;
-  assign x__h67185 =
+  assign x__h67243 =
 	     { state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541[45:0],
 	       state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541[63:46] } ;
-  assign x__h67195 =
+  assign x__h67253 =
 	     { ~state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502[62:0],
 	       ~state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502[63] } ;
-  assign x__h68790 =
+  assign x__h68848 =
 	     { ~state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576[27:0],
 	       ~state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576[63:28] } ;
-  assign x__h70441 =
+  assign x__h70499 =
 	     { state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576[27:0],
 	       state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576[63:28] } ;
-  assign x__h70451 =
+  assign x__h70509 =
 	     { ~state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582[53:0],
 	       ~state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582[63:54] } ;
-  assign x__h71181 = state_16 ^ y__h71184 ;
-  assign x__h71928 =
+  assign x__h71239 = state_16 ^ y__h71242 ;
+  assign x__h71986 =
 	     { state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582[53:0],
 	       state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582[63:54] } ;
-  assign x__h71938 =
+  assign x__h71996 =
 	     { ~state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603[48:0],
 	       ~state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603[63:49] } ;
-  assign x__h73523 =
+  assign x__h73581 =
 	     { state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603[48:0],
 	       state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603[63:49] } ;
-  assign x__h73533 =
+  assign x__h73591 =
 	     { ~state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620[7:0],
 	       ~state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620[63:8] } ;
-  assign x__h74932 =
+  assign x__h74990 =
 	     { state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620[7:0],
 	       state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620[63:8] } ;
-  assign x__h74942 =
+  assign x__h75000 =
 	     { ~state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572[36:0],
 	       ~state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572[63:37] } ;
-  assign x__h76360 = x__h78388 ^ state_21 ;
-  assign x__h76509 =
+  assign x__h76418 = x__h78446 ^ state_21 ;
+  assign x__h76567 =
 	     { ~state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657[8:0],
 	       ~state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657[63:9] } ;
-  assign x__h76560 = x__h79325 ^ state_22 ;
-  assign x__h76759 = x__h76762 ^ state_23 ;
-  assign x__h76762 = x__h76764 ^ state_18 ;
-  assign x__h76764 = x__h76766 ^ state_13 ;
-  assign x__h76766 = state_3 ^ state_8 ;
-  assign x__h77517 = state_20 ^ y__h77520 ;
-  assign x__h78243 =
+  assign x__h76618 = x__h79383 ^ state_22 ;
+  assign x__h76817 = x__h76820 ^ state_23 ;
+  assign x__h76820 = x__h76822 ^ state_18 ;
+  assign x__h76822 = x__h76824 ^ state_13 ;
+  assign x__h76824 = state_3 ^ state_8 ;
+  assign x__h77575 = state_20 ^ y__h77578 ;
+  assign x__h78301 =
 	     { state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657[8:0],
 	       state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657[63:9] } ;
-  assign x__h78253 =
+  assign x__h78311 =
 	     { ~state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663[24:0],
 	       ~state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663[63:25] } ;
-  assign x__h78317 = x__h78320 ^ state_24 ;
-  assign x__h78320 = x__h78322 ^ state_19 ;
-  assign x__h78322 = x__h78324 ^ state_14 ;
-  assign x__h78324 = state_4 ^ state_9 ;
-  assign x__h78388 = x__h78390 ^ state_16 ;
-  assign x__h78390 = x__h78392 ^ state_11 ;
-  assign x__h78392 = state_1 ^ state_6 ;
-  assign x__h79180 =
+  assign x__h78375 = x__h78378 ^ state_24 ;
+  assign x__h78378 = x__h78380 ^ state_19 ;
+  assign x__h78380 = x__h78382 ^ state_14 ;
+  assign x__h78382 = state_4 ^ state_9 ;
+  assign x__h78446 = x__h78448 ^ state_16 ;
+  assign x__h78448 = x__h78450 ^ state_11 ;
+  assign x__h78450 = state_1 ^ state_6 ;
+  assign x__h79238 =
 	     { state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663[24:0],
 	       state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663[63:25] } ;
-  assign x__h79190 =
+  assign x__h79248 =
 	     { ~state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678[22:0],
 	       ~state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678[63:23] } ;
-  assign x__h79254 = x__h79257 ^ state_20 ;
-  assign x__h79257 = x__h79259 ^ state_15 ;
-  assign x__h79259 = x__h79261 ^ state_10 ;
-  assign x__h79261 = state_0 ^ state_5 ;
-  assign x__h79325 = x__h79327 ^ state_17 ;
-  assign x__h79327 = x__h79329 ^ state_12 ;
-  assign x__h79329 = state_2 ^ state_7 ;
-  assign x__h80117 =
+  assign x__h79312 = x__h79315 ^ state_20 ;
+  assign x__h79315 = x__h79317 ^ state_15 ;
+  assign x__h79317 = x__h79319 ^ state_10 ;
+  assign x__h79319 = state_0 ^ state_5 ;
+  assign x__h79383 = x__h79385 ^ state_17 ;
+  assign x__h79385 = x__h79387 ^ state_12 ;
+  assign x__h79387 = state_2 ^ state_7 ;
+  assign x__h80175 =
 	     { state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678[22:0],
 	       state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678[63:23] } ;
-  assign x__h80127 =
+  assign x__h80185 =
 	     { ~state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687[61:0],
 	       ~state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687[63:62] } ;
-  assign x__h80868 =
+  assign x__h80926 =
 	     { state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687[61:0],
 	       state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687[63:62] } ;
-  assign x__h80878 =
+  assign x__h80936 =
 	     { ~state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653[1:0],
 	       ~state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653[63:2] } ;
-  assign x_wget__h1257 =
+  assign x_wget__h1315 =
 	     (running || squeezing) ?
-	       y__h49930 ^ y__h11683 ^ roundConstant__h11130 :
-	       absorbed__h9695 ;
-  assign x_wget__h1424 =
+	       y__h49988 ^ y__h11742 ^ roundConstant__h11189 :
+	       absorbed__h9754 ;
+  assign x_wget__h1482 =
 	     (running || squeezing) ?
-	       x__h46729 ^ y__h46730 :
-	       absorbed__h46025 ;
-  assign x_wget__h1567 =
+	       x__h46787 ^ y__h46788 :
+	       absorbed__h46083 ;
+  assign x_wget__h1625 =
 	     (running || squeezing) ?
-	       x__h48324 ^ y__h48325 :
-	       absorbed__h47620 ;
-  assign x_wget__h1710 =
+	       x__h48382 ^ y__h48383 :
+	       absorbed__h47678 ;
+  assign x_wget__h1768 =
 	     (running || squeezing) ?
-	       x__h49919 ^ y__h49920 :
-	       absorbed__h49215 ;
-  assign x_wget__h1853 =
+	       x__h49977 ^ y__h49978 :
+	       absorbed__h49273 ;
+  assign x_wget__h1911 =
 	     (running || squeezing) ?
-	       x__h51328 ^ y__h51329 :
-	       absorbed__h50624 ;
-  assign x_wget__h1996 =
+	       x__h51386 ^ y__h51387 :
+	       absorbed__h50682 ;
+  assign x_wget__h2054 =
 	     (running || squeezing) ?
-	       y__h57871 ^ y__h52736 :
-	       absorbed__h52031 ;
-  assign x_wget__h2139 =
+	       y__h57929 ^ y__h52794 :
+	       absorbed__h52089 ;
+  assign x_wget__h2197 =
 	     (running || squeezing) ?
-	       x__h54702 ^ y__h54703 :
-	       absorbed__h53998 ;
-  assign x_wget__h2282 =
+	       x__h54760 ^ y__h54761 :
+	       absorbed__h54056 ;
+  assign x_wget__h2340 =
 	     (running || squeezing) ?
-	       x__h56297 ^ y__h56298 :
-	       absorbed__h55593 ;
-  assign x_wget__h2425 =
+	       x__h56355 ^ y__h56356 :
+	       absorbed__h55651 ;
+  assign x_wget__h2483 =
 	     (running || squeezing) ?
-	       x__h57860 ^ y__h57861 :
-	       absorbed___1__h58451 ;
-  assign x_wget__h2568 =
+	       x__h57918 ^ y__h57919 :
+	       absorbed___1__h58509 ;
+  assign x_wget__h2626 =
 	     (running || squeezing) ?
-	       x__h59210 ^ y__h59211 :
-	       absorbed__h58506 ;
-  assign x_wget__h2711 =
+	       x__h59268 ^ y__h59269 :
+	       absorbed__h58564 ;
+  assign x_wget__h2769 =
 	     (running || squeezing) ?
-	       y__h65787 ^ y__h60620 :
-	       absorbed__h59915 ;
-  assign x_wget__h2854 =
+	       y__h65845 ^ y__h60678 :
+	       absorbed__h59973 ;
+  assign x_wget__h2912 =
 	     (running || squeezing) ?
-	       x__h62586 ^ y__h62587 :
-	       absorbed__h61882 ;
-  assign x_wget__h2997 =
+	       x__h62644 ^ y__h62645 :
+	       absorbed__h61940 ;
+  assign x_wget__h3055 =
 	     (running || squeezing) ?
-	       x__h64181 ^ y__h64182 :
-	       absorbed__h63477 ;
-  assign x_wget__h3140 =
+	       x__h64239 ^ y__h64240 :
+	       absorbed__h63535 ;
+  assign x_wget__h3198 =
 	     (running || squeezing) ?
-	       x__h65776 ^ y__h65777 :
-	       absorbed__h65072 ;
-  assign x_wget__h3283 =
+	       x__h65834 ^ y__h65835 :
+	       absorbed__h65130 ;
+  assign x_wget__h3341 =
 	     (running || squeezing) ?
-	       x__h67185 ^ y__h67186 :
-	       absorbed__h66481 ;
-  assign x_wget__h3426 =
+	       x__h67243 ^ y__h67244 :
+	       absorbed__h66539 ;
+  assign x_wget__h3484 =
 	     (running || squeezing) ?
-	       y__h73534 ^ y__h68595 :
-	       absorbed__h67890 ;
-  assign x_wget__h3569 =
+	       y__h73592 ^ y__h68653 :
+	       absorbed__h67948 ;
+  assign x_wget__h3627 =
 	     (running || squeezing) ?
-	       x__h70441 ^ y__h70442 :
-	       absorbed___1__h71169 ;
-  assign x_wget__h3712 =
+	       x__h70499 ^ y__h70500 :
+	       absorbed___1__h71227 ;
+  assign x_wget__h3770 =
 	     (running || squeezing) ?
-	       x__h71928 ^ y__h71929 :
-	       absorbed__h71224 ;
-  assign x_wget__h3855 =
+	       x__h71986 ^ y__h71987 :
+	       absorbed__h71282 ;
+  assign x_wget__h3913 =
 	     (running || squeezing) ?
-	       x__h73523 ^ y__h73524 :
-	       absorbed__h72819 ;
-  assign x_wget__h3998 =
+	       x__h73581 ^ y__h73582 :
+	       absorbed__h72877 ;
+  assign x_wget__h4056 =
 	     (running || squeezing) ?
-	       x__h74932 ^ y__h74933 :
-	       absorbed__h74228 ;
-  assign x_wget__h4141 =
+	       x__h74990 ^ y__h74991 :
+	       absorbed__h74286 ;
+  assign x_wget__h4199 =
 	     (running || squeezing) ?
-	       y__h80128 ^ y__h76314 :
-	       absorbed___1__h77505 ;
-  assign x_wget__h4284 = x__h78243 ^ y__h78244 ;
-  assign x_wget__h4427 = x__h79180 ^ y__h79181 ;
-  assign x_wget__h4570 = x__h80117 ^ y__h80118 ;
-  assign x_wget__h4713 = x__h80868 ^ y__h80869 ;
-  assign y__h11683 = x__h15052 & x__h48324 ;
-  assign y__h46730 = x__h46739 & x__h49919 ;
-  assign y__h48325 = x__h48334 & x__h51328 ;
-  assign y__h49920 = x__h49929 & y__h49930 ;
-  assign y__h49930 = state_0 ^ y__h78308 ;
-  assign y__h51329 = x__h51338 & x__h46729 ;
-  assign y__h52736 = x__h52931 & x__h56297 ;
-  assign y__h54703 = x__h54712 & x__h57860 ;
-  assign y__h56298 = x__h56307 & x__h59210 ;
-  assign y__h57861 = x__h57870 & y__h57871 ;
-  assign y__h57871 =
+	       y__h80186 ^ y__h76372 :
+	       absorbed___1__h77563 ;
+  assign x_wget__h4342 = x__h78301 ^ y__h78302 ;
+  assign x_wget__h4485 = x__h79238 ^ y__h79239 ;
+  assign x_wget__h4628 = x__h80175 ^ y__h80176 ;
+  assign x_wget__h4771 = x__h80926 ^ y__h80927 ;
+  assign y__h11742 = x__h15111 & x__h48382 ;
+  assign y__h46788 = x__h46797 & x__h49977 ;
+  assign y__h48383 = x__h48392 & x__h51386 ;
+  assign y__h49978 = x__h49987 & y__h49988 ;
+  assign y__h49988 = state_0 ^ y__h78366 ;
+  assign y__h51387 = x__h51396 & x__h46787 ;
+  assign y__h52794 = x__h52989 & x__h56355 ;
+  assign y__h54761 = x__h54770 & x__h57918 ;
+  assign y__h56356 = x__h56365 & x__h59268 ;
+  assign y__h57919 = x__h57928 & y__h57929 ;
+  assign y__h57929 =
 	     { state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422[35:0],
 	       state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422[63:36] } ;
-  assign y__h58464 =
+  assign y__h58522 =
 	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd1,
 	       63'b0 } ;
-  assign y__h58466 =
+  assign y__h58524 =
 	     (EN_in_absorb && inputLane == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h59211 = x__h59220 & x__h54702 ;
-  assign y__h60620 = x__h60815 & x__h64181 ;
-  assign y__h62587 = x__h62596 & x__h65776 ;
-  assign y__h64182 = x__h64191 & x__h67185 ;
-  assign y__h65777 = x__h65786 & y__h65787 ;
-  assign y__h65787 =
+  assign y__h59269 = x__h59278 & x__h54760 ;
+  assign y__h60678 = x__h60873 & x__h64239 ;
+  assign y__h62645 = x__h62654 & x__h65834 ;
+  assign y__h64240 = x__h64249 & x__h67243 ;
+  assign y__h65835 = x__h65844 & y__h65845 ;
+  assign y__h65845 =
 	     { state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502[62:0],
 	       state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502[63] } ;
-  assign y__h67186 = x__h67195 & x__h62586 ;
-  assign y__h68595 = x__h68790 & x__h71928 ;
-  assign y__h70442 = x__h70451 & x__h73523 ;
-  assign y__h71182 =
+  assign y__h67244 = x__h67253 & x__h62644 ;
+  assign y__h68653 = x__h68848 & x__h71986 ;
+  assign y__h70500 = x__h70509 & x__h73581 ;
+  assign y__h71240 =
 	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash != 2'd1 &&
 	       hash != 2'd2,
 	       63'b0 } ;
-  assign y__h71184 =
+  assign y__h71242 =
 	     (EN_in_absorb && inputLane == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h71929 = x__h71938 & x__h74932 ;
-  assign y__h73524 = x__h73533 & y__h73534 ;
-  assign y__h73534 =
+  assign y__h71987 = x__h71996 & x__h74990 ;
+  assign y__h73582 = x__h73591 & y__h73592 ;
+  assign y__h73592 =
 	     { state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572[36:0],
 	       state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572[63:37] } ;
-  assign y__h74933 = x__h74942 & x__h70441 ;
-  assign y__h76314 = x__h76509 & x__h79180 ;
-  assign y__h76351 = x__h76360 ^ y__h76361 ;
-  assign y__h76361 = { x__h76759[62:0], x__h76759[63] } ;
-  assign y__h76551 = x__h76560 ^ y__h76561 ;
-  assign y__h76561 = { x__h78317[62:0], x__h78317[63] } ;
-  assign y__h76750 = x__h76759 ^ y__h76760 ;
-  assign y__h76760 = { x__h79254[62:0], x__h79254[63] } ;
-  assign y__h77518 =
+  assign y__h74991 = x__h75000 & x__h70499 ;
+  assign y__h76372 = x__h76567 & x__h79238 ;
+  assign y__h76409 = x__h76418 ^ y__h76419 ;
+  assign y__h76419 = { x__h76817[62:0], x__h76817[63] } ;
+  assign y__h76609 = x__h76618 ^ y__h76619 ;
+  assign y__h76619 = { x__h78375[62:0], x__h78375[63] } ;
+  assign y__h76808 = x__h76817 ^ y__h76818 ;
+  assign y__h76818 = { x__h79312[62:0], x__h79312[63] } ;
+  assign y__h77576 =
 	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd2,
 	       63'b0 } ;
-  assign y__h77520 =
+  assign y__h77578 =
 	     (EN_in_absorb && inputLane == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h78244 = x__h78253 & x__h80117 ;
-  assign y__h78308 = x__h78317 ^ y__h78318 ;
-  assign y__h78318 = { x__h76360[62:0], x__h76360[63] } ;
-  assign y__h79181 = x__h79190 & x__h80868 ;
-  assign y__h79245 = x__h79254 ^ y__h79255 ;
-  assign y__h79255 = { x__h76560[62:0], x__h76560[63] } ;
-  assign y__h80118 = x__h80127 & y__h80128 ;
-  assign y__h80128 =
+  assign y__h78302 = x__h78311 & x__h80175 ;
+  assign y__h78366 = x__h78375 ^ y__h78376 ;
+  assign y__h78376 = { x__h76418[62:0], x__h76418[63] } ;
+  assign y__h79239 = x__h79248 & x__h80926 ;
+  assign y__h79303 = x__h79312 ^ y__h79313 ;
+  assign y__h79313 = { x__h76618[62:0], x__h76618[63] } ;
+  assign y__h80176 = x__h80185 & y__h80186 ;
+  assign y__h80186 =
 	     { state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653[1:0],
 	       state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653[63:2] } ;
-  assign y__h80869 = x__h80878 & x__h78243 ;
+  assign y__h80927 = x__h80936 & x__h78301 ;
   always@(cycle)
   begin
     case (cycle)
-      5'd0: roundConstant__h11130 = 64'd1;
-      5'd1: roundConstant__h11130 = 64'd32898;
-      5'd2: roundConstant__h11130 = 64'h800000000000808A;
-      5'd3: roundConstant__h11130 = 64'h8000000080008000;
-      5'd4: roundConstant__h11130 = 64'd32907;
-      5'd5, 5'd22: roundConstant__h11130 = 64'h0000000080000001;
-      5'd6, 5'd20: roundConstant__h11130 = 64'h8000000080008081;
-      5'd7: roundConstant__h11130 = 64'h8000000000008009;
-      5'd8: roundConstant__h11130 = 64'd138;
-      5'd9: roundConstant__h11130 = 64'd136;
-      5'd10: roundConstant__h11130 = 64'h0000000080008009;
-      5'd11: roundConstant__h11130 = 64'h000000008000000A;
-      5'd12: roundConstant__h11130 = 64'h000000008000808B;
-      5'd13: roundConstant__h11130 = 64'h800000000000008B;
-      5'd14: roundConstant__h11130 = 64'h8000000000008089;
-      5'd15: roundConstant__h11130 = 64'h8000000000008003;
-      5'd16: roundConstant__h11130 = 64'h8000000000008002;
-      5'd17: roundConstant__h11130 = 64'h8000000000000080;
-      5'd18: roundConstant__h11130 = 64'd32778;
-      5'd19: roundConstant__h11130 = 64'h800000008000000A;
-      5'd21: roundConstant__h11130 = 64'h8000000000008080;
-      5'd23: roundConstant__h11130 = 64'h8000000080008008;
-      default: roundConstant__h11130 = 64'b0 /* unspecified value */ ;
+      5'd0: roundConstant__h11189 = 64'd1;
+      5'd1: roundConstant__h11189 = 64'd32898;
+      5'd2: roundConstant__h11189 = 64'h800000000000808A;
+      5'd3: roundConstant__h11189 = 64'h8000000080008000;
+      5'd4: roundConstant__h11189 = 64'd32907;
+      5'd5, 5'd22: roundConstant__h11189 = 64'h0000000080000001;
+      5'd6, 5'd20: roundConstant__h11189 = 64'h8000000080008081;
+      5'd7: roundConstant__h11189 = 64'h8000000000008009;
+      5'd8: roundConstant__h11189 = 64'd138;
+      5'd9: roundConstant__h11189 = 64'd136;
+      5'd10: roundConstant__h11189 = 64'h0000000080008009;
+      5'd11: roundConstant__h11189 = 64'h000000008000000A;
+      5'd12: roundConstant__h11189 = 64'h000000008000808B;
+      5'd13: roundConstant__h11189 = 64'h800000000000008B;
+      5'd14: roundConstant__h11189 = 64'h8000000000008089;
+      5'd15: roundConstant__h11189 = 64'h8000000000008003;
+      5'd16: roundConstant__h11189 = 64'h8000000000008002;
+      5'd17: roundConstant__h11189 = 64'h8000000000000080;
+      5'd18: roundConstant__h11189 = 64'd32778;
+      5'd19: roundConstant__h11189 = 64'h800000008000000A;
+      5'd21: roundConstant__h11189 = 64'h8000000000008080;
+      5'd23: roundConstant__h11189 = 64'h8000000080008008;
+      default: roundConstant__h11189 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)

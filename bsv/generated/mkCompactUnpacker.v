@@ -11,7 +11,8 @@
 // RST_N                          I     1 unused
 // restart_width                  I     5
 // hasRoom_oneOnItsWay            I     1
-// put_word                       I    64
+// put_words                      I    64
+// put_whole                      I     1
 // EN_restart                     I     1
 // EN_put                         I     1
 // EN_take                        I     1
@@ -44,7 +45,8 @@ module mkCompactUnpacker(CLK,
 			 hasRoom_oneOnItsWay,
 			 hasRoom,
 
-			 put_word,
+			 put_words,
+			 put_whole,
 			 EN_put,
 
 			 hasRow,
@@ -66,7 +68,8 @@ module mkCompactUnpacker(CLK,
   output hasRoom;
 
   // action method put
-  input  [63 : 0] put_word;
+  input  [63 : 0] put_words;
+  input  put_whole;
   input  EN_put;
 
   // value method hasRow
@@ -86,6 +89,7 @@ module mkCompactUnpacker(CLK,
   wire hasRoom, hasRow;
 
   // inlined wires
+  wire [64 : 0] putting$wget;
   wire ring_0_next$whas, ring_1_next$whas, ring_2_next$whas, ring_3_next$whas;
 
   // register firstUnit
@@ -158,38 +162,38 @@ module mkCompactUnpacker(CLK,
   wire windowValid$D_IN, windowValid$EN;
 
   // remaining internal signals
-  wire [255 : 0] IF_firstUnit_read__3_BIT_1_5_THEN_IF_firstUnit_ETC___d123,
-		 IF_firstUnit_read__3_BIT_2_6_THEN_IF_firstUnit_ETC___d119,
-		 IF_firstUnit_read__3_BIT_3_7_THEN_IF_firstUnit_ETC___d115,
-		 IF_firstUnit_read__3_BIT_4_8_THEN_IF_firstUnit_ETC___d111,
-		 IF_firstUnit_read__3_BIT_5_9_THEN_ring_1_read__ETC___d107,
-		 x__h3235,
-		 x__h3236;
-  wire [95 : 0] IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d155,
-		IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d172,
-		IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d191,
-		IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d152,
-		IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d169,
-		IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d188,
-		IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d149,
-		IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d166,
-		IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d185,
-		IF_width_read__9_BIT_4_41_THEN_0_CONCAT_IF_wid_ETC___d182,
-		IF_width_read__9_BIT_4_41_THEN_0_CONCAT_window_ETC___d146,
-		IF_width_read__9_BIT_4_41_THEN_0_CONCAT_window_ETC___d163,
-		x__h4497,
-		x__h4606,
-		x__h4884,
-		x__h5270,
-		x__h5379;
-  wire [23 : 0] x__h5794,
-		x_wget__h2370,
-		x_wget__h2515,
-		x_wget__h2658,
-		x_wget__h2801;
-  wire [6 : 0] b__h1775;
-  wire [5 : 0] b__h1571;
-  wire [1 : 0] b__h1367;
+  wire [255 : 0] IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127,
+		 IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123,
+		 IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119,
+		 IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115,
+		 IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111,
+		 x__h3752,
+		 x__h3753;
+  wire [95 : 0] IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d159,
+		IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d176,
+		IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d195,
+		IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d156,
+		IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d173,
+		IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d192,
+		IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d153,
+		IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d170,
+		IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d189,
+		IF_width_read__3_BIT_4_45_THEN_0_CONCAT_IF_wid_ETC___d186,
+		IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d150,
+		IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d167,
+		x__h5014,
+		x__h5123,
+		x__h5401,
+		x__h5787,
+		x__h5896;
+  wire [23 : 0] x__h6311,
+		x_wget__h2374,
+		x_wget__h2519,
+		x_wget__h2662,
+		x_wget__h2805;
+  wire [6 : 0] b__h1779;
+  wire [5 : 0] b__h1575;
+  wire [1 : 0] b__h1371;
 
   // value method hasRoom
   assign hasRoom = level <= (hasRoom_oneOnItsWay ? 7'd32 : 7'd48) ;
@@ -201,25 +205,26 @@ module mkCompactUnpacker(CLK,
   assign fields = { row_3, row_2, row_1, row_0 } ;
 
   // inlined wires
-  assign ring_0_next$whas = EN_put && nextWord == 2'd0 ;
-  assign ring_1_next$whas = EN_put && nextWord == 2'd1 ;
-  assign ring_2_next$whas = EN_put && nextWord == 2'd2 ;
-  assign ring_3_next$whas = EN_put && nextWord == 2'd3 ;
+  assign putting$wget = { put_words, put_whole } ;
+  assign ring_0_next$whas = EN_put && 2'd0 - nextWord == 2'd0 ;
+  assign ring_1_next$whas = EN_put && 2'd1 - nextWord == 2'd0 ;
+  assign ring_2_next$whas = EN_put && 2'd2 - nextWord == 2'd0 ;
+  assign ring_3_next$whas = EN_put && 2'd3 - nextWord == 2'd0 ;
 
   // register firstUnit
-  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h1571 ;
+  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h1575 ;
   assign firstUnit$EN = EN_wipe || EN_restart || EN_take ;
 
   // register level
-  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h1775 ;
+  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h1779 ;
   assign level$EN = 1'b1 ;
 
   // register nextWord
-  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 2'd0 : b__h1367 ;
+  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 2'd0 : b__h1371 ;
   assign nextWord$EN = EN_wipe || EN_restart || EN_put ;
 
   // register ring_0
-  assign ring_0$D_IN = EN_wipe ? 64'd0 : put_word ;
+  assign ring_0$D_IN = EN_wipe ? 64'd0 : putting$wget[64:1] ;
   assign ring_0$EN = EN_wipe || ring_0_next$whas ;
 
   // register ring_1
@@ -235,19 +240,19 @@ module mkCompactUnpacker(CLK,
   assign ring_3$EN = EN_wipe || ring_3_next$whas ;
 
   // register row_0
-  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h2370 ;
+  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h2374 ;
   assign row_0$EN = EN_wipe || windowValid ;
 
   // register row_1
-  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h2515 ;
+  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h2519 ;
   assign row_1$EN = EN_wipe || windowValid ;
 
   // register row_2
-  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h2658 ;
+  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h2662 ;
   assign row_2$EN = EN_wipe || windowValid ;
 
   // register row_3
-  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h2801 ;
+  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h2805 ;
   assign row_3$EN = EN_wipe || windowValid ;
 
   // register width
@@ -255,7 +260,7 @@ module mkCompactUnpacker(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // register window
-  assign window$D_IN = EN_wipe ? 96'd0 : x__h3235[95:0] ;
+  assign window$D_IN = EN_wipe ? 96'd0 : x__h3752[95:0] ;
   assign window$EN = EN_wipe || EN_take ;
 
   // register windowValid
@@ -263,112 +268,112 @@ module mkCompactUnpacker(CLK,
   assign windowValid$EN = 1'b1 ;
 
   // remaining internal signals
-  assign IF_firstUnit_read__3_BIT_1_5_THEN_IF_firstUnit_ETC___d123 =
+  assign IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127 =
 	     firstUnit[1] ?
-	       { IF_firstUnit_read__3_BIT_2_6_THEN_IF_firstUnit_ETC___d119[7:0],
-		 IF_firstUnit_read__3_BIT_2_6_THEN_IF_firstUnit_ETC___d119[255:8] } :
-	       IF_firstUnit_read__3_BIT_2_6_THEN_IF_firstUnit_ETC___d119 ;
-  assign IF_firstUnit_read__3_BIT_2_6_THEN_IF_firstUnit_ETC___d119 =
+	       { IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123[7:0],
+		 IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123[255:8] } :
+	       IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123 ;
+  assign IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123 =
 	     firstUnit[2] ?
-	       { IF_firstUnit_read__3_BIT_3_7_THEN_IF_firstUnit_ETC___d115[15:0],
-		 IF_firstUnit_read__3_BIT_3_7_THEN_IF_firstUnit_ETC___d115[255:16] } :
-	       IF_firstUnit_read__3_BIT_3_7_THEN_IF_firstUnit_ETC___d115 ;
-  assign IF_firstUnit_read__3_BIT_3_7_THEN_IF_firstUnit_ETC___d115 =
+	       { IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119[15:0],
+		 IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119[255:16] } :
+	       IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119 ;
+  assign IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119 =
 	     firstUnit[3] ?
-	       { IF_firstUnit_read__3_BIT_4_8_THEN_IF_firstUnit_ETC___d111[31:0],
-		 IF_firstUnit_read__3_BIT_4_8_THEN_IF_firstUnit_ETC___d111[255:32] } :
-	       IF_firstUnit_read__3_BIT_4_8_THEN_IF_firstUnit_ETC___d111 ;
-  assign IF_firstUnit_read__3_BIT_4_8_THEN_IF_firstUnit_ETC___d111 =
+	       { IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115[31:0],
+		 IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115[255:32] } :
+	       IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115 ;
+  assign IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115 =
 	     firstUnit[4] ?
-	       { IF_firstUnit_read__3_BIT_5_9_THEN_ring_1_read__ETC___d107[63:0],
-		 IF_firstUnit_read__3_BIT_5_9_THEN_ring_1_read__ETC___d107[255:64] } :
-	       IF_firstUnit_read__3_BIT_5_9_THEN_ring_1_read__ETC___d107 ;
-  assign IF_firstUnit_read__3_BIT_5_9_THEN_ring_1_read__ETC___d107 =
-	     firstUnit[5] ? { ring_1, ring_0, ring_3, ring_2 } : x__h3236 ;
-  assign IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d155 =
+	       { IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111[63:0],
+		 IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111[255:64] } :
+	       IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111 ;
+  assign IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111 =
+	     firstUnit[5] ? { ring_1, ring_0, ring_3, ring_2 } : x__h3753 ;
+  assign IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d159 =
 	     width[1] ?
 	       { 2'd0,
-		 IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d152[95:2] } :
-	       IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d152 ;
-  assign IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d172 =
+		 IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d156[95:2] } :
+	       IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d156 ;
+  assign IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d176 =
 	     width[1] ?
 	       { 4'd0,
-		 IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d169[95:4] } :
-	       IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d169 ;
-  assign IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d191 =
+		 IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d173[95:4] } :
+	       IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d173 ;
+  assign IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d195 =
 	     width[1] ?
 	       { 2'd0,
-		 IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d188[95:2] } :
-	       IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d188 ;
-  assign IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d152 =
+		 IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d192[95:2] } :
+	       IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d192 ;
+  assign IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d156 =
 	     width[2] ?
 	       { 4'd0,
-		 IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d149[95:4] } :
-	       IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d149 ;
-  assign IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d169 =
+		 IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d153[95:4] } :
+	       IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d153 ;
+  assign IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d173 =
 	     width[2] ?
 	       { 8'd0,
-		 IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d166[95:8] } :
-	       IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d166 ;
-  assign IF_width_read__9_BIT_2_39_THEN_0_CONCAT_IF_wid_ETC___d188 =
+		 IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d170[95:8] } :
+	       IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d170 ;
+  assign IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d192 =
 	     width[2] ?
 	       { 4'd0,
-		 IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d185[95:4] } :
-	       IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d185 ;
-  assign IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d149 =
+		 IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d189[95:4] } :
+	       IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d189 ;
+  assign IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d153 =
 	     width[3] ?
 	       { 8'd0,
-		 IF_width_read__9_BIT_4_41_THEN_0_CONCAT_window_ETC___d146[95:8] } :
-	       IF_width_read__9_BIT_4_41_THEN_0_CONCAT_window_ETC___d146 ;
-  assign IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d166 =
+		 IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d150[95:8] } :
+	       IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d150 ;
+  assign IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d170 =
 	     width[3] ?
 	       { 16'd0,
-		 IF_width_read__9_BIT_4_41_THEN_0_CONCAT_window_ETC___d163[95:16] } :
-	       IF_width_read__9_BIT_4_41_THEN_0_CONCAT_window_ETC___d163 ;
-  assign IF_width_read__9_BIT_3_40_THEN_0_CONCAT_IF_wid_ETC___d185 =
+		 IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d167[95:16] } :
+	       IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d167 ;
+  assign IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d189 =
 	     width[3] ?
 	       { 8'd0,
-		 IF_width_read__9_BIT_4_41_THEN_0_CONCAT_IF_wid_ETC___d182[95:8] } :
-	       IF_width_read__9_BIT_4_41_THEN_0_CONCAT_IF_wid_ETC___d182 ;
-  assign IF_width_read__9_BIT_4_41_THEN_0_CONCAT_IF_wid_ETC___d182 =
-	     width[4] ? { 64'd0, x__h4884[47:16] } : x__h5379 ;
-  assign IF_width_read__9_BIT_4_41_THEN_0_CONCAT_window_ETC___d146 =
-	     width[4] ? { 64'd0, window[47:16] } : x__h4606 ;
-  assign IF_width_read__9_BIT_4_41_THEN_0_CONCAT_window_ETC___d163 =
+		 IF_width_read__3_BIT_4_45_THEN_0_CONCAT_IF_wid_ETC___d186[95:8] } :
+	       IF_width_read__3_BIT_4_45_THEN_0_CONCAT_IF_wid_ETC___d186 ;
+  assign IF_width_read__3_BIT_4_45_THEN_0_CONCAT_IF_wid_ETC___d186 =
+	     width[4] ? { 64'd0, x__h5401[47:16] } : x__h5896 ;
+  assign IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d150 =
+	     width[4] ? { 64'd0, window[47:16] } : x__h5123 ;
+  assign IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d167 =
 	     width[4] ? { 32'd0, window[95:32] } : window ;
-  assign b__h1367 = nextWord + 2'd1 ;
-  assign b__h1571 = firstUnit + { 1'd0, width } ;
-  assign b__h1775 =
+  assign b__h1371 = nextWord + 2'd1 ;
+  assign b__h1575 = firstUnit + { 1'd0, width } ;
+  assign b__h1779 =
 	     level + (EN_put ? 7'd16 : 7'd0) -
 	     (EN_take ? { 2'd0, width } : 7'd0) ;
-  assign x__h3235 =
+  assign x__h3752 =
 	     firstUnit[0] ?
-	       { IF_firstUnit_read__3_BIT_1_5_THEN_IF_firstUnit_ETC___d123[3:0],
-		 IF_firstUnit_read__3_BIT_1_5_THEN_IF_firstUnit_ETC___d123[255:4] } :
-	       IF_firstUnit_read__3_BIT_1_5_THEN_IF_firstUnit_ETC___d123 ;
-  assign x__h3236 = { ring_3, ring_2, ring_1, ring_0 } ;
-  assign x__h4497 =
+	       { IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127[3:0],
+		 IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127[255:4] } :
+	       IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127 ;
+  assign x__h3753 = { ring_3, ring_2, ring_1, ring_0 } ;
+  assign x__h5014 =
 	     width[0] ?
 	       { 1'd0,
-		 IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d155[95:1] } :
-	       IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d155 ;
-  assign x__h4606 = { 48'd0, window[47:0] } ;
-  assign x__h4884 =
+		 IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d159[95:1] } :
+	       IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d159 ;
+  assign x__h5123 = { 48'd0, window[47:0] } ;
+  assign x__h5401 =
 	     width[0] ?
 	       { 2'd0,
-		 IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d172[95:2] } :
-	       IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d172 ;
-  assign x__h5270 =
+		 IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d176[95:2] } :
+	       IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d176 ;
+  assign x__h5787 =
 	     width[0] ?
 	       { 1'd0,
-		 IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d191[95:1] } :
-	       IF_width_read__9_BIT_1_38_THEN_0_CONCAT_IF_wid_ETC___d191 ;
-  assign x__h5379 = { 48'd0, x__h4884[47:0] } ;
-  assign x__h5794 = 24'd16777215 << width ;
-  assign x_wget__h2370 = window[23:0] & ~x__h5794 ;
-  assign x_wget__h2515 = x__h4497[23:0] & ~x__h5794 ;
-  assign x_wget__h2658 = x__h4884[23:0] & ~x__h5794 ;
-  assign x_wget__h2801 = x__h5270[23:0] & ~x__h5794 ;
+		 IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d195[95:1] } :
+	       IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d195 ;
+  assign x__h5896 = { 48'd0, x__h5401[47:0] } ;
+  assign x__h6311 = 24'd16777215 << width ;
+  assign x_wget__h2374 = window[23:0] & ~x__h6311 ;
+  assign x_wget__h2519 = x__h5014[23:0] & ~x__h6311 ;
+  assign x_wget__h2662 = x__h5401[23:0] & ~x__h6311 ;
+  assign x_wget__h2805 = x__h5787[23:0] & ~x__h6311 ;
 
   // handling of inlined registers
 

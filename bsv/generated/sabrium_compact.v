@@ -251,8 +251,8 @@ module sabrium_compact(CLK,
 
   // remaining internal signals
   reg [31 : 0] IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281,
-	       x__h4067;
-  wire [14 : 0] x__h3215;
+	       x__h4069;
+  wire [14 : 0] x__h3217;
   wire NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d160,
        NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233,
        NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d284,
@@ -422,7 +422,7 @@ module sabrium_compact(CLK,
 	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296 ;
 
   // register slave_read
-  assign slave_read$D_IN = (slave_readPhase == 2'd2) ? x__h4067 : 32'd0 ;
+  assign slave_read$D_IN = (slave_readPhase == 2'd2) ? x__h4069 : 32'd0 ;
   assign slave_read$EN =
 	     slave_readPhase == 2'd2 ||
 	     slave_readPhase == 2'd3 && s_axi_rready ;
@@ -630,14 +630,14 @@ module sabrium_compact(CLK,
 		 slave_writeWord != 14'd8 && slave_writeWord != 14'd9)))) ;
   assign slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47 =
 	     slave_written[35:4] <= 32'd4 ;
-  assign x__h3215 = { registers_keptWords, 3'b0 } ;
+  assign x__h3217 = { registers_keptWords, 3'b0 } ;
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: x__h4067 = controller$bytes_response[31:0];
-      2'd1: x__h4067 = controller$bytes_response[63:32];
-      default: x__h4067 = registers_registerValue;
+      2'd0: x__h4069 = controller$bytes_response[31:0];
+      2'd1: x__h4069 = controller$bytes_response[63:32];
+      default: x__h4069 = registers_registerValue;
     endcase
   end
   always@(slave_readWord or
@@ -648,7 +648,7 @@ module sabrium_compact(CLK,
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h3215 or
+	  x__h3217 or
 	  registers_enabled or controller$fault or controller$message_room)
   begin
     case (slave_readWord)
@@ -684,7 +684,7 @@ module sabrium_compact(CLK,
 	      registers_cycleLimit;
       14'd8:
 	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
-	      { 17'd0, x__h3215 };
+	      { 17'd0, x__h3217 };
       14'd9:
 	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };

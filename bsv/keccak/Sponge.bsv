@@ -1,12 +1,13 @@
-// The Keccak sponge behind SHA3-256, SHA3-512, SHAKE128 and SHAKE256, a lane at a time.
+// The Keccak sponge behind SHA3-256, SHA3-512, SHAKE128 and SHAKE256.
 //
 // Output leaves from a copy of the block, so the next block permutes while this one drains.
 //
 // Scheduling: all methods are always ready, and values come from registers. Call `absorb` only when `canAbsorb`,
-// and `out.next` only when `out.ready`. `restart` and `wipe` win over everything else in their cycle.
+// and one `next` at a time, only when `ready`. `restart` and `wipe` win over everything else in their cycle.
 package Sponge;
 
-export Sponge(..), SpongeInput(..), SpongeOutput(..), LaneEnd(..), mkSponge, mkSharedOutput, paddingByte;
+export Sponge(..), SpongeInput(..), SpongeOutput(..), SpongeBursts(..), LaneEnd(..);
+export mkSponge, mkSharedOutput, paddingByte;
 
 import BuildVector :: *;
 import Vector :: *;
@@ -31,9 +32,21 @@ interface SpongeOutput;
    method Action next;
 endinterface
 
+// The same output, several lanes at a time.
+interface SpongeBursts#(numeric type length);
+   method Bool ready;
+   // Otherwise only the first lane is there: a burst does not run into the next block.
+   method Bool isWhole;
+   method Vector#(length, KeccakLane) lanes;
+   // Takes all of the lanes, or else the first.
+   method Action next(Bool whole);
+endinterface
+
+// A burst has a lane for each round of a cycle, so a block drains in about the time that the next one permutes.
 interface Sponge#(numeric type roundsPerCycle);
    interface SpongeInput in;
    interface SpongeOutput out;
+   interface SpongeBursts#(roundsPerCycle) bursts;
    method Bool permuting;
    method Action wipe;
 endinterface
@@ -62,6 +75,7 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
    Wire#(KeccakLane) absorbedData <- mkDWire(?);
    RWire#(LaneEnd) absorbing <- mkRWire;
    PulseWire laneTaken <- mkPulseWire;
+   RWire#(Bool) burstTaken <- mkRWire;
    Bool clear = wiping || isValid(restarting.wget);
 
    Reg#(HashFunction) hash <- mkClearedReg(wiping);
@@ -76,6 +90,7 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
    Reg#(LaneIndex) outputLane <- mkClearedReg(clear);
 
    LaneIndex lastLane = lastLaneOfRate(hash);
+   LaneIndex lastOfBurst = fromInteger(valueOf(roundsPerCycle) - 1);
    Bool refill = squeezing && !running && !blockFull;
 
    function KeccakState permuted;
@@ -128,9 +143,11 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
          writeVReg(block, take(readVReg(state)));
          blockFull <= True;
       end
-      else if (laneTaken) begin
-         outputLane <= outputLane == lastLane ? 0 : outputLane + 1;
-         blockFull <= outputLane != lastLane;
+      else if (laneTaken || isValid(burstTaken.wget)) begin
+         Bool whole = burstTaken.wget == tagged Valid True;
+         Bool empties = whole ? outputLane == lastLane - lastOfBurst : outputLane == lastLane;
+         outputLane <= empties ? 0 : (whole ? outputLane + lastOfBurst + 1 : outputLane + 1);
+         blockFull <= !empties;
       end
    endrule
 
@@ -147,6 +164,20 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
       method Bool ready = blockFull;
       method KeccakLane lane = block[outputLane];
       method Action next = laneTaken.send;
+   endinterface
+
+   interface SpongeBursts bursts;
+      method Bool ready = blockFull;
+      method Bool isWhole = lastOfBurst == 0 || outputLane <= lastLane - lastOfBurst;
+      method Vector#(roundsPerCycle, KeccakLane) lanes;
+         function KeccakLane ahead(Integer n);
+            function KeccakLane after(Integer lane) = block[min(lane + n, valueOf(LargestRate) - 1)];
+            Vector#(LargestRate, KeccakLane) shifted = genWith(after);
+            return shifted[outputLane];
+         endfunction
+         return genWith(ahead);
+      endmethod
+      method Action next(Bool whole) = burstTaken.wset(whole);
    endinterface
 
    method Bool permuting = running;

@@ -40,17 +40,17 @@ endinterface
 
 // The parts that a build synthesises on their own.
 typedef struct {
-   Unpacker#(lanes) unpacker;
+   Unpacker#(lanes, burst) unpacker;
    Lanes#(lanes) lanes;
    Packer#(lanes) packer;
-} PipelineParts#(numeric type lanes);
+} PipelineParts#(numeric type lanes, numeric type burst);
 
 typedef struct {
    StreamPorts#(lanes) polynomials;
    BytePort bytes;
-   SpongeOutput sponge;
+   SpongeBursts#(burst) sponge;
    BallSampler#(lanes) ball;
-} PipelinePorts#(numeric type lanes);
+} PipelinePorts#(numeric type lanes, numeric type burst);
 
 function Bool readsTwo(CoefficientInstruction instruction) =
    instruction.combine == Sum || instruction.combine == Difference;
@@ -64,7 +64,7 @@ function Footprint coefficientFootprint(CoefficientInstruction instruction);
    };
 endfunction
 
-module mkCoefficientPipeline#(PipelineParts#(lanes) parts, PipelinePorts#(lanes) ports,
+module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#(lanes, burst) ports,
                               Bool wiping)(CoefficientPipeline);
    let unpacker = parts.unpacker;
    let lanes = parts.lanes;
@@ -131,11 +131,17 @@ module mkCoefficientPipeline#(PipelineParts#(lanes) parts, PipelinePorts#(lanes)
       Bool wanted = wantsWords && unpacker.hasRoom(wordOnItsWay);
       Bool squeezes = wanted && readsSponge(job) && ports.sponge.ready;
       Bool reads = wanted && !readsSponge(job);
-      if (squeezes) ports.sponge.next;
+      // An instruction's words are a multiple of four, but a block may have ended in the middle of a burst.
+      UInt#(7) burstLength = fromInteger(valueOf(burst));
+      Bool fits = rejects || wordsFed <= (extend(job.inBits) << 2) - burstLength;
+      Bool whole = valueOf(burst) > 1 && squeezes && ports.sponge.isWhole && fits;
+      if (squeezes) ports.sponge.next(whole);
       if (reads) ports.bytes.request(job.source + extend(wordsFed), '1);
-      if (squeezes || reads) wordsFed <= wordsFed + 1;
+      if (squeezes || reads) wordsFed <= wordsFed + (whole ? burstLength : 1);
       wordOnItsWay <= reads;
-      if (squeezes || wordOnItsWay) unpacker.put(wordOnItsWay ? ports.bytes.response : ports.sponge.lane);
+      let words = ports.sponge.lanes;
+      if (wordOnItsWay) words[0] = ports.bytes.response;
+      if (squeezes || wordOnItsWay) unpacker.put(words, whole);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)

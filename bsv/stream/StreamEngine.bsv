@@ -57,7 +57,7 @@ typedef 5 ByteUsers;
 typedef struct {
    Sponge#(roundsPerCycle) sponge;
    ByteMemory#(ByteUsers) bytes;
-   PipelineParts#(lanes) pipeline;
+   PipelineParts#(lanes, roundsPerCycle) pipeline;
 } StreamParts#(numeric type lanes, numeric type roundsPerCycle);
 
 function Footprint streamFootprint(InstructionWord word) =
@@ -71,7 +71,7 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
 
    let sponge = parts.sponge;
    let bytes = parts.bytes.ports;
-   Vector#(3, SpongeOutput) squeezed <- mkSharedOutput(sponge.out);
+   Vector#(2, SpongeOutput) squeezed <- mkSharedOutput(sponge.out);
    MessageQueue queue <- mkMessageQueue;
    Vector#(FlagCount, Reg#(Bool)) flagSet <- replicateM(mkClearedReg(wiping || ending));
 
@@ -79,7 +79,7 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
       MoverPorts {memory: bytes[0], spongeIn: sponge.in, spongeOut: squeezed[0], message: queue.reader}, wiping);
    BallSampler#(lanes) ball <- mkBallSampler(squeezed[1], wipeStep.wget);
    CoefficientPipeline pipeline <- mkCoefficientPipeline(
-      parts.pipeline, PipelinePorts {polynomials: polynomials, bytes: bytes[1], sponge: squeezed[2], ball: ball},
+      parts.pipeline, PipelinePorts {polynomials: polynomials, bytes: bytes[1], sponge: sponge.bursts, ball: ball},
       wiping);
    HintUnit encoder <- mkHintEncoder(bytes[2], wiping);
    HintUnit decoder <- mkHintDecoder(bytes[3], wiping);

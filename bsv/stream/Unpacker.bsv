@@ -1,6 +1,6 @@
 // Cuts a stream of 64-bit words into rows of `lanes` little-endian fields of any width up to 24 bits.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `put` only for a free word, and
+// Scheduling: all methods are always ready, and values come from registers. Call `put` only if there is room, and
 // `take` only when `hasRow`. `restart` and `wipe` win over both.
 package Unpacker;
 
@@ -15,12 +15,14 @@ import Shift :: *;
 typedef Bit#(24) Field;
 typedef UInt#(5) FieldWidth;
 
-interface Unpacker#(numeric type lanes);
+// It takes up to `burst` words a cycle, a power of two.
+interface Unpacker#(numeric type lanes, numeric type burst);
    // Drops what is left over.
    method Action restart(FieldWidth width);
-   // Whether there is room for one more word, besides one that may be on its way.
+   // Whether there is room for one more burst, besides a word that may be on its way.
    method Bool hasRoom(Bool oneOnItsWay);
-   method Action put(Word word);
+   // Takes all of the words, or else the first.
+   method Action put(Vector#(burst, Word) words, Bool whole);
    method Bool hasRow;
    method Action take;
    // The row that was taken two cycles ago.
@@ -31,15 +33,17 @@ endinterface
 // A row is a whole number of units of `lanes` bits, and a ring of `lanes` words holds 64 units.
 typedef UInt#(7) Units;
 
-module mkUnpacker(Unpacker#(lanes))
+module mkUnpacker(Unpacker#(lanes, burst))
    provisos (Mul#(lanes, 24, rowBits), Mul#(lanes, 64, ringBits),
              Add#(rowBits, spareBits, ringBits), Add#(24, restBits, rowBits));
    Integer unit = valueOf(lanes);
    Integer unitsPerWord = div(64, unit);
+   Integer burstLength = valueOf(burst);
+   function Units roomFor(Integer words) = fromInteger(64 - words * unitsPerWord);
 
    PulseWire wiping <- mkPulseWire;
    RWire#(FieldWidth) restarting <- mkRWire;
-   RWire#(Word) putting <- mkRWire;
+   RWire#(Tuple2#(Vector#(burst, Word), Bool)) putting <- mkRWire;
    PulseWire taking <- mkPulseWire;
    Bool clear = wiping || isValid(restarting.wget);
 
@@ -59,14 +63,20 @@ module mkUnpacker(Unpacker#(lanes))
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule fill (putting.wget matches tagged Valid .word);
-      ring[nextWord] <= word;
-      nextWord <= nextWord + 1;
+   rule fill (putting.wget matches tagged Valid {.words, .whole});
+      // Turning the burst once gives each place in the ring a single source. What is not taken lands in free places.
+      function Word turned(Integer place) = words[(fromInteger(place) - nextWord) % fromInteger(burstLength)];
+      Vector#(burst, Word) arriving = genWith(turned);
+      for (Integer i = 0; i < unit; i = i + 1)
+         if (fromInteger(i) - nextWord < fromInteger(burstLength)) ring[i] <= arriving[mod(i, burstLength)];
+      nextWord <= nextWord + (whole ? fromInteger(burstLength) : 1);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule count;
-      level <= level + (isValid(putting.wget) ? fromInteger(unitsPerWord) : 0) - (taking ? extend(width) : 0);
+      Bool whole = tpl_2(validValue(putting.wget));
+      Units added = whole ? fromInteger(burstLength * unitsPerWord) : fromInteger(unitsPerWord);
+      level <= level + (isValid(putting.wget) ? added : 0) - (taking ? extend(width) : 0);
       windowValid <= taking;
    endrule
 
@@ -88,9 +98,8 @@ module mkUnpacker(Unpacker#(lanes))
    endrule
 
    method Action restart(FieldWidth chosen) = restarting.wset(chosen);
-   method Bool hasRoom(Bool oneOnItsWay) =
-      level <= (oneOnItsWay ? fromInteger(64 - 2 * unitsPerWord) : fromInteger(64 - unitsPerWord));
-   method Action put(Word word) = putting.wset(word);
+   method Bool hasRoom(Bool oneOnItsWay) = level <= (oneOnItsWay ? roomFor(burstLength + 1) : roomFor(burstLength));
+   method Action put(Vector#(burst, Word) words, Bool whole) = putting.wset(tuple2(words, whole));
    method Bool hasRow = level >= extend(width);
    method Action take = taking.send;
    method Vector#(lanes, Field) fields = readVReg(row);

@@ -5,7 +5,6 @@ package Compact;
 
 export sabrium_compact;
 
-import ArithmeticEngine :: *;
 import ByteMemory :: *;
 import CoefficientPipeline :: *;
 import Controller :: *;
@@ -13,7 +12,6 @@ import Engines :: *;
 import Lanes :: *;
 import Packer :: *;
 import PolyMemory :: *;
-import RegisterMap :: *;
 import Sabrium :: *;
 import Sponge :: *;
 import StreamEngine :: *;
@@ -35,7 +33,7 @@ module mkCompactByteMemory(ByteMemory#(ByteUsers));
 endmodule
 
 (* synthesize, always_ready *)
-module mkCompactUnpacker(Unpacker#(LaneCount));
+module mkCompactUnpacker(Unpacker#(LaneCount, KeccakRounds));
    let _unpacker <- mkUnpacker;
    return _unpacker;
 endmodule
@@ -61,11 +59,8 @@ endmodule
 (* synthesize, always_ready *)
 module mkCompactArithmetic(ArithmeticUnit#(LaneCount));
    let memory <- mkCompactPolyMemory;
-   let arithmetic <- mkArithmeticEngine(memory.arithmetic);
-
-   interface engine = arithmetic;
-   interface streamPorts = memory.stream;
-   method wipeMemory = memory.wipe;
+   let _unit <- mkArithmeticUnit(memory);
+   return _unit;
 endmodule
 
 (* synthesize, always_ready *)
@@ -77,12 +72,8 @@ module mkCompactEngines(Engines);
    let lanes <- mkCompactLanes;
    let packer <- mkCompactPacker;
    let pipeline = PipelineParts {unpacker: unpacker, lanes: lanes, packer: packer};
-   let streamEngine <-
-      mkStreamEngine(StreamParts {sponge: sponge, bytes: bytes, pipeline: pipeline}, arithmeticUnit.streamPorts);
-
-   interface stream = streamEngine;
-   interface arithmetic = arithmeticUnit.engine;
-   method wipePolynomials = arithmeticUnit.wipeMemory;
+   let _engines <- mkEngines(arithmeticUnit, StreamParts {sponge: sponge, bytes: bytes, pipeline: pipeline});
+   return _engines;
 endmodule
 
 (* synthesize, always_ready *)
@@ -95,12 +86,7 @@ endmodule
 (* synthesize *)
 module sabrium_compact(Sabrium);
    let controller <- mkCompactController;
-   let build = BuildRegister {
-      butterflies: fromInteger(valueOf(LaneCount)),
-      lanes: fromInteger(valueOf(LaneCount)),
-      keccakRounds: fromInteger(valueOf(KeccakRounds))
-   };
-   let _core <- mkSabrium(controller, build);
+   let _core <- mkSabrium(controller, valueOf(LaneCount), valueOf(KeccakRounds));
    return _core;
 endmodule
 

@@ -14,7 +14,9 @@ interface Sabrium;
    method Bool irq;
 endinterface
 
-module mkSabrium#(Controller controller, BuildRegister build)(Sabrium);
+module mkSabrium#(Controller controller, Integer lanes, Integer keccakRounds)(Sabrium);
+   let build = BuildRegister {
+      butterflies: fromInteger(lanes), lanes: fromInteger(lanes), keccakRounds: fromInteger(keccakRounds)};
    Registers registers <- mkRegisters(controller, build);
    AxiLiteSlave slave <- mkAxiLiteSlave(registers.target);
 

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from . import _simulators
+from ._builds import SHAPES
 from ._driver import Driver, text
 from ._errors import BackendError, InvalidInput
 from ._model import Model
@@ -11,13 +12,11 @@ from ._native import ffi, lib
 from ._simulator_cache import built_library
 
 _SIMULATORS = {"verilator": _simulators.verilator, "bluesim": _simulators.bluesim}
-# The fields of each build's BUILD register: butterflies, lanes and Keccak rounds.
-_BUILD_FIELDS = {"compact": (4, 4, 1)}
 
 MODEL = "model"
 UIO = "uio"
 BACKENDS = (*_SIMULATORS, MODEL, UIO)
-BUILDS = tuple(_BUILD_FIELDS)
+BUILDS = tuple(SHAPES)
 
 
 def _power_up_seed() -> int:
@@ -43,9 +42,9 @@ def _open_board(build: str) -> Any:
     if cause := lib.sabrium_open_uio(native, ffi.NULL):
         raise BackendError(f"the uio back end cannot start: {text(cause)}")
     fields = tuple(native.read32(native.context, lib.SABRIUM_REG_BUILD).to_bytes(4, "little")[:3])
-    if fields != _BUILD_FIELDS[build]:
+    if fields != SHAPES[build]:
         native.close(native.context)
-        found = next((f"the {name} build" for name, each in _BUILD_FIELDS.items() if each == fields), "another build")
+        found = next((f"the {name} build" for name, each in SHAPES.items() if each == fields), "another build")
         raise BackendError(f"the board holds {found} of the core, not {build}")
     return native
 

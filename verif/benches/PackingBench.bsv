@@ -15,7 +15,7 @@ function Field fieldAt(UInt#(16) index, FieldWidth width);
    return truncate(around >> (position % 64)) & ~('1 << width);
 endfunction
 
-module mkPackingTest#(Unpacker#(lanes) unpacker, Packer#(lanes) packer)(Stmt);
+module mkPackingTest#(Unpacker#(lanes, burst) unpacker, Packer#(lanes) packer)(Stmt);
    Bit#(64) random <- mkNoise;
    Reg#(FieldWidth) width <- mkReg(1);
    Reg#(UInt#(2)) round <- mkReg(0);
@@ -25,12 +25,16 @@ module mkPackingTest#(Unpacker#(lanes) unpacker, Packer#(lanes) packer)(Stmt);
    Reg#(UInt#(16)) stored <- mkReg(0);
    Reg#(Bit#(2)) takenAgo <- mkReg(0);
    UInt#(16) lanesValue = fromInteger(valueOf(lanes));
+   UInt#(16) burstLength = fromInteger(valueOf(burst));
    UInt#(16) words = 4 * extend(width);
 
    Action cycle = action
       if (fed < words && unpacker.hasRoom(False) && (round == 0 || random[1:0] == 0)) begin
-         unpacker.put(noise(fed));
-         fed <= fed + 1;
+         // A burst that is not taken whole ends in wrong words.
+         Bool whole = fed + burstLength <= words && random[3:2] != 0;
+         function Bit#(64) word(Integer i) = whole || i == 0 ? noise(fed + fromInteger(i)) : random;
+         unpacker.put(genWith(word), whole);
+         fed <= fed + (whole ? burstLength : 1);
       end
       Bool takes = taken < 256 && unpacker.hasRow && packer.canReserve;
       takenAgo <= {takenAgo[0], pack(takes)};
@@ -71,9 +75,9 @@ module mkPackingTest#(Unpacker#(lanes) unpacker, Packer#(lanes) packer)(Stmt);
 endmodule
 
 module mkPackingBench(Empty);
-   Unpacker#(4) narrowUnpacker <- mkUnpacker;
+   Unpacker#(4, 1) narrowUnpacker <- mkUnpacker;
    Packer#(4) narrowPacker <- mkPacker;
-   Unpacker#(8) wideUnpacker <- mkUnpacker;
+   Unpacker#(8, 2) wideUnpacker <- mkUnpacker;
    Packer#(8) widePacker <- mkPacker;
    Stmt narrow <- mkPackingTest(narrowUnpacker, narrowPacker);
    Stmt wide <- mkPackingTest(wideUnpacker, widePacker);

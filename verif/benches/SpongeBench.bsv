@@ -44,11 +44,18 @@ module mkSpongeTest#(Sponge#(rounds) sponge)(Stmt);
             sponge.in.absorb(padding ? extend(paddingByte(current.hash)) : 64'hA3A3A3A3A3A3A3A3,
                              padding ? EndOfInput : NextLane);
          endaction
-         for (lane <= 1; lane <= current.squeezed; lane <= lane + 1) action
+         // The first lane and any at the end of a block leave alone, and the others in bursts.
+         lane <= 1;
+         while (lane <= current.squeezed) action
             await(sponge.out.ready);
             if (lane == 1) expectEqual("first lane", sponge.out.lane, current.first);
-            if (lane == current.squeezed) expectEqual("last lane", sponge.out.lane, current.last);
-            sponge.out.next;
+            Bool whole = lane != 1 && sponge.bursts.isWhole;
+            UInt#(8) taken = whole ? fromInteger(valueOf(rounds)) : 1;
+            if (current.squeezed - lane < taken)
+               expectEqual("last lane", sponge.bursts.lanes[current.squeezed - lane], current.last);
+            if (lane == 1) sponge.out.next;
+            else sponge.bursts.next(whole);
+            lane <= lane + taken;
          endaction
       endseq
       sponge.wipe;

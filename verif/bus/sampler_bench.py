@@ -85,12 +85,15 @@ def _cases(rng: random.Random) -> Iterator[tuple[str, _Case]]:
 async def _replace_output(dut: Any, stream: int) -> None:
     """The sponge keeps its timing, so it still runs dry between blocks."""
     engines = dut.controller.engines
+    burst = engines["sponge$bursts_lanes"]
     while True:
         engines["sponge$out_lane"].value = Force(stream % 2**_LANE_BITS)
+        burst.value = Force(stream % 2 ** len(burst))
         await RisingEdge(dut.CLK)
-        while not engines["sponge$EN_out_next"].value:
+        while not (engines["sponge$EN_out_next"].value or engines["sponge$EN_bursts_next"].value):
             await RisingEdge(dut.CLK)
-        stream >>= _LANE_BITS
+        whole = engines["sponge$EN_bursts_next"].value and engines["sponge$bursts_next_whole"].value
+        stream >>= len(burst) if whole else _LANE_BITS
         await FallingEdge(dut.CLK)
 
 

@@ -96,7 +96,7 @@ class BareCore:
         self.backend = ffi.new("sabrium_backend *")
         with _zeroed_allocations():
             assert not lib.sabrium_load_simulator(self.backend, bytes(path), seed)
-        self._build, self._context = build, self.backend.context
+        self.build, self._context = build, self.backend.context
 
     def close(self):
         self.backend.close(self._context)
@@ -162,4 +162,4 @@ class BareCore:
     def differences(self, other):
         """How many bits differ, over every register, RAM and wire of the two cores."""
         unequal = int.from_bytes(self.memory()) ^ int.from_bytes(other.memory())
-        return (unequal & _design_mask(self._build)).bit_count()
+        return (unequal & _design_mask(self.build)).bit_count()

@@ -1,6 +1,9 @@
-"""The simulators under test. Bluesim is the slower one, so it runs a share of the tests unless asked for all."""
+"""The builds and simulators under test. The fast build and Bluesim each run a share of the tests, unless asked."""
 
+import functools
 import shutil
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -8,39 +11,58 @@ import sabrium
 
 
 def pytest_addoption(parser):
+    parser.addoption("--build", choices=sabrium.BUILDS, default="compact", help="the build that runs every test")
     parser.addoption("--all-on-bluesim", action="store_true", help="also run the tests marked long_on_bluesim there")
     parser.addoption("--every-cycle", action="store_true", help="reset and fault the core in each cycle, not in a few")
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "each_build: also runs on the other builds, but not under Bluesim")
     config.addinivalue_line("markers", "long_on_bluesim: runs only on Verilator, unless --all-on-bluesim is given")
 
 
 def pytest_collection_modifyitems(config, items):
-    def is_long(item):
-        return item.get_closest_marker("long_on_bluesim") and item.callspec.params.get("core") == "bluesim"
+    chosen, all_on_bluesim = config.getoption("--build", "compact"), config.getoption("--all-on-bluesim", False)
 
-    if not config.getoption("--all-on-bluesim", default=False):
-        config.hook.pytest_deselected(items=[item for item in items if is_long(item)])
-        items[:] = [item for item in items if not is_long(item)]
+    def is_left_out(item):
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        on_bluesim = parameters.get("core") == "bluesim" or "bluesim" in item.fixturenames
+        if parameters.get("build", chosen) != chosen:
+            return on_bluesim or not item.get_closest_marker("each_build")
+        return on_bluesim and item.get_closest_marker("long_on_bluesim") and not all_on_bluesim
+
+    ours = [item for item in items if item.path.is_relative_to(Path(__file__).parent)]
+    left_out = {item for item in ours if is_left_out(item)}
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
+
+
+@pytest.fixture(params=sabrium.BUILDS)
+def build(request):
+    return request.param
 
 
 @pytest.fixture(scope="session")
-def verilator():
-    with sabrium.open(backend="verilator") as core:
-        yield core
+def open_core():
+    """Opens each simulator of each build once."""
+    with ExitStack() as stack:
+        yield functools.cache(lambda backend, build: stack.enter_context(sabrium.open(backend, build)))
 
 
-@pytest.fixture(scope="session")
-def bluesim():
+@pytest.fixture
+def verilator(open_core, build):
+    return open_core("verilator", build)
+
+
+@pytest.fixture
+def bluesim(open_core, build):
     if shutil.which("bsc") is None:
         pytest.skip("bsc is not on the PATH, so nothing runs on Bluesim")
-    with sabrium.open(backend="bluesim") as core:
-        yield core
+    return open_core("bluesim", build)
 
 
 @pytest.fixture(params=["verilator", "bluesim"])
-def core(request):
+def core(request, build):
     simulator = request.getfixturevalue(request.param)
     yield simulator
     simulator.dual_issue = True

@@ -8,8 +8,6 @@ from vivado_support import ROOT, ZCU102, Workstation, listed_sources, option, to
 
 import sabrium
 
-BUILDS = sorted(path.stem for path in ROOT.glob("bsv/generated/*.f"))
-
 # The labels that the overlay needs of a board's device tree.
 BASE_TREE = """/dts-v1/;
 / {
@@ -40,7 +38,7 @@ def defines(path):
     return {name: text or int(number, 0) for name, number, text in found}
 
 
-@pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.each_build
 def test_the_wrapper_passes_on_every_port_of_the_core_and_does_nothing_else(build):
     wrapper = without_comments(ZCU102 / "sabrium_ports.v")
     shape = re.fullmatch(r"\s*module \w+ \([^;]*\);\s*sabrium_compact core \(([^;]*)\);\s*endmodule\s*", wrapper)
@@ -85,7 +83,7 @@ def test_the_block_design_the_overlay_and_the_driver_agree(tmp_path):
     assert pins == {f"core/{name}" for name in wrapper if not name.startswith("s_axi_")}
 
 
-@pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.each_build
 def test_the_fusesoc_core_lists_the_generated_verilog(build):
     core = (ROOT / "sabrium.core").read_text()
     assert f"\nname: ::sabrium:{sabrium.__version__}\n" in core

@@ -22,7 +22,8 @@ FIXED = bytes(range(32))
 
 def each_scheme(*families):
     schemes = [scheme for scheme in sabrium.SCHEMES.values() if scheme.family in families]
-    return pytest.mark.parametrize("scheme", schemes, ids=lambda scheme: scheme.name)
+    cases = [pytest.param(each, id=each.name, marks=[pytest.mark.each_build] * (each.level < 3)) for each in schemes]
+    return pytest.mark.parametrize("scheme", cases)
 
 
 def observed(core, action, *arguments, **options):

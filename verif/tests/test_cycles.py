@@ -17,6 +17,7 @@ def cost(core, case):
     return core.last_run
 
 
+@pytest.mark.each_build
 @each_operation
 def test_an_operation_takes_its_pinned_cycles(verilator, scheme, operation):
     run = cost(verilator, cycles.pinned_case(verilator.build, scheme, operation))
@@ -25,9 +26,10 @@ def test_an_operation_takes_its_pinned_cycles(verilator, scheme, operation):
     assert run.cycles == pinned, "if this change is meant, run `python -m verif.cycles` and commit verif/cycles.toml"
 
 
+@pytest.mark.each_build
 @each_operation
-def test_the_pinned_cycles_are_within_the_goal(verilator, scheme, operation):
-    assert cycles.pinned(verilator.build, scheme)[operation] <= cycle_goal(verilator.build, scheme, operation)
+def test_the_pinned_cycles_are_within_the_goal(build, scheme, operation):
+    assert cycles.pinned(build, scheme)[operation] <= cycle_goal(build, scheme, operation)
 
 
 @pytest.mark.parametrize("scheme", ["ml-kem-512", "ml-dsa-44"])

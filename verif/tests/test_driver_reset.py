@@ -15,8 +15,8 @@ from verif import cycles
 class Resetting:
     """A bus that pulses the reset line before one of its accesses."""
 
-    def __init__(self):
-        self.bare = BareCore("compact")
+    def __init__(self, build):
+        self.bare = BareCore(build)
         self.accesses_left = -1
         real = self.bare.backend
         self._callbacks = {
@@ -24,7 +24,7 @@ class Resetting:
             "write32": ffi.callback("void(void *, uint32_t, uint32_t)", self._counting(real.write32)),
         }
         members = {"context": real.context, "wait": real.wait, "close": real.close, **self._callbacks}
-        self.core = sabrium.Core(Driver(ffi.new("sabrium_backend *", members)), "verilator", "compact", True)
+        self.core = sabrium.Core(Driver(ffi.new("sabrium_backend *", members)), "verilator", build, True)
 
     def _counting(self, access):
         def counted(*arguments):
@@ -37,8 +37,8 @@ class Resetting:
 
 
 @pytest.fixture
-def bus():
-    bus = Resetting()
+def bus(build):
+    bus = Resetting(build)
     with bus.core:
         yield bus
 
@@ -46,7 +46,7 @@ def bus():
 @pytest.mark.parametrize("wipe_is_over", [False, True])
 def test_a_loaded_key_is_sent_again_after_a_reset(bus, wipe_is_over):
     """Otherwise the signature would be checked against a key of zeros, for which anyone can sign."""
-    inputs, signer = cycles.pinned_case("compact", "ml-dsa-44", "verify").inputs, bus.core.signer("ml-dsa-44")
+    inputs, signer = cycles.pinned_case(bus.bare.build, "ml-dsa-44", "verify").inputs, bus.core.signer("ml-dsa-44")
     with signer.load_public_key(inputs["pk"]) as key:
         for _ in ("with the program not yet loaded", "with the program loaded"):
             bus.bare.reset()

@@ -12,14 +12,15 @@ from sabrium_compiler import Direction, assemble
 from verif import cycles, pqclean
 from verif.operations import Case, on_core
 
-BUILD = "compact"
+pytestmark = pytest.mark.each_build
+
 SCHEME = sabrium.SCHEMES["dilithium2"]
 MEMORY = MAP["WINDOW_BYTES_SIZE"]
 
 
 @pytest.fixture
-def bare():
-    with closing(BareCore(BUILD)) as core:
+def bare(build):
+    with closing(BareCore(build)) as core:
         core.settle()
         yield core
 
@@ -27,7 +28,7 @@ def bare():
 def start(core, scheme, operation):
     image, inputs = (
         assemble(*shipped_source(scheme, operation)),
-        cycles.pinned_case(BUILD, scheme.name, operation).inputs,
+        cycles.pinned_case(core.build, scheme.name, operation).inputs,
     )
     core.load_program(image)
     core.start(image, inputs, inputs["message"])
@@ -71,7 +72,7 @@ def test_a_message_with_a_lost_word_is_not_signed(bare):
 def test_a_signing_that_is_aborted_shows_no_byte_at_any_time(bare):
     image, _ = start(bare, SCHEME, "sign")
     (signature,) = (buffer for buffer in image.buffers if buffer.direction == Direction.OUTPUT)
-    while bare.read("CYCLES") < cycles.pinned(BUILD, SCHEME.name)["sign"] - 400:
+    while bare.read("CYCLES") < cycles.pinned(bare.build, SCHEME.name)["sign"] - 400:
         assert bare.read_bytes(0, 64) + bare.read_bytes(signature.address, 64) == bytes(128)
     bare.command("ABORT")
     assert bare.read_bytes(signature.address, 64) == bytes(64)
@@ -111,7 +112,7 @@ def test_a_challenge_that_is_wrong_in_one_byte_does_not_verify(verilator, tmp_pa
 @pytest.mark.parametrize("name", ["lightsaber", "ml-kem-512"])
 def test_each_piece_of_a_ciphertext_is_compared_to_both_its_ends(verilator, name):
     """Such small changes leave the decrypted message as it was, so only the comparison can notice them."""
-    inputs = cycles.pinned_case(BUILD, name, "decaps").inputs
+    inputs = cycles.pinned_case(verilator.build, name, "decaps").inputs
     starts = (0, 320, 640)  # two rows of ten bits, then the rest
     for at in {*starts, *(start - 1 for start in starts)}:
         for bit in (0, 5):

@@ -32,6 +32,7 @@ def emit(trial, mnemonic, slots, constant=3001):
 
 @under_each_modulus
 @pytest.mark.parametrize("place", PLACES)
+@pytest.mark.each_build
 def test_each_operation_wherever_its_operands_lie(core, q, place):
     trial, slots = Trial(place, q), PLACES[place]
     for name, values in zip("abc", zip(*product(edges_of(q), repeat=3), strict=True), strict=True):
@@ -84,6 +85,7 @@ def test_scaling_by_extreme_constants(core, q):
 @under_each_modulus
 @pytest.mark.parametrize("first", KINDS)
 @pytest.mark.parametrize("dependence", ["reads-the-result", "overwrites-the-result", "overwrites-the-source", "none"])
+@pytest.mark.each_build
 def test_back_to_back_operations(core, q, first, dependence):
     trial = Trial(dependence, q)
     for slot in range(1, 7):

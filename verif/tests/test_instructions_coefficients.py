@@ -53,6 +53,7 @@ def test_sum_and_difference_wherever_the_operands_lie(core, q, d, b):
 
 @under_each_modulus
 @pytest.mark.parametrize("mnemonic", ["pack", "pack.signed", "pack.offset"])
+@pytest.mark.each_build
 def test_packing_at_every_width(core, q, mnemonic):
     trial = Trial(q=q)
     trial.load(1, trial.polynomial())
@@ -65,6 +66,7 @@ def test_packing_at_every_width(core, q, mnemonic):
 @pytest.mark.parametrize("mnemonic", UNPACKS[Q])
 @pytest.mark.parametrize("sponge", [0, 1], ids=["memory", "sponge"])
 @pytest.mark.parametrize("narrowest", [1, 2], ids=["odd", "even"])
+@pytest.mark.each_build
 def test_unpacking_at_every_width(core, q, mnemonic, sponge, narrowest):
     trial, widest = Trial(q=q), UNPACKS[q][mnemonic]
     trial.open_sponge("shake128" if narrowest == 1 else "shake256")
@@ -118,6 +120,7 @@ def test_extreme_bounds_and_sticky_flags(core, q):
 
 @under_each_modulus
 @pytest.mark.parametrize("sponge", [0, 1], ids=["memory", "sponge"])
+@pytest.mark.each_build
 def test_binomial_at_every_width(core, q, sponge):
     trial = Trial(q=q)
     trial.open_sponge("shake128")
@@ -139,6 +142,7 @@ SAMPLERS = {
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
 @pytest.mark.parametrize("function", ["shake128", "shake256"])
+@pytest.mark.each_build
 def test_rejection_samplers(core, sampler, function):
     trial = Trial(function, KEM_Q if sampler == "uniform-3329" else Q)
     trial.load(2, trial.polynomial())
@@ -149,6 +153,7 @@ def test_rejection_samplers(core, sampler, function):
     trial.check(core)
 
 
+@pytest.mark.each_build
 def test_squeezing_resumes_after_a_polynomial(core):
     trial = Trial()
     trial.open_sponge("shake128")

@@ -3,19 +3,16 @@
 from dataclasses import replace
 
 import pytest
+import z3
 
 from sabrium._backends import BUILDS
-from verif.proofs import exhaustion
+from verif.proofs import butterfly, exhaustion, lanes
+from verif.proofs.catalogue import BY_INTEGERS, proofs
+from verif.proofs.claims import Lemma, decide
 from verif.proofs.design import BUTTERFLY, Fault, ProofError, Verdict, verilog
 
 
-@pytest.fixture(scope="module")
-def z3():
-    return pytest.importorskip("z3")
-
-
 # One test, since under xdist each process that took a part of it would compile the harness again.
-@pytest.mark.parametrize("build", BUILDS)
 def test_every_input_gives_the_standards_result_until_a_fault_is_planted(build, tmp_path):
     harness, cases = exhaustion.Harness(build, tmp_path), exhaustion.cases(build)
     for function in ("reduction-3329", "compress", "decompress", "power2round"):
@@ -25,17 +22,13 @@ def test_every_input_gives_the_standards_result_until_a_fault_is_planted(build, 
     assert harness.decide("compress", [miscounted])[0] == Verdict.UNDECIDED
 
 
-def test_the_integer_lemmas_hold_and_their_controls_fail(z3):
-    from verif.proofs.catalogue import BY_INTEGERS, proofs
-
+def test_the_integer_lemmas_hold_and_their_controls_fail():
     chosen = [proof for proof in proofs(BUILDS[0], None) if proof.method == BY_INTEGERS]
     verdicts = [(proof.attempt(False)[0], proof.attempt(True)[0]) for proof in chosen]
     assert verdicts == [(Verdict.PROVED, Verdict.REFUTED)] * 2
 
 
-def test_nothing_is_proved_from_a_contradiction_or_from_no_lemma(z3):
-    from verif.proofs.claims import Lemma, decide
-
+def test_nothing_is_proved_from_a_contradiction_or_from_no_lemma():
     x = z3.BitVec("x", 8)
     true, false, vacuous = Lemma([x > 5], x > 4), Lemma([x > 5], x > 6), Lemma([x > 5, x < 5], x == 0)
     assert decide([true, true]) == (Verdict.PROVED, "")
@@ -43,10 +36,8 @@ def test_nothing_is_proved_from_a_contradiction_or_from_no_lemma(z3):
     assert decide([true, vacuous]) == decide([]) == (Verdict.VACUOUS, "")
 
 
-@pytest.mark.parametrize("build", BUILDS)
-def test_each_control_still_finds_its_register(z3, build):
-    from verif.proofs import butterfly, lanes
-
+@pytest.mark.each_build
+def test_each_control_still_finds_its_register(build):
     for claim in [*butterfly.CLAIMS, *lanes.claims(build)]:
         assert verilog(claim.module, claim.control) != verilog(claim.module)
     with pytest.raises(ProofError, match="assigns gone 0 times"):

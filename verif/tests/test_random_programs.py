@@ -169,6 +169,7 @@ def test_the_programs_use_every_instruction_of_the_engines_under_each_of_its_mod
     ("seed", "moduli"),
     [PROGRAMS[0], *(pytest.param(*each, marks=pytest.mark.long_on_bluesim) for each in PROGRAMS[1:])],
 )
+@pytest.mark.each_build
 def test_a_random_program_means_the_same_with_dual_issue_on_and_off(core, seed, moduli):
     program, cycles = RandomProgram(seed, SLOTS[moduli]), {}
     for core.dual_issue in (False, True):

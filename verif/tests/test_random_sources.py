@@ -12,7 +12,7 @@ from verif.random_programs.__main__ import main
 from verif.random_programs.comparison import Case, judge
 
 
-@pytest.mark.parametrize("number", range(12))
+@pytest.mark.parametrize("number", [pytest.param(n, marks=[pytest.mark.each_build] * (n < 3)) for n in range(12)])
 def test_a_program_means_the_same_scheduled_or_not_with_dual_issue_on_or_off(verilator, number):
     verdict = judge(verilator, Case(0, number))
     assert verdict.mismatches == []

@@ -36,8 +36,9 @@ def checkout(tmp_path):
 
 
 @pytest.fixture
-def tiny(tmp_path):
-    """A bsv/ folder whose top compiles in a moment."""
+def tiny(tmp_path, monkeypatch):
+    """A bsv/ folder whose one top compiles in a moment."""
+    monkeypatch.delitem(generate.TOPS, "fast")
     for name, text in {"top/Compact.bsv": TINY_TOP, "common/Step.bsv": TINY_STEP}.items():
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).write_text(text)
@@ -53,12 +54,14 @@ def test_generated_verilog_is_current():
     BSC != generate.PINNED_BSC,
     reason=f"bsc {generate.PINNED_BSC} is not on the PATH, so the Verilog is not regenerated",
 )
-def test_regenerating_elsewhere_gives_the_same_files(checkout):
-    fresh, committed = generate.generate(checkout), generate.committed()
-    assert [name for name in sorted(fresh | committed) if fresh.get(name) != committed.get(name)] == []
+@pytest.mark.each_build
+def test_regenerating_elsewhere_gives_the_same_files(checkout, build):
+    fresh, committed = generate.generate(checkout, [build]), generate.committed()
+    assert f"{build}.sha256" in fresh  # which, with the test above, leaves no other committed file to this build
+    assert [name for name in fresh if fresh[name] != committed.get(name)] == []
 
 
-@pytest.mark.parametrize("build", generate.TOPS)
+@pytest.mark.each_build
 def test_file_list_holds_just_the_modules_of_the_top(build):
     folder = generate.BSV / "generated"
     files = [folder / name for name in (folder / f"{build}.f").read_text().split()]

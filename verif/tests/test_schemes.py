@@ -14,7 +14,7 @@ LONG = pytest.mark.long_on_bluesim
 
 def corner(case):
     is_short = case.scheme == "ml-kem-512" or (case.scheme, case.operation) == ("ml-dsa-44", "verify")
-    return pytest.param(case, id=str(case), marks=() if is_short else LONG)
+    return pytest.param(case, id=str(case), marks=pytest.mark.each_build if is_short else LONG)
 
 
 @pytest.mark.parametrize("scheme", pqclean.SCHEMES)

@@ -13,13 +13,12 @@ from sabrium_compiler import assemble, model
 from verif.operations import OPERATIONS, on_core
 from verif.random_cases import random_case
 
-BUILD = "compact"
 EVERY_UNIT = assemble(Path(__file__).with_name("every_unit.sasm"))
 
 
 @pytest.fixture
-def pair():
-    with closing(BareCore(BUILD, seed=1)) as first, closing(BareCore(BUILD, seed=2)) as second:
+def pair(build):
+    with closing(BareCore(build, seed=1)) as first, closing(BareCore(build, seed=2)) as second:
         yield first, second
 
 
@@ -53,6 +52,7 @@ def run_and_check(core):
     return core.read("CYCLES")
 
 
+@pytest.mark.each_build
 def test_reset_leaves_nothing_of_the_power_up_state(pair):
     first, second = pair
     assert first.differences(second) > 100_000
@@ -61,6 +61,7 @@ def test_reset_leaves_nothing_of_the_power_up_state(pair):
 
 
 @pytest.mark.parametrize("wipe", ["WIPE_WORK", "WIPE_ALL"])
+@pytest.mark.each_build
 def test_a_commanded_wipe_leaves_nothing_of_a_run(loaded_pair, wipe):
     first, second = loaded_pair
     for seed, core in enumerate(loaded_pair):
@@ -75,6 +76,7 @@ def test_a_commanded_wipe_leaves_nothing_of_a_run(loaded_pair, wipe):
 
 
 @pytest.mark.parametrize(("wipe", "spares"), [("WIPE_WORK", True), ("WIPE_ALL", False)])
+@pytest.mark.each_build
 def test_only_wipe_work_spares_programs_and_a_kept_key(pair, wipe, spares):
     first, second = pair
     assert first.settle() == second.settle()
@@ -102,6 +104,7 @@ def assert_fault_leaves_nothing(first, second, code):
     assert first.differences(second) == 0
 
 
+@pytest.mark.each_build
 def test_a_fault_in_any_cycle_wipes_without_the_hosts_help(loaded_pair, stride):
     first, second = loaded_pair
     cycles = []
@@ -118,6 +121,7 @@ def test_a_fault_in_any_cycle_wipes_without_the_hosts_help(loaded_pair, stride):
     run_and_check(first)
 
 
+@pytest.mark.each_build
 def test_an_abort_wipes_without_the_hosts_help(loaded_pair):
     for seed, core in enumerate(loaded_pair):
         start_on_secret(core, seed)
@@ -126,6 +130,7 @@ def test_an_abort_wipes_without_the_hosts_help(loaded_pair):
     assert_fault_leaves_nothing(*loaded_pair, "ABORTED")
 
 
+@pytest.mark.each_build
 def test_a_reset_in_any_cycle_gives_a_core_as_new(loaded_pair, stride):
     core, fresh = loaded_pair
     cycles = run_and_check(core)
@@ -142,6 +147,7 @@ def test_a_reset_in_any_cycle_gives_a_core_as_new(loaded_pair, stride):
 
 
 @pytest.mark.parametrize("cycle", [1, WIPE_CYCLES // 2, WIPE_CYCLES - 3, WIPE_CYCLES - 2, WIPE_CYCLES - 1])
+@pytest.mark.each_build
 def test_a_reset_during_wipe_work_still_wipes_all(loaded_pair, cycle):
     core, fresh = loaded_pair
     run_and_check(core)
@@ -154,10 +160,10 @@ def test_a_reset_during_wipe_work_still_wipes_all(loaded_pair, cycle):
     assert core.differences(fresh) == 0
 
 
-@pytest.fixture(scope="module")
-def driven_pair():
-    bare = BareCore(BUILD, seed=1), BareCore(BUILD, seed=2)
-    first, second = (sabrium.Core(Driver(core.backend), "verilator", BUILD, dual_issue=True) for core in bare)
+@pytest.fixture
+def driven_pair(build):
+    bare = BareCore(build, seed=1), BareCore(build, seed=2)
+    first, second = (sabrium.Core(Driver(core.backend), "verilator", build, dual_issue=True) for core in bare)
     with first, second:
         yield bare, (first, second)
 
@@ -170,6 +176,7 @@ def test_the_driver_leaves_nothing_of_an_operation(driven_pair, scheme, operatio
     assert first.differences(second) == 0
 
 
+@pytest.mark.each_build
 def test_a_loaded_key_stays_only_until_it_is_unloaded(driven_pair):
     (first, second), cores = driven_pair
     kems = [core.kem("ml-kem-512") for core in cores]

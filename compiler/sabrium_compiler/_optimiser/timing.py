@@ -1,4 +1,4 @@
-"""How long the compact build takes. An error here makes a program slower, never wrong."""
+"""How long the compact build takes. Programs are ordered for it; an error here makes them slower, never wrong."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ def _stream_cycles(instruction: Instruction) -> int:
         case "Bytes", mnemonic:
             misaligned = fields.get("source", 0) % _WORD_BYTES or fields.get("target", 0) % _WORD_BYTES
             words = ceil(fields.get("length", 0) / _WORD_BYTES)
-            return BYTES_OVERHEAD + words * (2 if misaligned or mnemonic == "compare" else 1)
+            return BYTES_OVERHEAD + words * (2 if misaligned or mnemonic in ("compare", "cmov") else 1)
         case _, "sample.uniform":
             return UNIFORM[_modulus(instruction)]
         case _, "sample.eta":

@@ -4,6 +4,8 @@ import tomllib
 from collections.abc import Mapping
 from importlib import resources
 
+from .._builds import SHAPES
+
 _FIGURES = tomllib.loads(resources.files(__package__).joinpath("figures.toml").read_text(encoding="utf-8"))
 
 # By scheme, then by operation.
@@ -17,4 +19,4 @@ def cycle_goal(build: str, scheme: str, operation: str) -> int:
 
 def resources_per_cycle(build: str) -> tuple[int, int]:
     """How many modular multiplications and Keccak rounds a build can do in a cycle."""
-    return _FIGURES[build]["butterflies"], _FIGURES[build]["keccak_rounds"]
+    return SHAPES[build].butterflies, SHAPES[build].keccak_rounds

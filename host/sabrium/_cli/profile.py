@@ -87,9 +87,13 @@ def _benchmark_run(core: sabrium.Core, case: Case, operation: str) -> _Run:
         return partial(api.public_key, sk)
     if isinstance(api, sabrium.Kem):
         encaps = partial(api.encaps, pk, data)
-        return encaps if operation == "encaps" else partial(api.decaps, sk, encaps()[0])
+        if operation == "encaps":
+            return encaps
+        return partial(api.decaps, sk, encaps()[0])
     sign = partial(api.sign, sk, data, seed=case.signing_seed())
-    return sign if operation == "sign" else partial(api.verify, pk, data, sign())
+    if operation == "sign":
+        return sign
+    return partial(api.verify, pk, data, sign())
 
 
 def _explained(fault: sabrium.Fault, image: Image) -> sabrium.Error:

@@ -4,10 +4,10 @@ from typing import Any
 
 from sabrium_compiler.isa import MACHINE
 
+from .._builds import SHAPES
 from .._profile.probe import Probe, missing_signal
 from .._profile.signals import ATTEMPTS, BANK_LANE, BYTE_COLUMN, FLAG, SCALAR, Signal
 
-_LANES = {"compact": 4}
 _COLUMNS = 8
 
 
@@ -21,7 +21,7 @@ class RtlState:
 
     def __init__(self, probe: Probe) -> None:
         self._probe = probe
-        lanes = _LANES[probe.build]
+        lanes = SHAPES[probe.build].lanes
         self._rows = MACHINE.coefficients // lanes
         self._places = [(_lane_of(index, lanes), index // lanes) for index in range(MACHINE.coefficients)]
         depth = self._rows * MACHINE.slots // MACHINE.banks

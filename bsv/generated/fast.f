@@ -1,0 +1,13 @@
+../verilog/sabrium_ram.v
+mkButterfly.v
+mkFastArithmetic.v
+mkFastByteMemory.v
+mkFastController.v
+mkFastEngines.v
+mkFastLanes.v
+mkFastPacker.v
+mkFastPolyMemory.v
+mkFastSponge.v
+mkFastUnpacker.v
+mkTwiddles.v
+sabrium_fast.v
