@@ -185,7 +185,8 @@ def test_a_secret_out_of_range_is_not_split(core, coefficient):
         split(core, sk, "mask")
 
 
-def test_the_manual_gives_each_examples_cycles(verilator):
+def test_the_manual_gives_each_examples_cycles(open_core):
+    verilator = open_core("verilator", "compact")
     kyber, saber = exchange("kyber768"), exchange("saber")
     cases = {
         "kyber/keygen": {"seed": seed("keygen 0", 64)},
