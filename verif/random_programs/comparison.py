@@ -18,8 +18,11 @@ _LENGTH = 6
 
 @dataclass(frozen=True)
 class Case:
+    """A quick case leaves out the middle layout, and compares only each run's results, without lockstep."""
+
     seed: int
     number: int
+    quick: bool = False
 
     def source(self) -> str:
         moduli, names = _MODULI[self.number % len(_MODULI)], (4, 6, 8, 12)[self.number % 4]
@@ -38,41 +41,38 @@ class Verdict:
     cycles: dict[tuple[str, bool], int]
 
 
-def layouts(source: str) -> dict[str, Image]:
+def layouts(case: Case) -> dict[str, Image]:
     """The assembler's placement avoids bank conflicts, so the literal layout, which seeks them, runs too."""
     with tempfile.TemporaryDirectory() as folder:
         path, literal = Path(folder, "random.sasm"), Path(folder, "literal.sasm")
-        path.write_text(source, encoding="utf-8")
+        path.write_text(case.source(), encoding="utf-8")
         literal.write_text(f'.literal\n.include "{path.name}"', encoding="utf-8")
-        return {
-            "literal": assemble(literal),
-            "unscheduled": assemble(path, schedule=False),
-            "scheduled": assemble(path),
-        }
+        placed = {} if case.quick else {"unscheduled": assemble(path, schedule=False)}
+        return {"literal": assemble(literal), **placed, "scheduled": assemble(path)}
 
 
 def judge(core: sabrium.Core, case: Case) -> Verdict:
     """Lockstep compares each image's instructions with the model. The outputs tie the three images together."""
-    verdict, inputs, dual_issue = Verdict(case, [], {}), case.inputs(), core.dual_issue
+    verdict, dual_issue = Verdict(case, [], {}), core.dual_issue
     try:
-        images = layouts(case.source())
+        images = layouts(case)
     except sabrium.Error as error:
         return Verdict(case, [f"it does not assemble: {error}"], {})
-    expected = model.run(images["literal"], inputs)
+    expected = model.run(images["literal"], case.inputs())
     for layout, image in images.items():
         for core.dual_issue in (True, False):
-            if mismatch := _mismatch(core, image, inputs, expected):
+            if mismatch := _mismatch(core, case, image, expected):
                 verdict.mismatches.append(f"{layout}, dual issue {'on' if core.dual_issue else 'off'}: {mismatch}")
             verdict.cycles[layout, core.dual_issue] = core.last_run.cycles or 0
     core.dual_issue = dual_issue
     return verdict
 
 
-def _mismatch(core: sabrium.Core, image: Image, inputs: Mapping[str, bytes], expected: model.Outcome) -> str | None:
+def _mismatch(core: sabrium.Core, case: Case, image: Image, expected: model.Outcome) -> str | None:
     outputs: Mapping[str, bytes] = {}
     refusal = None
     try:
-        outputs = core.lockstep(image, inputs)
+        outputs = (core.run if case.quick else core.lockstep)(image, case.inputs())
     except sabrium.Refused as error:
         refusal = error.reason
     except (sabrium.Divergence, sabrium.Fault, sabrium.Timeout) as error:

@@ -49,10 +49,11 @@ def test_a_wrong_model_is_reported_with_a_command_that_replays_it(monkeypatch, c
     assert (tmp_path / "random.sasm").read_text() == Case(1, 0).source()
 
 
-def test_a_wrong_scheduler_is_reported(verilator, monkeypatch):
+@pytest.mark.parametrize("quick", [False, True])
+def test_a_wrong_scheduler_is_reported(verilator, monkeypatch, quick):
     def unpacking_first(block, timings):
         return sorted(block.instructions, key=lambda instruction: instruction.mnemonic != "unpack.signed")
 
     monkeypatch.setattr(driver, "schedule", unpacking_first)
-    mismatches = judge(verilator, Case(0, 1)).mismatches
+    mismatches = judge(verilator, Case(0, 1, quick)).mismatches
     assert [each.partition(":")[0] for each in mismatches] == ["scheduled, dual issue on", "scheduled, dual issue off"]
