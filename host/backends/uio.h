@@ -9,6 +9,10 @@
 #define UIO_SPAN 0x10000u
 #define UIO_CLOCK_MHZ 200u
 
+enum { NS_PER_MS = 1000000 };
+
+uint64_t sabrium_uio_nanoseconds_(void);
+
 /* Formats a cause into this thread's buffer, which must not be among the arguments. */
 __attribute__((format(printf, 1, 2))) const char *sabrium_uio_cause_(const char *format, ...);
 

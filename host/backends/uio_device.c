@@ -16,8 +16,7 @@ enum {
     /* The driver adds up its waits to find a timeout, so a wait without an interrupt must last at least its cycles.
      * Linux may have given the core a slower clock than it asked for; this holds down to 10 MHz. */
     SLOWEST_CYCLE_NS = 100,
-    LONGEST_SPIN_NS = 10000, /* going to sleep would take longer than this */
-    NS_PER_MS = 1000000
+    LONGEST_SPIN_NS = 10000 /* going to sleep would take longer than this */
 };
 
 typedef struct uio_device {
@@ -46,7 +45,7 @@ static void write32(void *context, uint32_t address, uint32_t value)
 }
 
 /* The raw clock, like the core's, is never slewed. */
-static uint64_t nanoseconds(void)
+uint64_t sabrium_uio_nanoseconds_(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC_RAW, &now);
@@ -56,7 +55,7 @@ static uint64_t nanoseconds(void)
 static uint64_t read_clock(void *context)
 {
     (void)context;
-    return nanoseconds() / (1000 / UIO_CLOCK_MHZ);
+    return sabrium_uio_nanoseconds_() / (1000 / UIO_CLOCK_MHZ);
 }
 
 static bool is_transient(int error)
@@ -99,8 +98,8 @@ static bool interrupt_is_high(uio_device *device)
 static void wait_for_interrupt(void *context, uint32_t cycles)
 {
     uio_device *device = context;
-    const uint64_t length = (uint64_t)cycles * SLOWEST_CYCLE_NS, began = nanoseconds();
-    for (uint64_t passed = 0; passed < length && !device->gone; passed = nanoseconds() - began)
+    const uint64_t length = (uint64_t)cycles * SLOWEST_CYCLE_NS, began = sabrium_uio_nanoseconds_();
+    for (uint64_t passed = 0; passed < length && !device->gone; passed = sabrium_uio_nanoseconds_() - began)
         if (length > LONGEST_SPIN_NS && sleep_on_interrupt(device, length - passed) && interrupt_is_high(device))
             return;
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "sabrium_uio.h"
@@ -87,7 +88,7 @@ static const char *open_core(sabrium_backend *backend, const char *entry, const 
                    : sabrium_uio_cause_("cannot lock %s: %s", path, strerror(error));
 }
 
-static const char *open_named(sabrium_backend *backend, const char *path)
+static const char *open_named(sabrium_backend *backend, const char *path, bool *in_use)
 {
     char target[PATH_MAX]; /* the path may be a link that udev made */
     if (!realpath(path, target))
@@ -96,8 +97,7 @@ static const char *open_named(sabrium_backend *backend, const char *path)
     const char *entry = strrchr(target, '/') + 1;
     if (!is_core(entry))
         return sabrium_uio_cause_("%s is not a UIO device named " UIO_NAME, path);
-    bool in_use;
-    return open_core(backend, entry, path, &in_use);
+    return open_core(backend, entry, path, in_use);
 }
 
 static int lists_core(const struct dirent *entry)
@@ -105,7 +105,7 @@ static int lists_core(const struct dirent *entry)
     return entry->d_name[0] != '.' && is_core(entry->d_name);
 }
 
-static const char *open_first_free(sabrium_backend *backend)
+static const char *open_first_free(sabrium_backend *backend, bool *in_use)
 {
     char path[PATH_MAX];
     if (strlen(root()) > sizeof path / 2)
@@ -117,12 +117,11 @@ static const char *open_first_free(sabrium_backend *backend)
         return sabrium_uio_cause_("cannot list the UIO devices in %s: %s; " HOW_TO_LOAD, path, strerror(errno));
 
     const char *cause = sabrium_uio_cause_("no device in %s is named " UIO_NAME "; " HOW_TO_LOAD, path);
-    bool go_on = true;
     for (int i = 0; i < count; i++) {
-        if (go_on) {
-            go_on = false;
+        if (i == 0 || *in_use) {
+            *in_use = false;
             snprintf(path, sizeof path, "%s/dev/%s", root(), cores[i]->d_name);
-            cause = open_core(backend, cores[i]->d_name, path, &go_on);
+            cause = open_core(backend, cores[i]->d_name, path, in_use);
         }
         free(cores[i]);
     }
@@ -130,10 +129,21 @@ static const char *open_first_free(sabrium_backend *backend)
     return cause;
 }
 
+const char *sabrium_open_uio_within(sabrium_backend *backend, const char *device, uint32_t milliseconds)
+{
+    const char *named = device ? device : variable("SABRIUM_UIO_DEVICE");
+    const uint64_t deadline = sabrium_uio_nanoseconds_() + (uint64_t)milliseconds * NS_PER_MS;
+    for (;;) {
+        bool in_use = false;
+        const char *cause = device || *named ? open_named(backend, named, &in_use) : open_first_free(backend, &in_use);
+        if (!in_use || sabrium_uio_nanoseconds_() >= deadline)
+            return cause;
+        /* flock has no time limit of its own. */
+        nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS}, NULL);
+    }
+}
+
 const char *sabrium_open_uio(sabrium_backend *backend, const char *device)
 {
-    if (device)
-        return open_named(backend, device);
-    device = variable("SABRIUM_UIO_DEVICE");
-    return *device ? open_named(backend, device) : open_first_free(backend);
+    return sabrium_open_uio_within(backend, device, 0);
 }

@@ -2,6 +2,8 @@
 
 import fcntl
 import subprocess
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -24,9 +26,9 @@ def open_uio():
     """Gives the back end, or else the cause."""
     opened = []
 
-    def attempt(device=None):
+    def attempt(device=None, milliseconds=0):
         backend = ffi.new("sabrium_backend *")
-        if cause := lib.sabrium_open_uio(backend, bytes(device) if device else ffi.NULL):
+        if cause := lib.sabrium_open_uio_within(backend, bytes(device) if device else ffi.NULL, milliseconds):
             return text(cause)
         opened.append(backend)
         return backend
@@ -64,6 +66,29 @@ def test_each_core_has_one_user(root, open_uio):
     assert list(map(is_locked, devices)) == [True, True]
     assert "uio10 is in use" in open_uio()
     assert "uio2 is in use" in open_uio(devices[0])
+
+
+@pytest.mark.parametrize("by_name", [False, True])
+def test_a_core_in_use_is_awaited_for_a_limited_time(root: Path, open_uio, by_name: bool) -> None:
+    device = add_device(root)
+    chosen = device if by_name else None
+    with device.open() as holder:
+        fcntl.flock(holder, fcntl.LOCK_EX)
+        began = time.monotonic()
+        assert "uio0 is in use" in open_uio(chosen, 50)
+        assert time.monotonic() - began > 0.045
+        release = threading.Timer(0.05, fcntl.flock, (holder, fcntl.LOCK_UN))
+        release.start()
+        backend = open_uio(chosen, 600_000)
+        release.join()
+    assert backend.context
+    assert is_locked(device)
+
+
+def test_no_other_failure_is_awaited_whatever_its_words(root: Path, open_uio) -> None:
+    began = time.monotonic()
+    assert "No such file" in open_uio(root / "it is in use", 60_000)
+    assert time.monotonic() - began < 60
 
 
 def test_closing_frees_the_core_although_a_child_shares_its_descriptor(root):

@@ -14,6 +14,9 @@ extern "C" {
  * Returns NULL on success, or else the cause, which is valid until this thread's next call. */
 const char *sabrium_open_uio(sabrium_backend *backend, const char *device);
 
+/* The same, but tries again for this long while the core is in use. Any other failure returns at once. */
+const char *sabrium_open_uio_within(sabrium_backend *backend, const char *device, uint32_t milliseconds);
+
 #ifdef __cplusplus
 }
 #endif

@@ -8,18 +8,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "provider.h"
 #include "sabrium_simulator.h"
 #include "sabrium_uio.h"
 
-enum { DEFAULT_WAIT_SECONDS = 10, MAX_WAIT_SECONDS = 86400, TRIES_PER_SECOND = 1000 };
-
-static bool is_busy(const char *cause)
-{
-    return cause && strstr(cause, " is in use");
-}
+enum { DEFAULT_WAIT_SECONDS = 10, MAX_WAIT_SECONDS = 86400 };
 
 static bool open_board(const provider *self, sabrium_backend *backend)
 {
@@ -31,12 +25,7 @@ static bool open_board(const provider *self, sabrium_backend *backend)
             return FAIL(self, BAD_CONFIGURATION, "wait_seconds must be a whole number from 0 to %d, not \"%s\"",
                         MAX_WAIT_SECONDS, self->wait_seconds);
     }
-    const struct timespec pause = {.tv_nsec = 1000000000 / TRIES_PER_SECOND};
-    const char *cause = sabrium_open_uio(backend, self->device);
-    for (long tries = seconds * TRIES_PER_SECOND; tries && is_busy(cause); tries--) {
-        nanosleep(&pause, NULL);
-        cause = sabrium_open_uio(backend, self->device);
-    }
+    const char *cause = sabrium_open_uio_within(backend, self->device, (uint32_t)seconds * 1000);
     return !cause || FAIL(self, NO_CORE, "%s", cause);
 }
 
