@@ -24,8 +24,9 @@ sabrium_result sabrium_check_accesses_(const sabrium_core *core)
     return status & (SABRIUM_STATUS_MISUSE | SABRIUM_STATUS_WIPING) ? SABRIUM_CORE_MISUSED : SABRIUM_OK;
 }
 
-/* Waits until the core neither runs nor wipes, and shows the bits in `required`. */
-static sabrium_result settle(const sabrium_core *core, uint32_t required)
+/* Waits until the core neither runs nor wipes, and shows the bits in `required`. A bit in `forbidden` then means that
+ * it did not take the last command. */
+static sabrium_result settle(const sabrium_core *core, uint32_t required, uint32_t forbidden)
 {
     for (uint32_t waited = 0; waited < SETTLE_LIMIT; waited += SETTLE_STEP) {
         uint32_t status;
@@ -35,7 +36,7 @@ static sabrium_result settle(const sabrium_core *core, uint32_t required)
         if (status & SABRIUM_STATUS_WAS_RESET) /* it will not show them now */
             required = 0;
         if ((status & (SABRIUM_STATUS_RUNNING | SABRIUM_STATUS_WIPING | required)) == required)
-            return SABRIUM_OK;
+            return status & forbidden ? SABRIUM_CORE_MISUSED : SABRIUM_OK;
     }
     return SABRIUM_CORE_SILENT;
 }
@@ -57,9 +58,9 @@ static sabrium_result stop(sabrium_core *core)
     }
     if (status & SABRIUM_STATUS_RUNNING) {
         bus_write(core, SABRIUM_REG_COMMAND, SABRIUM_COMMAND_ABORT);
-        return settle(core, SABRIUM_STATUS_DONE);
+        return settle(core, SABRIUM_STATUS_DONE, 0);
     }
-    return status & SABRIUM_STATUS_WIPING ? settle(core, 0) : SABRIUM_OK;
+    return status & SABRIUM_STATUS_WIPING ? settle(core, 0, 0) : SABRIUM_OK;
 }
 
 sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
@@ -72,12 +73,13 @@ sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
         const size_t spared = (core->key.length + BUFFER_ALIGNMENT - 1) / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT;
         bus_write(core, SABRIUM_REG_KEEP, (uint32_t)spared);
         bus_write(core, SABRIUM_REG_COMMAND, wipe_command);
-        result = settle(core, 0);
+        /* A wipe clears DONE. If it stayed, the next run could end at once with this one's PASS. */
+        result = settle(core, 0, SABRIUM_STATUS_DONE);
         /* An abort or a message word can arrive just after the run has ended, and is then ignored. */
         bus_write(core, SABRIUM_REG_STATUS, SABRIUM_STATUS_MISUSE);
     }
     core->needs_wipe = result != SABRIUM_OK;
-    /* A core that fell silent may have lost what it held. */
+    /* A core that failed to wipe may have lost what it held. */
     if (wipe_command == SABRIUM_COMMAND_WIPE_ALL || result != SABRIUM_OK)
         forget_contents(core);
     return result;

@@ -89,6 +89,8 @@ static sabrium_result read_verdict(sabrium_core *core, uint32_t status)
     sabrium_report *report = &core->report;
     if (status & SABRIUM_STATUS_FAULT) {
         const uint32_t fault = bus_read(core, SABRIUM_REG_FAULT);
+        if (sabrium_check_accesses_(core) == SABRIUM_CORE_RESET) /* which has cleared that register */
+            return SABRIUM_CORE_RESET;
         report->fault = FIELD(fault, FAULT_CODE);
         report->fault_address = (FIELD(fault, FAULT_ADDRESS) - core->entry) % SABRIUM_PROGRAM_LENGTH;
         return SABRIUM_RUN_FAULT;

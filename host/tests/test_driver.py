@@ -24,12 +24,13 @@ MAP = {
 
 
 class Bus:
-    """Passes accesses to a simulator. `answer` may change what a read gives."""
+    """Passes accesses to a simulator. `answer` may change what a read gives, and `loses` may drop a write."""
 
     def __init__(self):
         self.real = real = power_up("verilator", "compact")
         self.reads, self.writes, self.closed = [], [], False
         self.answer = lambda address, value: value
+        self.loses = lambda address: False
         self.callbacks = {
             "read32": ffi.callback("uint32_t(void *, uint32_t)", self.read),
             "write32": ffi.callback("void(void *, uint32_t, uint32_t)", self.write),
@@ -43,7 +44,8 @@ class Bus:
 
     def write(self, context, address, value):
         self.writes.append(address)
-        self.real.write32(context, address, value)
+        if not self.loses(address):
+            self.real.write32(context, address, value)
 
     def close(self, context):
         self.closed = True
@@ -148,6 +150,42 @@ def test_a_bus_that_dies_while_outputs_are_read_gives_out_nothing(bus):
     assert job.outputs() == {"y": bytes(8)}
     bus.answer = lambda address, real: real
     assert_usable(bus.core)
+
+
+def test_a_bus_that_stops_writing_cannot_pass_a_job_on_the_last_ones_flag(bus: Bus) -> None:
+    """The job has no outputs, like a verification. From the first one's end on, STATUS keeps showing PASS."""
+    bus.loses = lambda address: MAP["REG_CYCLES"] in bus.reads
+    for job in job_for(Image((HALT,))), job_for(ENDLESS):
+        assert lib.sabrium_run(bus.driver._core, job.native) == lib.SABRIUM_CORE_MISUSED
+    bus.loses = lambda address: False
+    assert_usable(bus.core)
+
+
+def test_a_fault_that_a_reset_has_cleared_is_reported_as_the_reset(bus: Bus) -> None:
+    def as_after_a_reset(address: int, real: int) -> int:
+        if address == MAP["REG_STATUS"] and MAP["REG_FAULT"] in bus.reads:
+            return real | MAP["STATUS_WAS_RESET"]
+        return 0 if address == MAP["REG_FAULT"] else real
+
+    bus.answer = as_after_a_reset
+    with pytest.raises(sabrium.BackendError, match="was reset"):
+        bus.core.run(Image((0,)), {})
+    bus.answer = lambda address, real: real
+    assert_usable(bus.core)
+
+
+def test_results_keep_their_numbers() -> None:
+    groups = {
+        0x00: "OK PENDING",
+        0x10: "RUN_REFUSED RUN_FAULT RUN_TIMEOUT RUN_STARVED RUN_MESSAGE_FAILED RUN_NOT_STARTED",
+        0x20: "JOB_MISSING_BUFFER JOB_UNKNOWN_BUFFER JOB_REPEATED_BUFFER JOB_WRONG_LENGTH JOB_UNREAD_MESSAGE "
+        "JOB_BAD_KEY",
+        0x30: "IMAGE_FOREIGN IMAGE_OTHER_FORMAT IMAGE_OTHER_ISA IMAGE_WRONG_SIZE IMAGE_BAD_CHECKSUM IMAGE_BAD_HEADER "
+        "IMAGE_BAD_BUFFER IMAGE_BAD_REASON",
+        0x40: "CORE_FOREIGN CORE_OTHER_VERSION CORE_SILENT CORE_MISUSED CORE_RESET",
+    }
+    released = {n: f"SABRIUM_{name}" for first, names in groups.items() for n, name in enumerate(names.split(), first)}
+    assert ffi.typeof("sabrium_result").elements == released
 
 
 def test_an_access_that_the_core_ignored_is_reported(bus):

@@ -1,8 +1,18 @@
 /* The Sabrium driver: runs program images on a core that it reaches through three callbacks.
  *
- * It is C99, allocates nothing and calls no operating system. Use one core from one thread at a time. */
+ * It is C99, allocates nothing and calls no operating system. Use one core from one thread at a time, and not from
+ * its own callbacks.
+ *
+ * Later releases only add, so your source keeps working if it follows these rules:
+ * - Compile with the headers of the library that you link. The sizes of structs may change.
+ * - Start a sabrium_backend or sabrium_job from zero, and set its members by name. Zero will be the default of new
+ *   ones. sabrium_input and sabrium_output will not grow.
+ * - Take a result that you do not know for a failure. Those below keep their numbers.
+ * - Leave alone the members of sabrium_core, and the library's symbols that end in an underscore. */
 #ifndef SABRIUM_H
 #define SABRIUM_H
+
+#define SABRIUM_API_LEVEL 1 /* rises with each release that adds to the C interface */
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,26 +31,27 @@ enum {
 };
 
 typedef enum sabrium_result {
-    SABRIUM_OK,
+    SABRIUM_OK = 0,  /* from a run: the core passed it. Nothing else means that a signature is valid */
     SABRIUM_PENDING, /* the run goes on: call sabrium_poll again */
 
     /* The run ended without outputs. */
-    SABRIUM_RUN_REFUSED, /* see sabrium_report.reason */
-    SABRIUM_RUN_FAULT,   /* see sabrium_report.fault */
-    SABRIUM_RUN_TIMEOUT,
-    SABRIUM_RUN_STARVED,
-    SABRIUM_RUN_MESSAGE_FAILED,
-    SABRIUM_RUN_NOT_STARTED,
+    SABRIUM_RUN_REFUSED = 0x10, /* see sabrium_report.reason */
+    SABRIUM_RUN_FAULT,          /* see sabrium_report.fault */
+    SABRIUM_RUN_TIMEOUT,        /* see sabrium_job.timeout */
+    SABRIUM_RUN_STARVED,        /* the program read past the message's end */
+    SABRIUM_RUN_MESSAGE_FAILED, /* sabrium_job.read_message gave up */
+    SABRIUM_RUN_NOT_STARTED,    /* sabrium_poll found no run */
 
     /* The job does not suit its image, and nothing ran. See sabrium_report.buffer. */
-    SABRIUM_JOB_MISSING_BUFFER,
+    SABRIUM_JOB_MISSING_BUFFER = 0x20,
     SABRIUM_JOB_UNKNOWN_BUFFER,
     SABRIUM_JOB_REPEATED_BUFFER,
     SABRIUM_JOB_WRONG_LENGTH,
     SABRIUM_JOB_UNREAD_MESSAGE,
     SABRIUM_JOB_BAD_KEY,
 
-    SABRIUM_IMAGE_FOREIGN,
+    /* From sabrium_image_parse. */
+    SABRIUM_IMAGE_FOREIGN = 0x30,
     SABRIUM_IMAGE_OTHER_FORMAT,
     SABRIUM_IMAGE_OTHER_ISA,
     SABRIUM_IMAGE_WRONG_SIZE,
@@ -49,11 +60,12 @@ typedef enum sabrium_result {
     SABRIUM_IMAGE_BAD_BUFFER,
     SABRIUM_IMAGE_BAD_REASON,
 
-    SABRIUM_CORE_FOREIGN,
+    /* The trouble is with the device. An open core stays open, and the next call tries it again. */
+    SABRIUM_CORE_FOREIGN = 0x40,
     SABRIUM_CORE_OTHER_VERSION,
-    SABRIUM_CORE_SILENT,
-    SABRIUM_CORE_MISUSED,
-    SABRIUM_CORE_RESET
+    SABRIUM_CORE_SILENT,  /* it does not answer, or is closed */
+    SABRIUM_CORE_MISUSED, /* it ignored an access */
+    SABRIUM_CORE_RESET    /* it was reset during the run */
 } sabrium_result;
 
 const char *sabrium_result_text(sabrium_result result);
@@ -62,7 +74,8 @@ const char *sabrium_result_text(sabrium_result result);
 const char *sabrium_fault_name(unsigned code);
 const char *sabrium_fault_text(unsigned code);
 
-/* How the driver reaches a core. Addresses are those of sabrium_registers.h. */
+/* How the driver reaches a core. Addresses are those of sabrium_registers.h, and each read or write is one aligned
+ * access, in order. The driver adds up its waits to find a timeout, so a wait may end late but never early. */
 typedef struct sabrium_backend {
     void *context;
     uint32_t (*read32)(void *context, uint32_t address); /* all ones if the core does not answer */
@@ -72,7 +85,7 @@ typedef struct sabrium_backend {
     void (*close)(void *context);                 /* optional */
 } sabrium_backend;
 
-/* A checked view of an image's bytes, which must outlive it. */
+/* A checked view of an image's bytes, which must outlive it. Only sabrium_image_parse may fill one in. */
 typedef struct sabrium_image {
     const uint8_t *bytes;
     unsigned instruction_count, buffer_count, reason_count;
@@ -174,7 +187,7 @@ sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend);
 /* Stops any run, wipes everything and closes the back end. */
 sabrium_result sabrium_close(sabrium_core *core);
 
-/* Runs a job to its end. However it ends, working memory is wiped and the core is ready for the next. */
+/* Runs a job to its end, then wipes working memory however it ended. A core that does not wipe fails the run. */
 sabrium_result sabrium_run(sabrium_core *core, const sabrium_job *job);
 
 /* sabrium_run in short steps: start, then poll while the result is SABRIUM_PENDING, or abort.
@@ -192,6 +205,7 @@ sabrium_result sabrium_abort(sabrium_core *core);
 sabrium_result sabrium_load_key(sabrium_core *core, const sabrium_input *key);
 sabrium_result sabrium_unload_key(sabrium_core *core, uint64_t key_tag);
 
+/* The next run overwrites the report, and sabrium_close clears it. */
 const sabrium_report *sabrium_last_run(const sabrium_core *core);
 
 #ifdef __cplusplus

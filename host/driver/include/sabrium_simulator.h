@@ -8,8 +8,8 @@
 extern "C" {
 #endif
 
-/* Powers up a new core in a simulator library, such as the Python package builds into its cache. Under Verilator
- * the seed chooses what registers and memories hold before reset.
+/* Powers up a new core in a simulator library, such as the Python package builds into its cache. It must be of
+ * this release. Under Verilator the seed chooses what registers and memories hold before reset.
  * Returns NULL on success, or else the cause, which is valid until this thread's next call. */
 const char *sabrium_load_simulator(sabrium_backend *backend, const char *library, uint32_t seed);
 
