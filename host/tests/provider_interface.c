@@ -1,8 +1,10 @@
-/* Uses the provider in the ways that the openssl command cannot: keys from their parts, copies and short buffers. */
+/* Uses the provider in the ways that the openssl command cannot: keys from their parts, copies, short buffers and
+ * threads. */
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -146,12 +148,41 @@ static void test_signing(void)
     EVP_PKEY_free(key);
 }
 
+typedef struct shared_key {
+    EVP_PKEY *key;
+    part public;
+} shared_key;
+
+static void *read_public_key(void *argument)
+{
+    const shared_key *shared = argument;
+    CHECK(same(part_of(shared->key, "pub"), shared->public));
+    return NULL;
+}
+
+/* A key from a seed has no public part until one of the threads has had the core derive it. */
+static void test_first_use_by_threads(void)
+{
+    enum { THREAD_COUNT = 4 };
+    EVP_PKEY *theirs = EVP_PKEY_Q_keygen(NULL, "provider=default", "ML-KEM-1024");
+    part seed = part_of(theirs, "seed");
+    shared_key shared = {imported("ML-KEM-1024", &seed, NULL), part_of(theirs, "pub")};
+    pthread_t threads[THREAD_COUNT];
+    for (int i = 0; i < THREAD_COUNT; i++)
+        CHECK(pthread_create(&threads[i], NULL, read_public_key, &shared) == 0);
+    for (int i = 0; i < THREAD_COUNT; i++)
+        pthread_join(threads[i], NULL);
+    EVP_PKEY_free(shared.key);
+    EVP_PKEY_free(theirs);
+}
+
 int main(void)
 {
     test_keys("ML-KEM-512");
     test_keys("ML-DSA-44");
     test_encapsulation();
     test_signing();
+    test_first_use_by_threads();
     puts("PASS");
     return EXIT_SUCCESS;
 }

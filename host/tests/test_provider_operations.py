@@ -78,7 +78,9 @@ def test_keys_and_misuse_through_the_c_interface(core):
     program = built_program("host/tests/provider_interface.c", openssl())
     outcome = subprocess.run([program], env=core.environment, capture_output=True, text=True)
     assert (outcome.returncode, outcome.stdout) == (0, "PASS\n"), outcome.stderr
-    assert {"ML-KEM-512 pubkey", "ML-DSA-44 pubkey"} <= {" ".join(line.split()[:2]) for line in core.take_log()}
+    ran = [" ".join(line.split()[:2]) for line in core.take_log()]
+    assert {"ML-KEM-512 pubkey", "ML-DSA-44 pubkey"} <= set(ran)
+    assert ran.count("ML-KEM-1024 keygen") == 1  # for all the threads
 
 
 @pytest.mark.parametrize(

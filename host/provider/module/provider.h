@@ -88,9 +88,12 @@ typedef struct key {
     const scheme *scheme;
     CRYPTO_RWLOCK *lock; /* guards `checked` and the parts that the check fills in */
     struct key_parts {
+        /* The flags are read without the lock, and compilers read them as one word, with the bytes that follow.
+         * So the seed comes next: it is the one part that the check never writes. */
         bool public_key_given, secret_key_given, seed_given;
-        uint8_t public_key[MAX_PUBLIC_KEY_SIZE], secret_key[MAX_SECRET_KEY_SIZE], seed[MAX_KEY_SEED_SIZE];
-        bool checked; /* apart from the flags above, which are read without the lock, and often as one word */
+        uint8_t seed[MAX_KEY_SEED_SIZE];
+        uint8_t public_key[MAX_PUBLIC_KEY_SIZE], secret_key[MAX_SECRET_KEY_SIZE];
+        bool checked;
     } parts;
 } key;
 
