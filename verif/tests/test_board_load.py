@@ -51,6 +51,12 @@ def test_a_core_in_use_is_left_alone(board):
     assert "uio4 is in use" in done.stderr
 
 
+def test_no_program_can_open_the_core_while_it_is_removed(board: Board) -> None:
+    board.load()
+    board.stand_in("fpgautil", '[ "$1" != -R ] || flock -n "$SABRIUM_UIO_ROOT/dev/uio4" true || echo locked')
+    assert board.load().stdout.startswith("locked\n")
+
+
 @pytest.mark.parametrize(
     ("command", "script", "cause"),
     [

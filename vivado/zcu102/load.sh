@@ -31,9 +31,11 @@ if [ ! -f sabrium.dtbo ]; then
     dtc -@ -I dts -O dtb -o sabrium.dtbo sabrium.dtso
 fi
 
-# Taking the core from under a program would hang the processor at that program's next access.
-if find_core && ! flock -n "$device" true; then
-    fail "$device is in use; stop the program that has it open"
+# Taking the core from under a program would hang the processor at that program's next access. The lock is
+# kept to the end, since a server with the OpenSSL provider opens the device anew for each operation.
+if find_core; then
+    exec 9<"$device"
+    flock -n 9 || fail "$device is in use; stop the program that has it open"
 fi
 overlay=device-tree/overlays/full
 if [ -d "$system/configfs/$overlay" ] || [ -d "$system/sys/kernel/config/$overlay" ]; then
