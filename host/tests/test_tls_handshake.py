@@ -6,6 +6,7 @@ These run on the model, which is fastest. test_tls_commands.py runs the handshak
 import socket
 import threading
 from contextlib import contextmanager, suppress
+from unittest import mock
 
 import pytest
 from tls_support import PATIENCE, relay, serving
@@ -161,6 +162,20 @@ def test_a_bad_opening(rig, data, cause):
 def test_a_dropped_connection(rig, kind):
     for said in failures(rig, kind, lambda _: None):
         assert "the connection was dropped" in said
+
+
+def test_a_client_that_left_before_it_was_accepted(identity: KeyPair, model: sabrium.Core) -> None:
+    """Systems differ in when they report this, so the first accept is made to."""
+    errors, accept = [ConnectionAbortedError()], socket.socket.accept
+
+    def failing_once(listener: socket.socket) -> tuple[socket.socket, object]:
+        if errors:
+            raise errors.pop()
+        return accept(listener)
+
+    with mock.patch.object(socket.socket, "accept", failing_once), serving(identity, model) as rig:
+        rig.assert_serves()
+    assert not errors
 
 
 def test_a_stalled_client(rig):

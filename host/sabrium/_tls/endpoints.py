@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from sabrium import Core, Error, InvalidInput, Scheme
@@ -45,6 +45,13 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server(address, family=family)
 
 
+def _accept(listener: socket.socket) -> tuple[socket.socket, tuple[str, int]]:
+    while True:
+        with suppress(ConnectionAbortedError):  # a client that left while it was in the queue
+            peer, address = listener.accept()
+            return peer, address[:2]
+
+
 def _alert_for(failure: Error) -> str:
     """The core's own errors name local files, which are not the peer's business."""
     return str(failure) if isinstance(failure, ConnectionFailed) else "my core failed"
@@ -63,8 +70,8 @@ class Server:
         """Returns once `limit` connections have ended. `witness` is called with each one's number and address."""
         for number in itertools.islice(itertools.count(1), limit):
             self._places.acquire()
-            peer, address = listener.accept()
-            arguments = peer, witness(number, address_text(*address[:2]))
+            peer, address = _accept(listener)
+            arguments = peer, witness(number, address_text(*address))
             threading.Thread(target=self._attend, args=arguments, daemon=True).start()
         for _ in range(MAX_CONNECTIONS):
             self._places.acquire()
