@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from sabrium import InvalidInput
+from sabrium import BUILDS, InvalidInput
 from sabrium._backends import _SIMULATORS, UIO
 from sabrium._cli.options import DEFAULT_BUILD
 from sabrium._simulator_cache import built_library
@@ -39,11 +39,13 @@ path = $sabrium_section::module
 """
 
 
-def backend_setting(backend: str) -> str | Path:
+def backend_setting(backend: str, build: str = DEFAULT_BUILD) -> str | Path:
     """What the provider's `backend` is set to: uio, or a simulator's library, which is built if need be."""
     if backend not in BACKENDS:
         raise InvalidInput(f"the provider has no back end named {backend!r}; choose from {', '.join(BACKENDS)}")
-    return UIO if backend == UIO else built_library(_SIMULATORS[backend](DEFAULT_BUILD))
+    if build not in BUILDS:
+        raise InvalidInput(f"there is no build named {build!r}; choose from {', '.join(BUILDS)}")
+    return UIO if backend == UIO else built_library(_SIMULATORS[backend](build))
 
 
 def _quoted(value: str | Path) -> str:

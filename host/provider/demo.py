@@ -8,7 +8,7 @@ import textwrap
 from pathlib import Path
 
 from sabrium import Error
-from sabrium._cli.options import DEFAULT_BACKEND
+from sabrium._cli.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 from sabrium._cli.terminal import console, printable
 
 from .build import built_module
@@ -34,9 +34,9 @@ def _show(title: str, text: str) -> None:
     print(f"\n{title}\n{textwrap.indent(printable(text.strip()), '    ')}", flush=True)
 
 
-def _show_demonstration(backend: str, folder: Path) -> None:
+def _show_demonstration(backend: str, build: str, folder: Path) -> None:
     tls = [sys.executable, "-m", "sabrium._cli", "tls"]
-    options = ["--public-key", "server.pub", "--backend", backend, "--timeout", str(PATIENCE)]
+    options = ["--public-key", "server.pub", "--backend", backend, "--build", build, "--timeout", str(PATIENCE)]
     serve = [*tls, "serve", *options, "--port", "0", "--connections", "1"]
     with subprocess.Popen(serve, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -70,15 +70,15 @@ def _show_handshake(server: Peer, client: Peer, certificate: Certificate, group:
     _show(f"{group}: {title}", "\n".join([*lines, *(f"On the core: {line}" for line in ran)]))
 
 
-def demo(backend: Backend = DEFAULT_BACKEND) -> None:
+def demo(backend: Backend = DEFAULT_BACKEND, build: Build = DEFAULT_BUILD) -> None:
     """Show a TLS-style handshake with Saber and Dilithium, then real TLS 1.3 with ML-KEM and ML-DSA."""
-    core = backend_setting(backend)
+    core = backend_setting(backend, build)
     with tempfile.TemporaryDirectory(prefix="sabrium-") as name:
         folder = Path(name)
-        _heading(f"1. A TLS-style handshake between two processes, on the {backend} back end")
-        _show_demonstration(backend, folder)
+        _heading(f"1. A TLS-style handshake between two processes, on the {backend} back end ({build})")
+        _show_demonstration(backend, build, folder)
 
-        _heading(f"2. Real TLS 1.3 through the OpenSSL provider, on the {backend} back end")
+        _heading(f"2. Real TLS 1.3 through the OpenSSL provider, on the {backend} back end ({build})")
         openssl = find_openssl()
         stock, on_core = Peer(openssl), Peer.on_core(openssl, folder, module=built_module(openssl), backend=core)
         certificate = on_core.make_certificate(SIGNER, folder)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sabrium._cache import publish
-from sabrium._cli.options import DEFAULT_BACKEND
+from sabrium._cli.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 from sabrium._cli.terminal import printable
 
 from .build import built_module
@@ -28,9 +28,10 @@ def install(
         Path | None, typer.Option(metavar="FILE", help="Have the provider log each operation to this file.")
     ] = None,
     backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
 ) -> None:
     """Build the OpenSSL provider, and write it into a folder with a configuration file that loads it."""
-    folder, core, openssl = folder.absolute(), backend_setting(backend), find_openssl()
+    folder, core, openssl = folder.absolute(), backend_setting(backend, build), find_openssl()
     settings = {
         "module": _copied(built_module(openssl), folder / "sabrium.so"),
         "backend": _copied(core, folder / "sabrium-simulator.so") if isinstance(core, Path) else core,

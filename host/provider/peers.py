@@ -115,11 +115,11 @@ class Peer:
         identity: list[str | Path] = ["-cert", certificate.path, "-key", certificate.key]
         return [self.openssl.command, "s_server", "-accept", f"{LOOPBACK}:0", *identity, "-groups", group, "-rev"]
 
-    def connect(self, port: int, trusted: Certificate, group: str, *options: str | Path) -> dict[str, str]:
+    def connect(self, port: int, trusted: Certificate, group: str) -> dict[str, str]:
         """One handshake by s_client, and a line each way. Returns its summary, such as the "Protocol version"."""
         checks: list[str | Path] = ["-CAfile", trusted.path, "-verify_hostname", "localhost", "-verify_return_error"]
         address = ["-connect", f"{LOOPBACK}:{port}", "-tls1_3", "-groups", group]
-        output = self.run("s_client", *address, *checks, "-brief", "-ign_eof", *options, stdin=f"{_GREETING}\nCLOSE\n")
+        output = self.run("s_client", *address, *checks, "-brief", "-ign_eof", stdin=f"{_GREETING}\nCLOSE\n")
         if _GREETING[::-1] not in output.splitlines():
             raise Error(f"the server did not answer after the handshake:\n{output.strip()}")
         return dict(re.findall(r"^([A-Z][\w. ]+): (.*)$", output, re.MULTILINE))

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from sabrium import Error
-from sabrium._cli.options import DEFAULT_BACKEND
+from sabrium._cli.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 
 from .build import built_module, built_program
 from .command import Backend, run
@@ -102,14 +102,16 @@ def soak(
         Sanitizer | None, typer.Option(help="Run only the threaded server, with this sanitizer as the judge of memory.")
     ] = None,
     backend: Backend = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
 ) -> None:
     """Run stock clients against s_server and a threaded server, both on the core. Fail if memory grows."""
-    core, openssl, options = backend_setting(backend), find_openssl(), [f"-fsanitize={sanitize}"] if sanitize else []
+    core, openssl = backend_setting(backend, build), find_openssl()
+    options = [f"-fsanitize={sanitize}"] if sanitize else []
     with tempfile.TemporaryDirectory(prefix="sabrium-") as name:
         folder = Path(name)
         on_core = Peer.on_core(openssl, folder, module=built_module(openssl, options), backend=core)
         trial = Soak(on_core, Peer(openssl).make_certificate(SIGNER, folder), handshakes, clients, folder)
-        print(f"{openssl.version}, {_GROUP} and {SIGNER}, on the {backend} back end", flush=True)
+        print(f"{openssl.version}, {_GROUP} and {SIGNER}, on the {backend} back end ({build})", flush=True)
         if sanitize:
             trial.threaded_server(options)
             print(f"The {sanitize} sanitizer found nothing.")

@@ -3,10 +3,12 @@
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 from provider_support import on_core, stock
 
+import sabrium
 from host.provider import demo, install, soak
 from host.provider.peers import Certificate, Peer
 from sabrium import Error
@@ -38,6 +40,33 @@ def test_make_tls_shows_both_groups_in_both_directions(capsys):
             for line in "version: TLSv1.3", f"group: {group}", "Signature type: mldsa65", "Verification: OK":
                 assert f"{line}\n" in section
             assert re.findall(r"On the core: (.*) [1-9]\d+ cycles", section) == operations
+
+
+def test_make_tls_takes_the_fast_build(capsys: pytest.CaptureFixture[str], monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(demo, "GROUPS", ["MLKEM768"])
+    demo.demo(build="fast")
+    out = capsys.readouterr().out.replace(",", "")
+    with sabrium.open(build="fast") as core:
+        for name, operation in ("saber", "encaps"), ("saber", "decaps"), ("ml-kem-768", "encaps"):
+            kem = core.kem(name)
+            pk, sk = kem.keygen()
+            ct, _ = kem.encaps(pk)
+            if operation == "decaps":
+                kem.decaps(sk, ct)
+            (shown,) = re.findall(rf"{name} {operation}:? (\d+) cycles", out, re.IGNORECASE)
+            # ML-KEM's cycles vary a little with the key. The compact build takes far more.
+            assert int(shown) == pytest.approx(core.last_run.cycles, rel=0.2)
+
+
+def test_the_provider_is_installed_with_the_chosen_build(tmp_path: Path) -> None:
+    install.install(tmp_path, log=tmp_path / "log", build="fast")
+    installed = Peer(stock().openssl, tmp_path / "sabrium.cnf", tmp_path / "log")
+    installed.run("genpkey", "-algorithm", "ML-KEM-512", "-pkeyopt", f"hexseed:{bytes(64).hex()}")
+    with sabrium.open(build="fast") as core:
+        core.kem("ml-kem-512").keygen(bytes(64))
+        assert installed.take_log() == [f"ML-KEM-512 keygen {core.last_run.cycles} cycles"]
+    with pytest.raises(Error, match="no build named 'tiny'; choose from compact, fast"):
+        install.install(tmp_path, backend="uio", build="tiny")
 
 
 @pytest.mark.parametrize(("kem", "signer"), [("ML-KEM-512", "ML-DSA-44"), ("ML-KEM-1024", "ML-DSA-87")])

@@ -87,6 +87,8 @@ def test_the_block_design_the_overlay_and_the_driver_agree(tmp_path):
 def test_the_fusesoc_core_lists_the_generated_verilog(build):
     core = (ROOT / "sabrium.core").read_text()
     assert f"\nname: ::sabrium:{sabrium.__version__}\n" in core
-    assert f"filesets: [{build}]\n    toplevel: sabrium_{build}\n" in core
+    condition = {"compact": "!sabrium_fast", "fast": "sabrium_fast"}[build]
+    default = core.partition("\n  default:")[2].partition("\n\n")[0]
+    assert re.findall(rf'"{condition} \? \((\w+)\)"', default) == [build, f"sabrium_{build}"]
     fileset = re.search(rf"\n  {build}:\n    file_type: verilogSource\n    files:\n((?:      - .*\n)+)", core)[1]
     assert fileset == "".join(f"      - {path.relative_to(ROOT.resolve())}\n" for path in listed_sources(build))

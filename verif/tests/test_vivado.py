@@ -114,6 +114,22 @@ def test_synthesis_is_out_of_context_at_200_mhz(station):
     assert "the worst setup slack is -0.5 ns" in done.stderr
 
 
+@pytest.mark.each_build
+def test_both_flows_take_each_build(station: Workstation, build: str) -> None:
+    expected = [*map(Path.read_bytes, listed_sources(build))]
+    assert station.flow("bitstream", build).returncode == 0
+    *sources, wrapper = (
+        station.results("bitstream", build) / name for name in station.calls("add_files")[0][-1].split()
+    )
+    assert [*map(Path.read_bytes, sources)] == expected
+    assert f" sabrium_{build} core (" in wrapper.read_text()
+
+    assert station.flow("synthesis", build).returncode == 0
+    sources = [station.results("synthesis", build) / name for name in station.calls("read_verilog")[0][-1].split()]
+    assert [*map(Path.read_bytes, sources)] == expected
+    assert option(station.calls("synth_design")[0], "-top") == f"sabrium_{build}"
+
+
 def test_a_build_is_whatever_has_a_list_of_files(station):
     (station.checkout / "bsv/generated/tiny.f").write_text("sabrium_tiny.v\n")
     (station.checkout / "bsv/generated/sabrium_tiny.v").touch()
