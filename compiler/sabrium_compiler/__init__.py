@@ -3,9 +3,9 @@
 from . import isa
 from ._assembler import assemble
 from ._disassembler import disassemble
+from ._errors import AssemblyError, EncodingError, Error, Expansion, ImageError, Location
+from ._image import Buffer, Direction, Image, SourceLine
 from ._listing import listing
-from .errors import AssemblyError, EncodingError, Error, ImageError
-from .image import Buffer, Direction, Image, SourceLine
 
 __all__ = [
     "AssemblyError",
@@ -13,8 +13,10 @@ __all__ = [
     "Direction",
     "EncodingError",
     "Error",
+    "Expansion",
     "Image",
     "ImageError",
+    "Location",
     "SourceLine",
     "assemble",
     "disassemble",

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from . import isa
 from ._description import MACHINE
+from ._image import MAX_REASONS, Image
 from ._language.emitter import Emitter
 from ._language.expander import Expander
 from ._optimiser.driver import optimise
 from ._program import Instruction, Program
-from .image import MAX_REASONS, Image
 
 
 def assemble(path: str | PathLike[str], defines: Mapping[str, int] | None = None, *, schedule: bool = True) -> Image:

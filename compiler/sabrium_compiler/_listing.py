@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from . import isa
 from ._description import ENUMS, MACHINE, OPERATIONS, Access, Engine
+from ._errors import EncodingError, Location
+from ._image import Image, SourceLine
 from ._optimiser.timeline import expected_starts
 from ._optimiser.timing import Timing, estimate, is_transform
 from ._program import Instruction
-from .errors import EncodingError, Location
-from .image import Image, SourceLine
 
 _LEGEND = """\
 ; Sabrium listing

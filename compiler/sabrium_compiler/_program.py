@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ._description import Access, Operation
-from .errors import AssemblyError, Location
-from .image import Buffer, SourceLine
+from ._errors import AssemblyError, Location
+from ._image import Buffer, SourceLine
 
 
 class Register(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ._description import ENUMS, FORMAT_BITS, MACHINE, MODULI, OPERATION_BITS, OPERATIONS, VERSION, Operation
-from .errors import EncodingError
+from ._errors import EncodingError
 
 __all__ = ["ENUMS", "MACHINE", "MNEMONICS", "MODULI", "VERSION", "Decoded", "decode", "encode"]
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sabrium._driver import Program, text
 from sabrium._native import ffi, lib
 from sabrium_compiler import Image, ImageError, isa
-from sabrium_compiler.image import FORMAT_VERSION
+from sabrium_compiler._image import FORMAT_VERSION
 
 IMAGE = Image((HALT,), (source("a", 0, 5), result("b" * 31, 16376, 8)), ("r" * 95, "why"), reads_message=True)
 GOOD = IMAGE.to_bytes()

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from .. import isa
 from .._assembler import build_image
+from .._errors import AssemblyError, EncodingError, Expansion
+from .._image import Image
 from .._language.emitter import Emitter
 from .._language.expander import Expander
 from .._language.parser import parse
 from .._language.syntax import Statement
 from .._language.values import Scope
-from ..errors import AssemblyError, EncodingError, Expansion
-from ..image import Image
 from .names import Names, is_declarable
 from .statements import statement, target_of
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._description import MACHINE
+from .._image import Buffer, Direction
 from .._language.storage import aligned
-from ..image import Buffer, Direction
 
 _MADE_UP = r"p|work\d+|[fsL]\d+"
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from .._errors import AssemblyError, Expansion
+from .._image import SourceLine
 from .._program import SPONGE, Declassification, Mention, Place, Register
-from ..errors import AssemblyError, Expansion
-from ..image import SourceLine
 from . import limits
 from .expressions import Evaluator
 from .lines import FORMS

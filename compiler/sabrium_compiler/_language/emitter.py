@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from .._description import MACHINE, MODULI, OPERATIONS, WORD_BITS
+from .._errors import AssemblyError, Expansion, Location
+from .._image import SourceLine
 from .._program import Declassification, Instruction, Program
 from .._secrecy.steps import VARIABLE_TIME
-from ..errors import AssemblyError, Expansion, Location
-from ..image import SourceLine
 from .declassifying import Declassifier
 from .expressions import Evaluator
 from .lowering import Lowering

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from .._description import OPERATIONS
+from .._errors import AssemblyError, Expansion, Location
 from .._program import Declassification, Program
-from ..errors import AssemblyError, Expansion, Location
 from . import limits
 from .emitter import Emitter
 from .lowering import resolve_label

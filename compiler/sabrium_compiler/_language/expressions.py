@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from math import prod
 
-from ..errors import AssemblyError, Location
+from .._errors import AssemblyError, Location
 from . import limits
 from .spelling import suggestion
 from .syntax import Expression

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from .._description import MACHINE
+from .._errors import AssemblyError, Location
 from .._program import Instruction
-from ..errors import AssemblyError, Location
 from .values import Bytes
 
 _Operands = Mapping[str, tuple[Bytes, Location]]

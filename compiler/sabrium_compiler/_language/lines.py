@@ -9,7 +9,7 @@ from typing import cast
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from ..errors import AssemblyError, Location
+from .._errors import AssemblyError, Location
 from . import limits
 from .syntax import Declaration, Expression, Operand, Statement
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from .._description import ENUMS, MODULI, Access
+from .._errors import AssemblyError
+from .._image import MAX_REASON_BYTES
 from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Mention, Register
-from ..errors import AssemblyError
-from ..image import MAX_REASON_BYTES
 from . import lengths
 from .operands import Argument
 from .storage import ALIGNMENT, Storage

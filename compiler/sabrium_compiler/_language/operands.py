@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .._description import Operand, Operation
-from ..errors import AssemblyError, Location
+from .._errors import AssemblyError, Location
 from . import syntax
 from .expressions import Evaluator
 from .spelling import suggestion

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import AssemblyError, Location
+from .._errors import AssemblyError, Location
 from . import limits
 from .lines import FORMS, parse_statement
 from .spelling import suggestion

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ..errors import Location
+from .._errors import Location
 
 
 @dataclass(frozen=True, slots=True)

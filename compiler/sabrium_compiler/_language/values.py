@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from .._description import ENUMS
-from ..errors import AssemblyError, Location
+from .._errors import AssemblyError, Location
 from .spelling import suggestion
 from .syntax import Declaration, Statement
 

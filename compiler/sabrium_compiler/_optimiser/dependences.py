@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import count, pairwise
 
 from .._description import Access, Engine
+from .._image import Buffer
 from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Register
-from ..image import Buffer
 from .flow import Flow, bits, live_out, polynomial_masks
 from .timing import Timing, result_delay
 

@@ -8,8 +8,8 @@ from heapq import nlargest
 from itertools import combinations, product
 
 from .._description import MACHINE
+from .._errors import AssemblyError
 from .._program import Instruction
-from ..errors import AssemblyError
 from .flow import bits, live_beside_results
 from .timeline import expected_starts
 from .timing import POINTWISE_ISSUE, Timing, is_transform

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from .._description import Access
+from .._image import Direction
 from .._program import Instruction, Program
 from .._secrecy.steps import cells
-from ..image import Direction
 from .flow import Flow, Visit, bits
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from .._errors import AssemblyError, Location
 from .._optimiser.flow import Flow
 from .._program import SPONGE, Declassification, Program
-from ..errors import AssemblyError, Location
 from .graph import Graph, Node
 from .steps import DECISIONS, VARIABLE_TIME, Step, cells
 

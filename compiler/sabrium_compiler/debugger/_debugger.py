@@ -10,9 +10,9 @@ from pathlib import Path
 
 from .. import isa, model
 from .._disassembler import disassemble
+from .._errors import EncodingError, Error
+from .._image import Image
 from .._language.values import Bytes, Flag, Scalar
-from ..errors import EncodingError, Error
-from ..image import Image
 from ._events import Coefficients, Dump, Step
 from ._requests import Subject, resolve
 from ._symbols import Site, Symbols

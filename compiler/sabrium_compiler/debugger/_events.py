@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from ..errors import Expansion, Location
-from ..image import SourceLine
+from .._errors import Expansion, Location
+from .._image import SourceLine
 
 _COEFFICIENTS_PER_ROW = 8
 _BYTES_PER_ROW = 32

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
+from .._errors import AssemblyError, Error, Location
 from .._language import limits
 from .._language.expressions import Evaluator
 from .._language.lines import parse_statement
 from .._language.spelling import suggestion
 from .._language.syntax import Expression
 from .._language.values import Bytes, Flag, Polynomial, PolynomialArray, Scalar, mismatch
-from ..errors import AssemblyError, Error, Location
 from ._symbols import Site
 
 _MOST_POLYNOMIALS = 1024  # a program has no more instructions to write them with

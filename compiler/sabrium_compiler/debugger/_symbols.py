@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._assembler import build_image
+from .._image import SourceLine
 from .._language.emitter import Emitter
 from .._language.expander import Expander
 from .._language.lowering import resolve_label
 from .._language.syntax import Statement
 from .._language.values import Label, LabelReference, Polynomial, Scope
-from ..image import SourceLine
 
 
 @dataclass(eq=False)

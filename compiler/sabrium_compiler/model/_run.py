@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from .. import isa
-from ..errors import EncodingError, Error
-from ..image import Direction, Image
+from .._errors import EncodingError, Error
+from .._image import Direction, Image
 from . import _arithmetic, _bytes, _coefficients
 from ._state import FaultCode, Fields, State, Trap
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from typing import Any
 
-from ..errors import Error
+from .._errors import Error
 from ..isa import ENUMS, MACHINE
 from ._ring import N, Polynomial
 

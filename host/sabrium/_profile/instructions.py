@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from sabrium_compiler import EncodingError, Image, SourceLine, isa
+from sabrium_compiler import EncodingError, Image, Location, SourceLine, isa
 from sabrium_compiler._description import OPERATIONS, Access, Engine
-from sabrium_compiler.errors import Location
 
 from .footprints import NO_FOOTPRINT, Footprint, banks
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from ._description import MACHINE, VERSION, WORD_BITS
-from .errors import Expansion, ImageError, Location
+from ._errors import Expansion, ImageError, Location
 
 FORMAT_VERSION = 1
 MAX_NAME_BYTES = 31
