@@ -6,8 +6,10 @@ from ._disassembler import disassemble
 from ._errors import AssemblyError, EncodingError, Error, Expansion, ImageError, Location
 from ._image import Buffer, Direction, Image, SourceLine
 from ._listing import listing
+from ._shipped import PROGRAMS_FOLDER
 
 __all__ = [
+    "PROGRAMS_FOLDER",
     "AssemblyError",
     "Buffer",
     "Direction",

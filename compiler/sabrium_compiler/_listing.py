@@ -16,7 +16,8 @@ from ._program import Instruction
 
 _LEGEND = """\
 ; Sabrium listing
-; Polynomials are slot/bank. Cycles are estimates, straight through with no branch taken and no wait for a bank.
+; Polynomials are slot/bank.
+; Cycles are estimates for the compact build, straight through with no branch taken and no wait for a bank.
 ; Beside: the other engine's instructions that run meanwhile; ! marks one that needs the same port of a bank.
 """
 _HEADINGS = ("Address", "Start", "End", "Engine", "Instruction", "Writes", "Reads", "Beside", "Source")

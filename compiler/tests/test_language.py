@@ -108,6 +108,19 @@ def test_includes_are_relative_to_the_including_file(build):
     assert values(build('.scalar n\n.include "lib/outer.sasm"\n.include "lib\\inner.sasm"\nhalt')) == [3, 3]
 
 
+def test_angle_brackets_include_a_shipped_source_and_never_a_neighbour(build):
+    Path("ml-kem").mkdir()
+    Path("ml-kem/params.sasm").write_text(".const K = 9")
+    rest = "\n.scalar n\nset n, K < 5 ? K : K > 5\nhalt"
+    assert values(build(f".include <ml-kem/params.sasm> ; K > 1{rest}", {"LEVEL": 5})) == [4]
+    assert values(build(f'.include "ml-kem/params.sasm"{rest}')) == [1]
+
+
+def test_a_file_that_declares_names_can_be_included_in_each_expansion(build):
+    Path("step.sasm").write_text(".const twice = 2 * i\nset n, twice")
+    assert values(build('.scalar n\n.for i in 1..3\n.include "step.sasm"\n.end\nhalt')) == [2, 4]
+
+
 def test_inputs_come_first_and_every_buffer_is_aligned(build):
     source = """
     .output out

@@ -132,6 +132,10 @@ MISTAKES = {
     '.include §"main.sasm"': "include cycle: main.sasm -> main.sasm",
     '.include §"missing.sasm"': "cannot read missing.sasm: No such file",
     '.include §"."': "not a regular file",
+    ".include §<saber/parms.sasm>": "no shipped source is named 'saber/parms.sasm'; did you mean 'saber/params.sasm'?",
+    ".include §<../README.md>": "no shipped source is named '../README.md'",
+    ".include §<vectors.sasm": "or .include <SHIPPED FILE>",
+    ".include <vectors.sasm>\n.include §<vectors.sasm>": "vectors.sasm is included twice",
 }
 
 
@@ -165,6 +169,15 @@ def test_an_include_cycle_through_several_files_is_named(build):
     Path("b.sasm").write_text('.include "./a.sasm"')
     with pytest.raises(AssemblyError, match=r"include cycle: .*a\.sasm -> b\.sasm -> a\.sasm"):
         build('.include "a.sasm"\nhalt')
+
+
+@pytest.mark.parametrize("declaration", [".macro M\n.end", ".const N = 1", ".input key: 8", "again:"])
+def test_a_file_that_is_included_twice_is_named_with_both_places(build, declaration):
+    Path("common.sasm").write_text(declaration)
+    Path("a.sasm").write_text('.include "common.sasm"')
+    with pytest.raises(AssemblyError) as caught:
+        build('.include "a.sasm"\n.include "./common.sasm"\nhalt')
+    assert str(caught.value).startswith("main.sasm:2:10: common.sasm is included twice, first at a.sasm:1:1,")
 
 
 def test_the_chain_of_expansions_is_shown(build):

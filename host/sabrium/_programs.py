@@ -11,10 +11,14 @@ from ._driver import Program
 from ._schemes import Scheme
 
 
+def shipped_sources() -> dict[str, bytes]:
+    return _sources.read("**/*.sasm", root=sabrium_compiler.PROGRAMS_FOLDER)
+
+
 @functools.cache
 def _toolchain_digest() -> str:
     compiler = _sources.read("**/*.py", "**/*.toml", "**/*.lark", root=Path(sabrium_compiler.__file__).parent)
-    return _cache.digest(compiler | _sources.read("programs/**/*.sasm"))
+    return _cache.digest(compiler | shipped_sources())
 
 
 def shipped_source(scheme: Scheme, operation: str) -> tuple[Path, dict[str, int]]:
@@ -24,7 +28,7 @@ def shipped_source(scheme: Scheme, operation: str) -> tuple[Path, dict[str, int]
         folder, defines["ML_DSA"] = "dilithium", 1
     if operation.endswith("-mu"):
         defines["EXTERNAL_MU"] = 1
-    return _sources.ROOT / "programs" / folder / f"{operation.removesuffix('-mu')}.sasm", defines
+    return sabrium_compiler.PROGRAMS_FOLDER / folder / f"{operation.removesuffix('-mu')}.sasm", defines
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from .._errors import AssemblyError, Expansion, Location
 from .._program import Declassification, Program
 from . import limits
 from .emitter import Emitter
+from .includes import neighbouring_file, shipped_file
 from .lowering import resolve_label
 from .parser import Sources
 from .spelling import suggestion
@@ -83,15 +84,24 @@ class Expander:
 
     def _include(self, statement: Statement, scope: Scope) -> None:
         written = statement.expressions[0]
-        path = Path(statement.location.file).parent / self._evaluator.string(written, scope).replace("\\", "/")
+        if written.kind == "shipped":
+            path = shipped_file(written.text[1:-1], written.location)
+        else:
+            path = neighbouring_file(self._evaluator.string(written, scope), written.location)
         self._evaluator.step(statement.location, limits.STEPS_PER_INCLUDE)
         identity, statements = self._sources.load(path, written.location)
         if identity in self._open_files:
             cycle = [*list(self._open_files.values())[list(self._open_files).index(identity) :], path]
             raise AssemblyError(written.location, f"include cycle: {' -> '.join(file.name for file in cycle)}")
-        self._open_files[identity] = path
+        # Passing over the file instead would silently drop its instructions, or its .modulus.
+        if first := scope.declaring_files.get(identity):
+            cause = f"{path.name} is included twice, first at {first}, and would declare its names again"
+            raise AssemblyError(written.location, cause)
+        self._open_files[identity], names = path, scope.name_count
         self._block(statements, scope, statement.location, "included here")
         del self._open_files[identity]
+        if scope.name_count > names:
+            scope.declaring_files[identity] = statement.location
 
     def _const(self, statement: Statement, scope: Scope) -> None:
         scope.declare(statement.declarations[0], self._evaluator.value(statement.expressions[0], scope))

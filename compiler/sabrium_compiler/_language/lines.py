@@ -15,7 +15,7 @@ from .syntax import Declaration, Expression, Operand, Statement
 
 # For each kind of statement, its rule in the grammar and its form as errors show it.
 FORMS = {
-    ".include": ("expressions", '.include "FILE"'),
+    ".include": ("include", '.include "FILE", or .include <SHIPPED FILE>'),
     ".const": ("assignment", ".const NAME = VALUE"),
     ".default": ("assignment", ".default NAME = INTEGER"),
     ".assert": ("expressions", '.assert CONDITION, "MESSAGE"'),

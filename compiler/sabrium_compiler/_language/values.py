@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import ClassVar
 
 from .._description import ENUMS
@@ -158,6 +159,7 @@ class Scope:
         self._values: dict[str, Value] = {}
         self._declared_at: dict[str, Location] = {}
         self.macros: dict[str, Macro] = {}
+        self.declaring_files: dict[Path, Location] = {}  # where each file that declared names here was included
 
     @classmethod
     def of_program(cls) -> Scope:
@@ -166,6 +168,10 @@ class Scope:
         built_in._values["sponge"] = Sponge()
         built_in._values["timing"] = Timing()
         return cls(built_in)
+
+    @property
+    def name_count(self) -> int:
+        return len(self._values) + len(self.macros)
 
     def chain(self) -> Iterator[Scope]:
         scope: Scope | None = self

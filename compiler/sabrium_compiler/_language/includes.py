@@ -1,0 +1,26 @@
+"""Finds the file that an `.include` names."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from .._errors import AssemblyError, Location
+from .._shipped import PROGRAMS_FOLDER
+from .spelling import suggestion
+
+
+def _shipped_names() -> list[str]:
+    return sorted(path.relative_to(PROGRAMS_FOLDER).as_posix() for path in PROGRAMS_FOLDER.rglob("*.sasm"))
+
+
+def shipped_file(written: str, location: Location) -> Path:
+    """The file of `.include <FILE>`."""
+    name, known = written.strip().replace("\\", "/"), _shipped_names()
+    if name not in known:
+        raise AssemblyError(location, f"no shipped source is named '{name}'{suggestion(name, known)}")
+    return PROGRAMS_FOLDER / name
+
+
+def neighbouring_file(written: str, location: Location) -> Path:
+    """The file of `.include "FILE"`."""
+    return Path(location.file).parent / written.replace("\\", "/")
