@@ -1,6 +1,7 @@
 """Starting a back end by its name."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from . import _simulators
@@ -26,11 +27,15 @@ def _power_up_seed() -> int:
     return int(seed)
 
 
-def start(backend: str, build: str) -> Driver | Model:
+def check_names(backend: str, build: str) -> None:
     if backend not in BACKENDS:
         raise InvalidInput(f"there is no back end named {backend!r}; choose from {', '.join(BACKENDS)}")
     if build not in BUILDS:
         raise InvalidInput(f"there is no build named {build!r}; choose from {', '.join(BUILDS)}")
+
+
+def start(backend: str, build: str) -> Driver | Model:
+    check_names(backend, build)
     if backend == MODEL:
         return Model()
     return Driver(_open_board(build) if backend == UIO else power_up(backend, build))
@@ -49,10 +54,18 @@ def _open_board(build: str) -> Any:
     return native
 
 
-def power_up(backend: str, build: str) -> Any:
-    """A sabrium_backend on a new simulated core."""
+def simulator_library(backend: str, build: str) -> Path:
+    """Builds it if the cache does not hold it."""
+    check_names(backend, build)
+    if backend not in _SIMULATORS:
+        raise InvalidInput(f"the {backend} back end has no simulator; choose from {', '.join(_SIMULATORS)}")
+    return built_library(_SIMULATORS[backend](build))
+
+
+def power_up(backend: str, build: str, *, traced: bool = False) -> Any:
+    """A sabrium_backend on a new simulated core. The traced simulator is Verilator's, and can write a waveform."""
     seed = _power_up_seed()
-    library = built_library(_SIMULATORS[backend](build))
+    library = built_library(_simulators.traced_verilator(build)) if traced else simulator_library(backend, build)
     native = ffi.new("sabrium_backend *")
     if cause := lib.sabrium_load_simulator(native, os.fsencode(library), seed):
         raise BackendError(f"cannot load the {backend} simulator: {text(cause)}; delete {library} to have it rebuilt")

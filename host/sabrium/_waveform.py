@@ -3,14 +3,11 @@
 import os
 from typing import BinaryIO
 
-from . import _simulators
-from ._backends import BUILDS, _power_up_seed
-from ._driver import Driver, Job, text
+from ._backends import check_names, power_up
+from ._driver import Driver, Job
 from ._errors import BackendError, InvalidInput
-from ._native import ffi, lib
 from ._profile.probe import Probe, missing_signal
 from ._profile.signals import SAMPLED
-from ._simulator_cache import built_library
 
 # Loading and wiping would take more of the file than most runs.
 _TRIGGER = SAMPLED["running"]
@@ -25,8 +22,7 @@ class TracingDriver(Driver):
     """After each run, the file is a whole VCD of all runs so far."""
 
     def __init__(self, build: str, file: BinaryIO) -> None:
-        if build not in BUILDS:
-            raise InvalidInput(f"there is no build named {build!r}; choose from {', '.join(BUILDS)}")
+        check_names("verilator", build)
         try:
             file.flush()
             descriptor = file.fileno() if file.writable() else None
@@ -34,10 +30,7 @@ class TracingDriver(Driver):
             descriptor = None
         if descriptor is None:
             raise InvalidInput("the waveform needs a file of the operating system that is open for writing, with 'wb'")
-        self._backend = ffi.new("sabrium_backend *")
-        library = built_library(_simulators.traced_verilator(build))
-        if cause := lib.sabrium_load_simulator(self._backend, os.fsencode(library), _power_up_seed()):
-            raise BackendError(f"cannot load the traced simulator: {text(cause)}; delete {library} to have it rebuilt")
+        self._backend = power_up("verilator", build, traced=True)
         super().__init__(self._backend)
         self._probe = Probe(build, traced=True)
         self._descriptor = os.dup(descriptor)  # the caller may close theirs first

@@ -97,7 +97,7 @@ def test_the_largest_are_shown_and_the_rest_summed(cli):
 
 
 def test_the_trace_has_every_instruction_and_every_stall(cli):
-    out = cli.succeeds("profile chain.sasm -i packed=bits --all --trace t.json").out
+    out = cli.succeeds("profile chain.sasm -i packed=bits --all --perfetto t.json").out
     events = json.loads((cli / "t.json").read_text())["traceEvents"]
     threads = {event["args"]["name"]: event["tid"] for event in events if event["name"] == "thread_name"}
 
@@ -130,7 +130,7 @@ def test_the_picture_is_to_scale_and_stays_so_when_coarse(cli, monkeypatch):
 def test_users_text_stays_text(cli):
     name, comment = "<b>&[red]\x1b\né\udcff.sasm", '; </title><script>"\\ [/x] \x1b[2J \u202e'
     (cli / name).write_text(f".poly p\nzero p\nntt\tp {comment}\nhalt\n")
-    out = cli.succeeds(f"profile {shlex.quote(name)} --svg t.svg --trace t.json").out
+    out = cli.succeeds(f"profile {shlex.quote(name)} --svg t.svg --perfetto t.json").out
     line = r'<b>&[red]\x1b\né\udcff.sasm:3: ntt p ; </title><script>"\ [/x] \x1b[2J \u202e'
     assert line in out
     assert all(each.isprintable() for each in out.split("\n"))
@@ -190,7 +190,7 @@ def test_an_endless_program_is_profiled_up_to_its_limit(cli):
         ("chain.sasm -i packed=bits -m bits", "reads no message"),
         ("chain.sasm -i packed=bits --svg bits --force", "an input of this command"),
         ("saber keygen --svg bits", "already exists"),
-        ("saber keygen --svg t --trace t", "the picture goes there"),
+        ("saber keygen --svg t --perfetto t", "the picture goes there"),
     ],
 )
 def test_mistakes_are_named(cli, line, cause):

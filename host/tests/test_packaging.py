@@ -6,6 +6,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from sabrium_compiler import assemble
+
 ROOT = Path(__file__).parents[2]
 FIRST_USE_SOURCES = ("programs/**/*.sasm", "bsv/*/*.bsv", "bsv/*/*.v", "bsv/*/*.f", "bsv/bsc.flags", "host/backends/*")
 
@@ -26,5 +28,7 @@ def test_an_installed_wheel_runs_the_demo(tmp_path):
 
     assert python("-c", "import sabrium._sources as s; print(s.ROOT)").stdout.strip() == str(target / "sabrium/_data")
     assert "cycles" in python(target / "bin/sabrium", "demo").stdout.lower()
-    python(target / "bin/sabrium", "asm", target / "sabrium/_data/programs/saber/keygen.sasm", "-o", "keygen.img")
-    assert (tmp_path / "keygen.img").read_bytes().startswith(b"SABRIUM")
+    python(target / "bin/sabrium", "programs", "copied")
+    (tmp_path / "mine.sasm").write_text(".include <saber/keygen.sasm>")
+    python(target / "bin/sabrium", "asm", "mine.sasm", "-o", "keygen.img")
+    assert (tmp_path / "keygen.img").read_bytes() == assemble(tmp_path / "copied/saber/keygen.sasm").to_bytes()

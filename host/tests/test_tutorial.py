@@ -10,7 +10,6 @@ A fenced block is one step, by its language:
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -78,7 +77,6 @@ def test_the_tutorial_shows_what_its_commands_print(tmp_path):
 
 
 def test_the_examples_commands_work(tmp_path):
-    shutil.copytree(ROOT / "programs", tmp_path / "programs")
     assert follow((ROOT / "docs/examples.md").read_text(), tmp_path) == []
     assert [len((tmp_path / name).read_bytes()) for name in ("alice.ss", "m.bin", "v.bin")] == [32, 32, 736]
 

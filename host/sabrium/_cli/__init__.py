@@ -8,7 +8,19 @@ import typer
 
 import sabrium
 
-from . import acvp, bench, demo, kem_commands, key_commands, profile, programs, signature_commands, tls
+from . import (
+    acvp,
+    assembly_commands,
+    bench,
+    demo,
+    kem_commands,
+    key_commands,
+    profile,
+    run,
+    shipped,
+    signature_commands,
+    tls,
+)
 from .terminal import printable
 
 _ERROR_STATUS = 2  # 1 is an answer: the signature is invalid, the program refused, or the paper is faster
@@ -23,10 +35,12 @@ for _command in (
     kem_commands.decaps,
     signature_commands.sign,
     signature_commands.verify,
-    programs.asm,
-    programs.disasm,
-    programs.run,
+    assembly_commands.asm,
+    assembly_commands.disasm,
+    run.run,
     profile.profile,
+    shipped.programs,
+    shipped.simulator,
     bench.bench,
     acvp.acvp,
 ):

@@ -16,7 +16,7 @@ from sabrium import InvalidInput, _acvp
 from sabrium._acvp import Group, Outcome, Result, VectorSet
 
 from .inputs import file_path
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, DEFAULT_JOBS, Backend, Build, Force, Jobs
 from .outputs import Output, Outputs
 from .terminal import console, counted
 from .workers import on_cores
@@ -117,7 +117,7 @@ def acvp(
     allow_unsupported: Annotated[
         bool, typer.Option("--allow-unsupported", help="Succeed although some cases are not supported.")
     ] = False,
-    jobs: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Simulators to run at once.")] = 2,
+    jobs: Jobs = DEFAULT_JOBS,
     force: Force = False,
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,

@@ -14,7 +14,7 @@ from .._backends import UIO
 from .._schemes import any_scheme
 from .cases import MESSAGE_SIZE, run_case
 from .measure import SIGNATURES_FOR_GOAL, Row, SchemeBench, SigningMean, Verdict, verdicts
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, require_clock
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, DEFAULT_JOBS, Backend, Build, Jobs, require_clock
 from .terminal import console, counted, progress
 from .workers import on_cores
 
@@ -40,8 +40,8 @@ def _bus_cells(row: Row) -> list[str | int | None]:
     return [f"{row.scheme} {row.operation}", row.cycles, row.bus_cycles, row.wipe_cycles, *totals]
 
 
-def _print_rows(out: Console, rows: Sequence[Row], cases: int) -> None:
-    title = f"Core cycles, median of {counted(cases, 'case')}, with {MESSAGE_SIZE}-byte messages"
+def _print_rows(out: Console, rows: Sequence[Row], cases: int, build: str) -> None:
+    title = f"Cycles of the {build} core, median of {counted(cases, 'case')}, with {MESSAGE_SIZE}-byte messages"
     headings = ["operation", "cycles", "paper", "goal", "floor", "single", "saved", "paper"]
     _print_table(out, title, headings, map(_core_cells, rows))
     out.print("\nsingle: with dual issue off. saved: by dual issue, here and in the paper.")
@@ -71,7 +71,7 @@ def bench(
     signatures: Annotated[
         int, typer.Option(min=0, max=100_000, metavar="N", help="Signatures for each mean; 0 leaves the means out.")
     ] = SIGNATURES_FOR_GOAL,
-    jobs: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Simulators at once; uio takes one.")] = 2,
+    jobs: Jobs = DEFAULT_JOBS,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, and the tables on standard error.")] = False,
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,
@@ -89,7 +89,7 @@ def bench(
         for name, scheme_bench in benches.items():
             with progress(f"Measuring {name}", cases) as advance:
                 rows += scheme_bench.rows(cases, advance)
-        _print_rows(out, rows, cases)
+        _print_rows(out, rows, cases, build)
         if backend == UIO:
             out.print("\nbus, wipe: the time that the host took, in cycles of 200 MHz.")
         out.print()

@@ -89,6 +89,12 @@ class Outputs:
             raise output.refusal("its folder is not writable")
 
     def write(self, *contents: bytes) -> None:
+        """Like `write_quietly`, with a line for each output."""
+        self.write_quietly(*contents)
+        for output, data in zip(self._outputs, contents, strict=True):
+            self.say(f"Wrote the {output.what} to {output.path} ({counted(len(data), 'byte')})")
+
+    def write_quietly(self, *contents: bytes) -> None:
         """Give each output its contents. No file appears or changes until all are safely on the disk."""
         pairs = list(zip(self._outputs, contents, strict=True))
         with ExitStack() as cleanup:
@@ -97,8 +103,6 @@ class Outputs:
                 if output not in drafts:
                     _write_stream(output, data)
             self._publish(drafts)
-        for output, data in pairs:
-            self.say(f"Wrote the {output.what} to {output.path} ({counted(len(data), 'byte')})")
 
     def _publish(self, drafts: dict[Output, Path]) -> None:
         with ExitStack() as undo:

@@ -21,15 +21,28 @@ from .._profile.probe import require_probe
 from .._profile.report import headline, report
 from .._programs import shipped_source
 from .._schemes import any_scheme
-from . import programs
 from .cases import Case
 from .inputs import file_path, open_message
+from .measure import OPERATIONS
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force, require_clock
 from .outputs import Output, Outputs
+from .program_arguments import (
+    CycleLimit,
+    Defines,
+    DualIssue,
+    InputFiles,
+    MessageFile,
+    assigned_files,
+    check_message,
+    chosen_cycle_limit,
+    load_program,
+    parse_defines,
+    read_inputs,
+)
 from .terminal import counted
 
 _LOSSES_SHOWN = 15
-_OPERATIONS = {"kem": ("keygen", "encaps", "decaps", "pubkey"), "signature": ("keygen", "sign", "verify", "pubkey")}
+_OPERATIONS = {kind: (*measured, "pubkey") for kind, measured in OPERATIONS.items()}
 
 _Run = Callable[[], object]
 
@@ -48,17 +61,15 @@ def _user_program(
 ) -> _Subject:
     if (scheme := sabrium.SCHEMES.get(str(path).lower())) and not path.is_file():
         raise InvalidInput(f"name an operation of {scheme.name}: {', '.join(_OPERATIONS[scheme.kind])}")
-    image = programs.load_program(path, programs.parse_defines(defines))
-    files = programs.assigned_files(image, Direction.INPUT, input_files)
-    inputs = programs.read_inputs(image, files)
-    programs.check_message(image, message)
+    image = load_program(path, parse_defines(defines))
+    files = assigned_files(image, Direction.INPUT, input_files)
+    inputs = read_inputs(image, files)
+    check_message(image, message)
 
     @contextmanager
     def prepare(core: sabrium.Core) -> Iterator[_Run]:
         with open_message(message) if message else nullcontext() as stream:
-            yield partial(
-                core.run, image, inputs, stream, cycle_limit=programs.chosen_cycle_limit(cycle_limit, message)
-            )
+            yield partial(core.run, image, inputs, stream, cycle_limit=chosen_cycle_limit(cycle_limit, message))
 
     return _Subject(plain(str(path)), image, [path, *files.values(), *([message] if message else [])], prepare)
 
@@ -111,7 +122,7 @@ def profile(
     svg: Annotated[
         Path | None, typer.Option(metavar="FILE", parser=file_path, help="Write the timeline as a picture.")
     ] = None,
-    trace: Annotated[
+    perfetto: Annotated[
         Path | None, typer.Option(metavar="FILE", parser=file_path, help="Write the timeline as a Perfetto trace.")
     ] = None,
     every_loss: Annotated[
@@ -123,11 +134,11 @@ def profile(
             metavar="N", min=0, max=2**32 - 1, help="The benchmark's case that gives an operation its inputs."
         ),
     ] = None,
-    define: programs.Defines = None,
-    input_files: programs.InputFiles = None,
-    message: programs.MessageFile = None,
-    dual_issue: programs.DualIssue = True,
-    cycle_limit: programs.CycleLimit = None,
+    define: Defines = None,
+    input_files: InputFiles = None,
+    message: MessageFile = None,
+    dual_issue: DualIssue = True,
+    cycle_limit: CycleLimit = None,
     force: Force = False,
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,
@@ -147,7 +158,7 @@ def profile(
         subject = _shipped_operation(program, operation.lower(), case or 0)
         if define or input_files or message or cycle_limit is not None:
             raise InvalidInput("-D, --input, --message and --cycle-limit apply to a file, not to a scheme's operation")
-    formats = [(svg, "picture", svg_picture), (trace, "trace", perfetto_trace)]
+    formats = [(svg, "picture", svg_picture), (perfetto, "trace", perfetto_trace)]
     wanted = [(Output(path, what), render) for path, what, render in formats if path]
     outputs = Outputs(*(output for output, _ in wanted), inputs=subject.files, force=force)
 

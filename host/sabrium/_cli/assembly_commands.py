@@ -1,0 +1,72 @@
+"""The commands asm and disasm."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sabrium import InvalidInput
+from sabrium_compiler import Image, ImageError, assemble, disassemble, listing
+
+from .inputs import STANDARD_STREAM, file_path, read_file
+from .options import Force
+from .outputs import Output, Outputs
+from .program_arguments import (
+    Defines,
+    parse_defines,
+)
+from .terminal import counted
+
+
+def _may_rebuild(output: Output) -> bool:
+    """Whether a file is empty or an earlier image or listing, which `asm` replaces unasked."""
+    if not output.path.is_file():
+        return False
+    start = b"; Sabrium listing\n" if output.text else b"SABRIUM\0"
+    with output.path.open("rb") as file:
+        return file.read(len(start)) in (b"", start)
+
+
+def asm(
+    source: Annotated[Path, typer.Argument(metavar="FILE", help="The assembly source.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="IMAGE", parser=file_path, help="Where to write the image.")
+    ],
+    define: Defines = None,
+    listing_file: Annotated[
+        Path | None,
+        typer.Option("--listing", metavar="FILE", parser=file_path, help="Also write slots, banks and expected times."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that is not an image or a listing.")] = False,
+) -> None:
+    """Assemble a program into an image."""
+    image = assemble(source, parse_defines(define))
+    files = {Output(output, "image"): image.to_bytes()}
+    if listing_file:
+        files[Output(listing_file, "listing", text=True)] = listing(image).encode()
+    present = [file for file in files if os.path.lexists(file.path) and not file.is_stream]
+    outputs = Outputs(*files, inputs=[source], force=force or (bool(present) and all(map(_may_rebuild, present))))
+    outputs.say(f"{source}: {counted(len(image.words), 'instruction')}")
+    outputs.write(*files.values())
+
+
+def disasm(
+    image: Annotated[Path, typer.Argument(metavar="IMAGE", help="The image.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", parser=file_path, help="Where to write the source; - is standard output."
+        ),
+    ] = STANDARD_STREAM,
+    force: Force = False,
+) -> None:
+    """Turn an image into source that assembles to it."""
+    try:
+        source = disassemble(Image.from_bytes(read_file(image, "image")))
+    except ImageError as error:
+        raise InvalidInput(f"{image}: {error}") from None
+    if output == STANDARD_STREAM:
+        print(source, end="")
+    else:
+        Outputs(Output(output, "source", text=True, assembly=True), inputs=[image], force=force).write(source.encode())

@@ -1,0 +1,120 @@
+"""The options with which asm, run and profile take a program and its inputs."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sabrium import InvalidInput
+from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble
+
+from .inputs import file_path, is_source, read_file
+from .terminal import counted
+
+_DEFAULT_CYCLE_LIMIT = 2_000_000  # some seconds of simulation, and many times the usual signature
+_DEFAULT_INSTRUCTION_LIMIT = 200_000  # on the model, where a message of any length is one instruction
+_DEFAULT_WAVEFORM_LIMIT = 100_000  # cycles, of a few kilobytes each
+
+Defines = Annotated[
+    list[str] | None,
+    typer.Option("--define", "-D", metavar="NAME=VALUE", help="Override a .default constant. May be repeated."),
+]
+InputFiles = Annotated[
+    list[str] | None, typer.Option("--input", "-i", metavar="NAME=FILE", help="Read a declared input from a file.")
+]
+MessageFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--message", "-m", metavar="FILE", parser=file_path, help="What absorb.message reads; - is standard input."
+    ),
+]
+DualIssue = Annotated[bool, typer.Option(help="Let the two engines work at once.")]
+CycleLimit = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        help="Stop after so many cycles, or instructions on the model; 0 is no limit.  "
+        f"[default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message; {_DEFAULT_WAVEFORM_LIMIT} with a waveform; "
+        f"{_DEFAULT_INSTRUCTION_LIMIT} on the model]",
+    ),
+]
+
+
+def _assignments(option: str, texts: Sequence[str] | None, placeholder: str) -> dict[str, str]:
+    assigned: dict[str, str] = {}
+    for text in texts or ():
+        name, _, value = (side.strip() for side in text.partition("="))
+        if not name or not value:
+            raise InvalidInput(f"{option} takes NAME={placeholder}, not {text!r}")
+        if name in assigned:
+            raise InvalidInput(f"{option} names {name} twice")
+        assigned[name] = value
+    return assigned
+
+
+def parse_defines(texts: Sequence[str] | None) -> dict[str, int]:
+    defines = {}
+    for name, value in _assignments("-D", texts, "VALUE").items():
+        try:
+            defines[name] = int(value, 10 if value.isdecimal() else 0)
+        except ValueError:
+            raise InvalidInput(f"-D {name} needs an integer, not {value!r}") from None
+    return defines
+
+
+def load_program(program: Path, defines: Mapping[str, int]) -> Image:
+    if is_source(program):
+        return assemble(program, defines)
+    try:
+        image = Image.from_bytes(read_file(program, "image"))
+    except ImageError as error:
+        raise InvalidInput(f"{program} does not end in .sasm, so it was read as an image: {error}") from None
+    if defines:
+        raise InvalidInput(f"-D applies to assembly source, and {program} is an image")
+    return image
+
+
+def declared_buffers(image: Image, direction: Direction) -> dict[str, Buffer]:
+    return {buffer.name: buffer for buffer in image.buffers if buffer.direction == direction}
+
+
+def assigned_files(image: Image, direction: Direction, texts: Sequence[str] | None) -> dict[Buffer, Path]:
+    role, declared = direction.name.lower(), declared_buffers(image, direction)
+    files = _assignments(f"--{role}", texts, "FILE")
+    if unknown := [name for name in files if name not in declared]:
+        raise InvalidInput(f"the program has no {role} {unknown[0]!r}; it has {', '.join(declared) or 'none'}")
+    # A shell expands no ~ after the = of an argument like this.
+    return {
+        declared[name]: Path(file).expanduser() if file[:2] == "~/" else file_path(file) for name, file in files.items()
+    }
+
+
+def read_inputs(image: Image, files: Mapping[Buffer, Path]) -> dict[str, bytes]:
+    if missing := [buffer for buffer in declared_buffers(image, Direction.INPUT).values() if buffer not in files]:
+        wanted = ", ".join(f"--input {buffer.name}=FILE ({counted(buffer.length, 'byte')})" for buffer in missing)
+        raise InvalidInput(f"the program needs {wanted}")
+    inputs = {}
+    for buffer, path in files.items():
+        data = inputs[buffer.name] = read_file(path, f"input {buffer.name}")
+        if len(data) != buffer.length:
+            found = counted(len(data), "byte")
+            raise InvalidInput(f"{path} has {found}, but the input {buffer.name} has {buffer.length:,}")
+    return inputs
+
+
+def check_message(image: Image, message: Path | None) -> None:
+    if image.reads_message != (message is not None):
+        raise InvalidInput(
+            "the program needs --message FILE" if image.reads_message else "the program reads no message"
+        )
+
+
+def chosen_cycle_limit(asked: int | None, message: Path | None, *, model: bool = False, waveform: bool = False) -> int:
+    if asked is not None:
+        return asked
+    if model:
+        return _DEFAULT_INSTRUCTION_LIMIT
+    if waveform:
+        return _DEFAULT_WAVEFORM_LIMIT
+    return 0 if message else _DEFAULT_CYCLE_LIMIT

@@ -1,0 +1,52 @@
+"""The commands that hand out what the package carries: programs and simulator."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sabrium import InvalidInput
+
+from .._backends import simulator_library
+from .._programs import shipped_sources
+from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
+from .outputs import Output, Outputs
+from .terminal import counted
+
+
+def _is_copied(path: Path, source: bytes) -> bool:
+    if not (path.exists() or path.is_symlink()):
+        return False
+    if not path.is_file() or path.read_bytes() != source:
+        raise InvalidInput(f"{path} is not the shipped file, and is never replaced; move it, or name another folder")
+    return True
+
+
+def programs(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to put them.")]) -> None:
+    """Copy the shipped programs and examples into a folder.
+
+    It replaces no file: if one there differs from the shipped one, nothing is copied.
+    """
+    sources = {folder / name: source for name, source in shipped_sources().items()}
+    missing = {path: source for path, source in sources.items() if not _is_copied(path, source)}
+    if folder.exists() and not folder.is_dir():
+        raise InvalidInput(f"{folder} is not a folder")
+    for path in missing:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    outputs = Outputs(*(Output(path, "source", text=True, assembly=True) for path in missing), force=False)
+    outputs.write_quietly(*missing.values())
+    present = f"; {len(sources) - len(missing):,} already there" if len(missing) < len(sources) else ""
+    outputs.say(f"Copied {counted(len(missing), 'file')} to {folder}{present}")
+
+
+def simulator(
+    backend: Annotated[
+        str, typer.Option("--backend", metavar="NAME", help="The simulator: verilator or bluesim.")
+    ] = DEFAULT_BACKEND,
+    build: Build = DEFAULT_BUILD,
+) -> None:
+    """Print the path of a simulator's library, for C programs.
+
+    It is built first if the cache does not hold it. Give the path to sabrium_load_simulator.
+    """
+    print(simulator_library(backend, build))
