@@ -64,7 +64,7 @@ def assert_books_each_cycle_once(profile):
 def profiled(core, monkeypatch):
     """Profiles some words and a halt, and checks the profile against the counters."""
 
-    def run(*words, message=None, dual_issue=True):
+    def run(*words, message=None, dual_issue=True, core=core):
         monkeypatch.setattr(core, "dual_issue", dual_issue)
         image = Image((*words, HALT), reads_message=message is not None)
         profile, ending = measure(core, image, lambda: core.run(image, {}, message))
@@ -107,9 +107,15 @@ CASES = [
 ]
 
 
+@pytest.fixture(scope="module", params=sabrium.BUILDS)
+def either_build(request):
+    with sabrium.open(build=request.param) as core:
+        yield core
+
+
 @pytest.mark.parametrize(("cause", "engine", "slow", "fast", "blame"), CASES, ids=[case[0].name for case in CASES])
-def test_a_stall_is_as_long_as_what_removing_its_cause_saves(profiled, cause, engine, slow, fast, blame):
-    suffering, cured = profiled(*slow), profiled(*fast)
+def test_a_stall_is_as_long_as_what_removing_its_cause_saves(profiled, either_build, cause, engine, slow, fast, blame):
+    suffering, cured = profiled(*slow, core=either_build), profiled(*fast, core=either_build)
     track = getattr(suffering, engine)
     assert longest(track, cause) == blame
     assert cause not in getattr(cured, engine).lost()

@@ -24,8 +24,8 @@ _Holder = tuple[Instruction | None, Footprint]
 _Hold = tuple[Cause, Instruction | None]
 
 
-def profile_of(image: Image, recording: Recording, dual_issue: bool) -> Profile:
-    run = _Run(instructions_of(image), dual_issue)
+def profile_of(image: Image, recording: Recording, lanes: int, dual_issue: bool) -> Profile:
+    run = _Run(instructions_of(image), lanes, dual_issue)
     for sample, following in pairwise(chain(recording, [None])):
         assert sample
         run.step(sample, following)
@@ -36,8 +36,8 @@ def profile_of(image: Image, recording: Recording, dual_issue: bool) -> Profile:
 
 
 class _Run:
-    def __init__(self, instructions: Sequence[Instruction], dual_issue: bool) -> None:
-        self.stream, self.arithmetic = EngineFollower("stream"), EngineFollower("arithmetic")
+    def __init__(self, instructions: Sequence[Instruction], lanes: int, dual_issue: bool) -> None:
+        self.stream, self.arithmetic = EngineFollower("stream", lanes), EngineFollower("arithmetic", lanes)
         self.now = self.paused = self.held = 0
         self.fetched = instructions[0]
         self._instructions = instructions

@@ -30,7 +30,8 @@ class _Gap:
 
 
 class EngineFollower:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, lanes: int) -> None:
+        self._lanes = lanes
         self.track = Track(name)
         self.queued: Instruction | None = None
         self.queued_at = 0
@@ -59,8 +60,8 @@ class EngineFollower:
         instruction = execution.instruction
         if waits_for:
             self.track.add_stall(start, end, instruction, waits_for)
-        elif reading and instruction.unshared_cycles:
-            overdue = max(start, execution.start + instruction.unshared_cycles)
+        elif reading and instruction.unshared:
+            overdue = max(start, execution.start + instruction.unshared.cycles(self._lanes))
             self.track.add_stall(overdue, end, instruction, Cause.SHARED_BANK)
 
     def starve(self, start: int, end: int, stuck: Instruction | None) -> None:

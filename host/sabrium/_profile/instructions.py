@@ -13,7 +13,7 @@ from .footprints import NO_FOOTPRINT, Footprint, banks
 
 _LONGEST_TEXT = 72
 _CYCLES_PER_FIELD_BIT = 4  # 256 fields, at 64 bits a cycle
-_CYCLES_PER_PASS = 64
+_COEFFICIENTS = 256
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,17 @@ class Line:
         return f"{self.place}: {self.text}"
 
 
+@dataclass(frozen=True)
+class Reading:
+    """How long an instruction takes to read operands that are in separate banks."""
+
+    passes: int
+    widest_field: int
+
+    def cycles(self, lanes: int) -> int:
+        return max(self.passes * _COEFFICIENTS // lanes, _CYCLES_PER_FIELD_BIT * self.widest_field)
+
+
 @dataclass(frozen=True, eq=False)
 class Instruction:
     address: int
@@ -37,8 +48,7 @@ class Instruction:
     footprint: Footprint = NO_FOOTPRINT
     absorbs: bool = False
     squeezes: bool = False
-    # If two operands share a bank: the cycles in which it would have read them from separate banks.
-    unshared_cycles: int | None = None
+    unshared: Reading | None = None  # only if two operands share a bank
 
 
 def plain(text: str) -> str:
@@ -73,7 +83,7 @@ def _decoded(address: int, word: int, line: Line | None) -> Instruction:
         footprint,
         absorbs=sponge_before in ("any", "absorbing"),
         squeezes=sponge_before == "squeezing" or bool(fields.get("sponge")),
-        unshared_cycles=_reading_cycles(mnemonic, fields) if len(banks(operands)) < len(operands) else None,
+        unshared=_reading(mnemonic, fields) if len(banks(operands)) < len(operands) else None,
     )
 
 
@@ -89,10 +99,9 @@ def _slots(mnemonic: str, fields: Mapping[str, int]) -> tuple[frozenset[int], Fo
     return operands, Footprint(operands, frozenset({fields["d"]} if fields.get("store") else ()))
 
 
-def _reading_cycles(mnemonic: str, fields: Mapping[str, int]) -> int:
-    if mnemonic in ("mul", "mac", "msub") and isa.ENUMS["Modulus"][fields["modulus"]] == "kem":
-        return 2 * _CYCLES_PER_PASS
-    return max(_CYCLES_PER_PASS, *(_CYCLES_PER_FIELD_BIT * fields.get(name, 0) for name in ("in_bits", "out_bits")))
+def _reading(mnemonic: str, fields: Mapping[str, int]) -> Reading:
+    in_pairs = mnemonic in ("mul", "mac", "msub") and isa.ENUMS["Modulus"][fields["modulus"]] == "kem"
+    return Reading(2 if in_pairs else 1, max(fields.get(name, 0) for name in ("in_bits", "out_bits")))
 
 
 def _source_lines(source_map: Sequence[SourceLine]) -> list[Line]:
