@@ -81,7 +81,7 @@ def test_cases_without_an_expected_result_are_not_passed(cli, vectors):
     assert summary(cli(f"{RUN} .")) == (0, "2 cases: 2 run without an expected result")
     del vectors.answers[0]
     vectors.save(cli.folder)
-    assert summary(cli(f"{RUN} .")) == (0, "2 cases: 1 passed, 1 run without an expected result")
+    assert "expectedResults.json has no result for tgId 1, tcId 1" in cli.refuses(f"{RUN} .")
     assert summary(cli(f"{RUN} . --no-compare")) == (0, "2 cases: 2 run without an expected result")
 
 

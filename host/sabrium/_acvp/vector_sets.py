@@ -47,13 +47,26 @@ class VectorSet:
     groups: tuple[Group, ...]
 
 
+@dataclass(frozen=True)
+class _Expected:
+    path: Path
+    groups: Mapping[int, Mapping[int, Fields]]
+
+    def case(self, group: int, number: int) -> Fields:
+        """A missing one is an error, or a run could succeed with only part of it compared."""
+        if number not in self.groups.get(group, {}):
+            raise InvalidInput(
+                f"{self.path} has no result for tgId {group}, tcId {number} (--no-compare runs without comparing)"
+            )
+        return self.groups[group][number]
+
+
 def load_vector_set(prompt: Path, expected_results: Path | None) -> VectorSet:
     wrapper, document = _read(prompt)
     title = " ".join(document.get(name, str) for name in _TITLE if name in document)
-    expected = _expected_cases(expected_results, document) if expected_results else {}
+    expected = _expected_cases(expected_results, document) if expected_results else None
     groups = tuple(
-        _group(number, group, document, expected.get(number, {}))
-        for number, group in document.numbered("testGroups", "tgId").items()
+        _group(number, group, document, expected) for number, group in document.numbered("testGroups", "tgId").items()
     )
     if not any(group.cases or group.unsupported for group in groups):
         raise InvalidInput(f"{prompt} has no test cases")
@@ -76,7 +89,7 @@ def _read(path: Path) -> tuple[Mapping[str, object] | None, Fields]:
     return wrapper, Fields(str(path), vector_sets[0])
 
 
-def _expected_cases(path: Path, prompt: Fields) -> dict[int, dict[int, Fields]]:
+def _expected_cases(path: Path, prompt: Fields) -> _Expected:
     _, document = _read(path)
     for name in _IDENTITY:
         if name in document and name in prompt:
@@ -88,10 +101,11 @@ def _expected_cases(path: Path, prompt: Fields) -> dict[int, dict[int, Fields]]:
                 )
     groups = document.numbered("testGroups", "tgId")
     # Some algorithms' results have groups without cases.
-    return {number: group.numbered("tests", "tcId") for number, group in groups.items() if "tests" in group}
+    cases = {number: group.numbered("tests", "tcId") for number, group in groups.items() if "tests" in group}
+    return _Expected(path, cases)
 
 
-def _group(number: int, group: Fields, document: Fields, expected: Mapping[int, Fields]) -> Group:
+def _group(number: int, group: Fields, document: Fields, expected: _Expected | None) -> Group:
     cases, unsupported = [], {}
     for case_number, fields in group.numbered("tests", "tcId").items():
         try:
@@ -99,7 +113,7 @@ def _group(number: int, group: Fields, document: Fields, expected: Mapping[int, 
         except Unsupported as reason:
             unsupported[case_number] = str(reason)
         else:
-            answer = _answer(expected[case_number], task) if case_number in expected else None
+            answer = _answer(expected.case(number, case_number), task) if expected else None
             cases.append(Case(case_number, task, answer))
     description = f"{group.get('parameterSet', str).upper()} {cases[0].task.description}" if cases else ""
     return Group(number, description, tuple(cases), unsupported)
