@@ -76,6 +76,13 @@ def test_verify_answers_by_its_status(cli):
     assert "cannot read the signature" in cli.refuses("verify message -p sig.pk -s absent")
 
 
+@pytest.mark.parametrize("text", ["hello\n", "not a signature\n", "test", "Signed, Carol."])
+def test_words_given_as_a_signature_are_not_taken_for_base64(cli, text):
+    (cli / "note").write_text(text)
+    error = cli.refuses("verify message --scheme dilithium2 -p sig.pk -s note")
+    assert error == "error: cannot read the signature note: it is text, but not hex or base64\n"
+
+
 def test_a_truncated_signature_is_invalid_and_the_cause_is_named(cli):
     (cli / "short").write_bytes((cli / "signature").read_bytes()[:-1])
     outcome = cli("verify message --scheme dilithium2 -p sig.pk -s short")

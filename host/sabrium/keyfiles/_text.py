@@ -14,6 +14,7 @@ _HEX_PREFIX = re.compile(r"\b0[xX]")
 _LINE_END = re.compile(r"\r\n?|\n")
 _HEX_SEPARATORS = string.whitespace + ":,"
 _BASE64_CHARACTERS = string.ascii_letters + string.digits + "+/=" + string.whitespace
+_SHORTEST_BASE64_LINE = 20  # words are made of base64's characters too, but are shorter than its lines
 
 
 def as_text(data: bytes) -> str | None:
@@ -59,14 +60,14 @@ def from_base64(text: str) -> bytes:
         raise InvalidInput("its base64 is truncated or damaged") from None
 
 
-def from_text(text: str) -> bytes:
+def from_text(text: str, formats: str = "PEM, hex or base64") -> bytes:
     """The bytes of hex, which may be wrapped, spaced or 0x-prefixed, or of base64 with no PEM lines."""
     digits = _HEX_PREFIX.sub("", text).translate(str.maketrans("", "", _HEX_SEPARATORS))
     strays = [character for character in digits if character not in string.hexdigits]
     # Two thirds of base64's characters are no hex digits, so a few strays are typing errors in hex.
     if len(strays) > len(digits) // 4:
-        if _first_outside(text, _BASE64_CHARACTERS):
-            raise InvalidInput("it is text, but not PEM, hex or base64")
+        if _first_outside(text, _BASE64_CHARACTERS) or max(map(len, text.split())) < _SHORTEST_BASE64_LINE:
+            raise InvalidInput(f"it is text, but not {formats}")
         return from_base64(text)
     if strays:
         # splitlines() would swallow strays such as U+2028, which it takes for line ends.
@@ -83,4 +84,4 @@ def plain_bytes(data: bytes) -> bytes:
     text = as_text(data)
     if text is not None and is_pem(text):
         raise InvalidInput("it is PEM, which holds keys and certificates")
-    return data if text is None else from_text(text)
+    return data if text is None else from_text(text, "hex or base64")
