@@ -19,7 +19,7 @@ from ._loaded_key import LoadedKey
 from ._lockstep import Lockstep
 from ._model import Model
 from ._profile.probe import require_probe
-from ._schemes import find_scheme
+from ._schemes import Scheme, find_scheme
 from ._signer import Signer
 from ._waveform import TracingDriver, check_traceable
 
@@ -42,11 +42,11 @@ class Core:
         # A daemon thread may still be inside the driver at exit.
         self._close.atexit = False  # type: ignore[misc, unused-ignore]
 
-    def kem(self, name: str) -> Kem:
-        return Kem(self, find_scheme(name, "kem"))
+    def kem(self, scheme: Scheme | str) -> Kem:
+        return Kem(self, find_scheme(scheme, "kem"))
 
-    def signer(self, name: str) -> Signer:
-        return Signer(self, find_scheme(name, "signature"))
+    def signer(self, scheme: Scheme | str) -> Signer:
+        return Signer(self, find_scheme(scheme, "signature"))
 
     def run(
         self, image: Image | Bytes, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0

@@ -64,14 +64,21 @@ SCHEMES: Mapping[str, Scheme] = MappingProxyType(
 _NOUNS = {"kem": "KEM", "signature": "signature scheme"}
 
 
+def _known(name: object) -> Scheme | None:
+    """Wherever a scheme is named, one of SCHEMES will do as well."""
+    if isinstance(name, Scheme):
+        return name if name in SCHEMES.values() else None
+    return SCHEMES.get(name.lower()) if isinstance(name, str) else None
+
+
 def any_scheme(name: object) -> Scheme:
-    if not isinstance(name, str) or name.lower() not in SCHEMES:
-        raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(SCHEMES)}")
-    return SCHEMES[name.lower()]
+    if scheme := _known(name):
+        return scheme
+    raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(SCHEMES)}")
 
 
 def find_scheme(name: object, kind: Kind) -> Scheme:
-    scheme = SCHEMES.get(name.lower()) if isinstance(name, str) else None
+    scheme = _known(name)
     if scheme and scheme.kind == kind:
         return scheme
     choices = ", ".join(other.name for other in SCHEMES.values() if other.kind == kind)

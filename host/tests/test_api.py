@@ -1,10 +1,12 @@
 """The KEM and signature interface. verif/ compares its results with PQClean's."""
 
 import io
+from dataclasses import replace
 
 import pytest
 
 import sabrium
+from sabrium import keyfiles
 from sabrium._programs import shipped_program
 
 
@@ -27,6 +29,16 @@ def kem_keys(kem):
 def signed(signer):
     pk, sk = signer.keygen(bytes(32))
     return pk, sk, signer.sign(sk, b"message")
+
+
+def test_a_scheme_serves_wherever_its_name_does(core):
+    saber, ml_dsa = sabrium.SCHEMES["saber"], sabrium.SCHEMES["ml-dsa-44"]
+    assert (core.kem(saber).scheme, core.signer(scheme=ml_dsa).scheme) == (saber, ml_dsa)
+    assert keyfiles.parse_public_key(bytes(ml_dsa.public_key_size), ml_dsa).scheme == ml_dsa
+    with pytest.raises(sabrium.InvalidInput, match="ml-dsa-44 is not a KEM"):
+        core.kem(ml_dsa)
+    with pytest.raises(sabrium.InvalidInput, match="there is no KEM"):
+        core.kem(replace(saber, level=1))
 
 
 @pytest.mark.parametrize("scheme", sabrium.SCHEMES.values(), ids=sabrium.SCHEMES)

@@ -50,7 +50,7 @@ def encaps(
     files = plain_output(ciphertext, "ciphertext", as_hex), plain_output(shared_secret, "shared secret", as_hex)
     outputs = Outputs(*files, inputs=[public_key], force=force)
     with sabrium.open(backend, build) as core, naming(public_key, "public key"):
-        results = core.kem(key.scheme.name).encaps(key.public_key)
+        results = core.kem(key.scheme).encaps(key.public_key)
     outputs.say(cost(key.scheme, "encaps", core.last_run))
     outputs.write(*map(encoded, files, results))
 
@@ -75,6 +75,6 @@ def decaps(
     file = plain_output(shared_secret, "shared secret", as_hex)
     outputs = Outputs(file, inputs=[secret_key, ciphertext], force=force)
     with sabrium.open(backend, build) as core:
-        ss = core.kem(key.scheme.name).decaps(checked(key, secret_key, core).secret_key, ct)
+        ss = core.kem(key.scheme).decaps(checked(key, secret_key, core).secret_key, ct)
     outputs.say(cost(key.scheme, "decaps", core.last_run))
     outputs.write(encoded(file, ss))

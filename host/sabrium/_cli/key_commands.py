@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import sabrium
-from sabrium.keyfiles import KeyPair, PublicKey, SecretForm, read_secret_key
+from sabrium.keyfiles import KeyPair, SecretForm, read_secret_key
 
 from .._schemes import any_scheme
 from .keys import (
@@ -46,7 +46,7 @@ def keygen(
     outputs = Outputs(secret_file, public_file, force=force)
     with sabrium.open(backend, build) as core:
         pair = KeyPair.generate(core, chosen)
-    files = pair.encode_secret_key(secret_format, secret_form), PublicKey(chosen, pair.public_key).encode(public_format)
+    files = pair.encode_secret_key(secret_format, secret_form), pair.encode_public_key(public_format)
     outputs.say(cost(chosen, "keygen", core.last_run))
     outputs.write(*files)
 
@@ -68,4 +68,4 @@ def pubkey(
     with sabrium.open(backend, build) as core:
         pair = checked(key, secret_key, core)
     outputs.say(cost(key.scheme, "key check", core.last_run))
-    outputs.write(PublicKey(key.scheme, pair.public_key).encode(public_format))
+    outputs.write(pair.encode_public_key(public_format))

@@ -86,7 +86,7 @@ def sign(
     file = plain_output(signature, "signature", as_hex)
     outputs = Outputs(file, inputs=[secret_key, message], force=force)
     with open_message(None if external_mu else message) as stream, sabrium.open(backend, build) as core:
-        signer, sk = core.signer(key.scheme.name), checked(key, secret_key, core).secret_key
+        signer, sk = core.signer(key.scheme), checked(key, secret_key, core).secret_key
         if mu is None:
             signed = signer.sign(sk, stream, context_bytes, seed, prehash=prehash)
         else:
@@ -131,7 +131,7 @@ def verify(
     except WrongLength as error:
         _reject(str(error))
     with open_message(None if external_mu else message) as stream, sabrium.open(backend, build) as core:
-        signer = core.signer(key.scheme.name)
+        signer = core.signer(key.scheme)
         if mu is None:
             valid = signer.verify(key.public_key, stream, claimed, context_bytes, prehash=prehash)
         else:

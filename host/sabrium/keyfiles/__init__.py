@@ -2,8 +2,8 @@
 
 with sabrium.open() as core:
     pair = keyfiles.read_secret_key("key.pem").check(core)
-    signature = core.signer(pair.scheme.name).sign(pair.secret_key, b"hello")
-    pem = keyfiles.PublicKey(pair.scheme, pair.public_key).encode()
+    signature = core.signer(pair.scheme).sign(pair.secret_key, b"hello")
+    pem = pair.encode_public_key()
 """
 
 from ._keys import Format, KeyPair, PublicKey, SecretForm, SecretKey

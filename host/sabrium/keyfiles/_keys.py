@@ -60,7 +60,7 @@ def _armoured(der: bytes, format: Format, label: str) -> bytes:
 
 
 def _on_core(core: Core, scheme: Scheme) -> SchemeOnCore:
-    return core.kem(scheme.name) if scheme.kind == "kem" else core.signer(scheme.name)
+    return core.kem(scheme) if scheme.kind == "kem" else core.signer(scheme)
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,14 @@ class KeyPair:
 
     @classmethod
     def generate(cls, core: Core, scheme: Scheme | str, seed: Bytes | None = None) -> Self:
-        scheme = scheme if isinstance(scheme, Scheme) else any_scheme(scheme)
+        scheme = any_scheme(scheme)
         seed = os.urandom(scheme.keygen_seed_size) if seed is None else seed
         public_key, secret_key = _on_core(core, scheme).keygen(seed)
         return cls(scheme, public_key, secret_key, bytes(seed))
+
+    def encode_public_key(self, format: Format | None = None) -> bytes:
+        """The public key's file, as from `PublicKey.encode`."""
+        return PublicKey(self.scheme, self.public_key).encode(format)
 
     def encode_secret_key(self, format: Format | None = None, form: SecretForm | None = None) -> bytes:
         """The secret key's file. By default PEM and DER hold the seed, if it is known, and raw and hex the rest."""

@@ -49,7 +49,7 @@ def naming(path: Path, what: str) -> Iterator[None]:
         raise
 
 
-def _candidates(name: str | None, kind: Kind | None) -> list[Scheme]:
+def _candidates(name: Scheme | str | None, kind: Kind | None) -> list[Scheme]:
     if kind not in (None, *_PURPOSES):
         raise InvalidInput(f"there is no kind of scheme named {kind!r}; choose from {', '.join(_PURPOSES)}")
     if name is not None:
@@ -159,26 +159,30 @@ def _file_path(path: object, what: str) -> Path:
     return Path(path)
 
 
-def parse_public_key(data: Bytes | str, scheme: str | None = None, kind: Kind | None = None) -> PublicKey:
+def parse_public_key(data: Bytes | str, scheme: Scheme | str | None = None, kind: Kind | None = None) -> PublicKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. A certificate is not itself verified."""
     contents = _contents(_file_bytes(data), False, _candidates(scheme, kind))
     return PublicKey(SCHEMES[contents.scheme], contents.public_key or b"")
 
 
-def parse_secret_key(data: Bytes | str, scheme: str | None = None, kind: Kind | None = None) -> SecretKey:
+def parse_secret_key(data: Bytes | str, scheme: Scheme | str | None = None, kind: Kind | None = None) -> SecretKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. `check` makes it usable."""
     contents = _contents(_file_bytes(data), True, _candidates(scheme, kind))
     return SecretKey(SCHEMES[contents.scheme], contents.seed, contents.expanded, contents.public_key)
 
 
-def read_public_key(path: str | os.PathLike[str], scheme: str | None = None, kind: Kind | None = None) -> PublicKey:
+def read_public_key(
+    path: str | os.PathLike[str], scheme: Scheme | str | None = None, kind: Kind | None = None
+) -> PublicKey:
     _candidates(scheme, kind)  # a misspelt name is not the file's fault
     file = _file_path(path, "public key")
     with naming(file, "public key"):
         return parse_public_key(read_small_file(file), scheme, kind)
 
 
-def read_secret_key(path: str | os.PathLike[str], scheme: str | None = None, kind: Kind | None = None) -> SecretKey:
+def read_secret_key(
+    path: str | os.PathLike[str], scheme: Scheme | str | None = None, kind: Kind | None = None
+) -> SecretKey:
     _candidates(scheme, kind)
     file = _file_path(path, "secret key")
     with naming(file, "secret key"):
