@@ -18,7 +18,7 @@ target_compile_options(sabrium PRIVATE -Wall -Wextra)
 # The back ends need an operating system. For bare metal, CMAKE_SYSTEM_NAME is Generic.
 set(headers host/driver/include/sabrium.h host/driver/include/sabrium_registers.h)
 if(UNIX)
-    target_sources(sabrium PRIVATE host/backends/load_simulator.c host/backends/uio_device.c host/backends/uio_open.c)
+    target_sources(sabrium PRIVATE host/backends/open_simulator.c host/backends/uio_device.c host/backends/uio_open.c)
     target_link_libraries(sabrium PUBLIC ${CMAKE_DL_LIBS})
     list(APPEND headers host/driver/include/sabrium_simulator.h host/driver/include/sabrium_uio.h)
     list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE SYSTEM_LIBRARIES)

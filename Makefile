@@ -51,7 +51,7 @@ WARNINGS := -Wall -Wextra -Werror -Wpedantic -Wshadow -Wconversion
 CHECK := -O2 -c -o /dev/null $(WARNINGS) -Ihost/driver/include
 
 lint-c: lint-verilog
-	for file in host/driver/*.c host/backends/axi_master.c host/backends/load_simulator.c \
+	for file in host/driver/*.c host/backends/axi_master.c host/backends/open_simulator.c \
 	    host/backends/uio*.c host/examples/*.c; do \
 	    $(CC) -std=c99 $(CHECK) $$file || exit; done
 	for file in host/backends/*.cpp; do \
@@ -72,7 +72,7 @@ bench: ## Measure each operation's cycles beside the paper's; takes BACKEND and 
 
 tls: ## Show the TLS-style demonstration, then real TLS 1.3 through OpenSSL; takes BACKEND
 	$(SETUP) $(SIMULATE)
-	@$(RUN) host.provider.demo $(call option,--backend,BACKEND)
+	@$(RUN) host.provider.demo --build $(BUILD) $(call option,--backend,BACKEND)
 
 prove: ## Prove the reductions, rounding and hints on the generated Verilog (needs Yosys); takes ARGS
 	$(SETUP) simulate develop

@@ -41,7 +41,7 @@ def _recipe(build: str) -> _simulators.Recipe:
 
 def _open(build: str) -> sabrium.Core:
     backend = ffi.new("sabrium_backend *")
-    if cause := lib.sabrium_load_simulator(backend, bytes(built_library(_recipe(build))), 0):
+    if cause := lib.sabrium_open_simulator(backend, bytes(built_library(_recipe(build))), 0):
         raise sabrium.BackendError(f"cannot load the netlist's simulator: {text(cause)}")
     return sabrium.Core(Driver(backend), "netlist", build, dual_issue=True)
 

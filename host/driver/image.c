@@ -76,7 +76,7 @@ static sabrium_result check_envelope(const uint8_t *bytes, size_t size)
         return SABRIUM_IMAGE_FOREIGN;
     if (size < HEADER_SIZE)
         return SABRIUM_IMAGE_WRONG_SIZE;
-    if (u16(bytes + FORMAT_VERSION) != SABRIUM_IMAGE_VERSION)
+    if (u16(bytes + FORMAT_VERSION) != SABRIUM_FORMAT_VERSION)
         return SABRIUM_IMAGE_OTHER_FORMAT;
     if (u16(bytes + ISA_VERSION) != SABRIUM_ISA_VERSION)
         return SABRIUM_IMAGE_OTHER_ISA;

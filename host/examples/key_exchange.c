@@ -46,7 +46,7 @@ static void run(const char *path, const sabrium_input *inputs, size_t input_coun
 int main(int argc, char **argv)
 {
     sabrium_backend backend;
-    const char *cause = argc > 1 ? sabrium_load_simulator(&backend, argv[1], 0) : sabrium_open_uio(&backend, NULL);
+    const char *cause = argc > 1 ? sabrium_open_simulator(&backend, argv[1], 0) : sabrium_open_uio(&backend, NULL);
     require(!cause, "the back end", cause);
     const sabrium_result opened = sabrium_open(&core, &backend);
     require(opened == SABRIUM_OK, "the core", sabrium_result_text(opened));

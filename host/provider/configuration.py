@@ -3,10 +3,9 @@
 import os
 from pathlib import Path
 
-from sabrium import BUILDS, InvalidInput
-from sabrium._backends import _SIMULATORS, UIO
+from sabrium import InvalidInput
+from sabrium._backends import _SIMULATORS, UIO, check_names, simulator_library
 from sabrium._cli.options import DEFAULT_BUILD
-from sabrium._simulator_cache import built_library
 
 BACKENDS = (*_SIMULATORS, UIO)
 
@@ -43,9 +42,8 @@ def backend_setting(backend: str, build: str = DEFAULT_BUILD) -> str | Path:
     """What the provider's `backend` is set to: uio, or a simulator's library, which is built if need be."""
     if backend not in BACKENDS:
         raise InvalidInput(f"the provider has no back end named {backend!r}; choose from {', '.join(BACKENDS)}")
-    if build not in BUILDS:
-        raise InvalidInput(f"there is no build named {build!r}; choose from {', '.join(BUILDS)}")
-    return UIO if backend == UIO else built_library(_SIMULATORS[backend](build))
+    check_names(backend, build)
+    return UIO if backend == UIO else simulator_library(backend, build)
 
 
 def _quoted(value: str | Path) -> str:

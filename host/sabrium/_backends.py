@@ -67,6 +67,6 @@ def power_up(backend: str, build: str, *, traced: bool = False) -> Any:
     seed = _power_up_seed()
     library = built_library(_simulators.traced_verilator(build)) if traced else simulator_library(backend, build)
     native = ffi.new("sabrium_backend *")
-    if cause := lib.sabrium_load_simulator(native, os.fsencode(library), seed):
+    if cause := lib.sabrium_open_simulator(native, os.fsencode(library), seed):
         raise BackendError(f"cannot load the {backend} simulator: {text(cause)}; delete {library} to have it rebuilt")
     return native

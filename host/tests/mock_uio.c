@@ -96,7 +96,7 @@ void *mmap(void *address, size_t length, int rights, int flags, int descriptor, 
         return REAL(mmap)(address, length, rights, flags, descriptor, offset);
     require(offset == 0 && flags == MAP_SHARED && rights == (PROT_READ | PROT_WRITE), "a wrong kind of mapping");
     if (!core.read32) {
-        const char *cause = sabrium_load_simulator(&core, getenv("MOCK_UIO_SIMULATOR"), 0);
+        const char *cause = sabrium_open_simulator(&core, getenv("MOCK_UIO_SIMULATOR"), 0);
         require(!cause, cause);
     }
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_access, .sa_flags = SA_SIGINFO}, NULL);

@@ -41,7 +41,7 @@ def test_programs_replaces_nothing(cli):
 def test_simulator_prints_a_library_of_that_build(cli, options, butterflies):
     (library,) = cli.succeeds(f"simulator {options}").out.splitlines()
     backend = ffi.new("sabrium_backend *")
-    assert lib.sabrium_load_simulator(backend, os.fsencode(library), 0) == ffi.NULL
+    assert lib.sabrium_open_simulator(backend, os.fsencode(library), 0) == ffi.NULL
     driver = Driver(backend)
     assert backend.read32(backend.context, lib.SABRIUM_REG_BUILD) & 0xFF == butterflies
     driver.close()

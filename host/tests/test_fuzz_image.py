@@ -59,7 +59,7 @@ def test_mutants_are_refused_or_run_cleanly(fuzzer, images, cases):
     assert counts[result_text(lib.SABRIUM_OK)] > cases // 20
     if images is SMALL:
         refusals = {result_text(getattr(lib, name)) for name in dir(lib) if name.startswith("SABRIUM_IMAGE_")}
-        assert refusals - {result_text(lib.SABRIUM_IMAGE_VERSION)} <= counts.keys()
+        assert refusals - {result_text(lib.SABRIUM_FORMAT_VERSION)} <= counts.keys()
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def patched(offset, data):
 
 
 def test_the_driver_and_the_assembler_describe_one_machine():
-    assert (lib.SABRIUM_IMAGE_VERSION, lib.SABRIUM_ISA_VERSION) == (FORMAT_VERSION, isa.VERSION)
+    assert (lib.SABRIUM_FORMAT_VERSION, lib.SABRIUM_ISA_VERSION) == (FORMAT_VERSION, isa.VERSION)
     assert isa.MACHINE.program_length == lib.SABRIUM_PROGRAM_LENGTH
 
 

@@ -34,7 +34,7 @@ class MockBoard:
     def __init__(self, folder):
         self._folder, self._log = folder.resolve(), folder / "polls"
         self.device = add_device(self._folder, registers=())
-        sources = [ROOT / "host/tests/mock_uio.c", ROOT / "host/backends/load_simulator.c"]
+        sources = [ROOT / "host/tests/mock_uio.c", ROOT / "host/backends/open_simulator.c"]
         flags = ["-shared", "-fPIC", "-U_FORTIFY_SOURCE", INCLUDE]
         subprocess.run(["cc", *flags, *sources, "-ldl", "-o", folder / "mock_uio.so"], check=True)
         self.environment = os.environ | {

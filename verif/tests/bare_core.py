@@ -95,7 +95,7 @@ class BareCore:
         path, self._probe, self._simulator = _probe(build)
         self.backend = ffi.new("sabrium_backend *")
         with _zeroed_allocations():
-            assert not lib.sabrium_load_simulator(self.backend, bytes(path), seed)
+            assert not lib.sabrium_open_simulator(self.backend, bytes(path), seed)
         self.build, self._context = build, self.backend.context
 
     def close(self):

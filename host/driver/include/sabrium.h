@@ -23,7 +23,7 @@ extern "C" {
 #endif
 
 enum {
-    SABRIUM_IMAGE_VERSION = 1,
+    SABRIUM_FORMAT_VERSION = 1,
     SABRIUM_ISA_VERSION = 1,
     SABRIUM_PROGRAM_LENGTH = 1024, /* instructions */
     SABRIUM_INSTRUCTION_SIZE = 12, /* bytes */

@@ -37,7 +37,7 @@ static bool open_backend(const provider *self, sabrium_backend *backend)
     if (!self->backend || self->backend[0] != '/')
         return FAIL(self, BAD_CONFIGURATION,
                     "in the provider's section, set backend to uio or to the absolute path of a simulator");
-    const char *cause = sabrium_load_simulator(backend, self->backend, 0);
+    const char *cause = sabrium_open_simulator(backend, self->backend, 0);
     return !cause || FAIL(self, NO_CORE, "%s", cause);
 }
 

@@ -47,6 +47,6 @@ def simulator(
 ) -> None:
     """Print the path of a simulator's library, for C programs.
 
-    It is built first if the cache does not hold it. Give the path to sabrium_load_simulator.
+    It is built first if the cache does not hold it. Give the path to sabrium_open_simulator.
     """
     print(simulator_library(backend, build))

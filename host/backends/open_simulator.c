@@ -4,7 +4,7 @@
 #include "sabrium_simulator.h"
 #include "simulator.h"
 
-const char *sabrium_load_simulator(sabrium_backend *backend, const char *library, uint32_t seed)
+const char *sabrium_open_simulator(sabrium_backend *backend, const char *library, uint32_t seed)
 {
     /* The library is never unloaded: both simulators keep process-wide state. */
     void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
