@@ -191,3 +191,13 @@ def test_hint_decoding_is_strict(core, offset):
             trial.ignore(bitmap, 96)
     memory = trial.check(core).outputs["after"]
     assert {name: memory[address] for name, address in shown.items()} == {name: LISTS[name][2] for name in LISTS}
+
+
+def test_a_count_above_omega_is_malformed_even_if_all_that_follows_would_pass(core):
+    """Read on, the count is a rising index, and the zeros are padding up to where a byte's position wraps."""
+    trial = Trial()
+    encoded, bitmap = trial.data("the list", bytes([0, 2]) + bytes(256)), trial.space("the bitmap", 32)
+    trial.emit("hint.decode", bitmap=bitmap // 8, list=encoded, rows=1, omega=1, flag=0)
+    malformed = trial.show_flag(0)
+    trial.ignore(bitmap, 32)
+    assert trial.check(core).outputs["after"][malformed] == 1
