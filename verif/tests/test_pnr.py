@@ -31,3 +31,10 @@ def test_the_worst_path_is_the_clocked_one():
 def test_a_report_without_a_clock_gives_no_frequency():
     with pytest.raises(pnr.RoutingError, match="one clock"):
         pnr.read_report(report() | {"fmax": {}})
+
+
+def test_the_fillers_take_whole_rows_and_are_not_counted():
+    places = {cell["attributes"]["BEL"] for cell in pnr.fillers().values()}
+    rows = {place.split("/")[1] for place in places}
+    assert len(places) == len(pnr.fillers()) == len(rows) * 123 * 8
+    assert pnr.read_report(report(), filler_luts=15).used["LUT4s"] == 25
