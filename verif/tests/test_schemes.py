@@ -65,3 +65,13 @@ def test_a_long_message_streams_from_a_file(core, length):
     keys, signature = signed(message)
     assert signer.sign(keys["sk"], io.BytesIO(message)) == signature
     assert signer.verify(keys["pk"], io.BytesIO(message), signature)
+
+
+@LONG
+def test_an_r0_at_its_bound_in_the_last_row_rejects_the_attempt(core):
+    """Rows past the L-th have a check of their own. Found by search: an attempt on this message fails that alone."""
+    inputs = {
+        "sk": pqclean.outputs("dilithium3", "keygen", seed=bytes(32))["sk"],
+        "message": (697).to_bytes(2, "little"),
+    }
+    assert on_core(core)("dilithium3", "sign", inputs) == pqclean.perform("dilithium3", "sign", inputs)
