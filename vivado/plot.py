@@ -23,14 +23,20 @@ class Point(NamedTuple):
     name: str
     luts: int
     cycles: int
+    ours: bool = False
 
 
-def points(scheme: str, bench: Mapping[str, Any], area: Mapping[str, Any]) -> Iterator[Point]:
+Measured = tuple[Mapping[str, Any], Mapping[str, Any]]  # one build's benchmark and area
+
+
+def points(scheme: str, builds: Sequence[Measured]) -> Iterator[Point]:
     """Ours first, then each published design that runs the scheme."""
-    rows = [row for row in bench["operations"] if row["scheme"] == scheme]
-    if not rows:
-        raise ValueError(f"the benchmark has no figures for {scheme}")
-    yield Point("Sabrium", area["whole"]["luts"]["measured"], sum(row["cycles"] for row in rows))
+    for bench, area in builds:
+        rows = [row for row in bench["operations"] if row["scheme"] == scheme]
+        if not rows:
+            raise ValueError(f"the benchmark has no figures for {scheme}")
+        luts = area["units"][f"sabrium_{bench['build']}"]["luts"]
+        yield Point(f"Sabrium {bench['build']}", luts, sum(row["cycles"] for row in rows), ours=True)
     if all(row["paper_cycles"] for row in rows):
         yield Point(**_PUBLISHED["paper"], cycles=sum(row["paper_cycles"] for row in rows))
     for design in _PUBLISHED["others"]:
@@ -44,28 +50,30 @@ def _draw(panels: Mapping[str, Sequence[Point]], target: Path) -> None:
     # Text stays text, and the same figures give the same file.
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sabrium", "font.size": 9})
     figure, all_axes = pyplot.subplots(1, len(panels), figsize=(12, 3.8), layout="constrained")
-    for axes, (title, (ours, *others)) in zip(all_axes, panels.items(), strict=True):
-        for point in (ours, *others):
+    for axes, (title, shown) in zip(all_axes, panels.items(), strict=True):
+        for point in shown:
             position = point.luts / 1000, point.cycles / 1000
-            axes.plot(*position, "o", color="tab:red" if point is ours else "tab:gray")
-            left = point is ours or point.luts > 45_000
-            offset, side = ((-7, -3), "right") if left else ((7, -3), "left")
+            axes.plot(*position, "o", color="tab:red" if point.ours else "tab:gray")
+            # Ours are the lowest around them, so there is room below.
+            offset, side = ((0, -14), "center") if point.ours or point.luts > 45_000 else ((7, -3), "left")
             axes.annotate(point.name, position, offset, textcoords="offset points", ha=side)
         axes.set(title=title, xlabel="thousand LUTs (ours by Yosys, theirs by Vivado)", ylabel="thousand cycles")
-        axes.set(xlim=(0, 64), ylim=(0, 1.1 * max(point.cycles for point in (ours, *others)) / 1000))
+        axes.set(xlim=(0, 64), ylim=(0, 1.1 * max(point.cycles for point in shown) / 1000))
         axes.grid(alpha=0.3)
     figure.savefig(target, metadata={"Date": None})
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m vivado.plot", description=__doc__)
-    parser.add_argument("bench", type=Path, help="the output of `make bench ARGS=--json`")
-    parser.add_argument("area", type=Path, help="the output of `make area ARGS=--json`")
+    parser.add_argument("files", type=Path, nargs="+", metavar="BENCH AREA", help="for each build, those two files")
     parser.add_argument("-o", "--output", type=Path, default=Path("docs/time-area.svg"))
     options = parser.parse_args(arguments)
+    if len(options.files) % 2:
+        parser.error("give two files for each build: the benchmark's JSON, then the area's")
     try:
-        bench, area = (json.loads(path.read_bytes()) for path in (options.bench, options.area))
-        _draw({title: list(points(scheme, bench, area)) for scheme, title in _PANELS.items()}, options.output)
+        contents = [json.loads(path.read_bytes()) for path in options.files]
+        builds = list(zip(contents[::2], contents[1::2], strict=True))
+        _draw({title: list(points(scheme, builds)) for scheme, title in _PANELS.items()}, options.output)
     except ModuleNotFoundError:
         parser.error("this needs matplotlib: pip install matplotlib")
     except KeyError as error:
