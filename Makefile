@@ -82,7 +82,7 @@ mutants: ## Plant faults one at a time, and check that the tests catch them (nee
 	$(SETUP) simulate oracle develop
 	@$(RUN) verif.mutants $(ARGS)
 
-netlist: ## Run every operation on the synthesised netlist (needs Yosys; slow); takes ARGS
+netlist: ## Run each scheme on the synthesised netlist (needs Yosys; slow); takes ARGS
 	$(SETUP) simulate oracle develop
 	@$(RUN) verif.netlist --build $(BUILD) $(ARGS)
 

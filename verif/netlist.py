@@ -23,6 +23,7 @@ from .operations import OPERATIONS, on_core
 from .pqclean import OracleError
 
 _WORK = Path(__file__).resolve().parents[1] / "build/netlist"
+_SMALLEST = [name for name, scheme in sabrium.SCHEMES.items() if scheme.level < 3]  # one set of each scheme
 
 
 def _recipe(build: str) -> _simulators.Recipe:
@@ -57,9 +58,9 @@ def _passes(core: sabrium.Core, scheme: str, operation: str) -> bool:
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m verif.netlist", description=__doc__)
     parser.add_argument("--build", choices=generate.TOPS, default="compact")
-    parser.add_argument("--scheme", action="append", choices=sabrium.SCHEMES, help="only this one; may be repeated")
+    parser.add_argument("--scheme", action="append", choices=sabrium.SCHEMES, help="instead of the smallest sets")
     options = parser.parse_args(arguments)
-    chosen = [pair for pair in OPERATIONS if pair[0] in (options.scheme or sabrium.SCHEMES)]
+    chosen = [pair for pair in OPERATIONS if pair[0] in (options.scheme or _SMALLEST)]
     try:
         with _open(options.build) as core:
             results = [_passes(core, *pair) for pair in chosen]

@@ -1,8 +1,10 @@
+import os
 import shutil
 
 import pytest
 
 import sabrium
+from host.provider.openssl import find_openssl
 
 
 @pytest.fixture(scope="session", params=[name for name in sabrium.BACKENDS if name != "uio"])
@@ -17,3 +19,14 @@ def core():
     """Shared by all tests, which shows that none of their errors harms it."""
     with sabrium.open() as core:
         yield core
+
+
+@pytest.fixture(scope="session")
+def new_openssl():
+    """A user's machine may have no way to get one. CI must not skip the provider unnoticed."""
+    try:
+        find_openssl()
+    except sabrium.Error as error:
+        if os.environ.get("CI") or shutil.which("micromamba"):
+            raise
+        pytest.skip(str(error))

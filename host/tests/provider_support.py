@@ -1,4 +1,4 @@
-"""Peers for the provider's tests. A missing OpenSSL fails them, so that CI cannot skip them unnoticed."""
+"""Peers for the provider's tests."""
 
 import functools
 

@@ -8,6 +8,8 @@ import pytest
 from provider_support import on_core, openssl, stock
 from uio_support import MockBoard
 
+pytestmark = pytest.mark.usefixtures("new_openssl")
+
 KEYGEN = ["genpkey", "-algorithm", "ML-KEM-512", "-pkeyopt", f"hexseed:{'5a' * 64}"]
 
 

@@ -10,6 +10,8 @@ from provider_support import on_core, openssl, stock
 from host.provider.build import built_program
 from sabrium import Error
 
+pytestmark = pytest.mark.usefixtures("new_openssl")
+
 
 @pytest.fixture
 def core(tmp_path, monkeypatch):

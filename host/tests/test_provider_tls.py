@@ -13,6 +13,8 @@ from host.provider import demo, install, soak
 from host.provider.peers import Certificate, Peer
 from sabrium import Error
 
+pytestmark = pytest.mark.usefixtures("new_openssl")
+
 SERVER = ["ML-KEM-768 encaps", "ML-DSA-44 keygen", "ML-DSA-44 sign"]
 CLIENT = ["ML-KEM-768 keygen", "ML-KEM-768 decaps", "ML-DSA-44 verify"]
 
