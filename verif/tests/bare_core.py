@@ -7,66 +7,48 @@ from contextlib import closing, contextmanager
 
 import cffi
 
-from sabrium import _simulators, _sources
+from sabrium import _sources
+from sabrium._backends import simulator_library
 from sabrium._native import ffi, lib
-from sabrium._profile.signals import RAM_PORTS
-from sabrium._simulator_cache import built_library
+from sabrium._profile.probe import Probe
+from sabrium._profile.signals import RAM_PORTS, SAMPLED, Signal, Unit
 from sabrium_compiler import Direction
 
 _HEADER = (_sources.ROOT / "host/driver/include/sabrium_registers.h").read_text()
 MAP = {name: int(value, 0) for name, value in re.findall(r"#define SABRIUM_(\w+) (\d\w*?)u?\b", _HEADER)}
 
-WIPE_CYCLES = 2048
 _LOGGED_CYCLES = 60_000
 _M_PERTURB = -6
 
 
 @functools.cache
-def _probe(build):
-    path = built_library(_simulators.verilator(build))
-    headers = _sources.read("host/backends/probe_log.h", "host/backends/probe_state.h").values()
-    probe = cffi.FFI()
-    probe.cdef(re.sub(r"(?m)^#.*", "", b"".join(headers).decode()) + "void sabrium_probe_attach(sabrium_probe_log *);")
+def _state_probe(build):
+    path, probe = simulator_library("verilator", build), cffi.FFI()
+    probe.cdef(re.sub(r"(?m)^#.*", "", (_sources.ROOT / "host/backends/probe_state.h").read_text()))
     return path, probe, probe.dlopen(str(path))
 
 
 @functools.cache
-def rams(build):
-    """The scope of every RAM in the generated Verilog."""
-
-    def below(module, scope):
-        if module == "sabrium_ram":
-            return [scope]
-        text = (_sources.ROOT / f"bsv/generated/{module}.v").read_text()
-        instances = re.findall(r"(?m)^  (mk\w+|sabrium_ram) (?:#\([^;]*?\)\) )?(\w+)\(", text)
-        return [ram for child, name in instances for ram in below(child, f"{scope}.{name}")]
-
-    return below(f"sabrium_{build}", f"TOP.sabrium_{build}")
+def _rams(module, *instances):
+    """Every RAM below a module of the generated Verilog."""
+    if module == "sabrium_ram":
+        return [Unit(module, ".".join(instances))]
+    text = (_sources.ROOT / f"bsv/generated/{module}.v").read_text()
+    children = re.findall(r"(?m)^  (mk\w+|sabrium_ram) (?:#\([^;]*?\)\) )?(\w+)\(", text)
+    return [ram for child, name in children for ram in _rams(child, *instances, name)]
 
 
 @contextmanager
 def ram_accesses(build):
     """Gives a list, which afterwards holds what was on the ports of all RAMs in each cycle of the block's run."""
-    _, probe, simulator = _probe(build)
-    paths = [
-        (f"TOP.sabrium_{build}.controller", "running"),
-        *((ram, port) for ram in rams(build) for port in RAM_PORTS),
-    ]
-    names = [[probe.new("char[]", part.encode()) for part in path] for path in paths]
-    signals = probe.new("sabrium_probe_signal[]", names)
-    width = 1 + len(paths)
-    rows = probe.new("uint32_t[]", _LOGGED_CYCLES * width)
-    log = probe.new("sabrium_probe_log *", (signals, len(paths), rows, _LOGGED_CYCLES))
-    cycles = []
-    simulator.sabrium_probe_attach(log)
-    try:
+    signals = [SAMPLED["running"], *(Signal(ram, port) for ram in _rams(f"sabrium_{build}") for port in RAM_PORTS)]
+    probe, width, cycles = Probe(build), 1 + len(signals), []
+    rows = probe.ffi.new("uint32_t[]", _LOGGED_CYCLES * width)
+    with probe.attached(signals, rows=rows, capacity=_LOGGED_CYCLES) as log:
         yield cycles
-    finally:
-        simulator.sabrium_probe_attach(probe.NULL)
-    assert not log.missing, paths[log.missing - signals]
     assert log.length and not log.full
     for start in range(0, log.length * width, width):
-        cycles += [probe.buffer(rows + start + 1, 4 * len(paths))[:]] * rows[start]
+        cycles += [probe.ffi.buffer(rows + start + 1, 4 * len(signals))[:]] * rows[start]
 
 
 @contextmanager
@@ -92,7 +74,7 @@ class BareCore:
     """The seed chooses what its registers and RAMs hold before the first reset."""
 
     def __init__(self, build, seed=0):
-        path, self._probe, self._simulator = _probe(build)
+        path, self._probe, self._simulator = _state_probe(build)
         self.backend = ffi.new("sabrium_backend *")
         with _zeroed_allocations():
             assert not lib.sabrium_open_simulator(self.backend, bytes(path), seed)

@@ -5,11 +5,12 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from bare_core import MAP, WIPE_CYCLES, BareCore
+from bare_core import MAP, BareCore
 
 import sabrium
 from sabrium._driver import Driver
 from sabrium_compiler import assemble, model
+from verif.bus.register_map import WIPE_CYCLES
 from verif.operations import OPERATIONS, on_core
 from verif.random_cases import random_case
 
