@@ -1,4 +1,4 @@
-/* What the uio back end's two files share. */
+/* What uio_device.c offers to uio_open.c. */
 #ifndef SABRIUM_BACKENDS_UIO_H
 #define SABRIUM_BACKENDS_UIO_H
 

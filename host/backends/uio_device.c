@@ -2,6 +2,8 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -114,6 +116,16 @@ static void detach(void *context)
         flock(device->descriptor, LOCK_UN);
     close(device->descriptor);
     free(device);
+}
+
+const char *sabrium_uio_cause_(const char *format, ...)
+{
+    static __thread char cause[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return cause;
 }
 
 static const char *check(const sabrium_backend *backend, const char *path)

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,16 +21,6 @@
 
 #define CLASS_FOLDER "%s/sys/class/uio"
 #define HOW_TO_LOAD "on the board, load the bitstream and its overlay with load.sh"
-
-const char *sabrium_uio_cause_(const char *format, ...)
-{
-    static __thread char cause[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    return cause;
-}
 
 static const char *variable(const char *name)
 {

@@ -85,6 +85,26 @@ sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
     return result;
 }
 
+sabrium_result sabrium_finish_(sabrium_core *core, sabrium_result result)
+{
+    if (result != SABRIUM_OK && result != SABRIUM_RUN_REFUSED)
+        memset(&core->key, 0, sizeof core->key);
+    const uint64_t began = bus_clock(core);
+    const sabrium_result wiped = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_WORK);
+    core->report.counters.wipe_cycles += bus_clock(core) - began;
+    return wiped == SABRIUM_OK ? result : wiped;
+}
+
+sabrium_result sabrium_abort(sabrium_core *core)
+{
+    if (!core->backend.read32)
+        return SABRIUM_CORE_SILENT;
+    if (!core->needs_wipe)
+        return SABRIUM_OK;
+    memset(&core->key, 0, sizeof core->key);
+    return sabrium_finish_(core, SABRIUM_OK);
+}
+
 sabrium_result sabrium_notice_reset_(sabrium_core *core)
 {
     const bool was_reset = sabrium_check_accesses_(core) == SABRIUM_CORE_RESET;

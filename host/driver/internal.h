@@ -57,6 +57,8 @@ sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status);
 sabrium_result sabrium_check_accesses_(const sabrium_core *core);
 /* Wipe-work spares the loaded key. */
 sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command);
+/* Ends the run with this result, unless the core then fails to wipe. */
+sabrium_result sabrium_finish_(sabrium_core *core, sabrium_result result);
 /* A reset between runs takes the programs and the key, which must then be sent again. */
 sabrium_result sabrium_notice_reset_(sabrium_core *core);
 

@@ -6,17 +6,6 @@
 /* The longest wait in one poll, in cycles. Short enough that a simulator soon notices Ctrl-C. */
 enum { POLL_STEP = 8192 };
 
-/* Ends the run with this result, unless the core then fails to wipe. */
-static sabrium_result finish(sabrium_core *core, sabrium_result result)
-{
-    if (result != SABRIUM_OK && result != SABRIUM_RUN_REFUSED)
-        memset(&core->key, 0, sizeof core->key);
-    const uint64_t began = bus_clock(core);
-    const sabrium_result wiped = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_WORK);
-    core->report.counters.wipe_cycles += bus_clock(core) - began;
-    return wiped == SABRIUM_OK ? result : wiped;
-}
-
 static void enable_interrupts(const sabrium_core *core)
 {
     bus_write(core, SABRIUM_REG_INTERRUPT_ENABLE,
@@ -66,7 +55,7 @@ sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job)
     core->needs_wipe = true;
     result = prepare(core);
     if (result != SABRIUM_OK)
-        return finish(core, result);
+        return sabrium_finish_(core, result);
     bus_write(core, SABRIUM_REG_COMMAND, SABRIUM_COMMAND_START);
     core->running = true;
     core->cycles_waited = 0;
@@ -116,7 +105,7 @@ static sabrium_result collect(sabrium_core *core, uint32_t status)
     }
     core->report.counters.bus_cycles += bus_clock(core) - began;
 
-    result = finish(core, result);
+    result = sabrium_finish_(core, result);
     if (passed && result != SABRIUM_OK)
         for (size_t i = 0; i < core->job.output_count; i++)
             erase(core->job.outputs[i].data, core->job.outputs[i].length);
@@ -135,18 +124,18 @@ sabrium_result sabrium_poll(sabrium_core *core)
 
     uint32_t status;
     if (sabrium_read_status_(core, &status) != SABRIUM_OK)
-        return finish(core, SABRIUM_CORE_SILENT);
+        return sabrium_finish_(core, SABRIUM_CORE_SILENT);
     if (status & SABRIUM_STATUS_WAS_RESET)
-        return finish(core, SABRIUM_CORE_RESET);
+        return sabrium_finish_(core, SABRIUM_CORE_RESET);
     if (status & SABRIUM_STATUS_DONE)
         return collect(core, status);
     /* HUNGRY may lag the last write, so it counts only after a wait. */
     if (status & SABRIUM_STATUS_HUNGRY && core->feed.ended && core->cycles_waited)
-        return finish(core, SABRIUM_RUN_STARVED);
+        return sabrium_finish_(core, SABRIUM_RUN_STARVED);
 
     const int writes = status & SABRIUM_STATUS_RUNNING ? sabrium_feed_message_(core) : 0;
     if (writes < 0)
-        return finish(core, SABRIUM_RUN_MESSAGE_FAILED);
+        return sabrium_finish_(core, SABRIUM_RUN_MESSAGE_FAILED);
     if (writes > 0) {
         core->cycles_waited = 0;
         if (core->feed.ended)
@@ -155,20 +144,10 @@ sabrium_result sabrium_poll(sabrium_core *core)
     }
 
     if (core->cycles_waited >= timeout(&core->job))
-        return finish(core, SABRIUM_RUN_TIMEOUT);
+        return sabrium_finish_(core, SABRIUM_RUN_TIMEOUT);
     bus_wait(core, POLL_STEP);
     core->cycles_waited += POLL_STEP;
     return SABRIUM_PENDING;
-}
-
-sabrium_result sabrium_abort(sabrium_core *core)
-{
-    if (!core->backend.read32)
-        return SABRIUM_CORE_SILENT;
-    if (!core->needs_wipe)
-        return SABRIUM_OK;
-    memset(&core->key, 0, sizeof core->key);
-    return finish(core, SABRIUM_OK);
 }
 
 sabrium_result sabrium_run(sabrium_core *core, const sabrium_job *job)

@@ -8,6 +8,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from call_graph import lowest_first
 from host_images import HASH_MESSAGE, digest_of
 from uio_support import ROOT, MockBoard, simulator_library
 
@@ -69,6 +70,11 @@ def test_the_installed_library_has_its_headers_and_the_packages_version(prefix):
     headers = {path.name for path in ROOT.glob("host/driver/include/*")}
     assert {path.name for path in prefix.glob("include/*")} == headers
     assert pkg_config(prefix, "--modversion") == [sabrium.__version__]
+
+
+def test_calls_between_the_librarys_files_run_one_way(prefix, tmp_path):
+    run("ar", "x", prefix / "lib/libsabrium.a", cwd=tmp_path)
+    assert {"run.c.o", "uio_open.c.o"} <= set(lowest_first(list(tmp_path.iterdir())))
 
 
 def test_the_example_runs_on_the_simulator_and_on_the_mock_board(prefix, board, tmp_path):
