@@ -1,49 +1,98 @@
 """Checks on what callers pass."""
 
+import functools
 import io
-from typing import BinaryIO, TypeAlias, cast
+import mmap
+import re
+from collections.abc import Callable
+from typing import BinaryIO, ParamSpec, TypeAlias, TypeVar, cast
 
 from ._errors import InvalidInput
 
-Bytes: TypeAlias = bytes | bytearray | memoryview
+Bytes: TypeAlias = bytes | bytearray | memoryview | mmap.mmap  # or whatever else has the buffer protocol
 Message: TypeAlias = Bytes | BinaryIO
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+def bare_name(name: str) -> str:
+    """What all spellings of an algorithm's name share: ML-DSA-65, ml_dsa_65 and MLDSA65 are one."""
+    return re.sub(r"[-_/ ]", "", name.lower())
+
+
+def is_buffer(value: object) -> bool:
+    try:
+        memoryview(cast(Bytes, value)).release()
+    except TypeError:
+        return False
+    except ValueError as error:  # a closed mmap, or a released view
+        raise InvalidInput(f"the {type(value).__name__} cannot be read: {error}") from None
+    return True
 
 
 def checked_bytes(what: str, value: object, size: int | None = None) -> memoryview:
     """A flat view of the caller's bytes. It is no copy, since nothing could wipe a copy of a secret."""
-    if not isinstance(value, Bytes):
+    if not is_buffer(value):
         raise InvalidInput(f"{what} must be bytes, not {type(value).__name__}")
-    view = memoryview(value)
-    view = view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
-    if size is not None and len(view) != size:
-        raise InvalidInput(f"{what} must be {size} bytes, not {len(view)}")
-    return view
+    if size is not None and (found := memoryview(cast(Bytes, value)).nbytes) != size:
+        raise InvalidInput(f"{what} must be {size} bytes, not {found}")
+    view = memoryview(cast(Bytes, value))
+    return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
 
 
-class _ViewReader:
-    """Unlike io.BytesIO, this copies nothing, so a message may be a mapped file of any size."""
+class _BufferReader:
+    """Unlike io.BytesIO, this copies nothing, so a message may be a mapped file of any size.
 
-    def __init__(self, view: memoryview) -> None:
-        self._rest = view
+    It holds no view between reads: one that a traceback kept alive would stop the caller from closing their mmap.
+    """
+
+    def __init__(self, buffer: Bytes) -> None:
+        self._buffer = buffer if memoryview(buffer).c_contiguous else bytes(buffer)
+        self._position = 0
 
     def read(self, limit: int) -> memoryview:
-        chunk, self._rest = self._rest[:limit], self._rest[limit:]
+        chunk = checked_bytes("the message", self._buffer)[self._position : self._position + limit]
+        self._position += len(chunk)
         return chunk
 
 
+class _ReaderFailed(BaseException):
+    """Carries a reader's error past code that would take it for the message's end, or for the program's verdict."""
+
+
+def reads_message(method: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """For each public method that leads to `read_chunk`: it fails with the reader's own error."""
+
+    @functools.wraps(method)
+    def unwrapping(*arguments: _Parameters.args, **options: _Parameters.kwargs) -> _Result:
+        try:
+            return method(*arguments, **options)
+        except _ReaderFailed as failure:
+            (error,) = failure.args
+        raise error
+
+    return unwrapping
+
+
 def read_chunk(file: BinaryIO, limit: int) -> memoryview:
+    try:
+        given = file.read(limit)
+    except Exception as error:
+        raise _ReaderFailed(error) from None
     # A non-blocking file gives None when it has nothing yet, which must not pass for the end.
-    chunk = checked_bytes("what the message file gives", file.read(limit))
+    chunk = checked_bytes("what the message file gives", given)
     if len(chunk) > limit:
         raise InvalidInput(f"the message file gave {len(chunk)} bytes when asked for {limit}")
     return chunk
 
 
 def checked_message(message: Message) -> BinaryIO:
-    if isinstance(message, Bytes):
-        return cast(BinaryIO, _ViewReader(checked_bytes("the message", message)))
+    """A buffer is taken whole even if it can also be read, as an mmap can."""
+    if is_buffer(message):
+        return cast(BinaryIO, _BufferReader(cast(Bytes, message)))
     if isinstance(message, io.TextIOBase):
         raise InvalidInput("the message is a file in text mode; open it with 'rb'")
     if not callable(getattr(message, "read", None)):
         raise InvalidInput(f"the message must be bytes or a binary file, not {type(message).__name__}")
-    return message
+    return cast(BinaryIO, message)

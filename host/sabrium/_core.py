@@ -10,7 +10,7 @@ from sabrium_compiler import Error, Image
 from sabrium_compiler.debugger import Debugger
 from sabrium_compiler.model import Watcher
 
-from ._arguments import Bytes, Message, checked_bytes, checked_message
+from ._arguments import Bytes, Message, checked_bytes, checked_message, is_buffer, reads_message
 from ._backends import start
 from ._driver import Buffer, Driver, Job, Program
 from ._errors import BackendError, InvalidInput
@@ -48,6 +48,7 @@ class Core:
     def signer(self, scheme: Scheme | str) -> Signer:
         return Signer(self, find_scheme(scheme, "signature"))
 
+    @reads_message
     def run(
         self, image: Image | Bytes, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
     ) -> dict[str, bytes]:
@@ -60,6 +61,7 @@ class Core:
         _check_cycle_limit(cycle_limit)
         return self._run(program, _checked_inputs(program, inputs), message, cycle_limit=cycle_limit)
 
+    @reads_message
     def lockstep(
         self, image: Image | Bytes, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
     ) -> dict[str, bytes]:
@@ -83,6 +85,7 @@ class Core:
             finally:
                 self.last_run = self._driver.counters()
 
+    @reads_message
     def debug(
         self, debugger: Debugger, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
     ) -> dict[str, bytes]:
@@ -163,7 +166,7 @@ class Core:
 
 
 def _checked_program(image: Image | Bytes) -> Program:
-    if not isinstance(image, Image | Bytes):
+    if not (isinstance(image, Image) or is_buffer(image)):
         raise InvalidInput(f"the image must be an Image or bytes, not {type(image).__name__}")
     return Program(image.to_bytes() if isinstance(image, Image) else bytes(image))
 

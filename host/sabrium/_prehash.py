@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any, BinaryIO, NamedTuple
 
-from ._arguments import read_chunk
+from ._arguments import bare_name, read_chunk
 from ._errors import InvalidInput
 
 _CHUNK_SIZE = 1 << 16
@@ -33,10 +33,15 @@ _FUNCTIONS = {
 
 PREHASHES = tuple(_FUNCTIONS)
 
+# ACVP says SHA2-512, and nearly everyone else SHA-512, as hashlib does.
+_BY_BARE_NAME = {
+    bare_name(spelling): function for name, function in _FUNCTIONS.items() for spelling in (name, function.hashlib_name)
+}
+
 
 def prehashed(name: object, message: BinaryIO) -> bytes:
     """The hash function's OID, then the message's digest."""
-    function = _FUNCTIONS.get(name.lower()) if isinstance(name, str) else None
+    function = _BY_BARE_NAME.get(bare_name(name)) if isinstance(name, str) else None
     if function is None:
         raise InvalidInput(f"there is no pre-hash named {name!r}; choose from {', '.join(PREHASHES)}")
     state: Any = hashlib.new(function.hashlib_name)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal
 
+from ._arguments import bare_name
 from ._errors import InvalidInput
 
 Kind = Literal["kem", "signature"]
@@ -61,24 +62,25 @@ SCHEMES: Mapping[str, Scheme] = MappingProxyType(
     }
 )
 
+_BY_BARE_NAME = {bare_name(name): scheme for name, scheme in SCHEMES.items()}
 _NOUNS = {"kem": "KEM", "signature": "signature scheme"}
 
 
-def _known(name: object) -> Scheme | None:
+def known_scheme(name: object) -> Scheme | None:
     """Wherever a scheme is named, one of SCHEMES will do as well."""
     if isinstance(name, Scheme):
         return name if name in SCHEMES.values() else None
-    return SCHEMES.get(name.lower()) if isinstance(name, str) else None
+    return _BY_BARE_NAME.get(bare_name(name)) if isinstance(name, str) else None
 
 
 def any_scheme(name: object) -> Scheme:
-    if scheme := _known(name):
+    if scheme := known_scheme(name):
         return scheme
     raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(SCHEMES)}")
 
 
 def find_scheme(name: object, kind: Kind) -> Scheme:
-    scheme = _known(name)
+    scheme = known_scheme(name)
     if scheme and scheme.kind == kind:
         return scheme
     choices = ", ".join(other.name for other in SCHEMES.values() if other.kind == kind)

@@ -1,6 +1,6 @@
 """Signatures: round-3 Dilithium, and ML-DSA's pure, pre-hash, internal and external-mu interfaces."""
 
-from ._arguments import Bytes, Message, checked_message
+from ._arguments import Bytes, Message, checked_message, reads_message
 from ._errors import InvalidInput, Refused
 from ._loaded_key import Key
 from ._operations import SchemeOnCore
@@ -11,12 +11,13 @@ _MU_SIZE = 64
 
 
 class Signer(SchemeOnCore):
-    """A signature scheme, from `Core.signer`. A message is bytes, or a binary file that is read to its end.
+    """A signature scheme, from `Core.signer`. A message is a buffer, or a binary file that is read to its end.
 
     ML-DSA signs with a `seed` of 32 bytes: None takes them from the operating system, and zeros give the
     deterministic variant. Round-3 Dilithium takes no seed, context or pre-hash.
     """
 
+    @reads_message
     def sign(
         self, sk: Key, message: Message, context: Bytes = b"", seed: Bytes | None = None, *, prehash: str | None = None
     ) -> bytes:
@@ -24,6 +25,7 @@ class Signer(SchemeOnCore):
         inputs = self._signing_inputs(sk, seed)
         return self._sign("sign", inputs, *self._framed(message, context, prehash))
 
+    @reads_message
     def verify(
         self, pk: Key, message: Message, signature: Bytes, context: Bytes = b"", *, prehash: str | None = None
     ) -> bool:
@@ -31,11 +33,13 @@ class Signer(SchemeOnCore):
         inputs = self._verifying_inputs(pk, signature)
         return self._verify("verify", inputs, *self._framed(message, context, prehash))
 
+    @reads_message
     def sign_internal(self, sk: Key, message: Message, seed: Bytes | None = None) -> bytes:
         """ML-DSA.Sign_internal: the message is FIPS 204's M', and nothing is put before it."""
         self._require_ml_dsa("internal interface")
         return self._sign("sign", self._signing_inputs(sk, seed), checked_message(message))
 
+    @reads_message
     def verify_internal(self, pk: Key, message: Message, signature: Bytes) -> bool:
         self._require_ml_dsa("internal interface")
         return self._verify("verify", self._verifying_inputs(pk, signature), checked_message(message))

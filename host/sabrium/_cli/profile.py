@@ -20,7 +20,7 @@ from .._profile.picture import svg_picture
 from .._profile.probe import require_probe
 from .._profile.report import headline, report
 from .._programs import shipped_source
-from .._schemes import any_scheme
+from .._schemes import any_scheme, known_scheme
 from .cases import Case
 from .inputs import file_path, open_message
 from .measure import OPERATIONS
@@ -59,7 +59,7 @@ class _Subject:
 def _user_program(
     path: Path, defines: list[str] | None, input_files: list[str] | None, message: Path | None, cycle_limit: int | None
 ) -> _Subject:
-    if (scheme := sabrium.SCHEMES.get(str(path).lower())) and not path.is_file():
+    if (scheme := known_scheme(str(path))) and not path.is_file():
         raise InvalidInput(f"name an operation of {scheme.name}: {', '.join(_OPERATIONS[scheme.kind])}")
     image = load_program(path, parse_defines(defines))
     files = assigned_files(image, Direction.INPUT, input_files)
