@@ -7,12 +7,13 @@ from os import PathLike
 from pathlib import Path
 
 from . import isa
-from ._description import MACHINE
+from ._errors import EncodingError
 from ._image import MAX_REASONS, Image
 from ._language.emitter import Emitter
 from ._language.expander import Expander
 from ._optimiser.driver import optimise
 from ._program import Instruction, Program
+from .isa._tables import MACHINE, OPERATIONS
 
 
 def assemble(path: str | PathLike[str], defines: Mapping[str, int] | None = None, *, schedule: bool = True) -> Image:
@@ -33,8 +34,15 @@ def build_image(program: Program, schedule: bool) -> Image:
         program.words.get(address, _encode(instruction, address, slots, reasons))
         for address, instruction in enumerate(order)
     )
-    reads_message = isa.encode("absorb.message") in words
+    reads_message = any(map(_reads_message, words))
     return Image(words, program.buffers, tuple(reasons), reads_message, tuple(i.source for i in order))
+
+
+def _reads_message(word: int) -> bool:
+    try:
+        return OPERATIONS[isa.decode(word).mnemonic].reads_message
+    except EncodingError:
+        return False
 
 
 def _encode(instruction: Instruction, address: int, slots: Mapping[int, int], reasons: dict[str, int]) -> int:

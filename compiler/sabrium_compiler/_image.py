@@ -7,8 +7,9 @@ import zlib
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from ._description import MACHINE, VERSION, WORD_BITS
 from ._errors import Expansion, ImageError, Location
+from .isa._description import WORD_BITS
+from .isa._tables import MACHINE, VERSION
 
 FORMAT_VERSION = 1
 MAX_NAME_BYTES = 31

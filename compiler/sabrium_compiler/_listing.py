@@ -7,12 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from . import isa
-from ._description import ENUMS, MACHINE, OPERATIONS, Access, Engine
 from ._errors import EncodingError, Location
 from ._image import Image, SourceLine
 from ._optimiser.timeline import expected_starts
 from ._optimiser.timing import Timing, estimate, is_transform
 from ._program import Instruction
+from .isa._description import Access, Engine
+from .isa._tables import ENUMS, MACHINE, OPERATIONS
 
 _LEGEND = """\
 ; Sabrium listing
@@ -82,8 +83,6 @@ def _instruction(decoded: isa.Decoded, source: SourceLine) -> Instruction:
     # The estimates take a width's presence to mean that its operand is there.
     fields = {name: value for name, value in decoded.fields.items() if value or not name.endswith("_bits")}
     instruction = Instruction(OPERATIONS[decoded.mnemonic], source, fields)
-    if decoded.mnemonic == "sample.eta" and fields["shift"] not in (1, 2):
-        fields["shift"] = 1 if fields["shift"] % 2 else 2  # the core looks only at the lowest bit
     for operand in instruction.operation.operands:
         if operand.kind == "combination":
             terms = {"none": 0, "single": 1}.get(ENUMS["Combine"][fields["combine"]], 2)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ._description import Access, Operation
 from ._errors import AssemblyError, Location
 from ._image import Buffer, SourceLine
+from .isa._description import Access, Control, Operation
 
 
 class Register(NamedTuple):
@@ -23,7 +23,7 @@ class Mention(NamedTuple):
 
 
 SPONGE = Register("sponge")
-MESSAGE_QUEUE = Register("message queue")
+MESSAGE_QUEUE = Register("message")
 ATTEMPTS = Register("attempts")
 
 Place = range | Register | int  # byte addresses, a register, or the number of a polynomial's name
@@ -63,7 +63,9 @@ class Instruction:
     target: int | None = None  # an index into the source order
     reason: str | None = None
     checks_domains: bool = True
-    mentions: dict[range | Register, Mention] = field(default_factory=dict)  # of its bytes and its flag
+    mentions: dict[Place, Mention] = field(default_factory=dict)  # of its bytes, its flag and its sources' names
+    timed_by: list[Place] = field(default_factory=list)  # what its time, or the path after it, depends on
+    unspecified: list[Place] = field(default_factory=list)  # what it writes, but may leave as it was
     declassifications_skipped: int = 0  # how many of the program's stand above its target's label
     timing_declassified: Declassification | None = None
     reveals: bool = False  # whether its time shows something declassified
@@ -71,6 +73,10 @@ class Instruction:
     @property
     def mnemonic(self) -> str:
         return self.operation.mnemonic
+
+    @property
+    def control(self) -> Control:
+        return self.operation.control
 
     @property
     def uses_sponge(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from ._generators import bluespec, manual
+from .isa._generators import bluespec, manual
 
 
 def generated_files() -> dict[Path, str]:

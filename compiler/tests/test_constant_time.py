@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from sabrium_compiler import AssemblyError, assemble, isa
+from sabrium_compiler._analysis.flow import Flow
+from sabrium_compiler._analysis.secrecy.check import check_constant_time
 from sabrium_compiler._language.emitter import Emitter
 from sabrium_compiler._language.expander import Expander
-from sabrium_compiler._optimiser.flow import Flow
-from sabrium_compiler._secrecy.check import check_constant_time
 
 ROOT = Path(__file__).parents[2]
 HEAD = """.input x
@@ -155,7 +155,7 @@ def test_a_secret_that_creeps_round_a_loop_is_followed_up_to_a_limit(build, monk
     creep = ".for i in 0..63 | copy b[i:i + 1], b[i + 1:i + 2] | .end | copy b[63:], x.key[:1]"
     body = f"again: {creep} | loop n, again | copy c[:1], b[:1] | {TEST_C}"
     assert "from 'x.key'" in mistake(build, body).cause
-    monkeypatch.setattr("sabrium_compiler._secrecy.graph.MAX_STEPS", 1000)
+    monkeypatch.setattr("sabrium_compiler._analysis.secrecy.graph.MAX_STEPS", 1000)
     assert "more than 1,000 steps" in mistake(build, body).cause
 
 

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, event, given, settings
 from hypothesis import strategies as st
 
 from sabrium_compiler import AssemblyError, Image, disassemble, listing
-from sabrium_compiler._description import OPERATIONS
+from sabrium_compiler.isa._tables import OPERATIONS
 
 EXAMPLES = 100 * int(os.environ.get("SABRIUM_FUZZ_SCALE", "1"))
 # Each example writes over the last one's file, so they can share a folder.

@@ -1,6 +1,7 @@
 """The value of the lanes' `configure` port: a Coefficient instruction, packed as bsc packs a struct."""
 
-from sabrium_compiler._description import ENUMS, OPERATION_BITS, OPERATIONS
+from sabrium_compiler.isa._description import OPERATION_BITS
+from sabrium_compiler.isa._tables import ENUMS, OPERATIONS
 
 
 def layout(mnemonic: str) -> dict[str, int]:

@@ -4,7 +4,7 @@ import pytest
 from trial import DIFFERENCE, HASHES, KEM_Q, SINGLE, SUM, UNPACKS, W1_BITS, Q, Trial, has_modulus
 
 from sabrium_compiler import isa
-from sabrium_compiler._description import OPERATIONS
+from sabrium_compiler.isa._tables import OPERATIONS
 
 # A slot keeps its modulus throughout, whichever branches are taken. The two moduli share banks.
 SLOTS = {

@@ -5,8 +5,8 @@ import shlex
 import pytest
 
 from sabrium_compiler import assemble, isa, model
-from sabrium_compiler._description import OPERATIONS
 from sabrium_compiler._optimiser import driver
+from sabrium_compiler.isa._tables import OPERATIONS
 from sabrium_compiler.model._ring import Ring
 from verif.random_programs.__main__ import main
 from verif.random_programs.comparison import Case, judge

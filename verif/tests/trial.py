@@ -10,7 +10,7 @@ import pytest
 
 import sabrium
 from sabrium_compiler import Buffer, Direction, EncodingError, Image, isa, model
-from sabrium_compiler._description import OPERATIONS
+from sabrium_compiler.isa._tables import OPERATIONS
 from sabrium_compiler.model._ring import pack_fields, unpack_fields
 from verif.operations import difference
 

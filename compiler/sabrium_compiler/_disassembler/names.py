@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._description import MACHINE
 from .._image import Buffer, Direction
 from .._language.storage import aligned
+from ..isa._tables import MACHINE
 
 _MADE_UP = r"p|work\d+|[fsL]\d+"
 

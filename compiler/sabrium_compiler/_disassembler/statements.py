@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from .._description import ENUMS, MACHINE, OPERATIONS, Operand
-from ..isa import Decoded
+from ..isa._description import Operand
+from ..isa._encoding import Decoded, addresses
+from ..isa._tables import ENUMS, OPERATIONS
 from .names import Names
-
-_BYTES_PER_BIT = MACHINE.coefficients // 8
 
 
 def target_of(instruction: Decoded, address: int) -> int | None:
@@ -33,19 +32,7 @@ def _is_given(operand: Operand, fields: Mapping[str, int]) -> bool:
         return fields["constant"] != 0
     if operand.name in ("U8", "U16"):
         return operand.name == f"U{8 * fields['suffix']}"
-    return _length(operand, fields) != 0
-
-
-def _length(operand: Operand, fields: Mapping[str, int]) -> int:
-    match operand.name:
-        case "IN" | "OUT":
-            return _BYTES_PER_BIT * fields[f"{operand.name.lower()}_bits"]
-        case "BITMAP":
-            return _BYTES_PER_BIT * fields["rows"]
-        case "LIST":
-            return fields["omega"] + fields["rows"]
-        case _:
-            return fields["length"]
+    return bool(addresses(operand, fields))
 
 
 def _operand(operand: Operand, instruction: Decoded, address: int, names: Names, reasons: Sequence[str]) -> str:
@@ -59,10 +46,9 @@ def _operand(operand: Operand, instruction: Decoded, address: int, names: Names,
             return f"{names.slot(value)} {sign} {names.slot(more[0])}" if sign else names.slot(value)
         case "input" if fields["sponge"]:
             return "sponge"
-        case "input" | "words":
-            return names.bytes(8 * value, _length(operand, fields))
-        case "bytes":
-            return names.bytes(value, _length(operand, fields))
+        case "input" | "words" | "bytes":
+            span = addresses(operand, fields)
+            return names.bytes(span.start, len(span))
         case "flag":
             return names.flag(value)
         case "scalar":

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .._description import MACHINE, MODULI, OPERATIONS, WORD_BITS
 from .._errors import AssemblyError, Expansion, Location
 from .._image import SourceLine
 from .._program import Declassification, Instruction, Program
-from .._secrecy.steps import VARIABLE_TIME
+from ..isa._description import WORD_BITS, Control
+from ..isa._tables import MACHINE, MODULI, OPERATIONS
 from .declassifying import Declassifier
 from .expressions import Evaluator
 from .lowering import Lowering
@@ -14,6 +14,8 @@ from .operands import evaluate_arguments
 from .storage import Storage
 from .syntax import Statement
 from .values import Scope
+
+_STAND_IN = next(operation for operation in OPERATIONS.values() if operation.control is Control.HALTS)
 
 
 class Emitter:
@@ -57,7 +59,7 @@ class Emitter:
         """Covers the variable-time instructions since the directive, apart from those with a reason of their own."""
         for lowering in self._lowerings[declassification.index :]:
             instruction = lowering.instruction
-            if instruction.mnemonic in VARIABLE_TIME and not instruction.timing_declassified:
+            if instruction.operation.varies_in_time and not instruction.timing_declassified:
                 instruction.timing_declassified = declassification
 
     def word(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
@@ -71,8 +73,8 @@ class Emitter:
 
     def hold_place(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
         """Takes an address for a statement whose word comes from elsewhere."""
-        halt = Statement("instruction", statement.location, statement.line, "halt")
-        self.instruction(halt, scope, expansions)
+        stand_in = Statement("instruction", statement.location, statement.line, _STAND_IN.mnemonic)
+        self.instruction(stand_in, scope, expansions)
 
     def finish(self, file: str) -> Program:
         if not self._lowerings:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from .._description import OPERATIONS
 from .._errors import AssemblyError, Expansion, Location
 from .._program import Declassification, Program
+from ..isa._tables import OPERATIONS
 from . import limits
 from .emitter import Emitter
 from .includes import neighbouring_file, shipped_file

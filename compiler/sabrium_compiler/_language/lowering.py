@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TypeVar
 
-from .._description import ENUMS, MODULI, Access
 from .._errors import AssemblyError
 from .._image import MAX_REASON_BYTES
-from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Mention, Register
+from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Mention, Place, Register
+from ..isa._description import Access
+from ..isa._tables import ENUMS, MODULI
 from . import lengths
 from .operands import Argument
 from .storage import ALIGNMENT, Storage
@@ -30,7 +31,6 @@ from .values import (
 _T = TypeVar("_T")
 
 _SUFFIX_BYTES = {"U8": 1, "U16": 2}
-_COUNTERS = {"absorb.message": MESSAGE_QUEUE, "attempt": ATTEMPTS}
 
 
 def resolve_label(reference: LabelReference) -> Label:
@@ -69,28 +69,38 @@ class Lowering:
             self._ranges = operation.under[modulus].ranges
         for argument in arguments.values():
             getattr(self, f"_{argument.operand.kind}_operand")(argument)
-        lengths.derive(instruction, {a.operand.name: (value, a.location) for a, value in self._bytes})
-        if instruction.uses_sponge:
-            restarts = operation.sponge is not None and operation.sponge[0] == "any"
-            instruction.effects.append((SPONGE, Access.WRITES if restarts else Access.UPDATES))
-        if operation.mnemonic in _COUNTERS:
-            instruction.effects.append((_COUNTERS[operation.mnemonic], Access.UPDATES))
+        lengths.derive(instruction, {a.operand.name: (value, a.location) for a, value in self._bytes}, arguments)
+        for register in (SPONGE, MESSAGE_QUEUE, ATTEMPTS):
+            if access := operation.accesses.get(register.kind):
+                self._use(register.kind, register, access)
 
     def finish(self) -> None:
         for argument, value in self._bytes:
             if value.length:
                 unit = 1 if argument.operand.kind == "bytes" else ALIGNMENT
                 self._fields[argument.operand.fields[0]] = value.addresses.start // unit
-                self.instruction.effects.append((value.addresses, argument.operand.access))
+                self._use(argument.operand.name, value.addresses, argument.operand.access)
                 self.instruction.mentions[value.addresses] = Mention(value.name, argument.location)
         if self._label is not None:
             label = self._label if isinstance(self._label, Label) else resolve_label(self._label)
             self.instruction.target = label.index
             self.instruction.declassifications_skipped = label.declassifications_above
 
+    def _use(self, name: str, place: Place, access: Access) -> None:
+        """Notes what the description says of the operand, or other state, of this name."""
+        instruction = self.instruction
+        if not isinstance(place, int):
+            instruction.effects.append((place, access))
+        if name in instruction.operation.timing:
+            instruction.timed_by.append(place)
+        if name in instruction.operation.unspecified:
+            instruction.unspecified.append(place)
+
     def _read_polynomial(self, field: str, polynomial: Polynomial, argument: Argument) -> None:
-        self.instruction.sources[field] = self._storage.polynomial_number(polynomial)
-        self.instruction.source_mentions[field] = Mention(polynomial.name, argument.location)
+        number = self.instruction.sources[field] = self._storage.polynomial_number(polynomial)
+        mention = Mention(polynomial.name, argument.location)
+        self.instruction.source_mentions[field] = self.instruction.mentions[number] = mention
+        self._use(argument.operand.name, number, Access.READS)
 
     def _polynomial_operand(self, argument: Argument) -> None:
         polynomial = _expect(argument, Polynomial, Polynomial.noun)
@@ -125,12 +135,13 @@ class Lowering:
         # A keyword's width comes from its length, which the sponge does not have.
         if isinstance(argument.value, Sponge) and argument.operand.keyword is None:
             self._fields["sponge"] = 1
+            self._use(argument.operand.name, SPONGE, Access.UPDATES)
         else:
             self._words_operand(argument)
 
     def _register(self, argument: Argument, kind: str, number: int) -> None:
         self._fields[argument.operand.fields[0]] = number
-        self.instruction.effects.append((Register(kind, number), argument.operand.access))
+        self._use(argument.operand.name, Register(kind, number), argument.operand.access)
 
     def _flag_operand(self, argument: Argument) -> None:
         flag = _expect(argument, Flag, Flag.noun)
@@ -178,7 +189,7 @@ class Lowering:
 
     def _integer_operand(self, argument: Argument) -> None:
         value = self._ranged_integer(argument)
-        if self.instruction.mnemonic == "sample.binomial" and value % 2:
+        if argument.operand.even and value % 2:
             raise AssemblyError(argument.location, f"{argument.operand.name} must be even, not {value}")
         self._fields[argument.operand.fields[0]] = value
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._description import Operand, Operation
 from .._errors import AssemblyError, Location
+from ..isa._description import Operand, Operation
 from . import syntax
 from .expressions import Evaluator
 from .spelling import suggestion

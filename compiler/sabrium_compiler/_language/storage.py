@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from math import prod
 
-from .._description import MACHINE
 from .._errors import AssemblyError, Location
 from .._image import MAX_NAME_BYTES, Buffer, Direction
 from .._program import ByteField
+from ..isa._tables import MACHINE
 from .syntax import Declaration
 from .values import Allocation, Bytes, Flag, Polynomial, PolynomialArray, Scalar
 

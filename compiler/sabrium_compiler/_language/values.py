@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from .._description import ENUMS
 from .._errors import AssemblyError, Location
+from ..isa._tables import ENUMS
 from .spelling import suggestion
 from .syntax import Declaration, Statement
 

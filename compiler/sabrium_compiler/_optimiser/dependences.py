@@ -11,15 +11,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from .._description import Access, Engine
+from .._analysis.flow import Flow, bits, live_out, polynomial_masks
 from .._image import Buffer
 from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Register
-from .flow import Flow, bits, live_out, polynomial_masks
+from ..isa._description import Access, Control, Engine
 from .timing import Timing, result_delay
 
-_EXITS = ("refuse", "branch.set", "branch.clear")
-# These stay where they are. A `loop` is mostly taken, so work hoisted above it would mostly be wasted.
-_TERMINATORS = ("halt", "jump", "call", "return", "loop")
+_EXITS = (Control.REFUSES, Control.BRANCHES)
+# These stay where they are. A loop is mostly taken, so work hoisted above it would mostly be wasted.
+_TERMINATORS = (Control.HALTS, Control.JUMPS, Control.CALLS, Control.RETURNS, Control.LOOPS)
 
 
 @dataclass
@@ -52,14 +52,14 @@ class _State:
         self.sets = [0] * len(instructions)
         seen_by_host = sum(map(self.mask, host_bytes)) | self.mask(ATTEMPTS) | self.mask(MESSAGE_QUEUE)
         for index, instruction in enumerate(instructions):
-            if instruction.mnemonic in ("halt", "refuse"):
+            if instruction.control in (Control.HALTS, Control.REFUSES):
                 self.reads[index] |= seen_by_host
             for what, access in instruction.effects:
                 mask = self.mask(what)
                 self.reads[index] |= mask if access in (Access.READS, Access.UPDATES) else 0
                 self.writes[index] |= mask if access in (Access.WRITES, Access.UPDATES) else 0
-                # A malformed list leaves old bytes in the bitmap, so no secret may be hoisted into it.
-                if access is Access.WRITES and instruction.mnemonic != "hint.decode":
+                # What is left unspecified may keep its old bytes, so no secret may be hoisted into it.
+                if access is Access.WRITES and what not in instruction.unspecified:
                     self.overwrites[index] |= mask
                 self.sets[index] |= mask if access is Access.SETS else 0
 
@@ -102,11 +102,11 @@ def superblocks(
         if instruction.target is not None:
             starts.add(instruction.target)
             state.reads[index] |= live_before[instruction.target]
-        if instruction.mnemonic in _TERMINATORS:
+        if instruction.control in _TERMINATORS:
             starts.add(index + 1)
     found = []
     for start, stop in pairwise(sorted(starts)):
-        span = range(start, stop - (instructions[stop - 1].mnemonic in _TERMINATORS))
+        span = range(start, stop - (instructions[stop - 1].control in _TERMINATORS))
         found.append(
             Superblock(
                 start,
@@ -139,7 +139,7 @@ def _predecessors(
     readers, writers, setters, exits = _Users(), _Users(), _Users(), 0
     for position, index in enumerate(span):
         reads, writes, sets = state.reads[index], state.writes[index], state.sets[index]
-        is_exit = instructions[index].mnemonic in _EXITS
+        is_exit = instructions[index].control in _EXITS
         # Byte writes never sink below an exit: one may be there to erase a secret.
         before = writers.of(reads | writes | sets | (state.bytes if is_exit else 0))
         before |= readers.of(writes | sets) | setters.of(reads | writes)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from .._analysis.checks import check_slots_suffice, check_sponge_order, check_written_before_read
+from .._analysis.domains import check_domains, check_moduli
+from .._analysis.flow import Flow
+from .._analysis.secrecy.check import check_constant_time
+from .._analysis.unwritten import check_bytes_written
 from .._program import Instruction, Program
-from .._secrecy.check import check_constant_time
-from .checks import check_slots_suffice, check_sponge_order, check_written_before_read
 from .dependences import superblocks
-from .domains import check_domains, check_moduli
-from .flow import Flow
 from .placement import SlotsExhausted, place
 from .renaming import rename
 from .scheduling import schedule
 from .timing import estimate
-from .unwritten import check_bytes_written
 
 
 def optimise(program: Program, reorder: bool) -> tuple[list[Instruction], dict[int, int]]:

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from itertools import combinations, product
 
-from .._description import MACHINE
+from .._analysis.flow import bits, live_beside_results
 from .._errors import AssemblyError
 from .._program import Instruction
-from .flow import bits, live_beside_results
+from ..isa._tables import MACHINE
 from .timeline import expected_starts
 from .timing import POINTWISE_ISSUE, Timing, is_transform
 

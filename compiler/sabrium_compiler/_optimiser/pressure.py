@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from itertools import accumulate
 
-from .._description import MACHINE
+from ..isa._tables import MACHINE
 from .dependences import Superblock
 
 # Unless the source order needs them, this many slots stay free, so that placement has a choice of banks.

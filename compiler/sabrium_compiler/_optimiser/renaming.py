@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
+from .._analysis.flow import Flow, bits, polynomial_masks
 from .._program import Instruction
-from .flow import Flow, bits, polynomial_masks
 
 
 class _Partition:

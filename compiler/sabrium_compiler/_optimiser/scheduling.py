@@ -10,8 +10,8 @@ from bisect import insort
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .._description import Engine
 from .._program import Instruction
+from ..isa._description import Engine
 from .dependences import Superblock
 from .pressure import Pressure
 from .timing import LONG_TO_SHORT, Timing, takes_long_path
@@ -73,7 +73,7 @@ def _graph(block: Superblock, timings: Mapping[Instruction, Timing]) -> _Graph:
         for first, delay in edges.items():
             successors[first][second] = delay
     return _Graph(
-        # Control instructions take their turn with Set-1, as branches wait for it.
+        # Control instructions take their turn with the stream engine, as branches wait for it.
         engines=[int(i.operation.format.engine is Engine.ARITHMETIC) for i in block.instructions],
         busy=[timings[i].busy for i in block.instructions],
         reading=[timings[i].reading for i in block.instructions],

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from .._description import Engine
 from .._program import Instruction
-from .timing import BARRIERS, LONG_TO_SHORT, Timing, result_delay, takes_long_path
+from ..isa._description import Control, Engine
+from .timing import LONG_TO_SHORT, Timing, result_delay, takes_long_path
 
 
 def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> list[int]:
@@ -20,9 +20,9 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
     read_until: dict[tuple[Engine, int], int] = {}
     for instruction in order:
         engine, timing = instruction.operation.format.engine, timings[instruction]
-        if instruction.mnemonic in BARRIERS:
+        if instruction.operation.is_barrier:
             dispatch = max(dispatch, engine_free[Engine.STREAM])
-        elif instruction.mnemonic == "halt":
+        elif instruction.control is Control.HALTS:
             dispatch = max(dispatch, *engine_free.values())
         dispatch = max(dispatch, queue_free[engine]) + 1
         start = max(dispatch, engine_free[engine])

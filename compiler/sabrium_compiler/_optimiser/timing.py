@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from .._description import ENUMS, MACHINE, Engine
 from .._program import Instruction
+from ..isa._description import Cost, Engine
+from ..isa._tables import ENUMS, MACHINE
 
 # Measured on the RTL, as the cycles that one more of an instruction adds to a run. Samplers' figures are means.
 # Left out: a Bytes instruction can start before a pass has ended, and a change of modulus drains the butterflies.
@@ -23,15 +24,11 @@ UNIFORM = {"dilithium": 112, "kem": 84}
 ETA = {1: 78, 2: 124}  # by the logarithm of eta
 BALL, BALL_PER_TAU = 62, 2.25
 HINTS_PER_ROW = 24
-HINTS_PER_ENTRY = {"hint.encode": 1, "hint.decode": 3}
+HINTS_PER_ENTRY = {Cost.HINT_ENCODING: 1, Cost.HINT_DECODING: 3}
 BYTES_OVERHEAD, SPONGE_RESTART = 3, 1
 PERMUTATION = 24
 CONTROL = 1
 
-# These wait for all of Set-1, and hold up everything behind them.
-BARRIERS = ("refuse", "branch.set", "branch.clear", "clear")
-
-_PRODUCTS = ("mul", "mac", "msub")
 _RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136}
 _WORD_BYTES = 8
 _BYTES_PER_BIT = MACHINE.coefficients // 8
@@ -48,12 +45,12 @@ class Timing:
 
 
 def is_transform(instruction: Instruction) -> bool:
-    return instruction.mnemonic in ("ntt", "intt")
+    return instruction.operation.cost is Cost.TRANSFORM
 
 
 def takes_long_path(instruction: Instruction) -> bool:
     """Whether it passes through both columns of butterflies, as transforms and ML-KEM's products do."""
-    return is_transform(instruction) or (instruction.mnemonic in _PRODUCTS and _modulus(instruction) == "kem")
+    return is_transform(instruction) or (instruction.operation.cost is Cost.PRODUCT and _modulus(instruction) == "kem")
 
 
 def _arithmetic_timing(instruction: Instruction) -> Timing:
@@ -74,23 +71,23 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
     timings = {}
     rate, fill = _RATES["shake256"], 0
     for instruction in instructions:
-        fields, mnemonic = instruction.fields, instruction.mnemonic
-        if instruction.operation.format.engine is Engine.ARITHMETIC:
+        fields, operation = instruction.fields, instruction.operation
+        if operation.format.engine is Engine.ARITHMETIC:
             timings[instruction] = _arithmetic_timing(instruction)
             continue
         busy, background = _stream_cycles(instruction), 0
-        if mnemonic in ("hash", "begin"):
+        if operation.restarts_sponge:
             rate, fill = _RATES[ENUMS["HashFunction"][fields["hash"]]], 0
             busy += SPONGE_RESTART
         if instruction.uses_sponge:
             length = fields.get("length", 0) + fields.get("suffix", 0) + fields.get("in_bits", 0) * _BYTES_PER_BIT
             blocks, fill = divmod(fill + length, rate)
             # Absorbing waits for each permutation. Squeezing drains one block while the next permutes.
-            if mnemonic in ("hash", "absorb"):
+            if operation.absorbs and operation.has_operand("bytes"):
                 busy += blocks * PERMUTATION
             else:
                 busy = max(busy, blocks * (PERMUTATION + 1) + PASS_OVERHEAD)
-        if mnemonic in ("hash", "finish"):
+        if operation.absorbs and operation.sponge and operation.sponge[1] == "squeezing":
             background, fill = PERMUTATION, 0
         timings[instruction] = Timing(busy, busy, busy, busy + background)
     return timings
@@ -101,21 +98,21 @@ def _modulus(instruction: Instruction) -> str:
 
 
 def _stream_cycles(instruction: Instruction) -> int:
-    fields = instruction.fields
-    match instruction.operation.format.name, instruction.mnemonic:
-        case "Control", _:
+    fields, cost = instruction.fields, instruction.operation.cost
+    match cost:
+        case Cost.CONTROL:
             return CONTROL
-        case "Hints", mnemonic:
-            return HINTS_PER_ROW * fields["rows"] + HINTS_PER_ENTRY[mnemonic] * fields["omega"]
-        case "Bytes", mnemonic:
+        case Cost.HINT_ENCODING | Cost.HINT_DECODING:
+            return HINTS_PER_ROW * fields["rows"] + HINTS_PER_ENTRY[cost] * fields["omega"]
+        case Cost.BYTES | Cost.BYTE_PAIRS:
             misaligned = fields.get("source", 0) % _WORD_BYTES or fields.get("target", 0) % _WORD_BYTES
             words = ceil(fields.get("length", 0) / _WORD_BYTES)
-            return BYTES_OVERHEAD + words * (2 if misaligned or mnemonic in ("compare", "cmov") else 1)
-        case _, "sample.uniform":
+            return BYTES_OVERHEAD + words * (2 if misaligned or cost is Cost.BYTE_PAIRS else 1)
+        case Cost.UNIFORM:
             return UNIFORM[_modulus(instruction)]
-        case _, "sample.eta":
-            return ETA[fields["shift"]]
-        case _, "sample.ball":
+        case Cost.ETA:
+            return ETA[1 if fields["shift"] % 2 else 2]  # the core looks only at the lowest bit
+        case Cost.BALL:
             return round(BALL + BALL_PER_TAU * fields["constant"])
         case _:
             widths = [fields[name] for name in ("in_bits", "out_bits") if name in fields]

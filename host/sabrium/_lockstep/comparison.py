@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from sabrium_compiler import Image, isa, model
 from sabrium_compiler.debugger import Step
 from sabrium_compiler.debugger._debugger import steps_of
+from sabrium_compiler.isa._encoding import addresses
 
 from .._errors import Fault, Refused
 from .divergence import Divergence
@@ -37,15 +38,18 @@ class Comparison:
 
     def _step(self, execution: Execution) -> model.Outcome | None:
         self._turns[execution.instruction.address] += 1
-        if execution.instruction.mnemonic != "hint.decode":
+        operation = execution.instruction.operation
+        if not operation or not operation.unspecified:
             return self._machine.step()
-        # A malformed list leaves the bitmap unspecified, so the model takes the RTL's. The flag tells, if it is clear.
+        # The model takes from the RTL what is left unspecified. The flag tells when, if it is clear before.
         state, fields = self._machine.state, isa.decode(self._image.words[self._machine.address]).fields
         was_set, state.flags[fields["flag"]] = state.flags[fields["flag"]], False
         outcome = self._machine.step()
         if state.flags[fields["flag"]] and execution.memory:
-            start = 8 * fields["bitmap"]
-            state.write(start, bytes(execution.memory[start : start + fields["rows"] * isa.MACHINE.coefficients // 8]))
+            for operand in operation.operands:
+                if operand.name in operation.unspecified:
+                    span = addresses(operand, fields)
+                    state.write(span.start, bytes(execution.memory[span.start : span.stop]))
         state.raise_flag(fields["flag"], was_set)
         return outcome
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sabrium_compiler import Image
-from sabrium_compiler._description import Engine
+from sabrium_compiler.isa._description import Engine
 
 from .._profile.footprints import unpack_footprint
 from .._profile.instructions import Instruction, instructions_of, outside_image
@@ -94,7 +94,8 @@ class Observer:
         if self.pending:
             last = self.pending[-1]
             last.following, last.scalars, last.attempts, last.cycle = address, rtl.scalars(), rtl.attempts(), cycle
-            if last.instruction.mnemonic == "clear":
+            operation = last.instruction.operation
+            if operation and operation.is_barrier:
                 last.flags = rtl.flags()
         inside = 0 <= address < len(self._instructions)
         execution = Execution(self._instructions[address] if inside else outside_image(address), cycle)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 from sabrium_compiler import Image
-from sabrium_compiler._description import Engine
 from sabrium_compiler.isa import MACHINE
+from sabrium_compiler.isa._description import Cost, Engine
 
 from .causes import Cause
 from .engines import EngineFollower
@@ -98,14 +98,14 @@ class _Run:
             self.fetched = self._instructions[address] if address < len(self._instructions) else outside_image(address)
 
     def _stream_wait(self, sample: Sample) -> Cause | None:
-        """What the running Set-1 instruction waits for, if anything."""
+        """What the running instruction of the stream engine waits for, if anything."""
         instruction = self.stream.latest
-        assert instruction
+        assert instruction and instruction.operation
         if sample.stream_hungry:
             return Cause.MESSAGE
-        if instruction.mnemonic == "squeeze":
+        if instruction.squeezes and instruction.operation.cost is Cost.BYTES:
             waits = sample.mover_phase and not sample.sponge_gives
-        elif instruction.mnemonic == "sample.ball":
+        elif instruction.operation.cost is Cost.BALL:
             waits = not sample.sponge_gives
         elif instruction.squeezes:
             waits = sample.pipeline_issuing and not sample.unpacker_has_row and not sample.sponge_gives

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sabrium_compiler._description import Engine
+from sabrium_compiler.isa._description import Engine
 
 from .causes import Cause
 from .instructions import Instruction

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from sabrium_compiler import EncodingError, Image, Location, SourceLine, isa
-from sabrium_compiler._description import OPERATIONS, Access, Engine
+from sabrium_compiler.isa._description import Access, Cost, Engine, Operation
+from sabrium_compiler.isa._tables import OPERATIONS
 
 from .footprints import NO_FOOTPRINT, Footprint, banks
 
@@ -44,6 +45,7 @@ class Instruction:
     line: Line
     mnemonic: str = ""
     engine: Engine = Engine.CONTROL
+    operation: Operation | None = None
     operands: frozenset[int] = frozenset()
     footprint: Footprint = NO_FOOTPRINT
     absorbs: bool = False
@@ -71,36 +73,35 @@ def _decoded(address: int, word: int, line: Line | None) -> Instruction:
         decoded = isa.decode(word)
     except EncodingError:
         return Instruction(address, Line(place, "illegal"))
-    mnemonic, fields = decoded.mnemonic, decoded.fields
-    operands, footprint = _slots(mnemonic, fields)
-    sponge_before, _ = OPERATIONS[mnemonic].sponge or (None, None)
+    operation, fields = OPERATIONS[decoded.mnemonic], decoded.fields
+    operands, footprint = _slots(operation, fields)
     return Instruction(
         address,
-        line or Line(place, mnemonic),
-        mnemonic,
-        OPERATIONS[mnemonic].format.engine,
+        line or Line(place, operation.mnemonic),
+        operation.mnemonic,
+        operation.format.engine,
+        operation,
         operands,
         footprint,
-        absorbs=sponge_before in ("any", "absorbing"),
-        squeezes=sponge_before == "squeezing" or bool(fields.get("sponge")),
-        unshared=_reading(mnemonic, fields) if len(banks(operands)) < len(operands) else None,
+        absorbs=operation.absorbs,
+        squeezes=bool(operation.sponge or fields.get("sponge")) and not operation.absorbs,
+        unshared=_reading(operation, fields) if len(banks(operands)) < len(operands) else None,
     )
 
 
-def _slots(mnemonic: str, fields: Mapping[str, int]) -> tuple[frozenset[int], Footprint]:
-    operation = OPERATIONS[mnemonic]
+def _slots(operation: Operation, fields: Mapping[str, int]) -> tuple[frozenset[int], Footprint]:
     if operation.format.engine is Engine.ARITHMETIC:
         read = [name for operand in operation.operands if operand.access is Access.READS for name in operand.fields]
         operands, result = frozenset(fields[name] for name in read if name != "constant"), frozenset({fields["d"]})
         # A transform reads its own result in its later passes.
-        return operands, Footprint(operands | result if mnemonic in ("ntt", "intt") else operands, result)
+        return operands, Footprint(operands | result if operation.cost is Cost.TRANSFORM else operands, result)
     # `combine` counts the polynomials read, except that both a sum and a difference read two.
     operands = frozenset(fields[name] for name in "ab"[: fields.get("combine", 0)])
     return operands, Footprint(operands, frozenset({fields["d"]} if fields.get("store") else ()))
 
 
-def _reading(mnemonic: str, fields: Mapping[str, int]) -> Reading:
-    in_pairs = mnemonic in ("mul", "mac", "msub") and isa.ENUMS["Modulus"][fields["modulus"]] == "kem"
+def _reading(operation: Operation, fields: Mapping[str, int]) -> Reading:
+    in_pairs = operation.cost is Cost.PRODUCT and isa.ENUMS["Modulus"][fields["modulus"]] == "kem"
     return Reading(2 if in_pairs else 1, max(fields.get(name, 0) for name in ("in_bits", "out_bits")))
 
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from heapq import heappop, heappush
 
-from .._errors import AssemblyError, Location
-from .._optimiser.flow import Flow
-from .._program import Declassification, Instruction, Program
+from ..._errors import AssemblyError, Location
+from ..._program import Declassification, Instruction, Program
+from ..flow import Flow
 from .steps import Step, declassifying_step, instruction_step
 
 # A loop can hand a secret one place further in each turn, and so take as many passes as it has instructions.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._description import ENUMS, MACHINE
 from .._program import Instruction, Program
+from ..isa._tables import ENUMS, MACHINE
 from .flow import Flow, Visit, bits, live_beside_results, polynomial_masks
 
 _WORD_BYTES = 8

@@ -6,26 +6,14 @@ import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 
-from .._description import (
-    ENUMS,
-    FORMATS,
-    MACHINE,
-    MODULI,
-    OPERATION_BITS,
-    VERSION,
-    WORD_BITS,
-    Engine,
-    Field,
-    Format,
-    Operation,
-    operations_of,
-)
+from .._description import WORD_BITS, Access, Engine, Field, Format, Operation
+from .._tables import ENUMS, FEATURES, FORMATS, MACHINE, MODULI, VERSION, operations_of
 
 _DOMAINS = {"normal": "normal", "ntt": "NTT"}
 _ENGINES = {
     Engine.CONTROL: "the controller",
-    Engine.STREAM: "Set-1, the stream engine",
-    Engine.ARITHMETIC: "Set-2, the arithmetic engine",
+    Engine.STREAM: "the stream engine",
+    Engine.ARITHMETIC: "the arithmetic engine",
 }
 
 _INTRODUCTION = f"""\
@@ -53,9 +41,12 @@ A run starts with flags and scalars zero and the sponge closed. Each instruction
 `centre(x)` is the representative of x in [-(q-1)/2, (q-1)/2]. Algorithms named in CamelCase are those of FIPS 204 and
 FIPS 203.
 
-A program means what it would mean run one instruction at a time. The core runs a Set-1 and a Set-2 instruction at once
-unless one writes a slot that the other uses, or both read one bank, or both write one bank. So the order of
-instructions and the choice of slots affect only the time.
+A program means what it would mean run one instruction at a time. The stream engine and the arithmetic engine each
+run an instruction at once, unless one writes a slot that the other uses, or both read one bank, or both write one bank.
+So the order of instructions and the choice of slots affect only the time.
+
+An instruction's time and addresses follow its fields alone, unless its entry says what else they depend on.
+[constant-time.md](constant-time.md) has the rules for those.
 
 ## Encoding
 
@@ -72,10 +63,13 @@ def render() -> str:
     parts = [
         _INTRODUCTION,
         _table(("Format", "Code", "Runs on", "Operations", "Bits used"), overview),
+        "## Features",
+        "Each instruction needs one feature of the core.",
+        _table(("Feature", "Bit", "For"), [(f"`{f.name}`", f.bit, f.text) for f in FEATURES.values()]),
         *(_section(format) for format in FORMATS),
         "## Counterparts of the paper's instructions",
-        "These are the entries of Table 2 of Aikata et al. Work without multiplications is in Set-1 here, also where\n"
-        "the paper has it in Set-2, so that it takes none of the multipliers' time.",
+        "These are the entries of Table 2 of Aikata et al., who divide them into two sets. The stream engine has the\n"
+        "first, and all of the second that has no multiplications, so that it takes none of the multipliers' time.",
         _table(("In the paper", "Its set", "Here"), [(name, *row) for name, row in paper.items()]),
     ]
     return "\n\n".join(parts) + "\n"
@@ -83,7 +77,7 @@ def render() -> str:
 
 def _section(format: Format) -> str:
     instructions = [
-        (f"`{format.code << OPERATION_BITS | op.code:#04x}`", f"`{op.syntax}`", _effect(op))
+        (f"`{op.opcode:#04x}`", f"`{op.syntax}`", _effect(op), *_uses(op), f"`{op.feature.name}`")
         for op in operations_of(format)
     ]
     fields = [(_bits(field), f"`{field.name}`", _meaning(field)) for field in format.fields]
@@ -91,15 +85,24 @@ def _section(format: Format) -> str:
         [
             f"## {format.name}",
             format.text,
-            _table(("Bits 7:0", "Syntax", "Effect"), instructions),
+            _table(("Bits 7:0", "Syntax", "Effect", "Reads", "Writes", "Feature"), instructions),
             _table(("Operand", "Is"), format.operand_texts.items()),
             _table(("Bits", "Field", "Holds"), fields),
         ]
     )
 
 
+def _uses(operation: Operation) -> tuple[str, str]:
+    accesses = operation.accesses.items()
+    read = [name for name, access in accesses if access in (Access.READS, Access.UPDATES)]
+    return ", ".join(read), ", ".join(name for name, access in accesses if access is not Access.READS)
+
+
 def _effect(operation: Operation) -> str:
     sentences = [operation.text]
+    if operation.timing:
+        shown = (name if name.isupper() else f"the {name}" for name in operation.timing)
+        sentences.append(f"{'The path' if operation.control.decides else 'Its time'} depends on {' and '.join(shown)}.")
     sentences += [f"{bounds}." for bounds in _ranges(operation.ranges)]
     needs, gives = (_DOMAINS.get(domain) for domain in operation.domain)
     if needs or gives:

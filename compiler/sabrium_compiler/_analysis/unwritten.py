@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .._description import Access
 from .._image import Direction
 from .._program import Instruction, Program
-from .._secrecy.steps import cells
+from ..isa._description import Access
+from .cells import cells
 from .flow import Flow, Visit, bits
 
 

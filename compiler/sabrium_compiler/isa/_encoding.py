@@ -1,18 +1,19 @@
-"""The instruction encoding: fields to a 96-bit word and back. docs/instructions.md names the fields."""
+"""The instruction encoding: fields to a 96-bit word and back."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ._description import ENUMS, FORMAT_BITS, MACHINE, MODULI, OPERATION_BITS, OPERATIONS, VERSION, Operation
-from ._errors import EncodingError
-
-__all__ = ["ENUMS", "MACHINE", "MNEMONICS", "MODULI", "VERSION", "Decoded", "decode", "encode"]
+from .._errors import EncodingError
+from ._description import FORMAT_BITS, OPERATION_BITS, Operand, Operation
+from ._tables import MACHINE, MODULI, OPERATIONS
 
 MNEMONICS = tuple(OPERATIONS)
 
-_BY_OPCODE = {op.format.code << OPERATION_BITS | op.code: op for op in OPERATIONS.values()}
+_WORD_BYTES = 8
+_BYTES_PER_BIT = MACHINE.coefficients // 8
+_BY_OPCODE = {operation.opcode: operation for operation in OPERATIONS.values()}
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,7 @@ def encode(mnemonic: str, **fields: int) -> int:
     if fields:
         raise EncodingError(f"{mnemonic} has no field '{next(iter(fields))}'")
     _check(operation, values)
-    opcode = operation.format.code << OPERATION_BITS | operation.code
-    return opcode | sum(values[field.name] << field.offset for field in operation.format.fields)
+    return operation.opcode | sum(values[field.name] << field.offset for field in operation.format.fields)
 
 
 def decode(word: int) -> Decoded:
@@ -47,6 +47,21 @@ def decode(word: int) -> Decoded:
     fields = {field.name: word >> field.offset & (1 << field.bits) - 1 for field in operation.format.fields}
     _check(operation, fields)
     return Decoded(operation.mnemonic, fields)
+
+
+def addresses(operand: Operand, fields: Mapping[str, int]) -> range:
+    """The bytes that an operand in memory stands for."""
+    match operand.name:
+        case "IN" | "OUT":
+            length = _BYTES_PER_BIT * fields[f"{operand.name.lower()}_bits"]
+        case "BITMAP":
+            length = _BYTES_PER_BIT * fields["rows"]
+        case "LIST":
+            length = fields["omega"] + fields["rows"]
+        case _:
+            length = fields["length"]
+    start = fields[operand.fields[0]] * (1 if operand.kind == "bytes" else _WORD_BYTES)
+    return range(start, start + length)
 
 
 def _check(operation: Operation, fields: Mapping[str, int]) -> None:

@@ -1,33 +1,13 @@
-"""What each instruction does with secrets. A set of cells is a bit mask: bytes, then registers, then polynomials."""
+"""What each instruction does with secrets."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._description import MACHINE, Access
-from .._program import SPONGE, Declassification, Instruction, Place, Register
-
-# Their time follows everything that they read. That of every other instruction follows its fields alone.
-VARIABLE_TIME = ("sample.uniform", "sample.eta", "sample.ball", "hint.encode", "hint.decode")
-DECISIONS = ("refuse", "branch.set", "branch.clear", "loop")
-
-_REGISTERS = [
-    SPONGE,
-    *(Register("flag", number) for number in range(MACHINE.flags)),
-    *(Register("scalar", number) for number in range(MACHINE.scalars)),
-]
-_REGISTER_CELLS = {register: 1 << MACHINE.bytes + number for number, register in enumerate(_REGISTERS)}
-_FIRST_POLYNOMIAL = MACHINE.bytes + len(_REGISTERS)
-
-
-def cells(place: Place) -> int:
-    """The message queue and the attempts counter have none: no secret can enter them."""
-    if isinstance(place, range):
-        return (1 << place.stop) - (1 << place.start)
-    if isinstance(place, Register):
-        return _REGISTER_CELLS.get(place, 0)
-    return 1 << _FIRST_POLYNOMIAL + place
+from ..._program import SPONGE, Declassification, Instruction, Place
+from ...isa._description import Access, Control
+from ..cells import cells
 
 
 @dataclass(eq=False, slots=True)
@@ -66,7 +46,7 @@ def declassifying_step(declassifications: Sequence[Declassification]) -> Step:
 
 
 def instruction_step(instruction: Instruction, public_outputs: int) -> Step:
-    step, mnemonic, fields = Step(instruction), instruction.mnemonic, instruction.fields
+    step, fields = Step(instruction), instruction.fields
     effects: list[tuple[Place, Access]] = [(source, Access.READS) for source in instruction.sources.values()]
     if instruction.result is not None:
         effects.append((instruction.result, Access.WRITES))
@@ -74,17 +54,15 @@ def instruction_step(instruction: Instruction, public_outputs: int) -> Step:
         mask = cells(place)
         step.reads |= mask if access in (Access.READS, Access.UPDATES) else 0
         step.writes |= mask if access is not Access.READS else 0
-        step.forgets |= mask if access is Access.WRITES else 0
+        step.forgets |= mask if access is Access.WRITES and place not in instruction.unspecified else 0
     if fields.get("sponge"):
         step.writes &= ~cells(SPONGE)  # squeezing puts nothing in
-    if mnemonic in ("copy", "cmov") and fields["length"]:
+    if instruction.operation.bytewise and fields["length"]:
         step.copied = cells(range(fields["source"], fields["source"] + fields["length"]))
         step.distance = fields["target"] - fields["source"]
         step.reads &= ~(step.copied | step.writes)
-    elif mnemonic == "hint.decode":
-        step.forgets = 0  # it stops at a malformed list, and leaves the rest of the bitmap as it was
-    if mnemonic in VARIABLE_TIME or mnemonic in DECISIONS:
-        step.shows = step.reads
-    elif mnemonic == "halt":
+    for place in instruction.timed_by:
+        step.shows |= cells(place)
+    if instruction.control is Control.HALTS:
         step.shows = public_outputs
     return step

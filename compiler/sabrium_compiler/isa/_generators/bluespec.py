@@ -4,19 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._description import (
-    ENUMS,
-    FORMAT_BITS,
-    FORMATS,
-    MACHINE,
-    MODULI,
-    OPERATION_BITS,
-    VERSION,
-    WORD_BITS,
-    Field,
-    Format,
-    operations_of,
-)
+from .._description import FORMAT_BITS, OPERATION_BITS, WORD_BITS, Field, Format
+from .._tables import ENUMS, FORMATS, MACHINE, MODULI, VERSION, operations_of
 
 _DERIVING = "deriving (Bits, Eq, FShow)"
 _AND = "\n            && "

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from .._description import MACHINE
 from .._program import Instruction
+from ..isa._description import Control
+from ..isa._tables import MACHINE
 
 MAX_INLINED_LENGTH = 16_384
-
-_ENDS_A_BLOCK = ("halt", "refuse", "return")
 
 
 @dataclass(eq=False)
@@ -41,7 +40,7 @@ class Flow:
         for index, instruction in enumerate(instructions):
             if instruction.target is not None:
                 starts |= {instruction.target, index + 1}
-            elif instruction.mnemonic in _ENDS_A_BLOCK:
+            elif instruction.control is not Control.CONTINUES:
                 starts.add(index + 1)
         blocks = {start: range(start, stop) for start, stop in pairwise(sorted(starts))}
         self.entry = Visit(blocks[0], ())
@@ -66,18 +65,18 @@ class Flow:
 
     def _next(self, visit: Visit) -> list[tuple[int, tuple[int, ...]]]:
         last, following, stack = self._instructions[visit.block[-1]], visit.block.stop, visit.stack
-        match last.mnemonic, last.target:
-            case "halt", _:
+        match last.control, last.target:
+            case Control.HALTS, _:
                 return []
-            case "return", _:
+            case Control.RETURNS, _:
                 if not stack:
                     raise last.error("this return can be reached without a call")
                 return [(stack[-1], stack[:-1])]
-            case "call", int(target):
+            case Control.CALLS, int(target):
                 if len(stack) == MACHINE.call_depth:
                     raise last.error(f"calls can nest more than {MACHINE.call_depth} deep here")
                 return [(target, (*stack, following))]
-            case "jump", int(target):
+            case Control.JUMPS, int(target):
                 return [(target, stack)]
             case _, int(target):
                 return [(following, stack), (target, stack)]

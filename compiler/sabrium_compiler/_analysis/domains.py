@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from .._description import MODULI
 from .._program import Instruction
+from ..isa._tables import MODULI
 
 _NAMES = {"ntt": "NTT", "normal": "normal"}
 
@@ -22,7 +22,7 @@ def _q(instruction: Instruction) -> int:
 def check_moduli(instructions: Sequence[Instruction]) -> None:
     writers: defaultdict[int, dict[int, Instruction]] = defaultdict(dict)
     for instruction in instructions:
-        if instruction.result is not None and instruction.mnemonic != "zero":
+        if instruction.result is not None and not instruction.operation.fits_any_modulus:
             writers[instruction.result].setdefault(_q(instruction), instruction)
     for instruction in instructions:
         for field, value in instruction.sources.items():

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .._errors import AssemblyError, Location
-from .._optimiser.flow import Flow
-from .._program import SPONGE, Declassification, Program
+from ..._errors import AssemblyError, Location
+from ..._program import SPONGE, Declassification, Program
+from ...isa._description import Control
+from ..cells import cells
+from ..flow import Flow
 from .graph import Graph, Node
-from .steps import DECISIONS, VARIABLE_TIME, Step, cells
+from .steps import Step
 
 
 def check_constant_time(program: Program, flow: Flow) -> None:
@@ -25,7 +27,7 @@ def check_constant_time(program: Program, flow: Flow) -> None:
     if program.declassifications:
         _check_needed(program, graph, secrets)
         for node, secret in zip(graph.nodes, graph.secrets(at_start, declassify=False), strict=True):
-            if secret & node.step.shows and node.step.instruction and node.step.instruction.mnemonic in VARIABLE_TIME:
+            if secret & node.step.shows and node.step.instruction and node.step.instruction.operation.varies_in_time:
                 node.step.instruction.reveals = True
 
 
@@ -33,7 +35,7 @@ def _leak(program: Program, graph: Graph, secrets: list[int], node: Node) -> Ass
     instruction, shown = node.step.instruction, secrets[node.number] & node.step.shows
     assert instruction, "only an instruction shows anything"
     location = None
-    if instruction.mnemonic == "halt":
+    if instruction.control is Control.HALTS:
         output = next(field for field in program.fields if cells(field.addresses) & shown)
         shown &= cells(output.addresses)
         cause = f"the public output '{output.name}' can hold a secret here"
@@ -43,7 +45,7 @@ def _leak(program: Program, graph: Graph, secrets: list[int], node: Node) -> Ass
         if not shown & cells(SPONGE):
             mention = next(mention for place, mention in instruction.mentions.items() if cells(place) & shown)
             name, location = f"'{mention.name}'", mention.location
-        if instruction.mnemonic in DECISIONS:
+        if instruction.control.decides:
             cause = f"{instruction.mnemonic} depends on {name}, which can be secret"
             advice = 'if it may be known, write `.declassify FLAG, "REASON"` first'
         else:

@@ -1,0 +1,181 @@
+"""What is known of an instruction. The head of instruction_set.toml explains each key."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+
+WORD_BITS = 96
+OPERATION_BITS = 5
+FORMAT_BITS = 3
+
+
+class Engine(Enum):
+    CONTROL = "control"
+    STREAM = "stream"
+    ARITHMETIC = "arithmetic"
+
+
+class Access(Enum):
+    READS = "reads"
+    WRITES = "writes"
+    SETS = "sets"
+    UPDATES = "updates"
+
+
+class Control(Enum):
+    """Where a run goes after an instruction."""
+
+    CONTINUES = "continues"
+    HALTS = "halts"
+    JUMPS = "jumps"
+    CALLS = "calls"
+    RETURNS = "returns"
+    REFUSES = "refuses"
+    BRANCHES = "branches"
+    LOOPS = "loops"
+
+    @property
+    def decides(self) -> bool:
+        """Whether an operand chooses between this and the next instruction."""
+        return self in (Control.REFUSES, Control.BRANCHES, Control.LOOPS)
+
+
+class Cost(Enum):
+    """Instructions whose cycles follow one formula."""
+
+    CONTROL = "control"
+    BYTES = "bytes"  # a word at a time
+    BYTE_PAIRS = "byte pairs"  # reads a word of each operand
+    HINT_ENCODING = "hint encoding"
+    HINT_DECODING = "hint decoding"
+    PASS = "pass"  # once over the coefficients, in the stream engine
+    UNIFORM = "uniform"
+    ETA = "eta"
+    BALL = "ball"
+    TRANSFORM = "transform"  # its later passes read its own result
+    PRODUCT = "product"  # of pairs of coefficients, under ML-KEM's modulus
+    POINTWISE = "pointwise"
+
+
+@dataclass(frozen=True)
+class Machine:
+    q: int
+    coefficients: int
+    slots: int
+    banks: int
+    bytes: int
+    program_length: int
+    flags: int
+    scalars: int
+    call_depth: int
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    bit: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    offset: int
+    bits: int
+    most: int
+    residue: bool
+    type: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Operand:
+    name: str
+    kind: str
+    fields: tuple[str, ...]
+    access: Access
+    keyword: str | None
+    optional_group: int | None
+    default: str | None
+    range: tuple[int, int] | None
+    even: bool
+    choices: tuple[int, ...]
+    widths: Mapping[int, int]  # by its value, the bits that it gives to IN or OUT
+
+
+@dataclass(frozen=True, eq=False)
+class Format:
+    name: str
+    code: int
+    engine: Engine
+    fields: tuple[Field, ...]
+    operand_texts: Mapping[str, str]
+    text: str
+
+    @property
+    def bits(self) -> int:
+        return self.fields[-1].offset + self.fields[-1].bits
+
+
+@dataclass(frozen=True)
+class Variant:
+    """What differs under one modulus."""
+
+    implies: Mapping[str, int]
+    ranges: Mapping[str, tuple[int, int]]
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    mnemonic: str
+    format: Format
+    code: int
+    syntax: str
+    feature: Feature
+    control: Control
+    timing: tuple[str, ...]  # empty if its time is constant
+    cost: Cost
+    accesses: Mapping[str, Access]  # by the name of an operand or of other state
+    unspecified: tuple[str, ...]
+    bytewise: bool
+    operands: tuple[Operand, ...]
+    implies: Mapping[str, int]
+    ranges: Mapping[str, tuple[int, int]]
+    widths: Mapping[str, str | tuple[int, int]]
+    widest: str | None
+    under: Mapping[str, Variant]  # by the moduli that it is legal under; empty if it takes no modulus
+    fits_any_modulus: bool
+    domain: tuple[str, str]
+    sponge: tuple[str, str] | None
+    text: str
+
+    @property
+    def opcode(self) -> int:
+        return self.format.code << OPERATION_BITS | self.code
+
+    @property
+    def varies_in_time(self) -> bool:
+        """Whether its own time, and not the path after it, shows some data."""
+        return bool(self.timing) and not self.control.decides
+
+    @property
+    def is_barrier(self) -> bool:
+        """The flags are the stream engine's, so the controller touches one only once that engine is idle."""
+        return self.format.engine is Engine.CONTROL and self.has_operand("flag")
+
+    @property
+    def reads_message(self) -> bool:
+        return "message" in self.accesses
+
+    @property
+    def restarts_sponge(self) -> bool:
+        return self.sponge is not None and self.sponge[0] == "any"
+
+    @property
+    def absorbs(self) -> bool:
+        return self.sponge is not None and self.sponge[0] != "squeezing"
+
+    def has_operand(self, kind: str) -> bool:
+        return any(operand.kind == kind for operand in self.operands)
