@@ -1,4 +1,4 @@
-"""Writes the BSV constants, the C header and the reference page from registers.rdl."""
+"""Writes the BSV constants, the C header, the Python module and the reference page from registers.rdl."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ SOURCE = Path(__file__).with_name("registers.rdl")
 NOTICE = "Generated from host/registers/registers.rdl by `make generate`. Do not edit."
 
 Encoding: TypeAlias = type[UserEnum]
+Constant: TypeAlias = tuple[str, str]  # a name, and its value as C writes it
 
 
 def pascal(name: str) -> str:
@@ -92,31 +93,59 @@ def bsv_package(top: AddrmapNode) -> Iterator[str]:
     yield "endpackage"
 
 
-def c_header(top: AddrmapNode) -> Iterator[str]:
-    yield f"/* {NOTICE} */\n#ifndef SABRIUM_REGISTERS_H\n#define SABRIUM_REGISTERS_H\n"
-    yield f"#define SABRIUM_IDENTITY_VALUE 0x{reset_value(top.find_by_path('identity.value')):08X}u"
-    yield f"#define SABRIUM_REGISTER_MAP_VERSION {reset_value(top.find_by_path('version.register_map'))}u\n"
+def version_constants(top: AddrmapNode) -> Iterator[Constant]:
+    yield "IDENTITY_VALUE", f"0x{reset_value(top.find_by_path('identity.value')):08X}u"
+    yield "REGISTER_MAP_VERSION", f"{reset_value(top.find_by_path('version.register_map'))}u"
+
+
+def register_constants(top: AddrmapNode) -> Iterator[Constant]:
     for register in top.registers():
         name = register.inst_name.upper()
-        yield f"#define SABRIUM_REG_{name} 0x{register.absolute_address:02X}u"
+        yield f"REG_{name}", f"0x{register.absolute_address:02X}u"
         for field in named_fields(register):
-            prefix = f"SABRIUM_{name}_{field.inst_name.upper()}"
+            prefix = f"{name}_{field.inst_name.upper()}"
             mask = f"0x{((1 << field.width) - 1) << field.low:08X}u"
             if field.width == 1:
-                yield f"#define {prefix} {mask}"
+                yield prefix, mask
             else:
-                yield f"#define {prefix}_MASK {mask}\n#define {prefix}_SHIFT {field.low}"
-    yield ""
+                yield f"{prefix}_MASK", mask
+                yield f"{prefix}_SHIFT", str(field.low)
+
+
+def window_constants(top: AddrmapNode) -> Iterator[Constant]:
     for window in windows(top):
-        yield f"#define SABRIUM_WINDOW_{window.inst_name.upper()} 0x{window.absolute_address:04X}u"
-        yield f"#define SABRIUM_WINDOW_{window.inst_name.upper()}_SIZE 0x{window.size:04X}u"
+        yield f"WINDOW_{window.inst_name.upper()}", f"0x{window.absolute_address:04X}u"
+        yield f"WINDOW_{window.inst_name.upper()}_SIZE", f"0x{window.size:04X}u"
+
+
+def layout_constants(top: AddrmapNode) -> list[Iterator[Constant]]:
+    return [version_constants(top), register_constants(top), window_constants(top)]
+
+
+def code_constants(codes: Encoding) -> Iterator[Constant]:
+    return ((f"{codes.type_name.upper()}_{code.name}", f"{code.value}u") for code in codes)
+
+
+def c_defines(constants: Iterator[Constant]) -> str:
+    return "\n".join(f"#define SABRIUM_{name} {value}" for name, value in constants)
+
+
+def c_header(top: AddrmapNode) -> Iterator[str]:
+    yield f"/* {NOTICE} */\n#ifndef SABRIUM_REGISTERS_H\n#define SABRIUM_REGISTERS_H"
+    yield from (f"\n{c_defines(constants)}" for constants in layout_constants(top))
     for codes in encodings(top):
-        prefix = f"SABRIUM_{codes.type_name.upper()}"
-        yield ""
-        yield from (f"#define {prefix}_{code.name} {code.value}u" for code in codes)
-        yield f"/* Applies X(name, description) to each of the above. */\n#define {prefix}_LIST(X) \\"
+        yield f"\n{c_defines(code_constants(codes))}"
+        yield "/* Applies X(name, description) to each of the above. */"
+        yield f"#define SABRIUM_{codes.type_name.upper()}_LIST(X) \\"
         yield " \\\n".join(f'    X({code.name}, "{code.rdl_desc}")' for code in codes)
     yield "\n#endif"
+
+
+def python_module(top: AddrmapNode) -> Iterator[str]:
+    yield f'# {NOTICE}\n"""The register map, in the names of sabrium_registers.h."""'
+    for constants in (*layout_constants(top), *map(code_constants, encodings(top))):
+        yield ""
+        yield from (f"{name} = {value.removesuffix('u')}" for name, value in constants)
 
 
 def access(readable: bool, writable: bool) -> str:
@@ -163,6 +192,7 @@ def generated_files() -> dict[Path, str]:
     writers = {
         "bsv/isa/RegisterMap.bsv": bsv_package,
         "host/driver/include/sabrium_registers.h": c_header,
+        "host/sabrium/_registers.py": python_module,
         "docs/registers.md": reference_page,
     }
     return {ROOT / name: "\n".join(write(top)) + "\n" for name, write in writers.items()}

@@ -2,7 +2,6 @@
 
 import io
 import random
-import re
 import subprocess
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, constant, digest_of, echo, result, source
 
 import sabrium
+from sabrium import _registers
 from sabrium._backends import power_up
 from sabrium._driver import Buffer, Driver, Job, Program
 from sabrium._native import ffi, lib
@@ -17,10 +17,6 @@ from sabrium_compiler import Image
 from sabrium_compiler.isa import encode
 
 DRIVER = Path(__file__).parents[1] / "driver"
-MAP = {
-    name: int(value, 0)
-    for name, value in re.findall(r"#define SABRIUM_(\w+) (\w+)u", (DRIVER / "include/sabrium_registers.h").read_text())
-}
 
 
 class Bus:
@@ -57,14 +53,14 @@ class Bus:
         return self.core
 
     def peek(self, address):
-        return self.real.read32(self.real.context, MAP["WINDOW_BYTES"] + address)
+        return self.real.read32(self.real.context, _registers.WINDOW_BYTES + address)
 
     def loads(self, value, instructions):
         """Runs a program, and tells whether the driver had to load it."""
         self.writes.clear()
         assert self.core.run(constant(value, instructions), {}) == {"y": value.to_bytes(2, "little")}
         assert self.core.last_run.attempts == instructions - 2
-        return any(MAP["WINDOW_PROGRAM"] <= address < MAP["WINDOW_BYTES"] for address in self.writes)
+        return any(_registers.WINDOW_PROGRAM <= address < _registers.WINDOW_BYTES for address in self.writes)
 
 
 @pytest.fixture
@@ -90,7 +86,7 @@ def job_for(image, **inputs):
 )
 def test_a_strange_device_is_refused_untouched(register, value, cause):
     bus = Bus()
-    bus.answer = lambda address, real: value if address == MAP[register] else real
+    bus.answer = lambda address, real: value if address == getattr(_registers, register) else real
     with pytest.raises(sabrium.BackendError, match=cause):
         bus.open()
     assert bus.writes == []
@@ -121,10 +117,10 @@ def test_a_program_cannot_run_into_its_neighbour(bus):
 
 
 def test_outputs_are_not_read_without_the_pass_flag(bus):
-    bus.answer = lambda address, real: real & ~MAP["STATUS_PASS"] if address == MAP["REG_STATUS"] else real
+    bus.answer = lambda address, real: real & ~_registers.STATUS_PASS if address == _registers.REG_STATUS else real
     with pytest.raises(sabrium.Refused, match="no reason"):
         bus.core.run(echo(8), {"x": bytes(8)})
-    assert max(bus.reads) < MAP["WINDOW_BYTES"]
+    assert max(bus.reads) < _registers.WINDOW_BYTES
 
 
 def test_a_program_that_never_ends_is_stopped(bus):
@@ -136,7 +132,7 @@ def test_a_program_that_never_ends_is_stopped(bus):
 
 
 def test_a_wipe_that_never_ends_is_reported(bus):
-    bus.answer = lambda address, real: real | MAP["STATUS_WIPING"] if address == MAP["REG_STATUS"] else real
+    bus.answer = lambda address, real: real | _registers.STATUS_WIPING if address == _registers.REG_STATUS else real
     with pytest.raises(sabrium.BackendError, match="does not respond"):
         bus.core.run(echo(8), {"x": bytes(8)})
     bus.answer = lambda address, real: real
@@ -144,7 +140,7 @@ def test_a_wipe_that_never_ends_is_reported(bus):
 
 
 def test_a_bus_that_dies_while_outputs_are_read_gives_out_nothing(bus):
-    bus.answer = lambda address, real: 0xFFFFFFFF if MAP["WINDOW_BYTES"] + 8196 in bus.reads else real
+    bus.answer = lambda address, real: 0xFFFFFFFF if _registers.WINDOW_BYTES + 8196 in bus.reads else real
     job = job_for(echo(8), x=b"a secret")
     assert lib.sabrium_run(bus.driver._core, job.native) == lib.SABRIUM_CORE_SILENT
     assert job.outputs() == {"y": bytes(8)}
@@ -154,7 +150,7 @@ def test_a_bus_that_dies_while_outputs_are_read_gives_out_nothing(bus):
 
 def test_a_bus_that_stops_writing_cannot_pass_a_job_on_the_last_ones_flag(bus: Bus) -> None:
     """The job has no outputs, like a verification. From the first one's end on, STATUS keeps showing PASS."""
-    bus.loses = lambda address: MAP["REG_CYCLES"] in bus.reads
+    bus.loses = lambda address: _registers.REG_CYCLES in bus.reads
     for job in job_for(Image((HALT,))), job_for(ENDLESS):
         assert lib.sabrium_run(bus.driver._core, job.native) == lib.SABRIUM_CORE_MISUSED
     bus.loses = lambda address: False
@@ -163,9 +159,9 @@ def test_a_bus_that_stops_writing_cannot_pass_a_job_on_the_last_ones_flag(bus: B
 
 def test_a_fault_that_a_reset_has_cleared_is_reported_as_the_reset(bus: Bus) -> None:
     def as_after_a_reset(address: int, real: int) -> int:
-        if address == MAP["REG_STATUS"] and MAP["REG_FAULT"] in bus.reads:
-            return real | MAP["STATUS_WAS_RESET"]
-        return 0 if address == MAP["REG_FAULT"] else real
+        if address == _registers.REG_STATUS and _registers.REG_FAULT in bus.reads:
+            return real | _registers.STATUS_WAS_RESET
+        return 0 if address == _registers.REG_FAULT else real
 
     bus.answer = as_after_a_reset
     with pytest.raises(sabrium.BackendError, match="was reset"):
@@ -244,7 +240,7 @@ def test_a_loaded_key_is_sent_again_only_after_something_wiped_it(bus):
     def sends():
         bus.writes.clear()
         assert bus.driver.run(job_for(echo(13), x=key)) == {"y": b"thirteen byte"}
-        return MAP["WINDOW_BYTES"] in bus.writes
+        return _registers.WINDOW_BYTES in bus.writes
 
     assert [sends(), sends()] == [True, False]
     bus.driver.unload_key(Buffer(b"some other key", key_tag=2))

@@ -1,14 +1,11 @@
-"""The register map, as the driver's header gives it."""
+"""The register map, in tables by name."""
 
-import re
-from pathlib import Path
-
-_HEADER = Path(__file__).resolve().parents[2] / "host/driver/include/sabrium_registers.h"
+from sabrium import _registers
 
 
-def _constants(prefix: str) -> dict[str, int]:
-    found = re.findall(rf"^#define SABRIUM_{prefix}_(\w+) (\w+)u$", _HEADER.read_text(encoding="utf-8"), re.MULTILINE)
-    return {name: int(value, 0) for name, value in found}
+def _constants(group: str) -> dict[str, int]:
+    prefix = f"{group}_"
+    return {name.removeprefix(prefix): value for name, value in vars(_registers).items() if name.startswith(prefix)}
 
 
 REGISTER = _constants("REG")
@@ -17,7 +14,7 @@ COMMAND = _constants("COMMAND")
 STATUS = _constants("STATUS")
 FAULT_CODE = _constants("FAULT_CODE")
 INTERRUPT = _constants("INTERRUPT_ENABLE")
-IDENTITY = _constants("IDENTITY")["VALUE"]
+IDENTITY = _registers.IDENTITY_VALUE
 
 ALL_STROBES = 0b1111
 INSTRUCTION_STRIDE = 16

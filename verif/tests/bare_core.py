@@ -7,15 +7,14 @@ from contextlib import closing, contextmanager
 
 import cffi
 
-from sabrium import _sources
+from sabrium import _registers, _sources
 from sabrium._backends import simulator_library
 from sabrium._native import ffi, lib
 from sabrium._profile.probe import Probe
 from sabrium._profile.signals import RAM_PORTS, SAMPLED, Signal, Unit
 from sabrium_compiler import Direction
 
-_HEADER = (_sources.ROOT / "host/driver/include/sabrium_registers.h").read_text()
-MAP = {name: int(value, 0) for name, value in re.findall(r"#define SABRIUM_(\w+) (\d\w*?)u?\b", _HEADER)}
+MAP = vars(_registers)
 
 _LOGGED_CYCLES = 60_000
 _M_PERTURB = -6

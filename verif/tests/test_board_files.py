@@ -7,6 +7,7 @@ import pytest
 from vivado_support import ROOT, ZCU102, Workstation, listed_sources, option, tool
 
 import sabrium
+from sabrium import _registers
 
 # The labels that the overlay needs of a board's device tree.
 BASE_TREE = """/dts-v1/;
@@ -59,14 +60,14 @@ def test_the_block_design_the_overlay_and_the_driver_agree(tmp_path):
     def cells(node, name):
         return [int(cell) for cell in run(tool("fdtget"), "-t", "u", tree, node, name).stdout.split()]
 
-    driver, registers = defines("host/backends/uio.h"), defines("host/driver/include/sabrium_registers.h")
+    driver = defines("host/backends/uio.h")
     (assignment,) = station.calls("assign_bd_address")
     address, span = int(option(assignment, "-offset"), 0), int(option(assignment, "-range"), 0)
     node, wrapper = f"/axi/{driver['UIO_NAME']}@{address:x}", ports(without_comments(ZCU102 / "sabrium_ports.v"))
     assert cells(node, "reg") == [0, address, 0, span]
     assert span == driver["UIO_SPAN"] == 2 ** wrapper["s_axi_awaddr"][1]
     assert address % span == 0
-    assert registers["SABRIUM_WINDOW_BYTES"] + registers["SABRIUM_WINDOW_BYTES_SIZE"] <= span
+    assert span >= _registers.WINDOW_BYTES + _registers.WINDOW_BYTES_SIZE
 
     ps = station.settings("ps")
     assert cells(node, "interrupts") == [0, 89, 4]  # pl_ps_irq0[0], high level
