@@ -21,6 +21,36 @@ find_core() {
     return 1
 }
 
+first_line() { head -n 1 "$1" 2>/dev/null || true; }
+
+# Sets $overlays. fpgautil mounts configfs for itself, where it may be the only mount.
+find_overlays() {
+    overlays=$system/sys/kernel/config/device-tree/overlays
+    [ -d "$overlays" ] || overlays=$system/configfs/device-tree/overlays
+}
+
+# The kernel does not say which overlay holds the FPGA, and the others may serve the rest of the board. So this takes
+# libdfx's and fpgautil's by their names, a design's drivers before the design, and Sabrium's by its file.
+remove_fpga_overlays() {
+    for overlay in "$overlays"/*_driver_[0-9]* "$overlays"/*_image_[0-9]* "$overlays"/[Ff]ull; do
+        [ ! -d "$overlay" ] || rmdir "$overlay"
+    done
+    for overlay in "$overlays"/*; do
+        case /$(first_line "$overlay/path") in */sabrium.dtbo) rmdir "$overlay" ;; esac
+    done
+}
+
+# The kernel asks for the two files by name, and takes the first of each that it finds.
+refuse_other_copies() {
+    for folder; do
+        for file in sabrium.bit.bin sabrium.dtbo; do
+            if [ -n "$folder" ] && [ -e "$system$folder/$file" ] && ! cmp -s "$file" "$system$folder/$file"; then
+                fail "the kernel finds $folder/$file in place of this $file; remove it, and try again"
+            fi
+        done
+    done
+}
+
 [ $# -eq 0 ] || fail "usage: $0"
 [ -f sabrium.bit.bin ] || fail "$PWD has no sabrium.bit.bin; run the load.sh among the results of 'make bitstream'"
 [ "$(id -u)" -eq 0 ] || fail "loading a bitstream needs root"
@@ -30,6 +60,10 @@ if [ ! -f sabrium.dtbo ]; then
     require dtc "it is needed to compile sabrium.dtso, and is in the package device-tree-compiler"
     dtc -@ -I dts -O dtb -o sabrium.dtbo sabrium.dtso
 fi
+[ -d "$system/sys/class/fpga_region/region0" ] || fail "the kernel has no FPGA region, so an overlay would load nothing"
+# These come before /lib/firmware, where fpgautil puts its copies. libdfx sets the first.
+refuse_other_copies "$(first_line "$system/sys/module/firmware_class/parameters/path")" \
+    "/lib/firmware/updates/$(uname -r)" /lib/firmware/updates "/lib/firmware/$(uname -r)"
 
 # Taking the core from under a program would hang the processor at that program's next access. The lock is
 # kept to the end, since a server with the OpenSSL provider opens the device anew for each operation.
@@ -37,16 +71,27 @@ if find_core; then
     exec 9<"$device"
     flock -n 9 || fail "$device is in use; stop the program that has it open"
 fi
-overlay=device-tree/overlays/full
-if [ -d "$system/configfs/$overlay" ] || [ -d "$system/sys/kernel/config/$overlay" ]; then
-    fpgautil -R -n full
-fi
+find_overlays
+remove_fpga_overlays
 
 # This fails or does nothing if the kernel has the driver already, which the search below then judges.
 modprobe uio_pdrv_genirq of_id=generic-uio || true
 fpgautil -b sabrium.bit.bin -o sabrium.dtbo -f Full -n full || fail "fpgautil could not load the design; see dmesg"
 
-# fpgautil can report success for an overlay that the kernel refused.
+# fpgautil exits with 0 whatever the kernel did, and an older core's device would still be there. The kernel programs
+# the FPGA before it accepts an overlay, and empties the path of one that it refuses.
+find_overlays
+state=$(first_line "$system/sys/class/fpga_manager/fpga0/state")
+if [ "$(first_line "$overlays/full/path")" != sabrium.dtbo ]; then
+    [ ! -d "$overlays/full" ] || rmdir "$overlays/full"
+    for overlay in "$overlays"/*/; do
+        [ ! -d "$overlay" ] || echo "If this overlay holds the FPGA, remove it with rmdir: $overlay" >&2
+    done
+    fail "the kernel refused the overlay, so this design is not running; see dmesg (the FPGA's state is '$state')"
+fi
+[ "$state" = operating ] || fail "the FPGA's state is '$state', not 'operating'; see dmesg"
+refuse_other_copies /lib/firmware # fpgautil leaves one here only if it could not replace it
+
 for _ in 1 2 3 4 5; do
     if find_core; then
         echo "The core is $device"
