@@ -11,13 +11,22 @@ BACKENDS = (*_SIMULATORS, UIO)
 
 _TEMPLATE = """\
 openssl_conf = openssl_init
-# Without this and sabrium_load_check, OpenSSL goes on in software if the provider does not load.
+# Makes the first step of openssl_init that fails the last.
 config_diagnostics = 1
+# OpenSSL 4's x509 would otherwise take these lines for a certificate's extensions.
+extensions = key_identifiers
 
+# The order matters. OpenSSL skips a provider that does not load, and many programs go on after an error here. So all
+# algorithms are withheld, and given back only once the provider's file has loaded.
 [openssl_init]
+alg_section.withheld = withheld_section
 sabrium_load_check = sabrium_load_check_section
 providers = provider_section
 alg_section = algorithm_section
+
+[withheld_section]
+# No provider has this name. It shows in OpenSSL's errors.
+default_properties = provider=sabrium_did_not_load
 
 [algorithm_section]
 # Prefers the core for whatever it offers, within hybrid groups too.
@@ -35,6 +44,25 @@ activate = 1
 {settings}
 [sabrium_load_check_section]
 path = $sabrium_section::module
+
+# This file takes the place of OpenSSL's own, so the rest gives req and x509 their usual defaults.
+[req]
+distinguished_name = subject_prompts
+x509_extensions = v3_ca
+default_keyfile = privkey.pem
+string_mask = utf8only
+
+[subject_prompts]
+commonName = Common name
+
+[v3_ca]
+subjectKeyIdentifier = hash
+authorityKeyIdentifier = keyid, issuer
+basicConstraints = critical, CA:true
+
+[key_identifiers]
+subjectKeyIdentifier = hash
+authorityKeyIdentifier = keyid, issuer
 """
 
 

@@ -1,18 +1,15 @@
 """Finding an OpenSSL that knows ML-KEM and ML-DSA, or installing one into the user's cache."""
 
 import os
-import platform
 import re
 import shutil
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import filelock
-
 from sabrium import Error
-from sabrium._cache import cache_folder
+
+from .conda import from_conda_forge
 
 _OLDEST = (3, 5)
 _PACKAGE = "openssl=3.5"  # the long-term release, and the oldest that the provider supports
@@ -37,7 +34,7 @@ class OpenSsl:
         return sorted({library.parent for library in self.prefix.glob("lib*/libcrypto.so")})
 
 
-def _installed_at(prefix: Path) -> OpenSsl | None:
+def installed_at(prefix: Path) -> OpenSsl | None:
     """The OpenSSL under this prefix, if both its command and its headers are new enough."""
     try:
         headers = (prefix / "include/openssl/opensslv.h").read_text(errors="replace")
@@ -52,27 +49,11 @@ def _installed_at(prefix: Path) -> OpenSsl | None:
     return None
 
 
-def _install(prefix: Path) -> None:
-    if not shutil.which("micromamba"):
-        raise Error(_ADVICE)
-    print(f"Installing {_PACKAGE} from conda-forge with micromamba, into {prefix}", file=sys.stderr, flush=True)
-    shutil.rmtree(prefix, ignore_errors=True)
-    command = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(prefix)]
-    command += ["--override-channels", "--channel", "conda-forge", _PACKAGE]
-    outcome = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-    if outcome.returncode:
-        raise Error(f"micromamba could not install {_PACKAGE}:\n{(outcome.stdout + outcome.stderr).strip()}")
-
-
 def _from_conda_forge() -> OpenSsl:
-    prefix = cache_folder() / f"openssl-{platform.machine()}"
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    complete = prefix / "sabrium-installed"  # a prefix cannot be moved into place, so this marks a whole one
-    with filelock.FileLock(prefix.with_suffix(".lock")):
-        if not complete.exists():
-            _install(prefix)
-            complete.touch()
-    if found := _installed_at(prefix):
+    prefix = from_conda_forge("openssl", _PACKAGE)
+    if not prefix:
+        raise Error(_ADVICE)
+    if found := installed_at(prefix):
         return found
     raise Error(f"the OpenSSL in {prefix} does not run; delete that folder to have it installed again")
 
@@ -80,9 +61,9 @@ def _from_conda_forge() -> OpenSsl:
 def find_openssl() -> OpenSsl:
     """The one that SABRIUM_OPENSSL names, else the one on the PATH if it will do, else conda-forge's."""
     if chosen := os.environ.get("SABRIUM_OPENSSL"):
-        if found := _installed_at(Path(chosen).expanduser().absolute()):
+        if found := installed_at(Path(chosen).expanduser().absolute()):
             return found
         raise Error(f"SABRIUM_OPENSSL is {chosen}, which has no bin/openssl and include/openssl of 3.5 or later")
     command = shutil.which("openssl")
-    system = _installed_at(Path(command).resolve().parents[1]) if command else None
+    system = installed_at(Path(command).resolve().parents[1]) if command else None
     return system or _from_conda_forge()

@@ -1,8 +1,12 @@
 """Peers for the provider's tests."""
 
 import functools
+import os
+
+import pytest
 
 from host.provider.build import built_module
+from host.provider.conda import from_conda_forge
 from host.provider.configuration import backend_setting
 from host.provider.openssl import find_openssl
 from host.provider.peers import Peer
@@ -13,6 +17,14 @@ openssl = functools.cache(find_openssl)
 @functools.cache
 def _working_settings():
     return {"module": built_module(openssl()), "backend": backend_setting("verilator")}
+
+
+def conda_prefix(name, *packages):
+    """A user's machine may have no way to get them. CI must not skip their tests unnoticed."""
+    prefix = from_conda_forge(name, *packages)
+    if not prefix:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"micromamba is needed to fetch {' '.join(packages)}")
+    return prefix
 
 
 def stock():

@@ -5,7 +5,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from call_graph import lowest_first
 from provider_support import on_core, openssl, stock
+from uio_support import INCLUDE, ROOT
 
 from host.provider.build import built_program
 from sabrium import Error
@@ -102,3 +104,9 @@ def test_a_bad_setting_is_an_error_and_not_software(tmp_path, monkeypatch, setti
     monkeypatch.delenv("SABRIUM_UIO_DEVICE", raising=False)
     with pytest.raises(Error, match=cause):
         on_core(tmp_path, **settings).run("genpkey", "-algorithm", "ML-KEM-512")
+
+
+def test_calls_between_the_modules_files_run_one_way(tmp_path):
+    sources = ROOT.glob("host/provider/module/*.c")
+    subprocess.run(["cc", "-c", INCLUDE, f"-I{openssl().prefix / 'include'}", *sources], cwd=tmp_path, check=True)
+    assert lowest_first(list(tmp_path.iterdir()))[-1] == "provider.o"

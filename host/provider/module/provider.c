@@ -1,8 +1,4 @@
 /* The OpenSSL provider's entry point: its settings, its errors and the algorithms that it offers. */
-#include <openssl/rand.h>
-#include <stdarg.h>
-#include <string.h>
-
 #include "provider.h"
 
 /* The names must be those of OpenSSL's default provider, whose decoders read the keys and certificates. */
@@ -55,36 +51,6 @@ static const OSSL_ITEM *get_reason_strings(void *self)
     };
     (void)self;
     return reasons;
-}
-
-bool raise_error(const provider *self, const char *function, failure reason, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    self->new_error(self->handle);
-    self->set_error_debug(self->handle, NULL, 0, function);
-    self->vset_error(self->handle, reason, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool draw_random(const provider *self, uint8_t *bytes, size_t count)
-{
-    enum { STRENGTH = 256 };
-    return RAND_priv_bytes_ex(self->library, bytes, count, STRENGTH) > 0;
-}
-
-bool take_bytes(const provider *self, const OSSL_PARAM parameters[], const char *name, uint8_t *bytes, size_t size,
-                bool *found)
-{
-    const OSSL_PARAM *parameter = OSSL_PARAM_locate_const(parameters, name);
-    if (!parameter)
-        return true;
-    if (parameter->data_type != OSSL_PARAM_OCTET_STRING || !parameter->data || parameter->data_size != size)
-        return FAIL(self, BAD_ARGUMENT, "%s must be %zu bytes, not %zu", name, size, parameter->data_size);
-    memcpy(bytes, parameter->data, size);
-    *found = true;
-    return true;
 }
 
 static const OSSL_PARAM *gettable_parameters(void *self)

@@ -62,6 +62,8 @@ typedef struct provider {
     sabrium_core core;
 } provider;
 
+/* services.c */
+
 typedef enum failure { BAD_CONFIGURATION = 1, NO_CORE, CORE_FAILED, BAD_KEY, BAD_ARGUMENT } failure;
 
 /* Puts an error on OpenSSL's queue, and gives false. */
