@@ -1,6 +1,7 @@
 """Starting a back end by its name."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -68,5 +69,12 @@ def power_up(backend: str, build: str, *, traced: bool = False) -> Any:
     library = built_library(_simulators.traced_verilator(build)) if traced else simulator_library(backend, build)
     native = ffi.new("sabrium_backend *")
     if cause := lib.sabrium_open_simulator(native, os.fsencode(library), seed):
-        raise BackendError(f"cannot load the {backend} simulator: {text(cause)}; delete {library} to have it rebuilt")
+        raise BackendError(f"cannot load the {backend} simulator: {text(cause)}; {_remedy(library)}")
     return native
+
+
+def _remedy(library: Path) -> str:
+    with suppress(OSError):
+        if os.statvfs(library).f_flag & os.ST_NOEXEC:
+            return f"no code can run from {library.parent}, so set SABRIUM_CACHE to a folder that is not mounted noexec"
+    return f"delete {library} to have it rebuilt"

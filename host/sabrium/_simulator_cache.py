@@ -20,7 +20,8 @@ _MAKE_VARIABLES = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES")
 
 
 def _report(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if sys.stderr:  # without one, print would use standard output
+        print(message, file=sys.stderr, flush=True)
 
 
 def built_library(recipe: Recipe) -> Path:
@@ -28,7 +29,7 @@ def built_library(recipe: Recipe) -> Path:
     name = f"{recipe.backend}-{recipe.build}-{_cache.digest(recipe.sources | {'': method})}.so"
     library = _cache.cache_folder() / "simulators" / name
     try:
-        if not library.exists():
+        if not _is_whole(library):
             _build_once(recipe, library)
     except OSError as error:
         raise BackendError(
@@ -38,10 +39,24 @@ def built_library(recipe: Recipe) -> Path:
     return library
 
 
+def _checksum(library: Path) -> bytes:
+    return _cache.digest({"": library.read_bytes()}).encode()
+
+
+def _is_whole(library: Path) -> bool:
+    """A damaged library can kill the process that loads it. One from an earlier release has no checksum."""
+    try:
+        return library.with_suffix(".sum").read_bytes() == _checksum(library)
+    except FileNotFoundError:
+        return library.exists()
+
+
 def _build_once(recipe: Recipe, library: Path) -> None:
     for tool in recipe.build_tools:
         require_tool(recipe.backend, tool)
     library.parent.mkdir(parents=True, exist_ok=True)
+    if not library.exists():  # a deleted library's checksum says nothing about the next
+        library.with_suffix(".sum").unlink(missing_ok=True)
     # The system releases this lock when its holder dies, so an interrupted build blocks no later one.
     lock = filelock.FileLock(library.with_suffix(".lock"))
     try:
@@ -50,8 +65,11 @@ def _build_once(recipe: Recipe, library: Path) -> None:
         _report(f"Waiting for another process to build the {recipe.backend} simulator")
         lock.acquire()
     try:
-        if not library.exists():
+        if not _is_whole(library):
+            if library.exists():
+                _report(f"The {recipe.backend} simulator in the cache is damaged")
             _cache.publish(library, _build(recipe))
+            _cache.publish(library.with_suffix(".sum"), _checksum(library))
     finally:
         lock.release()
 

@@ -1,8 +1,12 @@
 """Starting back ends, and the cache of simulators and images."""
 
+import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
 import filelock
 import pytest
@@ -106,6 +110,31 @@ def test_an_unusable_cache_is_named(cache):
 def test_a_library_that_does_not_load_is_named(monkeypatch):
     monkeypatch.setitem(_backends._SIMULATORS, "verilator", lambda build: recipe())
     with pytest.raises(sabrium.BackendError, match=r"cannot load.*delete .*toy-compact-\w+\.so"):
+        sabrium.open()
+
+
+@pytest.mark.parametrize("damaged", [b"", b"mod", b"mo\0\0l"])
+def test_a_damaged_simulator_is_rebuilt(capsys, damaged):
+    built_library(recipe()).write_bytes(damaged)
+    assert built_library(recipe()).read_bytes() == b"model"
+    assert "in the cache is damaged" in capsys.readouterr().err
+
+
+def test_c_refuses_a_truncated_simulator_and_survives(monkeypatch, tmp_path):
+    monkeypatch.undo()
+    whole = _backends.simulator_library("verilator", "compact").read_bytes()
+    (tmp_path / "cut.so").write_bytes(whole[: len(whole) // 2])
+    script = (
+        "from sabrium._native import ffi, lib;"
+        "print(ffi.string(lib.sabrium_open_simulator(ffi.new('sabrium_backend *'), b'./cut.so', 0)))"
+    )
+    assert b"the library is truncated" in subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+
+
+def test_a_cache_on_a_noexec_mount_is_named(monkeypatch):
+    monkeypatch.setitem(_backends._SIMULATORS, "verilator", lambda build: recipe())
+    monkeypatch.setattr(os, "statvfs", lambda path: SimpleNamespace(f_flag=os.ST_NOEXEC))
+    with pytest.raises(sabrium.BackendError, match="set SABRIUM_CACHE to a folder that is not mounted noexec"):
         sabrium.open()
 
 
