@@ -38,6 +38,7 @@ class Core:
         self._driver = driver
         self._lock = threading.RLock()
         self._in_use = False
+        self._timeout = 0  # cycles that a run may go without taking message bytes; 0 is the driver's default
         self._close = weakref.finalize(self, driver.close)
         # A daemon thread may still be inside the driver at exit.
         self._close.atexit = False  # type: ignore[misc, unused-ignore]
@@ -125,6 +126,7 @@ class Core:
 
     def _configure(self, job: Job, cycle_limit: int) -> None:
         job.native.cycle_limit = cycle_limit
+        job.native.timeout = self._timeout
         job.native.single_issue = not self.dual_issue
 
     def _load_key(self, key: Buffer) -> None:

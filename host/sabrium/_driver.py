@@ -11,11 +11,14 @@ from ._arguments import Bytes, read_chunk
 from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
 from ._native import ffi, lib
 
+_FAULT_REGISTER = 0x28
+
 
 @dataclass(frozen=True)
 class Counters:
     """What one run cost. The core counts the first six; the last two lie outside `cycles`.
 
+    The core works on while a message of over 251 bytes arrives, so then `cycles` varies with the speed of the bus.
     The model has no clock, so there all but `attempts` are None.
     """
 
@@ -182,8 +185,18 @@ class Driver:
             return Refused(text(report.reason))
         if result == lib.SABRIUM_RUN_FAULT:
             return fault_error(report.fault, report.fault_address)
-        if result in (lib.SABRIUM_RUN_TIMEOUT, lib.SABRIUM_RUN_STARVED):
+        if result == lib.SABRIUM_RUN_TIMEOUT:
+            return Timeout(result_text(result), address=self._aborted_at())
+        if result == lib.SABRIUM_RUN_STARVED:
             return Timeout(result_text(result))
         if report.buffer:
             return InvalidInput(f"{result_text(result)}: {text(report.buffer)}")
         return BackendError(result_text(result))
+
+    def _aborted_at(self) -> int | None:
+        """The driver aborts a run that times out, and the wipe that follows spares the register FAULT."""
+        backend = self._core.backend
+        fault = backend.read32(backend.context, _FAULT_REGISTER)
+        if text(lib.sabrium_fault_name(fault & 0xFF)) != "ABORTED":
+            return None
+        return int(((fault >> 16) - self._core.entry) % lib.SABRIUM_PROGRAM_LENGTH)

@@ -12,7 +12,11 @@ class BackendError(Error):
 
 
 class Timeout(Error):
-    """A program would not end, so the driver stopped it."""
+    """A program would not end, so the driver stopped it. `address` is the instruction that it had come to, or None."""
+
+    def __init__(self, *causes: object, address: int | None = None) -> None:
+        super().__init__(*causes)
+        self.address = address
 
 
 class Refused(Error):

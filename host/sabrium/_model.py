@@ -53,7 +53,7 @@ class Model:
             raise Timeout(result_text(lib.SABRIUM_RUN_STARVED)) from None
         if outcome.fault:
             if outcome.fault.code is model.FaultCode.CYCLE_LIMIT and not limit:
-                raise Timeout(result_text(lib.SABRIUM_RUN_TIMEOUT))
+                raise Timeout(result_text(lib.SABRIUM_RUN_TIMEOUT), address=outcome.fault.address)
             raise fault_error(outcome.fault.code, outcome.fault.address)
         self._counters = replace(self.NO_RUN, attempts=outcome.attempts)
         if outcome.refusal is not None:

@@ -23,6 +23,7 @@ def test_each_step_has_its_cycles_beside_the_papers(tmp_path):
         ("dilithium3 verify", "25,535"),
     ]
     assert re.search(r"\d+ attempts?\n", out)
+    assert re.search(r" attempts?\n +\d+ more awaited the message; both vary with the speed of the bus\n", out)
     server, client = re.findall(r"secret ([0-9a-f]{16})", out)
     assert server == client
     assert max(map(len, out.splitlines())) <= 80

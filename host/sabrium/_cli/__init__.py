@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 import sabrium
+from sabrium_compiler import AssemblyError
 
 from . import (
     acvp,
@@ -21,7 +23,8 @@ from . import (
     signature_commands,
     tls,
 )
-from .terminal import printable
+from .streams import StreamError, guarded_stderr, guarded_stdout
+from .terminal import one_line, printable
 
 _ERROR_STATUS = 2  # 1 is an answer: the signature is invalid, the program refused, or the paper is faster
 
@@ -63,12 +66,19 @@ def _root(
     """Run Saber, Dilithium, ML-KEM, ML-DSA and your own programs on the Sabrium core. Start with `sabrium demo`."""
 
 
+def _cause(error: Exception) -> str:
+    if isinstance(error, AssemblyError | sabrium.BackendError):  # with a chain of macros, or a build's log
+        return printable(str(error))
+    if isinstance(error, OSError) and error.filename:
+        return one_line(f"{error.filename}: {error.strerror}")
+    return one_line(str(error))
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    try:
-        _app(arguments, prog_name="sabrium")
-    except sabrium.Error as error:
-        cause = str(error)
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    print(f"error: {printable(cause)}", file=sys.stderr)
+    with suppress(StreamError), guarded_stderr():  # if that fails, only the status is left to tell of it
+        try:
+            with guarded_stdout():
+                _app(arguments, prog_name="sabrium")
+        except (sabrium.Error, OSError) as error:
+            print(f"error: {_cause(error)}", file=sys.stderr)
     sys.exit(_ERROR_STATUS)

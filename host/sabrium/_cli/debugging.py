@@ -52,7 +52,8 @@ def check_backend(backend: str, *, traces: bool, lockstep: bool, waveform: bool)
 
 
 def place_of(image: Image, address: int) -> str:
-    return f" ({image.source_map[address].location})" if address < len(image.source_map) else ""
+    line = f" ({image.source_map[address].location})" if address < len(image.source_map) else ""
+    return f"at instruction {address}{line}"
 
 
 class Transcript:
@@ -77,10 +78,7 @@ class Transcript:
     def show(self, event: Step | Dump) -> None:
         if isinstance(event, Dump):
             self._dumped.add(event.request)
-        try:
-            self._outputs.say(str(event))
-        except OSError as error:  # which would otherwise pass for an error in reading the message
-            raise sabrium.Error(f"cannot print the trace or dump: {error.strerror or error}") from None
+        self._outputs.say(*str(event).split("\n"))
 
     def _say_missed(self, debugger: Debugger | None) -> None:
         for request in debugger.dumps if debugger else ():

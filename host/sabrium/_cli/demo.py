@@ -14,7 +14,7 @@ from .._schemes import find_scheme
 from .figures import PAPER_CYCLES
 from .keys import scheme_names
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build
-from .terminal import UNTIMED, console, counted
+from .terminal import BUS_BOUND, UNTIMED, console, counted
 
 _Result = TypeVar("_Result")
 
@@ -39,6 +39,8 @@ class _Narrator:
         remark = counted(run.attempts, "attempt") if run.attempts else share
         line = _columns(who, f"{scheme} {operation}", cycles, f"{paper:,}" if paper else "-", remark)
         self._out.print(line, style="cyan" if who == "Client" else "magenta", soft_wrap=True)
+        if run.message_wait:
+            self.tell(f"{run.message_wait:,} more awaited the message; {BUS_BOUND}")
         return result
 
     def tell(self, text: str) -> None:

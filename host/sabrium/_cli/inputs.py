@@ -20,6 +20,10 @@ def is_source(path: Path) -> bool:
     return path.suffix.lower() == ".sasm"
 
 
+def is_hex(path: Path) -> bool:
+    return path.suffix.lower() == ".hex"
+
+
 def file_path(name: str | Path) -> Path:
     """A path from the command line. `./-` names a file, but Path alone would shorten it to the standard stream."""
     path = Path(name)

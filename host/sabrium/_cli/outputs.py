@@ -1,19 +1,19 @@
 """Write a command's output files: all of them or none, never over an input, and secrets for their owner alone."""
 
-import errno
 import os
-import secrets
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from sabrium import InvalidInput
 
 from .inputs import STANDARD_STREAM, is_source
-from .terminal import counted, printable
+from .interrupts import HeldSignals
+from .replacement import Replacement, is_mounted
+from .terminal import counted, one_line, print_bytes
 
 _STANDARD_OUTPUT = (STANDARD_STREAM, Path("/dev/stdout"), Path("/dev/fd/1"), Path("/proc/self/fd/1"))
 
@@ -38,7 +38,7 @@ class Output:
     @property
     def target(self) -> Path:
         """The file that is written: a symbolic link stays, and what it points to is replaced."""
-        return Path(os.path.realpath(self.path))
+        return Path(os.path.realpath(_stdout_path() if self.is_stdout else self.path))
 
     def refusal(self, cause: str) -> InvalidInput:
         return InvalidInput(f"cannot write the {self.what} to {self.path}: {cause}")
@@ -50,99 +50,103 @@ class Output:
         except FileExistsError:
             raise self.refusal("it already exists (--force replaces it)") from None
         except OSError as error:
+            if is_mounted(error):
+                raise self.refusal("it is a mount point, which cannot be replaced whole; mount its folder") from None
             raise self.refusal(error.strerror or str(error)) from None
 
 
 class Outputs:
-    """Checks every destination when it is made, so that a command is refused before it does any work."""
+    """Checks every destination when it is made, so that a command is refused before it does any work.
 
-    def __init__(self, *outputs: Output, inputs: Iterable[Path] = (), force: bool) -> None:
-        self._outputs, self._force = outputs, force
-        sources = [Path("/dev/stdin") if path == STANDARD_STREAM else path for path in inputs]
+    `inputs` are all the files that the command reads.
+    """
+
+    def __init__(self, *outputs: Output, inputs: Iterable[Path] = (), force: bool, make_folders: bool = False) -> None:
+        self._outputs, self._force, self._make_folders = outputs, force, make_folders
+        # Finding a program's includes takes time, and only a file that exists can be one.
+        self._inputs = list(inputs) if any(os.path.lexists(output.target) for output in outputs) else []
+        if STANDARD_STREAM in self._inputs:  # as a message; any other input of that name is a file
+            self._inputs.append(Path("/dev/stdin"))
         taken: dict[Path, Output] = {}
         for output in outputs:
             with output.explaining_errors():
-                self._check(output, sources)
+                self._check(output)
                 if output.is_stdout or not output.is_stream:
-                    first = taken.setdefault(STANDARD_STREAM if output.is_stdout else output.target, output)
+                    first = taken.setdefault(output.target, output)
                     if first is not output:
                         raise output.refusal(f"the {first.what} goes there")
 
-    def _check(self, output: Output, inputs: Sequence[Path]) -> None:
+    def _check(self, output: Output) -> None:
+        target = output.target
         if output.is_stdout and not output.text and sys.stdout.isatty():
             raise output.refusal("standard output is a terminal, and the bytes are not text")
+        if target.is_file() and any(source.exists() and source.samefile(target) for source in self._inputs):
+            raise output.refusal("it is an input of this command")
         if output.is_stream:
             return
-        target = output.target
-        # It may be included by the program that is being run, and so be an input too.
         if is_source(target) and not output.assembly:
             raise output.refusal("a .sasm file is assembly source")
         if not target.parent.is_dir():
+            if self._make_folders:
+                return
             raise output.refusal("its folder does not exist")
         if target.exists() and not target.is_file():
             raise output.refusal("it is a folder" if target.is_dir() else "it is not a regular file")
-        if target.exists() and any(source.exists() and source.samefile(target) for source in inputs):
-            raise output.refusal("it is an input of this command")
         if os.path.lexists(output.path) and not self._force:
             raise FileExistsError
         if not os.access(target.parent, os.W_OK):
             raise output.refusal("its folder is not writable")
 
-    def write(self, *contents: bytes) -> None:
+    def write(self, *contents: bytes, then: Iterable[str] = ()) -> None:
         """Like `write_quietly`, with a line for each output."""
-        self.write_quietly(*contents)
-        for output, data in zip(self._outputs, contents, strict=True):
-            self.say(f"Wrote the {output.what} to {output.path} ({counted(len(data), 'byte')})")
+        lines = [
+            f"Wrote the {output.what} to {output.path} ({counted(len(data), 'byte')})"
+            for output, data in zip(self._outputs, contents, strict=True)
+        ]
+        self.write_quietly(*contents, then=[*lines, *then])
 
-    def write_quietly(self, *contents: bytes) -> None:
-        """Give each output its contents. No file appears or changes until all are safely on the disk."""
+    def write_quietly(self, *contents: bytes, then: Iterable[str] = ()) -> None:
+        """Give each output its contents, and say the command's last lines. If any of it fails, no file has changed."""
         pairs = list(zip(self._outputs, contents, strict=True))
-        with ExitStack() as cleanup:
-            drafts = {output: _draft(output, data, cleanup) for output, data in pairs if not output.is_stream}
-            for output, data in pairs:
-                if output not in drafts:
-                    _write_stream(output, data)
-            self._publish(drafts)
-
-    def _publish(self, drafts: dict[Output, Path]) -> None:
-        with ExitStack() as undo:
+        files = {output: data for output, data in pairs if not output.is_stream}
+        if streams := [(output, data) for output, data in pairs if output not in files]:
+            # A stream cannot be taken back, so the files are tried first. It may block for ever, so they do not stay.
+            with HeldSignals(), self._prepared(files):
+                pass
+            for output, data in streams:
+                _write_stream(output, data)
+        with HeldSignals() as signals, self._prepared(files) as replacements:
             # Secrets go first: a public key is worth nothing without its secret key.
-            for output in sorted(drafts, key=lambda output: not output.secret):
+            for output in sorted(files, key=lambda output: not output.secret):
                 with output.explaining_errors():
-                    if self._force and output.target.exists():
-                        drafts[output].replace(output.target)
-                    else:
-                        _create(output.target, drafts[output])
-                        undo.callback(output.target.unlink)
-            undo.pop_all()
+                    replacements[output].swap()
+            signals.interruptibly(lambda: self.say(*then))
+            for replacement in replacements.values():
+                replacement.keep()
 
-    def say(self, line: str) -> None:
-        """Print a line for the user, on standard error if standard output carries an output."""
-        print(printable(line), file=sys.stderr if any(output.is_stdout for output in self._outputs) else sys.stdout)
+    @contextmanager
+    def _prepared(self, files: Mapping[Output, bytes]) -> Iterator[dict[Output, Replacement]]:
+        with ExitStack() as cleanup:
+            replacements = {}
+            for output, data in files.items():
+                with output.explaining_errors():
+                    replacements[output] = cleanup.enter_context(closing(Replacement(output.target, force=self._force)))
+                    replacements[output].prepare(data, 0o600 if output.secret else 0o666)
+            yield replacements
 
-
-def _draft(output: Output, data: bytes, cleanup: ExitStack) -> Path:
-    draft = output.target.with_name(f".sabrium-{secrets.token_hex(8)}")
-    with output.explaining_errors():
-        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if output.secret else 0o666)
-        cleanup.callback(draft.unlink, missing_ok=True)
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-    return draft
+    def say(self, *lines: str) -> None:
+        """Print lines for the user, on standard error if standard output carries an output."""
+        stream = sys.stderr if any(output.is_stdout for output in self._outputs) else sys.stdout
+        for line in lines:
+            print(one_line(line), file=stream)
 
 
-def _create(target: Path, draft: Path) -> None:
-    """Give the draft its name. Unlike a rename, a link fails if another process has taken the name meanwhile."""
+def _stdout_path() -> str:
+    """A link to standard output, which a shell's `>> FILE` may have made an input or another output."""
     try:
-        target.hardlink_to(draft)
-    except OSError as error:
-        if error.errno not in (errno.EPERM, errno.ENOTSUP):
-            raise
-        # This file system has no hard links, as on a memory stick.
-        target.touch(0o600, exist_ok=False)
-        draft.replace(target)
+        return f"/dev/fd/{sys.stdout.fileno()}"
+    except OSError:  # it has no descriptor
+        return os.devnull
 
 
 def _make_stdout_private() -> None:
@@ -159,7 +163,6 @@ def _write_stream(output: Output, data: bytes) -> None:
         if output.is_stdout:
             if output.secret:
                 _make_stdout_private()
-            sys.stdout.buffer.write(data)
-            sys.stdout.buffer.flush()
+            print_bytes(data)
         else:
             output.path.write_bytes(data)

@@ -1,6 +1,6 @@
 """The profile command."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -23,23 +23,24 @@ from .._programs import shipped_source
 from .._schemes import any_scheme, known_scheme
 from .cases import Case
 from .inputs import file_path, open_message
+from .limits import CycleLimit, limit_runs, still_running
 from .measure import OPERATIONS
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force, require_clock
 from .outputs import Output, Outputs
 from .program_arguments import (
-    CycleLimit,
     Defines,
     DualIssue,
     InputFiles,
     MessageFile,
     assigned_files,
     check_message,
-    chosen_cycle_limit,
+    files_read,
     load_program,
     parse_defines,
     read_inputs,
+    source_files,
 )
-from .terminal import counted
+from .terminal import BUS_BOUND, counted
 
 _LOSSES_SHOWN = 15
 _OPERATIONS = {kind: (*measured, "pubkey") for kind, measured in OPERATIONS.items()}
@@ -51,7 +52,7 @@ _Run = Callable[[], object]
 class _Subject:
     title: str
     image: Image
-    files: list[Path]
+    files: Iterable[Path]
     # Does whatever must come first, and gives the one run to be profiled.
     prepare: Callable[[sabrium.Core], AbstractContextManager[_Run]]
 
@@ -61,28 +62,35 @@ def _user_program(
 ) -> _Subject:
     if (scheme := known_scheme(str(path))) and not path.is_file():
         raise InvalidInput(f"name an operation of {scheme.name}: {', '.join(_OPERATIONS[scheme.kind])}")
-    image = load_program(path, parse_defines(defines))
+    constants = parse_defines(defines)
+    image = load_program(path, constants)
     files = assigned_files(image, Direction.INPUT, input_files)
     inputs = read_inputs(image, files)
     check_message(image, message)
 
     @contextmanager
     def prepare(core: sabrium.Core) -> Iterator[_Run]:
-        with open_message(message) if message else nullcontext() as stream:
-            yield partial(core.run, image, inputs, stream, cycle_limit=chosen_cycle_limit(cycle_limit, message))
+        limit = limit_runs(core, cycle_limit, message)
+        try:
+            with open_message(message) if message else nullcontext() as stream:
+                yield partial(core.run, image, inputs, stream, cycle_limit=limit)
+        except sabrium.Timeout as timeout:
+            if timeout.address is None:
+                raise
+            raise still_running(core, image, timeout.address, limit) from None
 
-    return _Subject(plain(str(path)), image, [path, *files.values(), *([message] if message else [])], prepare)
+    return _Subject(plain(str(path)), image, files_read(path, constants, files, message), prepare)
 
 
 def _shipped_operation(name: str, operation: str, number: int) -> _Subject:
     scheme = any_scheme(name)
     if operation not in (choices := _OPERATIONS[scheme.kind]):
         raise InvalidInput(f"{scheme.name} has no operation {operation!r}; choose from {', '.join(choices)}")
-    case = Case(scheme.name, number)
+    case, source = Case(scheme.name, number), shipped_source(scheme, operation)
     return _Subject(
         f"{scheme.name} {operation}, case {number}",
-        assemble(*shipped_source(scheme, operation)),
-        [],
+        assemble(*source),
+        source_files(*source),
         lambda core: nullcontext(_benchmark_run(core, case, operation)),
     )
 
@@ -169,11 +177,13 @@ def profile(
         title += f", {counted(core.last_run.attempts, 'attempt')}"
     for line in (title, "", *report(measured, None if every_loss else _LOSSES_SHOWN)):
         outputs.say(line)
+    if measured.message_wait:
+        outputs.say(f"The cycles and the pause for the message {BUS_BOUND}.")
     if measured.cut_short:
         outputs.say("The run went on, but the probe's log was full.")
     if isinstance(ending, sabrium.Fault):
         raise _explained(ending, subject.image)
-    outputs.write(*(render(title, measured) for _, render in wanted))
+    refusal = [f"Refused: {ending.reason}"] if ending else []
+    outputs.write(*(render(title, measured) for _, render in wanted), then=refusal)
     if ending:
-        outputs.say(f"Refused: {ending.reason}")
         raise typer.Exit(1)

@@ -1,6 +1,7 @@
 """The options with which asm, run and profile take a program and its inputs."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -8,20 +9,25 @@ import typer
 
 from sabrium import InvalidInput
 from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble
+from sabrium_compiler._language.emitter import Emitter
+from sabrium_compiler._language.expander import Expander
 
-from .inputs import file_path, is_source, read_file
+from ..keyfiles._reading import naming
+from ..keyfiles._text import plain_bytes
+from .inputs import file_path, is_hex, is_source, read_file
 from .terminal import counted
 
-_DEFAULT_CYCLE_LIMIT = 2_000_000  # some seconds of simulation, and many times the usual signature
-_DEFAULT_INSTRUCTION_LIMIT = 200_000  # on the model, where a message of any length is one instruction
-_DEFAULT_WAVEFORM_LIMIT = 100_000  # cycles, of a few kilobytes each
+_HEX_TEXT = re.compile(rb"[0-9a-fA-F]{2}[0-9a-fA-F\s]*")
 
 Defines = Annotated[
     list[str] | None,
     typer.Option("--define", "-D", metavar="NAME=VALUE", help="Override a .default constant. May be repeated."),
 ]
 InputFiles = Annotated[
-    list[str] | None, typer.Option("--input", "-i", metavar="NAME=FILE", help="Read a declared input from a file.")
+    list[str] | None,
+    typer.Option(
+        "--input", "-i", metavar="NAME=FILE", help="Read a declared input from a file: raw, or hex if named *.hex."
+    ),
 ]
 MessageFile = Annotated[
     Path | None,
@@ -30,15 +36,6 @@ MessageFile = Annotated[
     ),
 ]
 DualIssue = Annotated[bool, typer.Option(help="Let the two engines work at once.")]
-CycleLimit = Annotated[
-    int | None,
-    typer.Option(
-        metavar="N",
-        help="Stop after so many cycles, or instructions on the model; 0 is no limit.  "
-        f"[default: {_DEFAULT_CYCLE_LIMIT}; 0 with a message; {_DEFAULT_WAVEFORM_LIMIT} with a waveform; "
-        f"{_DEFAULT_INSTRUCTION_LIMIT} on the model]",
-    ),
-]
 
 
 def _assignments(option: str, texts: Sequence[str] | None, placeholder: str) -> dict[str, str]:
@@ -75,6 +72,22 @@ def load_program(program: Path, defines: Mapping[str, int]) -> Image:
     return image
 
 
+def source_files(source: Path, defines: Mapping[str, int]) -> Iterator[Path]:
+    """A source and all that it includes. An image's source map would miss a file that holds only constants."""
+    expander = Expander(Emitter(), defines)
+    expander.expand_file(source)
+    yield from expander._sources._parsed
+
+
+def files_read(
+    program: Path, defines: Mapping[str, int], inputs: Mapping[Buffer, Path], message: Path | None
+) -> Iterator[Path]:
+    yield from source_files(program, defines) if is_source(program) else [program]
+    yield from inputs.values()
+    if message:
+        yield message
+
+
 def declared_buffers(image: Image, direction: Direction) -> dict[str, Buffer]:
     return {buffer.name: buffer for buffer in image.buffers if buffer.direction == direction}
 
@@ -90,13 +103,23 @@ def assigned_files(image: Image, direction: Direction, texts: Sequence[str] | No
     }
 
 
+def _read_input(buffer: Buffer, path: Path) -> bytes:
+    what = f"input {buffer.name}"
+    data = read_file(path, what)
+    # An earlier release wrote raw bytes under such names.
+    if not is_hex(path) or (len(data) == buffer.length and not _HEX_TEXT.fullmatch(data)):
+        return data
+    with naming(path, what):
+        return plain_bytes(data)
+
+
 def read_inputs(image: Image, files: Mapping[Buffer, Path]) -> dict[str, bytes]:
     if missing := [buffer for buffer in declared_buffers(image, Direction.INPUT).values() if buffer not in files]:
         wanted = ", ".join(f"--input {buffer.name}=FILE ({counted(buffer.length, 'byte')})" for buffer in missing)
         raise InvalidInput(f"the program needs {wanted}")
     inputs = {}
     for buffer, path in files.items():
-        data = inputs[buffer.name] = read_file(path, f"input {buffer.name}")
+        data = inputs[buffer.name] = _read_input(buffer, path)
         if len(data) != buffer.length:
             found = counted(len(data), "byte")
             raise InvalidInput(f"{path} has {found}, but the input {buffer.name} has {buffer.length:,}")
@@ -108,13 +131,3 @@ def check_message(image: Image, message: Path | None) -> None:
         raise InvalidInput(
             "the program needs --message FILE" if image.reads_message else "the program reads no message"
         )
-
-
-def chosen_cycle_limit(asked: int | None, message: Path | None, *, model: bool = False, waveform: bool = False) -> int:
-    if asked is not None:
-        return asked
-    if model:
-        return _DEFAULT_INSTRUCTION_LIMIT
-    if waveform:
-        return _DEFAULT_WAVEFORM_LIMIT
-    return 0 if message else _DEFAULT_CYCLE_LIMIT

@@ -1,5 +1,6 @@
 """The `run` command: a user's own program on the core."""
 
+from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -7,38 +8,41 @@ from typing import Annotated
 import typer
 
 import sabrium
-from sabrium_compiler import Direction, Image
+from sabrium_compiler import Buffer, Direction, Image
 from sabrium_compiler.debugger import Debugger
 
-from .._backends import MODEL
 from .debugging import Dumps, Lockstep, Trace, Transcript, WaveformFile, check_backend, place_of
-from .inputs import is_source, open_message
+from .inputs import is_hex, is_source, open_message
+from .keys import encoded
+from .limits import CycleLimit, limit_runs, still_running
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Output, Outputs
 from .program_arguments import (
-    CycleLimit,
     Defines,
     DualIssue,
     InputFiles,
     MessageFile,
     assigned_files,
     check_message,
-    chosen_cycle_limit,
     declared_buffers,
+    files_read,
     load_program,
     parse_defines,
     read_inputs,
 )
-from .terminal import UNTIMED, counted
+from .terminal import UNTIMED, message_wait
 from .waveform import WaveformDraft
 
 
-def _explained(fault: sabrium.Fault, image: Image, backend: str, limit: int) -> sabrium.Error:
-    place = f"at instruction {fault.address}{place_of(image, fault.address)}"
-    if fault.code != "CYCLE_LIMIT":
-        return sabrium.Error(f"fault {fault.code} {place}: {fault.description}")
-    spent = counted(limit, "instruction") if backend == MODEL else f"{limit:,} cycles"
-    return sabrium.Error(f"the program was still running {place} after {spent}; --cycle-limit allows more")
+def _explained(stop: sabrium.Fault | sabrium.Timeout, core: sabrium.Core, image: Image, limit: int) -> sabrium.Error:
+    if isinstance(stop, sabrium.Fault) and stop.code != "CYCLE_LIMIT":
+        return sabrium.Error(f"fault {stop.code} {place_of(image, stop.address)}: {stop.description}")
+    return stop if stop.address is None else still_running(core, image, stop.address, limit)
+
+
+def _shown(output: Buffer, results: Mapping[str, bytes]) -> str:
+    hidden = f"secret, so not shown; --output {output.name}=FILE saves it"
+    return f"{output.name}: {hidden if output.secret else results[output.name].hex()}"
 
 
 def _cost(counts: sabrium.Counters) -> str:
@@ -46,7 +50,7 @@ def _cost(counts: sabrium.Counters) -> str:
         return f"Ran {UNTIMED}"
     return (
         f"{counts.cycles:,} cycles (stream engine busy {counts.stream_busy:,}, "
-        f"arithmetic engine busy {counts.arithmetic_busy:,}, stalls {counts.stalls:,})"
+        f"arithmetic engine busy {counts.arithmetic_busy:,}, stalls {counts.stalls:,}){message_wait(counts)}"
     )
 
 
@@ -56,7 +60,9 @@ def run(
     input_files: InputFiles = None,
     output_files: Annotated[
         list[str] | None,
-        typer.Option("--output", "-o", metavar="NAME=FILE", help="Write a declared output to a file, not as hex."),
+        typer.Option(
+            "--output", "-o", metavar="NAME=FILE", help="Write a declared output to a file: raw, or hex if named *.hex."
+        ),
     ] = None,
     message: MessageFile = None,
     dual_issue: DualIssue = True,
@@ -86,13 +92,13 @@ def run(
     inputs = read_inputs(image, sources)
     check_message(image, message)
     draft = WaveformDraft(waveform, force)
+    files = {each: Output(path, f"output {each.name}", each.secret, is_hex(path)) for each, path in targets.items()}
     outputs = Outputs(
-        *(Output(path, f"output {buffer.name}", buffer.secret) for buffer, path in targets.items()),
+        *files.values(),
         *draft.outputs,
-        inputs=[program, *sources.values(), *([message] if message else [])],
+        inputs=files_read(program, defines, sources, message),
         force=force,
     )
-    cycle_limit = chosen_cycle_limit(cycle_limit, message, model=backend == MODEL, waveform=bool(waveform))
     try:
         with (
             transcript.spoken_by(outputs, debugger),
@@ -100,23 +106,21 @@ def run(
             draft.recording() as file,
             sabrium.open(backend, build, dual_issue=dual_issue, waveform=file) as core,
         ):
+            cycle_limit = limit_runs(core, cycle_limit, message, waveform=bool(waveform))
             if debugger:
                 results = core.debug(debugger, inputs, stream, cycle_limit=cycle_limit)
             else:
                 results = (core.lockstep if lockstep else core.run)(image, inputs, stream, cycle_limit=cycle_limit)
     except sabrium.Divergence as divergence:
-        outputs.say(str(divergence))
+        outputs.say(*str(divergence).split("\n"))
         raise typer.Exit(1) from None
     except sabrium.Refused as refusal:
         outputs.say(f"Refused: {refusal.reason}")
         raise typer.Exit(1) from None
-    except sabrium.Fault as fault:
-        raise _explained(fault, image, backend, cycle_limit) from None
-    outputs.write(*(results[buffer.name] for buffer in targets), *draft.contents)
-    for name, buffer in declared_buffers(image, Direction.OUTPUT).items():
-        if buffer not in targets:
-            hidden = f"secret, so not shown; --output {name}=FILE saves it"
-            outputs.say(f"{name}: {hidden if buffer.secret else results[name].hex()}")
+    except (sabrium.Fault, sabrium.Timeout) as stop:
+        raise _explained(stop, core, image, cycle_limit or 0) from None
+    lines = [_shown(each, results) for each in declared_buffers(image, Direction.OUTPUT).values() if each not in files]
     if lockstep:
-        outputs.say("The RTL and the model agree after every instruction")
-    outputs.say(_cost(core.last_run))
+        lines.append("The RTL and the model agree after every instruction")
+    contents = (encoded(output, results[buffer.name]) for buffer, output in files.items())
+    outputs.write(*contents, *draft.contents, then=[*lines, _cost(core.last_run)])

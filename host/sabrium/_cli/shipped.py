@@ -1,5 +1,6 @@
 """The commands that hand out what the package carries: programs and simulator."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from .._backends import simulator_library
 from .._programs import shipped_sources
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 from .outputs import Output, Outputs
-from .terminal import counted
+from .terminal import counted, print_bytes
 
 
 def _is_copied(path: Path, source: bytes) -> bool:
@@ -31,12 +32,10 @@ def programs(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Wher
     missing = {path: source for path, source in sources.items() if not _is_copied(path, source)}
     if folder.exists() and not folder.is_dir():
         raise InvalidInput(f"{folder} is not a folder")
-    for path in missing:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    outputs = Outputs(*(Output(path, "source", text=True, assembly=True) for path in missing), force=False)
-    outputs.write_quietly(*missing.values())
+    files = (Output(path, "source", text=True, assembly=True) for path in missing)
+    outputs = Outputs(*files, force=False, make_folders=True)
     present = f"; {len(sources) - len(missing):,} already there" if len(missing) < len(sources) else ""
-    outputs.say(f"Copied {counted(len(missing), 'file')} to {folder}{present}")
+    outputs.write_quietly(*missing.values(), then=[f"Copied {counted(len(missing), 'file')} to {folder}{present}"])
 
 
 def simulator(
@@ -49,4 +48,4 @@ def simulator(
 
     It is built first if the cache does not hold it. Give the path to sabrium_open_simulator.
     """
-    print(simulator_library(backend, build))
+    print_bytes(os.fsencode(simulator_library(backend, build)) + b"\n")

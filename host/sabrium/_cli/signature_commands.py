@@ -26,7 +26,7 @@ from .keys import (
 )
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Outputs
-from .terminal import cost, printable
+from .terminal import cost, one_line
 
 Signature = Annotated[
     Path, typer.Option("--signature", "-s", metavar="FILE", parser=file_path, help="The signature's file.")
@@ -144,5 +144,5 @@ def verify(
 
 
 def _reject(cause: str) -> NoReturn:
-    print(f"The signature is NOT valid: {printable(cause)}")
+    print(f"The signature is NOT valid: {one_line(cause)}")
     raise typer.Exit(1)

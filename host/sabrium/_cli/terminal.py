@@ -1,5 +1,6 @@
 """Printing that leaves users' text as text, and showing progress."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from sabrium import Counters, Scheme
 
 UNTIMED = "on the model, which counts no cycles"
+BUS_BOUND = "both vary with the speed of the bus"
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -20,21 +22,42 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
 
 
+def one_line(text: str) -> str:
+    """Also with line breaks spelt out, so that users' text cannot pose as a line of ours."""
+    return printable(text).replace("\n", "\\n")
+
+
+def print_bytes(data: bytes) -> None:
+    """A file or a pipe gets them as they are. A terminal gets them as UTF-8 text, in the characters that it has."""
+    if sys.stdout.isatty():
+        sys.stdout.write(printable(str(data, "utf-8", "backslashreplace").expandtabs()))
+    else:
+        sys.stdout.buffer.write(data)
+    sys.stdout.flush()
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def message_wait(run: Counters) -> str:
+    """To follow a count of cycles. The core works on while a long message arrives, so the count is not all its own."""
+    if not run.message_wait:
+        return ""
+    return f", and {run.message_wait:,} more waiting for the message ({BUS_BOUND})"
 
 
 def cost(scheme: Scheme, operation: str, run: Counters) -> str:
     attempts = f" in {counted(run.attempts, 'attempt')}" if run.attempts else ""
     if run.cycles is None:
         return f"{scheme.name} {operation}: done{attempts} {UNTIMED}"
-    return f"{scheme.name} {operation}: {run.cycles:,} cycles{attempts}"
+    return f"{scheme.name} {operation}: {run.cycles:,} cycles{attempts}{message_wait(run)}"
 
 
 @contextmanager
 def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with each amount done. It moves a bar, or off a terminal prints at every quarter."""
-    out, description = console(stderr=True), printable(description)
+    out, description = console(stderr=True), one_line(description)
     if out.is_terminal:
         columns = (
             TextColumn("{task.description}", markup=False),

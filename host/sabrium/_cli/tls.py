@@ -21,7 +21,7 @@ from .inputs import file_path
 from .keys import checked, key_output, scheme_names, suggesting_scheme_option
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from .outputs import Outputs
-from .terminal import cost, printable
+from .terminal import cost, one_line
 
 _NOTICE = "This is a demonstration in the style of TLS. It is not TLS: do not protect real data with it."
 _LOOPBACK = "127.0.0.1"
@@ -38,7 +38,7 @@ _printing = threading.Lock()
 
 def _say(line: str) -> None:
     with _printing:
-        print(printable(line), flush=True)
+        print(one_line(line), flush=True)
 
 
 class _Narrator:
