@@ -11,6 +11,7 @@ from ._errors import EncodingError
 from ._image import MAX_REASONS, Image
 from ._language.emitter import Emitter
 from ._language.expander import Expander
+from ._language.parser import parse
 from ._optimiser.driver import optimise
 from ._program import Instruction, Program
 from .isa._tables import MACHINE, OPERATIONS
@@ -22,6 +23,11 @@ def assemble(path: str | PathLike[str], defines: Mapping[str, int] | None = None
     `defines` overrides the program's `.default` constants. Without `schedule`, instructions keep their source order.
     """
     return build_image(Expander(Emitter(), defines or {}).expand_file(Path(path)), schedule)
+
+
+def assemble_text(text: str, emitter: Emitter | None = None) -> Image:
+    """For source that a tool has made. It keeps its order."""
+    return build_image(Expander(emitter or Emitter(), {}).expand(parse(text, "text"), "text"), schedule=False)
 
 
 def build_image(program: Program, schedule: bool) -> Image:

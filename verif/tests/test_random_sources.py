@@ -4,7 +4,8 @@ import shlex
 
 import pytest
 
-from sabrium_compiler import assemble, isa, model
+from sabrium_compiler import isa, model
+from sabrium_compiler._assembler import assemble_text
 from sabrium_compiler._optimiser import driver
 from sabrium_compiler.isa._tables import OPERATIONS
 from sabrium_compiler.model._ring import Ring
@@ -20,33 +21,35 @@ def test_a_program_means_the_same_scheduled_or_not_with_dual_issue_on_or_off(ver
         assert verdict.cycles[layout, True] < verdict.cycles[layout, False]
 
 
-def test_the_programs_run_every_instruction_under_each_modulus_and_crowd_the_banks(tmp_path):
-    words = []
-    for case in (Case(0, number) for number in range(60)):
-        (tmp_path / "p.sasm").write_text(f".literal\n{case.source()}")
-        image = assemble(tmp_path / "p.sasm")
-        model.run(image, case.inputs(), watcher=lambda _, address, image=image: words.append(image.words[address]))
-    decoded = [isa.decode(word) for word in words]
+def executed(case):
+    image, addresses = assemble_text(f".literal\n{case.source()}"), []
+    model.run(image, case.inputs(), watcher=lambda _, address: addresses.append(address))
+    return [isa.decode(image.words[address]) for address in addresses]
+
+
+def test_the_programs_run_every_instruction_under_each_modulus_and_crowd_the_banks():
+    decoded = [each for number in range(60) for each in executed(Case(0, number))]
     assert {(each.mnemonic, each.fields.get("modulus")) for each in decoded} == {
         (mnemonic, code)
         for mnemonic, operation in OPERATIONS.items()
         for code in [code for code, name in enumerate(isa.MODULI) if name in operation.under] or [None]
-        if mnemonic != "absorb.message"
+        if not operation.reads_message
     }
     pairs = [(each.fields["a"], each.fields["b"]) for each in decoded if each.mnemonic in ("mul", "mac", "msub")]
     assert sum(a != b and (a - b) % isa.MACHINE.banks == 0 for a, b in pairs) > len(pairs) / 8
 
 
 def test_a_wrong_model_is_reported_with_a_command_that_replays_it(monkeypatch, capsys, tmp_path):
+    seed = next(seed for seed in range(20) if "intt" in (each.mnemonic for each in executed(Case(seed, 0))))
     monkeypatch.setattr(Ring, "intt", Ring.ntt)
-    assert main(["--count", "1", "--seed", "1", "--jobs", "1"]) == 1
+    assert main(["--count", "1", "--seed", str(seed), "--jobs", "1"]) == 1
     report = capsys.readouterr().out
     assert "scheduled, dual issue off: The RTL and the model first differ" in report
     assert " intt p[" in report
     replay = shlex.split(next(line for line in report.splitlines() if "replay:" in line))[4:]
     assert main([*replay, "--save", str(tmp_path)]) == 1
     assert capsys.readouterr().out.endswith(report)
-    assert (tmp_path / "random.sasm").read_text() == Case(1, 0).source()
+    assert (tmp_path / "random.sasm").read_text() == Case(seed, 0).source()
 
 
 @pytest.mark.parametrize("quick", [False, True])

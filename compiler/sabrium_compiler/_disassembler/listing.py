@@ -5,12 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 
 from .. import isa
-from .._assembler import build_image
+from .._assembler import assemble_text
 from .._errors import AssemblyError, EncodingError, Expansion
 from .._image import Image
 from .._language.emitter import Emitter
-from .._language.expander import Expander
-from .._language.parser import parse
 from .._language.syntax import Statement
 from .._language.values import Scope
 from .names import Names, is_declarable
@@ -39,7 +37,7 @@ def disassemble(image: Image) -> str:
     instructions = _decodable(image)
     while True:
         text = _listing(image, instructions, names)
-        again = build_image(Expander(_ForgivingEmitter(), {}).expand(parse(text, "listing"), "listing"), False)
+        again = assemble_text(text, _ForgivingEmitter())
         faithful = {at: instruction for at, instruction in instructions.items() if again.words[at] == image.words[at]}
         if len(faithful) == len(instructions):
             return "".join(f"; {line}\n" for line in _differences(image, again)) + text
