@@ -7,11 +7,10 @@ from typing import Any, BinaryIO
 
 from sabrium_compiler import Error, ImageError
 
+from . import _registers
 from ._arguments import Bytes, read_chunk
 from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
 from ._native import ffi, lib
-
-_FAULT_REGISTER = 0x28
 
 
 @dataclass(frozen=True)
@@ -196,7 +195,7 @@ class Driver:
     def _aborted_at(self) -> int | None:
         """The driver aborts a run that times out, and the wipe that follows spares the register FAULT."""
         backend = self._core.backend
-        fault = backend.read32(backend.context, _FAULT_REGISTER)
-        if text(lib.sabrium_fault_name(fault & 0xFF)) != "ABORTED":
+        fault = backend.read32(backend.context, _registers.REG_FAULT)
+        if fault & _registers.FAULT_CODE_MASK != _registers.FAULT_CODE_ABORTED:
             return None
-        return int(((fault >> 16) - self._core.entry) % lib.SABRIUM_PROGRAM_LENGTH)
+        return int(((fault >> _registers.FAULT_ADDRESS_SHIFT) - self._core.entry) % lib.SABRIUM_PROGRAM_LENGTH)

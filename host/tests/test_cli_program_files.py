@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 from cli_support import Cli
+from host_images import SPIN, assert_usable
 
+import sabrium
 from sabrium import InvalidInput
 from sabrium._cli import main
 from sabrium._cli.outputs import Output, Outputs
-from sabrium_compiler import PROGRAMS_FOLDER
+from sabrium_compiler import PROGRAMS_FOLDER, Image
+from sabrium_compiler.isa import encode
 
 COPY = '.include "outer.inc"\n.input i: SIZE\n.output o: SIZE\n    copy o, i\n    halt\n'
 HASH = ".output o: 8\n    begin shake128\n    absorb.message\n    finish\n    squeeze o\n    halt\n"
@@ -82,6 +85,15 @@ def test_an_endless_program_with_a_message_is_stopped_at_its_line(cli, monkeypat
     cli.succeeds(f"{command} hash.sasm -m long")  # which takes more cycles than that
     cause = "running at instruction 2 (endless.sasm:4:5) after 5,000 cycles in which it read none of the message"
     assert cause in cli.refuses(f"{command} endless.sasm -m i")
+
+
+def test_a_timeout_counts_its_address_from_the_image():
+    with sabrium.open() as core:
+        assert_usable(core)  # which leaves a program below the next
+        core._timeout = 5000
+        with pytest.raises(sabrium.Timeout) as raised:
+            core.run(Image((encode("attempt"), SPIN)), {})
+    assert raised.value.address == 1
 
 
 def test_the_wait_for_a_long_message_is_shown_apart(cli):
