@@ -1,7 +1,6 @@
 """Reading and writing key files. Their contents are made up, since no key is checked on the core here."""
 
 import base64
-import hashlib
 import textwrap
 
 import pytest
@@ -10,35 +9,11 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from keyfile_support import ALGORITHM, STANDARD, bits, certificate, made_up, octets, sequence
 
 import sabrium
 from sabrium import SCHEMES, InvalidInput, keyfiles
 from sabrium.keyfiles import Format, KeyPair, PublicKey, SecretForm, SecretKey, parse_public_key, parse_secret_key
-
-STANDARD = [name for name in SCHEMES if name.startswith("ml-")]
-
-
-def made_up(name):
-    scheme = SCHEMES[name]
-    sizes = scheme.public_key_size, scheme.secret_key_size, scheme.keygen_seed_size
-    return KeyPair(scheme, *(hashlib.shake_128(bytes([part])).digest(size) for part, size in enumerate(sizes)))
-
-
-def sequence(*members):
-    return parser.emit(0, 1, 16, b"".join(members))
-
-
-def octets(data):
-    return parser.emit(0, 0, 4, data)
-
-
-def bits(data):
-    return parser.emit(0, 0, 3, b"\0" + data)
-
-
-def certificate(public_key_info):
-    body = sequence(b"\xa0\x03\x02\x01\x02", b"\x02\x01\x07", ALGORITHM, *[sequence()] * 3, public_key_info)
-    return sequence(body, ALGORITHM, b"\x03\x02\x00\x00")
 
 
 def foreign(key, layout=serialization.PrivateFormat.PKCS8, encoding=serialization.Encoding.PEM, password=None):
@@ -49,7 +24,6 @@ def foreign(key, layout=serialization.PrivateFormat.PKCS8, encoding=serializatio
 PAIR = made_up("ml-dsa-44")
 PUBLIC = PublicKey(PAIR.scheme, PAIR.public_key)
 PUBLIC_PEM, PUBLIC_DER, SECRET_PEM = PUBLIC.encode(), PUBLIC.encode(Format.DER), PAIR.encode_secret_key()
-ALGORITHM = sequence(bytes.fromhex("0609608648016503040311"))
 OTHER = PublicKey(SCHEMES["ml-dsa-65"], made_up("ml-dsa-65").public_key)
 CURVE_KEY = ec.derive_private_key(7, ec.SECP256R1())
 TRADITIONAL = serialization.PrivateFormat.TraditionalOpenSSL
@@ -163,7 +137,7 @@ BAD_SECRET_KEYS = [
     ("encrypted", foreign(CURVE_KEY, password=b"secret")),
     ("encrypted", foreign(CURVE_KEY, TRADITIONAL, password=b"secret")),
     ("encrypted", foreign(CURVE_KEY, encoding=serialization.Encoding.DER, password=b"secret")),
-    ("none of the standard forms", sequence(b"\x02\x01\x00", ALGORITHM, octets(PAIR.seed))),
+    ("none of the standard forms", sequence(b"\x02\x01\x00", ALGORITHM, octets(PAIR.seed[1:]))),
     ("none of the standard forms", sequence(b"\x02\x01\x00", ALGORITHM, octets(sequence(octets(PAIR.seed))))),
     ("its seed has 31 bytes", sequence(b"\x02\x01\x00", ALGORITHM, octets(b"\x80\x1f" + PAIR.seed[1:]))),
     ("DER is truncated", PAIR.encode_secret_key(Format.DER)[:32]),  # as long as a raw seed

@@ -8,11 +8,13 @@ from typing import Annotated
 import typer
 
 from sabrium import SCHEMES, Core, InvalidInput, Scheme
-from sabrium.keyfiles import AmbiguousScheme, Format, KeyPair, SecretKey
+from sabrium.keyfiles import AmbiguousScheme, Format, KeyPair, PublicKey, SecretKey
 
+from .._arguments import bare_name
 from .._schemes import Kind
 from ..keyfiles._keys import choose_format, encode_plain
-from ..keyfiles._reading import Part, naming, sizes, wrong_length
+from ..keyfiles._lengths import Part, sizes, wrong_length
+from ..keyfiles._reading import naming
 from ..keyfiles._text import plain_bytes
 from .inputs import file_path, read_file
 from .outputs import Output
@@ -60,8 +62,14 @@ def checked(key: SecretKey, path: Path, core: Core) -> KeyPair:
         return key.check(core)
 
 
+def require_prehash(key: PublicKey | SecretKey, path: Path, prehash: str | None) -> None:
+    """A key that is marked for HashML-DSA serves for nothing else. SHA2-512 is also spelt SHA-512."""
+    if key.prehash and bare_name(prehash or "") not in map(bare_name, (key.prehash, key.prehash.replace("2-", ""))):
+        raise InvalidInput(f"the key in {path} is only for HashML-DSA with --prehash {key.prehash}")
+
+
 def read_plain(path: Path, what: str) -> bytes:
-    """The bytes of a raw, hex or base64 file."""
+    """The bytes of a raw, hex, base64 or base64url file."""
     data = read_file(path, what)
     with naming(path, what):
         return plain_bytes(data)

@@ -22,6 +22,7 @@ from .keys import (
     plain_output,
     read_plain,
     require_length,
+    require_prehash,
     suggesting_scheme_option,
 )
 from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
@@ -83,6 +84,8 @@ def sign(
         key = read_secret_key(secret_key, scheme, "signature")
     context_bytes, seed = _context(context, context_hex), bytes(key.scheme.sign_seed_size) if deterministic else None
     mu = _read_mu(message, context_bytes, prehash) if external_mu else None
+    if mu is None:
+        require_prehash(key, secret_key, prehash)
     file = plain_output(signature, "signature", as_hex)
     outputs = Outputs(file, inputs=[secret_key, message], force=force)
     with open_message(None if external_mu else message) as stream, sabrium.open(backend, build) as core:
@@ -126,6 +129,8 @@ def verify(
     with suggesting_scheme_option():
         key = _verifying_key(public_key, scheme, claimed)
     mu = _read_mu(message, context_bytes, prehash) if external_mu else None
+    if mu is None:
+        require_prehash(key, public_key, prehash)
     try:
         require_length(claimed, signature, "signature", key.scheme)
     except WrongLength as error:

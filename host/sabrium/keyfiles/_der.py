@@ -1,12 +1,13 @@
 """The DER of PKCS#8, SubjectPublicKeyInfo and certificates, as the IETF lays ML-DSA and ML-KEM keys into them."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from asn1crypto import core, keys, parser
 
 from .._errors import InvalidInput
+from .._schemes import SCHEMES, Scheme
+from . import _openings
 
 OBJECT_IDENTIFIERS = {
     "ml-dsa-44": "2.16.840.1.101.3.4.3.17",
@@ -16,15 +17,17 @@ OBJECT_IDENTIFIERS = {
     "ml-kem-768": "2.16.840.1.101.3.4.4.2",
     "ml-kem-1024": "2.16.840.1.101.3.4.4.3",
 }
+# By scheme and pre-hash. A key with HashML-DSA's identifier is meant for that alone.
+_ALGORITHMS: dict[tuple[str, str | None], str] = {
+    **{(name, None): identifier for name, identifier in OBJECT_IDENTIFIERS.items()},
+    ("ml-dsa-44", "sha2-512"): "2.16.840.1.101.3.4.3.32",
+    ("ml-dsa-65", "sha2-512"): "2.16.840.1.101.3.4.3.33",
+    ("ml-dsa-87", "sha2-512"): "2.16.840.1.101.3.4.3.34",
+}
+# asn1crypto takes hundreds of bytes for each member, and quadratic time for an identifier.
+_LIMIT_KB = 100
+_LONGEST_IDENTIFIER = 64
 ENCRYPTED = "the key is encrypted; decrypt it first, as with `openssl pkey -in FILE -out PLAIN`"
-
-# A structure is told by how it opens, so a truncated one is still known, and is never taken for a raw key.
-_SEQUENCE = rb"\x30(?:[\x00-\x7f]|\x81.|\x82..|\x83...)"
-_SECRET_KEY_START = re.compile(_SEQUENCE + rb"\x02\x01[\x00\x01][\x02\x04\x30]", re.DOTALL)
-_ALGORITHM_START = re.compile(_SEQUENCE * 2 + rb"\x06[\x03-\x0f][\x2a\x2b\x60]", re.DOTALL)
-_CERTIFICATE_START = re.compile(
-    rb"\x30[\x82\x83]...?" + _SEQUENCE + rb"(?:\xa0\x03\x02\x01|\x02[\x01-\x15])", re.DOTALL
-)
 
 
 def _sequence(name: str, *fields: tuple[Any, ...]) -> Any:
@@ -67,23 +70,23 @@ class Contents:
     public_key: bytes | None = None
     seed: bytes | None = field(default=None, repr=False)
     expanded: bytes | None = field(default=None, repr=False)
+    prehash: str | None = None
 
     @property
     def is_secret(self) -> bool:
         return self.seed is not None or self.expanded is not None
 
 
-def is_der(data: bytes) -> bool:
-    return any(start.match(data) for start in (_SECRET_KEY_START, _ALGORITHM_START, _CERTIFICATE_START))
-
-
-def _scheme_of(algorithm: Any) -> str:
+def _use_of(algorithm: Any) -> tuple[str, str | None]:
+    """The scheme and the pre-hash."""
+    if len(algorithm["id"].contents) > _LONGEST_IDENTIFIER:
+        raise ValueError("no identifier")
     dotted = algorithm["id"].dotted
-    for name, identifier in OBJECT_IDENTIFIERS.items():
+    for (name, prehash), identifier in _ALGORITHMS.items():
         if identifier == dotted:
             if not isinstance(algorithm["parameters"], core.Void):
                 raise InvalidInput(f"its algorithm has parameters, which {name} does not allow")
-            return name
+            return name, prehash
     known = keys.PublicKeyAlgorithmId.map(dotted).upper()
     raise InvalidInput(f"its key is for the algorithm {known}, not for ML-DSA or ML-KEM")
 
@@ -100,24 +103,48 @@ def _public_contents(info: Any) -> Contents:
         raise InvalidInput(ENCRYPTED)
     if not isinstance(key, core.BitString):
         raise ValueError("no bit string")
-    return Contents(_scheme_of(info["algorithm"]), _whole_bytes(key.contents))
+    scheme, prehash = _use_of(info["algorithm"])
+    return Contents(scheme, _whole_bytes(key.contents), prehash=prehash)
+
+
+def _parts_by_length(data: bytes, scheme: Scheme) -> dict[str, bytes] | None:
+    """The layouts from before the IETF's standard. None of their lengths is that of a standard one."""
+    size = scheme.secret_key_size
+    return {
+        scheme.keygen_seed_size: {"seed": data},
+        size: {"expanded": data},
+        size + scheme.public_key_size: {"expanded": data[:size], "public_key": data[size:]},
+    }.get(len(data))
+
+
+def _secret_parts(wrapped: bytes, scheme: Scheme) -> dict[str, bytes]:
+    if bare := _parts_by_length(wrapped, scheme):
+        return bare
+    try:
+        secret = _Secret.load(wrapped, strict=True)
+        if secret.name == "both":
+            return dict(secret.native)
+        is_untagged = secret.name == "expanded"
+        return (is_untagged and _parts_by_length(secret.native, scheme)) or {secret.name: secret.native}
+    except (ValueError, TypeError):
+        raise InvalidInput(f"its {scheme.name} key is in none of the standard forms: seed, expanded or both") from None
 
 
 def _secret_contents(info: Any) -> Contents:
-    scheme, public = _scheme_of(info["algorithm"]), info["public_key"]
-    public_key = None if isinstance(public, core.Void) else _whole_bytes(public.contents)
-    wrapped = info["key"].native
-    try:
-        secret = _Secret.load(wrapped, strict=True)
-        parts = secret.native if secret.name == "both" else {secret.name: secret.native}
-        return Contents(scheme, public_key, **parts)
-    except (ValueError, TypeError):
-        raise InvalidInput(f"its {scheme} key is in none of the standard forms: seed, expanded or both") from None
+    scheme, prehash = _use_of(info["algorithm"])
+    parts = _secret_parts(info["key"].native, SCHEMES[scheme])
+    if not isinstance(info["public_key"], core.Void):
+        beside = _whole_bytes(info["public_key"].contents)
+        if parts.setdefault("public_key", beside) != beside:
+            raise InvalidInput("the key's parts disagree: it holds two different public keys")
+    return Contents(scheme, prehash=prehash, **parts)
 
 
 def decode(der: bytes) -> Contents:
-    if not is_der(der):
+    if not _openings.is_key(der):
         raise InvalidInput("it holds no PKCS#8 key, SubjectPublicKeyInfo or certificate")
+    if len(der) > _LIMIT_KB * 1000:
+        raise InvalidInput(f"its DER is over {_LIMIT_KB} KB, the limit for a key or a certificate")
     try:
         length = parser.peek(der)
     except ValueError:
@@ -125,9 +152,9 @@ def decode(der: bytes) -> Contents:
     if der[length:].strip():
         raise InvalidInput(f"its DER ends after {length:,} bytes, and {len(der) - length:,} more follow")
     try:
-        if _SECRET_KEY_START.match(der):
+        if _openings.SECRET_KEY.match(der):
             return _secret_contents(_PrivateKeyInfo.load(der))
-        if _ALGORITHM_START.match(der):
+        if _openings.PUBLIC_KEY.match(der):
             return _public_contents(_PublicKeyInfo.load(der))
         return _public_contents(_Certificate.load(der)["body"]["public_key_info"])
     except InvalidInput:
@@ -136,13 +163,19 @@ def decode(der: bytes) -> Contents:
         raise InvalidInput("its DER is damaged, or is no PKCS#8 key, SubjectPublicKeyInfo or certificate") from None
 
 
-def encode_public_key(scheme: str, key: bytes) -> bytes:
-    info = _PublicKeyInfo({"algorithm": {"id": OBJECT_IDENTIFIERS[scheme]}, "key": core.OctetBitString(key)})
+def _algorithm(scheme: str, prehash: str | None) -> dict[str, str]:
+    if (scheme, prehash) not in _ALGORITHMS:
+        raise InvalidInput(f"no identifier marks a key of {scheme} for the pre-hash {prehash!r}")
+    return {"id": _ALGORITHMS[scheme, prehash]}
+
+
+def encode_public_key(scheme: str, prehash: str | None, key: bytes) -> bytes:
+    info = _PublicKeyInfo({"algorithm": _algorithm(scheme, prehash), "key": core.OctetBitString(key)})
     return bytes(info.dump())
 
 
-def encode_secret_key(scheme: str, parts: dict[str, bytes]) -> bytes:
+def encode_secret_key(scheme: str, prehash: str | None, parts: dict[str, bytes]) -> bytes:
     """`parts` has the seed, the expanded key or both, under those names."""
     secret = _Secret({"both": parts} if len(parts) > 1 else parts)
-    info = _PrivateKeyInfo({"version": 0, "algorithm": {"id": OBJECT_IDENTIFIERS[scheme]}, "key": secret.dump()})
+    info = _PrivateKeyInfo({"version": 0, "algorithm": _algorithm(scheme, prehash), "key": secret.dump()})
     return bytes(info.dump())

@@ -2,7 +2,7 @@
 
 import hmac
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self, TypeVar
 
@@ -65,8 +65,11 @@ def _on_core(core: Core, scheme: Scheme) -> SchemeOnCore:
 
 @dataclass(frozen=True)
 class PublicKey:
+    """Here and in secret keys, `prehash` is set if the key's file marks it as for HashML-DSA with that hash."""
+
     scheme: Scheme
     public_key: bytes
+    prehash: str | None = field(default=None, kw_only=True)
 
     def encode(self, format: Format | None = None) -> bytes:
         """The key's file: by default PEM, or raw for a scheme without standard files."""
@@ -75,7 +78,7 @@ class PublicKey:
         key = bytes(checked_bytes(f"the {self.scheme.name} public key", self.public_key, self.scheme.public_key_size))
         if format in (Format.RAW, Format.HEX):
             return encode_plain(key, format)
-        return _armoured(_der.encode_public_key(self.scheme.name, key), format, "PUBLIC KEY")
+        return _armoured(_der.encode_public_key(self.scheme.name, self.prehash, key), format, "PUBLIC KEY")
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,7 @@ class KeyPair:
     public_key: bytes
     secret_key: bytes = field(repr=False)
     seed: bytes | None = field(default=None, repr=False)
+    prehash: str | None = field(default=None, kw_only=True)
 
     @classmethod
     def generate(cls, core: Core, scheme: Scheme | str, seed: Bytes | None = None) -> Self:
@@ -96,7 +100,7 @@ class KeyPair:
 
     def encode_public_key(self, format: Format | None = None) -> bytes:
         """The public key's file, as from `PublicKey.encode`."""
-        return PublicKey(self.scheme, self.public_key).encode(format)
+        return PublicKey(self.scheme, self.public_key, prehash=self.prehash).encode(format)
 
     def encode_secret_key(self, format: Format | None = None, form: SecretForm | None = None) -> bytes:
         """The secret key's file. By default PEM and DER hold the seed, if it is known, and raw and hex the rest."""
@@ -114,7 +118,7 @@ class KeyPair:
         if form != SecretForm.SEED:
             parts["expanded"] = self.secret_key
         if not plain:
-            return _armoured(_der.encode_secret_key(self.scheme.name, parts), format, "PRIVATE KEY")
+            return _armoured(_der.encode_secret_key(self.scheme.name, self.prehash, parts), format, "PRIVATE KEY")
         if form == SecretForm.BOTH:
             raise InvalidInput("only PEM and DER can hold both the seed and the expanded key")
         return encode_plain(parts[form], format)
@@ -128,6 +132,7 @@ class SecretKey:
     seed: bytes | None = field(default=None, repr=False)
     expanded: bytes | None = field(default=None, repr=False)
     public_key: bytes | None = None
+    prehash: str | None = field(default=None, kw_only=True)
 
     def check(self, core: Core) -> KeyPair:
         """Works out the key pair on the core. Raises InvalidInput if the key's parts disagree."""
@@ -141,4 +146,4 @@ class SecretKey:
             raise InvalidInput("a secret key needs a seed or an expanded key")
         if self.public_key not in (None, pair.public_key):
             raise InvalidInput("the key's parts disagree: its public key does not come from its secret key")
-        return pair
+        return replace(pair, prehash=self.prehash)

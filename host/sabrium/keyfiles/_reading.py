@@ -2,21 +2,20 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal
 
 from .._arguments import Bytes, checked_bytes
 from .._errors import InvalidInput
 from .._schemes import SCHEMES, Kind, Scheme, any_scheme, find_scheme
-from . import _der, _text
-from ._keys import PublicKey, SecretKey, has_standard_files
-
-Part = Literal["public key", "secret key", "seed", "ciphertext", "signature"]
+from . import _der, _openings, _text
+from ._keys import PublicKey, SecretKey
+from ._lengths import Part, sizes, wrong_length
 
 _SIZE_LIMIT = 1_000_000
 _PURPOSES = {"kem": "key exchange", "signature": "signatures"}
 _KEY_LABELS = ("PUBLIC KEY", "CERTIFICATE", "PRIVATE KEY")
+_CONTAINER_LABELS = ("CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST", "PKCS7", "PKCS #7 SIGNED DATA", "CMS", "PKCS12")
 
 
 class AmbiguousScheme(InvalidInput):
@@ -57,33 +56,10 @@ def _candidates(name: Scheme | str | None, kind: Kind | None) -> list[Scheme]:
     return [scheme for scheme in SCHEMES.values() if kind in (None, scheme.kind)]
 
 
-def sizes(scheme: Scheme) -> dict[Part, int]:
-    parts: dict[Part, int] = {
-        "public key": scheme.public_key_size,
-        "secret key": scheme.secret_key_size,
-        "seed": scheme.keygen_seed_size if has_standard_files(scheme) else 0,
-        "ciphertext": scheme.ciphertext_size,
-        "signature": scheme.signature_size,
-    }
-    return {part: size for part, size in parts.items() if size}
-
-
-def wrong_length(data: bytes, part: Part, schemes: Sequence[Scheme]) -> str:
-    """Says how long the part should be, and what the data may be instead."""
-    if not data:
-        return "it is empty"
-    found = f"it has {len(data):,} bytes"
-    likenesses: dict[Part, list[str]] = {}
-    for scheme in SCHEMES.values():
-        for other, size in sizes(scheme).items():
-            if size == len(data) and other != "seed":
-                likenesses.setdefault(other, []).append(scheme.name)
-    if likenesses:
-        found += ", like " + " or ".join(f"a {other} of {' or '.join(names)}" for other, names in likenesses.items())
-    elif any(data[sizes(scheme)[part] :] in (b"\n", b"\r\n") for scheme in schemes):
-        found += " with a line end that raw bytes must not have"
-    wanted = ", ".join(f"{sizes(scheme)[part]:,} for {scheme.name}" for scheme in schemes)
-    return f"{found}, but the {part} must have {wanted}"
+def _refuse_container(der: bytes, form: str) -> None:
+    if container := _openings.container(der):
+        name, command = container
+        raise InvalidInput(f"it is {name}; take the key out first, as with `{command.format(form)}`")
 
 
 def _from_pem(text: str, secret: bool) -> bytes:
@@ -95,11 +71,12 @@ def _from_pem(text: str, secret: bool) -> bytes:
     label, body = (fitting or blocks)[0]
     if label.startswith("ENCRYPTED") or "Proc-Type:" in body:
         raise InvalidInput(_der.ENCRYPTED)
-    if label not in _KEY_LABELS:
-        raise InvalidInput(
-            f"its PEM is labelled {label}, not {'PRIVATE KEY' if secret else 'PUBLIC KEY or CERTIFICATE'}"
-        )
-    return _text.from_base64(body)
+    if label in _KEY_LABELS + _CONTAINER_LABELS:
+        der = _text.from_base64(body)
+        _refuse_container(der, "PEM")  # whatever its label: Windows calls a PKCS#7 file a certificate
+        if label in _KEY_LABELS:
+            return der
+    raise InvalidInput(f"its PEM is labelled {label}, not {'PRIVATE KEY' if secret else 'PUBLIC KEY or CERTIFICATE'}")
 
 
 def _standard_contents(der: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
@@ -137,13 +114,30 @@ def _plain_contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> 
     return _der.Contents(scheme.name, **{member: data})
 
 
+def _from_secret_text(data: bytes, text: str, candidates: Sequence[Scheme]) -> bytes:
+    """A raw seed may happen to be text. Its length tells it, unless the text spells a shorter seed."""
+    if all(sizes(scheme).get("seed") != len(data) for scheme in candidates):
+        return _text.from_text(text)
+    spelt = b""
+    with suppress(InvalidInput):
+        spelt = _text.from_text(text)
+    owners = [scheme for scheme in SCHEMES.values() if sizes(scheme).get("seed") == len(spelt)]
+    if owners and not set(owners) & set(candidates):
+        raise InvalidInput(
+            f"it spells {len(spelt)} bytes, but the seed must have {len(data)}; "
+            f"if these {len(data)} characters are themselves the seed, give them in hex"
+        )
+    return spelt if owners else data
+
+
 def _contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
-    text = None if _der.is_der(_within_limit(data)) else _text.as_text(data)
+    text = None if _openings.is_der(_within_limit(data)) else _text.as_text(data)
     if text is not None and _text.is_pem(text):
         return _standard_contents(_from_pem(text, secret), secret, candidates)
     if text is not None:
-        data = _text.from_text(text)
-    return (_standard_contents if _der.is_der(data) else _plain_contents)(data, secret, candidates)
+        data = _from_secret_text(data, text, candidates) if secret else _text.from_text(text)
+    _refuse_container(data, "DER")
+    return (_standard_contents if _openings.is_key(data) else _plain_contents)(data, secret, candidates)
 
 
 def _file_bytes(data: Bytes | str) -> bytes:
@@ -162,13 +156,14 @@ def _file_path(path: object, what: str) -> Path:
 def parse_public_key(data: Bytes | str, scheme: Scheme | str | None = None, kind: Kind | None = None) -> PublicKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. A certificate is not itself verified."""
     contents = _contents(_file_bytes(data), False, _candidates(scheme, kind))
-    return PublicKey(SCHEMES[contents.scheme], contents.public_key or b"")
+    return PublicKey(SCHEMES[contents.scheme], contents.public_key or b"", prehash=contents.prehash)
 
 
 def parse_secret_key(data: Bytes | str, scheme: Scheme | str | None = None, kind: Kind | None = None) -> SecretKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. `check` makes it usable."""
     contents = _contents(_file_bytes(data), True, _candidates(scheme, kind))
-    return SecretKey(SCHEMES[contents.scheme], contents.seed, contents.expanded, contents.public_key)
+    parts = contents.seed, contents.expanded, contents.public_key
+    return SecretKey(SCHEMES[contents.scheme], *parts, prehash=contents.prehash)
 
 
 def read_public_key(

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 
 from .._errors import InvalidInput
 
-_BEGIN = re.compile(r"-----BEGIN ([A-Z0-9 -]{1,64}?)-----")
+_BEGIN = re.compile(r"-----BEGIN ([A-Z0-9 #-]{1,64}?)-----")
 _HEX_PREFIX = re.compile(r"\b0[xX]")
 _LINE_END = re.compile(r"\r\n?|\n")
 _HEX_SEPARATORS = string.whitespace + ":,"
 _BASE64_CHARACTERS = string.ascii_letters + string.digits + "+/=" + string.whitespace
+_BASE64URL = re.compile(r"[A-Za-z0-9_-]+")
+_BASE64_SEED = re.compile(r"(?:[\w+/-]{43}){1,2}=*")  # 32 or 64 bytes
 _SHORTEST_BASE64_LINE = 20  # words are made of base64's characters too, but are shorter than its lines
 
 
@@ -60,15 +62,31 @@ def from_base64(text: str) -> bytes:
         raise InvalidInput("its base64 is truncated or damaged") from None
 
 
+def _from_base64url(word: str) -> bytes:
+    """JOSE's, which has no padding to show that it is whole. But its spare bits are zero."""
+    data = from_base64(word.replace("-", "+").replace("_", "/") + "=" * (-len(word) % 4))
+    if base64.urlsafe_b64encode(data).decode().rstrip("=") != word:
+        raise InvalidInput("its base64 is truncated or damaged")
+    return data
+
+
+def _is_base64(text: str, digits: str, strays: int) -> bool:
+    """Two thirds of base64's characters are no hex digits, so a few strays are typing errors in hex."""
+    # A seed is too short to go by shares, and one of zeros is all A. Other hex of that length was cut short.
+    is_seed = _BASE64_SEED.fullmatch(text.strip()) is not None and (strays > 0 or not digits.strip("A"))
+    return is_seed or strays > len(digits) // 4
+
+
 def from_text(text: str, formats: str = "PEM, hex or base64") -> bytes:
-    """The bytes of hex, which may be wrapped, spaced or 0x-prefixed, or of base64 with no PEM lines."""
+    """The bytes of hex, which may be wrapped, spaced or 0x-prefixed, of base64 with no PEM lines, or of base64url."""
     digits = _HEX_PREFIX.sub("", text).translate(str.maketrans("", "", _HEX_SEPARATORS))
     strays = [character for character in digits if character not in string.hexdigits]
-    # Two thirds of base64's characters are no hex digits, so a few strays are typing errors in hex.
-    if len(strays) > len(digits) // 4:
-        if _first_outside(text, _BASE64_CHARACTERS) or max(map(len, text.split())) < _SHORTEST_BASE64_LINE:
+    if _is_base64(text, digits, len(strays)):
+        lines = text.split()
+        is_url = _BASE64URL.fullmatch("".join(lines))
+        if max(map(len, lines)) < _SHORTEST_BASE64_LINE or (not is_url and _first_outside(text, _BASE64_CHARACTERS)):
             raise InvalidInput(f"it is text, but not {formats}")
-        return from_base64(text)
+        return _from_base64url("".join(lines)) if is_url else from_base64(text)
     if strays:
         # splitlines() would swallow strays such as U+2028, which it takes for line ends.
         lines = enumerate(_LINE_END.split(_HEX_PREFIX.sub("", text)), 1)
@@ -80,7 +98,7 @@ def from_text(text: str, formats: str = "PEM, hex or base64") -> bytes:
 
 
 def plain_bytes(data: bytes) -> bytes:
-    """The bytes that a raw, hex or base64 file holds."""
+    """The bytes that a raw, hex, base64 or base64url file holds."""
     text = as_text(data)
     if text is not None and is_pem(text):
         raise InvalidInput("it is PEM, which holds keys and certificates")

@@ -1,0 +1,41 @@
+"""The lengths of a scheme's raw parts, and what data of another length may be."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from .._schemes import SCHEMES, Scheme
+from . import _openings
+from ._keys import has_standard_files
+
+Part = Literal["public key", "secret key", "seed", "ciphertext", "signature"]
+
+
+def sizes(scheme: Scheme) -> dict[Part, int]:
+    parts: dict[Part, int] = {
+        "public key": scheme.public_key_size,
+        "secret key": scheme.secret_key_size,
+        "seed": scheme.keygen_seed_size if has_standard_files(scheme) else 0,
+        "ciphertext": scheme.ciphertext_size,
+        "signature": scheme.signature_size,
+    }
+    return {part: size for part, size in parts.items() if size}
+
+
+def wrong_length(data: bytes, part: Part, schemes: Sequence[Scheme]) -> str:
+    """Says how long the part should be, and what the data may be instead."""
+    if not data:
+        return "it is empty"
+    if container := _openings.container(data):
+        return f"it is {container[0]}"
+    found = f"it has {len(data):,} bytes"
+    likenesses: dict[Part, list[str]] = {}
+    for scheme in SCHEMES.values():
+        for other, size in sizes(scheme).items():
+            if size == len(data) and other != "seed":
+                likenesses.setdefault(other, []).append(scheme.name)
+    if likenesses:
+        found += ", like " + " or ".join(f"a {other} of {' or '.join(names)}" for other, names in likenesses.items())
+    elif any(data[sizes(scheme)[part] :] in (b"\n", b"\r\n") for scheme in schemes):
+        found += " with a line end that raw bytes must not have"
+    wanted = ", ".join(f"{sizes(scheme)[part]:,} for {scheme.name}" for scheme in schemes)
+    return f"{found}, but the {part} must have {wanted}"
