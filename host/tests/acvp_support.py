@@ -36,8 +36,8 @@ def save(path, document):
 class Vectors:
     """A prompt and its expected results."""
 
-    def __init__(self, algorithm, mode):
-        revision = "FIPS203" if algorithm == "ML-KEM" else "FIPS204"
+    def __init__(self, algorithm, mode, test_revision=""):
+        revision = ("FIPS203" if algorithm == "ML-KEM" else "FIPS204") + test_revision
         header = {"vsId": 7, "algorithm": algorithm, "mode": mode, "revision": revision, "isSample": True}
         self.prompt, self.expected = header | {"testGroups": []}, header | {"testGroups": []}
         self._numbers = itertools.count(1)

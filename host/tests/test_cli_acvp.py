@@ -98,7 +98,7 @@ def test_results_are_matched_by_number_and_not_by_order(cli):
     [
         ("algorithm", "SLH-DSA"),
         ("mode", "encapDecap"),
-        ("revision", "FIPS204-tr1"),
+        ("revision", "FIPS204-tr2"),
         ("parameterSet", "ML-KEM-512"),
         ("parameterSet", "dilithium2"),
         ("testType", "GDT"),

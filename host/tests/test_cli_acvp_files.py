@@ -4,13 +4,14 @@ import gzip
 import json
 import random
 import re
+import tracemalloc
 
 import pytest
 from acvp_support import Vectors, as_json, key_generation
 from cli_support import Cli
 
 from sabrium import InvalidInput
-from sabrium._acvp import load_vector_set
+from sabrium._acvp import Allowance, limits, load_vector_set
 
 LIMIT = 50_000_000
 
@@ -78,6 +79,42 @@ def test_the_size_limit_holds_before_and_after_unpacking(cli):
     assert "bomb.json.gz unpacks to over 50 MB" in cli.refuses("acvp bomb.json.gz")
 
 
+def verifying(cases, **members):
+    vectors = Vectors("ML-DSA", "sigVer").add("ml-dsa-44", *[({}, {})] * cases, pk=b"", signature=b"", **members)
+    return as_json(vectors.prompt).encode()
+
+
+# Each unpacks to 6 MB or less, and is given with the megabytes that it may take.
+SWELLING = {
+    "objects": (lambda: b"[" + b"{}," * 2_000_000 + b"{}]", "has over 500,000 values", 60),
+    "nested arrays": (lambda: b"[" + (b"[" * 50 + b"]" * 50 + b",") * 50_000 + b"0]", "has over 500,000 values", 60),
+    "spaced digits": (lambda: verifying(1, message="00 " * 2_000_000 + "x"), "message is not hex", 60),
+    "a shared message": (lambda: verifying(120, message=bytes(2_000_000)), "over 200 MB, the limit for one run", 130),
+    "a shared name": (lambda: verifying(120, testType="a" * 4_000_000), "over 200 MB, the limit for one run", 60),
+}
+
+
+@pytest.mark.parametrize("kind", SWELLING)
+def test_a_small_file_cannot_take_much_room(cli, kind):
+    make, cause, megabytes = SWELLING[kind]
+    (cli / "prompt.json.gz").write_bytes(gzip.compress(make(), 1))
+    tracemalloc.start()
+    try:
+        assert cause in cli.refuses("acvp . --cases 1")
+        assert tracemalloc.get_traced_memory()[1] < megabytes * 1_000_000
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(("limit", "value"), [("RUN_MB", 1), ("RUN_CASES", 3)])
+def test_the_files_of_a_run_share_its_limits(cli, monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    (cli / "a.prompt.json").write_bytes(verifying(2, message=bytes(200_000)))
+    cli.succeeds("acvp . --jobs 1")
+    (cli / "b.prompt.json").write_bytes((cli / "a.prompt.json").read_bytes())
+    assert re.search("b.prompt.json, .* the limit for one run", cli.refuses("acvp ."))
+
+
 def first_case(**members):
     return lambda vectors: vectors.group["tests"][0].update(members)
 
@@ -88,6 +125,7 @@ MALFORMED = {
     "prompt.json, item 1 of testGroups: tgId is missing": lambda vectors: vectors.group.pop("tgId"),
     "tgId 1: item 3 of tests must be an object, not null": lambda vectors: vectors.group["tests"].append(None),
     "item 1 of tests: tcId must be an integer, not true or false": first_case(tcId=True),
+    "item 1 of tests: tcId is too large": first_case(tcId=10**4000),
     "prompt.json, tgId 1: tcId 2 occurs more than once": first_case(tcId=2),
     "prompt.json, tgId 1, tcId 1: seed is missing": first_case(seed=None),
     "tcId 1: seed must be a string, not an integer": first_case(seed=5),
@@ -140,7 +178,7 @@ def test_any_value_in_any_place_is_taken_or_refused(tmp_path):
         for path, document in zip(paths, documents, strict=True):
             path.write_text(json.dumps(document))
         try:
-            load_vector_set(*paths)
+            load_vector_set(*paths, Allowance())
         except InvalidInput as error:
             assert str(tmp_path) in str(error)
             refused += 1

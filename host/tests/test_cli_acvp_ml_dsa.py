@@ -50,6 +50,14 @@ def test_signing(cli):
     assert "tgId 6 (ML-DSA-44 external mu, hedged): 1 passed" in vectors.check(cli)
 
 
+def test_revision_tr1_gives_keys_expanded_or_as_seeds(cli):
+    vectors, answer = Vectors("ML-DSA", "sigGen", "-tr1"), {"signature": signature(RND)}
+    for form, key in {"expanded": {"sk": keys(SCHEME)[1]}, "seed": {"seed": made_up(SCHEME)}}.items():
+        for group, case in interfaces():
+            vectors.add(SCHEME, (case | key | {"rnd": RND}, answer), deterministic=False, keyFormat=form, **group)
+    assert "tgId 7 (ML-DSA-44 external mu, hedged, from a seed): 1 passed" in vectors.check(cli)
+
+
 def test_verification(cli):
     vectors, pk, valid = Vectors("ML-DSA", "sigVer"), keys(SCHEME)[0], signature(RND)
     flaws = [{}, {"signature": with_bit_flipped(valid, 0)}, {"signature": valid[:-1]}, {"pk": pk + b"\0"}]
@@ -103,6 +111,8 @@ def test_an_unsupported_case_does_not_pass_as_a_rejection(cli, change, reason):
         ({"preHash": "preHash"}, "hashAlg is missing"),
         ({"context": bytes(256)}, "context may have 255 bytes, not 256"),
         ({"messageLength": 16}, "messageLength is 16 bits, but message has 8"),
+        ({"keyFormat": "seed"}, "seed is missing"),
+        ({"keyFormat": "seed", "seed": bytes(64)}, "seed must have 32 bytes, not 64"),
         ({"sk": bytes(2528)}, "sk must have 2,560 bytes, not 2,528"),
     ],
 )

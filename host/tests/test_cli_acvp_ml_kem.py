@@ -35,6 +35,39 @@ def test_encapsulation_and_decapsulation(cli):
     vectors.check(cli)
 
 
+def test_revision_tr1_gives_keys_expanded_or_as_seeds(cli):
+    vectors, m = Vectors("ML-KEM", "encapDecap", "-tr1"), made_up("m")
+    for scheme in SCHEMES:
+        (ek, dk), seed = keys(scheme), made_up(scheme, 64)
+        sent = pqclean.perform(scheme, "encaps", {"pk": ek, "seed": m})
+        forged = with_bit_flipped(sent["ct"], 0)
+        secrets = {sent["ct"]: sent["ss"], forged: pqclean.perform(scheme, "decaps", {"sk": dk, "ct": forged})["ss"]}
+        halves, passed = {"d": seed[:32], "z": seed[32:]}, {"testPassed": True}
+        vectors.add(scheme, ({"ek": ek, "m": m}, {"c": sent["ct"], "k": sent["ss"]}), function="encapsulation")
+        vectors.add(scheme, ({"ek": ek}, passed), function="encapsulationKeyCheck", keyFormat="none")
+        for form, key in [("expanded", {"dk": dk}), ("seed", halves), ("seed", {"seed": seed}), (None, halves)]:
+            cases = ((key | {"c": c}, {"k": k}) for c, k in secrets.items())
+            vectors.add(scheme, *cases, function="decapsulation", keyFormat=form)
+            vectors.add(scheme, (key, passed), function="decapsulationKeyCheck", keyFormat=form)
+    assert "tgId 5 (ML-KEM-512 decapsulation, from a seed): 2 passed" in vectors.check(cli)
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"),
+    [
+        ({"seed": bytes(32)}, "seed must have 64 bytes, not 32"),
+        ({"d": bytes(32)}, "z is missing"),
+        ({"dk": bytes(1632)}, "d is missing"),
+        ({"seed": bytes(64), "d": bytes(32), "z": made_up("z")}, "z disagrees with seed"),
+    ],
+)
+def test_a_seed_is_never_guessed_at(cli, key, cause):
+    vectors = Vectors("ML-KEM", "encapDecap", "-tr1")
+    vectors.add("ml-kem-512", (key | {"c": bytes(768)}, {}), function="decapsulation", keyFormat="seed")
+    save(cli / "prompt.json", vectors.prompt)
+    assert cause in cli.refuses("acvp .")
+
+
 def test_the_key_checks_are_just_those_of_fips_203(cli):
     vectors, (ek, dk) = Vectors("ML-KEM", "encapDecap"), keys("ml-kem-512")
     largest, too_large = (value.to_bytes(3, "little") + ek[3:] for value in (3328, 3329))
@@ -48,7 +81,7 @@ def test_the_key_checks_are_just_those_of_fips_203(cli):
     vectors.check(cli)
 
 
-@pytest.mark.parametrize("change", [{"function": "rewrapping"}, {"keyFormat": "seed"}])
+@pytest.mark.parametrize("change", [{"function": "rewrapping"}, {"keyFormat": "wrapped"}])
 def test_other_functions_and_key_formats_are_not_supported(cli, change):
     group = {"function": "decapsulation"} | change
     Vectors("ML-KEM", "encapDecap").add("ml-kem-512", ({"c": b""}, {"k": b""}), **group).save(cli.folder)

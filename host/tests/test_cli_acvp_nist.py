@@ -14,15 +14,18 @@ CASES_PER_GROUP = 1_000_000 if os.environ.get("SABRIUM_ALL_VECTORS") == "1" else
 CASES = {
     "ML-DSA-keyGen-FIPS204": 75,
     "ML-DSA-sigGen-FIPS204": 360,
+    "ML-DSA-sigGen-FIPS204-tr1": 720,
     "ML-DSA-sigVer-FIPS204": 180,
     "ML-KEM-keyGen-FIPS203": 75,
     "ML-KEM-encapDecap-FIPS203": 165,
+    "ML-KEM-encapDecap-FIPS203-tr1": 195,
 }
 
 
-@pytest.mark.skipif(not VECTORS.is_dir(), reason="SABRIUM_VECTORS names no folder with NIST's ACVP files")
 @pytest.mark.parametrize("name", CASES)
 def test_the_cases_pass_and_the_response_is_nists(tmp_path, name):
+    if not (VECTORS / name).is_dir():
+        pytest.skip("SABRIUM_VECTORS names no folder with this set of NIST's")
     expected = json.loads(gzip.decompress((VECTORS / name / "expectedResults.json.gz").read_bytes()))
     for group in expected["testGroups"]:
         del group["tests"][CASES_PER_GROUP:]

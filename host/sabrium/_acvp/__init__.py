@@ -1,10 +1,12 @@
 """Run the vector sets of NIST's Automated Cryptographic Validation Protocol (ACVP) on a core."""
 
 from .files import find_expected_results, find_prompts, response_name
+from .limits import Allowance
 from .results import Outcome, Result, response, run_case
 from .vector_sets import Case, Group, VectorSet, load_vector_set
 
 __all__ = [
+    "Allowance",
     "Case",
     "Group",
     "Outcome",

@@ -2,10 +2,12 @@
 
 from collections import ChainMap
 from collections.abc import MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 from sabrium import InvalidInput
+
+from .limits import RUN_MB, Allowance
 
 _Value = TypeVar("_Value")
 _Choice = TypeVar("_Choice", bound=str)
@@ -20,6 +22,8 @@ _JSON_TYPES = {
     type(None): "null",
 }
 _LONGEST_QUOTE = 40
+_LARGEST_NUMBER = 2**63 - 1
+_NO_SPACES = {code: None for code in range(ord("\N{IDEOGRAPHIC SPACE}") + 1) if chr(code).isspace()}
 
 
 class Unsupported(Exception):
@@ -34,6 +38,7 @@ def quoted(text: str) -> str:
 class Fields:
     place: str
     members: MutableMapping[str, object]
+    allowance: Allowance
 
     def __contains__(self, name: str) -> bool:
         return self.members.get(name) is not None
@@ -48,6 +53,12 @@ class Fields:
             raise self.error(f"{name} is missing")
         if type(value) is not kind or not isinstance(value, kind):
             raise self.error(f"{name} must be {_JSON_TYPES[kind]}, not {_JSON_TYPES[type(value)]}")
+        if isinstance(value, str):
+            self.allowance.characters -= len(value)
+            if self.allowance.characters < 0:
+                raise self.error(
+                    f"the cases take over {RUN_MB} MB, the limit for one run (a group's members count in each case)"
+                )
         return value
 
     def choice(self, name: str, *supported: _Choice, default: str | None = None) -> _Choice:
@@ -59,7 +70,7 @@ class Fields:
         raise Unsupported(f"{name} {quoted(value)} is not supported")
 
     def hex(self, name: str, size: int | None = None, default: str | None = None) -> bytes:
-        digits = "".join(self.get(name, str, default).split())
+        digits = self.get(name, str, default).translate(_NO_SPACES)
         try:
             data = bytes.fromhex(digits)
         except ValueError:
@@ -76,12 +87,15 @@ class Fields:
         for position, item in enumerate(self.get(name, list), 1):
             if not isinstance(item, dict):
                 raise self.error(f"item {position} of {name} must be an object, not {_JSON_TYPES[type(item)]}")
-            number = Fields(f"{self.place}, item {position} of {name}", item).get(number_name, int)
+            unnumbered = replace(self, place=f"{self.place}, item {position} of {name}", members=item)
+            number = unnumbered.get(number_name, int)
+            if abs(number) > _LARGEST_NUMBER:
+                raise unnumbered.error(f"{number_name} is too large")
             if number in found:
                 raise self.error(f"{number_name} {number} occurs more than once")
-            found[number] = type(self)(f"{self.place}, {number_name} {number}", item)
+            found[number] = replace(unnumbered, place=f"{self.place}, {number_name} {number}")
         return found
 
     def within(self, outer: Self) -> Self:
         """These members, and behind them the outer object's: a group may hold the key that its cases share."""
-        return type(self)(self.place, ChainMap(self.members, outer.members))
+        return replace(self, members=ChainMap(self.members, outer.members))

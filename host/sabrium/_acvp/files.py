@@ -11,8 +11,9 @@ from pathlib import Path
 
 from sabrium import InvalidInput
 
-_LIMIT_MB = 50  # ten times NIST's largest prompt for these algorithms
-_LIMIT = _LIMIT_MB * 1_000_000
+from .limits import FILE_MB, FILE_VALUES
+
+_LIMIT = FILE_MB * 1_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
 _PROMPT = re.compile("prompt", re.IGNORECASE)
 _EXPECTED = "expectedresults"
@@ -66,6 +67,9 @@ def read_json(path: Path) -> object:
     data = _read_bytes(path)
     if not data.strip():
         raise InvalidInput(f"{path} is empty")
+    # Each value but the first follows one of these. They are counted first, since a parsed one takes far more room.
+    if sum(map(data.count, b",[{")) > FILE_VALUES:
+        raise InvalidInput(f"{path} has over {FILE_VALUES:,} values, the limit for an ACVP file")
     try:
         return json.loads(data, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -96,7 +100,7 @@ def _read_bytes(path: Path) -> bytes:
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror or error}") from None
     if len(data) > _LIMIT:
-        raise InvalidInput(f"{path} is over {_LIMIT_MB} MB, the limit for an ACVP file")
+        raise InvalidInput(f"{path} is over {FILE_MB} MB, the limit for an ACVP file")
     return _unpack(data, path) if data.startswith(_GZIP_MAGIC) else data
 
 
@@ -109,5 +113,5 @@ def _unpack(packed: bytes, path: Path) -> bytes:
     except (OSError, zlib.error) as error:
         raise InvalidInput(f"{path} is a damaged gzip file: {error}") from None
     if len(data) > _LIMIT:
-        raise InvalidInput(f"{path} unpacks to over {_LIMIT_MB} MB, the limit for an ACVP file")
+        raise InvalidInput(f"{path} unpacks to over {FILE_MB} MB, the limit for an ACVP file")
     return data

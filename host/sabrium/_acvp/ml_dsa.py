@@ -7,7 +7,7 @@ from typing import Literal
 from sabrium import PREHASHES, SCHEMES, Core, Scheme
 
 from .fields import Fields, Unsupported
-from .tasks import VERDICT, Task
+from .tasks import VERDICT, Seed, Task, expanded_key, is_seeded
 
 _RND_SIZE = 32
 _MU_SIZE = 64
@@ -33,11 +33,11 @@ def signing(case: Fields) -> Task:
     scheme, signed = _scheme(case), _signed(case)
     if len(signed.context) > _LONGEST_CONTEXT:
         raise case.error(f"context may have {_LONGEST_CONTEXT} bytes, not {len(signed.context):,}")
-    case.choice("keyFormat", "expanded", "none", default="expanded")
-    sk, deterministic = case.hex("sk", scheme.secret_key_size), case.get("deterministic", bool)
+    seeded, deterministic = is_seeded(case, "sk", "seed"), case.get("deterministic", bool)
+    key = Seed(case.hex("seed", scheme.keygen_seed_size)) if seeded else case.hex("sk", scheme.secret_key_size)
     rnd = bytes(_RND_SIZE) if deterministic else case.hex("rnd", _RND_SIZE)
-    description = f"{signed.interface}, {'deterministic' if deterministic else 'hedged'}"
-    return Task(description, ("signature",), partial(_sign, scheme, sk, signed, rnd))
+    description = f"{signed.interface}, {'deterministic' if deterministic else 'hedged'}{', from a seed' * seeded}"
+    return Task(description, ("signature",), partial(_sign, scheme, key, signed, rnd))
 
 
 def verification(case: Fields) -> Task:
@@ -81,8 +81,9 @@ def _generate(scheme: Scheme, seed: bytes, core: Core) -> tuple[bytes, bytes]:
     return core.signer(scheme.name).keygen(seed)
 
 
-def _sign(scheme: Scheme, sk: bytes, signed: _Signed, rnd: bytes, core: Core) -> tuple[bytes]:
+def _sign(scheme: Scheme, key: bytes | Seed, signed: _Signed, rnd: bytes, core: Core) -> tuple[bytes]:
     signer = core.signer(scheme.name)
+    sk = expanded_key(key, signer)
     if signed.interface == "external mu":
         return (signer.sign_mu(sk, signed.data, rnd),)
     if signed.interface == "internal":

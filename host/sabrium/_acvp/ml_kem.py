@@ -6,15 +6,13 @@ from functools import partial
 from sabrium import SCHEMES, Core, InvalidInput, Scheme
 
 from .fields import Fields
-from .tasks import VERDICT, Task
+from .tasks import VERDICT, Seed, Task, expanded_key, is_seeded
 
 _SEED_SIZE = 32
 
 
 def key_generation(case: Fields) -> Task:
-    scheme = _scheme(case)
-    seed = case.hex("d", _SEED_SIZE) + case.hex("z", _SEED_SIZE)
-    return Task("key generation", ("ek", "dk"), partial(_generate, scheme, seed))
+    return Task("key generation", ("ek", "dk"), partial(_generate, _scheme(case), _seed(case)))
 
 
 def encapsulation_or_decapsulation(case: Fields) -> Task:
@@ -28,13 +26,26 @@ def encapsulation_or_decapsulation(case: Fields) -> Task:
     if function == "encapsulationKeyCheck":
         trial = partial(_encapsulate, scheme, case.hex("ek"), bytes(_SEED_SIZE))
         return Task("encapsulation key check", (VERDICT,), partial(_takes_key, trial))
-    case.choice("keyFormat", "expanded", "none", default="expanded")
+    seeded = is_seeded(case, "dk", "seed", "d", "z")
     if function == "decapsulation":
-        dk, c = case.hex("dk", scheme.secret_key_size), case.hex("c", scheme.ciphertext_size)
-        return Task(function, ("k",), partial(_decapsulate, scheme, dk, c))
+        key = Seed(_seed(case)) if seeded else case.hex("dk", scheme.secret_key_size)
+        c = case.hex("c", scheme.ciphertext_size)
+        return Task(function + ", from a seed" * seeded, ("k",), partial(_decapsulate, scheme, key, c))
     # Decapsulation makes just the checks of FIPS 203. Deriving the public key makes more, and would refuse more keys.
-    check = partial(_decapsulate, scheme, case.hex("dk"), bytes(scheme.ciphertext_size))
-    return Task("decapsulation key check", (VERDICT,), partial(_takes_key, check))
+    key = Seed(_seed(case)) if seeded else case.hex("dk")
+    check = partial(_decapsulate, scheme, key, bytes(scheme.ciphertext_size))
+    return Task("decapsulation key check" + ", from a seed" * seeded, (VERDICT,), partial(_takes_key, check))
+
+
+def _seed(case: Fields) -> bytes:
+    """NIST's server sends `d` and `z`, and its specification has them joined as `seed`."""
+    if "seed" not in case:
+        return case.hex("d", _SEED_SIZE) + case.hex("z", _SEED_SIZE)
+    seed = case.hex("seed", 2 * _SEED_SIZE)
+    for name, half in {"d": seed[:_SEED_SIZE], "z": seed[_SEED_SIZE:]}.items():
+        if name in case and case.hex(name) != half:
+            raise case.error(f"{name} disagrees with seed")
+    return seed
 
 
 def _scheme(case: Fields) -> Scheme:
@@ -50,8 +61,9 @@ def _encapsulate(scheme: Scheme, ek: bytes, m: bytes, core: Core) -> tuple[bytes
     return core.kem(scheme.name).encaps(ek, m)
 
 
-def _decapsulate(scheme: Scheme, dk: bytes, c: bytes, core: Core) -> tuple[bytes]:
-    return (core.kem(scheme.name).decaps(dk, c),)
+def _decapsulate(scheme: Scheme, key: bytes | Seed, c: bytes, core: Core) -> tuple[bytes]:
+    kem = core.kem(scheme.name)
+    return (kem.decaps(expanded_key(key, kem), c),)
 
 
 def _takes_key(operation: Callable[[Core], object], core: Core) -> tuple[bool]:

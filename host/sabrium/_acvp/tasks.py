@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import sabrium
 
+from .fields import Fields
+
 Answer = Mapping[str, bytes | bool]  # by the names that a response gives them
 
 VERDICT = "testPassed"
@@ -20,3 +22,21 @@ class Task:
 
     def run(self, core: sabrium.Core) -> Answer:
         return dict(zip(self.results, self.function(core), strict=True))
+
+
+@dataclass(frozen=True)
+class Seed:
+    """A secret key that the core must first generate."""
+
+    data: bytes
+
+
+def is_seeded(case: Fields, expanded: str, *seeds: str) -> bool:
+    """Whether a case's secret key is a seed. Where the group does not say, the members with these names tell."""
+    by_members = expanded not in case and any(name in case for name in seeds)
+    key_format = case.choice("keyFormat", "expanded", "seed", "none", default="none")
+    return key_format == "seed" or (key_format == "none" and by_members)
+
+
+def expanded_key(key: bytes | Seed, scheme: sabrium.Kem | sabrium.Signer) -> bytes:
+    return scheme.keygen(key.data)[1] if isinstance(key, Seed) else key

@@ -9,11 +9,12 @@ from sabrium import InvalidInput
 from . import ml_dsa, ml_kem
 from .fields import Fields, Unsupported, quoted
 from .files import read_json
+from .limits import RUN_CASES, Allowance
 from .tasks import VERDICT, Answer, Task
 
 _MakeTask = Callable[[Fields], Task]
 
-_REVISIONS = {"ML-DSA": "FIPS204", "ML-KEM": "FIPS203"}
+_REVISIONS = {"ML-DSA": ("FIPS204", "FIPS204-tr1"), "ML-KEM": ("FIPS203", "FIPS203-tr1")}
 _MODES: Mapping[str, Mapping[str, _MakeTask]] = {
     "ML-DSA": {"keyGen": ml_dsa.key_generation, "sigGen": ml_dsa.signing, "sigVer": ml_dsa.verification},
     "ML-KEM": {"keyGen": ml_kem.key_generation, "encapDecap": ml_kem.encapsulation_or_decapsulation},
@@ -61,8 +62,8 @@ class _Expected:
         return self.groups[group][number]
 
 
-def load_vector_set(prompt: Path, expected_results: Path | None) -> VectorSet:
-    wrapper, document = _read(prompt)
+def load_vector_set(prompt: Path, expected_results: Path | None, allowance: Allowance) -> VectorSet:
+    wrapper, document = _read(prompt, allowance)
     title = " ".join(document.get(name, str) for name in _TITLE if name in document)
     expected = _expected_cases(expected_results, document) if expected_results else None
     groups = tuple(
@@ -75,7 +76,7 @@ def load_vector_set(prompt: Path, expected_results: Path | None) -> VectorSet:
     return VectorSet(prompt, expected_results, title, header, wrapper, groups)
 
 
-def _read(path: Path) -> tuple[Mapping[str, object] | None, Fields]:
+def _read(path: Path, allowance: Allowance) -> tuple[Mapping[str, object] | None, Fields]:
     """The wrapper, if there is one, and the vector set. NIST's server sends [{"acvVersion": ...}, vector set]."""
     content = read_json(path)
     objects = [item for item in (content if isinstance(content, list) else [content]) if isinstance(item, dict)]
@@ -84,13 +85,13 @@ def _read(path: Path) -> tuple[Mapping[str, object] | None, Fields]:
         raise InvalidInput(f"{path} is not an ACVP vector set: it has no testGroups")
     if len(vector_sets) > 1:
         raise InvalidInput(f"{path} holds {len(vector_sets):,} vector sets; give each a file of its own")
-    versions = [Fields(str(path), item).get("acvVersion", str) for item in objects if "acvVersion" in item]
+    versions = [Fields(str(path), item, allowance).get("acvVersion", str) for item in objects if "acvVersion" in item]
     wrapper = {"acvVersion": versions[0]} if versions and isinstance(content, list) else None
-    return wrapper, Fields(str(path), vector_sets[0])
+    return wrapper, Fields(str(path), vector_sets[0], allowance)
 
 
 def _expected_cases(path: Path, prompt: Fields) -> _Expected:
-    _, document = _read(path)
+    _, document = _read(path, prompt.allowance)
     for name in _IDENTITY:
         if name in document and name in prompt:
             theirs, ours = str(document.members[name]), str(prompt.members[name])
@@ -113,6 +114,9 @@ def _group(number: int, group: Fields, document: Fields, expected: _Expected | N
         except Unsupported as reason:
             unsupported[case_number] = str(reason)
         else:
+            document.allowance.cases -= 1
+            if document.allowance.cases < 0:
+                raise fields.error(f"there are over {RUN_CASES:,} cases, the limit for one run")
             answer = _answer(expected.case(number, case_number), task) if expected else None
             cases.append(Case(case_number, task, answer))
     description = f"{group.get('parameterSet', str).upper()} {cases[0].task.description}" if cases else ""
@@ -122,7 +126,7 @@ def _group(number: int, group: Fields, document: Fields, expected: _Expected | N
 def _task_maker(document: Fields, group: Fields) -> _MakeTask:
     algorithm = document.choice("algorithm", *_MODES)
     mode = document.choice("mode", *_MODES[algorithm])
-    document.choice("revision", _REVISIONS[algorithm])
+    document.choice("revision", *_REVISIONS[algorithm])
     if "parameterSet" not in group:
         raise group.error("parameterSet is missing (is this a file of results, and not a prompt?)")
     return _MODES[algorithm][mode]

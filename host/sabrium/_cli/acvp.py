@@ -81,10 +81,9 @@ def _load(prompts: Sequence[Path], searched: Path, expected: Path | None, no_com
         raise InvalidInput("give --expected or --no-compare, not both")
     if expected and len(prompts) > 1:
         raise InvalidInput(f"--expected is for one prompt, but there are {len(prompts):,}")
-    return [
-        _acvp.load_vector_set(prompt, None if no_compare else expected or _acvp.find_expected_results(prompt, searched))
-        for prompt in prompts
-    ]
+    results = (None if no_compare else expected or _acvp.find_expected_results(prompt, searched) for prompt in prompts)
+    allowance = _acvp.Allowance()
+    return [_acvp.load_vector_set(*files, allowance) for files in zip(prompts, results, strict=True)]
 
 
 def _response_paths(response: Path | None, prompts: Sequence[Path], searched: Path) -> list[Path]:
