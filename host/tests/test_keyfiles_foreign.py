@@ -160,6 +160,11 @@ def test_text_is_not_guessed_to_be_a_seed(name, file, cause):
         parse_secret_key(file, name)
 
 
+def test_only_a_secret_key_is_taken_for_a_seed_of_zeros():
+    with pytest.raises(InvalidInput, match="it has 43 bytes"):
+        parse_public_key(b"A" * 86)
+
+
 def test_the_command_takes_what_was_cut_from_jose_and_a_printable_seed(cli):
     (cli / "seed").write_bytes(b"correct horse battery staple ok!")
     options = "--scheme ml-dsa-65"

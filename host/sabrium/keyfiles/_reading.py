@@ -110,14 +110,15 @@ def _plain_contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> 
         error = AmbiguousScheme(f"by its length it could be a {part} of {names}; name the scheme")
         error.schemes = [each for each, _ in fitting]
         raise error
-    member = {"public key": "public_key", "seed": "seed", "secret key": "expanded"}[part]
-    return _der.Contents(scheme.name, **{member: data})
+    if part == "public key":
+        return _der.Contents(scheme.name, data)
+    return _der.Contents(scheme.name, seed=data) if part == "seed" else _der.Contents(scheme.name, expanded=data)
 
 
 def _from_secret_text(data: bytes, text: str, candidates: Sequence[Scheme]) -> bytes:
     """A raw seed may happen to be text. Its length tells it, unless the text spells a shorter seed."""
     if all(sizes(scheme).get("seed") != len(data) for scheme in candidates):
-        return _text.from_text(text)
+        return _text.from_text(text, secret_key=True)
     spelt = b""
     with suppress(InvalidInput):
         spelt = _text.from_text(text)

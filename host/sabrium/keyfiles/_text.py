@@ -70,23 +70,23 @@ def _from_base64url(word: str) -> bytes:
     return data
 
 
-def _is_base64(text: str, digits: str, strays: int) -> bool:
-    """Two thirds of base64's characters are no hex digits, so a few strays are typing errors in hex."""
-    # A seed is too short to go by shares, and one of zeros is all A. Other hex of that length was cut short.
-    is_seed = _BASE64_SEED.fullmatch(text.strip()) is not None and (strays > 0 or not digits.strip("A"))
-    return is_seed or strays > len(digits) // 4
+def _from_bare_base64(text: str, formats: str) -> bytes:
+    lines = text.split()
+    is_url = _BASE64URL.fullmatch("".join(lines))
+    if max(map(len, lines)) < _SHORTEST_BASE64_LINE or (not is_url and _first_outside(text, _BASE64_CHARACTERS)):
+        raise InvalidInput(f"it is text, but not {formats}")
+    return _from_base64url("".join(lines)) if is_url else from_base64(text)
 
 
-def from_text(text: str, formats: str = "PEM, hex or base64") -> bytes:
+def from_text(text: str, formats: str = "PEM, hex or base64", *, secret_key: bool = False) -> bytes:
     """The bytes of hex, which may be wrapped, spaced or 0x-prefixed, of base64 with no PEM lines, or of base64url."""
     digits = _HEX_PREFIX.sub("", text).translate(str.maketrans("", "", _HEX_SEPARATORS))
     strays = [character for character in digits if character not in string.hexdigits]
-    if _is_base64(text, digits, len(strays)):
-        lines = text.split()
-        is_url = _BASE64URL.fullmatch("".join(lines))
-        if max(map(len, lines)) < _SHORTEST_BASE64_LINE or (not is_url and _first_outside(text, _BASE64_CHARACTERS)):
-            raise InvalidInput(f"it is text, but not {formats}")
-        return _from_base64url("".join(lines)) if is_url else from_base64(text)
+    # Two thirds of base64's characters are no hex digits, so a few strays are typing errors in hex.
+    # But a seed is too short to go by shares, and one of zeros is all A.
+    is_seed = secret_key and _BASE64_SEED.fullmatch(text.strip()) and (strays or not digits.strip("A"))
+    if is_seed or len(strays) > len(digits) // 4:
+        return _from_bare_base64(text, formats)
     if strays:
         # splitlines() would swallow strays such as U+2028, which it takes for line ends.
         lines = enumerate(_LINE_END.split(_HEX_PREFIX.sub("", text)), 1)
