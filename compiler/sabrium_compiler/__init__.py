@@ -3,7 +3,7 @@
 from . import isa
 from ._assembler import assemble
 from ._disassembler import disassemble
-from ._errors import AssemblyError, EncodingError, Error, Expansion, ImageError, Location
+from ._errors import AssemblyError, AssemblyWarning, EncodingError, Error, Expansion, ImageError, Location
 from ._image import Buffer, Direction, Image, SourceLine
 from ._listing import listing
 from ._shipped import PROGRAMS_FOLDER
@@ -11,6 +11,7 @@ from ._shipped import PROGRAMS_FOLDER
 __all__ = [
     "PROGRAMS_FOLDER",
     "AssemblyError",
+    "AssemblyWarning",
     "Buffer",
     "Direction",
     "EncodingError",

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
 from . import isa
-from ._errors import EncodingError
+from ._analysis.checks import check_paths
+from ._analysis.flow import Flow
+from ._analysis.warnings import warnings_along_paths
+from ._errors import AssemblyError, AssemblyWarning, EncodingError, Location
 from ._image import MAX_REASONS, Image
 from ._language.emitter import Emitter
 from ._language.expander import Expander
@@ -17,12 +20,19 @@ from ._program import Instruction, Program
 from .isa._tables import MACHINE, OPERATIONS
 
 
-def assemble(path: str | PathLike[str], defines: Mapping[str, int] | None = None, *, schedule: bool = True) -> Image:
+def assemble(
+    path: str | PathLike[str], defines: Mapping[str, int] | None = None, *, schedule: bool = True, strict: bool = False
+) -> Image:
     """Assembles a program, or raises AssemblyError at its first mistake.
 
     `defines` overrides the program's `.default` constants. Without `schedule`, instructions keep their source order.
+    With `strict`, what would be the first of the image's `warnings` is a mistake.
     """
-    return build_image(Expander(Emitter(), defines or {}).expand_file(Path(path)), schedule)
+    image = build_image(Expander(Emitter(), defines or {}).expand_file(Path(path)), schedule)
+    if strict and image.warnings:
+        first = image.warnings[0]
+        raise AssemblyError(first.location, first.cause, first.expansions)
+    return image
 
 
 def assemble_text(text: str, emitter: Emitter | None = None) -> Image:
@@ -31,17 +41,30 @@ def assemble_text(text: str, emitter: Emitter | None = None) -> Image:
 
 
 def build_image(program: Program, schedule: bool) -> Image:
+    warnings = list(program.warnings)
     if program.literal:
         order, slots = program.instructions, {slot: slot for slot in range(MACHINE.slots)}
     else:
-        order, slots = optimise(program, schedule)
+        flow = Flow(program.instructions)
+        check_paths(program, flow)
+        warnings += warnings_along_paths(program, flow)
+        order, slots = optimise(program, flow, schedule)
     reasons: dict[str, int] = {}
     words = tuple(
         program.words.get(address, _encode(instruction, address, slots, reasons))
         for address, instruction in enumerate(order)
     )
     reads_message = any(map(_reads_message, words))
-    return Image(words, program.buffers, tuple(reasons), reads_message, tuple(i.source for i in order))
+    source_map = tuple(instruction.source for instruction in order)
+    return Image(words, program.buffers, tuple(reasons), reads_message, source_map, _once_each(warnings))
+
+
+def _once_each(warnings: Iterable[AssemblyWarning]) -> tuple[AssemblyWarning, ...]:
+    """A line in a macro or a loop is reported for its first expansion only."""
+    firsts: dict[tuple[Location, str], AssemblyWarning] = {}
+    for warning in warnings:
+        firsts.setdefault((warning.location, warning.cause), warning)
+    return tuple(firsts.values())
 
 
 def _reads_message(word: int) -> bool:

@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ._text import printable
+
+# How the description of an Expansion begins.
+INCLUDED, IN_MACRO = "included here", "in macro"
+
 _EXPANSIONS_SHOWN = 8
 
 
@@ -49,8 +54,24 @@ class AssemblyError(Error):
         self.expansions = expansions
 
     def __str__(self) -> str:
-        chain = [f"  {step.location}: {step.description}" for step in self.expansions]
-        if len(chain) > _EXPANSIONS_SHOWN + 1:
-            half = _EXPANSIONS_SHOWN // 2
-            chain[half:-half] = [f"  ... {len(chain) - _EXPANSIONS_SHOWN} more"]
-        return "\n".join([f"{self.location}: {self.cause}", *chain])
+        return _report(self.location, self.cause, self.expansions)
+
+
+@dataclass(frozen=True, slots=True)
+class AssemblyWarning:
+    """Something that assembles, but is hardly what was meant. It has the parts of an AssemblyError."""
+
+    location: Location
+    cause: str
+    expansions: tuple[Expansion, ...] = ()
+
+    def __str__(self) -> str:
+        return _report(self.location, f"warning: {self.cause}", self.expansions)
+
+
+def _report(location: Location, cause: str, expansions: tuple[Expansion, ...]) -> str:
+    chain = [f"  {step.location}: {step.description}" for step in expansions]
+    if len(chain) > _EXPANSIONS_SHOWN + 1:
+        half = _EXPANSIONS_SHOWN // 2
+        chain[half:-half] = [f"  ... {len(chain) - _EXPANSIONS_SHOWN} more"]
+    return "\n".join(map(printable, [f"{location}: {cause}", *chain]))

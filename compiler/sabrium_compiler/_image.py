@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from ._errors import Expansion, ImageError, Location
+from ._errors import IN_MACRO, AssemblyWarning, Expansion, ImageError, Location
 from .isa._description import WORD_BITS
 from .isa._tables import MACHINE, VERSION
 
@@ -43,7 +43,7 @@ class Buffer:
     def __post_init__(self) -> None:
         _check_text("a buffer's name", self.name, MAX_NAME_BYTES)
         if not 0 <= self.address <= self.address + self.length <= MACHINE.bytes:
-            raise ImageError(f"buffer '{self.name}' lies outside the {MACHINE.bytes} bytes of memory")
+            raise ImageError(f"buffer {self.name!r} lies outside the {MACHINE.bytes} bytes of memory")
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,17 @@ class SourceLine:
     expansions: tuple[Expansion, ...]
 
 
+def macro_calls(source: SourceLine) -> list[Location]:
+    """From the innermost outwards."""
+    return [step.location for step in source.expansions if step.description.startswith(IN_MACRO)]
+
+
 @dataclass(frozen=True)
 class Image:
     """An assembled program. It starts at its first word, and `refuse` numbers the reasons from 1.
 
-    `source_map` has a line for each word of an image that `assemble` returned. It is not saved, nor compared.
+    An image that `assemble` returned has its `warnings`, and a line for each word in `source_map`. Those are not
+    saved, nor compared.
     """
 
     words: tuple[int, ...]
@@ -67,6 +73,7 @@ class Image:
     reasons: tuple[str, ...] = ()
     reads_message: bool = False
     source_map: tuple[SourceLine, ...] = field(default=(), compare=False, repr=False)
+    warnings: tuple[AssemblyWarning, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.words) <= MACHINE.program_length:
@@ -130,7 +137,7 @@ def _checked_body(data: bytes) -> bytes:
 def _buffer(padded_name: bytes, address: int, length: int, direction: int, secret: int, reserved: int) -> Buffer:
     name = _text("a buffer's name", padded_name)
     if direction not in tuple(Direction) or secret > 1 or reserved:
-        raise ImageError(f"buffer '{name}' has an unknown direction or attribute")
+        raise ImageError(f"buffer {name!r} has an unknown direction or attribute")
     return Buffer(name, address, length, Direction(direction), bool(secret))
 
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from . import isa
 from ._errors import EncodingError, Location
-from ._image import Image, SourceLine
+from ._image import Image, SourceLine, macro_calls
 from ._optimiser.timeline import expected_starts
 from ._optimiser.timing import Timing, estimate, is_transform
 from ._program import Instruction
+from ._text import printable
 from .isa._description import Access, Engine
 from .isa._tables import ENUMS, MACHINE, OPERATIONS
 
@@ -117,10 +118,8 @@ def _source(source: SourceLine) -> str:
     if source is _NO_SOURCE:
         return ""
     # The outermost call tells apart the uses of a macro.
-    calls = [step.location for step in source.expansions if step.description.startswith("in macro")]
-    places = " > ".join(f"{place.file}:{place.line}" for place in (*calls[-1:], source.location))
-    text = f"{places}: {' '.join(source.text.split())}"
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    places = " > ".join(f"{place.file}:{place.line}" for place in (*macro_calls(source)[-1:], source.location))
+    return printable(f"{places}: {' '.join(source.text.split())}")
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ._errors import AssemblyError, Location
+from ._errors import AssemblyError, AssemblyWarning, Location
 from ._image import Buffer, SourceLine
 from .isa._description import Access, Control, Operation
 
@@ -47,6 +47,7 @@ class Declassification:
     place: Place | None
     mention: Mention
     source: SourceLine
+    can_be_missed: bool = False  # whether one of timing has a label between itself and its statement
 
 
 @dataclass(eq=False)
@@ -67,7 +68,7 @@ class Instruction:
     timed_by: list[Place] = field(default_factory=list)  # what its time, or the path after it, depends on
     unspecified: list[Place] = field(default_factory=list)  # what it writes, but may leave as it was
     declassifications_skipped: int = 0  # how many of the program's stand above its target's label
-    timing_declassified: Declassification | None = None
+    timing_declassifications: list[Declassification] = field(default_factory=list)  # the innermost first
     reveals: bool = False  # whether its time shows something declassified
 
     @property
@@ -96,3 +97,4 @@ class Program:
     words: dict[int, int]
     fields: tuple[ByteField, ...]
     declassifications: tuple[Declassification, ...]
+    warnings: tuple[AssemblyWarning, ...]

@@ -25,6 +25,7 @@ HEAD = """.input x
 TEST_C = 'compare c, x.open, f | refuse f, "no"'
 TEST_P = 'check p, below=2, flag=f | refuse f, "no"'
 HASH_KEY = "hash shake256, x.key"
+TIMING, SPONGE = '.declassify timing, "why"', '.declassify sponge, "why"'
 
 
 def source(body):
@@ -75,6 +76,12 @@ def mistake(build, body):
         'compare x.key, c, f | .declassify f, "why" | compare x.key, c, f | refuse f, "no"',
         'compare x.key, c, f | branch.set g, on | .declassify f, "why" | on: refuse f, "no"',
         'compare x.key, c, f | branch.set g, two | one: | .declassify f, "why" | two: refuse f, "no"',
+        f"{HASH_KEY} | jump on | {TIMING} | on: sample.eta p, 2",
+        f"{HASH_KEY} | branch.set g, on | {TIMING} | on: sample.eta p, 2",
+        f"{HASH_KEY} | loop n, two | one: | {TIMING} | two: | three: sample.ball p, 9",
+        f"call on | halt | {TIMING} | on: hint.encode b, x.key, f | return",
+        f".macro S | {HASH_KEY} | sample.eta p, 2 | .end | branch.set g, on | {TIMING} | on: S",
+        f".macro S | branch.set g, on | {TIMING} | on: sample.eta p, 2 | .end | {HASH_KEY} | S",
     ],
 )
 def test_a_leak_is_refused_with_its_origin(build, body):
@@ -101,6 +108,11 @@ def test_a_leak_is_refused_with_its_origin(build, body):
         f'{HASH_KEY} | .declassify sponge, "why" | sample.eta p, 2 | {TEST_P}',
         f'unpack p, x.key, 1 | copy c, x.key | .declassify p, c, "why" | {TEST_P} | {TEST_C}',
         f'.macro S | {HASH_KEY} | sample.eta p, 2 | .end | .declassify timing, "why" | here: S',
+        f"{HASH_KEY} | branch.set g, on | attempt | on: {TIMING} | sample.eta p, 2",
+        f"hash shake128 | branch.set g, on | {HASH_KEY} | {TIMING} | on: sample.eta p, 2",
+        f".macro S | {HASH_KEY} | sample.eta p, 2 | .end | set n, 2 | {TIMING} | again: S | loop n, again",
+        f".macro S | branch.set g, on | {TIMING} | on: sample.eta p, 2 | .end | {HASH_KEY} | {TIMING} | S",
+        f"{HASH_KEY} | branch.set g, by | {TIMING} | on: sample.eta p, 2 | halt | by: {SPONGE} | jump on",
         '.macro T a | compare a, c, f | .declassify f, "why" | refuse f, "no" | .end | T x.open | T x.key',
         f'halt | unused: {HASH_KEY} | .declassify c, timing, "why" | sample.eta p, 2 | return',
     ],
@@ -137,6 +149,7 @@ def test_a_secret_buffer_is_secret_until_it_is_written(build):
         (f'.declassify timing, "why" | {HASH_KEY}', (10, 13), "depends on no secret"),
         ('.declassify timing, "why" | .poly s', (10, 13), "just before an instruction or a macro call"),
         ('.if 1 | .declassify timing, "why" | .end', (11, 13), "just before an instruction or a macro call"),
+        ('.macro T a | .declassify a, "why" | .end | T x.open', (11, 13), "'x.open' is already public"),
         (".declassify f", (10, 1), "say what is declassified, and why"),
         (".declassify f, g", (10, 16), "expected a string"),
         ('.declassify f, " "', (10, 16), "needs a reason"),

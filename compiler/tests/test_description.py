@@ -72,6 +72,7 @@ def test_a_required_key_has_no_default(key):
         ("intt", {"reads": ["A", "D"]}, "polynomial D must be written whole"),
         ("jump", {"control": "continues"}, "'control' disagrees with its operands"),
         ("branch.set", {"timing": "constant"}, "it branches, so 'timing' must say on what"),
+        ("branch.set", {"acts_if": None}, "'acts_if' says when"),
         ("squeeze", {"reads": []}, "'sponge' disagrees"),
         ("compare", {"writes": ["FLAG"]}, "FLAG is in 'sets'"),
         ("hint.decode", {"unspecified": ["LIST"]}, "LIST is in 'unspecified'"),

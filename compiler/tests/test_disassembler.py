@@ -72,8 +72,12 @@ def test_any_words_come_back(build):
 
 def test_tables_that_source_cannot_give_are_shown(build):
     buffers = (Buffer("in", 0, 16, Direction.INPUT, False), Buffer("out", 8, 16, Direction.OUTPUT, False))
-    image = Image((isa.encode("refuse", value=1), isa.encode("halt")), buffers, ('a "quoted"\nreason',))
+    image = Image((isa.encode("refuse", value=1), isa.encode("halt")), buffers, ('a "quoted"\nreason', "unused"))
     listing = disassemble(image)
     assert "output 'out': 16 bytes at 8" in listing
-    assert "reason 1: " in listing
+    assert "reason 2: 'unused'" in listing
     assert build(listing).words == image.words
+
+
+def test_a_word_that_reads_the_message_says_so_whatever_its_unused_fields_hold(build):
+    assert build(f".literal\n.word {isa.encode('absorb.message', flag=1)}").reads_message

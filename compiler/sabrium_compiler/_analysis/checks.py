@@ -8,6 +8,8 @@ from typing import NamedTuple
 from .._program import Instruction, Program
 from ..isa._tables import ENUMS, MACHINE
 from .flow import Flow, Visit, bits, live_beside_results, polynomial_masks
+from .secrecy.check import check_constant_time
+from .unwritten import check_bytes_written
 
 _WORD_BYTES = 8
 _ADVICE = {"absorbing": "`begin` makes it so", "squeezing": "`hash` or `finish` makes it so"}
@@ -20,7 +22,16 @@ class _Sponge(NamedTuple):
     squeezed: int = 0  # for SHAKE, mod 8
 
 
-def check_written_before_read(program: Program, flow: Flow) -> None:
+def check_paths(program: Program, flow: Flow) -> None:
+    """Takes the program before renaming, whose time grows with the number of names that are live."""
+    _check_written_before_read(program, flow)
+    _check_sponge_order(program, flow)
+    check_constant_time(program, flow)
+    check_bytes_written(program, flow)
+    _check_slots_suffice(program.instructions)
+
+
+def _check_written_before_read(program: Program, flow: Flow) -> None:
     uses, kills = polynomial_masks(program.instructions)
     live_in = flow.live_in(uses, kills)
     for polynomial in bits(live_in[flow.entry]):
@@ -38,14 +49,14 @@ def check_written_before_read(program: Program, flow: Flow) -> None:
             pending += onward
 
 
-def check_slots_suffice(instructions: Sequence[Instruction]) -> None:
+def _check_slots_suffice(instructions: Sequence[Instruction]) -> None:
     crowded = [index for index, _, others in live_beside_results(instructions) if others.bit_count() >= MACHINE.slots]
     if crowded:
         cause = f"polynomial slots are exhausted: all {MACHINE.slots} hold values that are read later"
         raise instructions[min(crowded)].error(cause)
 
 
-def check_sponge_order(program: Program, flow: Flow) -> None:
+def _check_sponge_order(program: Program, flow: Flow) -> None:
     """Proves that no instruction faults on the sponge's state, so that the scheduler may run one early."""
     pending: list[tuple[Visit, _Sponge]] = [(flow.entry, _Sponge())]
     seen = set(pending)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._image import Buffer, Direction
+from .._language import limits
 from .._language.storage import aligned
 from ..isa._tables import MACHINE
 
 _MADE_UP = r"p|work\d+|[fsL]\d+"
+_MOST_DECLARATIONS = limits.SOURCE_BYTES // len(".input a:0\n")
 
 
 class _Area(NamedTuple):
@@ -21,6 +24,8 @@ class _Area(NamedTuple):
 
 def is_declarable(buffers: Sequence[Buffer]) -> bool:
     """Whether declarations can give these names and addresses: inputs from address 0, then outputs in order."""
+    if len(buffers) > _MOST_DECLARATIONS:
+        return False
     free, outputs_begun = 0, False
     for buffer in buffers:
         if buffer.direction is Direction.INPUT:
@@ -63,7 +68,7 @@ class Names:
             self._declare(".buffer", _Area(f"{self._prefix}work{len(self._areas)}", free, address - free))
 
     def bytes(self, address: int, length: int) -> str:
-        area = next(area for area in reversed(self._areas) if area.address <= address)
+        area = self._areas[bisect_right(self._areas, address, key=lambda area: area.address) - 1]
         start = address - area.address
         return area.name if (start, length) == (0, area.length) else f"{area.name}[{start}:{start + length}]"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from ..isa._description import Operand
 from ..isa._encoding import Decoded, addresses
@@ -62,11 +63,19 @@ def _operand(operand: Operand, instruction: Decoded, address: int, names: Names,
         case "label":
             return names.label((address + value) & 0xFFFF)
         case "reason":
-            reason = reasons[value - 1] if 1 <= value <= len(reasons) else ""
-            return '""' if set(reason) & set('"\r\n') else f'"{reason}"'
+            return _string(reasons[value - 1]) if 1 <= value <= len(reasons) else '""'
         case "power":
             return str(1 << value)
         case "choice" if value < len(operand.choices):
             return str(operand.choices[value])
         case _:
             return str(value)
+
+
+def _string(text: str) -> str:
+    """What a string cannot hold, or a terminal would act on, is given by its code."""
+    parts = []
+    for is_plain, characters in groupby(text, lambda char: char.isprintable() and char not in '"\ufffd'):
+        run = "".join(characters)
+        parts += [f'"{run}"'] if is_plain else [str(ord(char)) for char in run]
+    return parts[0] if parts == [f'"{text}"'] else f"text({', '.join(parts)})"

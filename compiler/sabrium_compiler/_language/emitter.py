@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._errors import AssemblyError, Expansion, Location
+from .._errors import AssemblyError, AssemblyWarning, Expansion, Location
 from .._image import SourceLine
 from .._program import Declassification, Instruction, Program
 from ..isa._description import WORD_BITS, Control
@@ -24,6 +24,7 @@ class Emitter:
         self.storage = Storage()
         self.declassifier = Declassifier(self.evaluator, self.storage)
         self._lowerings: list[Lowering] = []
+        self._warnings: list[AssemblyWarning] = []
         self._words: dict[int, int] = {}
         self._modulus = next(iter(MODULI))
         self._checks_domains = True
@@ -56,11 +57,13 @@ class Emitter:
         self._lowerings.append(Lowering(instruction, arguments, self.storage, self._modulus))
 
     def declassify_timing(self, declassification: Declassification) -> None:
-        """Covers the variable-time instructions since the directive, apart from those with a reason of their own."""
+        """Covers the variable-time instructions since the directive."""
         for lowering in self._lowerings[declassification.index :]:
-            instruction = lowering.instruction
-            if instruction.operation.varies_in_time and not instruction.timing_declassified:
-                instruction.timing_declassified = declassification
+            if lowering.instruction.operation.varies_in_time:
+                lowering.instruction.timing_declassifications.append(declassification)
+
+    def warn(self, warning: AssemblyWarning) -> None:
+        self._warnings.append(warning)
 
     def word(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
         if not self.storage.literal:
@@ -87,4 +90,5 @@ class Emitter:
                 raise lowering.instruction.error(error.cause, error.location) from None
         instructions = [lowering.instruction for lowering in self._lowerings]
         fields, declassifications = self.storage.fields(), self.declassifier.finish()
-        return Program(instructions, buffers, self.storage.literal, self._words, fields, declassifications)
+        literal, warnings = self.storage.literal, tuple(self._warnings)
+        return Program(instructions, buffers, literal, self._words, fields, declassifications, warnings)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from .._errors import AssemblyError, Expansion, Location
+from .._errors import IN_MACRO, INCLUDED, AssemblyError, AssemblyWarning, Expansion, Location
 from .._program import Declassification, Program
 from ..isa._tables import OPERATIONS
 from . import limits
@@ -75,6 +75,8 @@ class Expander:
             if timing and statement.kind == "instruction":
                 self._emitter.declassify_timing(timing)
                 timing = None
+            elif timing:
+                timing.can_be_missed = True
             timing = timing or opened
         if timing:
             cause = "`.declassify timing` must stand just before an instruction or a macro call"
@@ -98,7 +100,7 @@ class Expander:
             cause = f"{path.name} is included twice, first at {first}, and would declare its names again"
             raise AssemblyError(written.location, cause)
         self._open_files[identity], names = path, scope.name_count
-        self._block(statements, scope, statement.location, "included here")
+        self._block(statements, scope, statement.location, INCLUDED)
         del self._open_files[identity]
         if scope.name_count > names:
             scope.declaring_files[identity] = statement.location
@@ -188,15 +190,27 @@ class Expander:
         allocation = self._storage.allocate(statement.kind, whole)
         if whole.size is not None:
             scope.declare(whole, self._extend(whole.name, whole, scope))
+            self._warn_of_name(whole.name, whole)
             return
         members: dict[str, Bytes] = {}
+        is_all_secret = True
         for member in self._fields(statement.body, scope):
             if member.name in members:
                 raise AssemblyError(member.location, f"'{whole.name}' already has a field '{member.name}'")
             members[member.name] = self._extend(f"{whole.name}.{member.name}", member, scope)
+            is_all_secret &= member.secret
+            if not whole.secret:
+                self._warn_of_name(f"{whole.name}.{member.name}", member)
+        if not is_all_secret:
+            self._warn_of_name(whole.name, whole)
         scope.declare(whole, Bytes(whole.name, allocation, 0, allocation.length, members=members))
 
     _input = _output = _buffer
+
+    def _warn_of_name(self, name: str, declaration: Declaration) -> None:
+        if declaration.name.lower() == "secret" and not declaration.secret:
+            cause = f"'{name}' is public, as `{declaration.name}` is its name here: a secret is declared `secret NAME`"
+            self._emitter.warn(AssemblyWarning(declaration.location, cause, self._expansions))
 
     def _fields(self, statements: list[Statement], scope: Scope) -> Iterator[Declaration]:
         pending = statements[::-1]
@@ -233,7 +247,7 @@ class Expander:
             if operand.keyword:
                 raise AssemblyError(operand.location, "a macro takes its arguments in order, without names")
             inner.declare(parameter, self._macro_argument(operand.value, scope))
-        self._block(macro.definition.body, inner, statement.location, f"in macro '{name}', called here")
+        self._block(macro.definition.body, inner, statement.location, f"{IN_MACRO} '{name}', called here")
 
     def _macro_argument(self, node: Expression, scope: Scope) -> Value:
         if node.kind == "name" and isinstance(scope.find(node.text), Label | None):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable
 from math import prod
 
@@ -10,7 +11,21 @@ from .._errors import AssemblyError, Location
 from . import limits
 from .spelling import suggestion
 from .syntax import Expression
-from .values import Bytes, Combination, Polynomial, PolynomialArray, Scalar, ScalarOffset, Scope, Value, mismatch
+from .values import (
+    Allocation,
+    Bytes,
+    Combination,
+    Polynomial,
+    PolynomialArray,
+    Scalar,
+    ScalarOffset,
+    Scope,
+    Value,
+    mismatch,
+)
+
+_MOST_SLICES_NAMED = 4  # or a name would grow with each slice of a slice
+_SURROGATES = range(0xD800, 0xE000)
 
 _UNARY: dict[str, Callable[[int], int]] = {
     "-": operator.neg,
@@ -120,11 +135,28 @@ class Evaluator:
                 return self._bytes(argument, scope).length
             case "span", [first, last]:
                 return _span(self._bytes(first, scope), self._bytes(last, scope), node)
+            case "text", parts:
+                return self._text(parts, scope)
             case "size" | "span", _:
                 raise AssemblyError(node.location, "the forms are size(BYTES) and span(FIRST, LAST)")
             case _:
-                close = suggestion(node.text, ("min", "max", "size", "span"))
+                close = suggestion(node.text, ("min", "max", "size", "span", "text"))
                 raise AssemblyError(node.location, f"unknown function '{node.text}'{close}")
+
+    def _text(self, parts: tuple[Expression, ...], scope: Scope) -> str:
+        text = ""
+        for part in parts:
+            value = self.value(part, scope)
+            if isinstance(value, int):
+                if not 0 < value <= sys.maxunicode or value in _SURROGATES:
+                    raise AssemblyError(part.location, f"{value} is not the code of a character that text can hold")
+                value = chr(value)
+            if not isinstance(value, str):
+                raise mismatch(value, "a string, or the code of a character", part.location)
+            text += value
+            if len(text) > limits.LINE_CHARACTERS:
+                raise AssemblyError(part.location, f"a text has at most {limits.LINE_CHARACTERS:,} characters")
+        return text
 
     def _member(self, node: Expression, scope: Scope) -> Bytes:
         block = self._bytes(node.children[0], scope)
@@ -162,6 +194,8 @@ class Evaluator:
             raise AssemblyError(node.location, cause)
         if stop < start:
             raise AssemblyError(node.location, f"[{start}:{stop}] ends before it starts")
+        if whole.name.count(":") == _MOST_SLICES_NAMED:
+            return _within(whole.allocation, whole.offset + start, stop - start)
         return Bytes(f"{whole.name}[{start}:{stop}]", whole.allocation, whole.offset + start, stop - start)
 
 
@@ -204,6 +238,8 @@ def _span(first: Bytes, last: Bytes, node: Expression) -> Bytes:
         raise AssemblyError(node.location, f"'{first.name}' and '{last.name}' are in different buffers")
     if last.offset < first.offset:
         raise AssemblyError(node.location, f"'{last.name}' comes before '{first.name}'")
-    length = last.offset + last.length - first.offset
-    name = f"{first.allocation.declaration.name}[{first.offset}:{first.offset + length}]"
-    return Bytes(name, first.allocation, first.offset, length)
+    return _within(first.allocation, first.offset, last.offset + last.length - first.offset)
+
+
+def _within(allocation: Allocation, offset: int, length: int) -> Bytes:
+    return Bytes(f"{allocation.declaration.name}[{offset}:{offset + length}]", allocation, offset, length)

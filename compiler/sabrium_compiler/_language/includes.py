@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cache, lru_cache
 from pathlib import Path
 
 from .._errors import AssemblyError, Location
 from .._shipped import PROGRAMS_FOLDER
+from . import limits
 from .spelling import suggestion
 
 
+@cache
 def _shipped_names() -> list[str]:
     return sorted(path.relative_to(PROGRAMS_FOLDER).as_posix() for path in PROGRAMS_FOLDER.rglob("*.sasm"))
 
@@ -21,6 +24,7 @@ def shipped_file(written: str, location: Location) -> Path:
     return PROGRAMS_FOLDER / name
 
 
+@lru_cache(maxsize=limits.EXPANSION_STEPS // limits.STEPS_PER_INCLUDE)  # a long path may stand in a loop
 def neighbouring_file(written: str, location: Location) -> Path:
     """The file of `.include "FILE"`."""
     return Path(location.file).parent / written.replace("\\", "/")

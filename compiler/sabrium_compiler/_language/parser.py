@@ -18,6 +18,8 @@ STORAGE_DIRECTIVES = (".input", ".output", ".buffer")
 
 _LABEL = re.compile(r"\s*([^\W\d]\w*)\s*:")
 _FIRST_WORD = re.compile(r"\s*(\.?[^\W\d][\w.]*|[^\s;]|)")
+# Tried once in a run of carriage returns. At each of them, it would take quadratic time.
+_LINE_END = re.compile(r"(?<!\r)\r*\n|\r")
 _DOS_END_OF_FILE = "\x1a"
 
 
@@ -26,10 +28,16 @@ class Sources:
 
     def __init__(self) -> None:
         self._parsed: dict[Path, list[Statement]] = {}
+        self._identities: dict[Path, Path] = {}
         self._room = limits.SOURCE_BYTES
 
     def load(self, path: Path, wanted_at: Location) -> tuple[Path, list[Statement]]:
         """A file's statements, and a path that is the same however the file is reached."""
+        if path not in self._identities:
+            self._identities[path] = self._read(path, wanted_at)
+        return self._identities[path], self._parsed[self._identities[path]]
+
+    def _read(self, path: Path, wanted_at: Location) -> Path:
         try:
             if path.exists() and not path.is_file():
                 raise AssemblyError(wanted_at, f"cannot read {path}: it is not a regular file")
@@ -43,7 +51,7 @@ class Sources:
                     self._parsed[identity] = parse(_decode(data), str(path))
         except (OSError, ValueError) as error:
             raise AssemblyError(wanted_at, f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-        return identity, self._parsed[identity]
+        return identity
 
 
 @functools.lru_cache(maxsize=16)  # a file is often assembled again, with other constants
@@ -73,7 +81,7 @@ class _Parser:
         self._open: list[_OpenBlock] = []
 
     def parse(self, text: str) -> list[Statement]:
-        for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
+        for number, line in enumerate(_LINE_END.split(text), start=1):
             self._line(number, line.lstrip("\ufeff"))
         if self._open:
             opener = self._open[-1].opener

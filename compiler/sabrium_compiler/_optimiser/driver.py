@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .._analysis.checks import check_slots_suffice, check_sponge_order, check_written_before_read
 from .._analysis.domains import check_domains, check_moduli
 from .._analysis.flow import Flow
-from .._analysis.secrecy.check import check_constant_time
-from .._analysis.unwritten import check_bytes_written
 from .._program import Instruction, Program
 from .dependences import superblocks
 from .placement import SlotsExhausted, place
@@ -17,19 +14,13 @@ from .scheduling import schedule
 from .timing import estimate
 
 
-def optimise(program: Program, reorder: bool) -> tuple[list[Instruction], dict[int, int]]:
+def optimise(program: Program, flow: Flow, reorder: bool) -> tuple[list[Instruction], dict[int, int]]:
     """The instructions in their final order, and the slot of each value."""
-    flow = Flow(program.instructions)
-    check_written_before_read(program, flow)
-    check_sponge_order(program, flow)
-    check_constant_time(program, flow)
-    check_bytes_written(program, flow)
     rename(program.instructions, flow)
     source_order = _reachable(program.instructions, flow)
     timings = estimate(source_order)
     check_moduli(source_order)
     check_domains(source_order)
-    check_slots_suffice(source_order)
     if reorder:
         order = list(source_order)
         for block in superblocks(source_order, program.buffers, timings):

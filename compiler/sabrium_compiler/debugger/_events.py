@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from .._errors import Expansion, Location
 from .._image import SourceLine
+from .._text import printable
 
 _COEFFICIENTS_PER_ROW = 8
 _BYTES_PER_ROW = 32
@@ -23,8 +24,9 @@ class Step:
 
     def __str__(self) -> str:
         if self.source is None:
-            return f"{self.address:4}  {self.text}"
-        return f"{self.address:4}  {_short(self.source.location):<20}  {self.text}{_context(self.source.expansions)}"
+            return printable(f"{self.address:4}  {self.text}")
+        place, context = _short(self.source.location), _context(self.source.expansions)
+        return printable(f"{self.address:4}  {place:<20}  {self.text}{context}")
 
 
 @dataclass(frozen=True)
@@ -69,14 +71,14 @@ class Dump:
 
 
 def _short(location: Location) -> str:
-    return f"{PurePath(location.file).name}:{location.line}"
+    return printable(f"{PurePath(location.file).name}:{location.line}")
 
 
 def _context(expansions: tuple[Expansion, ...]) -> str:
     """The loop turns and macro calls, from the outermost inwards."""
     parts = []
     for expansion in reversed(expansions):
-        if turn := re.search(r"\w+ = -?\d+", expansion.description):
+        if turn := re.search(r"\b\w+ = -?\d+", expansion.description):
             parts.append(turn[0])
         elif macro := re.search(r"macro '(.+)'", expansion.description):
             parts.append(f"{macro[1]} at {_short(expansion.location)}")

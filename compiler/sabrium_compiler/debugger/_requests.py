@@ -14,6 +14,7 @@ from .._language.lines import parse_statement
 from .._language.spelling import suggestion
 from .._language.syntax import Expression
 from .._language.values import Bytes, Flag, Polynomial, PolynomialArray, Scalar, mismatch
+from .._text import printable
 from ._symbols import Site
 
 _MOST_POLYNOMIALS = 1024  # a program has no more instructions to write them with
@@ -36,22 +37,36 @@ def resolve(request: str, sites: Sequence[Site]) -> dict[Site, list[Subject]]:
     named = [site for site in sites if site.name == label]
     if not named:
         close = suggestion(label, (site.name for site in sites))
-        raise Error(f"cannot dump {request}: the program has no label '{label}'{close}")
+        raise _refusal(request, f"the program has no label '{label}'{close}")
     try:
         operands = parse_statement("instruction", Location("", 1, 1), operand, 0).operands
     except AssemblyError:
         operands = ()
     if not operands or any(each.keyword for each in operands):
-        raise Error(f"cannot dump {request}: write the data as in an operand, such as w, w[1] or sk.rho[0:8]")
-    subjects, causes = {}, []
+        raise _refusal(request, "write the data as in an operand, such as w, w[1] or sk.rho[0:8]")
+    subjects = {}
+    causes: list[str] = []
     for site in named:
+        # Only the first cause is shown, and each search for a misspelt name goes through all names.
+        if causes and any(site.scope.find(name) is None for each in operands for name in _names(each.value)):
+            continue
         try:
             subjects[site] = [subject for each in operands for subject in _subjects(request, each.value, site)]
         except AssemblyError as error:
             causes.append(error.cause)
     if not subjects:
-        raise Error(f"cannot dump {request}: {causes[0]}")
+        raise _refusal(request, causes[0])
     return subjects
+
+
+def _names(node: Expression) -> list[str]:
+    """Those that evaluating it surely looks up."""
+    children = node.children[:1] if node.kind == "conditional" or node.text in ("and", "or") else node.children
+    return [node.text] if node.kind == "name" else [name for child in children for name in _names(child)]
+
+
+def _refusal(request: str, cause: str) -> Error:
+    return Error(printable(f"cannot dump {request}: {cause}"))
 
 
 def _subjects(request: str, node: Expression, site: Site) -> Iterator[Subject]:

@@ -135,6 +135,7 @@ class Operation:
     syntax: str
     feature: Feature
     control: Control
+    acts_if: str | None
     timing: tuple[str, ...]  # empty if its time is constant
     cost: Cost
     accesses: Mapping[str, Access]  # by the name of an operand or of other state

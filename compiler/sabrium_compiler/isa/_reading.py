@@ -29,7 +29,7 @@ _Table = Mapping[str, Any]
 
 _REQUIRED = {"syntax", "code", "feature", "control", "timing", "cost", "reads", "writes", "text"}
 _OPTIONAL = {"sets", "unspecified", "bytewise", "sponge", "implies", "ranges", "even", "widths", "widest"}
-_OPTIONAL |= {"defaults", "only", "under", "domain", "fits_any_modulus"}
+_OPTIONAL |= {"acts_if", "defaults", "only", "under", "domain", "fits_any_modulus"}
 
 
 class Reader:
@@ -99,6 +99,7 @@ class Reader:
                 syntax=table["syntax"],
                 feature=self.features[table["feature"]],
                 control=Control(table["control"]),
+                acts_if=table.get("acts_if"),
                 timing=tuple(timing) if is_list else (),
                 cost=Cost(table["cost"]),
                 accesses=accesses,

@@ -49,3 +49,5 @@ def _check_control(operation: Operation) -> None:
     require(in_controller or control is Control.CONTINUES, f"only the controller {control.value}")
     require(operation.has_operand("label") == (control in _GOES_TO_A_LABEL), "'control' disagrees with its operands")
     require(bool(operation.timing) or not control.decides, f"it {control.value}, so 'timing' must say on what")
+    conditions = ("flag set", "flag clear") if control.decides and operation.has_operand("flag") else (None,)
+    require(operation.acts_if in conditions, '\'acts_if\' says when it acts on its flag: "flag set" or "flag clear"')

@@ -15,6 +15,8 @@ from .outputs import Output, Outputs
 from .program_arguments import (
     Defines,
     parse_defines,
+    source_files,
+    warned_of,
 )
 from .terminal import counted
 
@@ -38,15 +40,18 @@ def asm(
         Path | None,
         typer.Option("--listing", metavar="FILE", parser=file_path, help="Also write slots, banks and expected times."),
     ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Make a warning an error.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is not an image or a listing.")] = False,
 ) -> None:
     """Assemble a program into an image."""
-    image = assemble(source, parse_defines(define))
+    defines = parse_defines(define)
+    image = warned_of(assemble(source, defines, strict=strict))
     files = {Output(output, "image"): image.to_bytes()}
     if listing_file:
         files[Output(listing_file, "listing", text=True)] = listing(image).encode()
     present = [file for file in files if os.path.lexists(file.path) and not file.is_stream]
-    outputs = Outputs(*files, inputs=[source], force=force or (bool(present) and all(map(_may_rebuild, present))))
+    rebuilds = bool(present) and all(map(_may_rebuild, present))
+    outputs = Outputs(*files, inputs=source_files(source, defines), force=force or rebuilds)
     outputs.say(f"{source}: {counted(len(image.words), 'instruction')}")
     outputs.write(*files.values())
 

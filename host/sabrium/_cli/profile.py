@@ -13,7 +13,7 @@ import sabrium
 from sabrium import InvalidInput
 from sabrium_compiler import Direction, Image, assemble
 
-from .._profile.instructions import instructions_of, plain
+from .._profile.instructions import instructions_of
 from .._profile.measurement import measure
 from .._profile.perfetto import perfetto_trace
 from .._profile.picture import svg_picture
@@ -40,7 +40,7 @@ from .program_arguments import (
     read_inputs,
     source_files,
 )
-from .terminal import BUS_BOUND, counted
+from .terminal import BUS_BOUND, counted, one_line
 
 _LOSSES_SHOWN = 15
 _OPERATIONS = {kind: (*measured, "pubkey") for kind, measured in OPERATIONS.items()}
@@ -79,7 +79,7 @@ def _user_program(
                 raise
             raise still_running(core, image, timeout.address, limit) from None
 
-    return _Subject(plain(str(path)), image, files_read(path, constants, files, message), prepare)
+    return _Subject(one_line(str(path)), image, files_read(path, constants, files, message), prepare)
 
 
 def _shipped_operation(name: str, operation: str, number: int) -> _Subject:

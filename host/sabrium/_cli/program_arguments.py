@@ -1,6 +1,7 @@
 """The options with which asm, run and profile take a program and its inputs."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -60,9 +61,16 @@ def parse_defines(texts: Sequence[str] | None) -> dict[str, int]:
     return defines
 
 
+def warned_of(image: Image) -> Image:
+    """Shows the assembler's warnings."""
+    for warning in image.warnings:
+        print(warning, file=sys.stderr)
+    return image
+
+
 def load_program(program: Path, defines: Mapping[str, int]) -> Image:
     if is_source(program):
-        return assemble(program, defines)
+        return warned_of(assemble(program, defines))
     try:
         image = Image.from_bytes(read_file(program, "image"))
     except ImageError as error:

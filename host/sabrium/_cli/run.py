@@ -29,6 +29,7 @@ from .program_arguments import (
     load_program,
     parse_defines,
     read_inputs,
+    warned_of,
 )
 from .terminal import UNTIMED, message_wait
 from .waveform import WaveformDraft
@@ -84,7 +85,7 @@ def run(
     if trace or dumps:
         subject = program if is_source(program) else load_program(program, defines)
         debugger = Debugger(subject, defines, trace=trace, dumps=dumps or (), report=transcript.show)
-    image = debugger.image if debugger else load_program(program, defines)
+    image = warned_of(debugger.image) if debugger else load_program(program, defines)
     sources, targets = (
         assigned_files(image, Direction.INPUT, input_files),
         assigned_files(image, Direction.OUTPUT, output_files),

@@ -1,6 +1,7 @@
 """The error that lockstep raises."""
 
 from sabrium_compiler import Error
+from sabrium_compiler._text import printable
 from sabrium_compiler.debugger import Step
 
 
@@ -22,4 +23,4 @@ class Divergence(Error):
     def __str__(self) -> str:
         when = f"step {self.step:,} (turn {self.turn:,} of this instruction, cycle {self.cycle:,})"
         lines = [f"The RTL and the model first differ at {when}:", str(self.instruction)]
-        return "\n".join([*lines, *(f"      {difference}" for difference in self.differences)])
+        return "\n".join([*lines, *(f"      {printable(difference)}" for difference in self.differences)])

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from sabrium_compiler import EncodingError, Image, Location, SourceLine, isa
+from sabrium_compiler._image import macro_calls
+from sabrium_compiler._text import printable
 from sabrium_compiler.isa._description import Access, Cost, Engine, Operation
 from sabrium_compiler.isa._tables import OPERATIONS
 
@@ -51,11 +53,6 @@ class Instruction:
     absorbs: bool = False
     squeezes: bool = False
     unshared: Reading | None = None  # only if two operands share a bank
-
-
-def plain(text: str) -> str:
-    """Text that is safe on one line of a terminal and in XML, with anything else spelt as an escape."""
-    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
 
 
 def outside_image(address: int) -> Instruction:
@@ -109,15 +106,14 @@ def _source_lines(source_map: Sequence[SourceLine]) -> list[Line]:
     chains = [_call_and_line(source) for source in source_map]
     names = _short_names({location.file for chain in chains for location in chain})
     return [
-        Line(plain(" > ".join(f"{names[step.file]}:{step.line}" for step in chain)), _shortened(source.text))
+        Line(printable(" > ".join(f"{names[step.file]}:{step.line}" for step in chain)), _shortened(source.text))
         for chain, source in zip(chains, source_map, strict=True)
     ]
 
 
 def _call_and_line(source: SourceLine) -> list[Location]:
     """A macro's line says little alone, so it goes with the outermost call that led to it."""
-    calls = [step.location for step in source.expansions if step.description.startswith("in macro")]
-    return [*calls[-1:], source.location]
+    return [*macro_calls(source)[-1:], source.location]
 
 
 def _short_names(files: set[str]) -> dict[str, str]:
@@ -128,5 +124,5 @@ def _short_names(files: set[str]) -> dict[str, str]:
 
 
 def _shortened(text: str) -> str:
-    text = plain(" ".join(text.split()))
+    text = printable(" ".join(text.split()))
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import lru_cache
 
 from ..._errors import AssemblyError, Location
+from ..._image import macro_calls
 from ..._program import SPONGE, Declassification, Program
 from ...isa._description import Control
 from ..cells import cells
 from ..flow import Flow
 from .graph import Graph, Node
-from .steps import Step
+from .steps import Step, is_always_excused
 
 
 def check_constant_time(program: Program, flow: Flow) -> None:
@@ -21,9 +23,16 @@ def check_constant_time(program: Program, flow: Flow) -> None:
     public_outputs = sum(cells(field.addresses) for field in program.fields if field.is_output and not field.secret)
     graph = Graph(program, flow, public_outputs)
     secrets = graph.secrets(at_start)
+
+    @lru_cache(maxsize=1)
+    def unexcused(*excuses: Declassification) -> list[int]:
+        return graph.secrets_missing(at_start, excuses) if excuses else secrets
+
     for node, secret in zip(graph.nodes, secrets, strict=True):
-        if secret & node.step.shows and node.step.instruction and not node.step.instruction.timing_declassified:
-            raise _leak(program, graph, secrets, node)
+        if secret & node.step.shows and node.step.instruction and not is_always_excused(node.step.instruction):
+            left = unexcused(*node.step.instruction.timing_declassifications)
+            if left[node.number] & node.step.shows:
+                raise _leak(program, graph, left, node)
     if program.declassifications:
         _check_needed(program, graph, secrets)
         for node, secret in zip(graph.nodes, graph.secrets(at_start, declassify=False), strict=True):
@@ -45,11 +54,14 @@ def _leak(program: Program, graph: Graph, secrets: list[int], node: Node) -> Ass
         if not shown & cells(SPONGE):
             mention = next(mention for place, mention in instruction.mentions.items() if cells(place) & shown)
             name, location = f"'{mention.name}'", mention.location
+        cause = f"the time of {instruction.mnemonic} depends on {name}, which can be secret"
         if instruction.control.decides:
             cause = f"{instruction.mnemonic} depends on {name}, which can be secret"
             advice = 'if it may be known, write `.declassify FLAG, "REASON"` first'
+        elif instruction.timing_declassifications:
+            missed = instruction.timing_declassifications[0].source.location
+            advice = f"a jump to the label below the `.declassify timing` at {missed} misses it: put the label first"
         else:
-            cause = f"the time of {instruction.mnemonic} depends on {name}, which can be secret"
             advice = 'if the time may be known, write `.declassify timing, "REASON"` first'
     origin, route = graph.trace(secrets, node, shown)
     field = next(field for field in program.fields if cells(field.addresses) & origin)
@@ -69,10 +81,14 @@ def _check_needed(program: Program, graph: Graph, secrets: list[int]) -> None:
     finds_secret: set[Location] = set()
     needed: set[Location] = set()
     for step, secret in secret_at.items():
-        if step.instruction and (timing := step.instruction.timing_declassified) and secret & step.shows:
-            needed.add(timing.mention.location)
+        if step.instruction and secret & step.shows:
+            for timing in step.instruction.timing_declassifications:
+                needed.add(timing.mention.location)
+                if not timing.can_be_missed:
+                    break
         for declassification in step.declassifications:
-            assert declassification.place is not None, "a declassification of timing belongs to its instructions"
+            if declassification.place is None:
+                continue
             reached.add(declassification)
             found = secret & cells(declassification.place)
             secret &= ~found
@@ -83,7 +99,7 @@ def _check_needed(program: Program, graph: Graph, secrets: list[int]) -> None:
     running = {step.instruction for step in secret_at}
     for declassification in program.declassifications:
         name, location = declassification.mention
-        if location in needed:
+        if location in needed or _is_in_library(declassification):
             continue
         if declassification.place is None and running.intersection(program.instructions[declassification.index :][:1]):
             cause = "the time of the next statement depends on no secret"
@@ -94,3 +110,9 @@ def _check_needed(program: Program, graph: Graph, secrets: list[int]) -> None:
         else:
             cause = f"'{name}' is already public here"
         raise AssemblyError(location, f"needless declassification: {cause}", declassification.source.expansions)
+
+
+def _is_in_library(declassification: Declassification) -> bool:
+    """A macro that another file calls cannot know whether this caller needs it, and the caller cannot remove it."""
+    source = declassification.source
+    return any(call.file != source.location.file for call in macro_calls(source))

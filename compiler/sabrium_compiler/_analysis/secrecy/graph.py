@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from heapq import heappop, heappush
@@ -11,7 +11,7 @@ from heapq import heappop, heappush
 from ..._errors import AssemblyError, Location
 from ..._program import Declassification, Instruction, Program
 from ..flow import Flow
-from .steps import Step, declassifying_step, instruction_step
+from .steps import Step, declassifying_step, instruction_step, is_always_excused
 
 # A loop can hand a secret one place further in each turn, and so take as many passes as it has instructions.
 MAX_STEPS = 400_000
@@ -31,18 +31,22 @@ class Graph:
     def __init__(self, program: Program, flow: Flow, public_outputs: int) -> None:
         self.nodes: list[Node] = []
         self._steps_taken = 0
+        self._steps_of: defaultdict[Declassification, list[Step]] = defaultdict(list)
         first = program.instructions[0].source
         self._file = (first.expansions[-1] if first.expansions else first).location.file
         steps = {index: instruction_step(program.instructions[index], public_outputs) for index in flow.reachable}
         standing: defaultdict[int, list[tuple[int, Declassification]]] = defaultdict(list)
         for number, declassification in enumerate(program.declassifications):
-            if declassification.place is not None:
+            if declassification.place is not None or declassification.can_be_missed:
                 standing[declassification.index].append((number, declassification))
 
         @cache
         def before(index: int, skipped: int) -> Step | None:
             met = [declassification for number, declassification in standing[index] if number >= skipped]
-            return declassifying_step(met) if met else None
+            step = declassifying_step(met)
+            for declassification in met:
+                self._steps_of[declassification].append(step)
+            return step if met else None
 
         self.entry = self._append(None, Step())
         heads = {}
@@ -82,6 +86,15 @@ class Graph:
 
         return self._solve({self.entry.number: at_start}, after, forwards=True)
 
+    def secrets_missing(self, at_start: int, declassifications: Collection[Declassification]) -> list[int]:
+        """The same, on the paths that have passed none of these."""
+        barred = {step for each in declassifications for step in self._steps_of[each]}
+
+        def after(node: Node, secret: int) -> int:
+            return 0 if node.step in barred else node.step.after(secret)
+
+        return self._solve({self.entry.number: at_start}, after, forwards=True)
+
     def exposures(self, secrets: list[int]) -> list[int]:
         """For each node, the cells that would be shown undeclassified if they were secret after it."""
 
@@ -90,7 +103,7 @@ class Graph:
             if step.instruction is None:
                 # Of two declassifications in a row, this leaves the credit to the first.
                 return exposed & ~(step.forgets & secrets[node.number])
-            shown = 0 if step.instruction.timing_declassified else step.shows
+            shown = 0 if is_always_excused(step.instruction) else step.shows
             return exposed & ~step.forgets | step.feeding(exposed) | shown
 
         return self._solve(dict.fromkeys(range(len(self.nodes)), 0), before, forwards=False)

@@ -37,11 +37,16 @@ def _shifted(mask: int, distance: int) -> int:
     return mask << distance if distance >= 0 else mask >> -distance
 
 
+def is_always_excused(instruction: Instruction) -> bool:
+    """Whether every path to it surely passes a declassification of its timing."""
+    return not all(each.can_be_missed for each in instruction.timing_declassifications)
+
+
 def declassifying_step(declassifications: Sequence[Declassification]) -> Step:
     step = Step(declassifications=declassifications)
     for declassification in declassifications:
-        assert declassification.place is not None, "a declassification of timing belongs to its instructions"
-        step.forgets |= cells(declassification.place)
+        if declassification.place is not None:
+            step.forgets |= cells(declassification.place)
     return step
 
 
