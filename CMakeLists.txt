@@ -16,7 +16,7 @@ target_include_directories(sabrium PUBLIC host/driver/include)
 target_compile_options(sabrium PRIVATE -Wall -Wextra)
 
 # The back ends need an operating system. For bare metal, CMAKE_SYSTEM_NAME is Generic.
-set(headers host/driver/include/sabrium.h host/driver/include/sabrium_registers.h)
+set(headers host/driver/include/sabrium.h host/driver/include/sabrium_isa.h host/driver/include/sabrium_registers.h)
 if(UNIX)
     target_sources(sabrium PRIVATE host/backends/open_simulator.c host/backends/uio_device.c host/backends/uio_open.c)
     target_link_libraries(sabrium PUBLIC ${CMAKE_DL_LIBS})
@@ -57,6 +57,7 @@ install(TARGETS _native DESTINATION sabrium)
 if(NOT SKBUILD_STATE STREQUAL "editable")
     install(DIRECTORY bsv programs DESTINATION sabrium/_data
         FILES_MATCHING REGEX "\\.(bsv|v|f|flags|sasm)$" PATTERN "__pycache__" EXCLUDE)
+    install(FILES builds.toml DESTINATION sabrium/_data)
     install(DIRECTORY host/backends DESTINATION sabrium/_data/host)
     install(DIRECTORY host/driver/include DESTINATION sabrium/_data/host/driver)
 endif()

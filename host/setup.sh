@@ -64,12 +64,13 @@ make_venv() {
     "$python" -m venv --clear .venv
 }
 
-# The install is editable, so only what is compiled or declared calls for another.
+# The install is editable, so only what is compiled or declared, or a module that has moved, calls for another.
 install_sabrium() {
     inputs=$({
         pwd
         cat pyproject.toml CMakeLists.txt host/driver/*.* host/driver/include/* host/backends/*simulator.* \
             host/backends/uio*
+        find compiler/sabrium_compiler host/sabrium -name '*.py' | sort
     } | cksum)
     installed=$(cat .venv/sabrium-installed 2>/dev/null || true)
     extra=""

@@ -16,8 +16,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bsv import generate
+from bsv.generate import verilog
 from sabrium import _native
+from sabrium_compiler import Target
 
 _ROOT = Path(__file__).resolve().parents[1]
 _COPIED = ("bsv", "compiler", "docs", "host", "programs", "verif", "vivado")
@@ -51,11 +52,12 @@ def mutants() -> list[Mutant]:
 def _copy_with(mutant: Mutant, folder: Path) -> None:
     for name in _COPIED:
         shutil.copytree(_ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(_ROOT / "pyproject.toml", folder)
+    for name in ("pyproject.toml", "builds.toml"):
+        shutil.copy(_ROOT / name, folder)
     shutil.copy(_native.__file__, folder / "host/sabrium")
     (folder / mutant.file).write_text(mutant.planted(), encoding="utf-8")
     if mutant.file.endswith(".bsv"):
-        generate.install(generate.generate(folder / "bsv", ["compact"]), folder / "bsv")
+        verilog.install(verilog.generate(folder / "bsv", [Target.default()]), folder / "bsv")
 
 
 def _first_failure(mutant: Mutant) -> str | None:
@@ -66,10 +68,11 @@ def _first_failure(mutant: Mutant) -> str | None:
         paths = [folder / "host", folder / "compiler", sysconfig.get_path("purelib")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
         test_file, _, keywords = mutant.tests.partition(" ")
+        left_out = ["bluesim", *list(Target.all())[1:]]
         selection = [
             f"verif/tests/{test_file}",
             "-k",
-            f"not ([bluesim or -bluesim or [fast or -fast) and ({keywords or 'test'})",
+            f"not ({' or '.join(f'[{name} or -{name}' for name in left_out)}) and ({keywords or 'test'})",
         ]
         command = [sys.executable, "-S", "-m", "pytest", "-x", "-q", "--tb=no", "-rf", *selection]
         result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
@@ -94,7 +97,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             failure = _first_failure(known[name])
             survivors += failure is None
             print(f"{name}: {f'caught by {failure}' if failure else 'SURVIVED'}", flush=True)
-    except (MutantError, generate.GenerateError, FileNotFoundError) as error:
+    except (MutantError, verilog.GenerateError, FileNotFoundError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     print(f"{len(names) - survivors} of {len(names)} planted faults were caught")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import sabrium
-from bsv import generate
+from bsv.generate.verilog import BSV
 from sabrium import _simulators
 from sabrium._driver import Driver, text
 from sabrium._native import ffi, lib
@@ -30,7 +30,7 @@ def _recipe(build: str) -> _simulators.Recipe:
     """The usual simulator, with the netlist in place of the generated Verilog."""
     top, yosys = f"sabrium_{build}", find_yosys()
     print(f"Synthesising {top} with Yosys {yosys.version}", file=sys.stderr)
-    files = yosys.simulation_netlist(top, Hierarchy(generate.BSV / "generated").sources(top), _WORK / top)
+    files = yosys.simulation_netlist(top, Hierarchy(BSV / "generated").sources(top), _WORK / top)
     recipe = _simulators.verilator(build)
     sources = {name: content for name, content in recipe.sources.items() if not name.endswith(".v")}
     sources |= {f"bsv/generated/{path.name}": path.read_bytes() for path in files}
@@ -57,7 +57,7 @@ def _passes(core: sabrium.Core, scheme: str, operation: str) -> bool:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m verif.netlist", description=__doc__)
-    parser.add_argument("--build", choices=generate.TOPS, default="compact")
+    parser.add_argument("--build", choices=sabrium.BUILDS, default=sabrium.BUILDS[0])
     parser.add_argument("--scheme", action="append", choices=sabrium.SCHEMES, help="instead of the smallest sets")
     options = parser.parse_args(arguments)
     chosen = [pair for pair in OPERATIONS if pair[0] in (options.scheme or _SMALLEST)]

@@ -6,7 +6,6 @@ Exits with 1 if the whole core is over a limit, and with 2 if it could not be me
 import argparse
 import json
 import sys
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,11 +17,12 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from bsv import generate
+from bsv.generate.hierarchy import instantiated_modules, reachable
+from bsv.generate.verilog import BSV, discrepancies
+from sabrium_compiler import Target
 from vivado.yosys import Yosys, YosysError, find_yosys
 
 _ROOT = Path(__file__).resolve().parents[1]
-_FIGURES = _ROOT / "host/sabrium/_cli/figures.toml"
 _WORK = _ROOT / "build/area"
 _JOBS = 2
 _AREAS = {"luts": "LUTs", "flip_flops": "flip-flops", "dsps": "DSPs", "brams": "BRAMs"}
@@ -36,15 +36,15 @@ class Hierarchy:
 
     def __init__(self, folder: Path) -> None:
         self.units = {path.stem: path for path in sorted(folder.glob("*.v"))}
-        self._files = {path.stem: path for path in generate.BSV.glob("verilog/*.v")} | self.units
+        self._files = {path.stem: path for path in BSV.glob("verilog/*.v")} | self.units
 
     def _instances(self, module: str) -> Counter[str]:
         if module not in self._files:
             raise YosysError(f"there is no Verilog for the module {module}")
-        return generate.instantiated_modules(self._files[module].read_text(encoding="utf-8"))
+        return instantiated_modules(self._files[module].read_text(encoding="utf-8"))
 
     def sources(self, module: str) -> list[Path]:
-        return [self._files[name] for name in generate.reachable(module, self._instances)]
+        return [self._files[name] for name in reachable(module, self._instances)]
 
     def children(self, module: str) -> dict[str, int]:
         return {name: count for name, count in sorted(self._instances(module).items()) if name in self.units}
@@ -93,8 +93,7 @@ class Comparison:
 
 
 def compare(whole: Mapping[str, float], build: str) -> dict[str, Comparison]:
-    figures = tomllib.loads(_FIGURES.read_text(encoding="utf-8"))[build]
-    limits, goals = figures["area_limits"], figures.get("area_goals", {})
+    limits, goals = Target.named(build).area_limits, Target.named(build).area_goals
     return {name: Comparison(whole[name], limits.get(name), goals.get(name)) for name in _HEADINGS}
 
 
@@ -163,14 +162,14 @@ def _show(
 
 def _parse(arguments: Sequence[str] | None) -> tuple[argparse.Namespace, Hierarchy]:
     parser = argparse.ArgumentParser(prog="python -m vivado.area", description=__doc__)
-    parser.add_argument("--build", choices=generate.TOPS, default="compact")
+    parser.add_argument("--build", choices=Target.all(), default=Target.default().name)
     only = parser.add_mutually_exclusive_group()
     only.add_argument("--whole", action="store_true", help="measure only the whole core")
     only.add_argument("--module", metavar="NAME", help="measure only this module")
     parser.add_argument("--verilog", type=Path, metavar="FOLDER", help="read this folder instead of bsv/generated")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
     options = parser.parse_args(arguments)
-    folder = options.verilog or generate.BSV / "generated"
+    folder = options.verilog or BSV / "generated"
     hierarchy, module = Hierarchy(folder), options.module or f"sabrium_{options.build}"
     if module not in hierarchy.units:
         parser.error(f"{folder} has no module {module}; it has {', '.join(hierarchy.units) or 'no Verilog'}")
@@ -179,7 +178,7 @@ def _parse(arguments: Sequence[str] | None) -> tuple[argparse.Namespace, Hierarc
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options, hierarchy = _parse(arguments)
-    if options.verilog is None and generate.discrepancies():
+    if options.verilog is None and discrepancies():
         print("warning: bsv/generated is older than the BSV; `make rtl` renews it", file=sys.stderr)
     top = f"sabrium_{options.build}"
     only = top if options.whole else options.module

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from bsv import generate
+from bsv.generate.verilog import BSV
 from vivado.area import Hierarchy
 from vivado.yosys import YosysError, find_yosys
 
@@ -114,7 +114,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     module = options.module
     try:
         nextpnr, yosys = _find_nextpnr(), find_yosys()
-        sources = Hierarchy(generate.BSV / "generated").sources(module)
+        sources = Hierarchy(BSV / "generated").sources(module)
         print(f"Synthesising {module} with Yosys {yosys.version}", file=sys.stderr)
         netlist = yosys.ecp5_netlist(module, sources, _WORK / module)
         routed = _route(nextpnr, _with_fillers(netlist, module), options.seed)

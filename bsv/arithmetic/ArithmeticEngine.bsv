@@ -1,7 +1,7 @@
-// The Set-2 engine: it issues one group of coefficients a cycle from the polynomial memory into the butterflies.
+// The arithmetic engine: it issues one group of coefficients a cycle from the polynomial memory into the butterflies.
 //
 // An instruction started in cycle s issues from cycle s + 1. The next may start in its last issue cycle, and then
-// issues while the last results of the first drain. The whole datapath has one modulus, so an instruction of the other
+// issues while the last results of the first drain. The whole datapath has one modulus, so an instruction of another
 // modulus waits until the engine is idle.
 //
 // Scheduling: all methods are always ready and mutually conflict-free. Value methods show the state at the start of
@@ -16,9 +16,9 @@ import ArithmeticJob :: *;
 import ButterflyArray :: *;
 import Footprint :: *;
 import Isa :: *;
+import Moduli :: *;
 import Passes :: *;
 import PolyMemory :: *;
-import Zq :: *;
 
 interface ArithmeticEngine;
    // The engine is free or in its last issue cycle, and its own hazards allow the instruction.
@@ -44,8 +44,8 @@ Job flushJob = Job {
 
 function Integer latency(Bool chained) = chained ? chainedLatency : pointwiseLatency;
 
-module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
-   ButterflyArray#(lanes) array <- mkButterflyArray;
+module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
+   ButterflyArray#(lanes) array <- mkButterflyArray(parts);
 
    // The issuing instruction, or else the last one.
    Reg#(Job) job <- mkRegU;
@@ -54,7 +54,6 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
    Reg#(Step#(lanes)) step <- mkRegU;
    Reg#(Round) round <- mkRegU;
    Reg#(Bool) inLastStep <- mkRegU;
-   Reg#(Cycles) pause <- mkReg(0);
    Reg#(Cycles) sinceLastIssue <- mkReg(maxBound);
 
    // The job's constant, changed only when the job's first operands reach the butterflies. ML-KEM's idle layer
@@ -70,25 +69,19 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
 
    function Integer gap(Bool chained, Integer writingDigit, Integer readingDigit) =
       passGap(valueOf(lanes), latency(chained), writingDigit, readingDigit);
-   function Cycles gapAfterPass(Bool inverse, Integer from);
-      Integer to = inverse ? from + 1 : from - 1;
-      return to < 0 || to > 3 ? 0 : fromInteger(gap(True, from, to));
-   endfunction
-   Vector#(4, Cycles) forwardGaps = genWith(gapAfterPass(False));
-   Vector#(4, Cycles) inverseGaps = genWith(gapAfterPass(True));
+   for (Integer from = 0; from < 3; from = from + 1)
+      if (gap(True, from, from + 1) + gap(True, from + 1, from) != 0)
+         errorM("at " + integerToString(valueOf(lanes)) + " lanes, a transform's passes would overtake their results");
 
    Bool transform = job.work == Transform;
    Bool chained = transform || job.pairwise;
-   // Where passes are long enough to need no gap, the first condition removes the counter.
-   Bool paused = any(\/= (0), append(forwardGaps, inverseGaps)) && pause != 0;
-   Bool issues = active && !paused;
-   Bool endsStep = issues && round == job.lastRound;
+   Bool endsStep = active && round == job.lastRound;
    Bool inLastPass = digit == (job.inverse ? 3 : 0);
    Bool endsJob = endsStep && inLastStep;
    let group = Group {inverse: job.inverse, digit: digit, step: step};
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule readOperands (issues);
+   rule readOperands (active);
       function Maybe#(Slot) dueNow(Slot slot, Maybe#(Round) due) =
          due == tagged Valid round ? tagged Valid slot : tagged Invalid;
       memory.request(zipWith(dueNow, job.sources, job.rounds), groupRows(group));
@@ -102,7 +95,7 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule compute (moving);
-      Bool firstPair = issues && job.pairwise && round + 1 == job.lastRound;
+      Bool firstPair = active && job.pairwise && round + 1 == job.lastRound;
       let ticket = Ticket {valid: firstPair || endsStep, work: job.work, byConstant: job.byConstant,
                            pairwise: job.pairwise, secondPair: endsStep, group: group};
       array.step(job.modulus, ticket, memory.responses, constant, wiping);
@@ -134,13 +127,10 @@ module mkArithmeticEngine#(ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
       active <= !wiping && (isValid(starting.wget) || (active && !endsJob));
       if (wiping) load(flushJob);
       else if (starting.wget matches tagged Valid .next) load(next);
-      else if (issues) advance;
+      else if (active) advance;
 
       if (wiping) constant <= 0;
       else if (step != 0) constant <= job.constant;
-
-      if (endsStep && step == maxBound) pause <= (job.inverse ? inverseGaps : forwardGaps)[digit];
-      else if (paused) pause <= pause - 1;
 
       if (isValid(starting.wget)) sinceLastIssue <= 0;
       else if ((endsJob || !active) && sinceLastIssue != maxBound) sinceLastIssue <= sinceLastIssue + 1;

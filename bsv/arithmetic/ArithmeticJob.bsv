@@ -7,7 +7,7 @@ import Vector :: *;
 
 import Footprint :: *;
 import Isa :: *;
-import Zq :: *;
+import Moduli :: *;
 
 // Every pointwise operation is w * y, alone or combined with x.
 typedef enum {Product, Sum, Difference, Transform} Work deriving (Bits, Eq, FShow);
@@ -85,7 +85,7 @@ function Job jobOf(ArithmeticInstruction i);
       pairwise: isPairwise(i),
       inverse: i.op == Intt,
       byConstant: !multipliesPolynomials(i.op),
-      constant: scales(i.op) ? i.constant : 1,
+      constant: scales(i.op) ? truncate(i.constant) : 1,
       sources: sources,
       rounds: rounds,
       lastRound: max(roundOfB, roundOfC) + (isPairwise(i) ? 1 : 0),

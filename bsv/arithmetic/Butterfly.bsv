@@ -1,4 +1,4 @@
-// One butterfly for both transforms and for pointwise work, under either modulus.
+// One butterfly for both transforms and for pointwise work, under any modulus.
 //
 // Scheduling: the pipeline moves only when `step` is called; the results are read before `step`.
 package Butterfly;
@@ -8,11 +8,9 @@ export mkButterfly, butterflyLatency, lateXDelay;
 
 import Adder :: *;
 import DelayLine :: *;
-import Isa :: *;
 import Modular :: *;
 import Moduli :: *;
 import Multiplier :: *;
-import Zq :: *;
 
 //                   top            bottom
 // CooleyTukey       x - w * y      x + w * y
@@ -44,20 +42,19 @@ Integer butterflyLatency = multiplierLatency + 1;
 Integer lateXDelay = multiplierLatency - 1;
 
 // Half of a sum of two coefficients, in (-q, q): an odd sum first loses q.
-function Bit#(24) halve(Modulus modulus, Bit#(24) sum);
-   function Bit#(24) minusHalfOf(Integer prime) = fromInteger(2 ** 24 - div(prime - 1, 2));
-   return addOnto(sum >> 1, lsb(sum) == 0 ? 0 : modulus == Kem ? minusHalfOf(kemQ) : minusHalfOf(q));
+function WideCoeff halve(Modulus modulus, WideCoeff sum);
+   function WideCoeff minusHalf(Ring ring) = -fromInteger(div(ring.q - 1, 2));
+   return addOnto(sum >> 1, lsb(sum) == 0 ? 0 : byRing(modulus, minusHalf));
 endfunction
 
 // Modes and moduli differ mostly in what is gated into the adders before and after the multiplier, which costs no
 // multiplexer.
-(* synthesize, no_default_reset *)
 module mkButterfly(Butterfly);
    Multiplier multiplier <- mkMultiplier;
-   DelayLine#(Bit#(24)) bypass <- mkDelayLine(lateXDelay);
+   DelayLine#(WideCoeff) bypass <- mkDelayLine(lateXDelay);
    DelayLine#(ButterflyMode) modes <- mkDelayLine(lateXDelay);
    // What meets the product. Clearing it here keeps it out of the shift-register LUT, whose output is slow.
-   Reg#(Bit#(24)) bypassed <- mkRegU;
+   Reg#(WideCoeff) bypassed <- mkRegU;
    Reg#(Bool) subtracts <- mkRegU;
    Reg#(Bool) adds <- mkRegU;
    Reg#(Coeff) topResult <- mkRegU;
@@ -73,7 +70,7 @@ module mkButterfly(Butterfly);
       subtracts <= modes.out.shape == CooleyTukey || modes.out.shape == TopOnly;
       adds <= modes.out.shape == CooleyTukey;
 
-      Bit#(24) product = extend(pack(multiplier.product));
+      WideCoeff product = extend(pack(multiplier.product));
       topResult <= addQIfNegative(modulus, unpack(bypassed - (subtracts ? product : 0)));
       bottomResult <= addMod(modulus, multiplier.product, adds ? unpack(truncate(bypassed)) : 0);
    endmethod

@@ -7,20 +7,19 @@
 // Scheduling: the pipeline moves only when `step` is called; the value methods are read before `step`.
 package ButterflyArray;
 
-export ButterflyArray(..), Ticket(..), mkButterflyArray, pointwiseLatency, chainedLatency;
+export ButterflyArray(..), ArithmeticParts(..), Ticket(..), mkButterflyArray, pointwiseLatency, chainedLatency;
 
 import Vector :: *;
 
 import ArithmeticJob :: *;
 import Butterfly :: *;
 import DelayLine :: *;
-import Isa :: *;
 import Modular :: *;
+import Moduli :: *;
 import Passes :: *;
 import PolyLayout :: *;
 import Square :: *;
 import Twiddles :: *;
-import Zq :: *;
 
 // Describes the group whose last operand is being requested from memory, if `valid`. In pairwise work another ticket
 // follows in the next step, for the same operands' second pairs.
@@ -44,6 +43,12 @@ interface ButterflyArray#(numeric type lanes);
    // A pairwise ticket has results for half of the lanes.
    method Vector#(lanes, Maybe#(Coeff)) results;
 endinterface
+
+// The parts that a build synthesises on their own.
+typedef struct {
+   Twiddles twiddles;
+   Vector#(lanes, Butterfly) butterflies;
+} ArithmeticParts#(numeric type lanes);
 
 // The steps from a ticket to its results.
 Integer pointwiseLatency = 2 + butterflyLatency;
@@ -74,14 +79,15 @@ function Lane#(lanes) outputPositionOf(Ticket#(lanes) t, Integer lane);
    return t.pairwise ? (position & ~3) | ofProduct : position;
 endfunction
 
-module mkButterflyArray(ButterflyArray#(lanes));
+module mkButterflyArray#(ArithmeticParts#(lanes) parts)(ButterflyArray#(lanes));
    Integer laneCount = valueOf(lanes);
    Integer squareCount = div(laneCount, 4);
-   Twiddles twiddles <- mkTwiddles;
-   Vector#(TDiv#(lanes, 4), Twiddles) factors = replicate(twiddles);
+   Vector#(TDiv#(lanes, 4), Twiddles) factors = replicate(parts.twiddles);
    for (Integer s = 1; s < squareCount; s = s + 1)
-      factors[s] <- mkLeafTwiddles(twiddles, Bit#(TLog#(TDiv#(lanes, 4)))'(fromInteger(s)));
-   Vector#(TDiv#(lanes, 4), Square) squares <- mapM(mkSquare, factors);
+      factors[s] <- mkLeafTwiddles(parts.twiddles, Bit#(TLog#(TDiv#(lanes, 4)))'(fromInteger(s)));
+   function Butterfly inSquare(Integer square, Integer butterfly) = parts.butterflies[4 * square + butterfly];
+   function Vector#(4, Butterfly) ofSquare(Integer square) = genWith(inSquare(square));
+   Vector#(TDiv#(lanes, 4), Square) squares <- zipWithM(mkSquare, factors, genWith(ofSquare));
 
    // Bit n says that a valid ticket was given n + 1 steps ago.
    Reg#(Bit#(16)) pointwiseTickets <- mkReg(0);

@@ -18,9 +18,8 @@ import Vector :: *;
 
 import Butterfly :: *;
 import DelayLine :: *;
-import Isa :: *;
 import Modular :: *;
-import Zq :: *;
+import Moduli :: *;
 
 typedef Vector#(2, Coeff) Pair;
 

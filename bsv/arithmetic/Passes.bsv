@@ -6,11 +6,13 @@
 // is row by row.
 //
 // A group is the coefficients whose indices differ only in a window of log2(lanes) adjacent bits that holds the digit.
-// The steps count upwards through the other bits.
+// The steps count upwards through the other bits, but bit 0 comes last. Then each pass of a transform needs what the
+// one before wrote late enough to follow it without a gap.
 package Passes;
 
 export Digit, Step, Group(..), groupRows, laneAt, positionIn, nodeAt, passGap;
 
+import List :: *;
 import Vector :: *;
 
 import PolyLayout :: *;
@@ -38,12 +40,20 @@ function Index window(Group#(lanes) group);
    return byDigit(group.digit, mask);
 endfunction
 
+// The bits of an index that the bits of a step stand for, from its lowest.
+function List#(Integer) steppedBits(Integer lanes, Integer digit);
+   Integer start = windowStart(lanes, digit);
+   function Bool isOutside(Integer i) = i < start || i >= start + log2(lanes);
+   return List::filter(isOutside, List::rotate(upto(0, 7)));
+endfunction
+
 // The group's lowest index.
 function Index base(Group#(lanes) group);
-   Index step = pack(group.step)[valueOf(SizeOf#(Step#(lanes))) - 1:0];
    function Index spread(Integer digit);
-      Index below = fromInteger(2 ** windowStart(valueOf(lanes), digit) - 1);
-      return (step & below) | ((step & ~below) << log2(valueOf(lanes)));
+      let bits = steppedBits(valueOf(lanes), digit);
+      Index index = 0;
+      for (Integer i = 0; i < List::length(bits); i = i + 1) index[bits[i]] = pack(group.step)[i];
+      return index;
    endfunction
    return byDigit(group.digit, spread);
 endfunction
@@ -98,9 +108,11 @@ endfunction
 // own reads.
 function Integer passGap(Integer lanes, Integer latency, Integer writingDigit, Integer readingDigit);
    // What an index bit adds to the step in which a pass visits a coefficient.
-   function Integer weight(Integer digit, Integer i);
-      Integer start = windowStart(lanes, digit);
-      return i < start ? 2 ** i : i < start + log2(lanes) ? 0 : div(2 ** i, lanes);
+   function Integer weight(Integer digit, Integer place);
+      let bits = steppedBits(lanes, digit);
+      Integer added = 0;
+      for (Integer i = 0; i < List::length(bits); i = i + 1) if (bits[i] == place) added = 2 ** i;
+      return added;
    endfunction
    // The most steps by which a coefficient can come earlier in the second pass than in the first.
    Integer lead = 0;

@@ -15,11 +15,10 @@ import Vector :: *;
 import ArithmeticJob :: *;
 import Butterfly :: *;
 import DelayLine :: *;
-import Isa :: *;
 import Karatsuba :: *;
 import Modular :: *;
+import Moduli :: *;
 import Twiddles :: *;
-import Zq :: *;
 
 // Where a butterfly's w comes from.
 typedef enum {ForwardTwiddle, InverseTwiddle, Polynomial, Constant} FactorSource deriving (Bits, Eq);
@@ -69,8 +68,7 @@ interface Square;
    method Coeff result(Integer butterfly, Bool isBottom);
 endinterface
 
-module mkSquare#(Twiddles twiddles)(Square);
-   Vector#(4, Butterfly) butterflies <- replicateM(mkButterfly);
+module mkSquare#(Twiddles twiddles, Vector#(4, Butterfly) butterflies)(Square);
    Karatsuba karatsuba <- mkKaratsuba(butterflies[0], butterflies[1]);
    // The second column's factors.
    DelayLine#(Coeff) middle <- mkDelayLine(butterflyLatency);

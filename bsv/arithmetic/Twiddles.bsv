@@ -1,4 +1,4 @@
-// The twiddle factors of FIPS 204's and FIPS 203's transforms, computed at elaboration, in one block ROM.
+// The twiddle factors of every ring's transform, computed at elaboration, in one block ROM.
 //
 // Scheduling: the factors are read before `request`.
 package Twiddles;
@@ -7,9 +7,7 @@ export Twiddles(..), Node, mkTwiddles, mkLeafTwiddles;
 
 import Vector :: *;
 
-import Isa :: *;
 import Moduli :: *;
-import Zq :: *;
 
 // A block of coefficients that one layer splits in two: 1 is the whole polynomial, and m splits into 2m and 2m + 1.
 // Node 0 is no block, and its factors are zero. ML-KEM never splits its blocks of two, the children of nodes 64 to
@@ -27,46 +25,39 @@ interface Twiddles;
    method Coeff late;
 endinterface
 
-// A primitive 512th root of unity modulo q, and a primitive 256th modulo kemQ.
-Integer dilithiumZeta = 1753;
-Integer kemZeta = 17;
-
-function Integer power(Integer prime, Integer base, Integer exponent);
-   Integer factor = mod(exponent, 2) == 1 ? base : 1;
-   return exponent == 0 ? 1 : mod(power(prime, mod(base * base, prime), div(exponent, 2)) * factor, prime);
-endfunction
+typedef Tuple3#(Coeff, Coeff, Coeff) Factors;
+// Packed, so that synthesis sees one ROM and not three.
+typedef Bit#(SizeOf#(Factors)) Entry;
 
 function Integer reversed(Integer value, Integer bits) =
    bits == 0 ? 0 : mod(value, 2) * 2 ** (bits - 1) + reversed(div(value, 2), bits - 1);
 
 // The butterfly's w. It is negated to suit the butterfly's signs, and the inverse's includes that layer's halving.
-function Coeff factor(Modulus modulus, Bool inverse, Integer node);
-   Integer prime = modulus == Kem ? kemQ : q;
-   let zetaTo = power(prime, modulus == Kem ? kemZeta : dilithiumZeta);
-   Integer exponent = reversed(node, modulus == Kem && node < 128 ? 7 : 8);
-   Integer value = inverse ? zetaTo(512 - exponent) * div(prime + 1, 2) : zetaTo(exponent);
-   return fromInteger(mod(-value, prime));
+function Coeff factor(Ring ring, Bool inverse, Integer node);
+   let rootTo = powerMod(ring.q, ring.root);
+   Integer exponent = reversed(node, node < 128 ? ring.layers : 8);
+   Integer value = inverse ? rootTo(512 - exponent) * div(ring.q + 1, 2) : rootTo(exponent);
+   return fromInteger(mod(-value, ring.q));
 endfunction
 
-function Tuple3#(Coeff, Coeff, Coeff) entry(Integer address);
-   Modulus modulus = address >= 256 ? Kem : Dilithium;
+// The address is the modulus, the direction and the node.
+function Entry entry(Integer address);
    Bool inverse = mod(address, 256) >= 128;
    Integer node = mod(address, 128);
-   let own = factor(modulus, inverse, node);
-   let left = factor(modulus, inverse, 2 * node);
-   let right = factor(modulus, inverse, 2 * node + 1);
-   return node == 0 ? tuple3(0, 0, 0) : inverse ? tuple3(left, right, own) : tuple3(own, left, right);
+   let factorOf = factor(ringOf(unpack(fromInteger(div(address, 256)))), inverse);
+   let own = factorOf(node);
+   let left = factorOf(2 * node);
+   let right = factorOf(2 * node + 1);
+   return node == 0 ? 0 : pack(inverse ? tuple3(left, right, own) : tuple3(own, left, right));
 endfunction
 
-(* synthesize, no_default_reset *)
 module mkTwiddles(Twiddles);
-   // Packed, so that synthesis sees one ROM and not three.
-   Vector#(512, Bit#(69)) rom = map(pack, genWith(entry));
-   Reg#(Bit#(69)) word <- mkRegU;
-   Tuple3#(Coeff, Coeff, Coeff) factors = unpack(word);
+   Vector#(TExp#(TAdd#(SizeOf#(Modulus), 8)), Entry) rom = genWith(entry);
+   Reg#(Entry) word <- mkRegU;
+   Factors factors = unpack(word);
 
    method Action request(Modulus modulus, Bool inverse, Node node);
-      word <= rom[{pack(modulus == Kem), pack(inverse), pack(node)}];
+      word <= rom[{pack(modulus), pack(inverse), pack(node)}];
    endmethod
 
    method Coeff early = tpl_1(factors);
@@ -74,23 +65,25 @@ module mkTwiddles(Twiddles);
    method Coeff late = tpl_3(factors);
 endmodule
 
+typedef TAdd#(SizeOf#(Modulus), 7) LeafBits;
+
 // The factors for a further square of butterflies. All squares work on one node, except that they share out nodes 64 to
 // 127 by their low bits. So only the first needs the block ROM, and the others' few nodes fit in LUTs.
 module mkLeafTwiddles#(Twiddles shared, Bit#(squareBits) square)(Twiddles);
-   function Bit#(69) ownEntry(Integer address);
+   function Entry ownEntry(Integer address);
       Integer leaf = address * 2 ** valueOf(squareBits);
-      function Bit#(69) ofSquare(Integer s) = pack(entry(128 * div(leaf, 64) + 64 + mod(leaf, 64) + s));
-      Vector#(TExp#(squareBits), Bit#(69)) entries = genWith(ofSquare);
+      function Entry ofSquare(Integer s) = entry(128 * div(leaf, 64) + 64 + mod(leaf, 64) + s);
+      Vector#(TExp#(squareBits), Entry) entries = genWith(ofSquare);
       return entries[square];
    endfunction
-   Vector#(TExp#(TSub#(8, squareBits)), Bit#(69)) rom = genWith(ownEntry);
-   Reg#(Bit#(69)) word <- mkRegU;
+   Vector#(TExp#(TSub#(LeafBits, squareBits)), Entry) rom = genWith(ownEntry);
+   Reg#(Entry) word <- mkRegU;
    Reg#(Bool) isLeaf <- mkRegU;
-   Tuple3#(Coeff, Coeff, Coeff) factors = unpack(word);
+   Factors factors = unpack(word);
 
    method Action request(Modulus modulus, Bool inverse, Node node);
-      Bit#(8) leaf = {pack(modulus == Kem), pack(inverse), pack(node)[5:0]};
-      Bit#(TSub#(8, squareBits)) address = leaf[7:valueOf(squareBits)];
+      Bit#(LeafBits) leaf = {pack(modulus), pack(inverse), pack(node)[5:0]};
+      Bit#(TSub#(LeafBits, squareBits)) address = leaf[valueOf(LeafBits) - 1:valueOf(squareBits)];
       word <= rom[address];
       isLeaf <= msb(node) == 1;
    endmethod

@@ -9,6 +9,7 @@ import ConfigReg :: *;
 
 import AxiLite :: *;
 import ByteMemory :: *;
+import Config :: *;
 import Controller :: *;
 import Counters :: *;
 import Isa :: *;
@@ -26,7 +27,13 @@ function Bool inWindow(Bit#(16) window, Bit#(16) address) = address[15:14] == wi
 
 function Bool isCommand(Bit#(32) data) = data >= extend(pack(Start)) && data <= extend(pack(WipeAll));
 
-module mkRegisters#(Controller core, BuildRegister build)(Registers);
+BuildRegister build = BuildRegister {
+   butterflies: fromInteger(valueOf(LaneCount)),
+   lanes: fromInteger(valueOf(LaneCount)),
+   keccakRounds: fromInteger(valueOf(KeccakRounds))
+};
+
+module mkRegisters#(Controller core)(Registers);
    Reg#(ConfigRegister) configuration <- mkConfigReg(ConfigRegister {dualIssue: True});
    Reg#(Bit#(10)) entry <- mkConfigReg(0);
    Reg#(Bit#(32)) cycleLimit <- mkConfigReg(0);
@@ -56,6 +63,7 @@ module mkRegisters#(Controller core, BuildRegister build)(Registers);
          keepAddress: tagged Valid extend({keptWords, 3'b0});
          interruptEnableAddress: tagged Valid packInterruptEnableRegister(enabled);
          faultAddress: tagged Valid packFaultRegister(core.fault);
+         featuresAddress: tagged Valid features;
          messageRoomAddress: tagged Valid extend(pack(core.message.room));
          cyclesAddress: tagged Valid pack(core.totals.cycles);
          streamBusyAddress: tagged Valid pack(core.totals.streamBusy);

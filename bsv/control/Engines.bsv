@@ -4,6 +4,7 @@ package Engines;
 export Engines(..), ArithmeticUnit(..), mkArithmeticUnit, mkEngines;
 
 import ArithmeticEngine :: *;
+import ButterflyArray :: *;
 import ClearedReg :: *;
 import PolyMemory :: *;
 import StreamEngine :: *;
@@ -21,8 +22,8 @@ interface Engines;
    method Action wipePolynomials(WipeStep step);
 endinterface
 
-module mkArithmeticUnit#(PolyMemory#(lanes) memory)(ArithmeticUnit#(lanes));
-   let arithmetic <- mkArithmeticEngine(memory.arithmetic);
+module mkArithmeticUnit#(ArithmeticParts#(lanes) parts, PolyMemory#(lanes) memory)(ArithmeticUnit#(lanes));
+   let arithmetic <- mkArithmeticEngine(parts, memory.arithmetic);
 
    interface engine = arithmetic;
    interface streamPorts = memory.stream;

@@ -250,24 +250,24 @@ module sabrium_compact(CLK,
        controller$takes;
 
   // remaining internal signals
-  reg [31 : 0] IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281,
-	       x__h4069;
-  wire [14 : 0] x__h3217;
-  wire NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d160,
-       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233,
-       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d284,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d171,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d182,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d188,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d197,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d203,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d208,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d214,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d220,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d225,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d230,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296,
-       slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d313,
+  reg [31 : 0] IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285,
+	       x__h4078;
+  wire [14 : 0] x__h3220;
+  wire NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d163,
+       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d236,
+       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d288,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d174,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d185,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d191,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d200,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d206,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d211,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d217,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d223,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d228,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d233,
+       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d300,
+       slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d317,
        slave_writeWord_read__2_BITS_13_TO_12_3_EQ_2_4_ETC___d95,
        slave_writeWord_read__2_EQ_12_6_OR_slave_write_ETC___d87,
        slave_writeWord_read__2_EQ_4_6_AND_slave_writt_ETC___d83,
@@ -301,31 +301,31 @@ module sabrium_compact(CLK,
   assign irq = registers_interrupting ;
 
   // submodule controller
-  mkCompactController controller(.CLK(CLK),
-				 .RST_N(RST_N),
-				 .bytes_request_address(controller$bytes_request_address),
-				 .bytes_request_mask(controller$bytes_request_mask),
-				 .bytes_write_address(controller$bytes_write_address),
-				 .bytes_write_data(controller$bytes_write_data),
-				 .bytes_write_mask(controller$bytes_write_mask),
-				 .command_command(controller$command_command),
-				 .configure_settings(controller$configure_settings),
-				 .message_put_piece(controller$message_put_piece),
-				 .takes_command(controller$takes_command),
-				 .writeProgram_address(controller$writeProgram_address),
-				 .writeProgram_data(controller$writeProgram_data),
-				 .writeProgram_part(controller$writeProgram_part),
-				 .EN_command(controller$EN_command),
-				 .EN_writeProgram(controller$EN_writeProgram),
-				 .EN_bytes_request(controller$EN_bytes_request),
-				 .EN_bytes_write(controller$EN_bytes_write),
-				 .EN_message_put(controller$EN_message_put),
-				 .takes(controller$takes),
-				 .status(controller$status),
-				 .fault(controller$fault),
-				 .totals(controller$totals),
-				 .bytes_response(controller$bytes_response),
-				 .message_room(controller$message_room));
+  mkController_compact controller(.CLK(CLK),
+				  .RST_N(RST_N),
+				  .bytes_request_address(controller$bytes_request_address),
+				  .bytes_request_mask(controller$bytes_request_mask),
+				  .bytes_write_address(controller$bytes_write_address),
+				  .bytes_write_data(controller$bytes_write_data),
+				  .bytes_write_mask(controller$bytes_write_mask),
+				  .command_command(controller$command_command),
+				  .configure_settings(controller$configure_settings),
+				  .message_put_piece(controller$message_put_piece),
+				  .takes_command(controller$takes_command),
+				  .writeProgram_address(controller$writeProgram_address),
+				  .writeProgram_data(controller$writeProgram_data),
+				  .writeProgram_part(controller$writeProgram_part),
+				  .EN_command(controller$EN_command),
+				  .EN_writeProgram(controller$EN_writeProgram),
+				  .EN_bytes_request(controller$EN_bytes_request),
+				  .EN_bytes_write(controller$EN_bytes_write),
+				  .EN_message_put(controller$EN_message_put),
+				  .takes(controller$takes),
+				  .status(controller$status),
+				  .fault(controller$fault),
+				  .totals(controller$totals),
+				  .bytes_response(controller$bytes_response),
+				  .message_room(controller$message_room));
 
   // inlined wires
   assign slave_wOffered$wget = { s_axi_wdata, s_axi_wstrb } ;
@@ -337,27 +337,27 @@ module sabrium_compact(CLK,
 	       (slave_readWord[0] ? 2'd1 : 2'd0) :
 	       2'd2 ;
   assign registers_answer$EN =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233 ;
+	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d236 ;
 
   // register registers_configuration
   assign registers_configuration$D_IN = slave_written[4] ;
   assign registers_configuration$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d208 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d211 ;
 
   // register registers_cycleLimit
   assign registers_cycleLimit$D_IN = slave_written[35:4] ;
   assign registers_cycleLimit$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d220 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d223 ;
 
   // register registers_enabled
   assign registers_enabled$D_IN = { slave_written[4], slave_written[5] } ;
   assign registers_enabled$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d230 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d233 ;
 
   // register registers_entry
   assign registers_entry$D_IN = slave_written[13:4] ;
   assign registers_entry$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d214 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d217 ;
 
   // register registers_interrupting
   assign registers_interrupting$D_IN =
@@ -368,7 +368,7 @@ module sabrium_compact(CLK,
   // register registers_keptWords
   assign registers_keptWords$D_IN = slave_written[18:7] ;
   assign registers_keptWords$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d225 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d228 ;
 
   // register registers_misuse
   assign registers_misuse$D_IN =
@@ -378,7 +378,7 @@ module sabrium_compact(CLK,
   assign registers_misuse$EN =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_writeWord_read__2_BITS_13_TO_12_3_EQ_2_4_ETC___d95 ||
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d160 ;
+	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d163 ;
 
   // register registers_registerValue
   assign registers_registerValue$D_IN =
@@ -391,6 +391,7 @@ module sabrium_compact(CLK,
 	      slave_readWord != 14'd8 &&
 	      slave_readWord != 14'd9 &&
 	      slave_readWord != 14'd10 &&
+	      slave_readWord != 14'd11 &&
 	      slave_readWord != 14'd14 &&
 	      slave_readWord != 14'd16 &&
 	      slave_readWord != 14'd17 &&
@@ -399,14 +400,14 @@ module sabrium_compact(CLK,
 	      slave_readWord != 14'd20 &&
 	      slave_readWord != 14'd21) ?
 	       32'd0 :
-	       IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 ;
+	       IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 ;
   assign registers_registerValue$EN =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233 ;
+	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d236 ;
 
   // register registers_wasReset
   assign registers_wasReset$D_IN = 1'd0 ;
   assign registers_wasReset$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d203 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d206 ;
 
   // register slave_hasAddress
   assign slave_hasAddress$D_IN =
@@ -419,10 +420,10 @@ module sabrium_compact(CLK,
   assign slave_hasData$D_IN =
 	     !slave_hasAddress || !slave_hasData || slave_responding ;
   assign slave_hasData$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d300 ;
 
   // register slave_read
-  assign slave_read$D_IN = (slave_readPhase == 2'd2) ? x__h4069 : 32'd0 ;
+  assign slave_read$D_IN = (slave_readPhase == 2'd2) ? x__h4078 : 32'd0 ;
   assign slave_read$EN =
 	     slave_readPhase == 2'd2 ||
 	     slave_readPhase == 2'd3 && s_axi_rready ;
@@ -440,7 +441,7 @@ module sabrium_compact(CLK,
   assign slave_readPhase$EN =
 	     slave_readPhase == 2'd0 && s_axi_arvalid ||
 	     slave_readPhase != 2'd0 &&
-	     slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d313 ;
+	     slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d317 ;
 
   // register slave_readWord
   assign slave_readWord$D_IN = s_axi_araddr[15:2] ;
@@ -462,7 +463,7 @@ module sabrium_compact(CLK,
 	       36'd0 :
 	       slave_wOffered$wget ;
   assign slave_written$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d300 ;
 
   // submodule controller
   assign controller$bytes_request_address = slave_readWord[11:1] ;
@@ -486,18 +487,18 @@ module sabrium_compact(CLK,
   assign controller$writeProgram_data = slave_written[35:4] ;
   assign controller$writeProgram_part = slave_writeWord[1:0] ;
   assign controller$EN_command =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d197 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d200 ;
   assign controller$EN_writeProgram =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d182 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d185 ;
   assign controller$EN_bytes_request =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d284 ;
+	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d288 ;
   assign controller$EN_bytes_write =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d171 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d174 ;
   assign controller$EN_message_put =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d188 ;
+	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d191 ;
 
   // remaining internal signals
-  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d160 =
+  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d163 =
 	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
 	     slave_readPhase == 2'd1 &&
 	     (slave_readWord[13:12] != 2'd2 || controller$status[15] ||
@@ -512,6 +513,7 @@ module sabrium_compact(CLK,
 	     slave_readWord != 14'd8 &&
 	     slave_readWord != 14'd9 &&
 	     slave_readWord != 14'd10 &&
+	     slave_readWord != 14'd11 &&
 	     slave_readWord != 14'd14 &&
 	     slave_readWord != 14'd16 &&
 	     slave_readWord != 14'd17 &&
@@ -519,76 +521,76 @@ module sabrium_compact(CLK,
 	     slave_readWord != 14'd19 &&
 	     slave_readWord != 14'd20 &&
 	     slave_readWord != 14'd21 ;
-  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d233 =
+  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d236 =
 	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
 	     slave_readPhase == 2'd1 ;
-  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d284 =
+  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d288 =
 	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
 	     slave_readPhase == 2'd1 &&
 	     slave_readWord[13:12] == 2'd2 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d171 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d174 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_writeWord[13:12] == 2'd2 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d182 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d185 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord[13:12] == 2'd1 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     slave_writeWord[1:0] != 2'd3 ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d188 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d191 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     (slave_writeWord == 14'd12 || slave_writeWord == 14'd13) &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d197 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d200 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd3 &&
 	     slave_written[35:4] != 32'd0 &&
 	     slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47 &&
 	     controller$takes ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d203 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d206 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd4 &&
 	     slave_written[11] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d208 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d211 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd5 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d214 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d217 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd6 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d220 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d223 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd7 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d225 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d228 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd8 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d230 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d233 =
 	     slave_hasAddress && slave_hasData && !slave_responding &&
 	     slave_written[3:0] == 4'd15 &&
 	     slave_writeWord == 14'd9 ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d296 =
+  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d300 =
 	     slave_hasAddress && slave_hasData && !slave_responding ||
 	     !slave_hasData && s_axi_wvalid ;
-  assign slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d313 =
+  assign slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d317 =
 	     slave_readPhase == 2'd1 &&
 	     (!slave_hasAddress || !slave_hasData || slave_responding) ||
 	     slave_readPhase == 2'd2 ||
@@ -630,14 +632,14 @@ module sabrium_compact(CLK,
 		 slave_writeWord != 14'd8 && slave_writeWord != 14'd9)))) ;
   assign slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47 =
 	     slave_written[35:4] <= 32'd4 ;
-  assign x__h3217 = { registers_keptWords, 3'b0 } ;
+  assign x__h3220 = { registers_keptWords, 3'b0 } ;
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: x__h4069 = controller$bytes_response[31:0];
-      2'd1: x__h4069 = controller$bytes_response[63:32];
-      default: x__h4069 = registers_registerValue;
+      2'd0: x__h4078 = controller$bytes_response[31:0];
+      2'd1: x__h4078 = controller$bytes_response[63:32];
+      default: x__h4078 = registers_registerValue;
     endcase
   end
   always@(slave_readWord or
@@ -648,21 +650,21 @@ module sabrium_compact(CLK,
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h3217 or
+	  x__h3220 or
 	  registers_enabled or controller$fault or controller$message_room)
   begin
     case (slave_readWord)
       14'd0:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      32'h53414252;
       14'd1:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      32'd65537;
       14'd2:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      32'd66564;
       14'd4:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      { 16'd0,
 		controller$status[7:0],
 		registers_wasReset,
@@ -674,42 +676,45 @@ module sabrium_compact(CLK,
 		controller$status[14],
 		controller$status[15] };
       14'd5:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      { 31'd0, registers_configuration };
       14'd6:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      { 22'd0, registers_entry };
       14'd7:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      registers_cycleLimit;
       14'd8:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
-	      { 17'd0, x__h3217 };
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	      { 17'd0, x__h3220 };
       14'd9:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      { 6'd0, controller$fault[9:0], 12'd0, controller$fault[13:10] };
+      14'd11:
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	      32'b00000000000000000000000000000001;
       14'd14:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      { 26'd0, controller$message_room };
       14'd16:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      controller$totals[191:160];
       14'd17:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      controller$totals[159:128];
       14'd18:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      controller$totals[127:96];
       14'd19:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      controller$totals[95:64];
       14'd20:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 	      controller$totals[63:32];
-      default: IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d281 =
+      default: IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
 		   controller$totals[31:0];
     endcase
   end

@@ -1,6 +1,8 @@
-// Generated from compiler/sabrium_compiler/instruction_set.toml by `python -m sabrium_compiler.generate`.
+// Generated from compiler/sabrium_compiler/instruction_set.toml by `make generate`. Do not edit.
 
 package Isa;
+
+import Config :: *;
 
 Integer isaVersion = 1;
 
@@ -25,6 +27,10 @@ typedef enum {
     Arithmetic = 4
 } Format deriving (Bits, Eq, FShow);
 
+Bool hasBase = features[0] == 1;
+Bool hasQ24 = features[1] == 1;
+Bool hasQ25 = features[2] == 1;
+
 typedef enum {
     Sha3_256 = 0,
     Sha3_512 = 1,
@@ -39,10 +45,7 @@ typedef enum {
     Difference = 3
 } Combine deriving (Bits, Eq, FShow);
 
-typedef enum {
-    Dilithium = 0,
-    Kem = 1
-} Modulus deriving (Bits, Eq, FShow);
+function Modulus asModulus(Bit#(2) code) = unpack(truncate(code));
 
 function Format formatOf(InstructionWord word) = unpack(word[7:5]);
 
@@ -182,7 +185,7 @@ function CoefficientInstruction asCoefficient(InstructionWord word) = Coefficien
     d: unpack(word[13:8]),
     a: unpack(word[19:14]),
     b: unpack(word[25:20]),
-    modulus: unpack(word[26:26]),
+    modulus: asModulus(word[27:26]),
     store: unpack(word[28:28]),
     combine: unpack(word[30:29]),
     source: unpack(word[41:31]),
@@ -214,7 +217,7 @@ typedef struct {
     Slot b;  // The slot of B
     Slot c;  // The slot of C
     Modulus modulus;  // The modulus
-    UInt#(23) constant;  // FACTOR, below q
+    UInt#(25) constant;  // FACTOR, below q
 } ArithmeticInstruction deriving (Bits, Eq, FShow);
 
 function ArithmeticInstruction asArithmetic(InstructionWord word) = ArithmeticInstruction {
@@ -223,8 +226,8 @@ function ArithmeticInstruction asArithmetic(InstructionWord word) = ArithmeticIn
     a: unpack(word[19:14]),
     b: unpack(word[25:20]),
     c: unpack(word[31:26]),
-    modulus: unpack(word[32:32]),
-    constant: unpack(word[56:34])
+    modulus: asModulus(word[33:32]),
+    constant: unpack(word[58:34])
 };
 
 // The other functions mean something only for a legal word.
@@ -241,17 +244,27 @@ function Bool isLegal(InstructionWord word);
         2: (op <= 2
             && word[95:47] == 49'd0);
         3: (op <= 20
-            && word[27:26] <= 2'd1
             && word[58:54] <= 5'd24
             && word[63:59] <= 5'd24
-            && (word[27:26] != 2'd0 || (op != 19 && op != 20))
-            && (word[27:26] != 2'd1 || (op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18))
+            && (word[27:26] != 2'd0
+                || (op != 19 && op != 20))
+            && (word[27:26] != 2'd1
+                || (op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18))
+            && (word[27:26] != 2'd2
+                || (hasQ24 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20))
+            && (word[27:26] != 2'd3
+                || (hasQ25 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20))
             && word[95:94] == 2'd0);
         4: (op <= 9
-            && word[33:32] <= 2'd1
-            && (word[33:32] != 2'd0 || (word[56:34] < 23'd8380417))
-            && (word[33:32] != 2'd1 || (word[56:34] < 23'd3329))
-            && word[95:57] == 39'd0);
+            && (word[33:32] != 2'd0
+                || (word[58:34] < 25'd8380417))
+            && (word[33:32] != 2'd1
+                || (word[58:34] < 25'd3329))
+            && (word[33:32] != 2'd2
+                || (hasQ24 && word[58:34] < 25'd16760833))
+            && (word[33:32] != 2'd3
+                || (hasQ25 && word[58:34] < 25'd33538049))
+            && word[95:59] == 37'd0);
         default: False;
     endcase);
 endfunction

@@ -15,6 +15,7 @@ Bit#(16) cycleLimitAddress = 16'h001C;
 Bit#(16) keepAddress = 16'h0020;
 Bit#(16) interruptEnableAddress = 16'h0024;
 Bit#(16) faultAddress = 16'h0028;
+Bit#(16) featuresAddress = 16'h002C;
 Bit#(16) messageDataAddress = 16'h0030;
 Bit#(16) messageEndAddress = 16'h0034;
 Bit#(16) messageRoomAddress = 16'h0038;

@@ -12,9 +12,9 @@ import Vector :: *;
 
 import Footprint :: *;
 import Isa :: *;
+import Moduli :: *;
 import PolyLayout :: *;
 import Ram :: *;
-import Zq :: *;
 
 // Reads a row in natural order.
 interface PolyReadPort#(numeric type lanes);

@@ -1,10 +1,12 @@
-// Connects a core's AXI port to the C master that also drives Verilator (host/backends/bluesim.c).
+// The top of the Bluesim back end. It connects the core's AXI port to the C master that also drives Verilator
+// (host/backends/bluesim.c).
 package Harness;
 
 export mkHarness;
 
 import AxiLite :: *;
 import Sabrium :: *;
+import Top :: *;
 
 typedef struct {
    Bool awready;
@@ -26,7 +28,9 @@ typedef struct {
 
 import "BDPI" sabrium_bus_cycle = function ActionValue#(ToCore) busCycle(FromCore outputs);
 
-module mkHarness#(Sabrium core)(Empty);
+(* synthesize *)
+module mkHarness(Empty);
+   Sabrium core <- mkTop;
    let bus = core.s_axi;
    Wire#(FromCore) outputs <- mkBypassWire;
 

@@ -22,6 +22,7 @@ import Gatherer :: *;
 import Isa :: *;
 import Lanes :: *;
 import MlKem :: *;
+import Moduli :: *;
 import Packer :: *;
 import PolyMemory :: *;
 import Rejection :: *;

@@ -16,7 +16,6 @@ import Rounding :: *;
 import Saber :: *;
 import Shift :: *;
 import Unpacker :: *;
-import Zq :: *;
 
 // How v comes from X, or from the field.
 typedef enum {
@@ -37,7 +36,7 @@ typedef struct {
    Eta eta;
    FieldWidth signBit;
    UInt#(3) halfWidth;
-   Bit#(24) correction;
+   WideCoeff correction;
    Bit#(23) top;
    // The greatest |v| that passes a check, or the constant that rounding adds.
    Coeff constant;
@@ -71,7 +70,7 @@ function Setup setupFor(CoefficientInstruction instruction);
          default: Value;
       endcase;
    Gamma2 gamma2 = unpack(lsb(instruction.shift));
-   Bit#(24) power = 1 << (reading == TwosComplement ? instruction.inBits : instruction.shift);
+   WideCoeff power = 1 << (reading == TwosComplement ? instruction.inBits : instruction.shift);
    // Compress rounds a fraction of 12 bits, and Decompress takes a field at the top of 11.
    UInt#(4) alignedWidth = reading == Decompressed ? 11 : truncate(instruction.shift);
    UInt#(4) droppedBits = (reading == Fraction ? 12 : truncate(instruction.shift)) - truncate(instruction.outBits);
@@ -94,7 +93,7 @@ function Setup setupFor(CoefficientInstruction instruction);
       constant: case (instruction.op)
                    Makehint: gamma2Of(gamma2);
                    Compress: unpack(extend(half));
-                   default: (instruction.constant - (writing == Rounded ? 0 : 1));
+                   default: (extend(instruction.constant) - (writing == Rounded ? 0 : 1));
                 endcase,
       alignment: alignedWidth - truncate(instruction.inBits),
       droppedBits: droppedBits
@@ -104,12 +103,12 @@ endfunction
 // X. A difference is a sum with the complement, so that both share their adders.
 function Coeff combined(Setup setup, Coeff a, Coeff b);
    Combine combine = setup.combine;
-   Bit#(24) modulus = extend(pack(qOf(setup.modulus)));
+   WideCoeff modulus = extend(pack(qOf(setup.modulus)));
    Bool subtracts = combine == Difference;
-   Bit#(24) left = combine == None ? 0 : extend(pack(a));
-   Bit#(24) right = subtracts ? ~extend(pack(b)) : (combine == Sum ? extend(pack(b)) : 0);
-   Bit#(24) raw = addOntoWithCarry(left, right, subtracts);
-   Bit#(24) corrected = addOntoWithCarry(raw, subtracts ? modulus : ~modulus, !subtracts);
+   WideCoeff left = combine == None ? 0 : extend(pack(a));
+   WideCoeff right = subtracts ? ~extend(pack(b)) : (combine == Sum ? extend(pack(b)) : 0);
+   WideCoeff raw = addOntoWithCarry(left, right, subtracts);
+   WideCoeff corrected = addOntoWithCarry(raw, subtracts ? modulus : ~modulus, !subtracts);
    return unpack(truncate((subtracts ? msb(raw) == 1 : msb(corrected) == 0) ? corrected : raw));
 endfunction
 
@@ -118,7 +117,7 @@ endfunction
 function UInt#(n) indexFor(Reading reading, Setup setup, UInt#(n) index) = setup.reading == reading ? index : 0;
 
 typedef struct {
-   Bit#(24) minuend;
+   WideCoeff minuend;
    // The high part when rounding. Otherwise its lowest bit says whether to take the correction away.
    UInt#(10) high;
    // What the last step needs of the field.
@@ -130,7 +129,7 @@ function Prepared prepare(Setup setup, Coeff x, Field f);
    Bool kem = setup.modulus == Kem;
    Trit trit = unpack(truncate(f));
    Residue aligned = shiftUp(1, truncate(f), setup.alignment);
-   Bit#(24) minuend =
+   WideCoeff minuend =
       case (setup.reading)
          Unsigned, TwosComplement: extend(f[22:0]);
          Offset: ~extend(f[22:0]);
@@ -157,13 +156,13 @@ function Prepared prepare(Setup setup, Coeff x, Field f);
 endfunction
 
 typedef struct {
-   Int#(24) v;
+   SignedCoeff v;
    UInt#(10) high;
    Residue side;
 } Signed deriving (Bits);
 
 function Signed subtract(Setup setup, Prepared p);
-   Bit#(24) subtrahend =
+   WideCoeff subtrahend =
       case (setup.reading)
          Power2: extend(pack(power2RoundBase(p.high)));
          Gamma: extend(pack(decomposeBase(setup.gamma2, indexFor(Gamma, setup, truncate(p.high)))));
@@ -180,19 +179,19 @@ typedef struct {
 } Result deriving (Bits);
 
 function Result conclude(Setup setup, Signed s);
-   Bit#(23) low = truncate(pack(s.v));
+   Bit#(CoeffBits) low = truncate(pack(s.v));
    // The complement of a negative v is |v| - 1. The sign, as the lowest bit, makes up for that.
    Bool tooLarge = {s.v < 0 ? ~low : low, msb(s.v)} > {pack(setup.constant), 1'b0};
    Bool wasReduced = setup.reading == Unsigned && lsb(s.high) == 1;
    Bool fieldIsSet = s.side[0] == 1;
    Bit#(23) field =
       case (setup.writing)
-         TopLessValue: (setup.top - low);
+         TopLessValue: (setup.top - truncate(low));
          Rounded: extend(rounded(truncate(low), s.side, setup.droppedBits));
          HighPart: extend(pack(s.high));
          Hint: extend(pack(tooLarge || isHintEdge(setup.gamma2, s.v, !fieldIsSet)));
          HintedHighPart: extend(pack(useHint(setup.gamma2, truncate(s.high), s.v, fieldIsSet)));
-         default: low;
+         default: truncate(low);
       endcase;
    Coeff coefficient = unpack(addOnto(low, s.v < 0 ? pack(qOf(setup.modulus)) : 0));
    return Result {coefficient: coefficient, field: extend(field), tooLarge: tooLarge || wasReduced};

@@ -10,8 +10,8 @@ import Vector :: *;
 import ClearedReg :: *;
 import Isa :: *;
 import LaneFunction :: *;
+import Moduli :: *;
 import Unpacker :: *;
-import Zq :: *;
 
 interface Lanes#(numeric type lanes);
    // At least a cycle before the first row, and not while one is under way.

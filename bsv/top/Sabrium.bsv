@@ -5,7 +5,6 @@ export Sabrium(..), mkSabrium;
 
 import AxiLite :: *;
 import Controller :: *;
-import RegisterMap :: *;
 import Registers :: *;
 
 (* always_ready *)
@@ -14,10 +13,8 @@ interface Sabrium;
    method Bool irq;
 endinterface
 
-module mkSabrium#(Controller controller, Integer lanes, Integer keccakRounds)(Sabrium);
-   let build = BuildRegister {
-      butterflies: fromInteger(lanes), lanes: fromInteger(lanes), keccakRounds: fromInteger(keccakRounds)};
-   Registers registers <- mkRegisters(controller, build);
+module mkSabrium#(Controller controller)(Sabrium);
+   Registers registers <- mkRegisters(controller);
    AxiLiteSlave slave <- mkAxiLiteSlave(registers.target);
 
    interface s_axi = slave;

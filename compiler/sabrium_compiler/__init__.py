@@ -3,10 +3,21 @@
 from . import isa
 from ._assembler import assemble
 from ._disassembler import disassemble
-from ._errors import AssemblyError, AssemblyWarning, EncodingError, Error, Expansion, ImageError, Location
+from ._errors import (
+    AssemblyError,
+    AssemblyWarning,
+    EncodingError,
+    Error,
+    Expansion,
+    ImageError,
+    Location,
+    MissingFeature,
+    TargetError,
+)
 from ._image import Buffer, Direction, Image, SourceLine
 from ._listing import listing
 from ._shipped import PROGRAMS_FOLDER
+from .target import Target
 
 __all__ = [
     "PROGRAMS_FOLDER",
@@ -20,7 +31,10 @@ __all__ = [
     "Image",
     "ImageError",
     "Location",
+    "MissingFeature",
     "SourceLine",
+    "Target",
+    "TargetError",
     "assemble",
     "disassemble",
     "isa",

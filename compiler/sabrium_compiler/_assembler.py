@@ -10,25 +10,35 @@ from . import isa
 from ._analysis.checks import check_paths
 from ._analysis.flow import Flow
 from ._analysis.warnings import warnings_along_paths
-from ._errors import AssemblyError, AssemblyWarning, EncodingError, Location
+from ._errors import AssemblyError, AssemblyWarning, EncodingError, Location, MissingFeature
 from ._image import MAX_REASONS, Image
 from ._language.emitter import Emitter
 from ._language.expander import Expander
 from ._language.parser import parse
 from ._optimiser.driver import optimise
 from ._program import Instruction, Program
-from .isa._tables import MACHINE, OPERATIONS
+from .isa._encoding import needed_features
+from .isa._tables import BASE, MACHINE, OPERATIONS
+from .target import Target
 
 
 def assemble(
-    path: str | PathLike[str], defines: Mapping[str, int] | None = None, *, schedule: bool = True, strict: bool = False
+    path: str | PathLike[str],
+    defines: Mapping[str, int] | None = None,
+    *,
+    schedule: bool = True,
+    strict: bool = False,
+    target: Target | str | None = None,
 ) -> Image:
     """Assembles a program, or raises AssemblyError at its first mistake.
 
     `defines` overrides the program's `.default` constants. Without `schedule`, instructions keep their source order.
     With `strict`, what would be the first of the image's `warnings` is a mistake.
+    With a `target`, the program is ordered for that build, and may use only its features.
     """
-    image = build_image(Expander(Emitter(), defines or {}).expand_file(Path(path)), schedule)
+    chosen = None if target is None else Target.named(target)
+    emitter = Emitter((chosen or Target.default()).features)
+    image = build_image(Expander(emitter, defines or {}).expand_file(Path(path)), schedule, chosen)
     if strict and image.warnings:
         first = image.warnings[0]
         raise AssemblyError(first.location, first.cause, first.expansions)
@@ -40,7 +50,7 @@ def assemble_text(text: str, emitter: Emitter | None = None) -> Image:
     return build_image(Expander(emitter or Emitter(), {}).expand(parse(text, "text"), "text"), schedule=False)
 
 
-def build_image(program: Program, schedule: bool) -> Image:
+def build_image(program: Program, schedule: bool, target: Target | None = None) -> Image:
     warnings = list(program.warnings)
     if program.literal:
         order, slots = program.instructions, {slot: slot for slot in range(MACHINE.slots)}
@@ -48,7 +58,8 @@ def build_image(program: Program, schedule: bool) -> Image:
         flow = Flow(program.instructions)
         check_paths(program, flow)
         warnings += warnings_along_paths(program, flow)
-        order, slots = optimise(program, flow, schedule)
+        order, slots = optimise(program, flow, schedule, target or Target.default())
+    features = BASE.union(*(_features(instruction, target) for instruction in order))
     reasons: dict[str, int] = {}
     words = tuple(
         program.words.get(address, _encode(instruction, address, slots, reasons))
@@ -56,7 +67,9 @@ def build_image(program: Program, schedule: bool) -> Image:
     )
     reads_message = any(map(_reads_message, words))
     source_map = tuple(instruction.source for instruction in order)
-    return Image(words, program.buffers, tuple(reasons), reads_message, source_map, _once_each(warnings))
+    return Image(
+        words, program.buffers, tuple(reasons), reads_message, source_map, _once_each(warnings), program.files, features
+    )
 
 
 def _once_each(warnings: Iterable[AssemblyWarning]) -> tuple[AssemblyWarning, ...]:
@@ -65,6 +78,16 @@ def _once_each(warnings: Iterable[AssemblyWarning]) -> tuple[AssemblyWarning, ..
     for warning in warnings:
         firsts.setdefault((warning.location, warning.cause), warning)
     return tuple(firsts.values())
+
+
+def _features(instruction: Instruction, target: Target | None) -> set[str]:
+    needed = needed_features(instruction.operation, instruction.fields)
+    try:
+        if target:
+            target.require(needed, f"this {instruction.mnemonic}")
+    except MissingFeature as error:
+        raise instruction.error(str(error)) from None
+    return needed
 
 
 def _reads_message(word: int) -> bool:

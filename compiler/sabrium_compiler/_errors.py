@@ -20,6 +20,14 @@ class ImageError(Error):
     """An image is damaged, or is not one that this version can run."""
 
 
+class TargetError(Error):
+    """There is no such build, or builds.toml has a mistake."""
+
+
+class MissingFeature(Error):
+    """A program needs a feature that the build lacks. Nothing ran."""
+
+
 class EncodingError(Error, ValueError):
     """A word or a set of fields is not a legal instruction."""
 

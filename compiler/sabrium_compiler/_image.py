@@ -6,12 +6,13 @@ import struct
 import zlib
 from dataclasses import dataclass, field
 from enum import IntEnum
+from pathlib import Path
 
 from ._errors import IN_MACRO, AssemblyWarning, Expansion, ImageError, Location
 from .isa._description import WORD_BITS
-from .isa._tables import MACHINE, VERSION
+from .isa._tables import BASE, FEATURES, MACHINE, VERSION, feature_bits, features_in
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the newest. Version 1 has no word for features, and is written wherever it will do
 MAX_NAME_BYTES = 31
 MAX_REASON_BYTES = 95
 MAX_REASONS = 255
@@ -64,8 +65,8 @@ def macro_calls(source: SourceLine) -> list[Location]:
 class Image:
     """An assembled program. It starts at its first word, and `refuse` numbers the reasons from 1.
 
-    An image that `assemble` returned has its `warnings`, and a line for each word in `source_map`. Those are not
-    saved, nor compared.
+    An image that `assemble` returned has its `warnings`, the `source_files` that were read, and a line for each word in
+    `source_map`. Those are not saved, nor compared. A core runs the image only if it has its `features`.
     """
 
     words: tuple[int, ...]
@@ -74,6 +75,8 @@ class Image:
     reads_message: bool = False
     source_map: tuple[SourceLine, ...] = field(default=(), compare=False, repr=False)
     warnings: tuple[AssemblyWarning, ...] = field(default=(), compare=False, repr=False)
+    source_files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
+    features: frozenset[str] = BASE
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.words) <= MACHINE.program_length:
@@ -82,6 +85,8 @@ class Image:
             raise ImageError(f"an instruction does not fit in {WORD_BITS} bits")
         if len({buffer.name for buffer in self.buffers}) < len(self.buffers):
             raise ImageError("two buffers have the same name")
+        if unknown := sorted(self.features - FEATURES.keys()):
+            raise ImageError(f"there is no feature '{unknown[0]}'")
         if len(self.reasons) > MAX_REASONS:
             raise ImageError(f"an image holds at most {MAX_REASONS} reasons, not {len(self.reasons)}")
         for reason in self.reasons:
@@ -89,20 +94,25 @@ class Image:
 
     def to_bytes(self) -> bytes:
         flags = _READS_MESSAGE if self.reads_message else 0
-        parts = [_COUNTS.pack(len(self.words), len(self.buffers), len(self.reasons), flags, 0)]
+        version, features = (1, 0) if self.features == BASE else (FORMAT_VERSION, feature_bits(self.features))
+        parts = [_COUNTS.pack(len(self.words), len(self.buffers), len(self.reasons), flags, features)]
         parts += [word.to_bytes(_WORD.size, "little") for word in self.words]
         parts += [_BUFFER.pack(b.name.encode(), b.address, b.length, b.direction, b.secret, 0) for b in self.buffers]
         parts += [_REASON.pack(reason.encode()) for reason in self.reasons]
         body = b"".join(parts)
-        return _PREAMBLE.pack(_MAGIC, FORMAT_VERSION, VERSION, _PREAMBLE.size + len(body), zlib.crc32(body)) + body
+        return _PREAMBLE.pack(_MAGIC, version, VERSION, _PREAMBLE.size + len(body), zlib.crc32(body)) + body
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Image:
         """Reads an image, or raises ImageError with what is wrong with it."""
-        body = _checked_body(bytes(data))
-        words, buffers, reasons, flags, reserved = _COUNTS.unpack_from(body)
-        if flags & ~_READS_MESSAGE or reserved:
+        version, body = _checked_body(bytes(data))
+        words, buffers, reasons, flags, needed = _COUNTS.unpack_from(body)
+        if flags & ~_READS_MESSAGE or (version == 1 and needed):
             raise ImageError("the image's header has reserved bits set")
+        if version > 1 and not needed:
+            raise ImageError(f"the image has format version {version}, but states no features")
+        if unknown := needed & ~feature_bits(FEATURES):
+            raise ImageError(f"the image needs feature {unknown.bit_length() - 1}, which this Sabrium does not know")
         buffers_at = _COUNTS.size + words * _WORD.size
         reasons_at = buffers_at + buffers * _BUFFER.size
         if reasons_at + reasons * _REASON.size != len(body):
@@ -112,18 +122,19 @@ class Image:
             tuple(_buffer(*entry) for entry in _BUFFER.iter_unpack(body[buffers_at:reasons_at])),
             tuple(_text("a reason", reason) for (reason,) in _REASON.iter_unpack(body[reasons_at:])),
             bool(flags),
+            features=features_in(needed) or BASE,
         )
 
 
-def _checked_body(data: bytes) -> bytes:
+def _checked_body(data: bytes) -> tuple[int, bytes]:
     if not data.startswith(_MAGIC):
         raise ImageError("this is not a Sabrium image: it does not start with SABRIUM")
     if len(data) < _PREAMBLE.size + _COUNTS.size:
         raise ImageError(f"the image is truncated: it ends inside its header, after {len(data)} bytes")
     _, format_version, isa_version, size, checksum = _PREAMBLE.unpack_from(data)
-    if format_version != FORMAT_VERSION:
-        raise ImageError(f"the image has format version {format_version}, and this Sabrium reads {FORMAT_VERSION}")
-    if isa_version != VERSION:
+    if not 1 <= format_version <= FORMAT_VERSION:
+        raise ImageError(f"the image has format version {format_version}, and this Sabrium reads 1 to {FORMAT_VERSION}")
+    if not 1 <= isa_version <= VERSION:
         raise ImageError(f"the image is for instruction set {isa_version}, and this Sabrium runs {VERSION}")
     if len(data) != size:
         fault = "is truncated" if len(data) < size else "has bytes after its end"
@@ -131,7 +142,7 @@ def _checked_body(data: bytes) -> bytes:
     body = data[_PREAMBLE.size :]
     if zlib.crc32(body) != checksum:
         raise ImageError("the image is damaged: its checksum does not match")
-    return body
+    return format_version, body
 
 
 def _buffer(padded_name: bytes, address: int, length: int, direction: int, secret: int, reserved: int) -> Buffer:

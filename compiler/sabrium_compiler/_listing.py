@@ -15,11 +15,12 @@ from ._program import Instruction
 from ._text import printable
 from .isa._description import Access, Engine
 from .isa._tables import ENUMS, MACHINE, OPERATIONS
+from .target import Target
 
 _LEGEND = """\
 ; Sabrium listing
 ; Polynomials are slot/bank.
-; Cycles are estimates for the compact build, straight through with no branch taken and no wait for a bank.
+; Cycles are estimates for the {build} build, straight through with no branch taken and no wait for a bank.
 ; Beside: the other engine's instructions that run meanwhile; ! marks one that needs the same port of a bank.
 """
 _HEADINGS = ("Address", "Start", "End", "Engine", "Instruction", "Writes", "Reads", "Beside", "Source")
@@ -54,15 +55,16 @@ class _Run(NamedTuple):
         return {(port, slot % MACHINE.banks) for port, slots in used.items() for slot in slots}
 
 
-def listing(image: Image) -> str:
-    """A line for each instruction. Source lines are shown if the image has its `source_map`."""
+def listing(image: Image, target: Target | str | None = None) -> str:
+    """A line for each instruction, with its times on the target. Source lines come from the image's `source_map`."""
+    target = Target.default() if target is None else Target.named(target)
     sources = image.source_map or (_NO_SOURCE,) * len(image.words)
     instructions = {}
     for address, word in enumerate(image.words):
         with suppress(EncodingError):
-            instructions[address] = _instruction(isa.decode(word), sources[address])
+            instructions[address] = _instruction(isa.decode(word, image.features), sources[address])
     order = list(instructions.values())
-    timings = estimate(order)
+    timings = estimate(order, target)
     runs = {
         address: _Run(address, instruction, start, timings[instruction])
         for (address, instruction), start in zip(instructions.items(), expected_starts(order, timings), strict=True)
@@ -77,7 +79,7 @@ def listing(image: Image) -> str:
     stream, arithmetic = (sum(run.timing.busy for run in working[engine]) for engine in others)
     cycles = max((run.end for run in runs.values()), default=0)
     total = f"; Expected: {cycles:,} cycles (stream engine busy {stream:,}, arithmetic engine busy {arithmetic:,})\n"
-    return _LEGEND + _table(rows) + total
+    return _LEGEND.format(build=target.name) + _table(rows) + total
 
 
 def _instruction(decoded: isa.Decoded, source: SourceLine) -> Instruction:

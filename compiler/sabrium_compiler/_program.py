@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from ._errors import AssemblyError, AssemblyWarning, Location
@@ -98,3 +99,4 @@ class Program:
     fields: tuple[ByteField, ...]
     declassifications: tuple[Declassification, ...]
     warnings: tuple[AssemblyWarning, ...]
+    files: tuple[Path, ...] = ()

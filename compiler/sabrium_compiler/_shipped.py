@@ -1,9 +1,10 @@
-"""Where the shipped programs' sources are."""
+"""Where the files are that ship beside the code."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
-# The host package is found by its place and not imported, since it depends on this one.
-_INSTALLED = _PACKAGE.with_name("sabrium") / "_data/programs"
+# A wheel carries them in the checkout's layout. The host package is found by its place, since it depends on this one.
+_INSTALLED = _PACKAGE.with_name("sabrium") / "_data"
 
-PROGRAMS_FOLDER = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parents[1] / "programs"
+ROOT = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parents[1]
+PROGRAMS_FOLDER = ROOT / "programs"

@@ -5,12 +5,16 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from .isa._generators import bluespec, manual
+from .isa._generators import bluespec, header, manual
 
 
 def generated_files() -> dict[Path, str]:
     """Each generated file's path from the root of the repository, with the text that it should hold."""
-    return {Path("bsv/isa/Isa.bsv"): bluespec.render(), Path("docs/instructions.md"): manual.render()}
+    return {
+        Path("bsv/isa/Isa.bsv"): bluespec.render(),
+        Path("host/driver/include/sabrium_isa.h"): header.render(),
+        Path("docs/instructions.md"): manual.render(),
+    }
 
 
 def main() -> None:

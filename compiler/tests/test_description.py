@@ -105,7 +105,7 @@ def test_a_mistake_in_another_table_is_named(edit, cause):
 # Words that are mnemonics, and that these files use in another sense: a field, a domain, a port, a kind of expression.
 HOMONYMS = {
     "hash": {"checks.py", "timing.py", "statements.py"},
-    "ntt": {"domains.py", "manual.py"},
+    "ntt": {"domains.py", "manual.py", "timing.py"},
     "write": {"_listing.py"},
     "call": {"expressions.py"},
     "loop": {"lines.py"},

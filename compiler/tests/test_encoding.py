@@ -120,7 +120,7 @@ def test_every_legal_word_encodes_back_to_itself():
         (0x21 | 4 << 53, "'hash' is 4"),
         (0x21 | 3 << 56, "'suffix' is 3"),
         (0x61 | 25 << 54, "'in_bits' is 25"),
-        (0x81 | 2 << 32, "'modulus' is 2"),
+        (0x81 | 2 << 32, "needs the feature q24"),
         (0x73, "compress is not an instruction under modulus 8380417"),
         (0x72 | 1 << 26, "usehint is not an instruction under modulus 3329"),
         (0x88 | 1 << 32 | 3329 << 34, "'constant' is 3329"),

@@ -34,7 +34,7 @@ from sabrium_compiler._assembler import assemble_text
 from sabrium_compiler.generate import generated_files
 from test_new_instruction import Case, test_the_model_writes_what_each_entry_says_and_nothing_else as model_test
 
-hardware, manual = generated_files().values()
+hardware, _, manual = generated_files().values()
 assert "Invert = " in hardware and "| `invert D, A` | Euclid's algorithm. Its time depends on A. | A | D |" in manual
 assert any("invert p[" in Case(0, number).source() for number in range(6))
 source = ".input %s x: 32\\n.poly p\\nunpack p, x, 1\\ninvert p, p\\nhalt"

@@ -117,8 +117,9 @@ sabrium_result sabrium_identify_(const sabrium_backend *backend)
     if (identity != SABRIUM_IDENTITY_VALUE)
         return identity == UINT32_MAX ? SABRIUM_CORE_SILENT : SABRIUM_CORE_FOREIGN;
     const uint32_t version = backend->read32(backend->context, SABRIUM_REG_VERSION);
-    if (FIELD(version, VERSION_ISA) != SABRIUM_ISA_VERSION ||
-        FIELD(version, VERSION_REGISTER_MAP) != SABRIUM_REGISTER_MAP_VERSION)
+    /* Later versions only add. */
+    if (FIELD(version, VERSION_ISA) < SABRIUM_ISA_VERSION ||
+        FIELD(version, VERSION_REGISTER_MAP) < SABRIUM_REGISTER_MAP_VERSION)
         return SABRIUM_CORE_OTHER_VERSION;
     return SABRIUM_OK;
 }
@@ -136,11 +137,20 @@ sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend)
     core->backend = *backend;
 
     sabrium_result result = sabrium_identify_(backend);
-    if (result == SABRIUM_OK)
+    if (result == SABRIUM_OK) {
+        /* A core without this register reads zero and sets MISUSE, which the wipe clears. */
+        const uint32_t features = bus_read(core, SABRIUM_REG_FEATURES);
+        core->features = features ? features : SABRIUM_FEATURE_BASE;
         result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
+    }
     if (result != SABRIUM_OK)
         release(core);
     return result;
+}
+
+uint32_t sabrium_features(const sabrium_core *core)
+{
+    return core->features;
 }
 
 sabrium_result sabrium_close(sabrium_core *core)

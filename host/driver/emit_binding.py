@@ -19,7 +19,6 @@ if __name__ == "__main__":
     builder = cffi.FFI()
     builder.cdef("".join(map(declarations, HEADERS)))
     builder.cdef('extern "Python" ptrdiff_t read_python_message(void *, uint8_t *, size_t);')
-    builder.cdef("#define SABRIUM_REG_BUILD ...")
-    includes = (f'#include "{header}"\n' for header in (*HEADERS, "sabrium_registers.h"))
+    includes = (f'#include "{header}"\n' for header in HEADERS)
     builder.set_source("sabrium._native", "".join(includes))
     builder.emit_c_code(sys.argv[1])

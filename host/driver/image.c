@@ -14,7 +14,7 @@ enum header_offset {
     BUFFER_COUNT = 22,
     REASON_COUNT = 24,
     FLAGS = 26,
-    RESERVED = 28,
+    FEATURES = 28, /* zero in version 1 */
     HEADER_SIZE = 32
 };
 
@@ -70,15 +70,20 @@ static bool is_padded_text(const uint8_t *field, size_t size)
     return field[0] && !field[size - 1];
 }
 
+static bool is_known(unsigned version, unsigned newest)
+{
+    return version >= 1 && version <= newest;
+}
+
 static sabrium_result check_envelope(const uint8_t *bytes, size_t size)
 {
     if (size < sizeof MAGIC || memcmp(bytes, MAGIC, sizeof MAGIC) != 0)
         return SABRIUM_IMAGE_FOREIGN;
     if (size < HEADER_SIZE)
         return SABRIUM_IMAGE_WRONG_SIZE;
-    if (u16(bytes + FORMAT_VERSION) != SABRIUM_FORMAT_VERSION)
+    if (!is_known(u16(bytes + FORMAT_VERSION), SABRIUM_NEWEST_FORMAT_VERSION))
         return SABRIUM_IMAGE_OTHER_FORMAT;
-    if (u16(bytes + ISA_VERSION) != SABRIUM_ISA_VERSION)
+    if (!is_known(u16(bytes + ISA_VERSION), SABRIUM_ISA_VERSION))
         return SABRIUM_IMAGE_OTHER_ISA;
     if (u32(bytes + TOTAL_SIZE) != size)
         return SABRIUM_IMAGE_WRONG_SIZE;
@@ -92,7 +97,8 @@ static bool is_valid_header(const sabrium_image *image, size_t size)
     return image->instruction_count >= 1 && image->instruction_count <= SABRIUM_PROGRAM_LENGTH &&
            image->buffer_count <= SABRIUM_WINDOW_BYTES_SIZE / BUFFER_ALIGNMENT &&
            image->reason_count <= MAX_REASONS && reason_offset(image, image->reason_count) == size &&
-           (u16(image->bytes + FLAGS) & ~(unsigned)READS_MESSAGE) == 0 && u32(image->bytes + RESERVED) == 0;
+           (u16(image->bytes + FLAGS) & ~(unsigned)READS_MESSAGE) == 0 &&
+           (u32(image->bytes + FEATURES) == 0) == (u16(image->bytes + FORMAT_VERSION) == 1);
 }
 
 static bool is_valid_buffer(const sabrium_image *image, unsigned index)
@@ -119,6 +125,7 @@ sabrium_result sabrium_image_parse(sabrium_image *image, const uint8_t *bytes, s
         .buffer_count = u16(bytes + BUFFER_COUNT),
         .reason_count = u16(bytes + REASON_COUNT),
         .reads_message = u16(bytes + FLAGS) & READS_MESSAGE,
+        .features = u32(bytes + FEATURES) ? u32(bytes + FEATURES) : SABRIUM_FEATURE_BASE,
     };
     if (!is_valid_header(&parsed, size))
         return SABRIUM_IMAGE_BAD_HEADER;

@@ -3,6 +3,7 @@
 #define SABRIUM_INTERNAL_H
 
 #include "sabrium.h"
+#include "sabrium_isa.h"
 #include "sabrium_registers.h"
 
 enum { BUFFER_ALIGNMENT = 8 }; /* of buffers in byte memory, and of KEEP */
@@ -48,6 +49,9 @@ static inline void erase(uint8_t *bytes, size_t count)
 
 /* image.c */
 const uint8_t *sabrium_image_code_(const sabrium_image *image);
+
+/* text.c: NULL if there is none. */
+const char *sabrium_serving_build_(uint32_t features);
 
 /* device.c */
 /* Checks the identity and version registers, and writes nothing. */

@@ -25,15 +25,27 @@ static void write_instruction(sabrium_core *core, unsigned address, const uint8_
                   little_endian(instruction + offset, 4));
 }
 
-/* Finds room for a program, and forgets those that it will overwrite. */
-static unsigned claim(struct sabrium_residents *residents, unsigned length)
+/* Whether a branch aims before the program or past its guard. The assembler writes one only from `.word`. */
+static bool can_stray(const uint8_t *code, unsigned length)
 {
-    const unsigned entry = residents->next + guarded(length) <= SABRIUM_PROGRAM_LENGTH ? residents->next : 0;
-    residents->next = entry + guarded(length);
+    static const uint8_t BRANCHES[] = {SABRIUM_BRANCH_OPCODES_};
+    for (unsigned address = 0; address < length; address++, code += SABRIUM_INSTRUCTION_SIZE) {
+        const uint32_t distance = little_endian(code + SABRIUM_BRANCH_TARGET_OFFSET_, SABRIUM_BRANCH_TARGET_SIZE_);
+        for (size_t i = 0; i < sizeof BRANCHES; i++)
+            if (code[0] == BRANCHES[i] && (uint16_t)(address + distance) > length)
+                return true;
+    }
+    return false;
+}
+
+/* Finds room for so many instructions, and forgets the programs that they will overwrite. */
+static unsigned claim(struct sabrium_residents *residents, unsigned room)
+{
+    const unsigned entry = residents->next + room <= SABRIUM_PROGRAM_LENGTH ? residents->next : 0;
+    residents->next = entry + room;
     for (unsigned other = 0; other < residents->next; other++)
         if (other + guarded(residents->length_at[other]) > entry)
             residents->length_at[other] = 0;
-    residents->length_at[entry] = (uint16_t)length;
     return entry;
 }
 
@@ -48,8 +60,11 @@ unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image)
             memcmp(&residents->code[entry], code, length * SABRIUM_INSTRUCTION_SIZE) == 0)
             return entry;
 
-    const unsigned entry = claim(residents, length);
-    for (unsigned i = 0; i < guarded(length); i++)
+    /* One that can stray gets all of the memory, as on the model. The next program to come overwrites its start. */
+    const unsigned room = can_stray(code, length) ? SABRIUM_PROGRAM_LENGTH : guarded(length);
+    const unsigned entry = claim(residents, room);
+    residents->length_at[entry] = (uint16_t)length;
+    for (unsigned i = 0; i < room; i++)
         write_instruction(core, entry + i, i < length ? code + i * SABRIUM_INSTRUCTION_SIZE : GUARD);
     return entry;
 }

@@ -40,6 +40,10 @@ sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job)
         result = sabrium_check_job_(job, &core->report.buffer);
     if (result != SABRIUM_OK)
         return result;
+    if (job->image->features & ~core->features) {
+        core->report.serving_build = sabrium_serving_build_(job->image->features);
+        return SABRIUM_JOB_MISSING_FEATURE;
+    }
 
     const uint64_t evicting = bus_clock(core);
     result = sabrium_evict_other_key_(core, sabrium_job_key_(job));

@@ -1,4 +1,5 @@
-/* Words for results and faults. */
+/* Words for results, faults and builds. */
+#include "builds.h"
 #include "internal.h"
 
 const char *sabrium_result_text(sabrium_result result)
@@ -18,6 +19,7 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_JOB_WRONG_LENGTH: return "an input or output has the wrong length";
     case SABRIUM_JOB_UNREAD_MESSAGE: return "the program reads no message, but one was given";
     case SABRIUM_JOB_BAD_KEY: return "a loaded key needs a tag, and a place of its own at the start of byte memory";
+    case SABRIUM_JOB_MISSING_FEATURE: return "the image needs a feature that this build of the core lacks";
     case SABRIUM_IMAGE_FOREIGN: return "this is not a Sabrium image";
     case SABRIUM_IMAGE_OTHER_FORMAT: return "the image has a format version that this driver does not know";
     case SABRIUM_IMAGE_OTHER_ISA: return "the image is for an instruction set version that this driver does not know";
@@ -27,7 +29,7 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_IMAGE_BAD_BUFFER: return "the image is damaged: an input or output is malformed";
     case SABRIUM_IMAGE_BAD_REASON: return "the image is damaged: a reason for refusal is malformed";
     case SABRIUM_CORE_FOREIGN: return "the device is not a Sabrium core";
-    case SABRIUM_CORE_OTHER_VERSION: return "the core's instruction set or register map is not this driver's version";
+    case SABRIUM_CORE_OTHER_VERSION: return "the core's instruction set or register map is older than this driver needs";
     case SABRIUM_CORE_SILENT: return "the core does not respond";
     case SABRIUM_CORE_MISUSED: return "the core ignored an access: something else may be using it";
     case SABRIUM_CORE_RESET: return "the core was reset during the operation";
@@ -50,4 +52,11 @@ const char *sabrium_fault_name(unsigned code)
 const char *sabrium_fault_text(unsigned code)
 {
     return code < FAULT_COUNT ? FAULT_TEXTS[code] : "a fault that this driver does not know";
+}
+
+const char *sabrium_serving_build_(uint32_t features)
+{
+#define RETURN_IF_SERVING(name, has) if (!(features & ~(has))) return name;
+    BUILD_LIST(RETURN_IF_SERVING)
+    return NULL;
 }

@@ -13,8 +13,10 @@ from asn1crypto import algos
 
 import sabrium
 from sabrium import SCHEMES, Error, Scheme, _cache, _sources
+from sabrium._backends import DEFAULT_BUILD
 from sabrium._programs import shipped_program
 from sabrium.keyfiles._der import OBJECT_IDENTIFIERS
+from sabrium_compiler import Target
 
 from .openssl import OpenSsl
 
@@ -41,11 +43,11 @@ def _array(data: bytes) -> str:
     return f"(const uint8_t[]){{{','.join(map(str, data))}}}, {len(data)}"
 
 
-def _definition(scheme: Scheme) -> str:
+def _definition(scheme: Scheme, target: Target) -> str:
     is_kem = scheme.kind == "kem"
     algorithm_id = algos.AlgorithmIdentifier({"algorithm": OBJECT_IDENTIFIERS[scheme.name]}).dump()
     programs = ",\n".join(
-        f'[{_identifier(name)}] = {{"{name}", {_array(shipped_program(scheme, name).image)}}}'
+        f'[{_identifier(name)}] = {{"{name}", {_array(shipped_program(scheme, name, target).image)}}}'
         for name in _OPERATIONS[scheme.kind]
     )
     return f"""
@@ -64,9 +66,9 @@ const scheme {_identifier(scheme.name)} = {{
 """
 
 
-def _schemes_source() -> bytes:
+def _schemes_source(target: Target) -> bytes:
     opening = f'#include "provider.h"\nconst char PROVIDER_VERSION[] = "{sabrium.__version__}";\n'
-    return "".join([opening, *(_definition(SCHEMES[name]) for name in OBJECT_IDENTIFIERS)]).encode()
+    return "".join([opening, *(_definition(SCHEMES[name], target) for name in OBJECT_IDENTIFIERS)]).encode()
 
 
 def _compiled(name: str, sources: dict[str, bytes], openssl: OpenSsl, options: Sequence[str]) -> Path:
@@ -90,9 +92,12 @@ def _compiled(name: str, sources: dict[str, bytes], openssl: OpenSsl, options: S
     return entry
 
 
-def built_module(openssl: OpenSsl, options: Sequence[str] = ()) -> Path:
-    """The provider. It has no run path, since it must use the libcrypto of the program that loads it."""
-    sources = _sources.read(*_MODULE_SOURCES) | {"host/provider/module/schemes.c": _schemes_source()}
+def built_module(openssl: OpenSsl, options: Sequence[str] = (), build: str = DEFAULT_BUILD) -> Path:
+    """The provider, with programs ordered for the build.
+
+    It has no run path, since it must use the libcrypto of the program that loads it.
+    """
+    sources = _sources.read(*_MODULE_SOURCES) | {"host/provider/module/schemes.c": _schemes_source(Target.named(build))}
     shared = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--no-undefined", "-ldl"]
     return _compiled("sabrium.so", sources, openssl, [*shared, *options])
 

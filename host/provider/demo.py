@@ -80,7 +80,10 @@ def demo(backend: Backend = DEFAULT_BACKEND, build: Build = DEFAULT_BUILD) -> No
 
         _heading(f"2. Real TLS 1.3 through the OpenSSL provider, on the {backend} back end ({build})")
         openssl = find_openssl()
-        stock, on_core = Peer(openssl), Peer.on_core(openssl, folder, module=built_module(openssl), backend=core)
+        stock, on_core = (
+            Peer(openssl),
+            Peer.on_core(openssl, folder, module=built_module(openssl, build=build), backend=core),
+        )
         certificate = on_core.make_certificate(SIGNER, folder)
         ran = on_core.require_operations([f"{SIGNER} keygen", f"{SIGNER} sign"])
         _show(f"{openssl.version} makes an {SIGNER} certificate", "\n".join(f"On the core: {line}" for line in ran))

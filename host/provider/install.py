@@ -33,7 +33,7 @@ def install(
     """Build the OpenSSL provider, and write it into a folder with a configuration file that loads it."""
     folder, core, openssl = folder.absolute(), backend_setting(backend, build), find_openssl()
     settings = {
-        "module": _copied(built_module(openssl), folder / "sabrium.so"),
+        "module": _copied(built_module(openssl, build=build), folder / "sabrium.so"),
         "backend": _copied(core, folder / "sabrium-simulator.so") if isinstance(core, Path) else core,
     }
     if log:

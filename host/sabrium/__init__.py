@@ -7,7 +7,7 @@ with sabrium.open() as core:
     assert kem.decaps(sk, ct) == ss
 """
 
-from sabrium_compiler import Error
+from sabrium_compiler import Error, MissingFeature
 
 from ._backends import BACKENDS, BUILDS
 from ._core import Core, open
@@ -36,6 +36,7 @@ __all__ = [
     "InvalidInput",
     "Kem",
     "LoadedKey",
+    "MissingFeature",
     "Refused",
     "Scheme",
     "Signer",

@@ -5,8 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from . import _simulators
-from ._builds import SHAPES
+from sabrium_compiler import Target, TargetError
+from sabrium_compiler.isa._tables import BASE, features_in
+
+from . import _registers, _simulators
 from ._driver import Driver, text
 from ._errors import BackendError, InvalidInput
 from ._model import Model
@@ -18,7 +20,8 @@ _SIMULATORS = {"verilator": _simulators.verilator, "bluesim": _simulators.bluesi
 MODEL = "model"
 UIO = "uio"
 BACKENDS = (*_SIMULATORS, MODEL, UIO)
-BUILDS = tuple(SHAPES)
+BUILDS = tuple(Target.all())
+DEFAULT_BUILD = Target.default().name
 
 
 def _power_up_seed() -> int:
@@ -31,27 +34,31 @@ def _power_up_seed() -> int:
 def check_names(backend: str, build: str) -> None:
     if backend not in BACKENDS:
         raise InvalidInput(f"there is no back end named {backend!r}; choose from {', '.join(BACKENDS)}")
-    if build not in BUILDS:
-        raise InvalidInput(f"there is no build named {build!r}; choose from {', '.join(BUILDS)}")
+    try:
+        Target.named(build)
+    except TargetError as error:
+        raise InvalidInput(str(error)) from None
 
 
 def start(backend: str, build: str) -> Driver | Model:
     check_names(backend, build)
     if backend == MODEL:
-        return Model()
-    return Driver(_open_board(build) if backend == UIO else power_up(backend, build))
+        return Model(Target.named(build))
+    return Driver(_open_board(Target.named(build)) if backend == UIO else power_up(backend, build))
 
 
-def _open_board(build: str) -> Any:
-    """A sabrium_backend on the board's core, which must be of this build."""
+def _open_board(target: Target) -> Any:
+    """A sabrium_backend on the board's core, which must have this build's width and at least its features."""
     native = ffi.new("sabrium_backend *")
     if cause := lib.sabrium_open_uio(native, ffi.NULL):
         raise BackendError(f"the uio back end cannot start: {text(cause)}")
-    fields = tuple(native.read32(native.context, lib.SABRIUM_REG_BUILD).to_bytes(4, "little")[:3])
-    if fields != SHAPES[build]:
+    _, lanes, rounds, _ = native.read32(native.context, _registers.REG_BUILD).to_bytes(4, "little")
+    features = features_in(native.read32(native.context, _registers.REG_FEATURES)) or BASE
+    alike = [each for each in Target.all().values() if (each.lanes, each.keccak_rounds) == (lanes, rounds)]
+    if target not in alike or not target.features <= features:
         native.close(native.context)
-        found = next((f"the {name} build" for name, each in SHAPES.items() if each == fields), "another build")
-        raise BackendError(f"the board holds {found} of the core, not {build}")
+        found = next((f"the {each.name} build" for each in alike if each.features == features), "another build")
+        raise BackendError(f"the board holds {found} of the core, not {target.name}")
     return native
 
 

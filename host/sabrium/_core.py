@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import BinaryIO, Self
 
-from sabrium_compiler import Error, Image
+from sabrium_compiler import Error, Image, Target
 from sabrium_compiler.debugger import Debugger
 from sabrium_compiler.model import Watcher
 
 from ._arguments import Bytes, Message, checked_bytes, checked_message, is_buffer, reads_message
-from ._backends import start
+from ._backends import DEFAULT_BUILD, start
 from ._driver import Buffer, Driver, Job, Program
 from ._errors import BackendError, InvalidInput
 from ._kem import Kem
@@ -33,6 +33,7 @@ class Core:
     def __init__(self, driver: Driver | Model, backend: str, build: str, dual_issue: bool) -> None:
         self.backend = backend
         self.build = build
+        self.target = Target.named(build)
         self.dual_issue = dual_issue
         self.last_run = driver.NO_RUN
         self._driver = driver
@@ -74,12 +75,11 @@ class Core:
         assert isinstance(self._driver, Driver), "Verilator is driven over its bus"
         program = _checked_program(image)
         _check_cycle_limit(cycle_limit)
+        self.target.require(program.decoded.features)
         checked, file = _checked_inputs(program, inputs), _checked_message(program, message)
         with self._turn():
             self._require_open()
-            run = Lockstep(
-                program, image if isinstance(image, Image) else Image.from_bytes(program.image), checked, file
-            )
+            run = Lockstep(program, image if isinstance(image, Image) else program.decoded, checked, file, self.target)
             self._configure(run.job, cycle_limit)
             try:
                 return run.run(self._driver, self.build)
@@ -110,6 +110,7 @@ class Core:
         cycle_limit: int = 0,
         watcher: Watcher | None = None,
     ) -> dict[str, bytes]:
+        self.target.require(program.decoded.features)
         file = _checked_message(program, message)
         with self._turn():
             self._require_open()
@@ -199,7 +200,7 @@ def _checked_inputs(program: Program, inputs: Mapping[str, Bytes]) -> dict[str, 
 
 
 def open(
-    backend: str = "verilator", build: str = "compact", *, dual_issue: bool = True, waveform: BinaryIO | None = None
+    backend: str = "verilator", build: str = DEFAULT_BUILD, *, dual_issue: bool = True, waveform: BinaryIO | None = None
 ) -> Core:
     """Opens a core, first building its simulator if the cache does not hold it. The model needs none.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from types import TracebackType
 from typing import Any, BinaryIO
 
-from sabrium_compiler import Error, ImageError
+from sabrium_compiler import Error, Image, ImageError
 
 from . import _registers
 from ._arguments import Bytes, read_chunk
@@ -44,7 +44,7 @@ def fault_error(code: int, address: int) -> Fault:
 
 
 class Program:
-    """An image that the driver has checked."""
+    """An image that both the driver and the toolchain take, so that every back end takes the same ones."""
 
     def __init__(self, image: bytes) -> None:
         self.image = image
@@ -52,6 +52,7 @@ class Program:
         self.parsed = ffi.new("sabrium_image *")
         if result := lib.sabrium_image_parse(self.parsed, self._bytes, len(image)):
             raise ImageError(result_text(result))
+        self.decoded = Image.from_bytes(image)
         self.reads_message: bool = self.parsed.reads_message
         buffers = [lib.sabrium_image_buffer(self.parsed, index) for index in range(self.parsed.buffer_count)]
         self.input_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if not each.is_output}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import BinaryIO
 
-from sabrium_compiler import Image, model
+from sabrium_compiler import Target, model
 
 from ._arguments import Bytes, read_chunk
 from ._driver import Buffer, Counters, Program, fault_error, result_text
@@ -21,7 +21,8 @@ class Model:
 
     NO_RUN = Counters(None, 0, None, None, None, None, None, None)
 
-    def __init__(self) -> None:
+    def __init__(self, target: Target) -> None:
+        self._target = target
         self._counters = self.NO_RUN
 
     def close(self) -> None:
@@ -47,7 +48,12 @@ class Model:
         pieces = None if message is None else _pieces(prefix, message)
         try:
             outcome = model.run(
-                Image.from_bytes(program.image), contents, pieces, limit=limit or TIMEOUT_INSTRUCTIONS, watcher=watcher
+                program.decoded,
+                contents,
+                pieces,
+                limit=limit or TIMEOUT_INSTRUCTIONS,
+                watcher=watcher,
+                target=self._target,
             )
         except model.StarvedError:
             raise Timeout(result_text(lib.SABRIUM_RUN_STARVED)) from None

@@ -46,7 +46,9 @@ class SchemeOnCore:
     def _run(
         self, operation: str, inputs: dict[str, Key], message: Message | None = None, prefix: bytes = b""
     ) -> dict[str, bytes]:
-        return self._core._run(shipped_program(self.scheme, operation), inputs, message, prefix=prefix)
+        return self._core._run(
+            shipped_program(self.scheme, operation, self._core.target), inputs, message, prefix=prefix
+        )
 
     @contextmanager
     def _refusal_blames(self, kind: KeyKind) -> Iterator[None]:

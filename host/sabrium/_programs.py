@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import sabrium_compiler
+from sabrium_compiler import Target
 
 from . import _cache, _sources
 from ._driver import Program
@@ -32,11 +33,12 @@ def shipped_source(scheme: Scheme, operation: str) -> tuple[Path, dict[str, int]
 
 
 @functools.cache
-def shipped_program(scheme: Scheme, operation: str) -> Program:
-    entry = _cache.cache_folder() / "images" / f"{scheme.name}-{operation}-{_toolchain_digest()}.img"
+def shipped_program(scheme: Scheme, operation: str, target: Target) -> Program:
+    made_for = f"{target.lanes}-{target.keccak_rounds}-{'-'.join(sorted(target.features))}"
+    entry = _cache.cache_folder() / "images" / f"{scheme.name}-{operation}-{made_for}-{_toolchain_digest()}.img"
     with suppress(OSError, sabrium_compiler.ImageError):
         return Program(entry.read_bytes())
-    image = sabrium_compiler.assemble(*shipped_source(scheme, operation)).to_bytes()
+    image = sabrium_compiler.assemble(*shipped_source(scheme, operation), target=target).to_bytes()
     with suppress(OSError):  # without a cache, the next process only has to assemble it again
         _cache.publish(entry, image)
     return Program(image)

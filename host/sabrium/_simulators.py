@@ -101,7 +101,7 @@ def _verilator(build: str, traced: bool) -> Recipe:
         Step("translating the Verilog", translate),
         Step("compiling the C++", make),
     ]
-    sources = _sources.read("bsv/*/*.v", f"bsv/generated/{build}.f", "host/backends/verilator.cpp", *_BUS_SOURCES)
+    sources = _sources.verilog(build) | _sources.read("host/backends/verilator.cpp", *_BUS_SOURCES)
     sources |= _sources.read("host/backends/probe*") | {"probe.vlt": verilator_config()}
     if traced:
         sources |= _sources.read("host/backends/waveform.h") | {"waveform.vlt": _UNTRACED}
@@ -114,15 +114,15 @@ def bluesim(build: str) -> Recipe:
     if not installed:
         raise BackendError(f"`bsc -help` does not say where bsc's library is; install {_ADVICE['bsc']}")
 
-    package = f"{build.title()}Harness"
-    bsc = [*_bsc.command(_sources.ROOT / "bsv", Path("..")), "-sim"]
-    link = [*bsc, "-e", f"mk{package}", "-o", f"../{Path(LIBRARY).stem}", "-parallel-sim-link", JOBS, "-Xc++", "-O1"]
-    link += ["-Xc", f"-DSABRIUM_NEW_MODEL=new_MODEL_mk{package}"]
+    _sources.verilog(build)  # `make rtl` writes the build's packages along with it
+    bsc = [*_bsc.command(_sources.ROOT / "bsv", Path(".."), [Path("generated", build)]), "-sim"]
+    link = [*bsc, "-e", "mkHarness", "-o", f"../{Path(LIBRARY).stem}", "-parallel-sim-link", JOBS, "-Xc++", "-O1"]
+    link += ["-Xc", "-DSABRIUM_NEW_MODEL=new_MODEL_mkHarness"]
     link += ["-I", "../host/driver/include", "-I", f"{installed[1]}/Bluesim"]
     link += ["../host/backends/axi_master.c", "../host/backends/bluesim.c"]
     steps = [
-        Step("compiling the BSV", [*bsc, "-u", f"sim/{package}.bsv"], "bsv"),
+        Step("compiling the BSV", [*bsc, "-u", "sim/Harness.bsv"], "bsv"),
         Step("generating and compiling the C++", link, "bsv"),
     ]
-    sources = _sources.read("bsv/*/*.bsv", "host/backends/bluesim.c", *_BUS_SOURCES)
+    sources = _sources.read("bsv/*/*.bsv", f"bsv/generated/{build}/*.bsv", "host/backends/bluesim.c", *_BUS_SOURCES)
     return Recipe("bluesim", build, version, ("cc", "c++", "make", "strip"), sources, steps)

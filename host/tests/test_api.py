@@ -8,6 +8,7 @@ import pytest
 import sabrium
 from sabrium import keyfiles
 from sabrium._programs import shipped_program
+from sabrium_compiler import Target
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,7 @@ def test_the_stated_sizes_are_the_programs(scheme):
     }
     seeds = {"keygen": scheme.keygen_seed_size, "encaps": scheme.encaps_seed_size, "sign": scheme.sign_seed_size}
     for operation in ["keygen", "encaps" if scheme.kind == "kem" else "sign"]:
-        program = shipped_program(scheme, operation)
+        program = shipped_program(scheme, operation, Target.default())
         declared = program.input_sizes | program.output_sizes
         assert declared.items() <= (sizes | {"seed": seeds.get(operation)}).items()
 

@@ -14,6 +14,7 @@ from uio_support import ROOT, MockBoard, simulator_library
 
 import sabrium
 from sabrium._programs import shipped_program
+from sabrium_compiler import Target
 
 CMAKE = Path(sysconfig.get_path("scripts"), "cmake")
 EXAMPLES = ROOT / "host/examples"
@@ -81,7 +82,9 @@ def test_the_example_runs_on_the_simulator_and_on_the_mock_board(prefix, board, 
     example = link("cc", EXAMPLES / "key_exchange.c", prefix, tmp_path / "key_exchange")
     assert "keygen.img: cannot open it" in board.run(example, folder=tmp_path, statuses=(1,))
     for step in ("keygen", "encaps", "decaps"):
-        (tmp_path / f"{step}.img").write_bytes(shipped_program(sabrium.SCHEMES["ml-kem-768"], step).image)
+        (tmp_path / f"{step}.img").write_bytes(
+            shipped_program(sabrium.SCHEMES["ml-kem-768"], step, Target.default()).image
+        )
 
     story = r"(\w+\.img: [1-9]\d+ cycles\n){3}Both sides hold the same secret\.\n"
     assert re.fullmatch(story, run(example, simulator_library(), cwd=tmp_path))

@@ -15,6 +15,7 @@ import sabrium
 from sabrium import _backends, _programs, _simulator_cache
 from sabrium._simulator_cache import built_library
 from sabrium._simulators import LIBRARY, Recipe, Step
+from sabrium_compiler import Target
 
 
 @pytest.fixture(autouse=True)
@@ -140,7 +141,7 @@ def test_a_cache_on_a_noexec_mount_is_named(monkeypatch):
 
 def test_an_image_is_assembled_only_if_the_cache_has_no_sound_copy(monkeypatch, cache):
     def load():
-        return _programs.shipped_program.__wrapped__(sabrium.SCHEMES["lightsaber"], "keygen")
+        return _programs.shipped_program.__wrapped__(sabrium.SCHEMES["lightsaber"], "keygen", Target.default())
 
     load()
     [entry] = (cache / "images").iterdir()

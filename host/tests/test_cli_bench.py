@@ -11,6 +11,7 @@ from sabrium._cli import figures
 from sabrium._cli.cases import Case, Sample
 from sabrium._cli.floor import floor_cycles
 from sabrium._cli.measure import OPERATIONS, SchemeBench, SigningMean, verdicts
+from sabrium_compiler import Target
 
 
 def unseen(amount):
@@ -72,7 +73,7 @@ def test_a_case_draws_from_shake256_of_its_number(scheme, key_seed, signing_seed
 def test_every_operation_has_a_goal_above_its_floor():
     for name, scheme in sabrium.SCHEMES.items():
         for operation in OPERATIONS[scheme.kind]:
-            assert figures.cycle_goal("compact", name, operation) > floor_cycles(name, operation, 4, 1)
+            assert Target.default().cycle_goals[name][operation] > floor_cycles(name, operation, 4, 1)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +130,8 @@ def test_a_loaded_key_saves_bus_cycles(tmp_path):
 def test_a_miss_is_admitted(tmp_path, monkeypatch):
     monkeypatch.setitem(figures.PAPER_CYCLES["lightsaber"], "encaps", 100)
     monkeypatch.setitem(figures.PAPER_SAVINGS["lightsaber"], "decaps", 99)
-    monkeypatch.setattr(figures, "cycle_goal", lambda build, scheme, operation: 1 if operation == "keygen" else 10**6)
+    for goals in Target.default().cycle_goals.values():
+        monkeypatch.setitem(goals, "keygen", 1)
     outcome = Cli(tmp_path)("bench --scheme lightsaber --cases 1 --jobs 1")
     assert outcome.status == 1
     assert "Fewer cycles than the paper: NO (lightsaber encaps)" in outcome.out

@@ -1,4 +1,4 @@
-// The arithmetic engine and the polynomial memory against the reference, at four and eight lanes and both moduli.
+// The arithmetic engine and the polynomial memory against the reference, at four and eight lanes and two moduli.
 package ArithmeticBench;
 
 import BuildVector :: *;
@@ -11,7 +11,6 @@ import ArithmeticRig :: *;
 import Isa :: *;
 import Moduli :: *;
 import Testing :: *;
-import Zq :: *;
 
 // The slots in use: several in banks 0 and 1, so that operands often share a bank.
 Vector#(8, Slot) slots = vec(0, 8, 56, 1, 33, 2, 19, 63);
@@ -28,23 +27,23 @@ typedef struct {
 } Case deriving (Bits);
 
 function ArithmeticInstruction instruction(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, Coeff constant) =
-   ArithmeticInstruction {op: op, d: d, a: a, b: b, c: c, modulus: Dilithium, constant: constant};
+   ArithmeticInstruction {op: op, d: d, a: a, b: b, c: c, modulus: Dilithium, constant: extend(constant)};
 
-function Case timed(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, UInt#(16) compact, UInt#(16) fast) =
-   Case {instruction: instruction(op, d, a, b, c, fromInteger(q - 2049)), cycles: vec(compact, fast), endsRun: False};
+function Case timed(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, UInt#(16) narrow, UInt#(16) wide) =
+   Case {instruction: instruction(op, d, a, b, c, qOf(Dilithium) - 2049), cycles: vec(narrow, wide), endsRun: False};
 
 function Case ending(Case c) = Case {instruction: c.instruction, cycles: c.cycles, endsRun: True};
 
 function Case under(Modulus modulus, Case c);
    let i = c.instruction;
    let own = slotUnder(modulus);
-   c.instruction = instruction(i.op, own(i.d), own(i.a), own(i.b), own(i.c), i.constant % qOf(modulus));
+   c.instruction = instruction(i.op, own(i.d), own(i.a), own(i.b), own(i.c), truncate(i.constant) % qOf(modulus));
    c.instruction.modulus = modulus;
    return c;
 endfunction
 
-function Case kem(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, UInt#(16) compact, UInt#(16) fast) =
-   under(Kem, timed(op, d, a, b, c, compact, fast));
+function Case kem(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, UInt#(16) narrow, UInt#(16) wide) =
+   under(Kem, timed(op, d, a, b, c, narrow, wide));
 
 typedef 58 CaseCount;
 Integer wipedCases = 2;
@@ -54,8 +53,8 @@ Vector#(CaseCount, Case) cases = vec(
    ending(timed(Ntt, 0, 8, 0, 0, 0, 0)),
    ending(kem(Mac, 1, 0, 8, 56, 0, 0)),
 
-   ending(timed(Ntt, 1, 0, 0, 0, 268, 145)),
-   ending(timed(Intt, 2, 8, 0, 0, 268, 145)),
+   ending(timed(Ntt, 1, 0, 0, 0, 268, 140)),
+   ending(timed(Intt, 2, 8, 0, 0, 268, 140)),
    ending(timed(Mul, 19, 0, 33, 0, 71, 39)),
 
    // Each pointwise operation takes the result of the one before.
@@ -79,23 +78,23 @@ Vector#(CaseCount, Case) cases = vec(
    ending(timed(ScaleAdd, 56, 0, 0, 56, 135, 71)),
 
    // Every order of forward, inverse and pointwise, each reading the last result.
-   timed(Ntt, 0, 0, 0, 0, 256, 142),
-   timed(Ntt, 8, 0, 0, 0, 256, 133),
-   timed(Intt, 8, 8, 0, 0, 256, 142),
-   timed(Intt, 1, 8, 0, 0, 256, 133),
-   timed(Ntt, 1, 1, 0, 0, 261, 138),
+   timed(Ntt, 0, 0, 0, 0, 256, 137),
+   timed(Ntt, 8, 0, 0, 0, 256, 128),
+   timed(Intt, 8, 8, 0, 0, 256, 137),
+   timed(Intt, 1, 8, 0, 0, 256, 128),
+   timed(Ntt, 1, 1, 0, 0, 261, 133),
    timed(Mul, 2, 1, 56, 0, 64, 36),
-   timed(Ntt, 33, 2, 0, 0, 261, 138),
+   timed(Ntt, 33, 2, 0, 0, 261, 133),
    timed(Add, 19, 33, 63, 0, 64, 32),
-   timed(Intt, 19, 19, 0, 0, 261, 142),
+   timed(Intt, 19, 19, 0, 0, 261, 137),
    timed(Sub, 63, 56, 19, 0, 64, 32),
 
    // Independent transforms need no gap.
-   timed(Ntt, 56, 56, 0, 0, 256, 133),
-   ending(timed(Ntt, 2, 0, 0, 0, 268, 145)),
+   timed(Ntt, 56, 56, 0, 0, 256, 128),
+   ending(timed(Ntt, 2, 0, 0, 0, 268, 140)),
 
-   ending(kem(Ntt, 1, 0, 0, 0, 268, 145)),
-   ending(kem(Intt, 2, 8, 0, 0, 268, 145)),
+   ending(kem(Ntt, 1, 0, 0, 0, 268, 140)),
+   ending(kem(Intt, 2, 8, 0, 0, 268, 140)),
    ending(kem(Mul, 19, 0, 33, 0, 140, 76)),
 
    // ML-KEM's products go through both columns, as transforms do. The constant 1 of an idle layer must come and go in
@@ -103,13 +102,13 @@ Vector#(CaseCount, Case) cases = vec(
    kem(Mac, 19, 0, 1, 19, 128, 64),
    kem(Msub, 2, 19, 1, 63, 133, 69),
    kem(Scale, 8, 2, 0, 0, 64, 32),
-   kem(Intt, 56, 8, 0, 0, 256, 133),
-   kem(Ntt, 33, 33, 0, 0, 261, 138),
+   kem(Intt, 56, 8, 0, 0, 256, 128),
+   kem(Ntt, 33, 33, 0, 0, 261, 133),
    kem(ScaleAdd, 1, 33, 0, 63, 64, 32),
    kem(Mul, 63, 1, 56, 0, 128, 73),
-   kem(Ntt, 0, 63, 0, 0, 256, 133),
+   kem(Ntt, 0, 63, 0, 0, 256, 128),
    kem(Msub, 19, 0, 0, 19, 128, 64),
-   ending(kem(Intt, 19, 19, 0, 0, 268, 145)),
+   ending(kem(Intt, 19, 19, 0, 0, 268, 140)),
 
    // A product's step takes a cycle for each different slot of a bank, and one more.
    kem(Mul, 1, 0, 8, 0, 192, 96),
@@ -121,8 +120,8 @@ Vector#(CaseCount, Case) cases = vec(
    // A change of modulus waits for the last write.
    timed(Mac, 19, 0, 1, 2, 72, 40),
    kem(Mul, 19, 0, 1, 0, 141, 77),
-   timed(Ntt, 8, 8, 0, 0, 269, 146),
-   kem(Ntt, 8, 8, 0, 0, 269, 146),
+   timed(Ntt, 8, 8, 0, 0, 269, 141),
+   kem(Ntt, 8, 8, 0, 0, 269, 141),
    timed(Add, 56, 1, 2, 0, 72, 40),
    kem(Scale, 56, 1, 0, 0, 72, 40),
    ending(timed(Sub, 33, 1, 2, 0, 71, 39)));
@@ -139,9 +138,9 @@ Integer randomCases = 5 * valueOf(LongestRun);
 (* synthesize *)
 module mkArithmeticBench(Empty);
    mkWatchdog(1_000_000);
-   Rig compact <- mkCompactRig;
-   Rig fast <- mkFastRig;
-   Vector#(2, Rig) rigs = vec(compact, fast);
+   Rig narrow <- mkFourLaneRig;
+   Rig wide <- mkEightLaneRig;
+   Vector#(2, Rig) rigs = vec(narrow, wide);
    Reference reference <- mkReference;
    LFSR#(Bit#(32)) lfsr <- mkLFSR_32;
 
@@ -155,7 +154,7 @@ module mkArithmeticBench(Empty);
 
    // The multiplication hides that successive states are shifts of each other.
    Bit#(32) random = reverseBits(lfsr.value * 32'h9E3779B1) * 32'h85EBCA6B;
-   Coeff randomCoeff = truncate(unpack(random) % UInt#(32)'(fromInteger(q)));
+   Coeff randomCoeff = truncate(unpack(random) % UInt#(32)'(fromInteger(dilithiumQ)));
 
    // The coefficients in use are numbered, Dilithium's first.
    UInt#(16) coefficients = 2 * 8 * 256;
@@ -205,8 +204,8 @@ module mkArithmeticBench(Empty);
          UInt#(8) index = truncate(n - 2);
          let expected = tuple3(slot, index, wiped ? 0 : reference.get(slot, index));
          if (n >= 2) begin
-            expectEqual("slot, index, value at four lanes", tuple3(slot, index, compact.response(index)), expected);
-            expectEqual("slot, index, value at eight lanes", tuple3(slot, index, fast.response(index)), expected);
+            expectEqual("slot, index, value at four lanes", tuple3(slot, index, narrow.response(index)), expected);
+            expectEqual("slot, index, value at eight lanes", tuple3(slot, index, wide.response(index)), expected);
          end
          n <= n + 1;
       endaction
@@ -248,7 +247,7 @@ module mkArithmeticBench(Empty);
             delay(100);
             wipe;
          endseq
-         await(compact.idle && fast.idle);
+         await(narrow.idle && wide.idle);
          compare;
       endseq
       pass;

@@ -9,7 +9,6 @@ import Vector :: *;
 
 import Isa :: *;
 import Moduli :: *;
-import Zq :: *;
 
 // All methods wait until the last instruction is done.
 interface Reference;
@@ -62,7 +61,7 @@ module mkReference(Reference);
    Bool isOdd = index % 2 == 1;
    UInt#(9) n = kem ? extend(pair) : extend(index);
    UInt#(9) reversedN = kem ? extend(reversed(pair)) : extend(reversed(index));
-   Coeff inverseOfN = kem ? fromInteger(kemQ - div(kemQ - 1, 128)) : fromInteger(q - div(q - 1, 256));
+   Coeff inverseOfN = qOf(i.modulus) - (qOf(i.modulus) - 1) / (kem ? 128 : 256);
 
    // ML-KEM's even terms come first, and its odd ones in the last eight words.
    rule gather (phase == Gather);
@@ -105,8 +104,8 @@ module mkReference(Reference);
          Msub: minus(at(i.c), product);
          Add: plus(at(i.a), at(i.b));
          Sub: minus(at(i.a), at(i.b));
-         Scale: times(at(i.a), i.constant);
-         ScaleAdd: plus(at(i.c), times(at(i.a), i.constant));
+         Scale: times(at(i.a), truncate(i.constant));
+         ScaleAdd: plus(at(i.c), times(at(i.a), truncate(i.constant)));
       endcase);
       index <= index + 1;
       phase <= index == 255 ? Store : Begin;

@@ -3,17 +3,20 @@
 // It checks in every cycle that the engine touches only what its footprints declare.
 package ArithmeticRig;
 
-export Rig(..), mkCompactRig, mkFastRig;
+export Rig(..), mkFourLaneRig, mkEightLaneRig;
 
 import Vector :: *;
 
 import ArithmeticEngine :: *;
+import Butterfly :: *;
+import ButterflyArray :: *;
 import Footprint :: *;
 import Isa :: *;
+import Moduli :: *;
 import PolyLayout :: *;
 import PolyMemory :: *;
 import Testing :: *;
-import Zq :: *;
+import Twiddles :: *;
 
 interface Rig;
    // A row's coefficients are set in order.
@@ -29,10 +32,26 @@ interface Rig;
    method Action wipe(UInt#(11) step);
 endinterface
 
+// Compiled apart, which saves elaborating them many times.
+(* synthesize *)
+module mkRigButterfly(Butterfly);
+   let _butterfly <- mkButterfly;
+   return _butterfly;
+endmodule
+
+(* synthesize *)
+module mkRigTwiddles(Twiddles);
+   let _twiddles <- mkTwiddles;
+   return _twiddles;
+endmodule
+
 module mkRig#(PolyMemory#(lanes) memory)(Rig);
    Wire#(Vector#(3, Maybe#(Slot))) slotsRead <- mkDWire(noFootprint.reads);
    RWire#(Slot) slotWritten <- mkRWire;
+   Twiddles twiddles <- mkRigTwiddles;
+   Vector#(lanes, Butterfly) butterflies <- replicateM(mkRigButterfly);
    ArithmeticEngine engine <- mkArithmeticEngine(
+      ArithmeticParts {twiddles: twiddles, butterflies: butterflies},
       interface ArithmeticPorts;
          method Action request(Vector#(3, Maybe#(Slot)) slots, Rows#(lanes) rows);
             slotsRead <= slots;
@@ -114,14 +133,14 @@ module mkRig#(PolyMemory#(lanes) memory)(Rig);
 endmodule
 
 (* synthesize *)
-module mkCompactRig(Rig);
+module mkFourLaneRig(Rig);
    PolyMemory#(4) memory <- mkPolyMemory;
    Rig rig <- mkRig(memory);
    return rig;
 endmodule
 
 (* synthesize *)
-module mkFastRig(Rig);
+module mkEightLaneRig(Rig);
    PolyMemory#(8) memory <- mkPolyMemory;
    Rig rig <- mkRig(memory);
    return rig;

@@ -1,32 +1,33 @@
-// The butterfly in every mode and under both moduli, the multiplier's reductions and the narrow adder, against wide
-// plain arithmetic.
+// The butterfly in every mode and under each of the build's moduli, and the quotient estimate, against wide plain
+// arithmetic.
 package ButterflyBench;
 
 import BuildVector :: *;
+import List :: *;
 import Vector :: *;
 
+import Booth :: *;
 import Butterfly :: *;
 import DelayLine :: *;
-import Isa :: *;
 import Modular :: *;
 import Moduli :: *;
 import Multiplier :: *;
+import SparseReduction :: *;
 import Testing :: *;
-import Zq :: *;
 
 // Values at which a carry, a Booth digit or a correction changes.
-Vector#(16, Coeff) dilithiumEdges = map(fromInteger, vec(
-   0, 1, 2, 31, 32, 63, 2 ** 13 - 1, 2 ** 13, 2 ** 22 - 1, 2 ** 22,
-   div(q - 1, 2), div(q + 1, 2), q - 2 ** 13, q - 33, q - 2, q - 1));
-Vector#(16, Coeff) kemEdges = map(fromInteger, vec(
-   0, 1, 2, 31, 32, 63, 255, 256, 2 ** 11 - 1, 2 ** 11,
-   div(kemQ - 1, 2), div(kemQ + 1, 2), 2 ** 12 - kemQ, kemQ - 33, kemQ - 2, kemQ - 1));
+function Vector#(16, Coeff) edgesOf(Ring ring);
+   Integer q = ring.q;
+   Integer top = 2 ** log2(q);
+   Integer sign = 2 ** (valueOf(BoothBits) - 1);
+   return Vector::map(fromInteger, vec(
+      0, 1, 2, sign - 1, sign, 2 * sign - 1, top - q, top - q + 1, div(top, 2) - 1, div(top, 2),
+      div(q - 1, 2), div(q + 1, 2), 2 * q - top - 1, q - sign - 1, q - 2, q - 1));
+endfunction
 
 // For each modulus.
 Integer edgeCases = 4 * 16 ** 3;
 Integer cases = 2 ** 17;
-
-Bit#(24) largestKemProduct = fromInteger((kemQ - 1) ** 2);
 
 function UInt#(64) wide(Coeff x) = extend(x);
 function Coeff reduce(Modulus modulus, UInt#(64) x) = truncate(x % wide(qOf(modulus)));
@@ -61,25 +62,17 @@ function Action checkButterfly(Modulus modulus, Operands o, Coeff top, Coeff bot
       fail(fshow(o) + $format(" gave %0d and %0d, expected %0d and %0d", top, bottom, expectedTop, expectedBottom));
 endaction;
 
-function Action checkNarrowAdder(Coeff x, Coeff y) = action
-   expectEqual("sum", extend(addOrSubKem(False, truncate(x), truncate(y))), reduce(Kem, wide(x) + wide(y)));
-   expectEqual("difference", extend(addOrSubKem(True, truncate(x), truncate(y))),
-               reduce(Kem, wide(x) + fromInteger(kemQ) - wide(y)));
-endaction;
-
 // The estimate is most at risk next to a multiple of q, with `near` as far from the product as it may be.
-function Action checkDilithiumReduction(Coeff multiple, Bool justBelow, Bool nearIsAbove) = action
-   UInt#(64) p = wide(multiple) * fromInteger(q) + (justBelow ? fromInteger(q - 1) : 0);
-   UInt#(64) near = nearIsAbove ? p + (1 << 28) : p - min(p, 1 << 28);
-   if (p <= fromInteger((q - 1) ** 2)) begin
-      let quotient = quotientEstimate(truncate(pack(p)), truncate(pack(near)));
-      expectEqual("remainder", addQIfNegative(Dilithium, remainder(truncate(pack(p)), quotient)), reduce(Dilithium, p));
+function Action checkReduction(Modulus modulus, Coeff multiple, Bool justBelow, Bool nearIsAbove) = action
+   function UInt#(64) distanceOf(Ring ring) = fromInteger(2 ** (log2(ring.q) + valueOf(BoothBits) - 1));
+   let q = wide(qOf(modulus));
+   let distance = byRing(modulus, distanceOf);
+   UInt#(64) p = wide(multiple) * q + (justBelow ? q - 1 : 0);
+   UInt#(64) near = nearIsAbove ? p + distance : p - min(p, distance);
+   if (p <= (q - 1) * (q - 1)) begin
+      let quotient = quotientEstimate(modulus, truncate(pack(p)), truncate(pack(near)));
+      expectEqual("remainder", corrected(modulus, remainder(modulus, truncate(pack(p)), quotient)), reduce(modulus, p));
    end
-endaction;
-
-function Action checkKemReduction(Bit#(24) p) = action
-   let residue = addQIfNegative(Kem, extend(kemRemainder(p, kemFirstFold(p))));
-   if (extend(pack(residue)) != p % fromInteger(kemQ)) fail($format("%0d was reduced to %0d", p, residue));
 endaction;
 
 (* synthesize *)
@@ -88,15 +81,16 @@ module mkButterflyBench(Empty);
    DelayLine#(Operands) inFlight <- mkDelayLine(butterflyLatency);
    DelayLine#(KemCoeff) lateX <- mkDelayLine(lateXDelay);
    Reg#(UInt#(32)) total <- mkReg(0);
-   Reg#(Bit#(24)) kemProduct <- mkReg(0);
-   Vector#(4, Reg#(UInt#(64))) generators <- mapM(mkReg, vec(1, 2, 3, 4));
+   Vector#(4, Reg#(UInt#(64))) generators <- Vector::mapM(mkReg, vec(1, 2, 3, 4));
 
-   Modulus modulus = total < fromInteger(cases) ? Dilithium : Kem;
+   function Modulus modulusOf(Ring ring) = ring.modulus;
+   Modulus modulus = List::map(modulusOf, rings)[total / fromInteger(cases)];
+   UInt#(32) allCases = fromInteger(List::length(rings) * cases);
    let count = total % fromInteger(cases);
 
-   rule check (total < fromInteger(2 * cases));
+   rule check (total < allCases);
       Bool atEdges = count < fromInteger(edgeCases);
-      let edges = modulus == Kem ? kemEdges : dilithiumEdges;
+      let edges = byRing(modulus, edgesOf);
       Vector#(4, Coeff) values = newVector;
       for (Integer i = 0; i < 4; i = i + 1) begin
          generators[i] <= generators[i] * 6364136223846793005 + 1442695040888963407;
@@ -121,16 +115,10 @@ module mkButterflyBench(Empty);
 
       if (count >= fromInteger(butterflyLatency))
          checkButterfly(modulus, inFlight.out, butterfly.top, butterfly.bottom);
-      if (modulus == Kem) checkNarrowAdder(o.x, o.y);
-      else checkDilithiumReduction(o.w, pack(count)[0] == 1, pack(count)[1] == 1);
+      if (modulus != Kem) checkReduction(modulus, o.w, pack(count)[0] == 1, pack(count)[1] == 1);
    endrule
 
-   rule checkEveryKemProduct (kemProduct <= largestKemProduct);
-      checkKemReduction(kemProduct);
-      kemProduct <= kemProduct + 1;
-   endrule
-
-   rule finish (total == fromInteger(2 * cases) && kemProduct > largestKemProduct);
+   rule finish (total == allCases);
       pass;
    endrule
 endmodule

@@ -11,7 +11,6 @@ import LaneFunction :: *;
 import Moduli :: *;
 import Stimulus :: *;
 import Testing :: *;
-import Zq :: *;
 
 typedef Int#(32) Number;
 
@@ -21,7 +20,7 @@ function Number residue(Number x, Number m) = (x % m + m) % m;
 function Number centred(Number x, Number m) = residue(x, m) > m / 2 ? residue(x, m) - m : residue(x, m);
 function Number power(UInt#(5) exponent) = 1 << exponent;
 function Number weight(Number x) = number(countOnes(pack(x)));
-function Number gamma2(UInt#(5) code) = fromInteger(q - 1) / (code == 0 ? 88 : 32);
+function Number gamma2(UInt#(5) code) = fromInteger(dilithiumQ - 1) / (code == 0 ? 88 : 32);
 
 // The signed value and the packed field.
 (* noinline *)
@@ -49,7 +48,7 @@ function Tuple2#(Number, Number) defined(CoefficientInstruction i, Number x, Num
       Power2round: tuple2(centred(x, 8192), (x - centred(x, 8192)) / 8192);
       Decompose: tuple2(r0, r1);
       Makehint: tuple2(c, abs(c) > g || (c == -g && f != 0) ? 1 : 0);
-      Usehint: tuple2(r0, residue(r1 + (f == 0 ? 0 : (r0 > 0 ? 1 : -1)), fromInteger(q - 1) / (2 * g)));
+      Usehint: tuple2(r0, residue(r1 + (f == 0 ? 0 : (r0 > 0 ? 1 : -1)), fromInteger(dilithiumQ - 1) / (2 * g)));
       Compress: tuple2(0, (2 * x * power(i.outBits) + m) / (2 * m));
       Decompress: tuple2((2 * f * m + power(i.inBits)) / (2 * power(i.inBits)), 0);
       default: tuple2(c, c);

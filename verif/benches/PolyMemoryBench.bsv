@@ -6,10 +6,10 @@ package PolyMemoryBench;
 import Vector :: *;
 
 import Isa :: *;
+import Moduli :: *;
 import PolyLayout :: *;
 import PolyMemory :: *;
 import Testing :: *;
-import Zq :: *;
 
 typedef enum {Fill, Read, Wipe, ReadZeros, Done} Phase deriving (Bits, Eq);
 

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from bsv.generate.configuration import module_name
+from sabrium_compiler import Target
+
 GENERATED = Path(__file__).resolve().parents[2] / "bsv/generated"
-BUTTERFLY = "mkButterfly"
+BUTTERFLY = "mkButterfly_q23"
 
 
 class ProofError(Exception):
@@ -48,7 +51,7 @@ def verilog(module: str, *faults: Fault) -> str:
 
 
 def lanes_module(build: str) -> str:
-    return f"mk{build.title()}Lanes"
+    return module_name("mkLanes${_lanes}${_moduli}", Target.named(build))
 
 
 def lane_count(build: str) -> int:

@@ -1,4 +1,4 @@
-"""The builds and simulators under test. The fast build and Bluesim each run a share of the tests, unless asked."""
+"""The builds and simulators under test. The other builds and Bluesim each run a share of the tests, unless asked."""
 
 import functools
 import shutil
@@ -8,10 +8,13 @@ from pathlib import Path
 import pytest
 
 import sabrium
+from sabrium_compiler import Target
 
 
 def pytest_addoption(parser):
-    parser.addoption("--build", choices=sabrium.BUILDS, default="compact", help="the build that runs every test")
+    parser.addoption(
+        "--build", choices=sabrium.BUILDS, default=sabrium.BUILDS[0], help="the build that runs every test"
+    )
     parser.addoption("--all-on-bluesim", action="store_true", help="also run the tests marked long_on_bluesim there")
     parser.addoption("--every-cycle", action="store_true", help="reset and fault the core in each cycle, not in a few")
 
@@ -22,13 +25,17 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    chosen, all_on_bluesim = config.getoption("--build", "compact"), config.getoption("--all-on-bluesim", False)
+    chosen, all_on_bluesim = config.getoption("--build", sabrium.BUILDS[0]), config.getoption("--all-on-bluesim", False)
 
     def is_left_out(item):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         on_bluesim = parameters.get("core") == "bluesim" or "bluesim" in item.fixturenames
-        if parameters.get("build", chosen) != chosen:
-            return on_bluesim or not item.get_closest_marker("each_build")
+        build, q = parameters.get("build", chosen), parameters.get("q")
+        if q and "build" in parameters and q not in Target.named(build).moduli:
+            return True
+        if build != chosen:  # it also runs the tests of any modulus that the chosen build lacks
+            needs_this_build = q and q not in Target.named(chosen).moduli
+            return on_bluesim or not (item.get_closest_marker("each_build") or needs_this_build)
         return on_bluesim and item.get_closest_marker("long_on_bluesim") and not all_on_bluesim
 
     ours = [item for item in items if item.path.is_relative_to(Path(__file__).parent)]

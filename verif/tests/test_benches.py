@@ -22,10 +22,10 @@ def run(command):
     return result.stdout
 
 
-def simulate(source, folder):
+def simulate(source, folder, build):
     """Build a bench, reusing what earlier ones compiled in the folder, and return what it prints."""
     top = f"mk{source.stem}"
-    bsc = [*_bsc.command(BSV, folder, [BENCHES]), "-check-assert", "-sim"]
+    bsc = [*_bsc.command(BSV, folder, [BENCHES, Path("generated", build)]), "-check-assert", "-sim"]
     run([*bsc, "-u", "-g", top, source])
     # A bench runs for a moment, so optimising its C++ would cost more time than it saves.
     run([*bsc, "-Xc++", "-O0", "-parallel-sim-link", "2", "-e", top, "-o", folder / top])
@@ -37,19 +37,27 @@ def passed(output):
     return "PASS" in output.splitlines() and "FAIL" not in output and "assertion failed" not in output
 
 
-@pytest.fixture(scope="module")
-def build_folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("bluesim")
+@pytest.fixture
+def build_folder(tmp_path_factory, build):
+    folder = tmp_path_factory.getbasetemp() / f"benches-{build}"
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
-@pytest.mark.parametrize("source", sorted(BENCHES.glob("*Bench.bsv")), ids=lambda path: path.stem)
-def test_unit(source, build_folder):
-    output = simulate(source, build_folder)
+def benches():
+    """The butterfly is the one unit whose logic, and not just its width, follows a build's moduli."""
+    for path in sorted(BENCHES.glob("*Bench.bsv")):
+        yield pytest.param(path, id=path.stem, marks=[pytest.mark.each_build] * (path.stem == "ButterflyBench"))
+
+
+@pytest.mark.parametrize("source", list(benches()))
+def test_unit(source, build_folder, build):
+    output = simulate(source, build_folder, build)
     if not passed(output):
         pytest.fail(f"{source.name} printed no PASS line:\n{output}", pytrace=False)
 
 
-def test_a_failed_assertion_keeps_a_later_pass_line_from_printing(build_folder):
+def test_a_failed_assertion_keeps_a_later_pass_line_from_printing(build_folder, build):
     source = build_folder / "Failing.bsv"
     source.write_text("""
         import Assert::*;
@@ -60,6 +68,6 @@ def test_a_failed_assertion_keeps_a_later_pass_line_from_printing(build_folder):
             rule finish (checked); pass; endrule
         endmodule
     """)
-    output = simulate(source, build_folder)
+    output = simulate(source, build_folder, build)
     assert "planted failure" in output
     assert not passed(output)

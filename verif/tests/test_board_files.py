@@ -4,9 +4,8 @@ import re
 import subprocess
 
 import pytest
-from vivado_support import ROOT, ZCU102, Workstation, listed_sources, option, tool
+from vivado_support import ROOT, ZCU102, Workstation, option, tool
 
-import sabrium
 from sabrium import _registers
 
 # The labels that the overlay needs of a board's device tree.
@@ -82,14 +81,3 @@ def test_the_block_design_the_overlay_and_the_driver_agree(tmp_path):
     assert (results / run(tool("fdtget"), tree, "/fpga-full", "firmware-name").stdout.strip()).is_file()
     pins = {pin for call in station.calls("connect_bd_net") for pin in call if pin.startswith("core/")}
     assert pins == {f"core/{name}" for name in wrapper if not name.startswith("s_axi_")}
-
-
-@pytest.mark.each_build
-def test_the_fusesoc_core_lists_the_generated_verilog(build):
-    core = (ROOT / "sabrium.core").read_text()
-    assert f"\nname: ::sabrium:{sabrium.__version__}\n" in core
-    condition = {"compact": "!sabrium_fast", "fast": "sabrium_fast"}[build]
-    default = core.partition("\n  default:")[2].partition("\n\n")[0]
-    assert re.findall(rf'"{condition} \? \((\w+)\)"', default) == [build, f"sabrium_{build}"]
-    fileset = re.search(rf"\n  {build}:\n    file_type: verilogSource\n    files:\n((?:      - .*\n)+)", core)[1]
-    assert fileset == "".join(f"      - {path.relative_to(ROOT.resolve())}\n" for path in listed_sources(build))

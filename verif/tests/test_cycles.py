@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from sabrium._cli.figures import cycle_goal
+from sabrium_compiler import Target
 from verif import corners, cycles
 from verif.operations import OPERATIONS, on_core
 from verif.random_cases import random_case
@@ -29,7 +29,7 @@ def test_an_operation_takes_its_pinned_cycles(verilator, scheme, operation):
 @pytest.mark.each_build
 @each_operation
 def test_the_pinned_cycles_are_within_the_goal(build, scheme, operation):
-    assert cycles.pinned(build, scheme)[operation] <= cycle_goal(build, scheme, operation)
+    assert cycles.pinned(build, scheme)[operation] <= Target.named(build).cycle_goals[scheme][operation]
 
 
 @pytest.mark.parametrize("scheme", ["ml-kem-512", "ml-dsa-44"])

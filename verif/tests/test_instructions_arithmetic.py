@@ -115,9 +115,9 @@ def test_a_product_reads_the_result_just_before_it(core, q, first, operand):
 
 @under_each_modulus
 @pytest.mark.parametrize("first", KINDS)
-def test_the_two_moduli_back_to_back(core, q, first):
-    """The second instruction enters the butterflies while the first, under the other modulus, is still in them."""
-    trial, other = Trial(first), Q + KEM_Q - q
+def test_two_moduli_back_to_back(core, q, first):
+    """The second instruction enters the butterflies while the first, under another modulus, is still in them."""
+    trial, other = Trial(first), KEM_Q if q == Q else Q
     places = {q: {"d": 0, "a": 1, "b": 2, "c": 3}, other: {"d": 7, "a": 4, "b": 5, "c": 6}}
     for trial.q, name in product(places, "abc"):
         trial.load(places[trial.q][name], trial.polynomial())

@@ -107,12 +107,16 @@ def test_a_bound_is_reached_by_one_coefficient(core, q, mnemonic):
 
 @under_each_modulus
 def test_extreme_bounds_and_sticky_flags(core, q):
-    trial, half = Trial(q=q), q // 2
+    trial, half = Trial(q=q), min(q // 2, 2**23 - 2)
     for value, bound in [(0, 1), (1, 1), (-1, 1), (half, half), (-half, half), (-half, half + 1), (half, 2**23 - 1)]:
         trial.load(1, [value] * 256)
         trial.on_x("check", constant=bound, flag=1)
         trial.on_x("check", constant=half + 1, flag=1)
         trial.show_flag(1, f"for {value} against {bound}")
+    for value in (q // 2, -(q // 2), 2**23, -(2**23)):
+        trial.load(1, [value] * 256)
+        trial.on_x("check", constant=2**23 - 1, flag=1)
+        trial.show_flag(1, f"for {value} against the largest bound")
     trial.on_x("move", store=1)
     trial.show_flag(0, "after an instruction without a check")
     trial.check(core)

@@ -10,7 +10,7 @@ import pytest
 
 import sabrium
 from sabrium_compiler import Buffer, Direction, EncodingError, Image, isa, model
-from sabrium_compiler.isa._tables import OPERATIONS
+from sabrium_compiler.isa._tables import BASE, FEATURES, MODULI_BY_CODE, OPERATIONS
 from sabrium_compiler.model._ring import pack_fields, unpack_fields
 from verif.operations import difference
 
@@ -21,16 +21,15 @@ W1_BITS = (6, 4)
 HASHES = {name: code for code, name in enumerate(isa.ENUMS["HashFunction"])}
 SINGLE, SUM, DIFFERENCE = 1, 2, 3
 
-under_each_modulus = pytest.mark.parametrize("q", isa.MODULI.values(), ids=isa.MODULI.keys())
+under_each_modulus = pytest.mark.parametrize("q", [pytest.param(each.q, id=each.name) for each in MODULI_BY_CODE])
 
 # The widest field that each instruction unpacks.
-UNPACKS = {
-    Q: {"unpack": 22, "unpack.signed": 23, "unpack.offset": 22},
-    KEM_Q: {"unpack": 12, "unpack.signed": 12, "unpack.offset": 11},
-}
+UNPACKS = {each.q: {"unpack": 22, "unpack.signed": 23, "unpack.offset": 22} for each in MODULI_BY_CODE}
+UNPACKS[KEM_Q] = {"unpack": 12, "unpack.signed": 12, "unpack.offset": 11}
 
-_COEFFICIENT_BITS = 23
-_MODULUS_CODES = {q: code for code, q in enumerate(isa.MODULI.values())}
+_FIELD_BITS = 23
+_MODULI = {modulus.q: modulus for modulus in MODULI_BY_CODE}
+_SPARE_SLOT = 61  # for a modulus whose coefficients are wider than a field
 _GUARD_BYTES = 8
 _SHOWN = 6
 
@@ -69,6 +68,7 @@ class Trial:
         self.random = Random(str(seed))
         self.words = []
         self.message = None
+        self._features = BASE
         self._memory = bytearray(self.random.randbytes(_GUARD_BYTES))
         self._regions = []
         self._unspecified = []
@@ -77,7 +77,8 @@ class Trial:
     def emit(self, mnemonic, **fields):
         """Append an instruction and return its address."""
         if has_modulus(mnemonic):
-            fields = {"modulus": _MODULUS_CODES[self.q], **fields}
+            fields = {"modulus": _MODULI[self.q].code, **fields}
+            self._features |= {_MODULI[self.q].feature.name}
         self.words.append(isa.encode(mnemonic, **fields))
         return len(self.words) - 1
 
@@ -117,13 +118,25 @@ class Trial:
     def load(self, slot, coefficients):
         half, bits = self.q // 2, self.q.bit_length()
         centred = [(value + half) % self.q - half for value in coefficients]
-        source = self.packed(f"the input for slot {slot}", centred, bits)
+        if bits <= _FIELD_BITS:
+            self._unpack(slot, centred, bits)
+        else:
+            self._unpack(slot, [value % 4 for value in centred], 3)
+            self._unpack(_SPARE_SLOT, [value // 4 for value in centred], bits - 2)
+            self.emit("scale.add", d=slot, a=_SPARE_SLOT, c=slot, constant=4)
+
+    def _unpack(self, slot, values, bits):
+        source = self.packed(f"the input for slot {slot}", values, bits)
         self.emit("unpack.signed", d=slot, store=1, source=source, in_bits=bits)
 
     def show_slot(self, slot, name=""):
         """Store all bits of a slot, not centred, so that a coefficient which is not fully reduced shows."""
-        target = self.packed_space(f"slot {slot} {name}".strip(), _COEFFICIENT_BITS)
-        self.emit("pack", a=slot, combine=SINGLE, target=target, out_bits=_COEFFICIENT_BITS)
+        target = self.packed_space(f"slot {slot} {name}".strip(), _FIELD_BITS)
+        self.emit("pack", a=slot, combine=SINGLE, target=target, out_bits=_FIELD_BITS)
+        if self.q.bit_length() > _FIELD_BITS:  # the higher bits show in the low ones of a multiple
+            self.emit("scale", d=_SPARE_SLOT, a=slot, constant=4)
+            high = self.packed_space(f"four times slot {slot} {name}".strip(), 2)
+            self.emit("pack", a=_SPARE_SLOT, combine=SINGLE, target=high, out_bits=2)
         return 8 * target
 
     def on_x(self, mnemonic, out_bits=0, store=0, **fields):
@@ -154,13 +167,14 @@ class Trial:
         before = Buffer("before", 0, len(self._memory), Direction.INPUT, False)
         after = Buffer("after", 0, len(self._memory), Direction.OUTPUT, False)
         words = (*self.words, isa.encode("halt"))
-        return Image(words, (before, after), ("first reason", "second reason"), self.message is not None)
+        reasons = "first reason", "second reason"
+        return Image(words, (before, after), reasons, self.message is not None, features=self._features)
 
     def check(self, core):
         """Fail unless the core ends as the model does, with the same memory. Returns the model's outcome."""
         __tracebackhide__ = True
         image, inputs = self.image(), {"before": bytes(self._memory)}
-        outcome = model.run(image, inputs, self.message or b"")
+        outcome = model.run(image, inputs, self.message or b"", target=core.target)
         try:
             memory, ending = core.run(image, inputs, self.message)["after"], "halts"
         except sabrium.Refused as refusal:
@@ -211,7 +225,7 @@ def _region_difference(region, actual, expected):
 
 def _listed(word):
     try:
-        decoded = isa.decode(word)
+        decoded = isa.decode(word, FEATURES)
     except EncodingError:
         return f"illegal {word:#x}"
     return " ".join([decoded.mnemonic, *(f"{name}={value}" for name, value in decoded.fields.items() if value)])

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from .._program import Instruction
-from ..isa._tables import MODULI
+from ..isa._tables import MODULI_BY_CODE
 
 _NAMES = {"ntt": "NTT", "normal": "normal"}
 
@@ -16,7 +16,7 @@ _Origins = defaultdict[int, dict[str, Instruction]]
 
 
 def _q(instruction: Instruction) -> int:
-    return list(MODULI.values())[instruction.fields["modulus"]]
+    return MODULI_BY_CODE[instruction.fields["modulus"]].q
 
 
 def check_moduli(instructions: Sequence[Instruction]) -> None:

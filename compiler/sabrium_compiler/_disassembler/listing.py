@@ -11,6 +11,7 @@ from .._image import Image
 from .._language.emitter import Emitter
 from .._language.syntax import Statement
 from .._language.values import Scope
+from ..isa._tables import MODULI_BY_CODE
 from .names import Names, is_declarable
 from .statements import statement, target_of
 
@@ -48,7 +49,7 @@ def _decodable(image: Image) -> dict[int, isa.Decoded]:
     instructions = {}
     for address, word in enumerate(image.words):
         with suppress(EncodingError):
-            instruction = isa.decode(word)
+            instruction = isa.decode(word, image.features)
             if (target_of(instruction, address) or 0) < len(image.words):
                 instructions[address] = instruction
     return instructions
@@ -66,7 +67,7 @@ def _listing(image: Image, instructions: dict[int, isa.Decoded], names: Names) -
             text = statement(instruction, address, names, image.reasons)
             if instruction.fields.get("modulus", modulus) != modulus:
                 modulus = instruction.fields["modulus"]
-                lines.append(f".modulus {list(isa.MODULI.values())[modulus]}")
+                lines.append(f".modulus {MODULI_BY_CODE[modulus].q}")
         lines.append(f"    {text:{_COMMENT_COLUMN - 5}} ; {address}")
     return "\n".join(lines) + "\n"
 
@@ -79,5 +80,7 @@ def _differences(image: Image, again: Image) -> list[str]:
         lost.extend([f"reason {number}: {reason!r}" for number, reason in enumerate(image.reasons, start=1)])
     if again.reads_message != image.reads_message:
         lost.extend([f"reads the message queue: {'yes' if image.reads_message else 'no'}"])
+    if again.features != image.features:
+        lost.extend([f"needs the features: {', '.join(sorted(image.features))}"])
     heading = "This source gives the image's instructions, but cannot give these parts of its tables:"
     return [heading, *(f"  {line}" for line in lost)] if lost else []

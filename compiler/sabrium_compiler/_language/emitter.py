@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from .._errors import AssemblyError, AssemblyWarning, Expansion, Location
 from .._image import SourceLine
 from .._program import Declassification, Instruction, Program
 from ..isa._description import WORD_BITS, Control
-from ..isa._tables import MACHINE, MODULI, OPERATIONS
+from ..isa._tables import BASE, MACHINE, MODULI_BY_CODE, OPERATIONS
 from .declassifying import Declassifier
 from .expressions import Evaluator
 from .lowering import Lowering
@@ -19,14 +21,14 @@ _STAND_IN = next(operation for operation in OPERATIONS.values() if operation.con
 
 
 class Emitter:
-    def __init__(self) -> None:
-        self.evaluator = Evaluator()
+    def __init__(self, features: Collection[str] = BASE) -> None:
+        self.evaluator = Evaluator(features)
         self.storage = Storage()
         self.declassifier = Declassifier(self.evaluator, self.storage)
         self._lowerings: list[Lowering] = []
         self._warnings: list[AssemblyWarning] = []
         self._words: dict[int, int] = {}
-        self._modulus = next(iter(MODULI))
+        self._modulus = MODULI_BY_CODE[0]
         self._checks_domains = True
 
     @property
@@ -35,10 +37,10 @@ class Emitter:
 
     def set_modulus(self, statement: Statement, scope: Scope) -> None:
         (written,) = statement.expressions
-        q, names = self.evaluator.integer(written, scope), {q: name for name, q in MODULI.items()}
-        if q not in names:
-            raise AssemblyError(written.location, f"the modulus must be {' or '.join(map(str, names))}, not {q}")
-        self._modulus = names[q]
+        q, moduli = self.evaluator.integer(written, scope), {modulus.q: modulus for modulus in MODULI_BY_CODE}
+        if q not in moduli:
+            raise AssemblyError(written.location, f"the modulus must be {' or '.join(map(str, moduli))}, not {q}")
+        self._modulus = moduli[q]
 
     def set_domains(self, statement: Statement) -> None:
         first, *others = statement.declarations

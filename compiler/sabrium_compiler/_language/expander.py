@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from .._errors import IN_MACRO, INCLUDED, AssemblyError, AssemblyWarning, Expansion, Location
@@ -56,7 +57,7 @@ class Expander:
             if name not in self._defaults:
                 close = suggestion(name, self._defaults)
                 raise AssemblyError(whole_file, f"the program has no .default '{name}'{close}")
-        return self._emitter.finish(file)
+        return replace(self._emitter.finish(file), files=self._sources.files)
 
     def _block(self, statements: list[Statement], scope: Scope, location: Location, description: str = "") -> None:
         if self._depth > limits.NESTING_DEPTH:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from math import prod
 
 from .._errors import AssemblyError, Location
+from ..isa._tables import BASE, FEATURES
 from . import limits
 from .spelling import suggestion
 from .syntax import Expression
@@ -57,7 +58,8 @@ _BINARY: dict[str, Callable[[int, int], int]] = {
 class Evaluator:
     """Also keeps the count of steps that stops runaway loops and macros."""
 
-    def __init__(self) -> None:
+    def __init__(self, features: Collection[str] = BASE) -> None:
+        self._features = features
         self._steps = 0
 
     def step(self, location: Location, count: int = 1) -> None:
@@ -137,10 +139,16 @@ class Evaluator:
                 return _span(self._bytes(first, scope), self._bytes(last, scope), node)
             case "text", parts:
                 return self._text(parts, scope)
+            case "has_feature", [argument]:
+                if (name := self.string(argument, scope)) not in FEATURES:
+                    raise AssemblyError(argument.location, f"there is no feature '{name}'{suggestion(name, FEATURES)}")
+                return int(name in self._features)
             case "size" | "span", _:
                 raise AssemblyError(node.location, "the forms are size(BYTES) and span(FIRST, LAST)")
+            case "has_feature", _:
+                raise AssemblyError(node.location, 'the form is has_feature("NAME")')
             case _:
-                close = suggestion(node.text, ("min", "max", "size", "span", "text"))
+                close = suggestion(node.text, ("min", "max", "size", "span", "text", "has_feature"))
                 raise AssemblyError(node.location, f"unknown function '{node.text}'{close}")
 
     def _text(self, parts: tuple[Expression, ...], scope: Scope) -> str:

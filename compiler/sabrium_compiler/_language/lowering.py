@@ -8,8 +8,8 @@ from typing import TypeVar
 from .._errors import AssemblyError
 from .._image import MAX_REASON_BYTES
 from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Mention, Place, Register
-from ..isa._description import Access
-from ..isa._tables import ENUMS, MODULI
+from ..isa._description import Access, Modulus
+from ..isa._tables import ENUMS, MODULI_BY_CODE
 from . import lengths
 from .operands import Argument
 from .storage import ALIGNMENT, Storage
@@ -50,7 +50,7 @@ class Lowering:
     """Checks the arguments at once. Addresses and labels wait for `finish`, when all declarations are known."""
 
     def __init__(
-        self, instruction: Instruction, arguments: dict[str, Argument], storage: Storage, modulus: str
+        self, instruction: Instruction, arguments: dict[str, Argument], storage: Storage, modulus: Modulus
     ) -> None:
         self.instruction = instruction
         self._storage = storage
@@ -59,14 +59,14 @@ class Lowering:
         self._label: Label | LabelReference | None = None
         operation = instruction.operation
         self._fields.update(operation.implies)
-        self._q = MODULI[modulus]
+        self._q = modulus.q
         self._ranges: Mapping[str, tuple[int, int]] = {}
         if operation.under:
-            if modulus not in operation.under:
-                needed = MODULI[next(iter(operation.under))]
-                raise instruction.error(f"{operation.mnemonic} needs `.modulus {needed}`, and the modulus is {self._q}")
-            self._fields.update(operation.under[modulus].implies, modulus=list(MODULI).index(modulus))
-            self._ranges = operation.under[modulus].ranges
+            if modulus.name not in operation.under:
+                needed = " or ".join(f"`.modulus {each.q}`" for each in MODULI_BY_CODE if each.name in operation.under)
+                raise instruction.error(f"{operation.mnemonic} needs {needed}, and the modulus is {self._q}")
+            self._fields.update(operation.under[modulus.name].implies, modulus=modulus.code)
+            self._ranges = operation.under[modulus.name].ranges
         for argument in arguments.values():
             getattr(self, f"_{argument.operand.kind}_operand")(argument)
         lengths.derive(instruction, {a.operand.name: (value, a.location) for a, value in self._bytes}, arguments)

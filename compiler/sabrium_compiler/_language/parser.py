@@ -31,6 +31,10 @@ class Sources:
         self._identities: dict[Path, Path] = {}
         self._room = limits.SOURCE_BYTES
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(self._parsed)
+
     def load(self, path: Path, wanted_at: Location) -> tuple[Path, list[Statement]]:
         """A file's statements, and a path that is the same however the file is reached."""
         if path not in self._identities:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from .._analysis.domains import check_domains, check_moduli
 from .._analysis.flow import Flow
 from .._program import Instruction, Program
+from ..target import Target
 from .dependences import superblocks
 from .placement import SlotsExhausted, place
 from .renaming import rename
@@ -14,11 +15,11 @@ from .scheduling import schedule
 from .timing import estimate
 
 
-def optimise(program: Program, flow: Flow, reorder: bool) -> tuple[list[Instruction], dict[int, int]]:
+def optimise(program: Program, flow: Flow, reorder: bool, target: Target) -> tuple[list[Instruction], dict[int, int]]:
     """The instructions in their final order, and the slot of each value."""
     rename(program.instructions, flow)
     source_order = _reachable(program.instructions, flow)
-    timings = estimate(source_order)
+    timings = estimate(source_order, target)
     check_moduli(source_order)
     check_domains(source_order)
     if reorder:

@@ -12,11 +12,12 @@ from .._errors import AssemblyError
 from .._program import Instruction
 from ..isa._tables import MACHINE
 from .timeline import expected_starts
-from .timing import POINTWISE_ISSUE, Timing, is_transform
+from .timing import Timing, is_transform
 
 # Instructions this many cycles apart may still meet, as samplers vary and estimates err.
 _SLOP = 200
 _NEAR_MISS_COST = 24
+_SHARED_OPERANDS_COST = 128  # unlike a meeting, this loss is certain
 # A full bank leaves later values no choice.
 _CROWDING_COST = 0.05
 _NEGLIGIBLE = 4
@@ -88,7 +89,7 @@ def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, T
         if not sources | writes:
             continue
         for first, second in combinations(sources, 2):
-            charge(bank, {first}, {second}, 2 * POINTWISE_ISSUE)
+            charge(bank, {first}, {second}, _SHARED_OPERANDS_COST)
         reads = sources | _read_back(instruction)
         recent = [(earlier, began) for earlier, began in recent if began + timings[earlier].ready + _SLOP > start]
         for earlier, began in recent:

@@ -1,4 +1,4 @@
-"""How long the compact build takes. Programs are ordered for it; an error here makes them slower, never wrong."""
+"""How long a build takes. Programs are ordered for it; an error here makes them slower, never wrong."""
 
 from __future__ import annotations
 
@@ -8,27 +8,26 @@ from math import ceil
 
 from .._program import Instruction
 from ..isa._description import Cost, Engine
-from ..isa._tables import ENUMS, MACHINE
+from ..isa._tables import ENUMS, MACHINE, MODULI_BY_CODE
+from ..target import Target
 
-# Measured on the RTL, as the cycles that one more of an instruction adds to a run. Samplers' figures are means.
+# These are the cycles that one more of an instruction adds to a run, and test_latencies.py holds them to the RTL's.
 # Left out: a Bytes instruction can start before a pass has ended, and a change of modulus drains the butterflies.
-TRANSFORM_ISSUE = 256
-TRANSFORM_FIRST_PASS = 64  # later passes read the result's slot
-POINTWISE_ISSUE = 64
-KEM_PRODUCT_ISSUE = 128
+LONG_LATENCY, SHORT_LATENCY = 12, 7  # through both columns of butterflies, and through one
 LONG_DRAIN, SHORT_DRAIN, LONG_TO_SHORT = 15, 9, 6
 
-PASS, PASS_OVERHEAD, PASS_PER_BYTE_OPERAND = 64, 7, 2
-PASS_PER_BIT = 4  # where fields are so wide that the bytes are the limit
-UNIFORM = {"dilithium": 112, "kem": 84}
-ETA = {1: 78, 2: 124}  # by the logarithm of eta
-BALL, BALL_PER_TAU = 62, 2.25
+PASS_OVERHEAD, PASS_PER_BYTE_OPERAND = 7, 2
+# Samplers' figures are means, at four lanes and one Keccak round a cycle.
+UNIFORM = {24: 105, 12: 77}  # by the width of a candidate
+ETA = {1: 71, 2: 117}  # by the logarithm of eta
+BALL_PER_TAU = 2.25
 HINTS_PER_ROW = 24
 HINTS_PER_ENTRY = {Cost.HINT_ENCODING: 1, Cost.HINT_DECODING: 3}
 BYTES_OVERHEAD, SPONGE_RESTART = 3, 1
-PERMUTATION = 24
 CONTROL = 1
 
+_KECCAK_ROUNDS = 24
+_PASSES = 4  # of a transform
 _RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136}
 _WORD_BYTES = 8
 _BYTES_PER_BIT = MACHINE.coefficients // 8
@@ -42,40 +41,60 @@ class Timing:
     reading: int  # until its sources are free
     ready: int  # until its polynomial is written
     sponge_ready: int  # until the permutation that it leaves running is over
+    # What its own engine must wait beyond `busy` to read its result: for a forward transform, and for other work.
+    gaps: tuple[int, int] = (0, 0)
 
 
 def is_transform(instruction: Instruction) -> bool:
     return instruction.operation.cost is Cost.TRANSFORM
 
 
+def _is_forward(instruction: Instruction) -> bool:
+    return is_transform(instruction) and instruction.operation.domain[1] == "ntt"
+
+
 def takes_long_path(instruction: Instruction) -> bool:
-    """Whether it passes through both columns of butterflies, as transforms and ML-KEM's products do."""
-    return is_transform(instruction) or (instruction.operation.cost is Cost.PRODUCT and _modulus(instruction) == "kem")
+    """Whether it passes through both columns of butterflies, as transforms and products of pairs do."""
+    is_product = instruction.operation.cost is Cost.PRODUCT
+    return is_transform(instruction) or (is_product and MODULI_BY_CODE[instruction.fields["modulus"]].has_pairs)
 
 
-def _arithmetic_timing(instruction: Instruction) -> Timing:
-    if is_transform(instruction):
-        return Timing(TRANSFORM_ISSUE, TRANSFORM_FIRST_PASS, TRANSFORM_ISSUE + LONG_DRAIN, 0)
-    busy, drain = (KEM_PRODUCT_ISSUE, LONG_DRAIN) if takes_long_path(instruction) else (POINTWISE_ISSUE, SHORT_DRAIN)
-    return Timing(busy, busy, busy + drain, 0)
+def _rows(target: Target) -> int:
+    return MACHINE.coefficients // target.lanes
+
+
+def _arithmetic_timing(instruction: Instruction, target: Target) -> Timing:
+    rows, long_path = _rows(target), takes_long_path(instruction)
+    latency, drain = (LONG_LATENCY, LONG_DRAIN) if long_path else (SHORT_LATENCY, SHORT_DRAIN)
+    if is_transform(instruction):  # its later passes read the result's slot
+        reading, busy = rows, _PASSES * rows
+    else:
+        reading = busy = rows * (2 if long_path else 1)
+    # A forward transform begins, and an inverse one ends, with a pass that goes across the rows. That order has only
+    # a few steps in common with the order of all other work (bsv/arithmetic/Passes.bsv).
+    turn = max(0, latency + 1 - rows // target.lanes)
+    ends_across = is_transform(instruction) and not _is_forward(instruction)
+    return Timing(busy, reading, busy + drain, 0, (0, turn) if ends_across else (turn, 0))
 
 
 def result_delay(producer: Instruction, timing: Timing, consumer: Instruction) -> int:
     """Cycles from the producer's start until the consumer of its polynomial can start."""
-    both_arithmetic = producer.operation.format.engine is consumer.operation.format.engine is Engine.ARITHMETIC
-    return timing.busy if both_arithmetic else timing.ready
+    if producer.operation.format.engine is consumer.operation.format.engine is Engine.ARITHMETIC:
+        return timing.busy + timing.gaps[not _is_forward(consumer)]
+    return timing.ready
 
 
-def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
+def estimate(instructions: Sequence[Instruction], target: Target) -> dict[Instruction, Timing]:
     """Takes the source order, in which each sponge session's function and fill can be followed."""
     timings = {}
     rate, fill = _RATES["shake256"], 0
+    permutation = _KECCAK_ROUNDS // target.keccak_rounds
     for instruction in instructions:
         fields, operation = instruction.fields, instruction.operation
         if operation.format.engine is Engine.ARITHMETIC:
-            timings[instruction] = _arithmetic_timing(instruction)
+            timings[instruction] = _arithmetic_timing(instruction, target)
             continue
-        busy, background = _stream_cycles(instruction), 0
+        busy, background = _stream_cycles(instruction, target), 0
         if operation.restarts_sponge:
             rate, fill = _RATES[ENUMS["HashFunction"][fields["hash"]]], 0
             busy += SPONGE_RESTART
@@ -84,20 +103,16 @@ def estimate(instructions: Sequence[Instruction]) -> dict[Instruction, Timing]:
             blocks, fill = divmod(fill + length, rate)
             # Absorbing waits for each permutation. Squeezing drains one block while the next permutes.
             if operation.absorbs and operation.has_operand("bytes"):
-                busy += blocks * PERMUTATION
+                busy += blocks * permutation
             else:
-                busy = max(busy, blocks * (PERMUTATION + 1) + PASS_OVERHEAD)
+                busy = max(busy, blocks * (permutation + 1) + PASS_OVERHEAD)
         if operation.absorbs and operation.sponge and operation.sponge[1] == "squeezing":
-            background, fill = PERMUTATION, 0
+            background, fill = permutation, 0
         timings[instruction] = Timing(busy, busy, busy, busy + background)
     return timings
 
 
-def _modulus(instruction: Instruction) -> str:
-    return ENUMS["Modulus"][instruction.fields["modulus"]]
-
-
-def _stream_cycles(instruction: Instruction) -> int:
+def _stream_cycles(instruction: Instruction, target: Target) -> int:
     fields, cost = instruction.fields, instruction.operation.cost
     match cost:
         case Cost.CONTROL:
@@ -108,13 +123,15 @@ def _stream_cycles(instruction: Instruction) -> int:
             misaligned = fields.get("source", 0) % _WORD_BYTES or fields.get("target", 0) % _WORD_BYTES
             words = ceil(fields.get("length", 0) / _WORD_BYTES)
             return BYTES_OVERHEAD + words * (2 if misaligned or cost is Cost.BYTE_PAIRS else 1)
-        case Cost.UNIFORM:
-            return UNIFORM[_modulus(instruction)]
-        case Cost.ETA:
-            return ETA[1 if fields["shift"] % 2 else 2]  # the core looks only at the lowest bit
+        case Cost.UNIFORM:  # it waits for the sponge as much as for the lanes
+            width = min(target.lanes // 4, target.keccak_rounds)
+            return PASS_OVERHEAD + UNIFORM[24 if fields.get("in_bits", 0) > 12 else 12] // width
+        case Cost.ETA:  # the core looks only at the lowest bit of `shift`
+            return PASS_OVERHEAD + ETA[1 if fields["shift"] % 2 else 2] // (target.lanes // 4)
         case Cost.BALL:
-            return round(BALL + BALL_PER_TAU * fields["constant"])
+            return round(_rows(target) - 2 + BALL_PER_TAU * fields["constant"])
         case _:
-            widths = [fields[name] for name in ("in_bits", "out_bits") if name in fields]
-            flowing = max(PASS, PASS_PER_BIT * max(widths, default=0))
-            return flowing + PASS_OVERHEAD + PASS_PER_BYTE_OPERAND * len(widths)
+            # Memory moves a word a cycle, and the sponge gives one for each of its rounds.
+            pace = {"in_bits": target.keccak_rounds if fields.get("sponge") else 1, "out_bits": 1}
+            flows = [fields[name] * _BYTES_PER_BIT // (_WORD_BYTES * pace[name]) for name in pace if name in fields]
+            return max([_rows(target), *flows]) + PASS_OVERHEAD + PASS_PER_BYTE_OPERAND * len(flows)

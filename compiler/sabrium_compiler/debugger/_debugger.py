@@ -13,11 +13,11 @@ from .._disassembler import disassemble
 from .._errors import EncodingError, Error
 from .._image import Image
 from .._language.values import Bytes, Flag, Scalar
+from ..isa._tables import FEATURES, MODULI_BY_CODE
+from ..target import Target
 from ._events import Coefficients, Dump, Step
 from ._requests import Subject, resolve
 from ._symbols import Site, Symbols
-
-_MODULI = tuple(isa.MODULI.values())
 
 
 class Debugger:
@@ -35,6 +35,7 @@ class Debugger:
         trace: bool = False,
         dumps: Iterable[str] = (),
         report: Callable[[Step | Dump], object] = print,
+        target: Target | str | None = None,
     ) -> None:
         self.dumps = (dumps,) if isinstance(dumps, str) else tuple(dict.fromkeys(dumps))
         self._report = report
@@ -45,7 +46,7 @@ class Debugger:
                 raise Error("an image has no labels or names, so dumps and defines need the program's source")
             self.image = program
         else:
-            self._symbols = Symbols(Path(program), defines or {})
+            self._symbols = Symbols(Path(program), defines or {}, None if target is None else Target.named(target))
             self.image = self._symbols.image
             for request in self.dumps:
                 for site, subjects in resolve(request, self._symbols.sites).items():
@@ -89,7 +90,7 @@ class _Dumper:
         self._decoded: dict[int, isa.Decoded] = {}
         for address, word in enumerate(symbols.image.words):
             with suppress(EncodingError):  # the run ends at such a word
-                self._decoded[address] = isa.decode(word)
+                self._decoded[address] = isa.decode(word, FEATURES)
 
     def arrive(self, state: model.State, address: int) -> list[Dump]:
         previous, self._previous = self._previous, address
@@ -112,7 +113,8 @@ class _Dumper:
         number = fields["d"] if self._symbols.literal else self._symbols.writes[address]
         assert number is not None, "an instruction that stores has a result"
         source = self._symbols.image.source_map[address]
-        self._values[number] = Coefficients(tuple(state.slots[fields["d"]]), _MODULI[fields["modulus"]], source)
+        q = MODULI_BY_CODE[fields["modulus"]].q
+        self._values[number] = Coefficients(tuple(state.slots[fields["d"]]), q, source)
 
     def _value(self, state: model.State, subject: Subject) -> Coefficients | bytes | int | None:
         match subject.value:

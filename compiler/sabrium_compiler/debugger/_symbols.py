@@ -13,6 +13,7 @@ from .._language.expander import Expander
 from .._language.lowering import resolve_label
 from .._language.syntax import Statement
 from .._language.values import Label, LabelReference, Polynomial, Scope
+from ..target import Target
 
 
 @dataclass(eq=False)
@@ -40,12 +41,12 @@ class _LabelKeeper(Expander):
 class Symbols:
     """`writes` has the number of the polynomial name that the instruction at each address writes, if any."""
 
-    def __init__(self, path: Path, defines: Mapping[str, int]) -> None:
-        emitter = Emitter()
+    def __init__(self, path: Path, defines: Mapping[str, int], target: Target | None) -> None:
+        emitter = Emitter((target or Target.default()).features)
         expander = _LabelKeeper(emitter, defines)
         program = expander.expand_file(path)
         results = [instruction.result for instruction in program.instructions]  # renaming will replace them
-        self.image = build_image(program, False)
+        self.image = build_image(program, False, target)
         self.sites = expander.sites
         self._storage = emitter.storage
 
@@ -61,8 +62,8 @@ class Symbols:
         self._sites_at = {address: by_index.get(index, []) for address, index in enumerate(indices)}
         self._targets: dict[int, Label] = {}
         for address, index in enumerate(indices):
-            if target := emitter._lowerings[index]._label:
-                self._targets[address] = target if isinstance(target, Label) else resolve_label(target)
+            if label := emitter._lowerings[index]._label:
+                self._targets[address] = label if isinstance(label, Label) else resolve_label(label)
 
     def number(self, polynomial: Polynomial) -> int:
         return self._storage.polynomial_number(polynomial)

@@ -80,6 +80,21 @@ class Feature:
 
 
 @dataclass(frozen=True)
+class Modulus:
+    name: str
+    code: int
+    q: int
+    root: int
+    layers: int
+    feature: Feature
+
+    @property
+    def has_pairs(self) -> bool:
+        """Whether its transform stops a layer short, so that products are of polynomials of degree 1."""
+        return self.layers == 7
+
+
+@dataclass(frozen=True)
 class Field:
     name: str
     offset: int

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from .._errors import EncodingError
 from ._description import FORMAT_BITS, OPERATION_BITS, Operand, Operation
-from ._tables import MACHINE, MODULI, OPERATIONS
+from ._tables import BASE, MACHINE, MODULI_BY_CODE, OPERATIONS
 
 MNEMONICS = tuple(OPERATIONS)
 
@@ -36,8 +36,8 @@ def encode(mnemonic: str, **fields: int) -> int:
     return operation.opcode | sum(values[field.name] << field.offset for field in operation.format.fields)
 
 
-def decode(word: int) -> Decoded:
-    """The instruction in a word. Raises EncodingError for exactly the words that the core finds illegal."""
+def decode(word: int, features: Collection[str] = BASE) -> Decoded:
+    """The instruction in a word. Raises EncodingError for exactly those that are illegal with just these features."""
     opcode = word & ((1 << OPERATION_BITS + FORMAT_BITS) - 1)
     if opcode not in _BY_OPCODE:
         raise EncodingError(f"opcode {opcode:#04x} is not an instruction")
@@ -46,7 +46,15 @@ def decode(word: int) -> Decoded:
         raise EncodingError(f"{operation.mnemonic} has bits set above its last field")
     fields = {field.name: word >> field.offset & (1 << field.bits) - 1 for field in operation.format.fields}
     _check(operation, fields)
+    for feature in needed_features(operation, fields):
+        if feature not in features:
+            raise EncodingError(f"this {operation.mnemonic} needs the feature {feature}")
     return Decoded(operation.mnemonic, fields)
+
+
+def needed_features(operation: Operation, fields: Mapping[str, int]) -> set[str]:
+    needers = (operation, MODULI_BY_CODE[fields["modulus"]]) if operation.under else (operation,)
+    return {each.feature.name for each in needers}
 
 
 def addresses(operand: Operand, fields: Mapping[str, int]) -> range:
@@ -71,6 +79,6 @@ def _check(operation: Operation, fields: Mapping[str, int]) -> None:
         if not 0 <= value <= most:
             raise EncodingError(f"{operation.mnemonic}: field '{field.name}' is {value}, outside 0 to {most}")
         if field.name == "modulus":
-            name, q = list(MODULI.items())[value]
-            if name not in operation.under:
+            q = MODULI_BY_CODE[value].q
+            if MODULI_BY_CODE[value].name not in operation.under:
                 raise EncodingError(f"{operation.mnemonic} is not an instruction under modulus {q}")

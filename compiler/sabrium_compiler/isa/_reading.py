@@ -18,6 +18,7 @@ from ._description import (
     Feature,
     Field,
     Format,
+    Modulus,
     Operand,
     Operation,
     Variant,
@@ -36,7 +37,6 @@ class Reader:
     """Formats, their operations and the members of enums come in the order of their codes."""
 
     def __init__(self, tables: _Table) -> None:
-        self._moduli = list(tables["moduli"])
         self.features: dict[str, Feature] = {}
         self.enums: dict[str, list[str]] = {}
         self.formats: list[Format] = []
@@ -50,7 +50,10 @@ class Reader:
             with _about(f"enum {name}"):
                 require(isinstance(members, dict), "each member needs a code")
                 self.enums[name] = _by_code([(code, member) for member, code in members.items()], 0)
-        self.enums["Modulus"] = self._moduli
+        moduli = [self._modulus(name, table) for name, table in tables["moduli"].items()]
+        with _about("the moduli"):
+            self.moduli = _by_code([(modulus.code, modulus) for modulus in moduli], 0)
+        self.enums["Modulus"] = [modulus.name for modulus in self.moduli]
         formats = [self._format(table) for table in tables["format"]]
         with _about("the formats"):
             coded = _by_code([(pair[0].code, pair) for pair in formats], 0, FORMAT_BITS)
@@ -60,6 +63,16 @@ class Reader:
                 with _about(operation.mnemonic):
                     require(operation.mnemonic not in self.operations, "it is described twice")
                 self.operations[operation.mnemonic] = operation
+
+    def _modulus(self, name: str, table: _Table) -> Modulus:
+        with _about(f"modulus {name}"):
+            code, q, root, layers = (table[key] for key in ("code", "q", "root", "layers"))
+            require(pow(root, 1 << layers, q) == q - 1, f"its root does not have the order {2 << layers}")
+            return Modulus(name, code, q, root, layers, self._feature(table))
+
+    def _feature(self, table: _Table) -> Feature:
+        require(table["feature"] in self.features, f"there is no feature '{table['feature']}'")
+        return self.features[table["feature"]]
 
     def _format(self, table: _Table) -> tuple[Format, list[Operation]]:
         with _about(f"format {table['name']}"):
@@ -84,20 +97,21 @@ class Reader:
         with _about(mnemonic):
             for key in sorted(table.keys() ^ _REQUIRED):
                 require(key in _OPTIONAL, f"'{key}' is {'missing' if key in _REQUIRED else 'not a key'}")
-            require(table["feature"] in self.features, f"there is no feature '{table['feature']}'")
             timing = table["timing"]
             is_list = isinstance(timing, list) and bool(timing)
             require(is_list or timing == "constant", "'timing' is \"constant\", or a list of what it depends on")
             accesses = _accesses(table)
             has_modulus = any(field.name == "modulus" for field in format.fields)
-            moduli = [name for name in self._moduli if has_modulus and table.get("only", name) == name]
+            moduli = table.get("only", self.enums["Modulus"] if has_modulus else [])
+            for name in (*moduli, *table.get("under", {})):
+                require(has_modulus and name in self.enums["Modulus"], f"it cannot have the modulus '{name}'")
             needs, gives = table.get("domain", ("any", "same"))
             operation = Operation(
                 mnemonic=mnemonic,
                 format=format,
                 code=table["code"],
                 syntax=table["syntax"],
-                feature=self.features[table["feature"]],
+                feature=self._feature(table),
                 control=Control(table["control"]),
                 acts_if=table.get("acts_if"),
                 timing=tuple(timing) if is_list else (),

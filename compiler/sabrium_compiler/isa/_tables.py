@@ -1,7 +1,7 @@
 """The tables of instruction_set.toml."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import resources
 
 from ._description import Format, Machine, Operation
@@ -12,8 +12,9 @@ _READER = Reader(_TABLES)
 
 VERSION: int = _TABLES["version"]
 MACHINE = Machine(**_TABLES["machine"])
-MODULI: Mapping[str, int] = _TABLES["moduli"]
 FEATURES = _READER.features
+BASE = frozenset({"base"})  # what an image of version 1 needs
+MODULI_BY_CODE = tuple(_READER.moduli)
 ENUMS: Mapping[str, list[str]] = _READER.enums  # a member's index is its code
 FORMATS = tuple(_READER.formats)
 OPERATIONS: Mapping[str, Operation] = _READER.operations
@@ -21,3 +22,12 @@ OPERATIONS: Mapping[str, Operation] = _READER.operations
 
 def operations_of(format: Format) -> list[Operation]:
     return [operation for operation in OPERATIONS.values() if operation.format is format]
+
+
+def feature_bits(features: Iterable[str]) -> int:
+    """As an image states them, and a core reports them."""
+    return sum(1 << FEATURES[name].bit for name in features)
+
+
+def features_in(bits: int) -> frozenset[str]:
+    return frozenset(name for name, feature in FEATURES.items() if bits >> feature.bit & 1)

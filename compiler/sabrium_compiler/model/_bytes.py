@@ -1,9 +1,8 @@
-"""The Bytes and Hints instructions."""
+"""The Bytes instructions."""
 
 from collections.abc import Callable
 
-from ._ring import N
-from ._state import Fields, Phase, State
+from ._state import Fields, Phase, State, operands, require_apart, specified
 
 
 def _source(state: State, fields: Fields) -> bytes:
@@ -14,40 +13,54 @@ def _value(state: State, fields: Fields) -> bytes:
     return state.scalar_plus(fields["scalar"], fields["value"]).to_bytes(2, "little")
 
 
-def _begin(state: State, fields: Fields) -> None:
-    state.sponge.begin(fields["hash"])
+def _suffix(state: State, fields: Fields) -> bytes:
+    return _value(state, fields)[: fields["suffix"]]
 
 
 def _absorb(state: State, fields: Fields) -> None:
-    state.sponge.absorb(_source(state, fields) + _value(state, fields)[: fields["suffix"]])
+    state.sponge.absorb(_source(state, fields) + _suffix(state, fields))
+
+
+def _begin(state: State, fields: Fields) -> None:
+    state.sponge.begin(fields["hash"])
+    _absorb(state, fields)
 
 
 def _absorb_message(state: State, fields: Fields) -> None:
     state.sponge.require(Phase.ABSORBING)
+    specified(fields["source"] % 8 == 0, "its source is not a multiple of 8")
     for piece in state.take_message():
         state.sponge.absorb(piece)
+    state.sponge.absorb(_suffix(state, fields))
 
 
 def _finish(state: State, fields: Fields) -> None:
+    _absorb(state, fields)
     state.sponge.finish()
 
 
 def _hash(state: State, fields: Fields) -> None:
-    for step in (_begin, _absorb, _finish):
-        step(state, fields)
+    _begin(state, fields)
+    state.sponge.finish()
 
 
 def _squeeze(state: State, fields: Fields) -> None:
     state.write(fields["target"], state.sponge.squeeze(fields["length"]))
 
 
+def _operands(fields: Fields) -> list[range]:
+    return operands((fields["source"], fields["length"]), (fields["target"], fields["length"]))
+
+
 def _copy(state: State, fields: Fields) -> None:
+    if fields["source"] != fields["target"]:
+        require_apart(*_operands(fields))
     state.write(fields["target"], _source(state, fields))
 
 
 def _cmov(state: State, fields: Fields) -> None:
-    old, new = state.read(fields["target"], fields["length"]), _source(state, fields)
-    state.write(fields["target"], new if state.flags[fields["flag"]] else old)
+    if state.flags[fields["flag"]]:
+        _copy(state, fields)
 
 
 def _compare(state: State, fields: Fields) -> None:
@@ -55,34 +68,8 @@ def _compare(state: State, fields: Fields) -> None:
 
 
 def _write(state: State, fields: Fields) -> None:
-    state.write(fields["target"], (_value(state, fields) * fields["length"])[: fields["length"]])
-
-
-def _hint_encode(state: State, fields: Fields) -> None:
-    rows, omega = fields["rows"], fields["omega"]
-    bitmap = int.from_bytes(state.read(8 * fields["bitmap"], rows * N // 8), "little")
-    indices: list[int] = []
-    counts = []
-    for row in range(rows):
-        indices += [i for i in range(N) if bitmap >> (N * row + i) & 1]
-        counts.append(min(len(indices), omega))
-    state.write(fields["list"], bytes(indices[:omega]).ljust(omega, b"\0") + bytes(counts))
-    state.raise_flag(fields["flag"], len(indices) > omega)
-
-
-def _hint_decode(state: State, fields: Fields) -> None:
-    rows, omega = fields["rows"], fields["omega"]
-    encoded = state.read(fields["list"], omega + rows)
-    indices, counts = encoded[:omega], encoded[omega:]
-    bitmap, start, malformed = 0, 0, any(indices[counts[-1] :])
-    for row, end in enumerate(counts):
-        in_row = list(indices[start:end])
-        malformed |= not start <= end <= omega or in_row != sorted(set(in_row))
-        for index in in_row:
-            bitmap |= 1 << (N * row + index)
-        start = end
-    state.write(8 * fields["bitmap"], bitmap.to_bytes(rows * N // 8, "little"))
-    state.raise_flag(fields["flag"], malformed)
+    first, length = fields["source"] % 2, fields["length"]
+    state.write(fields["target"], (_value(state, fields) * length)[first : first + length])
 
 
 _OPERATIONS: dict[str, Callable[[State, Fields], None]] = {
@@ -96,12 +83,11 @@ _OPERATIONS: dict[str, Callable[[State, Fields], None]] = {
     "cmov": _cmov,
     "compare": _compare,
     "write": _write,
-    "hint.encode": _hint_encode,
-    "hint.decode": _hint_decode,
 }
 
 MNEMONICS = frozenset(_OPERATIONS)
 
 
 def execute(state: State, mnemonic: str, fields: Fields) -> None:
+    _operands(fields)
     _OPERATIONS[mnemonic](state, fields)

@@ -9,8 +9,8 @@ from operator import add, sub
 
 from ..isa import ENUMS, MODULI
 from . import _samplers
-from ._ring import RINGS, N, Polynomial, pack_fields, unpack_fields
-from ._state import FaultCode, Fields, Sponge, State, Trap
+from ._ring import FIELD_BITS, RINGS, N, Polynomial, pack_fields, unpack_fields
+from ._state import Fields, Sponge, State, operands, require_apart, specified
 
 _DILITHIUM_Q, _KEM_Q = MODULI["dilithium"], MODULI["kem"]
 _GAMMA2 = ((_DILITHIUM_Q - 1) // 88, (_DILITHIUM_Q - 1) // 32)
@@ -44,20 +44,32 @@ def _pack_offset(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
     return vs, _from_top(vs, fields)
 
 
+def _whole(fs: list[int], fields: Fields) -> list[int]:
+    specified(fields["in_bits"] <= FIELD_BITS, f"its fields are wider than {FIELD_BITS} bits")
+    return fs
+
+
 def _unpack(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
-    return fs, _ZEROS
+    vs = _whole(fs, fields)
+    if RINGS[fields["modulus"]].q == _KEM_Q and max(vs) < 1 << _KEM_Q.bit_length():
+        vs = [v % _KEM_Q for v in vs]
+    return vs, vs
 
 
 def _unpack_signed(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    specified(fields["in_bits"] > 0, "its fields have no sign bit")
     sign = 1 << (fields["in_bits"] - 1)
-    return [(f ^ sign) - sign for f in fs], _ZEROS
+    vs = [(f ^ sign) - sign for f in _whole(fs, fields)]
+    return vs, vs
 
 
 def _unpack_offset(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
-    return _from_top(fs, fields), _ZEROS
+    vs = _from_top(_whole(fs, fields), fields)
+    return vs, vs
 
 
 def _binomial(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    specified(fields["in_bits"] <= 12, "its fields are wider than 12 bits")
     half = fields["in_bits"] // 2
     vs = [(f % (1 << half)).bit_count() - (f >> half).bit_count() for f in fs]
     return vs, vs
@@ -65,8 +77,12 @@ def _binomial(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
 
 def _round(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
     width, constant, in_bits, out_bits = (fields[name] for name in ("shift", "constant", "in_bits", "out_bits"))
-    totals = [x + constant - (f << (width - in_bits)) for x, f in zip(_centre(xs, fields), fs, strict=True)]
-    return _ZEROS, [total % (1 << width) >> (width - out_bits) for total in totals]
+    vs = _centre(xs, fields)
+    if not out_bits:
+        return vs, _ZEROS
+    specified(max(in_bits, out_bits) <= width <= 13, "W is above 13, or below the width of a field")
+    totals = [v + constant - (f << (width - in_bits)) for v, f in zip(vs, fs, strict=True)]
+    return vs, [total % (1 << width) >> (width - out_bits) for total in totals]
 
 
 def _split(xs: Polynomial, step: int) -> _Results:
@@ -79,25 +95,36 @@ def _power2round(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
     return _split(xs, 1 << _DROPPED_BITS)
 
 
+def _gamma2(fields: Fields) -> int:
+    return _GAMMA2[fields["shift"] % 2]
+
+
 def _high_parts(fields: Fields) -> int:
-    return (_DILITHIUM_Q - 1) // (2 * _GAMMA2[fields["shift"]])
+    return (_DILITHIUM_Q - 1) // (2 * _gamma2(fields))
 
 
 def _decompose(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
-    lows, highs = _split(xs, 2 * _GAMMA2[fields["shift"]])
+    lows, highs = _split(xs, 2 * _gamma2(fields))
     wraps = _high_parts(fields)  # here x - low = q - 1
     lows = [low - 1 if high == wraps else low for low, high in zip(lows, highs, strict=True)]
     return lows, [high % wraps for high in highs]
 
 
+def _are_set(fs: list[int]) -> list[bool]:
+    """A high part has at most six bits."""
+    return [f % 64 != 0 for f in fs]
+
+
 def _makehint(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
-    pairs, gamma2 = zip(_centre(xs, fields), fs, strict=True), _GAMMA2[fields["shift"]]
-    return _ZEROS, [1 if abs(low) > gamma2 or (low == -gamma2 and f != 0) else 0 for low, f in pairs]
+    specified(not fields["constant"], "it has a bound")
+    vs, gamma2 = _centre(xs, fields), _gamma2(fields)
+    return vs, [int(abs(v) > gamma2 or (v == -gamma2 and f)) for v, f in zip(vs, _are_set(fs), strict=True)]
 
 
 def _usehint(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
-    triples, count = zip(*_decompose(xs, fs, fields), fs, strict=True), _high_parts(fields)
-    return _ZEROS, [(high + (f if low > 0 else -f)) % count for low, high, f in triples]
+    (lows, highs), count = _decompose(xs, fs, fields), _high_parts(fields)
+    triples = zip(lows, highs, _are_set(fs), strict=True)
+    return lows, [(high + (hint if low > 0 else -hint)) % count for low, high, hint in triples]
 
 
 def _divide_rounding(dividend: int, divisor: int) -> int:
@@ -106,11 +133,30 @@ def _divide_rounding(dividend: int, divisor: int) -> int:
 
 
 def _compress(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
+    specified(not (fields["store"] or fields["constant"] or fields["in_bits"]), "it has a result, a bound or an input")
+    specified(fields["out_bits"] <= 11, "its fields are wider than 11 bits")
     return _ZEROS, [_divide_rounding(x << fields["out_bits"], _KEM_Q) for x in xs]
 
 
 def _decompress(xs: Polynomial, fs: list[int], fields: Fields) -> _Results:
-    return [_divide_rounding(f * _KEM_Q, 1 << fields["in_bits"]) for f in fs], _ZEROS
+    specified(fields["in_bits"] <= 11, "its fields are wider than 11 bits")
+    vs = [_divide_rounding(f * _KEM_Q, 1 << fields["in_bits"]) for f in fs]
+    return vs, vs
+
+
+def _uniform(sponge: Sponge, fields: Fields) -> _Results:
+    vs = _samplers.uniform(sponge, fields["in_bits"], RINGS[fields["modulus"]].q)
+    return vs, vs
+
+
+def _eta(sponge: Sponge, fields: Fields) -> _Results:
+    offsets = _samplers.bounded(sponge, fields["in_bits"], 2 if fields["shift"] % 2 else 4)
+    return _from_top(offsets, fields), offsets
+
+
+def _ball(sponge: Sponge, fields: Fields) -> _Results:
+    vs = _samplers.in_ball(sponge, fields["constant"] % 64 or 64)
+    return vs, vs
 
 
 _STEPS: dict[str, _Step] = {
@@ -132,10 +178,10 @@ _STEPS: dict[str, _Step] = {
     "compress": _compress,
     "decompress": _decompress,
 }
-_SAMPLERS: dict[str, Callable[[Sponge, Fields], list[int]]] = {
-    "sample.uniform": lambda sponge, fields: _samplers.uniform(sponge, RINGS[fields["modulus"]].q),
-    "sample.eta": lambda sponge, fields: _samplers.bounded(sponge, 1 << fields["shift"]),
-    "sample.ball": lambda sponge, fields: _samplers.in_ball(sponge, fields["constant"]),
+_SAMPLERS: dict[str, Callable[[Sponge, Fields], _Results]] = {
+    "sample.uniform": _uniform,
+    "sample.eta": _eta,
+    "sample.ball": _ball,
 }
 _CONSTANT_IS_NO_BOUND = frozenset({"round", "sample.ball"})
 
@@ -143,33 +189,43 @@ MNEMONICS = frozenset(_STEPS) | frozenset(_SAMPLERS)
 
 
 def _operand(state: State, fields: Fields, q: int) -> Polynomial:
-    combine, a, b = ENUMS["Combine"][fields["combine"]], state.slots[fields["a"]], state.slots[fields["b"]]
+    combine = ENUMS["Combine"][fields["combine"]]
     if combine == "none":
         return _ZEROS
-    return [x % q for x in (a if combine == "single" else map(add if combine == "sum" else sub, a, b))]
-
-
-def _input(state: State, fields: Fields) -> list[int]:
-    length = N * fields["in_bits"] // 8
-    data = state.sponge.squeeze(length) if fields["sponge"] else state.read(8 * fields["source"], length)
-    return unpack_fields(data, fields["in_bits"])
+    a = state.polynomial(fields["a"], q)
+    if combine == "single":
+        return a
+    return [x % q for x in map(add if combine == "sum" else sub, a, state.polynomial(fields["b"], q))]
 
 
 def execute(state: State, mnemonic: str, fields: Fields) -> None:
-    if fields["sponge"] and state.sponge.squeezed % 8:
-        raise Trap(FaultCode.SPONGE_ORDER)
-    q = RINGS[fields["modulus"]].q
+    in_bits, out_bits, q = fields["in_bits"], fields["out_bits"], RINGS[fields["modulus"]].q
+    source, target = operands((8 * fields["source"], N * in_bits // 8), (8 * fields["target"], N * out_bits // 8))
+    bound = 0 if mnemonic in _CONSTANT_IS_NO_BOUND else fields["constant"]
+    if fields["sponge"] or mnemonic in _SAMPLERS:
+        state.sponge.require_words()
+    else:
+        require_apart(source, target)
+
     if mnemonic in _SAMPLERS:
-        values = _SAMPLERS[mnemonic](state.sponge, fields)
-        outputs = _from_top(values, fields) if fields["out_bits"] else _ZEROS
+        specified(out_bits <= 8, "its output's fields are wider than 8 bits")
+        values, outputs = _SAMPLERS[mnemonic](state.sponge, fields)
         state.sponge.close()
     else:
-        values, outputs = _STEPS[mnemonic](_operand(state, fields, q), _input(state, fields), fields)
+        data = state.sponge.squeeze(len(source)) if fields["sponge"] else state.read(source.start, len(source))
+        if not (out_bits or fields["store"] or bound):
+            return
+        fs = unpack_fields(data, in_bits)
+        values, outputs = _STEPS[mnemonic](_operand(state, fields, q), fs, fields)
+        if mnemonic == "unpack":
+            state.raise_flag(fields["flag"], bound > 0 and max(fs) >= q)
 
-    if fields["out_bits"]:
-        state.write(8 * fields["target"], pack_fields(outputs, fields["out_bits"]))
+    largest = max(map(abs, values))
+    specified(largest < q, f"a value is not between -{q} and {q}")
+    if out_bits > FIELD_BITS:
+        outputs = [output % (1 << FIELD_BITS) for output in outputs]
+    if out_bits:
+        state.write(target.start, pack_fields(outputs, out_bits))
     if fields["store"]:
         state.slots[fields["d"]] = [v % q for v in values]
-    if fields["constant"] and mnemonic not in _CONSTANT_IS_NO_BOUND:
-        bound = min(fields["constant"], q)  # an unpacked field of q or more fails any check
-        state.raise_flag(fields["flag"], max(map(abs, values)) >= bound)
+    state.raise_flag(fields["flag"], 0 < bound <= largest)

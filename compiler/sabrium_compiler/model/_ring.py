@@ -5,9 +5,10 @@ import struct
 from collections.abc import Iterable
 from operator import add, mul, sub
 
-from ..isa import ENUMS, MACHINE, MODULI
+from ..isa._tables import MACHINE, MODULI_BY_CODE
 
 N = MACHINE.coefficients
+FIELD_BITS = 23  # the most that a field gives to a coefficient, or takes from one
 
 Polynomial = list[int]
 
@@ -66,8 +67,7 @@ class Ring:
         return product
 
 
-_BY_NAME = {"dilithium": Ring(MODULI["dilithium"], zeta=1753, layers=8), "kem": Ring(MODULI["kem"], zeta=17, layers=7)}
-RINGS = tuple(_BY_NAME[name] for name in ENUMS["Modulus"])  # by the code in an instruction's modulus field
+RINGS = tuple(Ring(modulus.q, modulus.root, modulus.layers) for modulus in MODULI_BY_CODE)
 
 
 @functools.cache

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from .. import isa
 from .._errors import EncodingError, Error
 from .._image import Direction, Image
-from . import _arithmetic, _bytes, _coefficients
-from ._state import FaultCode, Fields, State, Trap
+from ..isa._description import Control
+from ..isa._tables import OPERATIONS
+from ..target import Target
+from . import _arithmetic, _bytes, _coefficients, _hints
+from ._state import FaultCode, Fields, State, Trap, UndefinedError, Unspecified
 
-_ENGINES = {name: unit.execute for unit in (_arithmetic, _bytes, _coefficients) for name in unit.MNEMONICS}
+_ENGINES = {name: unit.execute for unit in (_arithmetic, _bytes, _coefficients, _hints) for name in unit.MNEMONICS}
 
 Watcher = Callable[[State, int], None]  # is given the state and the address before each instruction
 
@@ -41,7 +44,16 @@ class Outcome:
 class Machine:
     """A wiped machine that has been given an image and its inputs. `address` is that of its next instruction."""
 
-    def __init__(self, image: Image, inputs: Mapping[str, bytes], message: bytes | Iterable[bytes] | None) -> None:
+    def __init__(
+        self,
+        image: Image,
+        inputs: Mapping[str, bytes],
+        message: bytes | Iterable[bytes] | None,
+        target: Target | None = None,
+    ) -> None:
+        if target:
+            target.require(image.features)
+        self._features = (target or image).features
         self.state = State([message] if isinstance(message, bytes | bytearray) else message)
         self.address = 0
         self._image = image
@@ -53,23 +65,24 @@ class Machine:
         try:
             return self._execute(self.state, self.address)
         except Trap as trap:
-            return Outcome(self.state, fault=Fault(trap.code, self.address))
+            return Outcome(self.state, fault=Fault(trap.code, self.address % isa.MACHINE.program_length))
+        except Unspecified as cause:
+            mnemonic = self._decoded[self.address][0]
+            raise UndefinedError(f"instruction {self.address}, {mnemonic}, has no defined result: {cause}") from None
 
     def _execute(self, state: State, address: int) -> Outcome | None:
         if address not in self._decoded:
-            self._decoded[address] = _fetch(self._image, address)
+            self._decoded[address] = _fetch(self._image, address, self._features)
         mnemonic, fields = self._decoded[address]
         if mnemonic == "halt":
             return Outcome(state, outputs=_outputs(state, self._image))
         if mnemonic == "refuse" and state.flags[fields["flag"]]:
-            return Outcome(state, refusal=_reason(self._image, fields["value"]))
+            return Outcome(state, refusal=_reason(self._image, fields["value"] % 256))
         if mnemonic in _ENGINES:
             _ENGINES[mnemonic](state, mnemonic, fields)
             following = address + 1
         else:
             following = _control(state, mnemonic, fields, address)
-        if following >= isa.MACHINE.program_length:
-            raise Trap(FaultCode.OUT_OF_RANGE)
         self.address = following
         return None
 
@@ -81,12 +94,14 @@ def run(
     *,
     limit: int = 1_000_000,
     watcher: Watcher | None = None,
+    target: Target | None = None,
 ) -> Outcome:
     """Run an image on a wiped machine. `limit` counts instructions and stands for the core's cycle limit.
 
-    The message may come in pieces, which are taken only as the program absorbs them.
+    The message may come in pieces, which are taken only as the program absorbs them. Without a `target`, the machine
+    has just the features that the image needs.
     """
-    machine = Machine(image, inputs, message)
+    machine = Machine(image, inputs, message, target)
     for _ in range(limit):
         if watcher:
             watcher(machine.state, machine.address)
@@ -114,10 +129,12 @@ def _reason(image: Image, number: int) -> str:
     return image.reasons[number - 1] if 1 <= number <= len(image.reasons) else "the program gave no reason"
 
 
-def _fetch(image: Image, address: int) -> tuple[str, Fields]:
+def _fetch(image: Image, address: int, features: frozenset[str]) -> tuple[str, Fields]:
+    if address >= isa.MACHINE.program_length:
+        raise Trap(FaultCode.OUT_OF_RANGE)
     word = image.words[address] if address < len(image.words) else 0
     try:
-        decoded = isa.decode(word)
+        decoded = isa.decode(word, features)
     except EncodingError:
         raise Trap(FaultCode.ILLEGAL_INSTRUCTION) from None
     return decoded.mnemonic, decoded.fields
@@ -139,10 +156,6 @@ def is_taken(state: State, mnemonic: str, fields: Fields) -> bool:
 def _control(state: State, mnemonic: str, fields: Fields, address: int) -> int:
     """Execute a Control instruction that does not end the run, and return the next address."""
     match mnemonic:
-        case "call":
-            if len(state.calls) == isa.MACHINE.call_depth:
-                raise Trap(FaultCode.CALL_OVERFLOW)
-            state.calls.append(address + 1)
         case "return":
             if not state.calls:
                 raise Trap(FaultCode.CALL_UNDERFLOW)
@@ -155,4 +168,15 @@ def _control(state: State, mnemonic: str, fields: Fields, address: int) -> int:
             state.flags[fields["flag"]] = False
         case "attempt":
             state.attempts += 1
-    return (address + fields["value"]) & 0xFFFF if is_taken(state, mnemonic, fields) else address + 1
+        case _:
+            assert OPERATIONS[mnemonic].control is not Control.CONTINUES, f"the model has no {mnemonic}"
+    if not is_taken(state, mnemonic, fields):
+        return address + 1
+    target = (address + fields["value"]) & 0xFFFF
+    if target >= isa.MACHINE.program_length:
+        raise Trap(FaultCode.OUT_OF_RANGE)
+    if mnemonic == "call":
+        if len(state.calls) == isa.MACHINE.call_depth:
+            raise Trap(FaultCode.CALL_OVERFLOW)
+        state.calls.append(address + 1)
+    return target

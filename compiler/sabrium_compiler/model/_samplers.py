@@ -1,27 +1,27 @@
-"""The rejection samplers of FIPS 204 (section 7.3) and FIPS 203 (SampleNTT). Each gives signed coefficients."""
+"""The rejection samplers of FIPS 204 (section 7.3) and FIPS 203 (SampleNTT)."""
 
-from ._ring import N, unpack_fields
+from ._ring import FIELD_BITS, N, unpack_fields
 from ._state import Sponge
 
 
-def uniform(sponge: Sponge, q: int) -> list[int]:
-    """Three bytes hold one candidate of 23 bits, or two of 12. The sponge then closes, so it may be read ahead."""
-    width, mask = 24 if q.bit_length() > 12 else 12, (1 << q.bit_length()) - 1
-    coefficients: list[int] = []
-    while len(coefficients) < N:
+def _accepted(sponge: Sponge, width: int, mask: int, limit: int) -> list[int]:
+    """The first candidates below the limit. The sponge then closes, so it may be read ahead."""
+    candidates: list[int] = []
+    while len(candidates) < N:
         fields = unpack_fields(sponge.squeeze(N * width // 8), width)
-        coefficients += [candidate for field in fields if (candidate := field & mask) < q]
-    return coefficients[:N]
+        candidates += [field for field in fields if field & mask < limit]
+    return candidates[:N]
 
 
-def bounded(sponge: Sponge, eta: int) -> list[int]:
+def uniform(sponge: Sponge, width: int, q: int) -> list[int]:
+    """Three bytes hold one candidate of 23 bits, or two of 12."""
+    return [field % (1 << FIELD_BITS) for field in _accepted(sponge, width, (1 << q.bit_length()) - 1, q)]
+
+
+def bounded(sponge: Sponge, width: int, eta: int) -> list[int]:
+    """These are eta less the coefficients."""
     span = 2 * eta + 1
-    limit = 16 - 16 % span
-    coefficients: list[int] = []
-    while len(coefficients) < N:
-        (byte,) = sponge.squeeze(1)
-        coefficients += [eta - half % span for half in (byte & 15, byte >> 4) if half < limit]
-    return coefficients[:N]
+    return [field % 16 % span for field in _accepted(sponge, width, 15, 16 - 16 % span)]
 
 
 def in_ball(sponge: Sponge, tau: int) -> list[int]:

@@ -36,6 +36,15 @@ class Trap(Exception):
         self.code = code
 
 
+class Unspecified(Exception):
+    """Unwinds an instruction whose result may differ between builds. The assembler writes none."""
+
+
+def specified(condition: bool, cause: str) -> None:
+    if not condition:
+        raise Unspecified(cause)
+
+
 class UndefinedError(Error):
     """The program asks for something to which the model can give no result."""
 
@@ -86,6 +95,11 @@ class Sponge:
         if self.phase is not phase:
             raise Trap(FaultCode.SPONGE_ORDER)
 
+    def require_words(self) -> None:
+        """The coefficient pipeline takes output only from the start of a word."""
+        if self.phase is not Phase.SQUEEZING or self.squeezed % 8:
+            raise Trap(FaultCode.SPONGE_ORDER)
+
     def _at_least(self, length: int) -> bytes:
         if self._hash.digest_size == 0:
             if length > _MOST_SQUEEZED_MIB << 20:
@@ -111,10 +125,14 @@ class State:
     attempts: int = 0
 
     def read(self, address: int, length: int) -> bytes:
-        return bytes(self.memory[_span(address, length)])
+        return bytes(self.memory[address : address + length])
 
     def write(self, address: int, data: bytes) -> None:
-        self.memory[_span(address, len(data))] = data
+        self.memory[address : address + len(data)] = data
+
+    def polynomial(self, slot: int, q: int) -> Polynomial:
+        specified(max(self.slots[slot]) < q, f"slot {slot} holds a coefficient that is not below {q}")
+        return self.slots[slot]
 
     def scalar_plus(self, scalar: int, value: int) -> int:
         return (self.scalars[scalar] + value) & 0xFFFF
@@ -134,7 +152,12 @@ class State:
         return message
 
 
-def _span(address: int, length: int) -> slice:
-    if address + length > MACHINE.bytes:
+def operands(*extents: tuple[int, int]) -> list[range]:
+    """The bytes at each address and length. The core checks all of a format's, even those that go unused."""
+    if any(address + length > MACHINE.bytes for address, length in extents):
         raise Trap(FaultCode.OUT_OF_RANGE)
-    return slice(address, address + length)
+    return [range(address, address + length) for address, length in extents]
+
+
+def require_apart(first: range, second: range) -> None:
+    specified(max(first.start, second.start) >= min(first.stop, second.stop), "its byte operands overlap")

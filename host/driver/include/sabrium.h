@@ -12,7 +12,7 @@
 #ifndef SABRIUM_H
 #define SABRIUM_H
 
-#define SABRIUM_API_LEVEL 1 /* rises with each release that adds to the C interface */
+#define SABRIUM_API_LEVEL 2 /* rises with each release that adds to the C interface */
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,7 +23,8 @@ extern "C" {
 #endif
 
 enum {
-    SABRIUM_FORMAT_VERSION = 1,
+    SABRIUM_FORMAT_VERSION = 1, /* of an image that needs only SABRIUM_FEATURE_BASE */
+    SABRIUM_NEWEST_FORMAT_VERSION = 2,
     SABRIUM_ISA_VERSION = 1,
     SABRIUM_PROGRAM_LENGTH = 1024, /* instructions */
     SABRIUM_INSTRUCTION_SIZE = 12, /* bytes */
@@ -42,13 +43,14 @@ typedef enum sabrium_result {
     SABRIUM_RUN_MESSAGE_FAILED, /* sabrium_job.read_message gave up */
     SABRIUM_RUN_NOT_STARTED,    /* sabrium_poll found no run */
 
-    /* The job does not suit its image, and nothing ran. See sabrium_report.buffer. */
+    /* The job does not suit its image or the core, and nothing ran. See sabrium_report.buffer. */
     SABRIUM_JOB_MISSING_BUFFER = 0x20,
     SABRIUM_JOB_UNKNOWN_BUFFER,
     SABRIUM_JOB_REPEATED_BUFFER,
     SABRIUM_JOB_WRONG_LENGTH,
     SABRIUM_JOB_UNREAD_MESSAGE,
     SABRIUM_JOB_BAD_KEY,
+    SABRIUM_JOB_MISSING_FEATURE, /* see sabrium_report.serving_build */
 
     /* From sabrium_image_parse. */
     SABRIUM_IMAGE_FOREIGN = 0x30,
@@ -90,6 +92,7 @@ typedef struct sabrium_image {
     const uint8_t *bytes;
     unsigned instruction_count, buffer_count, reason_count;
     bool reads_message;
+    uint32_t features; /* those that a core needs to run it; sabrium_isa.h names the bits */
 } sabrium_image;
 
 typedef struct sabrium_buffer {
@@ -153,6 +156,7 @@ typedef struct sabrium_report {
     unsigned fault;         /* a code of the FAULT register */
     unsigned fault_address; /* counted from the image's first instruction */
     const char *buffer;     /* the input or output that does not suit the image */
+    const char *serving_build; /* one that has the features that this core lacks; NULL if the driver knows none */
 } sabrium_report;
 
 /* Declared here only so that you can allocate it. Its members are private. */
@@ -160,6 +164,7 @@ typedef struct sabrium_core {
     sabrium_backend backend;
     sabrium_job job;
     sabrium_report report;
+    uint32_t features;
     bool running, needs_wipe;
     unsigned entry;
     uint64_t cycles_waited;
@@ -180,9 +185,12 @@ typedef struct sabrium_core {
     } residents;
 } sabrium_core;
 
-/* Checks the core's identity and versions, stops what it was doing, and wipes it.
- * The core takes over the back end, and closes it if this fails. */
+/* Checks the core's identity, and that its versions are no older than the driver needs. Stops what it was doing, and
+ * wipes it. The core takes over the back end, and closes it if this fails. */
 sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend);
+
+/* Those of an open core, as in sabrium_image.features. */
+uint32_t sabrium_features(const sabrium_core *core);
 
 /* Stops any run, wipes everything and closes the back end. */
 sabrium_result sabrium_close(sabrium_core *core);

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from sabrium import InvalidInput
-from sabrium_compiler import Image, ImageError, assemble, disassemble, listing
+from sabrium import BUILDS, InvalidInput
+from sabrium_compiler import Image, ImageError, Target, assemble, disassemble, listing
 
 from .inputs import STANDARD_STREAM, file_path, read_file
 from .options import Force
@@ -15,7 +15,6 @@ from .outputs import Output, Outputs
 from .program_arguments import (
     Defines,
     parse_defines,
-    source_files,
     warned_of,
 )
 from .terminal import counted
@@ -42,17 +41,22 @@ def asm(
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Make a warning an error.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is not an image or a listing.")] = False,
+    build: Annotated[
+        str | None,
+        typer.Option("--build", metavar="NAME", help="Order the program for this build, and allow only its features."),
+    ] = None,
 ) -> None:
     """Assemble a program into an image."""
-    defines = parse_defines(define)
-    image = warned_of(assemble(source, defines, strict=strict))
+    image = warned_of(assemble(source, parse_defines(define), strict=strict, target=build))
     files = {Output(output, "image"): image.to_bytes()}
     if listing_file:
-        files[Output(listing_file, "listing", text=True)] = listing(image).encode()
+        files[Output(listing_file, "listing", text=True)] = listing(image, build).encode()
     present = [file for file in files if os.path.lexists(file.path) and not file.is_stream]
     rebuilds = bool(present) and all(map(_may_rebuild, present))
-    outputs = Outputs(*files, inputs=source_files(source, defines), force=force or rebuilds)
-    outputs.say(f"{source}: {counted(len(image.words), 'instruction')}")
+    outputs = Outputs(*files, inputs=[source, *image.source_files], force=force or rebuilds)
+    serving = [target.name for target in Target.serving(image.features)]
+    needs = f", for {' or '.join(serving) or 'no build'}" if len(serving) < len(BUILDS) else ""
+    outputs.say(f"{source}: {counted(len(image.words), 'instruction')}{needs}")
     outputs.write(*files.values())
 
 

@@ -53,7 +53,7 @@ def _print_rows(out: Console, rows: Sequence[Row], cases: int, build: str) -> No
 
 def _print_means(out: Console, means: Sequence[SigningMean]) -> None:
     title = f"Signing with all its attempts, mean of {counted(means[0].signatures, 'signature')}"
-    rows = ([mean.scheme, f"{mean.cycles:,.0f}", f"{mean.attempts:.2f}", f"{mean.goal_cycles:,}"] for mean in means)
+    rows = ([mean.scheme, f"{mean.cycles:,.0f}", f"{mean.attempts:.2f}", mean.goal_cycles] for mean in means)
     _print_table(out, title, ["scheme", "cycles", "attempts", "goal"], rows)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean, median_high
 
 import sabrium
+from sabrium_compiler import Target
 
 from . import figures
 from .cases import Case, Sample, Samples
@@ -31,7 +32,7 @@ class Row:
     key_loaded_cycles: int | None
     paper_cycles: int | None
     paper_saving_percent: int | None
-    goal_cycles: int
+    goal_cycles: int | None
     floor_cycles: int
 
     @property
@@ -45,7 +46,7 @@ class SigningMean:
     signatures: int
     cycles: float
     attempts: float
-    goal_cycles: int
+    goal_cycles: int | None
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,16 @@ def verdicts(rows: Sequence[Row], means: Sequence[SigningMean]) -> dict[str, Ver
             {name: r.saving_percent >= r.paper_saving_percent for name, r in named.items() if r.paper_saving_percent},
         ),
         "operation_goals_met": Verdict(
-            "Operations within their goals", {name: row.cycles <= row.goal_cycles for name, row in named.items()}
+            "Operations within their goals",
+            {name: row.cycles <= row.goal_cycles for name, row in named.items() if row.goal_cycles},
         ),
         "signing_mean_goals_met": Verdict(
             f"Signing means of {SIGNATURES_FOR_GOAL:,} within their goals",
-            {mean.scheme: mean.cycles <= mean.goal_cycles for mean in means if mean.signatures >= SIGNATURES_FOR_GOAL},
+            {
+                mean.scheme: mean.cycles <= mean.goal_cycles
+                for mean in means
+                if mean.goal_cycles and mean.signatures >= SIGNATURES_FOR_GOAL
+            },
         ),
     }
 
@@ -85,7 +91,8 @@ class SchemeBench:
     """Measures one scheme, running no case twice. Its methods call `advance` with the samples that count."""
 
     def __init__(self, scheme: str, build: str, run_cases: Callable[[Iterable[Case]], Iterator[Samples]]) -> None:
-        self._scheme, self._build, self._run_cases = scheme, build, run_cases
+        self._scheme, self._target, self._run_cases = scheme, Target.named(build), run_cases
+        self._goals = self._target.cycle_goals.get(scheme, {})
         self._done: list[Samples] = []
 
     def _run_more(self, count: int, compared: Iterable[str]) -> Iterator[Samples]:
@@ -123,8 +130,8 @@ class SchemeBench:
             key_loaded_cycles=median_high(sample.key_loaded_cycles for sample in samples) or None,
             paper_cycles=figures.PAPER_CYCLES.get(scheme, {}).get(operation),
             paper_saving_percent=figures.PAPER_SAVINGS.get(scheme, {}).get(operation),
-            goal_cycles=figures.cycle_goal(self._build, scheme, operation),
-            floor_cycles=floor_cycles(scheme, operation, *figures.resources_per_cycle(self._build)),
+            goal_cycles=self._goals.get(operation),
+            floor_cycles=floor_cycles(scheme, operation, self._target.lanes, self._target.keccak_rounds),
         )
 
     def signing_mean(self, signatures: int, advance: Callable[[int], None]) -> SigningMean:
@@ -134,5 +141,4 @@ class SchemeBench:
             advance(1)
         signed = [samples["sign"] for samples in self._done[:signatures]]
         cycles, attempts = fmean(each.cycles for each in signed), fmean(each.attempts for each in signed)
-        goal = figures.cycle_goal(self._build, self._scheme, "sign_mean")
-        return SigningMean(self._scheme, signatures, cycles, attempts, goal)
+        return SigningMean(self._scheme, signatures, cycles, attempts, self._goals.get("sign_mean"))

@@ -9,7 +9,7 @@ from sabrium import BUILDS, BackendError
 from .._backends import BACKENDS, MODEL
 
 DEFAULT_BACKEND = "verilator"
-DEFAULT_BUILD = "compact"
+DEFAULT_BUILD = BUILDS[0]
 DEFAULT_JOBS = 2
 
 Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]

@@ -38,7 +38,6 @@ from .program_arguments import (
     load_program,
     parse_defines,
     read_inputs,
-    source_files,
 )
 from .terminal import BUS_BOUND, counted, one_line
 
@@ -58,12 +57,16 @@ class _Subject:
 
 
 def _user_program(
-    path: Path, defines: list[str] | None, input_files: list[str] | None, message: Path | None, cycle_limit: int | None
+    path: Path,
+    defines: list[str] | None,
+    input_files: list[str] | None,
+    message: Path | None,
+    cycle_limit: int | None,
+    build: str,
 ) -> _Subject:
     if (scheme := known_scheme(str(path))) and not path.is_file():
         raise InvalidInput(f"name an operation of {scheme.name}: {', '.join(_OPERATIONS[scheme.kind])}")
-    constants = parse_defines(defines)
-    image = load_program(path, constants)
+    image = load_program(path, parse_defines(defines), build)
     files = assigned_files(image, Direction.INPUT, input_files)
     inputs = read_inputs(image, files)
     check_message(image, message)
@@ -79,18 +82,18 @@ def _user_program(
                 raise
             raise still_running(core, image, timeout.address, limit) from None
 
-    return _Subject(one_line(str(path)), image, files_read(path, constants, files, message), prepare)
+    return _Subject(one_line(str(path)), image, files_read(path, image, files, message), prepare)
 
 
-def _shipped_operation(name: str, operation: str, number: int) -> _Subject:
+def _shipped_operation(name: str, operation: str, number: int, build: str) -> _Subject:
     scheme = any_scheme(name)
     if operation not in (choices := _OPERATIONS[scheme.kind]):
         raise InvalidInput(f"{scheme.name} has no operation {operation!r}; choose from {', '.join(choices)}")
-    case, source = Case(scheme.name, number), shipped_source(scheme, operation)
+    case, image = Case(scheme.name, number), assemble(*shipped_source(scheme, operation), target=build)
     return _Subject(
         f"{scheme.name} {operation}, case {number}",
-        assemble(*source),
-        source_files(*source),
+        image,
+        image.source_files,
         lambda core: nullcontext(_benchmark_run(core, case, operation)),
     )
 
@@ -159,11 +162,11 @@ def profile(
     require_clock(backend, "a profile")
     require_probe(backend)
     if operation is None:
-        subject = _user_program(Path(program), define, input_files, message, cycle_limit)
+        subject = _user_program(Path(program), define, input_files, message, cycle_limit, build)
         if case is not None:
             raise InvalidInput("--case applies to a scheme's operation, not to a file")
     else:
-        subject = _shipped_operation(program, operation.lower(), case or 0)
+        subject = _shipped_operation(program, operation.lower(), case or 0, build)
         if define or input_files or message or cycle_limit is not None:
             raise InvalidInput("-D, --input, --message and --cycle-limit apply to a file, not to a scheme's operation")
     formats = [(svg, "picture", svg_picture), (perfetto, "trace", perfetto_trace)]

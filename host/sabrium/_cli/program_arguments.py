@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,8 +10,6 @@ import typer
 
 from sabrium import InvalidInput
 from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble
-from sabrium_compiler._language.emitter import Emitter
-from sabrium_compiler._language.expander import Expander
 
 from ..keyfiles._reading import naming
 from ..keyfiles._text import plain_bytes
@@ -68,9 +66,9 @@ def warned_of(image: Image) -> Image:
     return image
 
 
-def load_program(program: Path, defines: Mapping[str, int]) -> Image:
+def load_program(program: Path, defines: Mapping[str, int], build: str) -> Image:
     if is_source(program):
-        return warned_of(assemble(program, defines))
+        return warned_of(assemble(program, defines, target=build))
     try:
         image = Image.from_bytes(read_file(program, "image"))
     except ImageError as error:
@@ -80,20 +78,8 @@ def load_program(program: Path, defines: Mapping[str, int]) -> Image:
     return image
 
 
-def source_files(source: Path, defines: Mapping[str, int]) -> Iterator[Path]:
-    """A source and all that it includes. An image's source map would miss a file that holds only constants."""
-    expander = Expander(Emitter(), defines)
-    expander.expand_file(source)
-    yield from expander._sources._parsed
-
-
-def files_read(
-    program: Path, defines: Mapping[str, int], inputs: Mapping[Buffer, Path], message: Path | None
-) -> Iterator[Path]:
-    yield from source_files(program, defines) if is_source(program) else [program]
-    yield from inputs.values()
-    if message:
-        yield message
+def files_read(program: Path, image: Image, inputs: Mapping[Buffer, Path], message: Path | None) -> list[Path]:
+    return [program, *image.source_files, *inputs.values(), *([message] if message else [])]
 
 
 def declared_buffers(image: Image, direction: Direction) -> dict[str, Buffer]:

@@ -83,9 +83,9 @@ def run(
     defines, transcript, debugger = parse_defines(define), Transcript(), None
     check_backend(backend, traces=bool(trace or dumps), lockstep=lockstep, waveform=bool(waveform))
     if trace or dumps:
-        subject = program if is_source(program) else load_program(program, defines)
-        debugger = Debugger(subject, defines, trace=trace, dumps=dumps or (), report=transcript.show)
-    image = warned_of(debugger.image) if debugger else load_program(program, defines)
+        subject = program if is_source(program) else load_program(program, defines, build)
+        debugger = Debugger(subject, defines, trace=trace, dumps=dumps or (), report=transcript.show, target=build)
+    image = warned_of(debugger.image) if debugger else load_program(program, defines, build)
     sources, targets = (
         assigned_files(image, Direction.INPUT, input_files),
         assigned_files(image, Direction.OUTPUT, output_files),
@@ -97,7 +97,7 @@ def run(
     outputs = Outputs(
         *files.values(),
         *draft.outputs,
-        inputs=files_read(program, defines, sources, message),
+        inputs=files_read(program, image, sources, message),
         force=force,
     )
     try:

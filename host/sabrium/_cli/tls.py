@@ -170,9 +170,9 @@ def connect(
         pinned = _pinned_key(public_key, scheme)
     open_core = functools.partial(sabrium.open, backend, build)
     # First use builds a simulator and assembles programs, which the server would take for a stall.
-    open_core().close()
-    for each, operation in (chosen, "keygen"), (pinned.scheme, "verify"), (chosen, "decaps"):
-        shipped_program(each, operation)
+    with open_core() as core:
+        for each, operation in (chosen, "keygen"), (pinned.scheme, "verify"), (chosen, "decaps"):
+            shipped_program(each, operation, core.target)
     _say(_NOTICE)
     messages = [os.fsencode(text) for text in message or ["hello"]]
     converse((host, port), open_core, chosen, pinned, messages, timeout, _Narrator())

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from sabrium_compiler import Image, isa, model
+from sabrium_compiler import Image, Target, isa, model
 from sabrium_compiler.debugger import Step
 from sabrium_compiler.debugger._debugger import steps_of
 from sabrium_compiler.isa._encoding import addresses
@@ -16,9 +16,12 @@ _BYTES_SHOWN = 8
 
 
 class Comparison:
-    def __init__(self, image: Image, inputs: Mapping[str, bytes], message: Iterable[bytes] | None) -> None:
+    def __init__(
+        self, image: Image, inputs: Mapping[str, bytes], message: Iterable[bytes] | None, target: Target
+    ) -> None:
         self._image = image
-        self._machine = model.Machine(image, inputs, message)
+        self._features = target.features
+        self._machine = model.Machine(image, inputs, message, target)
         self._turns: Counter[int] = Counter()
 
     def check(self, execution: Execution) -> None:
@@ -42,7 +45,8 @@ class Comparison:
         if not operation or not operation.unspecified:
             return self._machine.step()
         # The model takes from the RTL what is left unspecified. The flag tells when, if it is clear before.
-        state, fields = self._machine.state, isa.decode(self._image.words[self._machine.address]).fields
+        state = self._machine.state
+        fields = isa.decode(self._image.words[self._machine.address], self._features).fields
         was_set, state.flags[fields["flag"]] = state.flags[fields["flag"]], False
         outcome = self._machine.step()
         if state.flags[fields["flag"]] and execution.memory:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any, BinaryIO, cast
 
-from sabrium_compiler import Image
+from sabrium_compiler import Image, Target
 
 from .._arguments import Bytes, read_chunk
 from .._driver import Driver, Job, Program
@@ -35,14 +35,16 @@ class _ChunkReader:
 class Lockstep:
     """The model follows the RTL, so what the RTL has read of the message is kept until the model absorbs it."""
 
-    def __init__(self, program: Program, image: Image, inputs: Mapping[str, Bytes], message: BinaryIO | None) -> None:
+    def __init__(
+        self, program: Program, image: Image, inputs: Mapping[str, Bytes], message: BinaryIO | None, target: Target
+    ) -> None:
         for_model = reader = None
         if message is not None:
             for_rtl, for_model = itertools.tee(iter(lambda: bytes(read_chunk(message, CHUNK_SIZE)), b""))
             reader = cast(BinaryIO, _ChunkReader(for_rtl))
         self.job = Job(program, inputs, reader)
         self._observer = Observer(image)
-        self._comparison = Comparison(image, {name: bytes(each) for name, each in inputs.items()}, for_model)
+        self._comparison = Comparison(image, {name: bytes(each) for name, each in inputs.items()}, for_model, target)
         self._rtl: RtlState | None = None
         self._error: BaseException | None = None
 

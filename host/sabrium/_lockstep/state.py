@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from sabrium_compiler import Target
 from sabrium_compiler.isa import MACHINE
 
-from .._builds import SHAPES
 from .._profile.probe import Probe, missing_signal
 from .._profile.signals import ATTEMPTS, BANK_LANE, BYTE_COLUMN, FLAG, SCALAR, Signal
 
@@ -21,7 +21,7 @@ class RtlState:
 
     def __init__(self, probe: Probe) -> None:
         self._probe = probe
-        lanes = SHAPES[probe.build].lanes
+        lanes = Target.named(probe.build).lanes
         self._rows = MACHINE.coefficients // lanes
         self._places = [(_lane_of(index, lanes), index // lanes) for index in range(MACHINE.coefficients)]
         depth = self._rows * MACHINE.slots // MACHINE.banks

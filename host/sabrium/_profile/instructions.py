@@ -10,7 +10,7 @@ from sabrium_compiler import EncodingError, Image, Location, SourceLine, isa
 from sabrium_compiler._image import macro_calls
 from sabrium_compiler._text import printable
 from sabrium_compiler.isa._description import Access, Cost, Engine, Operation
-from sabrium_compiler.isa._tables import OPERATIONS
+from sabrium_compiler.isa._tables import FEATURES, MODULI_BY_CODE, OPERATIONS
 
 from .footprints import NO_FOOTPRINT, Footprint, banks
 
@@ -67,7 +67,7 @@ def instructions_of(image: Image) -> list[Instruction]:
 def _decoded(address: int, word: int, line: Line | None) -> Instruction:
     place = f"instruction {address}"
     try:
-        decoded = isa.decode(word)
+        decoded = isa.decode(word, FEATURES)
     except EncodingError:
         return Instruction(address, Line(place, "illegal"))
     operation, fields = OPERATIONS[decoded.mnemonic], decoded.fields
@@ -98,7 +98,7 @@ def _slots(operation: Operation, fields: Mapping[str, int]) -> tuple[frozenset[i
 
 
 def _reading(operation: Operation, fields: Mapping[str, int]) -> Reading:
-    in_pairs = operation.cost is Cost.PRODUCT and isa.ENUMS["Modulus"][fields["modulus"]] == "kem"
+    in_pairs = operation.cost is Cost.PRODUCT and MODULI_BY_CODE[fields["modulus"]].has_pairs
     return Reading(2 if in_pairs else 1, max(fields.get(name, 0) for name in ("in_bits", "out_bits")))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from sabrium_compiler import Image
 
-from .._builds import SHAPES
 from .._core import Core
 from .._errors import Fault, Refused
 from .attribution import profile_of
@@ -21,4 +20,4 @@ def measure(core: Core, image: Image, run: Callable[[], object]) -> tuple[Profil
             run()
         except (Refused, Fault) as error:
             ending = error
-    return profile_of(image, recording, SHAPES[core.build].lanes, core.dual_issue), ending
+    return profile_of(image, recording, core.target.lanes, core.dual_issue), ending

@@ -21,10 +21,10 @@ class Signal(NamedTuple):
         return f"TOP.sabrium_{build}.{self.unit.instance}".format(*indices), self.name.format(*indices)
 
 
-_CONTROLLER = Unit("mk*Controller", "controller")
-_ENGINES = Unit("mk*Engines", "controller.engines")
-_SPONGE = Unit("mk*Sponge", "controller.engines.sponge")
-_UNPACKER = Unit("mk*Unpacker", "controller.engines.unpacker")
+_CONTROLLER = Unit("mkController_*", "controller")
+_ENGINES = Unit("mkEngines_*", "controller.engines")
+_SPONGE = Unit("mkSponge_*", "controller.engines.sponge")
+_UNPACKER = Unit("mkUnpacker_*", "controller.engines.unpacker")
 
 
 class Sample(NamedTuple):

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._description import FORMAT_BITS, OPERATION_BITS, WORD_BITS, Field, Format
-from .._tables import ENUMS, FORMATS, MACHINE, MODULI, VERSION, operations_of
+from .._description import FORMAT_BITS, OPERATION_BITS, WORD_BITS, Feature, Field, Format
+from .._tables import BASE, ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, VERSION, operations_of
 
 _DERIVING = "deriving (Bits, Eq, FShow)"
 _AND = "\n            && "
 _OPERATION = f"word[{OPERATION_BITS - 1}:0]"
 _FORMAT = f"word[{OPERATION_BITS + FORMAT_BITS - 1}:{OPERATION_BITS}]"
+# A build's Config has its own Modulus, no wider than its moduli need.
+_OWN_ENUMS = {name: members for name, members in ENUMS.items() if name != "Modulus"}
 
 
 def render() -> str:
     parts = [
-        "// Generated from compiler/sabrium_compiler/instruction_set.toml by `python -m sabrium_compiler.generate`.",
+        "// Generated from compiler/sabrium_compiler/instruction_set.toml by `make generate`. Do not edit.",
         "package Isa;",
+        "import Config :: *;",
         _machine(),
         _enum("Format", [format.name for format in FORMATS], first=0),
-        *(_enum(name, [member.capitalize() for member in members], first=0) for name, members in ENUMS.items()),
+        _features(),
+        *(_enum(name, [member.capitalize() for member in members], first=0) for name, members in _OWN_ENUMS.items()),
+        _modulus_decoder(),
         f"function Format formatOf(InstructionWord word) = unpack({_FORMAT});",
         *(part for format in FORMATS for part in (_operations(format), _struct(format), _decoder(format))),
         _legality(),
@@ -49,6 +54,19 @@ def _machine() -> str:
     )
 
 
+def _has(feature: Feature) -> str:
+    return f"has{feature.name.title().replace('_', '')}"
+
+
+def _features() -> str:
+    return "\n".join(f"Bool {_has(feature)} = features[{feature.bit}] == 1;" for feature in FEATURES.values())
+
+
+def _modulus_decoder() -> str:
+    bits = next(field.bits for format in FORMATS for field in format.fields if field.type == "Modulus")
+    return f"function Modulus asModulus(Bit#({bits}) code) = unpack(truncate(code));"
+
+
 def _enum(name: str, members: Sequence[str], first: int) -> str:
     body = ",\n".join(f"    {member} = {code}" for code, member in enumerate(members, start=first))
     return f"typedef enum {{\n{body}\n}} {name} {_DERIVING};"
@@ -75,6 +93,8 @@ def _slice(offset: int, bits: int) -> str:
 
 
 def _decoded(field: Field) -> str:
+    if field.type == "Modulus":
+        return f"asModulus({_slice(field.offset, field.bits)})"
     if field.type is None or field.type not in ENUMS:
         return f"unpack({_slice(field.offset, field.bits)})"
     return f"unpack({_slice(field.offset, field.most.bit_length())})"
@@ -89,15 +109,16 @@ def _decoder(format: Format) -> str:
 
 
 def _modulus_terms(format: Format) -> list[str]:
-    """For each modulus, the operations and constants that it rules out."""
+    """For each modulus, the feature that it needs, and the operations and constants that it rules out."""
     terms = []
     for modulus in (field for field in format.fields if field.name == "modulus"):
-        for code, (name, q) in enumerate(MODULI.items()):
-            needs = [f"op != {op.code}" for op in operations_of(format) if name not in op.under]
-            needs += [f"{_slice(f.offset, f.bits)} < {f.bits}'d{q}" for f in format.fields if f.residue]
+        for each in MODULI_BY_CODE:
+            needs = [] if each.feature.name in BASE else [_has(each.feature)]
+            needs += [f"op != {op.code}" for op in operations_of(format) if each.name not in op.under]
+            needs += [f"{_slice(f.offset, f.bits)} < {f.bits}'d{each.q}" for f in format.fields if f.residue]
             if needs:
-                other = f"{_slice(modulus.offset, modulus.bits)} != {modulus.bits}'d{code}"
-                terms.append(f"({other} || ({' && '.join(needs)}))")
+                other = f"{_slice(modulus.offset, modulus.bits)} != {modulus.bits}'d{each.code}"
+                terms.append(f"({other}\n                || ({' && '.join(needs)}))")
     return terms
 
 
@@ -111,6 +132,9 @@ def _legality() -> str:
     ]
     for format in FORMATS:
         terms = [f"op <= {len(operations_of(format))}"]
+        terms += [
+            f"(op != {op.code} || {_has(op.feature)})" for op in operations_of(format) if op.feature.name not in BASE
+        ]
         for field in format.fields:
             if field.most < (1 << field.bits) - 1:
                 terms.append(f"{_slice(field.offset, field.bits)} <= {field.bits}'d{field.most}")

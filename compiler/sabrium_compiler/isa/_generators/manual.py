@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 
 from .._description import WORD_BITS, Access, Engine, Field, Format, Operation
-from .._tables import ENUMS, FEATURES, FORMATS, MACHINE, MODULI, VERSION, operations_of
+from .._tables import ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, VERSION, operations_of
 
 _DOMAINS = {"normal": "normal", "ntt": "NTT"}
 _ENGINES = {
@@ -17,7 +17,7 @@ _ENGINES = {
 }
 
 _INTRODUCTION = f"""\
-<!-- Generated from compiler/sabrium_compiler/instruction_set.toml by `python -m sabrium_compiler.generate`. -->
+<!-- Generated from compiler/sabrium_compiler/instruction_set.toml by `make generate`. Do not edit. -->
 
 # Instruction set
 
@@ -36,8 +36,8 @@ A slot's bank is its number mod {MACHINE.banks} |
 | Call stack | {MACHINE.call_depth} addresses |
 | Sponge | One Keccak state |
 
-A run starts with flags and scalars zero and the sponge closed. Each instruction on polynomials names its modulus q,
-{" or ".join(map(str, MODULI.values()))}. Using a polynomial under the other modulus has an unspecified result.
+A run starts with flags and scalars zero and the sponge closed. Each instruction on polynomials names its
+[modulus](#features) q. Using a polynomial under another modulus has an unspecified result.
 `centre(x)` is the representative of x in [-(q-1)/2, (q-1)/2]. Algorithms named in CamelCase are those of FIPS 204 and
 FIPS 203.
 
@@ -52,7 +52,14 @@ An instruction's time and addresses follow its fields alone, unless its entry sa
 
 An instruction is {WORD_BITS} bits, stored little-endian. Bits 4:0 hold the operation and bits 7:5 the format, whose
 fields follow from bit 8. The assembler leaves unused fields zero. A word is illegal, and a fault, if its format, its
-operation or a field's value is not listed here, or if a bit above its last field is set. A zero word is illegal."""
+operation or a field's value is not listed here, or if a bit above its last field is set. A zero word is illegal,
+and so is one that needs a feature that the core lacks.
+
+A legal word that the assembler would not write, from `.word`, means the same on the model as on every build. Each field
+acts as its format says, even where the syntax has no operand for it: `begin` and `finish` absorb their source and
+suffix, and a format's addresses are checked though they go unused. The exceptions have no defined result, and there the
+model stops with an error that names the cause: byte operands that overlap, a value that is not between -q and q, a
+width beyond the instruction's range, and more than its digest from SHA-3."""
 
 
 def render() -> str:
@@ -60,12 +67,15 @@ def render() -> str:
     overview = [
         (f"[{f.name}](#{f.name.lower()})", f.code, _ENGINES[f.engine], len(operations_of(f)), f.bits) for f in FORMATS
     ]
+    moduli = [(each.q, each.code, each.root, each.layers, f"`{each.feature.name}`") for each in MODULI_BY_CODE]
     parts = [
         _INTRODUCTION,
         _table(("Format", "Code", "Runs on", "Operations", "Bits used"), overview),
         "## Features",
-        "Each instruction needs one feature of the core.",
+        "An instruction needs its own feature and that of its modulus. An image states all that it needs, and a core\n"
+        "reports those that it has.",
         _table(("Feature", "Bit", "For"), [(f"`{f.name}`", f.bit, f.text) for f in FEATURES.values()]),
+        _table(("Modulus", "Code", "Root", "Layers", "Feature"), moduli),
         *(_section(format) for format in FORMATS),
         "## Counterparts of the paper's instructions",
         "These are the entries of Table 2 of Aikata et al., who divide them into two sets. The stream engine has the\n"
@@ -112,11 +122,12 @@ def _effect(operation: Operation) -> str:
         sentences.append(f"Sponge: {before}." if before == after else f"Sponge: {before} → {after}.")
     if operation.implies:
         sentences.append(f"Encoded with {' and '.join(_settings(operation.implies))}.")
-    for name, variant in operation.under.items():
-        if len(operation.under) == 1:
-            sentences.append(f"Legal only under {MODULI[name]}.")
+    variants = {each.q: operation.under[each.name] for each in MODULI_BY_CODE if each.name in operation.under}
+    if 0 < len(variants) < len(MODULI_BY_CODE):
+        sentences.append(f"Legal only under {' or '.join(map(str, variants))}.")
+    for q, variant in variants.items():
         if differences := _ranges(variant.ranges) + _settings(variant.implies):
-            sentences.append(f"Under {MODULI[name]}, {' and '.join(differences)}.")
+            sentences.append(f"Under {q}, {' and '.join(differences)}.")
     return " ".join(sentences)
 
 

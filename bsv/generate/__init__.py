@@ -1,0 +1,1 @@
+"""Makes every build of builds.toml from the one source (`make rtl`)."""

@@ -1,0 +1,13 @@
+../verilog/sabrium_ram.v
+mkArithmetic_4lanes_q24.v
+mkButterfly_q24.v
+mkController_q24.v
+mkEngines_q24.v
+mkLanes_4lanes_q24.v
+mkPacker_4lanes.v
+mkPolyMemory_4lanes_q24.v
+mkSharedByteMemory.v
+mkSponge_1round.v
+mkTwiddles_q24.v
+mkUnpacker_4lanes_1round.v
+sabrium_q24.v

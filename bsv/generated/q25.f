@@ -1,0 +1,13 @@
+../verilog/sabrium_ram.v
+mkArithmetic_4lanes_q25.v
+mkButterfly_q25.v
+mkController_q25.v
+mkEngines_q25.v
+mkLanes_4lanes_q25.v
+mkPacker_4lanes.v
+mkPolyMemory_4lanes_q25.v
+mkSharedByteMemory.v
+mkSponge_1round.v
+mkTwiddles_q25.v
+mkUnpacker_4lanes_1round.v
+sabrium_q25.v

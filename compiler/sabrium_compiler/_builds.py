@@ -1,0 +1,85 @@
+"""Reads builds.toml, and refuses a build that the hardware cannot be."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ._errors import TargetError
+from .isa._tables import BASE, FEATURES
+
+AREA_FIGURES = ("luts", "flip_flops", "dsps", "brams", "depth_ns")
+
+_Keys = dict[str, Any]
+
+
+def _one_of(*choices: int) -> tuple[Callable[[Any], bool], str]:
+    return lambda value: type(value) is int and value in choices, " or ".join(map(str, choices))
+
+
+def _is_table(value: Any, holds: Callable[[Any], bool]) -> bool:
+    return isinstance(value, dict) and all(map(holds, value.values()))
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def _is_area(value: Any) -> bool:
+    return _is_table(value, _is_number) and value.keys() <= set(AREA_FIGURES)
+
+
+def _are_features(value: Any) -> bool:
+    return isinstance(value, list) and BASE <= set(map(str, value)) <= FEATURES.keys()
+
+
+_AREA = _is_area, f"a table of numbers for some of {', '.join(AREA_FIGURES)}"
+_REQUIRED = ("lanes", "keccak_rounds", "features")
+# Each key's test, and what it asks for.
+_KEYS: Mapping[str, tuple[Callable[[Any], bool], str]] = {
+    "summary": (lambda value: isinstance(value, str), "a string"),
+    "lanes": _one_of(4, 8),
+    "keccak_rounds": _one_of(1, 2),
+    "features": (_are_features, f"a list of {', '.join(BASE)} and any of {', '.join(sorted(FEATURES.keys() - BASE))}"),
+    "area_limits": _AREA,
+    "area_goals": _AREA,
+    "cycle_goals": (
+        lambda value: _is_table(value, lambda row: _is_table(row, _is_number)),
+        "a table of cycles by scheme and operation",
+    ),
+}
+
+
+def read_builds(path: Path) -> dict[str, _Keys]:
+    """Each build's keys, with those that it takes from the build that it is `like`."""
+    builds: dict[str, _Keys] = {}
+    try:
+        for name, table in tomllib.loads(path.read_text(encoding="utf-8-sig")).items():
+            builds[name] = _build(name, table, builds)
+    except (OSError, ValueError) as error:
+        raise TargetError(f"{path}: {error}") from None
+    if not builds:
+        raise TargetError(f"{path}: it describes no build")
+    return builds
+
+
+def _build(name: str, table: Any, earlier: Mapping[str, _Keys]) -> _Keys:
+    if not isinstance(table, dict):
+        raise ValueError(f"{name} stands outside any build")
+    if not re.fullmatch("[a-z][a-z0-9_]*", name) or name == "ram":  # sabrium_ram is the RAM template
+        raise ValueError(f"{name!r} cannot name a module: use a to z, then also 0 to 9 and _, and not 'ram'")
+    like = table.pop("like", None)
+    if like not in (None, *earlier):
+        raise ValueError(f"[{name}] is like {like!r}, which is no build above it")
+    for key, value in table.items():
+        if key not in _KEYS:
+            raise ValueError(f"[{name}] has the unknown key {key!r}; the keys are like, {', '.join(_KEYS)}")
+        is_valid, wanted = _KEYS[key]
+        if not is_valid(value):
+            raise ValueError(f"[{name}] {key} must be {wanted}, not {value!r}")
+    keys = earlier.get(like, {}) | {"summary": ""} | table
+    for key in _REQUIRED:
+        if key not in keys:
+            raise ValueError(f"[{name}] needs {key}, or a build that it is like")
+    return keys | {"features": frozenset(keys["features"])}

@@ -1,0 +1,15 @@
+/* Generated from compiler/sabrium_compiler/instruction_set.toml by `make generate`. Do not edit. */
+#ifndef SABRIUM_ISA_H
+#define SABRIUM_ISA_H
+
+/* The bits of sabrium_image.features and of the FEATURES register. */
+#define SABRIUM_FEATURE_BASE 0x1u /* Saber, Dilithium, ML-DSA and ML-KEM */
+#define SABRIUM_FEATURE_Q24 0x2u /* The modulus 2^24 - 2^14 + 1 */
+#define SABRIUM_FEATURE_Q25 0x4u /* The modulus 2^25 - 2^14 + 1 */
+
+/* The driver's own: the first bytes of the instructions that have a target, and the bytes that hold it. */
+#define SABRIUM_BRANCH_OPCODES_ 0x03, 0x04, 0x05, 0x06, 0x08
+#define SABRIUM_BRANCH_TARGET_OFFSET_ 2
+#define SABRIUM_BRANCH_TARGET_SIZE_ 2
+
+#endif
