@@ -1,1 +1,1 @@
-"""Checks of the core against independent references. docs/verification.md says what each one covers."""
+"""Checks of the core against independent references. docs/results/verification.md says what each one covers."""

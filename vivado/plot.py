@@ -66,7 +66,7 @@ def _draw(panels: Mapping[str, Sequence[Point]], target: Path) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m vivado.plot", description=__doc__)
     parser.add_argument("files", type=Path, nargs="+", metavar="BENCH AREA", help="for each build, those two files")
-    parser.add_argument("-o", "--output", type=Path, default=Path("docs/time-area.svg"))
+    parser.add_argument("-o", "--output", type=Path, default=Path("docs/results/time-area.svg"))
     options = parser.parse_args(arguments)
     if len(options.files) % 2:
         parser.error("give two files for each build: the benchmark's JSON, then the area's")

@@ -1,4 +1,4 @@
-"""A program image: instructions, named inputs and outputs, and reasons for refusal. docs/assembly.md has the layout."""
+"""A program image: instructions, named inputs and outputs, and reasons for refusal. The manual has the layout."""
 
 from __future__ import annotations
 

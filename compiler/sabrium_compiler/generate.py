@@ -13,7 +13,7 @@ def generated_files() -> dict[Path, str]:
     return {
         Path("bsv/isa/Isa.bsv"): bluespec.render(),
         Path("host/driver/include/sabrium_isa.h"): header.render(),
-        Path("docs/instructions.md"): manual.render(),
+        Path("docs/program/instructions.md"): manual.render(),
     }
 
 

@@ -203,7 +203,9 @@ def shipped_variants():
 
 
 def test_every_shipped_program_passes_with_the_declassifications_that_the_manual_lists():
-    rows = re.findall(r"^\| `(\S+/\S+)` \| `(.+)` \| (.+) \|$", (ROOT / "docs/constant-time.md").read_text(), re.M)
+    rows = re.findall(
+        r"^\| `(\S+/\S+)` \| `(.+)` \| (.+) \|$", (ROOT / "docs/program/constant-time.md").read_text(), re.M
+    )
     variants = list(shipped_variants())
     assert len(variants) == 54
     found = set()
@@ -217,6 +219,6 @@ def test_every_shipped_program_passes_with_the_declassifications_that_the_manual
 
 
 def test_the_manuals_example_assembles(tmp_path):
-    (example,) = re.findall(r"```asm\n(.*?)```", (ROOT / "docs/constant-time.md").read_text(), re.S)
+    (example,) = re.findall(r"```asm\n(.*?)```", (ROOT / "docs/program/constant-time.md").read_text(), re.S)
     (tmp_path / "example.sasm").write_text(example)
     assert assemble(tmp_path / "example.sasm").reasons == ("the key's two copies differ",)

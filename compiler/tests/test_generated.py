@@ -18,7 +18,7 @@ def test_generated_file_is_current(path):
 
 
 def test_each_of_the_papers_instructions_has_a_counterpart():
-    section = generated_files()[Path("docs/instructions.md")].split("## Counterparts")[1]
+    section = generated_files()[Path("docs/program/instructions.md")].split("## Counterparts")[1]
     rows = re.findall(r"^\| .* \| [12] \| (.*) \|$", section, re.MULTILINE)
     assert len(rows) == 28
     for row in rows:

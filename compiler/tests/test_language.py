@@ -7,7 +7,7 @@ import pytest
 
 from sabrium_compiler import Buffer, Direction, isa, model
 
-MANUAL = Path(__file__).parents[2] / "docs/assembly.md"
+MANUAL = Path(__file__).parents[2] / "docs/program/assembly.md"
 
 
 def values(image):

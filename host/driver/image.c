@@ -1,4 +1,4 @@
-/* Reads program images. docs/assembly.md gives the layout. */
+/* Reads program images. docs/program/assembly.md gives the layout. */
 #include <string.h>
 
 #include "internal.h"

@@ -90,7 +90,7 @@ def demo(backend: Backend = DEFAULT_BACKEND, build: Build = DEFAULT_BUILD) -> No
         for group in GROUPS:
             _show_handshake(on_core, stock, certificate, group, folder)
             _show_handshake(stock, on_core, certificate, group, folder)
-    _heading("Every handshake completed. docs/tls.md shows how to put the provider under your own server.")
+    _heading("Every handshake completed. docs/use/tls.md shows how to put the provider under your own server.")
 
 
 if __name__ == "__main__":

@@ -193,7 +193,7 @@ def generated_files() -> dict[Path, str]:
         "bsv/isa/RegisterMap.bsv": bsv_package,
         "host/driver/include/sabrium_registers.h": c_header,
         "host/sabrium/_registers.py": python_module,
-        "docs/registers.md": reference_page,
+        "docs/hardware/registers.md": reference_page,
     }
     return {ROOT / name: "\n".join(write(top)) + "\n" for name, write in writers.items()}
 

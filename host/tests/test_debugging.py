@@ -180,7 +180,7 @@ def test_only_the_model_debugs(cli, core):
 
 
 def test_the_manual_shows_what_is_printed(cli):
-    manual = (Path(__file__).parents[2] / "docs/debugging.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/program/debugging.md").read_text(encoding="utf-8")
     (cli / "square.sasm").write_text(re.search(r"```asm\n(.*?)```", manual, re.DOTALL)[1])
     (cli / "a.bin").write_bytes(b"\x11" + bytes(255))
     sessions = re.findall(r"```console\n(?:.*\n)?\$ sabrium (.*)\n((?:.*\n)*?)```", manual)

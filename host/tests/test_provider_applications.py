@@ -54,7 +54,7 @@ def folder():
 
 @pytest.fixture
 def install(applications, folder):
-    """Gives a peer with its own copies of the files, and the access that docs/tls.md asks for."""
+    """Gives a peer with its own copies of the files, and the access that docs/use/tls.md asks for."""
 
     def install(**settings):
         openssl, module, simulator = installed_at(applications.prefix), folder / "sabrium.so", folder / "simulator.so"

@@ -68,16 +68,16 @@ def follow(page, folder):
 
 
 def test_the_tutorial_shows_what_its_commands_print(tmp_path):
-    page = (ROOT / "docs/tutorial.md").read_text()
+    page = (ROOT / "docs/program/tutorial.md").read_text()
     stale = follow(page, tmp_path)
-    assert not stale, "docs/tutorial.md should show:\n\n" + "\n\n".join(stale)
+    assert not stale, "docs/program/tutorial.md should show:\n\n" + "\n\n".join(stale)
 
     slow, fast = (int(cycles.replace(",", "")) for cycles in re.findall(r"output ct .*\n([\d,]+) cycles", page))
     assert fast < slow * 2 / 3, "the page says that the faster encryption takes under two thirds of the cycles"
 
 
 def test_the_examples_commands_work(tmp_path):
-    assert follow((ROOT / "docs/examples.md").read_text(), tmp_path) == []
+    assert follow((ROOT / "docs/program/examples.md").read_text(), tmp_path) == []
     assert [len((tmp_path / name).read_bytes()) for name in ("alice.ss", "m.bin", "v.bin")] == [32, 32, 736]
 
 

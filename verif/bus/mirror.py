@@ -1,4 +1,4 @@
-"""What docs/registers.md promises the host, cycle for cycle. It replays a log and judges every read."""
+"""What docs/hardware/registers.md promises the host, cycle for cycle. It replays a log and judges every read."""
 
 from collections import Counter, deque
 

@@ -1,1 +1,1 @@
-"""Proofs about the generated Verilog. docs/proofs.md states them, and `python -m verif.proofs` runs them."""
+"""Proofs about the generated Verilog. docs/results/proofs.md states them, and `python -m verif.proofs` runs them."""

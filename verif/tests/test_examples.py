@@ -199,12 +199,12 @@ def test_the_manual_gives_each_examples_cycles(open_core):
     for program, inputs in cases.items():
         run(verilator, program, **inputs)
         measured[program] = f"{verilator.last_run.cycles:,}"
-    rows = re.findall(r"^\| `(\S+/\S+)` \|.* ([\d,]+) \|$", (ROOT / "docs/examples.md").read_text(), re.M)
+    rows = re.findall(r"^\| `(\S+/\S+)` \|.* ([\d,]+) \|$", (ROOT / "docs/program/examples.md").read_text(), re.M)
     assert dict(rows) == measured
 
 
 def test_the_manuals_program_that_includes_ml_kem_decrypts(verilator, tmp_path):
-    (source,) = re.findall(r"```asm\n(.*?)```", (ROOT / "docs/programs.md").read_text(), re.S)
+    (source,) = re.findall(r"```asm\n(.*?)```", (ROOT / "docs/program/programs.md").read_text(), re.S)
     (tmp_path / "message.sasm").write_text(source)
     sent = exchange("ml-kem-768")
     outputs = verilator.run(assemble(tmp_path / "message.sasm"), {"sk": sent["sk"], "ct": sent["ct"]})

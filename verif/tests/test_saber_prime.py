@@ -1,4 +1,4 @@
-"""The table of docs/saber-prime.md follows from its formulas, and its bounds are below the prime's limit."""
+"""The table of docs/results/saber-prime.md follows from its formulas, and its bounds are below the prime's limit."""
 
 import math
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from sabrium_compiler import isa
 
-PAGE = Path(__file__).resolve().parents[2] / "docs/saber-prime.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs/results/saber-prime.md"
 LIMIT = (isa.MACHINE.q - 1) // 2
 VARIANCE = sum((2**bit / 2) ** 2 for bit in range(13))
 

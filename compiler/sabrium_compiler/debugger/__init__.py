@@ -1,4 +1,4 @@
-"""Tracing a program on the model, and dumping its data by name. docs/debugging.md shows how."""
+"""Tracing a program on the model, and dumping its data by name. docs/program/debugging.md shows how."""
 
 from ._debugger import Debugger
 from ._events import Coefficients, Dump, Step

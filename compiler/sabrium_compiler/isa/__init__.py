@@ -1,4 +1,4 @@
-"""The instruction set, as instruction_set.toml describes it. docs/instructions.md names the fields."""
+"""The instruction set, as instruction_set.toml describes it. docs/program/instructions.md names the fields."""
 
 from . import _tables
 from ._encoding import MNEMONICS, Decoded, decode, encode

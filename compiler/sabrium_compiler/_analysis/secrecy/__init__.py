@@ -1,1 +1,1 @@
-"""The constant-time check. docs/constant-time.md has its rules."""
+"""The constant-time check. docs/program/constant-time.md has its rules."""
