@@ -1,4 +1,4 @@
-# Every target sets up what it needs (host/setup.sh). `make help` lists them. BUILD=fast chooses the other core.
+# Every target sets up what it needs (host/setup.sh). `make help` lists them. BUILD names a build of builds.toml.
 
 export PYTHON ?= python3
 BUILD := compact
@@ -86,9 +86,9 @@ netlist: ## Run each scheme on the synthesised netlist (needs Yosys; slow); take
 	$(SETUP) simulate oracle develop
 	@$(RUN) verif.netlist --build $(BUILD) $(ARGS)
 
-rtl: ## Compile the BSV to bsv/generated (needs bsc)
+rtl: ## Compile the BSV to bsv/generated (needs bsc); takes ARGS
 	$(SETUP)
-	@$(RUN) bsv.generate
+	@$(RUN) bsv.generate $(ARGS)
 
 area: ## Report area and logic depth for each unit (needs Yosys); takes ARGS
 	$(SETUP)
