@@ -22,21 +22,25 @@ def extended(text):
     for format in tables.get("format", ()):
         if format["name"] == "Arithmetic":
             format["instruction"].append(dict(
-                syntax="invert D, A", code=len(format["instruction"]) + 1, feature="base", control="continues",
+                syntax="invert D, A", code=len(format["instruction"]) + 1, feature="q24", control="continues",
                 timing=["A"], cost="pointwise", reads=["A"], writes=["D"], text="Euclid's algorithm."))
     return tables
 tomllib.loads = extended
 sys.path[:0] = [{str(TESTS)!r}, {str(TESTS.parents[1])!r}]
 
 import pytest
-from sabrium_compiler import AssemblyError, disassemble, listing
+from sabrium_compiler import AssemblyError, Target, disassemble, listing
 from sabrium_compiler._assembler import assemble_text
 from sabrium_compiler.generate import generated_files
 from test_new_instruction import Case, test_the_model_writes_what_each_entry_says_and_nothing_else as model_test
 
 hardware, _, manual = generated_files().values()
-assert "Invert = " in hardware and "| `invert D, A` | Euclid's algorithm. Its time depends on A. | A | D |" in manual
-assert any("invert p[" in Case(0, number).source() for number in range(6))
+assert "Invert = " in hardware and "(op != 10 || hasQ24)" in hardware
+assert "| `invert D, A` | Euclid's algorithm. Its time depends on A. | A | D |" in manual
+for name, is_drawn in (("q24", True), ("compact", False)):
+    cases = [Case(0, number, target=Target.named(name)) for number in range(6)]
+    assert any("invert p[" in case.source() for case in cases) == is_drawn
+assert assemble_text(".macro invert\\nattempt\\n.end\\ninvert\\nhalt") == assemble_text("attempt\\nhalt")
 source = ".input %s x: 32\\n.poly p\\nunpack p, x, 1\\ninvert p, p\\nhalt"
 assert " invert p[" in disassemble(assemble_text(source % "")) and " invert " in listing(assemble_text(source % ""))
 with pytest.raises(AssemblyError, match="the time of invert depends on 'p', which can be secret"):

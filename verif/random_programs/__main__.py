@@ -12,6 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 import sabrium
 from sabrium._cli.outputs import Output, Outputs
 from sabrium._cli.workers import on_cores
+from sabrium_compiler import Target
 
 from ..regress import _positive
 from .comparison import Case, judge
@@ -22,7 +23,7 @@ _FAILURES_SHOWN = 5
 
 def _run(options: argparse.Namespace) -> int:
     numbers = range(options.count) if options.replay is None else [options.replay]
-    cases = [Case(options.seed, number, options.quick) for number in numbers]
+    cases = [Case(options.seed, number, options.quick, Target.named(options.build)) for number in numbers]
     if options.save:
         _save(cases[0], options.save)
     failed = runs = cycles = 0
@@ -57,7 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add("--count", type=_positive, default=100, metavar="N", help="programs (default: %(default)s)")
     add("--seed", type=int, default=0, help="picks the set of programs (default: %(default)s)")
     add("--jobs", type=_positive, default=2, metavar="N", help="processes (default: %(default)s)")
-    add("--build", choices=sabrium.BUILDS, default="compact", help="default: %(default)s")
+    add("--build", choices=sabrium.BUILDS, default=sabrium.BUILDS[0], help="default: %(default)s")
     add("--quick", action="store_true", help="compare only the results of the literal and scheduled layouts")
     add("--replay", type=int, metavar="PROGRAM", help="run only the program with this number")
     add("--save", type=Path, metavar="FOLDER", help="with --replay, write its source and input there")

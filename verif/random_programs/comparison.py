@@ -3,16 +3,15 @@
 import random
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import sabrium
-from sabrium_compiler import Image, assemble, model
+from sabrium_compiler import Image, Target, assemble, model
 
 from ..operations import difference
 from .sources import INPUT_BYTES, KEM_Q, Q, RandomSource
 
-_MODULI = ((Q, KEM_Q), (Q,), (KEM_Q,))
 _LENGTH = 6
 
 
@@ -23,10 +22,13 @@ class Case:
     seed: int
     number: int
     quick: bool = False
+    target: Target = field(default_factory=Target.default)
 
     def source(self) -> str:
-        moduli, names = _MODULI[self.number % len(_MODULI)], (4, 6, 8, 12)[self.number % 4]
-        return RandomSource(f"{self.seed} {self.number}", names, moduli, _LENGTH).text()
+        further = tuple(q for q in self.target.moduli if q not in (Q, KEM_Q))
+        moduli = ((Q, KEM_Q), (Q,), (KEM_Q,))[self.number % 3] + further
+        names = max((4, 6, 8, 12)[self.number % 4], len(moduli))
+        return RandomSource(f"{self.seed} {self.number}", names, moduli, _LENGTH, self.target.features).text()
 
     def inputs(self) -> dict[str, bytes]:
         return {"given": random.Random(f"input {self.seed} {self.number}").randbytes(INPUT_BYTES)}
@@ -47,8 +49,8 @@ def layouts(case: Case) -> dict[str, Image]:
         path, literal = Path(folder, "random.sasm"), Path(folder, "literal.sasm")
         path.write_text(case.source(), encoding="utf-8")
         literal.write_text(f'.literal\n.include "{path.name}"', encoding="utf-8")
-        placed = {} if case.quick else {"unscheduled": assemble(path, schedule=False)}
-        return {"literal": assemble(literal), **placed, "scheduled": assemble(path)}
+        placed = {} if case.quick else {"unscheduled": assemble(path, schedule=False, target=case.target)}
+        return {"literal": assemble(literal), **placed, "scheduled": assemble(path, target=case.target)}
 
 
 def judge(core: sabrium.Core, case: Case) -> Verdict:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 from sabrium_compiler.isa import MACHINE, MODULI
 from sabrium_compiler.isa._description import Access, Control, Engine
+from sabrium_compiler.isa._tables import BASE
 
-from .statements import Places, Statements, even_odds
+from .statements import FIELD_BITS, LARGEST_BOUND, Places, Statements, even_odds
 
 INPUT_BYTES = 1024
 Q, KEM_Q = MODULI["dilithium"], MODULI["kem"]
@@ -23,7 +24,14 @@ class RandomSource:
     Each name keeps one of the `moduli`. Under `.literal`, up to 21 names crowd into three banks.
     """
 
-    def __init__(self, seed: int | str, names: int, moduli: Sequence[int] = (Q,), length: int = 12) -> None:
+    def __init__(
+        self,
+        seed: int | str,
+        names: int,
+        moduli: Sequence[int] = (Q,),
+        length: int = 12,
+        features: frozenset[str] = BASE,
+    ) -> None:
         self._random = random.Random(seed)
         self._length = length
         self._labels = 0
@@ -33,7 +41,7 @@ class RandomSource:
         chosen = [f"p[{slot}]" for slot in slots]
         self._temporaries, kept = chosen[:_TEMPORARIES], chosen[_TEMPORARIES:]
         self._names = {q: kept[index :: len(moduli)] for index, q in enumerate(moduli)}
-        self._statements = Statements(self._random, Places(self._names, _FLAGS, "nonce", self._ranges))
+        self._statements = Statements(self._random, Places(self._names, _FLAGS, "nonce", self._ranges, features))
 
     def text(self) -> str:
         steer = self._statements.steer
@@ -49,7 +57,7 @@ class RandomSource:
             *("copy kept, given", "hash shake128, given[:8]", "squeeze scratch"),
         ]
         for q, names in self._names.items():
-            bits = q.bit_length()
+            bits = min(q.bit_length(), FIELD_BITS)
             lines.append(f".modulus {q}")
             lines += [f"unpack.signed {n}, scratch[{8 * (i % 36)}:][:{32 * bits}], {bits}" for i, n in enumerate(names)]
         lines += self._block(self._length, ("outer", "inner"), ("first", "second"))
@@ -62,12 +70,12 @@ class RandomSource:
         """It leaves out some names, and often the scratch bytes, so that some writes are dead."""
         lines = ["begin sha3_256", *(["absorb scratch"] if self._random.random() < 0.5 else [])]
         for q, names in self._names.items():
+            bits = min(q.bit_length(), FIELD_BITS)
             shown = self._random.sample(names, min(len(names), 4 // len(self._names)))
             lines.append(f".modulus {q}")
             lines += [f"add {shown[0]}, {shown[0]}, {name}" for name in names if len(names) > 32]
             for name in shown:
-                packed = f"scratch[:{32 * q.bit_length()}]"
-                lines += [f"pack {packed}, {name}, {q.bit_length()}", f"absorb {packed}"]
+                lines += [f"pack scratch[:{32 * bits}], {name}, {bits}", f"absorb scratch[:{32 * bits}]"]
         return [*lines, "finish", "squeeze digest"]
 
     def _block(self, length: int, counters: Sequence[str], callees: Sequence[str]) -> list[str]:
@@ -102,12 +110,13 @@ class RandomSource:
         again = self._statements.steer(Control.LOOPS, SCALAR=counters[0], LABEL=label)
         return [*lines, *self._work(), f"{label}_next:", again]
 
-    def _any_modulus(self) -> str:
-        self._statements.q = self._random.choice(list(self._names))
+    def _any_modulus(self, among: Sequence[int] = ()) -> str:
+        self._statements.q = self._random.choice(among or list(self._names))
         return f".modulus {self._statements.q}"
 
     def _test(self, flag: str, bound: Callable[[int], int]) -> list[str]:
-        modulus, q = self._any_modulus(), self._statements.q
+        # Under a wider modulus, nearly every polynomial fails any bound.
+        modulus, q = self._any_modulus([q for q in self._names if q // 2 <= LARGEST_BOUND]), self._statements.q
         first, second = self._random.choices(self._names[q], k=2)
         source = self._random.choice([first, f"{first} + {second}", f"{first} - {second}"])
         return [modulus, f"check {source}, below={bound(q)}, flag={flag}"]

@@ -4,14 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from sabrium_compiler.isa import ENUMS, MACHINE, MODULI
+from sabrium_compiler.isa import ENUMS, MACHINE
 from sabrium_compiler.isa._description import Access, Control, Engine, Operand, Operation
-from sabrium_compiler.isa._tables import OPERATIONS
+from sabrium_compiler.isa._tables import BASE, MODULI_BY_CODE, OPERATIONS
+
+FIELD_BITS = 23
+LARGEST_BOUND = 2**FIELD_BITS - 1
 
 _BYTES_PER_BIT = MACHINE.coefficients // 8
 _IN_MEMORY = ("bytes", "words", "input")
 _ENDLESS_FUNCTIONS = [name for name in ENUMS["HashFunction"] if "shake" in name]
-_MODULUS_NAMES = {q: name for name, q in MODULI.items()}
+_MODULUS_NAMES = {modulus.q: modulus.name for modulus in MODULI_BY_CODE}
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,12 @@ class Places:
     flags: Sequence[str]
     scalar: str
     ranges: Callable[[Sequence[tuple[int, int]]], list[str]]
+    features: frozenset[str] = BASE
 
 
 def even_odds(q: int) -> int:
-    """About half of all uniform polynomials have a coefficient this large."""
-    return q // 2 - q // 750
+    """About half of all uniform polynomials have a coefficient this large, if a bound can be so large."""
+    return min(q // 2 - q // 750, LARGEST_BOUND)
 
 
 class Statements:
@@ -42,7 +46,8 @@ class Statements:
 
     def operations(self, control: Control = Control.CONTINUES) -> list[Operation]:
         """There is one message, so no statement that may be repeated can take it."""
-        legal = (op for op in OPERATIONS.values() if not op.under or _MODULUS_NAMES[self.q] in op.under)
+        present = (op for op in OPERATIONS.values() if op.feature.name in self._places.features)
+        legal = (op for op in present if not op.under or _MODULUS_NAMES[self.q] in op.under)
         return [operation for operation in legal if operation.control is control and not operation.reads_message]
 
     def any_operation(self, engine: Engine) -> Operation:

@@ -4,10 +4,10 @@ import shlex
 
 import pytest
 
-from sabrium_compiler import isa, model
+from sabrium_compiler import Target, isa, model
 from sabrium_compiler._assembler import assemble_text
 from sabrium_compiler._optimiser import driver
-from sabrium_compiler.isa._tables import OPERATIONS
+from sabrium_compiler.isa._tables import MODULI_BY_CODE, OPERATIONS
 from sabrium_compiler.model._ring import Ring
 from verif.random_programs.__main__ import main
 from verif.random_programs.comparison import Case, judge
@@ -15,7 +15,7 @@ from verif.random_programs.comparison import Case, judge
 
 @pytest.mark.parametrize("number", [pytest.param(n, marks=[pytest.mark.each_build] * (n < 3)) for n in range(12)])
 def test_a_program_means_the_same_scheduled_or_not_with_dual_issue_on_or_off(verilator, number):
-    verdict = judge(verilator, Case(0, number))
+    verdict = judge(verilator, Case(0, number, target=verilator.target))
     assert verdict.mismatches == []
     for layout in ("literal", "unscheduled", "scheduled"):
         assert verdict.cycles[layout, True] < verdict.cycles[layout, False]
@@ -24,15 +24,17 @@ def test_a_program_means_the_same_scheduled_or_not_with_dual_issue_on_or_off(ver
 def executed(case):
     image, addresses = assemble_text(f".literal\n{case.source()}"), []
     model.run(image, case.inputs(), watcher=lambda _, address: addresses.append(address))
-    return [isa.decode(image.words[address]) for address in addresses]
+    return [isa.decode(image.words[address], image.features) for address in addresses]
 
 
 def test_the_programs_run_every_instruction_under_each_modulus_and_crowd_the_banks():
-    decoded = [each for number in range(60) for each in executed(Case(0, number))]
+    targets = {target.features: target for target in Target.all().values()}.values()
+    cases = [Case(0, number, target=target) for target in targets for number in range(45)]
+    decoded = [each for case in cases for each in executed(case)]
     assert {(each.mnemonic, each.fields.get("modulus")) for each in decoded} == {
         (mnemonic, code)
         for mnemonic, operation in OPERATIONS.items()
-        for code in [code for code, name in enumerate(isa.MODULI) if name in operation.under] or [None]
+        for code in [each.code for each in MODULI_BY_CODE if each.name in operation.under] or [None]
         if not operation.reads_message
     }
     pairs = [(each.fields["a"], each.fields["b"]) for each in decoded if each.mnemonic in ("mul", "mac", "msub")]

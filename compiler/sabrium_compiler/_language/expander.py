@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .._errors import IN_MACRO, INCLUDED, AssemblyError, AssemblyWarning, Expansion, Location
 from .._program import Declassification, Program
-from ..isa._tables import OPERATIONS
+from ..isa._tables import BASE, OPERATIONS
 from . import limits
 from .emitter import Emitter
 from .includes import neighbouring_file, shipped_file
@@ -139,7 +139,8 @@ class Expander:
 
     def _macro(self, statement: Statement, scope: Scope) -> None:
         name = statement.word
-        if name.lower() in OPERATIONS:
+        # An instruction that came later must not take a name from a source that has it already.
+        if name.lower() in OPERATIONS and OPERATIONS[name.lower()].feature.name in BASE:
             raise AssemblyError(statement.location, f"a macro cannot be named '{name}': that is an instruction")
         if name in scope.macros:
             earlier = scope.macros[name].definition.location
@@ -228,17 +229,17 @@ class Expander:
         return self._storage.extend(name, declaration, tuple(dimensions), size)
 
     def _instruction(self, statement: Statement, scope: Scope) -> None:
-        if statement.word.lower() in OPERATIONS:
+        name = statement.word
+        if macro := next((outer.macros[name] for outer in scope.chain() if name in outer.macros), None):
+            self._call(macro, statement, scope)
+        elif name.lower() in OPERATIONS:
             self._emitter.instruction(statement, scope, self._expansions)
         else:
-            self._call(statement, scope)
-
-    def _call(self, statement: Statement, scope: Scope) -> None:
-        name = statement.word
-        macro = next((outer.macros[name] for outer in scope.chain() if name in outer.macros), None)
-        if macro is None:
             known = [*OPERATIONS, *(known for outer in scope.chain() for known in outer.macros)]
             raise AssemblyError(statement.location, f"unknown instruction or macro '{name}'{suggestion(name, known)}")
+
+    def _call(self, macro: Macro, statement: Statement, scope: Scope) -> None:
+        name = statement.word
         parameters = macro.definition.declarations
         if len(statement.operands) != len(parameters):
             form = f"{name} {', '.join(parameter.name for parameter in parameters)}".strip()
