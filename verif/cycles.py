@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 import sabrium
-from sabrium._cli import cases
+from sabrium._bench import cases
 
 from . import pqclean
 from .operations import Case, Inputs, is_kem, on_core, operations_of

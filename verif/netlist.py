@@ -11,10 +11,10 @@ from pathlib import Path
 
 import sabrium
 from bsv.generate.verilog import BSV
-from sabrium import _simulators
-from sabrium._driver import Driver, text
+from sabrium._backends import simulators
+from sabrium._backends.driver import Driver, text
+from sabrium._backends.simulator_cache import built_library
 from sabrium._native import ffi, lib
-from sabrium._simulator_cache import built_library
 from vivado.area import Hierarchy
 from vivado.yosys import YosysError, find_yosys
 
@@ -26,12 +26,12 @@ _WORK = Path(__file__).resolve().parents[1] / "build/netlist"
 _SMALLEST = [name for name, scheme in sabrium.SCHEMES.items() if scheme.level < 3]  # one set of each scheme
 
 
-def _recipe(build: str) -> _simulators.Recipe:
+def _recipe(build: str) -> simulators.Recipe:
     """The usual simulator, with the netlist in place of the generated Verilog."""
     top, yosys = f"sabrium_{build}", find_yosys()
     print(f"Synthesising {top} with Yosys {yosys.version}", file=sys.stderr)
     files = yosys.simulation_netlist(top, Hierarchy(BSV / "generated").sources(top), _WORK / top)
-    recipe = _simulators.verilator(build)
+    recipe = simulators.verilator(build)
     sources = {name: content for name, content in recipe.sources.items() if not name.endswith(".v")}
     sources |= {f"bsv/generated/{path.name}": path.read_bytes() for path in files}
     sources[f"bsv/generated/{build}.f"] = "".join(f"{path.name}\n" for path in files).encode()

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 import sabrium
-from sabrium._cli.workers import on_cores
+from sabrium._bench.workers import on_cores
 
 from . import pqclean
 from .operations import OPERATIONS, on_core

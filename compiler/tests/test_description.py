@@ -127,7 +127,7 @@ def names_in(code, file=""):
 
 def test_no_tool_knows_an_instruction_by_name():
     """The model says what each one computes, and the Bluespec generator spells their names."""
-    folders = ["compiler/sabrium_compiler", "host/sabrium/**/_profile", "host/sabrium/**/_lockstep"]
+    folders = ["compiler/sabrium_compiler", "host/sabrium/_tools/profile", "host/sabrium/_tools/lockstep"]
     paths = [sorted(ROOT.glob(f"{folder}/**/*.py")) for folder in folders]
     assert all(paths)
     tools = [path for each in paths for path in each if path.parent.name != "model" and path.name != "bluespec.py"]

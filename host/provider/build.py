@@ -14,7 +14,7 @@ from asn1crypto import algos
 import sabrium
 from sabrium import SCHEMES, Error, Scheme, _cache, _sources
 from sabrium._backends import DEFAULT_BUILD
-from sabrium._programs import shipped_program
+from sabrium._schemes.programs import shipped_program
 from sabrium.keyfiles._der import OBJECT_IDENTIFIERS
 from sabrium_compiler import Target
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import sabrium
-from sabrium._cli.terminal import printable
+from sabrium._tools.shell.terminal import printable
 
 from .configuration import BACKENDS
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sabrium import InvalidInput
 from sabrium._backends import _SIMULATORS, UIO, check_names, simulator_library
-from sabrium._cli.options import DEFAULT_BUILD
+from sabrium._tools.shell.options import DEFAULT_BUILD
 
 BACKENDS = (*_SIMULATORS, UIO)
 

@@ -8,8 +8,8 @@ import textwrap
 from pathlib import Path
 
 from sabrium import Error
-from sabrium._cli.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
-from sabrium._cli.terminal import console, printable
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
+from sabrium._tools.shell.terminal import console, printable
 
 from .build import built_module
 from .command import Backend, run

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from sabrium._cache import publish
-from sabrium._cli.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
-from sabrium._cli.terminal import printable
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
+from sabrium._tools.shell.terminal import printable
 
 from .build import built_module
 from .command import Backend, run

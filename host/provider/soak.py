@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from sabrium import Error
-from sabrium._cli.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 
 from .build import built_module, built_program
 from .command import Backend, run

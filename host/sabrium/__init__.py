@@ -10,15 +10,15 @@ with sabrium.open() as core:
 from sabrium_compiler import Error, MissingFeature
 
 from ._backends import BACKENDS, BUILDS
+from ._backends.driver import Counters
 from ._core import Core, open
-from ._driver import Counters
 from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
-from ._kem import Kem
-from ._loaded_key import LoadedKey
-from ._lockstep import Divergence
-from ._prehash import PREHASHES
-from ._schemes import SCHEMES, Scheme
-from ._signer import Signer
+from ._schemes.catalogue import SCHEMES, Scheme
+from ._schemes.kem import Kem
+from ._schemes.loaded_key import LoadedKey
+from ._schemes.prehash import PREHASHES
+from ._schemes.signer import Signer
+from ._tools.lockstep import Divergence
 
 __version__ = "0.1.0"
 

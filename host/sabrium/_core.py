@@ -12,16 +12,16 @@ from sabrium_compiler.model import Watcher
 
 from ._arguments import Bytes, Message, checked_bytes, checked_message, is_buffer, reads_message
 from ._backends import DEFAULT_BUILD, start
-from ._driver import Buffer, Driver, Job, Program
+from ._backends.driver import Buffer, Driver, Job, Program
+from ._backends.model import Model
+from ._backends.probe import require_probe
 from ._errors import BackendError, InvalidInput
-from ._kem import Kem
-from ._loaded_key import LoadedKey
-from ._lockstep import Lockstep
-from ._model import Model
-from ._profile.probe import require_probe
-from ._schemes import Scheme, find_scheme
-from ._signer import Signer
-from ._waveform import TracingDriver, check_traceable
+from ._schemes.catalogue import Scheme, find_scheme
+from ._schemes.kem import Kem
+from ._schemes.loaded_key import LoadedKey
+from ._schemes.signer import Signer
+from ._tools.lockstep import Lockstep
+from ._tools.waveform import TracingDriver, check_traceable
 
 
 class Core:

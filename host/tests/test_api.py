@@ -7,7 +7,7 @@ import pytest
 
 import sabrium
 from sabrium import keyfiles
-from sabrium._programs import shipped_program
+from sabrium._schemes.programs import shipped_program
 from sabrium_compiler import Target
 
 

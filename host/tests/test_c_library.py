@@ -13,7 +13,7 @@ from host_images import HASH_MESSAGE, digest_of
 from uio_support import ROOT, MockBoard, simulator_library
 
 import sabrium
-from sabrium._programs import shipped_program
+from sabrium._schemes.programs import shipped_program
 from sabrium_compiler import Target
 
 CMAKE = Path(sysconfig.get_path("scripts"), "cmake")

@@ -12,9 +12,11 @@ import filelock
 import pytest
 
 import sabrium
-from sabrium import _backends, _programs, _simulator_cache
-from sabrium._simulator_cache import built_library
-from sabrium._simulators import LIBRARY, Recipe, Step
+from sabrium import _backends
+from sabrium._backends import simulator_cache
+from sabrium._backends.simulator_cache import built_library
+from sabrium._backends.simulators import LIBRARY, Recipe, Step
+from sabrium._schemes import programs
 from sabrium_compiler import Target
 
 
@@ -84,7 +86,7 @@ def test_a_second_builder_waits_for_the_first(monkeypatch):
     library = built_library(recipe())
     library.unlink()
     waiting = threading.Event()
-    monkeypatch.setattr(_simulator_cache, "_report", lambda message: waiting.set())
+    monkeypatch.setattr(simulator_cache, "_report", lambda message: waiting.set())
     with ThreadPoolExecutor() as pool, filelock.FileLock(library.with_suffix(".lock")):
         second = pool.submit(built_library, recipe())
         assert waiting.wait(60)
@@ -141,7 +143,7 @@ def test_a_cache_on_a_noexec_mount_is_named(monkeypatch):
 
 def test_an_image_is_assembled_only_if_the_cache_has_no_sound_copy(monkeypatch, cache):
     def load():
-        return _programs.shipped_program.__wrapped__(sabrium.SCHEMES["lightsaber"], "keygen", Target.default())
+        return programs.shipped_program.__wrapped__(sabrium.SCHEMES["lightsaber"], "keygen", Target.default())
 
     load()
     [entry] = (cache / "images").iterdir()

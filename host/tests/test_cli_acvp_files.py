@@ -11,7 +11,7 @@ from acvp_support import Vectors, as_json, key_generation
 from cli_support import Cli
 
 from sabrium import InvalidInput
-from sabrium._acvp import Allowance, limits, load_vector_set
+from sabrium._tools.acvp import Allowance, limits, load_vector_set
 
 LIMIT = 50_000_000
 

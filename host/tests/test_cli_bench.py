@@ -7,10 +7,10 @@ import pytest
 from cli_support import Cli
 
 import sabrium
-from sabrium._cli import figures
-from sabrium._cli.cases import Case, Sample
-from sabrium._cli.floor import floor_cycles
-from sabrium._cli.measure import OPERATIONS, SchemeBench, SigningMean, verdicts
+from sabrium._bench import figures
+from sabrium._bench.cases import Case, Sample
+from sabrium._bench.floor import floor_cycles
+from sabrium._bench.measure import OPERATIONS, SchemeBench, SigningMean, verdicts
 from sabrium_compiler import Target
 
 

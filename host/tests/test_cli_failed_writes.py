@@ -12,7 +12,7 @@ import pytest
 from cli_support import Cli
 
 from sabrium import Error
-from sabrium._cli.outputs import Output, Outputs
+from sabrium._tools.shell.outputs import Output, Outputs
 
 OLD = {"pk": b"old public", "sk": b"old secret"}
 NEW = {"pk": b"public", "sk": b"secret"}
@@ -130,7 +130,7 @@ def test_a_signal_at_any_step_takes_effect_only_when_the_folder_is_in_order(tmp_
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_a_command_that_is_ended_while_a_pipe_blocks_leaves_no_secret(tmp_path, number):
     script = (
-        "from pathlib import Path; from sabrium._cli.outputs import Output, Outputs;"
+        "from pathlib import Path; from sabrium._tools.shell.outputs import Output, Outputs;"
         "outputs = Outputs(Output(Path('-'), 'picture'), Output(Path('sk'), 'secret key', secret=True), force=False);"
         "outputs.write(bytes(2_000_000), b'secret')"
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from sabrium import InvalidInput
-from sabrium._cli.outputs import Output, Outputs
+from sabrium._tools.shell.outputs import Output, Outputs
 
 
 def mode(path):

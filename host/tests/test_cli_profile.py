@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 import pytest
 from cli_support import Cli
 
-from sabrium._cli.cases import Case, run_case
-from sabrium._profile import picture, probe
+from sabrium._backends import probe
+from sabrium._bench.cases import Case, run_case
+from sabrium._tools.profile import picture
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -11,7 +11,7 @@ from host_images import SPIN, assert_usable
 import sabrium
 from sabrium import InvalidInput
 from sabrium._cli import main
-from sabrium._cli.outputs import Output, Outputs
+from sabrium._tools.shell.outputs import Output, Outputs
 from sabrium_compiler import PROGRAMS_FOLDER, Image
 from sabrium_compiler.isa import encode
 

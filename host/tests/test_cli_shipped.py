@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from cli_support import Cli
 
-from sabrium._driver import Driver
+from sabrium._backends.driver import Driver
 from sabrium._native import ffi, lib
 
 PROGRAMS = Path(__file__).parents[2] / "programs"

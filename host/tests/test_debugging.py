@@ -7,7 +7,7 @@ import pytest
 from cli_support import Cli
 
 import sabrium
-from sabrium._programs import shipped_source
+from sabrium._schemes.programs import shipped_source
 from sabrium_compiler import assemble, isa
 from sabrium_compiler.debugger import Debugger
 

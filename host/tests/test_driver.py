@@ -11,7 +11,7 @@ from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, constant, di
 import sabrium
 from sabrium import _registers
 from sabrium._backends import power_up
-from sabrium._driver import Buffer, Driver, Job, Program
+from sabrium._backends.driver import Buffer, Driver, Job, Program
 from sabrium._native import ffi, lib
 from sabrium_compiler import Image
 from sabrium_compiler.isa import encode

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from host_images import HALT, HASH_MESSAGE, result, source
 
-from sabrium._driver import result_text
+from sabrium._backends.driver import result_text
 from sabrium._native import lib
 from sabrium_compiler import Image
 

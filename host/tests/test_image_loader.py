@@ -9,7 +9,7 @@ from host_images import HALT, result, source
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sabrium._driver import Program, text
+from sabrium._backends.driver import Program, text
 from sabrium._native import ffi, lib
 from sabrium_compiler import Image, ImageError, isa
 from sabrium_compiler._image import FORMAT_VERSION

@@ -8,8 +8,8 @@ import pytest
 from cli_support import Cli
 
 import sabrium
-from sabrium._lockstep import state
-from sabrium._programs import shipped_source
+from sabrium._schemes.programs import shipped_source
+from sabrium._tools.lockstep import state
 from sabrium_compiler import Image, assemble, isa
 from sabrium_compiler.model import _run
 

@@ -7,7 +7,7 @@ import tracemalloc
 import pytest
 
 import sabrium
-from sabrium._prehash import prehashed
+from sabrium._schemes.prehash import prehashed
 
 DETERMINISTIC = bytes(32)
 

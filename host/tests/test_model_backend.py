@@ -9,7 +9,6 @@ from cli_support import Cli
 from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, digest_of, echo, result, source
 
 import sabrium
-from sabrium import _model
 from sabrium_compiler import Image
 from sabrium_compiler.isa import encode
 
@@ -117,7 +116,7 @@ def test_a_message_is_streamed_and_its_errors_reach_the_caller(model):
 
 
 def test_an_endless_program_is_stopped(model, monkeypatch):
-    monkeypatch.setattr(_model, "TIMEOUT_INSTRUCTIONS", 1000)
+    monkeypatch.setattr("sabrium._backends.model.TIMEOUT_INSTRUCTIONS", 1000)
     with pytest.raises(sabrium.Timeout, match="did not end in time"):
         model.run(ENDLESS, {})
     with pytest.raises(sabrium.Fault, match="CYCLE_LIMIT at instruction 0"):

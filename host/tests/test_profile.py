@@ -7,10 +7,10 @@ from itertools import pairwise
 import pytest
 
 import sabrium
-from sabrium._profile import probe
-from sabrium._profile.causes import WITHIN_INSTRUCTIONS, Cause
-from sabrium._profile.measurement import measure
-from sabrium._programs import shipped_source
+from sabrium._backends import probe
+from sabrium._schemes.programs import shipped_source
+from sabrium._tools.profile.causes import WITHIN_INSTRUCTIONS, Cause
+from sabrium._tools.profile.measurement import measure
 from sabrium_compiler import Image, assemble
 from sabrium_compiler.isa import encode
 

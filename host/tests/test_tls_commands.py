@@ -11,7 +11,7 @@ import pytest
 from cli_support import Cli
 from tls_support import LOOPBACK, PATIENCE
 
-from sabrium._tls.channel import Message, frame
+from sabrium._tools.tls.channel import Message, frame
 
 LISTENING = re.compile(r"Listening on 127\.0\.0\.1:(\d+)")
 

@@ -12,8 +12,8 @@ import pytest
 from tls_support import PATIENCE, relay, serving
 
 import sabrium
-from sabrium._tls.channel import HEADER, MAX_BODY, MAX_DATA, ConnectionFailed, Message, frame
-from sabrium._tls.secrecy import PROTOCOL
+from sabrium._tools.tls.channel import HEADER, MAX_BODY, MAX_DATA, ConnectionFailed, Message, frame
+from sabrium._tools.tls.secrecy import PROTOCOL
 from sabrium.keyfiles import KeyPair, PublicKey
 
 BAD_SIGNATURE = "signature is not valid under the pinned key"

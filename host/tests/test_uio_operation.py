@@ -6,7 +6,7 @@ import sys
 import pytest
 from uio_support import MockBoard
 
-from sabrium._cli.cases import Case
+from sabrium._bench.cases import Case
 from verif.random_cases import random_case
 
 SABRIUM = (sys.executable, "-m", "sabrium._cli")
@@ -15,7 +15,7 @@ import sys
 sys.path.insert(0, "host/tests")
 import sabrium
 from host_images import ENDLESS, HASH_MESSAGE, assert_usable, digest_of
-from sabrium._driver import Job, Program
+from sabrium._backends.driver import Job, Program
 
 def spin(core, cycle_limit, timeout):
     job = Job(Program(ENDLESS.to_bytes()), {}, None)

@@ -6,8 +6,8 @@ import threading
 from contextlib import contextmanager, nullcontext, suppress
 
 from sabrium import SCHEMES
-from sabrium._tls.channel import HEADER, Message
-from sabrium._tls.endpoints import Server, converse, listen
+from sabrium._tools.tls.channel import HEADER, Message
+from sabrium._tools.tls.endpoints import Server, converse, listen
 from sabrium.keyfiles import PublicKey
 
 PATIENCE = 120  # seconds; only a failing test waits this long

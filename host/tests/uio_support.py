@@ -5,8 +5,8 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from sabrium import _simulators
-from sabrium._simulator_cache import built_library
+from sabrium._backends import simulators
+from sabrium._backends.simulator_cache import built_library
 
 ROOT = Path(__file__).parents[2]
 INCLUDE = f"-I{ROOT / 'host/driver/include'}"
@@ -25,7 +25,7 @@ def add_device(root, entry="uio0", name="sabrium", size=0x10000, registers=(0x53
 
 
 def simulator_library():
-    return built_library(_simulators.verilator("compact"))
+    return built_library(simulators.verilator("compact"))
 
 
 class MockBoard:

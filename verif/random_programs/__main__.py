@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 import sabrium
-from sabrium._cli.outputs import Output, Outputs
-from sabrium._cli.workers import on_cores
+from sabrium._bench.workers import on_cores
+from sabrium._tools.shell.outputs import Output, Outputs
 from sabrium_compiler import Target
 
 from ..regress import _positive

@@ -9,9 +9,9 @@ import cffi
 
 from sabrium import _registers, _sources
 from sabrium._backends import simulator_library
+from sabrium._backends.probe import Probe
+from sabrium._backends.signals import RAM_PORTS, SAMPLED, Signal, Unit
 from sabrium._native import ffi, lib
-from sabrium._profile.probe import Probe
-from sabrium._profile.signals import RAM_PORTS, SAMPLED, Signal, Unit
 from sabrium_compiler import Direction
 
 MAP = vars(_registers)

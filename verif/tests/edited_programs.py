@@ -2,7 +2,7 @@
 
 import shutil
 
-from sabrium._programs import shipped_source
+from sabrium._schemes.programs import shipped_source
 from sabrium_compiler import assemble
 from verif import cycles
 

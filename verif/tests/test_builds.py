@@ -11,7 +11,8 @@ from vivado_support import listed_sources
 import sabrium
 from bsv.generate import configuration
 from bsv.generate.verilog import BSV
-from sabrium import _bsc, _simulators
+from sabrium import _bsc
+from sabrium._backends import simulators
 from sabrium_compiler import PROGRAMS_FOLDER, Image, Target, assemble, isa
 
 ROOT = BSV.parent
@@ -71,7 +72,7 @@ def test_no_two_modules_are_the_same():
 
 @pytest.mark.each_build
 def test_a_simulator_is_made_from_its_own_build_alone(build):
-    made_from = {ROOT / name for name in _simulators.verilator(build).sources if name.startswith("bsv/")}
+    made_from = {ROOT / name for name in simulators.verilator(build).sources if name.startswith("bsv/")}
     assert made_from == {*listed_sources(build), BSV / f"generated/{build}.f"}
 
 

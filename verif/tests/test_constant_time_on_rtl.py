@@ -12,7 +12,7 @@ from bare_core import ram_accesses
 from edited_programs import RETRIED, edited, signing_inputs
 
 import sabrium
-from sabrium._programs import shipped_source
+from sabrium._schemes.programs import shipped_source
 from sabrium_compiler import assemble
 from sabrium_compiler.model._ring import pack_fields, unpack_fields
 from verif import pqclean

@@ -6,7 +6,7 @@ import pytest
 from bare_core import BareCore
 
 import sabrium
-from sabrium._driver import Driver
+from sabrium._backends.driver import Driver
 from sabrium._native import ffi
 from sabrium_compiler import assemble
 from verif import cycles

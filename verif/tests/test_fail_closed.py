@@ -7,7 +7,7 @@ from bare_core import MAP, BareCore
 from edited_programs import RETRIED, edited, signing_inputs
 
 import sabrium
-from sabrium._programs import shipped_source
+from sabrium._schemes.programs import shipped_source
 from sabrium_compiler import Direction, assemble
 from verif import cycles, pqclean
 from verif.operations import Case, on_core

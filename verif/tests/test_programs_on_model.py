@@ -8,7 +8,7 @@ import functools
 import pytest
 
 import sabrium
-from sabrium._programs import shipped_source
+from sabrium._schemes.programs import shipped_source
 from sabrium_compiler import assemble, model
 from verif import corners, kat
 from verif.operations import REFUSED, operations_of

@@ -8,7 +8,7 @@ import pytest
 from bare_core import MAP, BareCore
 
 import sabrium
-from sabrium._driver import Driver
+from sabrium._backends.driver import Driver
 from sabrium_compiler import assemble, model
 from verif.bus.register_map import WIPE_CYCLES
 from verif.operations import OPERATIONS, on_core

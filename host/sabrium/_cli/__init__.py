@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import sabrium
+from sabrium._tools.shell.terminal import one_line, printable
 from sabrium_compiler import AssemblyError
 
 from . import (
@@ -24,7 +25,6 @@ from . import (
     tls,
 )
 from .streams import StreamError, guarded_stderr, guarded_stdout
-from .terminal import one_line, printable
 
 _ERROR_STATUS = 2  # 1 is an answer: the signature is invalid, the program refused, or the paper is faster
 

@@ -12,14 +12,25 @@ from typing import Annotated
 import typer
 from rich.progress import MofNCompleteColumn, Progress
 
-from sabrium import InvalidInput, _acvp
-from sabrium._acvp import Group, Outcome, Result, VectorSet
-
-from .inputs import file_path
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, DEFAULT_JOBS, Backend, Build, Force, Jobs
-from .outputs import Output, Outputs
-from .terminal import console, counted
-from .workers import on_cores
+from sabrium import InvalidInput
+from sabrium._bench.workers import on_cores
+from sabrium._tools.acvp import (
+    Allowance,
+    Group,
+    Outcome,
+    Result,
+    VectorSet,
+    find_expected_results,
+    find_prompts,
+    load_vector_set,
+    response_name,
+    run_case,
+)
+from sabrium._tools.acvp import response as response_to
+from sabrium._tools.shell.inputs import file_path
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, DEFAULT_JOBS, Backend, Build, Force, Jobs
+from sabrium._tools.shell.outputs import Output, Outputs
+from sabrium._tools.shell.terminal import console, counted
 
 
 class _Report:
@@ -81,16 +92,16 @@ def _load(prompts: Sequence[Path], searched: Path, expected: Path | None, no_com
         raise InvalidInput("give --expected or --no-compare, not both")
     if expected and len(prompts) > 1:
         raise InvalidInput(f"--expected is for one prompt, but there are {len(prompts):,}")
-    results = (None if no_compare else expected or _acvp.find_expected_results(prompt, searched) for prompt in prompts)
-    allowance = _acvp.Allowance()
-    return [_acvp.load_vector_set(*files, allowance) for files in zip(prompts, results, strict=True)]
+    results = (None if no_compare else expected or find_expected_results(prompt, searched) for prompt in prompts)
+    allowance = Allowance()
+    return [load_vector_set(*files, allowance) for files in zip(prompts, results, strict=True)]
 
 
 def _response_paths(response: Path | None, prompts: Sequence[Path], searched: Path) -> list[Path]:
     if response is None:
         return []
     if response.is_dir():
-        return [response / _acvp.response_name(prompt, searched) for prompt in prompts]
+        return [response / response_name(prompt, searched) for prompt in prompts]
     if len(prompts) > 1:
         raise InvalidInput(f"there are {len(prompts):,} prompts, so --response must name an existing folder")
     return [response]
@@ -125,7 +136,7 @@ def acvp(
 
     Compares with the expected results beside each prompt. Exits with 1 if a case fails or is not supported.
     """
-    prompts = _acvp.find_prompts(path)
+    prompts = find_prompts(path)
     vector_sets = _load(prompts, path, expected, no_compare)
     targets = _response_paths(response, prompts, path)
     read = [*prompts, *(each.expected_results for each in vector_sets if each.expected_results)]
@@ -133,7 +144,7 @@ def acvp(
 
     chosen = [case for each in vector_sets for group in each.groups for case in group.cases[:cases]]
     report, responses = _Report(outputs.say, len(chosen)), []
-    with on_cores(_acvp.run_case, backend, build, max(1, min(jobs, len(chosen)))) as run:
+    with on_cores(run_case, backend, build, max(1, min(jobs, len(chosen)))) as run:
         running = run(chosen)
         for vector_set in vector_sets:
             report.begin(vector_set)
@@ -141,7 +152,7 @@ def acvp(
                 group.number: report.follow(group, islice(running, len(group.cases[:cases])))
                 for group in vector_set.groups
             }
-            responses.append(_acvp.response(vector_set, results))
+            responses.append(response_to(vector_set, results))
     report.end()
     pairs = zip(targets, responses, strict=bool(targets))
     outputs.write(*(gzip.compress(data, mtime=0) if target.suffix == ".gz" else data for target, data in pairs))

@@ -7,17 +7,13 @@ from typing import Annotated
 import typer
 
 from sabrium import BUILDS, InvalidInput
+from sabrium._tools.shell.inputs import STANDARD_STREAM, file_path, read_file
+from sabrium._tools.shell.options import Force
+from sabrium._tools.shell.outputs import Output, Outputs
+from sabrium._tools.shell.terminal import counted
 from sabrium_compiler import Image, ImageError, Target, assemble, disassemble, listing
 
-from .inputs import STANDARD_STREAM, file_path, read_file
-from .options import Force
-from .outputs import Output, Outputs
-from .program_arguments import (
-    Defines,
-    parse_defines,
-    warned_of,
-)
-from .terminal import counted
+from .program_arguments import Defines, parse_defines, warned_of
 
 
 def _may_rebuild(output: Output) -> bool:

@@ -9,14 +9,21 @@ import typer
 from rich.console import Console
 
 from sabrium import SCHEMES
-
-from .._backends import UIO
-from .._schemes import any_scheme
-from .cases import MESSAGE_SIZE, run_case
-from .measure import SIGNATURES_FOR_GOAL, Row, SchemeBench, SigningMean, Verdict, verdicts
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, DEFAULT_JOBS, Backend, Build, Jobs, require_clock
-from .terminal import console, counted, progress
-from .workers import on_cores
+from sabrium._backends import UIO
+from sabrium._bench.cases import MESSAGE_SIZE, run_case
+from sabrium._bench.measure import SIGNATURES_FOR_GOAL, Row, SchemeBench, SigningMean, Verdict, verdicts
+from sabrium._bench.workers import on_cores
+from sabrium._schemes.catalogue import any_scheme
+from sabrium._tools.shell.options import (
+    DEFAULT_BACKEND,
+    DEFAULT_BUILD,
+    DEFAULT_JOBS,
+    Backend,
+    Build,
+    Jobs,
+    require_clock,
+)
+from sabrium._tools.shell.terminal import console, counted, progress
 
 
 def _print_table(out: Console, title: str, headings: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> None:

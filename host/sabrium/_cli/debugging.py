@@ -8,14 +8,13 @@ from typing import Annotated
 import typer
 
 import sabrium
+from sabrium._backends import MODEL
+from sabrium._backends.probe import require_probe
+from sabrium._tools.shell.inputs import file_path
+from sabrium._tools.shell.outputs import Outputs
+from sabrium._tools.waveform import check_traceable
 from sabrium_compiler import Image
 from sabrium_compiler.debugger import Debugger, Dump, Step
-
-from .._backends import MODEL
-from .._profile.probe import require_probe
-from .._waveform import check_traceable
-from .inputs import file_path
-from .outputs import Outputs
 
 Trace = Annotated[
     bool, typer.Option("--trace", help="Print each instruction, with its source line. Needs --backend model.")

@@ -8,13 +8,13 @@ import typer
 from rich.console import Console
 
 import sabrium
+from sabrium._backends import MODEL
+from sabrium._bench.figures import PAPER_CYCLES
+from sabrium._schemes.catalogue import find_scheme
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build
+from sabrium._tools.shell.terminal import BUS_BOUND, UNTIMED, console, counted
 
-from .._backends import MODEL
-from .._schemes import find_scheme
-from .figures import PAPER_CYCLES
 from .keys import scheme_names
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build
-from .terminal import BUS_BOUND, UNTIMED, console, counted
 
 _Result = TypeVar("_Result")
 

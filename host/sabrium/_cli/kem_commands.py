@@ -6,10 +6,13 @@ from typing import Annotated
 import typer
 
 import sabrium
+from sabrium._tools.shell.inputs import file_path
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from sabrium._tools.shell.outputs import Outputs
+from sabrium._tools.shell.terminal import cost
 from sabrium.keyfiles import read_public_key, read_secret_key
+from sabrium.keyfiles._reading import naming
 
-from ..keyfiles._reading import naming
-from .inputs import file_path
 from .keys import (
     Hex,
     PublicKeyFile,
@@ -22,9 +25,6 @@ from .keys import (
     require_length,
     suggesting_scheme_option,
 )
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
-from .outputs import Outputs
-from .terminal import cost
 
 Ciphertext = Annotated[
     Path, typer.Option("--ciphertext", "-c", metavar="FILE", parser=file_path, help="The ciphertext's file.")

@@ -5,9 +5,12 @@ from typing import Annotated
 import typer
 
 import sabrium
+from sabrium._schemes.catalogue import any_scheme
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from sabrium._tools.shell.outputs import Outputs
+from sabrium._tools.shell.terminal import cost
 from sabrium.keyfiles import KeyPair, SecretForm, read_secret_key
 
-from .._schemes import any_scheme
 from .keys import (
     KeyFormat,
     PublicKeyFile,
@@ -18,9 +21,6 @@ from .keys import (
     scheme_names,
     suggesting_scheme_option,
 )
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
-from .outputs import Outputs
-from .terminal import cost
 
 
 def keygen(

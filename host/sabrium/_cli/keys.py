@@ -8,16 +8,15 @@ from typing import Annotated
 import typer
 
 from sabrium import SCHEMES, Core, InvalidInput, Scheme
+from sabrium._arguments import bare_name
+from sabrium._schemes.catalogue import Kind
+from sabrium._tools.shell.inputs import file_path, read_file
+from sabrium._tools.shell.outputs import Output
 from sabrium.keyfiles import AmbiguousScheme, Format, KeyPair, PublicKey, SecretKey
-
-from .._arguments import bare_name
-from .._schemes import Kind
-from ..keyfiles._keys import choose_format, encode_plain
-from ..keyfiles._lengths import Part, sizes, wrong_length
-from ..keyfiles._reading import naming
-from ..keyfiles._text import plain_bytes
-from .inputs import file_path, read_file
-from .outputs import Output
+from sabrium.keyfiles._keys import choose_format, encode_plain
+from sabrium.keyfiles._lengths import Part, sizes, wrong_length
+from sabrium.keyfiles._reading import naming
+from sabrium.keyfiles._text import plain_bytes
 
 SchemeOfKey = Annotated[
     str | None, typer.Option("--scheme", metavar="NAME", help="The key's scheme.  [default: told by its file]")

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 import sabrium
+from sabrium._backends import MODEL
+from sabrium._tools.shell.terminal import counted
 from sabrium_compiler import Image
 
-from .._backends import MODEL
 from .debugging import place_of
-from .terminal import counted
 
 _DEFAULT_CYCLE_LIMIT = 2_000_000  # some seconds of simulation, and many times the usual signature
 _DEFAULT_INSTRUCTION_LIMIT = 200_000  # on the model, where a message of any length is one instruction

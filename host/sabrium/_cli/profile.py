@@ -11,22 +11,23 @@ import typer
 
 import sabrium
 from sabrium import InvalidInput
+from sabrium._backends.probe import require_probe
+from sabrium._bench.cases import Case
+from sabrium._bench.measure import OPERATIONS
+from sabrium._schemes.catalogue import any_scheme, known_scheme
+from sabrium._schemes.programs import shipped_source
+from sabrium._tools.profile.instructions import instructions_of
+from sabrium._tools.profile.measurement import measure
+from sabrium._tools.profile.perfetto import perfetto_trace
+from sabrium._tools.profile.picture import svg_picture
+from sabrium._tools.profile.report import headline, report
+from sabrium._tools.shell.inputs import file_path, open_message
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force, require_clock
+from sabrium._tools.shell.outputs import Output, Outputs
+from sabrium._tools.shell.terminal import BUS_BOUND, counted, one_line
 from sabrium_compiler import Direction, Image, assemble
 
-from .._profile.instructions import instructions_of
-from .._profile.measurement import measure
-from .._profile.perfetto import perfetto_trace
-from .._profile.picture import svg_picture
-from .._profile.probe import require_probe
-from .._profile.report import headline, report
-from .._programs import shipped_source
-from .._schemes import any_scheme, known_scheme
-from .cases import Case
-from .inputs import file_path, open_message
 from .limits import CycleLimit, limit_runs, still_running
-from .measure import OPERATIONS
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force, require_clock
-from .outputs import Output, Outputs
 from .program_arguments import (
     Defines,
     DualIssue,
@@ -39,7 +40,6 @@ from .program_arguments import (
     parse_defines,
     read_inputs,
 )
-from .terminal import BUS_BOUND, counted, one_line
 
 _LOSSES_SHOWN = 15
 _OPERATIONS = {kind: (*measured, "pubkey") for kind, measured in OPERATIONS.items()}

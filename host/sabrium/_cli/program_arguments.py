@@ -9,12 +9,11 @@ from typing import Annotated
 import typer
 
 from sabrium import InvalidInput
+from sabrium._tools.shell.inputs import file_path, is_hex, is_source, read_file
+from sabrium._tools.shell.terminal import counted
+from sabrium.keyfiles._reading import naming
+from sabrium.keyfiles._text import plain_bytes
 from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble
-
-from ..keyfiles._reading import naming
-from ..keyfiles._text import plain_bytes
-from .inputs import file_path, is_hex, is_source, read_file
-from .terminal import counted
 
 _HEX_TEXT = re.compile(rb"[0-9a-fA-F]{2}[0-9a-fA-F\s]*")
 

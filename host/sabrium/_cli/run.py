@@ -8,15 +8,16 @@ from typing import Annotated
 import typer
 
 import sabrium
+from sabrium._tools.shell.inputs import is_hex, is_source, open_message
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from sabrium._tools.shell.outputs import Output, Outputs
+from sabrium._tools.shell.terminal import UNTIMED, message_wait
 from sabrium_compiler import Buffer, Direction, Image
 from sabrium_compiler.debugger import Debugger
 
 from .debugging import Dumps, Lockstep, Trace, Transcript, WaveformFile, check_backend, place_of
-from .inputs import is_hex, is_source, open_message
 from .keys import encoded
 from .limits import CycleLimit, limit_runs, still_running
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
-from .outputs import Output, Outputs
 from .program_arguments import (
     Defines,
     DualIssue,
@@ -31,7 +32,6 @@ from .program_arguments import (
     read_inputs,
     warned_of,
 )
-from .terminal import UNTIMED, message_wait
 from .waveform import WaveformDraft
 
 

@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 from sabrium import InvalidInput
-
-from .._backends import simulator_library
-from .._programs import shipped_sources
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
-from .outputs import Output, Outputs
-from .terminal import counted, print_bytes
+from sabrium._backends import simulator_library
+from sabrium._schemes.programs import shipped_sources
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
+from sabrium._tools.shell.outputs import Output, Outputs
+from sabrium._tools.shell.terminal import counted, print_bytes
 
 
 def _is_copied(path: Path, source: bytes) -> bool:

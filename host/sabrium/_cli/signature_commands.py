@@ -8,9 +8,12 @@ import typer
 
 import sabrium
 from sabrium import InvalidInput
+from sabrium._tools.shell.inputs import STANDARD_STREAM, file_path, open_message
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from sabrium._tools.shell.outputs import Outputs
+from sabrium._tools.shell.terminal import cost, one_line
 from sabrium.keyfiles import AmbiguousScheme, PublicKey, read_public_key, read_secret_key
 
-from .inputs import STANDARD_STREAM, file_path, open_message
 from .keys import (
     Hex,
     PublicKeyFile,
@@ -25,9 +28,6 @@ from .keys import (
     require_prehash,
     suggesting_scheme_option,
 )
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
-from .outputs import Outputs
-from .terminal import cost, one_line
 
 Signature = Annotated[
     Path, typer.Option("--signature", "-s", metavar="FILE", parser=file_path, help="The signature's file.")

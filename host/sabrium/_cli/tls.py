@@ -10,18 +10,18 @@ import typer
 
 import sabrium
 from sabrium import Counters, InvalidInput, Scheme
+from sabrium._schemes.catalogue import find_scheme
+from sabrium._schemes.programs import shipped_program
+from sabrium._tools.shell.inputs import file_path
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from sabrium._tools.shell.outputs import Outputs
+from sabrium._tools.shell.terminal import cost, one_line
+from sabrium._tools.tls.channel import Message
+from sabrium._tools.tls.endpoints import Server, address_text, converse, listen
+from sabrium._tools.tls.handshake import OpenCore
 from sabrium.keyfiles import AmbiguousScheme, KeyPair, PublicKey, read_public_key, read_secret_key
 
-from .._programs import shipped_program
-from .._schemes import find_scheme
-from .._tls.channel import Message
-from .._tls.endpoints import Server, address_text, converse, listen
-from .._tls.handshake import OpenCore
-from .inputs import file_path
 from .keys import checked, key_output, scheme_names, suggesting_scheme_option
-from .options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
-from .outputs import Outputs
-from .terminal import cost, one_line
 
 _NOTICE = "This is a demonstration in the style of TLS. It is not TLS: do not protect real data with it."
 _LOOPBACK = "127.0.0.1"

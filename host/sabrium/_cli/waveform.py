@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import sabrium
-
-from .outputs import Output, Outputs
+from sabrium._tools.shell.outputs import Output, Outputs
 
 
 class WaveformDraft:

@@ -5,8 +5,9 @@ from typing import Any
 
 from asn1crypto import core, keys, parser
 
-from .._errors import InvalidInput
-from .._schemes import SCHEMES, Scheme
+from sabrium._errors import InvalidInput
+from sabrium._schemes.catalogue import SCHEMES, Scheme
+
 from . import _openings
 
 OBJECT_IDENTIFIERS = {

@@ -8,11 +8,12 @@ from typing import Self, TypeVar
 
 from asn1crypto import pem
 
-from .._arguments import Bytes, checked_bytes
-from .._core import Core
-from .._errors import InvalidInput
-from .._operations import SchemeOnCore
-from .._schemes import Scheme, any_scheme
+from sabrium._arguments import Bytes, checked_bytes
+from sabrium._core import Core
+from sabrium._errors import InvalidInput
+from sabrium._schemes.catalogue import Scheme, any_scheme
+from sabrium._schemes.operations import SchemeOnCore
+
 from . import _der
 
 _Choice = TypeVar("_Choice", bound=StrEnum)

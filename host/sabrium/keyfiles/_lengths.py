@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from .._schemes import SCHEMES, Scheme
+from sabrium._schemes.catalogue import SCHEMES, Scheme
+
 from . import _openings
 from ._keys import has_standard_files
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .._arguments import Bytes, checked_bytes
-from .._errors import InvalidInput
-from .._schemes import SCHEMES, Kind, Scheme, any_scheme, find_scheme
+from sabrium._arguments import Bytes, checked_bytes
+from sabrium._errors import InvalidInput
+from sabrium._schemes.catalogue import SCHEMES, Kind, Scheme, any_scheme, find_scheme
+
 from . import _der, _openings, _text
 from ._keys import PublicKey, SecretKey
 from ._lengths import Part, sizes, wrong_length

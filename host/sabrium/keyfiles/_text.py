@@ -7,7 +7,7 @@ import re
 import string
 from collections.abc import Iterator
 
-from .._errors import InvalidInput
+from sabrium._errors import InvalidInput
 
 _BEGIN = re.compile(r"-----BEGIN ([A-Z0-9 #-]{1,64}?)-----")
 _HEX_PREFIX = re.compile(r"\b0[xX]")

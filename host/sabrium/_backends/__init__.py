@@ -1,0 +1,88 @@
+"""Starting a back end by its name."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sabrium import _registers
+from sabrium._errors import BackendError, InvalidInput
+from sabrium._native import ffi, lib
+from sabrium_compiler import Target, TargetError
+from sabrium_compiler.isa._tables import BASE, features_in
+
+from . import simulators
+from .driver import Driver, text
+from .model import Model
+from .simulator_cache import built_library
+
+_SIMULATORS = {"verilator": simulators.verilator, "bluesim": simulators.bluesim}
+
+MODEL = "model"
+UIO = "uio"
+BACKENDS = (*_SIMULATORS, MODEL, UIO)
+BUILDS = tuple(Target.all())
+DEFAULT_BUILD = Target.default().name
+
+
+def _power_up_seed() -> int:
+    seed = os.environ.get("SABRIUM_POWER_UP_SEED") or "0"
+    if not (seed.isdecimal() and len(seed) <= 9):
+        raise InvalidInput(f"SABRIUM_POWER_UP_SEED must be a number of up to nine digits, not {seed!r}")
+    return int(seed)
+
+
+def check_names(backend: str, build: str) -> None:
+    if backend not in BACKENDS:
+        raise InvalidInput(f"there is no back end named {backend!r}; choose from {', '.join(BACKENDS)}")
+    try:
+        Target.named(build)
+    except TargetError as error:
+        raise InvalidInput(str(error)) from None
+
+
+def start(backend: str, build: str) -> Driver | Model:
+    check_names(backend, build)
+    if backend == MODEL:
+        return Model(Target.named(build))
+    return Driver(_open_board(Target.named(build)) if backend == UIO else power_up(backend, build))
+
+
+def _open_board(target: Target) -> Any:
+    """A sabrium_backend on the board's core, which must have this build's width and at least its features."""
+    native = ffi.new("sabrium_backend *")
+    if cause := lib.sabrium_open_uio(native, ffi.NULL):
+        raise BackendError(f"the uio back end cannot start: {text(cause)}")
+    _, lanes, rounds, _ = native.read32(native.context, _registers.REG_BUILD).to_bytes(4, "little")
+    features = features_in(native.read32(native.context, _registers.REG_FEATURES)) or BASE
+    alike = [each for each in Target.all().values() if (each.lanes, each.keccak_rounds) == (lanes, rounds)]
+    if target not in alike or not target.features <= features:
+        native.close(native.context)
+        found = next((f"the {each.name} build" for each in alike if each.features == features), "another build")
+        raise BackendError(f"the board holds {found} of the core, not {target.name}")
+    return native
+
+
+def simulator_library(backend: str, build: str) -> Path:
+    """Builds it if the cache does not hold it."""
+    check_names(backend, build)
+    if backend not in _SIMULATORS:
+        raise InvalidInput(f"the {backend} back end has no simulator; choose from {', '.join(_SIMULATORS)}")
+    return built_library(_SIMULATORS[backend](build))
+
+
+def power_up(backend: str, build: str, *, traced: bool = False) -> Any:
+    """A sabrium_backend on a new simulated core. The traced simulator is Verilator's, and can write a waveform."""
+    seed = _power_up_seed()
+    library = built_library(simulators.traced_verilator(build)) if traced else simulator_library(backend, build)
+    native = ffi.new("sabrium_backend *")
+    if cause := lib.sabrium_open_simulator(native, os.fsencode(library), seed):
+        raise BackendError(f"cannot load the {backend} simulator: {text(cause)}; {_remedy(library)}")
+    return native
+
+
+def _remedy(library: Path) -> str:
+    with suppress(OSError):
+        if os.statvfs(library).f_flag & os.ST_NOEXEC:
+            return f"no code can run from {library.parent}, so set SABRIUM_CACHE to a folder that is not mounted noexec"
+    return f"delete {library} to have it rebuilt"

@@ -1,0 +1,73 @@
+"""The `model` back end, which stands in for the driver and the core together."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import BinaryIO
+
+from sabrium._arguments import Bytes, read_chunk
+from sabrium._errors import Refused, Timeout
+from sabrium._native import ffi, lib
+from sabrium_compiler import Target, model
+
+from .driver import Buffer, Counters, Program, fault_error, result_text
+
+CHUNK_SIZE = 1024  # as the driver reads
+TIMEOUT_INSTRUCTIONS = 500_000  # over a thousand signing attempts
+
+
+class Model:
+    """Each run has a new machine, so nothing passes from one to the next, and a loaded key stays in its handle."""
+
+    NO_RUN = Counters(None, 0, None, None, None, None, None, None)
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self._counters = self.NO_RUN
+
+    def close(self) -> None:
+        """It holds nothing between runs."""
+
+    def counters(self) -> Counters:
+        return self._counters
+
+    def run(
+        self,
+        program: Program,
+        inputs: Mapping[str, Bytes | Buffer],
+        message: BinaryIO | None,
+        prefix: bytes,
+        limit: int,
+        watcher: model.Watcher | None,
+    ) -> dict[str, bytes]:
+        """`limit` counts instructions. None takes less than a cycle, so it stops no run that the core would finish."""
+        self._counters = self.NO_RUN
+        contents = {
+            name: bytes(ffi.buffer(each.data) if isinstance(each, Buffer) else each) for name, each in inputs.items()
+        }
+        pieces = None if message is None else _pieces(prefix, message)
+        try:
+            outcome = model.run(
+                program.decoded,
+                contents,
+                pieces,
+                limit=limit or TIMEOUT_INSTRUCTIONS,
+                watcher=watcher,
+                target=self._target,
+            )
+        except model.StarvedError:
+            raise Timeout(result_text(lib.SABRIUM_RUN_STARVED)) from None
+        if outcome.fault:
+            if outcome.fault.code is model.FaultCode.CYCLE_LIMIT and not limit:
+                raise Timeout(result_text(lib.SABRIUM_RUN_TIMEOUT), address=outcome.fault.address)
+            raise fault_error(outcome.fault.code, outcome.fault.address)
+        self._counters = replace(self.NO_RUN, attempts=outcome.attempts)
+        if outcome.refusal is not None:
+            raise Refused(outcome.refusal)
+        return dict(outcome.outputs)
+
+
+def _pieces(prefix: bytes, file: BinaryIO) -> Iterator[bytes]:
+    """Like the driver, this reads once before the run, so that an unreadable file is an error however the run ends."""
+    chunks = iter(lambda: bytes(read_chunk(file, CHUNK_SIZE)), b"")
+    return itertools.chain([prefix, next(chunks, b"")], chunks)

@@ -1,0 +1,1 @@
+"""The benchmark, and running its cases on several cores."""

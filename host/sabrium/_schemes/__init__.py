@@ -1,0 +1,1 @@
+"""The shipped schemes and their keys, run through a session."""

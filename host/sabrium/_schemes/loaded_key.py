@@ -1,0 +1,59 @@
+"""A key that stays in the core between operations."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias
+
+from sabrium._arguments import Bytes
+from sabrium._backends.driver import Buffer
+from sabrium._errors import InvalidInput
+
+from .catalogue import Scheme
+
+if TYPE_CHECKING:
+    from sabrium._core import Core
+
+KeyKind = Literal["public key", "secret key"]
+
+_tags = itertools.count(1)
+
+
+class LoadedKey:
+    """Stands for a key's bytes, and saves sending them. From `load_public_key` or `load_secret_key`.
+
+    The core holds one key, so any operation without it evicts it, and its next use sends it again.
+    """
+
+    def __init__(self, core: Core, scheme: Scheme, kind: KeyKind, key: Bytes) -> None:
+        self.scheme = scheme
+        self.kind = kind
+        self._core = core
+        self._copy: Buffer | None = Buffer(key, next(_tags))
+        try:
+            core._load_key(self._copy)
+        except BaseException:
+            self._copy.erase()
+            raise
+
+    def _buffer(self) -> Buffer:
+        if self._copy is None:
+            raise InvalidInput(f"this {self.scheme.name} {self.kind} is no longer loaded")
+        return self._copy
+
+    def close(self) -> None:
+        """Wipes the key from the core and from this object. Closing twice does no harm."""
+        with self._core._turn():
+            copy, self._copy = self._copy, None
+            if copy:
+                copy.erase()
+                self._core._unload_key(copy)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+Key: TypeAlias = Bytes | LoadedKey

@@ -1,0 +1,78 @@
+"""What key encapsulation and signatures share: keys, seeds, and running the shipped programs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from sabrium._arguments import Bytes, Message, checked_bytes
+from sabrium._errors import InvalidInput, Refused
+
+from .catalogue import Scheme
+from .loaded_key import Key, KeyKind, LoadedKey
+from .programs import shipped_program
+
+if TYPE_CHECKING:
+    from sabrium._core import Core
+
+
+class SchemeOnCore:
+    def __init__(self, core: Core, scheme: Scheme) -> None:
+        self.scheme = scheme
+        self._core = core
+
+    def keygen(self, seed: Bytes | None = None) -> tuple[bytes, bytes]:
+        """Returns a public and a secret key. Without a seed, the operating system gives one."""
+        keys = self._run("keygen", {"seed": self._seed("key seed", seed, self.scheme.keygen_seed_size)})
+        return keys["pk"], keys["sk"]
+
+    def public_key(self, sk: Key) -> bytes:
+        """Derives the public key, on the core. Raises InvalidInput if the secret key's parts disagree."""
+        inputs = {"sk": self._key("secret key", sk)}
+        if self.scheme.family == "ml-kem":  # its check is a trial encapsulation
+            inputs["seed"] = os.urandom(self.scheme.encaps_seed_size)
+        with self._refusal_blames("secret key"):
+            return self._run("pubkey", inputs)["pk"]
+
+    def load_public_key(self, pk: Bytes) -> LoadedKey:
+        """Puts a key in the core, for a `with` block that uses it many times."""
+        return LoadedKey(self._core, self.scheme, "public key", self._key_bytes("public key", pk))
+
+    def load_secret_key(self, sk: Bytes) -> LoadedKey:
+        """Puts a key in the core, for a `with` block that uses it many times. Leaving the block wipes it."""
+        return LoadedKey(self._core, self.scheme, "secret key", self._key_bytes("secret key", sk))
+
+    def _run(
+        self, operation: str, inputs: dict[str, Key], message: Message | None = None, prefix: bytes = b""
+    ) -> dict[str, bytes]:
+        return self._core._run(
+            shipped_program(self.scheme, operation, self._core.target), inputs, message, prefix=prefix
+        )
+
+    @contextmanager
+    def _refusal_blames(self, kind: KeyKind) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            raise InvalidInput(f"this is not a valid {self.scheme.name} {kind}: {refusal.reason}") from None
+
+    def _sized(self, what: str, value: object, size: int | None) -> Bytes:
+        return checked_bytes(f"the {self.scheme.name} {what}", value, size)
+
+    def _seed(self, what: str, seed: Bytes | None, size: int) -> Bytes:
+        return os.urandom(size) if seed is None else self._sized(what, seed, size)
+
+    def _key_bytes(self, kind: KeyKind, key: Bytes) -> Bytes:
+        size = self.scheme.public_key_size if kind == "public key" else self.scheme.secret_key_size
+        return self._sized(kind, key, size)
+
+    def _key(self, kind: KeyKind, key: Key) -> Key:
+        if not isinstance(key, LoadedKey):
+            return self._key_bytes(kind, key)
+        if (key.scheme, key.kind) != (self.scheme, kind):
+            raise InvalidInput(f"this needs the {self.scheme.name} {kind}, not a loaded {key.scheme.name} {key.kind}")
+        if key._core is not self._core:
+            raise InvalidInput(f"this {kind} was loaded into another core")
+        return key

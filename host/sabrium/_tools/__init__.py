@@ -1,0 +1,1 @@
+"""What is built on the schemes: the profiler, lockstep, waveforms, ACVP, the TLS-style demonstration."""

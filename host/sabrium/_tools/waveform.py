@@ -1,0 +1,54 @@
+"""A core in the traced simulator, which writes a waveform of its runs."""
+
+import os
+from typing import BinaryIO
+
+from sabrium._backends import check_names, power_up
+from sabrium._backends.driver import Driver, Job
+from sabrium._backends.probe import Probe, missing_signal
+from sabrium._backends.signals import SAMPLED
+from sabrium._errors import BackendError, InvalidInput
+
+# Loading and wiping would take more of the file than most runs.
+_TRIGGER = SAMPLED["running"]
+
+
+def check_traceable(backend: str) -> None:
+    if backend != "verilator":
+        raise BackendError(f"only the verilator back end can write a waveform, not {backend!r}")
+
+
+class TracingDriver(Driver):
+    """After each run, the file is a whole VCD of all runs so far."""
+
+    def __init__(self, build: str, file: BinaryIO) -> None:
+        check_names("verilator", build)
+        try:
+            file.flush()
+            descriptor = file.fileno() if file.writable() else None
+        except (AttributeError, OSError, ValueError):
+            descriptor = None
+        if descriptor is None:
+            raise InvalidInput("the waveform needs a file of the operating system that is open for writing, with 'wb'")
+        self._backend = power_up("verilator", build, traced=True)
+        super().__init__(self._backend)
+        self._probe = Probe(build, traced=True)
+        self._descriptor = os.dup(descriptor)  # the caller may close theirs first
+        trigger = self._probe.native([_TRIGGER])
+        if not self._probe.library.sabrium_waveform_begin(self._backend.context, self._descriptor, trigger):
+            self.close()
+            raise missing_signal(*_TRIGGER.path(build))
+
+    def run(self, job: Job) -> dict[str, bytes]:
+        try:
+            return super().run(job)
+        finally:
+            self.flush()
+
+    def flush(self) -> None:
+        if error := self._probe.library.sabrium_waveform_flush(self._backend.context):
+            raise BackendError(f"cannot write the waveform: {os.strerror(error)}")
+
+    def close(self) -> None:
+        super().close()
+        os.close(self._descriptor)
