@@ -38,6 +38,7 @@ lint-python:
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
+	.venv/bin/lint-imports --no-cache --no-logo
 
 # Translating runs Verilator's lint, and gives lint-c the model's header.
 lint-verilog:

@@ -12,7 +12,8 @@ from pathlib import Path
 import sabrium
 from bsv.generate.verilog import BSV
 from sabrium._backends import simulators
-from sabrium._backends.driver import Driver, text
+from sabrium._backends.driver import Driver
+from sabrium._backends.native import text
 from sabrium._backends.simulator_cache import built_library
 from sabrium._native import ffi, lib
 from vivado.area import Hierarchy

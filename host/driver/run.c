@@ -77,6 +77,12 @@ static void read_counters(const sabrium_core *core, sabrium_counters *counters)
     counters->message_wait = bus_read(core, SABRIUM_REG_MESSAGE_WAIT);
 }
 
+static void report_fault(sabrium_core *core, uint32_t fault)
+{
+    core->report.fault = FIELD(fault, FAULT_CODE);
+    core->report.fault_address = (FIELD(fault, FAULT_ADDRESS) - core->entry) % SABRIUM_PROGRAM_LENGTH;
+}
+
 static sabrium_result read_verdict(sabrium_core *core, uint32_t status)
 {
     sabrium_report *report = &core->report;
@@ -84,8 +90,7 @@ static sabrium_result read_verdict(sabrium_core *core, uint32_t status)
         const uint32_t fault = bus_read(core, SABRIUM_REG_FAULT);
         if (sabrium_check_accesses_(core) == SABRIUM_CORE_RESET) /* which has cleared that register */
             return SABRIUM_CORE_RESET;
-        report->fault = FIELD(fault, FAULT_CODE);
-        report->fault_address = (FIELD(fault, FAULT_ADDRESS) - core->entry) % SABRIUM_PROGRAM_LENGTH;
+        report_fault(core, fault);
         return SABRIUM_RUN_FAULT;
     }
     if (status & SABRIUM_STATUS_PASS)
@@ -121,6 +126,18 @@ static uint64_t timeout(const sabrium_job *job)
     return job->timeout ? job->timeout : (uint64_t)job->cycle_limit + SABRIUM_DEFAULT_TIMEOUT;
 }
 
+/* The abort is a fault, and the wipe after it spares that register. The run may have ended just before, though. */
+static sabrium_result time_out(sabrium_core *core)
+{
+    const sabrium_result result = sabrium_finish_(core, SABRIUM_RUN_TIMEOUT);
+    if (result == SABRIUM_RUN_TIMEOUT) {
+        const uint32_t fault = bus_read(core, SABRIUM_REG_FAULT);
+        if (FIELD(fault, FAULT_CODE) == SABRIUM_FAULT_CODE_ABORTED)
+            report_fault(core, fault);
+    }
+    return result;
+}
+
 sabrium_result sabrium_poll(sabrium_core *core)
 {
     if (!core->running)
@@ -148,7 +165,7 @@ sabrium_result sabrium_poll(sabrium_core *core)
     }
 
     if (core->cycles_waited >= timeout(&core->job))
-        return sabrium_finish_(core, SABRIUM_RUN_TIMEOUT);
+        return time_out(core);
     bus_wait(core, POLL_STEP);
     core->cycles_waited += POLL_STEP;
     return SABRIUM_PENDING;

@@ -10,7 +10,7 @@ with sabrium.open() as core:
 from sabrium_compiler import Error, MissingFeature
 
 from ._backends import BACKENDS, BUILDS
-from ._backends.driver import Counters
+from ._backends.protocol import Counters
 from ._core import Core, open
 from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
 from ._schemes.catalogue import SCHEMES, Scheme

@@ -8,11 +8,13 @@
 #include <string.h>
 
 #include "sabrium.h"
+#include "sabrium_isa.h"
 #include "sabrium_registers.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "violated: %s\n", #condition), abort()))
 
 enum { CAPACITY = 1 << 16, MOST_IMAGES = 16, MOST_RESULTS = 64 };
+enum { MOCK_FEATURES = SABRIUM_FEATURE_BASE | SABRIUM_FEATURE_Q24 };
 enum { TOTAL_SIZE = 12, CHECKSUM = 16, COUNTS = 20, HEADER_SIZE = 32, NAME_SIZE = 32, REASON_SIZE = 96 };
 static const size_t ENTRY_SIZES[3] = {SABRIUM_INSTRUCTION_SIZE, 40, REASON_SIZE}; /* in the order of the counts */
 
@@ -103,6 +105,7 @@ static uint32_t mock_read(void *status, uint32_t address)
     switch (address) {
     case SABRIUM_REG_IDENTITY: return SABRIUM_IDENTITY_VALUE;
     case SABRIUM_REG_VERSION: return SABRIUM_REGISTER_MAP_VERSION << 16 | SABRIUM_ISA_VERSION;
+    case SABRIUM_REG_FEATURES: return MOCK_FEATURES;
     case SABRIUM_REG_STATUS: return *(uint32_t *)status;
     case SABRIUM_REG_MESSAGE_ROOM: return 63;
     default: return 0;
@@ -140,8 +143,11 @@ static void run(sabrium_core *core, const sabrium_image *image)
             inputs[job.input_count++] = (sabrium_input){.name = buffer.name, .data = data, .length = buffer.length};
     }
     const sabrium_result result = sabrium_run(core, &job);
-    REQUIRE(result == SABRIUM_OK || result == SABRIUM_RUN_REFUSED);
-    REQUIRE(result == SABRIUM_OK || strlen(sabrium_last_run(core)->reason) < REASON_SIZE);
+    if (image->features & ~(uint32_t)MOCK_FEATURES)
+        REQUIRE(result == SABRIUM_JOB_MISSING_FEATURE);
+    else
+        REQUIRE(result == SABRIUM_OK || result == SABRIUM_RUN_REFUSED);
+    REQUIRE(result != SABRIUM_RUN_REFUSED || strlen(sabrium_last_run(core)->reason) < REASON_SIZE);
     outcomes[result]++;
     for (unsigned i = 0; i < image->buffer_count; i++) {
         free((void *)inputs[i].data);

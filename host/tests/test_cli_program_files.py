@@ -47,6 +47,21 @@ def test_no_output_replaces_an_included_file(cli, line, name):
     assert "it is an input of this command" in cli.refuses(f"{line}{name} --force")
 
 
+def test_an_image_named_hex_is_written_in_hex_and_read_either_way(cli):
+    cli.succeeds("asm copy.sasm -o copy.img")
+    raw = (cli / "copy.img").read_bytes()
+    (cli / "old.hex").write_bytes(raw)
+    cli.succeeds("asm copy.sasm -o new.hex")
+    assert bytes.fromhex((cli / "new.hex").read_text()) == raw
+    for name in "old.hex", "new.hex":
+        assert f"o: {BYTES.hex()}" in cli.succeeds(f"run {name} -i i=i --backend model").out
+        assert cli.succeeds(f"disasm {name}").out == cli.succeeds("disasm copy.img").out
+        cli.succeeds(f"asm hash.sasm -o {name}")
+    (cli / "key.hex").write_text(BYTES.hex())
+    assert "already exists" in cli.refuses("asm copy.sasm -o key.hex")
+    assert "not a Sabrium image" in cli.refuses("disasm key.hex")
+
+
 def test_no_output_replaces_a_shipped_source(cli):
     (cli / "link").symlink_to(PROGRAMS_FOLDER / "saber/keygen.sasm")
     assert "it is an input of this command" in cli.refuses("profile saber keygen --svg link --force")

@@ -3,64 +3,22 @@
 import io
 import random
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, constant, digest_of, echo, result, source
+from driver_support import Bus, job_for, request_for
+from host_images import ENDLESS, HALT, HASH_MESSAGE, SPIN, assert_usable, digest_of, echo, result, source
 
 import sabrium
 from sabrium import _registers
-from sabrium._backends import power_up
-from sabrium._backends.driver import Buffer, Driver, Job, Program
+from sabrium._backends.driver import Job
+from sabrium._backends.native import Buffer
 from sabrium._native import ffi, lib
 from sabrium_compiler import Image
 from sabrium_compiler.isa import encode
 
 DRIVER = Path(__file__).parents[1] / "driver"
-
-
-class Bus:
-    """Passes accesses to a simulator. `answer` may change what a read gives, and `loses` may drop a write."""
-
-    def __init__(self):
-        self.real = real = power_up("verilator", "compact")
-        self.reads, self.writes, self.closed = [], [], False
-        self.answer = lambda address, value: value
-        self.loses = lambda address: False
-        self.callbacks = {
-            "read32": ffi.callback("uint32_t(void *, uint32_t)", self.read),
-            "write32": ffi.callback("void(void *, uint32_t, uint32_t)", self.write),
-            "close": ffi.callback("void(void *)", self.close),
-        }
-        self.backend = ffi.new("sabrium_backend *", {"context": real.context, "wait": real.wait, **self.callbacks})
-
-    def read(self, context, address):
-        self.reads.append(address)
-        return self.answer(address, self.real.read32(context, address))
-
-    def write(self, context, address, value):
-        self.writes.append(address)
-        if not self.loses(address):
-            self.real.write32(context, address, value)
-
-    def close(self, context):
-        self.closed = True
-        self.real.close(context)
-
-    def open(self):
-        self.driver = Driver(self.backend)
-        self.core = sabrium.Core(self.driver, "verilator", "compact", dual_issue=True)
-        return self.core
-
-    def peek(self, address):
-        return self.real.read32(self.real.context, _registers.WINDOW_BYTES + address)
-
-    def loads(self, value, instructions):
-        """Runs a program, and tells whether the driver had to load it."""
-        self.writes.clear()
-        assert self.core.run(constant(value, instructions), {}) == {"y": value.to_bytes(2, "little")}
-        assert self.core.last_run.attempts == instructions - 2
-        return any(_registers.WINDOW_PROGRAM <= address < _registers.WINDOW_BYTES for address in self.writes)
 
 
 @pytest.fixture
@@ -71,17 +29,15 @@ def bus():
     assert bus.closed
 
 
-def job_for(image, **inputs):
-    return Job(Program(image.to_bytes()), inputs, None)
-
-
 @pytest.mark.parametrize(
     ("register", "value", "cause"),
     [
         ("REG_IDENTITY", 0, "not a Sabrium core"),
         ("REG_IDENTITY", 0xFFFFFFFF, "does not respond"),
-        ("REG_VERSION", 0x0001_0002, "not this driver's version"),
-        ("REG_VERSION", 0x0002_0001, "not this driver's version"),
+        ("REG_VERSION", 0x0000_0001, "older than this driver needs"),
+        ("REG_VERSION", 0x0001_0000, "older than this driver needs"),
+        ("REG_VERSION", 0x0000_0009, "older than this driver needs"),
+        ("REG_VERSION", 0x0009_0000, "older than this driver needs"),
     ],
 )
 def test_a_strange_device_is_refused_untouched(register, value, cause):
@@ -124,11 +80,20 @@ def test_outputs_are_not_read_without_the_pass_flag(bus):
 
 
 def test_a_program_that_never_ends_is_stopped(bus):
-    job = job_for(ENDLESS)
-    job.native.timeout = 10_000
-    with pytest.raises(sabrium.Timeout, match="did not end in time"):
-        bus.driver.run(job)
+    assert_usable(bus.core)  # so that the next program does not start at address 0
+    request = replace(request_for(Image((encode("attempt"), encode("attempt"), SPIN))), timeout=10_000)
+    with pytest.raises(sabrium.Timeout, match="did not end in time") as timeout:
+        bus.driver.run(request)
+    report = lib.sabrium_last_run(bus.driver._core)
+    assert (report.fault, report.fault_address, timeout.value.address) == (_registers.FAULT_CODE_ABORTED, 2, 2)
     assert_usable(bus.core)
+
+
+def test_a_timeout_names_no_place_if_the_abort_found_no_run(bus):
+    bus.answer = lambda address, real: 0 if address == _registers.REG_FAULT else real
+    with pytest.raises(sabrium.Timeout) as timeout:
+        bus.driver.run(replace(request_for(ENDLESS), timeout=10_000))
+    assert timeout.value.address is None
 
 
 def test_a_wipe_that_never_ends_is_reported(bus):
@@ -175,7 +140,7 @@ def test_results_keep_their_numbers() -> None:
         0x00: "OK PENDING",
         0x10: "RUN_REFUSED RUN_FAULT RUN_TIMEOUT RUN_STARVED RUN_MESSAGE_FAILED RUN_NOT_STARTED",
         0x20: "JOB_MISSING_BUFFER JOB_UNKNOWN_BUFFER JOB_REPEATED_BUFFER JOB_WRONG_LENGTH JOB_UNREAD_MESSAGE "
-        "JOB_BAD_KEY",
+        "JOB_BAD_KEY JOB_MISSING_FEATURE",
         0x30: "IMAGE_FOREIGN IMAGE_OTHER_FORMAT IMAGE_OTHER_ISA IMAGE_WRONG_SIZE IMAGE_BAD_CHECKSUM IMAGE_BAD_HEADER "
         "IMAGE_BAD_BUFFER IMAGE_BAD_REASON",
         0x40: "CORE_FOREIGN CORE_OTHER_VERSION CORE_SILENT CORE_MISUSED CORE_RESET",
@@ -219,16 +184,18 @@ def test_c_callers_inputs_are_checked_before_the_bus_is_touched(bus, inputs, exp
 
 
 def test_a_message_is_its_bytes_then_its_stream(bus):
-    job = Job(Program(HASH_MESSAGE.to_bytes()), {}, io.BytesIO(b"and tail"), b"head " * 99)
-    assert bus.driver.run(job) == digest_of(b"head " * 99 + b"and tail")
+    request = replace(request_for(HASH_MESSAGE), message=io.BytesIO(b"and tail"), prefix=b"head " * 99)
+    assert bus.driver.run(request) == digest_of(b"head " * 99 + b"and tail")
 
-    job = Job(Program(Image((HALT,)).to_bytes()), {}, None, b"head")
+    job = Job(replace(request_for(Image((HALT,))), prefix=b"head"))
     assert lib.sabrium_run(bus.driver._core, job.native) == lib.SABRIUM_JOB_UNREAD_MESSAGE
 
 
-def test_no_copy_of_an_input_output_or_message_stays_with_the_driver(bus):
-    job = job_for(echo(8), x=b"a secret")
-    assert bus.driver.run(job) == {"y": b"a secret"}
+def test_no_copy_of_an_input_output_or_message_stays_with_the_driver(bus, monkeypatch):
+    request = request_for(echo(8), x=b"a secret")
+    job = Job(request)
+    monkeypatch.setattr("sabrium._backends.driver.Job", lambda each: job if each is request else Job(each))
+    assert bus.driver.run(request) == {"y": b"a secret"}
     assert ffi.buffer(job.native.inputs.data, 8)[:] == job.outputs()["y"] == bytes(8)
     bus.core.run(HASH_MESSAGE, {}, b"a secret")
     assert b"a secret" not in ffi.buffer(bus.driver._core)[:]
@@ -239,7 +206,7 @@ def test_a_loaded_key_is_sent_again_only_after_something_wiped_it(bus):
 
     def sends():
         bus.writes.clear()
-        assert bus.driver.run(job_for(echo(13), x=key)) == {"y": b"thirteen byte"}
+        assert bus.driver.run(request_for(echo(13), x=key)) == {"y": b"thirteen byte"}
         return _registers.WINDOW_BYTES in bus.writes
 
     assert [sends(), sends()] == [True, False]
@@ -248,7 +215,7 @@ def test_a_loaded_key_is_sent_again_only_after_something_wiped_it(bus):
     assert bus.core.run(Image((HALT,), (result("y", 0, 16),)), {}) == {"y": bytes(16)}
     assert [sends(), sends()] == [True, False]
     with pytest.raises(sabrium.Fault):
-        bus.driver.run(job_for(Image((0,), (source("x", 0, 13),)), x=key))
+        bus.driver.run(request_for(Image((0,), (source("x", 0, 13),)), x=key))
     assert bus.peek(0) == 0
     assert sends()
 
@@ -266,7 +233,7 @@ def test_unloading_or_replacing_a_key_wipes_it(bus):
 @pytest.mark.parametrize("buffers", [(source("x", 8, 16),), (source("x", 0, 16), result("y", 8, 8))])
 def test_a_key_must_have_the_start_of_memory_to_itself(bus, buffers):
     with pytest.raises(sabrium.InvalidInput, match="a place of its own"):
-        bus.driver.run(job_for(Image((HALT,), buffers), x=Buffer(bytes(16), key_tag=1)))
+        bus.driver.run(request_for(Image((HALT,), buffers), x=Buffer(bytes(16), key_tag=1)))
 
 
 def test_the_driver_needs_no_operating_system(tmp_path):

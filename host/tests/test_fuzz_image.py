@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from host_images import HALT, HASH_MESSAGE, result, source
 
-from sabrium._backends.driver import result_text
+from sabrium._backends.native import result_text
 from sabrium._native import lib
 from sabrium_compiler import Image
 
@@ -23,6 +23,7 @@ GCC += [f"-I{DRIVER}", f"-I{DRIVER / 'include'}"]
 SMALL = [
     Image((HALT,)),
     HASH_MESSAGE,
+    Image((HALT,), (source("a", 0, 5),), features=frozenset({"base", "q24"})),
     Image((HALT,), (source("a", 0, 5), result("b" * 31, 16376, 8)), ("r" * 95, "why")),
     Image((HALT,) * 9, tuple((source, result)[i % 2](f"n{i}", 16 * i, i) for i in range(12)), ("one", "two", "three")),
 ]
@@ -59,7 +60,7 @@ def test_mutants_are_refused_or_run_cleanly(fuzzer, images, cases):
     assert counts[result_text(lib.SABRIUM_OK)] > cases // 20
     if images is SMALL:
         refusals = {result_text(getattr(lib, name)) for name in dir(lib) if name.startswith("SABRIUM_IMAGE_")}
-        assert refusals - {result_text(lib.SABRIUM_FORMAT_VERSION)} <= counts.keys()
+        assert refusals | {result_text(lib.SABRIUM_JOB_MISSING_FEATURE)} <= counts.keys()
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,14 @@
 import struct
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from host_images import HALT, result, source
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sabrium._backends.driver import Program, text
+from sabrium._backends.native import Program, text
 from sabrium._native import ffi, lib
 from sabrium_compiler import Image, ImageError, isa
 from sabrium_compiler._image import FORMAT_VERSION
@@ -28,7 +29,7 @@ def patched(offset, data):
 
 
 def test_the_driver_and_the_assembler_describe_one_machine():
-    assert (lib.SABRIUM_FORMAT_VERSION, lib.SABRIUM_ISA_VERSION) == (FORMAT_VERSION, isa.VERSION)
+    assert (lib.SABRIUM_NEWEST_FORMAT_VERSION, lib.SABRIUM_ISA_VERSION) == (FORMAT_VERSION, isa.VERSION)
     assert isa.MACHINE.program_length == lib.SABRIUM_PROGRAM_LENGTH
 
 
@@ -39,16 +40,25 @@ def test_the_driver_reads_what_the_assembler_wrote():
     assert [None if reason == ffi.NULL else text(reason) for reason in reasons] == [None, *IMAGE.reasons, None]
 
 
+@pytest.mark.parametrize(
+    ("features", "version", "bits"), [({"base"}, 1, 0b001), ({"base", "q24"}, 2, 0b011), ({"base", "q25"}, 2, 0b101)]
+)
+def test_the_driver_reads_the_features_of_either_format(features, version, bits):
+    image = replace(IMAGE, features=frozenset(features)).to_bytes()
+    assert (image[8], Program(image).parsed.features) == (version, bits)
+
+
 DAMAGE = {
     "empty": (b"", "not a Sabrium image"),
     "source": (b"halt\n" * 20, "not a Sabrium image"),
-    "newer format": (patched(8, b"\2"), "format version"),
+    "newer format": (patched(8, b"\3"), "format version"),
+    "format 2 without features": (patched(8, b"\2"), "header"),
     "newer instruction set": (patched(10, b"\2"), "instruction set version"),
     "padded": (GOOD + b"\0", "bytes after its end"),
     "flipped bit": (GOOD[:-1] + b"\1", "checksum"),
     "miscounted": (patched(20, b"\2"), "header"),
     "unknown flag": (patched(26, b"\3"), "header"),
-    "reserved word": (patched(31, b"\1"), "header"),
+    "format 1 with features": (patched(31, b"\1"), "header"),
     "nameless buffer": (patched(BUFFERS, b"\0"), "input or output"),
     "unterminated name": (patched(BUFFERS, b"a" * 32), "input or output"),
     "text after a name": (patched(BUFFERS + 5, b"x"), "input or output"),

@@ -5,10 +5,12 @@ import datetime
 import hashlib
 import os
 import re
+import socket
 import subprocess
 import tracemalloc
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from asn1crypto import core as asn1
@@ -122,6 +124,11 @@ def test_a_hash_ml_dsa_key_needs_its_pre_hash(cli, core):
     for command in ("sign message -k sk -s other", "verify message -p pk -s signature"):
         for option in ("", "--prehash sha3-512", "--prehash sha2-512/256"):
             assert "only for HashML-DSA with --prehash sha2-512" in cli.refuses(f"{command} {option}")
+    with socket.socket() as unused:  # bound but not listening, so that a client that is let through fails at once
+        unused.bind(("127.0.0.1", 0))
+        assert "only for HashML-DSA" in cli.refuses(f"tls connect -p pk --port {unused.getsockname()[1]}")
+    with mock.patch("sabrium._cli.tls.Server"):  # a server that is let through would wait for ever
+        assert "only for HashML-DSA" in cli.refuses("tls serve -k sk --port 0")
 
 
 @pytest.mark.parametrize("name", SCHEMES)

@@ -10,7 +10,7 @@ import pytest
 from uio_support import add_device
 
 import sabrium
-from sabrium._backends.driver import text
+from sabrium._backends.native import text
 from sabrium._native import ffi, lib
 
 

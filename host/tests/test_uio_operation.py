@@ -15,13 +15,11 @@ import sys
 sys.path.insert(0, "host/tests")
 import sabrium
 from host_images import ENDLESS, HASH_MESSAGE, assert_usable, digest_of
-from sabrium._backends.driver import Job, Program
 
 def spin(core, cycle_limit, timeout):
-    job = Job(Program(ENDLESS.to_bytes()), {}, None)
-    job.native.cycle_limit, job.native.timeout = cycle_limit, timeout
+    core._timeout = timeout
     try:
-        core._driver.run(job)
+        core.run(ENDLESS, {}, cycle_limit=cycle_limit)
     except sabrium.Error as error:
         print(type(error).__name__, error)
 """

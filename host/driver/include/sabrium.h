@@ -38,7 +38,7 @@ typedef enum sabrium_result {
     /* The run ended without outputs. */
     SABRIUM_RUN_REFUSED = 0x10, /* see sabrium_report.reason */
     SABRIUM_RUN_FAULT,          /* see sabrium_report.fault */
-    SABRIUM_RUN_TIMEOUT,        /* see sabrium_job.timeout */
+    SABRIUM_RUN_TIMEOUT,        /* see sabrium_job.timeout and sabrium_report.fault */
     SABRIUM_RUN_STARVED,        /* the program read past the message's end */
     SABRIUM_RUN_MESSAGE_FAILED, /* sabrium_job.read_message gave up */
     SABRIUM_RUN_NOT_STARTED,    /* sabrium_poll found no run */
@@ -144,6 +144,8 @@ typedef struct sabrium_job {
 } sabrium_job;
 
 typedef struct sabrium_counters {
+    /* The core works on while a message of over 251 bytes arrives, so then cycles and message_wait vary with the speed
+     * of the bus. */
     uint32_t cycles, attempts, stream_busy, arithmetic_busy, stalls, message_wait; /* the core's; 0 after a fault */
     uint64_t bus_cycles;  /* loading the program and inputs before the run, and reading results after it */
     uint64_t wipe_cycles; /* the wipe after the run, and any before it to evict a loaded key */
@@ -153,8 +155,8 @@ typedef struct sabrium_counters {
 typedef struct sabrium_report {
     sabrium_counters counters;
     const char *reason;     /* why the program refused */
-    unsigned fault;         /* a code of the FAULT register */
-    unsigned fault_address; /* counted from the image's first instruction */
+    unsigned fault;         /* a code of the FAULT register; ABORTED if a timeout stopped the program */
+    unsigned fault_address; /* if there is a fault; counted from the image's first instruction */
     const char *buffer;     /* the input or output that does not suit the image */
     const char *serving_build; /* one that has the features that this core lacks; NULL if the driver knows none */
 } sabrium_report;

@@ -12,14 +12,17 @@ from sabrium_compiler import Target, TargetError
 from sabrium_compiler.isa._tables import BASE, features_in
 
 from . import simulators
-from .driver import Driver, text
+from .driver import Driver
 from .model import Model
+from .native import text
+from .protocol import Backend
 from .simulator_cache import built_library
 
 _SIMULATORS = {"verilator": simulators.verilator, "bluesim": simulators.bluesim}
 
 MODEL = "model"
 UIO = "uio"
+DEFAULT_BACKEND = "verilator"
 BACKENDS = (*_SIMULATORS, MODEL, UIO)
 BUILDS = tuple(Target.all())
 DEFAULT_BUILD = Target.default().name
@@ -41,7 +44,7 @@ def check_names(backend: str, build: str) -> None:
         raise InvalidInput(str(error)) from None
 
 
-def start(backend: str, build: str) -> Driver | Model:
+def start(backend: str, build: str) -> Backend:
     check_names(backend, build)
     if backend == MODEL:
         return Model(Target.named(build))

@@ -1,77 +1,17 @@
 """The C driver, through cffi."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import fields
 from types import TracebackType
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, ClassVar
 
-from sabrium import _registers
-from sabrium._arguments import Bytes, read_chunk
-from sabrium._errors import BackendError, Fault, InvalidInput, Refused, Timeout
+from sabrium._arguments import read_chunk
+from sabrium._errors import BackendError, InvalidInput, Refused, Timeout
 from sabrium._native import ffi, lib
-from sabrium_compiler import Error, Image, ImageError
+from sabrium_compiler import Error, MissingFeature
 
-
-@dataclass(frozen=True)
-class Counters:
-    """What one run cost. The core counts the first six; the last two lie outside `cycles`.
-
-    The core works on while a message of over 251 bytes arrives, so then `cycles` varies with the speed of the bus.
-    The model has no clock, so there all but `attempts` are None.
-    """
-
-    cycles: int | None = 0
-    attempts: int = 0
-    stream_busy: int | None = 0
-    arithmetic_busy: int | None = 0
-    stalls: int | None = 0
-    message_wait: int | None = 0
-    bus_cycles: int | None = 0
-    wipe_cycles: int | None = 0
-
-
-def text(pointer: Any) -> str:
-    return bytes(ffi.string(pointer)).decode(errors="replace")
-
-
-def result_text(result: int) -> str:
-    return text(lib.sabrium_result_text(result))
-
-
-def fault_error(code: int, address: int) -> Fault:
-    return Fault(text(lib.sabrium_fault_name(code)), address, text(lib.sabrium_fault_text(code)))
-
-
-class Program:
-    """An image that both the driver and the toolchain take, so that every back end takes the same ones."""
-
-    def __init__(self, image: bytes) -> None:
-        self.image = image
-        self._bytes = ffi.new("uint8_t[]", image)
-        self.parsed = ffi.new("sabrium_image *")
-        if result := lib.sabrium_image_parse(self.parsed, self._bytes, len(image)):
-            raise ImageError(result_text(result))
-        self.decoded = Image.from_bytes(image)
-        self.reads_message: bool = self.parsed.reads_message
-        buffers = [lib.sabrium_image_buffer(self.parsed, index) for index in range(self.parsed.buffer_count)]
-        self.input_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if not each.is_output}
-        self.output_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if each.is_output}
-
-
-class Buffer:
-    """Bytes that C can point to, and that can be erased. A tag marks a key that stays in the core.
-
-    It is a copy, not ffi.from_buffer's pointer: an exception can leave a job in a reference cycle, and Python's
-    collector crashes on a cycle with an exported memoryview.
-    """
-
-    def __init__(self, content: Bytes, key_tag: int = 0) -> None:
-        self.data = ffi.new("uint8_t[]", len(content))
-        self.key_tag = key_tag
-        ffi.memmove(self.data, content, len(content))
-
-    def erase(self) -> None:
-        ffi.memmove(self.data, bytes(len(self.data)), len(self.data))
+from .native import Buffer, fault_error, result_text, text
+from .protocol import Counters, Request
 
 
 class _MessageFile:
@@ -97,11 +37,10 @@ ffi.def_extern(error=-1, onerror=_hold_error)(read_python_message)
 
 
 class Job:
-    """A sabrium_job, with all that it points to. The message is the prefix, then the file."""
+    """A sabrium_job, with all that it points to."""
 
-    def __init__(
-        self, program: Program, inputs: Mapping[str, Bytes | Buffer], message: BinaryIO | None, prefix: bytes = b""
-    ) -> None:
+    def __init__(self, request: Request) -> None:
+        program, inputs, message, prefix = request.program, request.inputs, request.message, request.prefix
         self._kept: list[object] = [program]
         self._inputs = {name: each if isinstance(each, Buffer) else Buffer(each) for name, each in inputs.items()}
         self._outputs = {name: Buffer(bytes(size)) for name, size in program.output_sizes.items()}
@@ -113,6 +52,7 @@ class Job:
         for index, each in enumerate(self._inputs.values()):
             job.inputs[index].key_tag = each.key_tag
         job.message, job.message_length = self._keep(ffi.new("uint8_t[]", prefix)), len(prefix)
+        job.cycle_limit, job.timeout, job.single_issue = request.cycle_limit, request.timeout, not request.dual_issue
         if self._file:
             job.read_message, job.message_context = lib.read_python_message, self._keep(ffi.new_handle(self._file))
 
@@ -139,9 +79,9 @@ class Job:
 
 
 class Driver:
-    """One open core. It does no locking of its own."""
+    """The back end of any core that has a bus: a simulator or the board."""
 
-    NO_RUN = Counters()
+    NO_RUN: ClassVar = Counters()
 
     def __init__(self, backend: Any) -> None:
         self._core = ffi.new("sabrium_core *")
@@ -165,12 +105,15 @@ class Driver:
         if result := lib.sabrium_unload_key(self._core, key.key_tag):
             raise BackendError(result_text(result))
 
-    def run(self, job: Job) -> dict[str, bytes]:
+    def run(self, request: Request, after_step: Callable[[], None] = lambda: None) -> dict[str, bytes]:
+        """`after_step` may abandon the run by raising."""
+        job = Job(request)
         try:
             # Polling from here lets Python see Ctrl-C between the driver's steps.
             result = lib.sabrium_start(self._core, job.native)
             while result == lib.SABRIUM_PENDING:
                 result = lib.sabrium_poll(self._core)
+                after_step()
             if result != lib.SABRIUM_OK:
                 raise self._error(result) if job.message_error is None else job.message_error
             return job.outputs()
@@ -185,17 +128,12 @@ class Driver:
         if result == lib.SABRIUM_RUN_FAULT:
             return fault_error(report.fault, report.fault_address)
         if result == lib.SABRIUM_RUN_TIMEOUT:
-            return Timeout(result_text(result), address=self._aborted_at())
+            return Timeout(result_text(result), address=report.fault_address if report.fault else None)
         if result == lib.SABRIUM_RUN_STARVED:
             return Timeout(result_text(result))
+        if result == lib.SABRIUM_JOB_MISSING_FEATURE:
+            advice = f"; use the {text(report.serving_build)} build" if report.serving_build else ""
+            return MissingFeature(result_text(result) + advice)
         if report.buffer:
             return InvalidInput(f"{result_text(result)}: {text(report.buffer)}")
         return BackendError(result_text(result))
-
-    def _aborted_at(self) -> int | None:
-        """The driver aborts a run that times out, and the wipe that follows spares the register FAULT."""
-        backend = self._core.backend
-        fault = backend.read32(backend.context, _registers.REG_FAULT)
-        if fault & _registers.FAULT_CODE_MASK != _registers.FAULT_CODE_ABORTED:
-            return None
-        return int(((fault >> _registers.FAULT_ADDRESS_SHIFT) - self._core.entry) % lib.SABRIUM_PROGRAM_LENGTH)

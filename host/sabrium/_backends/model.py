@@ -1,16 +1,17 @@
 """The `model` back end, which stands in for the driver and the core together."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import BinaryIO
+from typing import BinaryIO, ClassVar
 
-from sabrium._arguments import Bytes, read_chunk
+from sabrium._arguments import read_chunk
 from sabrium._errors import Refused, Timeout
-from sabrium._native import ffi, lib
+from sabrium._native import lib
 from sabrium_compiler import Target, model
 
-from .driver import Buffer, Counters, Program, fault_error, result_text
+from .native import Buffer, fault_error, result_text
+from .protocol import Counters, Request
 
 CHUNK_SIZE = 1024  # as the driver reads
 TIMEOUT_INSTRUCTIONS = 500_000  # over a thousand signing attempts
@@ -19,7 +20,7 @@ TIMEOUT_INSTRUCTIONS = 500_000  # over a thousand signing attempts
 class Model:
     """Each run has a new machine, so nothing passes from one to the next, and a loaded key stays in its handle."""
 
-    NO_RUN = Counters(None, 0, None, None, None, None, None, None)
+    NO_RUN: ClassVar = Counters(None, 0, None, None, None, None, None, None)
 
     def __init__(self, target: Target) -> None:
         self._target = target
@@ -31,25 +32,21 @@ class Model:
     def counters(self) -> Counters:
         return self._counters
 
-    def run(
-        self,
-        program: Program,
-        inputs: Mapping[str, Bytes | Buffer],
-        message: BinaryIO | None,
-        prefix: bytes,
-        limit: int,
-        watcher: model.Watcher | None,
-    ) -> dict[str, bytes]:
-        """`limit` counts instructions. None takes less than a cycle, so it stops no run that the core would finish."""
+    def load_key(self, key: Buffer) -> None:
+        """Each run reads the key from its handle."""
+
+    def unload_key(self, key: Buffer) -> None:
+        """It holds no copy."""
+
+    def run(self, request: Request, watcher: model.Watcher | None = None) -> dict[str, bytes]:
+        """The limit counts instructions. None takes under a cycle, so it stops no run that the core would finish."""
+        limit = request.cycle_limit
         self._counters = self.NO_RUN
-        contents = {
-            name: bytes(ffi.buffer(each.data) if isinstance(each, Buffer) else each) for name, each in inputs.items()
-        }
-        pieces = None if message is None else _pieces(prefix, message)
+        pieces = None if request.message is None else _pieces(request.prefix, request.message)
         try:
             outcome = model.run(
-                program.decoded,
-                contents,
+                request.program.decoded,
+                request.input_bytes(),
                 pieces,
                 limit=limit or TIMEOUT_INSTRUCTIONS,
                 watcher=watcher,

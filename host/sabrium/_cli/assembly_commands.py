@@ -7,28 +7,38 @@ from typing import Annotated
 import typer
 
 from sabrium import BUILDS, InvalidInput
-from sabrium._tools.shell.inputs import STANDARD_STREAM, file_path, read_file
+from sabrium._tools.shell.inputs import STANDARD_STREAM, file_path, is_hex
 from sabrium._tools.shell.options import Force
 from sabrium._tools.shell.outputs import Output, Outputs
 from sabrium._tools.shell.terminal import counted
-from sabrium_compiler import Image, ImageError, Target, assemble, disassemble, listing
+from sabrium_compiler import ImageError, Target, assemble, disassemble, listing
 
-from .program_arguments import Defines, parse_defines, warned_of
+from .keys import encoded
+from .program_arguments import IMAGE_START, Defines, parse_defines, read_image, warned_of
+
+_STARTS = {"image": (IMAGE_START, IMAGE_START.hex().encode()), "listing": (b"; Sabrium listing\n",)}
 
 
 def _may_rebuild(output: Output) -> bool:
     """Whether a file is empty or an earlier image or listing, which `asm` replaces unasked."""
     if not output.path.is_file():
         return False
-    start = b"; Sabrium listing\n" if output.text else b"SABRIUM\0"
     with output.path.open("rb") as file:
-        return file.read(len(start)) in (b"", start)
+        start = file.read(32)
+    return not start or start.startswith(_STARTS[output.what])
 
 
 def asm(
     source: Annotated[Path, typer.Argument(metavar="FILE", help="The assembly source.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="IMAGE", parser=file_path, help="Where to write the image.")
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="IMAGE",
+            parser=file_path,
+            help="Where to write it: raw, or hex if named *.hex.",
+        ),
     ],
     define: Defines = None,
     listing_file: Annotated[
@@ -44,7 +54,8 @@ def asm(
 ) -> None:
     """Assemble a program into an image."""
     image = warned_of(assemble(source, parse_defines(define), strict=strict, target=build))
-    files = {Output(output, "image"): image.to_bytes()}
+    image_file = Output(output, "image", text=is_hex(output))
+    files = {image_file: encoded(image_file, image.to_bytes())}
     if listing_file:
         files[Output(listing_file, "listing", text=True)] = listing(image, build).encode()
     present = [file for file in files if os.path.lexists(file.path) and not file.is_stream]
@@ -68,7 +79,7 @@ def disasm(
 ) -> None:
     """Turn an image into source that assembles to it."""
     try:
-        source = disassemble(Image.from_bytes(read_file(image, "image")))
+        source = disassemble(read_image(image))
     except ImageError as error:
         raise InvalidInput(f"{image}: {error}") from None
     if output == STANDARD_STREAM:

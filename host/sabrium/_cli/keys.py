@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from sabrium import SCHEMES, Core, InvalidInput, Scheme
+from sabrium import SCHEMES, InvalidInput, Scheme
 from sabrium._arguments import bare_name
 from sabrium._schemes.catalogue import Kind
+from sabrium._schemes.session import SchemeSession
 from sabrium._tools.shell.inputs import file_path, read_file
 from sabrium._tools.shell.outputs import Output
 from sabrium.keyfiles import AmbiguousScheme, Format, KeyPair, PublicKey, SecretKey
@@ -56,7 +57,7 @@ def suggesting_scheme_option() -> Iterator[None]:
         raise InvalidInput(f"{error} with --scheme") from None
 
 
-def checked(key: SecretKey, path: Path, core: Core) -> KeyPair:
+def checked(key: SecretKey, path: Path, core: SchemeSession) -> KeyPair:
     with naming(path, "secret key"):
         return key.check(core)
 

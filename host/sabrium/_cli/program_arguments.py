@@ -15,6 +15,7 @@ from sabrium.keyfiles._reading import naming
 from sabrium.keyfiles._text import plain_bytes
 from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble
 
+IMAGE_START = b"SABRIUM\0"
 _HEX_TEXT = re.compile(rb"[0-9a-fA-F]{2}[0-9a-fA-F\s]*")
 
 Defines = Annotated[
@@ -65,11 +66,19 @@ def warned_of(image: Image) -> Image:
     return image
 
 
+def read_image(path: Path) -> Image:
+    data = read_file(path, "image")
+    if is_hex(path) and not data.startswith(IMAGE_START):  # an earlier release wrote raw bytes under such names
+        with naming(path, "image"):
+            data = plain_bytes(data)
+    return Image.from_bytes(data)
+
+
 def load_program(program: Path, defines: Mapping[str, int], build: str) -> Image:
     if is_source(program):
         return warned_of(assemble(program, defines, target=build))
     try:
-        image = Image.from_bytes(read_file(program, "image"))
+        image = read_image(program)
     except ImageError as error:
         raise InvalidInput(f"{program} does not end in .sasm, so it was read as an image: {error}") from None
     if defines:

@@ -21,7 +21,7 @@ from sabrium._tools.tls.endpoints import Server, address_text, converse, listen
 from sabrium._tools.tls.handshake import OpenCore
 from sabrium.keyfiles import AmbiguousScheme, KeyPair, PublicKey, read_public_key, read_secret_key
 
-from .keys import checked, key_output, scheme_names, suggesting_scheme_option
+from .keys import checked, key_output, require_prehash, scheme_names, suggesting_scheme_option
 
 _NOTICE = "This is a demonstration in the style of TLS. It is not TLS: do not protect real data with it."
 _LOOPBACK = "127.0.0.1"
@@ -77,6 +77,7 @@ def _check_timeout(seconds: float) -> None:
 def _stored_identity(path: Path, scheme: str | None, open_core: OpenCore) -> KeyPair:
     with suggesting_scheme_option():
         key = read_secret_key(path, scheme, "signature")
+    require_prehash(key, path, None)
     with open_core() as core:
         return checked(key, path, core)
 
@@ -168,6 +169,7 @@ def connect(
     chosen = find_scheme(kem, "kem")
     with suggesting_scheme_option():
         pinned = _pinned_key(public_key, scheme)
+    require_prehash(pinned, public_key, None)
     open_core = functools.partial(sabrium.open, backend, build)
     # First use builds a simulator and assembles programs, which the server would take for a stall.
     with open_core() as core:

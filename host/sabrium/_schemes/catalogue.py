@@ -7,6 +7,7 @@ from typing import Literal
 
 from sabrium._arguments import bare_name
 from sabrium._errors import InvalidInput
+from sabrium_compiler.isa._tables import BASE
 
 Kind = Literal["kem", "signature"]
 Family = Literal["saber", "dilithium", "ml-kem", "ml-dsa"]
@@ -14,7 +15,10 @@ Family = Literal["saber", "dilithium", "ml-kem", "ml-dsa"]
 
 @dataclass(frozen=True)
 class Scheme:
-    """A parameter set. `level` is its NIST security category. Sizes are in bytes, and 0 where they do not apply."""
+    """A parameter set. `level` is its NIST security category. Sizes are in bytes, and 0 where they do not apply.
+
+    `features` are the least that a core needs to run it.
+    """
 
     name: str
     kind: Kind
@@ -28,6 +32,7 @@ class Scheme:
     encaps_seed_size: int = 0
     signature_size: int = 0
     sign_seed_size: int = 0
+    features: frozenset[str] = BASE
 
 
 def _kem(name: str, family: Family, level: int, pk: int, sk: int, ct: int) -> Scheme:

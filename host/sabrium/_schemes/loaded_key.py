@@ -1,18 +1,14 @@
 """A key that stays in the core between operations."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING, Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from sabrium._arguments import Bytes
-from sabrium._backends.driver import Buffer
+from sabrium._backends.native import Buffer
 from sabrium._errors import InvalidInput
+from sabrium._session import Session
 
 from .catalogue import Scheme
-
-if TYPE_CHECKING:
-    from sabrium._core import Core
 
 KeyKind = Literal["public key", "secret key"]
 
@@ -25,7 +21,7 @@ class LoadedKey:
     The core holds one key, so any operation without it evicts it, and its next use sends it again.
     """
 
-    def __init__(self, core: Core, scheme: Scheme, kind: KeyKind, key: Bytes) -> None:
+    def __init__(self, core: Session, scheme: Scheme, kind: KeyKind, key: Bytes) -> None:
         self.scheme = scheme
         self.kind = kind
         self._core = core

@@ -1,25 +1,20 @@
 """What key encapsulation and signatures share: keys, seeds, and running the shipped programs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from sabrium._arguments import Bytes, Message, checked_bytes
 from sabrium._errors import InvalidInput, Refused
+from sabrium._session import Session
 
 from .catalogue import Scheme
 from .loaded_key import Key, KeyKind, LoadedKey
 from .programs import shipped_program
 
-if TYPE_CHECKING:
-    from sabrium._core import Core
-
 
 class SchemeOnCore:
-    def __init__(self, core: Core, scheme: Scheme) -> None:
+    def __init__(self, core: Session, scheme: Scheme) -> None:
         self.scheme = scheme
         self._core = core
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sabrium_compiler
 from sabrium import _cache, _sources
-from sabrium._backends.driver import Program
+from sabrium._backends.native import Program
 from sabrium_compiler import Target
 
 from .catalogue import Scheme

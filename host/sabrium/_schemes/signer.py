@@ -96,8 +96,7 @@ class Signer(SchemeOnCore):
         self, operation: str, inputs: dict[str, Key], message: Message | None = None, prefix: bytes = b""
     ) -> bool:
         if "signature" not in inputs:
-            self._core._require_open()
-            self._core.last_run = self._core._driver.NO_RUN
+            self._core._skip_run()
             return False
         try:
             self._run(operation, inputs, message, prefix)

@@ -1,11 +1,13 @@
 """A core in the traced simulator, which writes a waveform of its runs."""
 
 import os
+from collections.abc import Callable
 from typing import BinaryIO
 
 from sabrium._backends import check_names, power_up
-from sabrium._backends.driver import Driver, Job
+from sabrium._backends.driver import Driver
 from sabrium._backends.probe import Probe, missing_signal
+from sabrium._backends.protocol import Request
 from sabrium._backends.signals import SAMPLED
 from sabrium._errors import BackendError, InvalidInput
 
@@ -39,13 +41,13 @@ class TracingDriver(Driver):
             self.close()
             raise missing_signal(*_TRIGGER.path(build))
 
-    def run(self, job: Job) -> dict[str, bytes]:
+    def run(self, request: Request, after_step: Callable[[], None] = lambda: None) -> dict[str, bytes]:
         try:
-            return super().run(job)
+            return super().run(request, after_step)
         finally:
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         if error := self._probe.library.sabrium_waveform_flush(self._backend.context):
             raise BackendError(f"cannot write the waveform: {os.strerror(error)}")
 

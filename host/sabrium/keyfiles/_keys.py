@@ -9,10 +9,10 @@ from typing import Self, TypeVar
 from asn1crypto import pem
 
 from sabrium._arguments import Bytes, checked_bytes
-from sabrium._core import Core
 from sabrium._errors import InvalidInput
 from sabrium._schemes.catalogue import Scheme, any_scheme
 from sabrium._schemes.operations import SchemeOnCore
+from sabrium._schemes.session import SchemeSession
 
 from . import _der
 
@@ -60,7 +60,7 @@ def _armoured(der: bytes, format: Format, label: str) -> bytes:
     return bytes(pem.armor(label, der)) if format == Format.PEM else der
 
 
-def _on_core(core: Core, scheme: Scheme) -> SchemeOnCore:
+def _on_core(core: SchemeSession, scheme: Scheme) -> SchemeOnCore:
     return core.kem(scheme) if scheme.kind == "kem" else core.signer(scheme)
 
 
@@ -93,7 +93,7 @@ class KeyPair:
     prehash: str | None = field(default=None, kw_only=True)
 
     @classmethod
-    def generate(cls, core: Core, scheme: Scheme | str, seed: Bytes | None = None) -> Self:
+    def generate(cls, core: SchemeSession, scheme: Scheme | str, seed: Bytes | None = None) -> Self:
         scheme = any_scheme(scheme)
         seed = os.urandom(scheme.keygen_seed_size) if seed is None else seed
         public_key, secret_key = _on_core(core, scheme).keygen(seed)
@@ -135,7 +135,7 @@ class SecretKey:
     public_key: bytes | None = None
     prehash: str | None = field(default=None, kw_only=True)
 
-    def check(self, core: Core) -> KeyPair:
+    def check(self, core: SchemeSession) -> KeyPair:
         """Works out the key pair on the core. Raises InvalidInput if the key's parts disagree."""
         if self.seed is not None:
             pair = KeyPair.generate(core, self.scheme, self.seed)

@@ -5,7 +5,7 @@ from collections.abc import MutableMapping
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from sabrium import InvalidInput
+from sabrium._errors import InvalidInput
 
 from .limits import RUN_MB, Allowance
 

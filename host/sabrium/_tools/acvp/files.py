@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from sabrium import InvalidInput
+from sabrium._errors import InvalidInput
 
 from .limits import FILE_MB, FILE_VALUES
 

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from sabrium import PREHASHES, SCHEMES, Core, Scheme
+from sabrium._schemes.catalogue import SCHEMES, Scheme
+from sabrium._schemes.prehash import PREHASHES
+from sabrium._schemes.session import SchemeSession
 
 from .fields import Fields, Unsupported
 from .tasks import VERDICT, Seed, Task, expanded_key, is_seeded
@@ -77,11 +79,11 @@ def _whole_bytes(case: Fields, name: str, default: str | None = None) -> bytes:
     return data
 
 
-def _generate(scheme: Scheme, seed: bytes, core: Core) -> tuple[bytes, bytes]:
+def _generate(scheme: Scheme, seed: bytes, core: SchemeSession) -> tuple[bytes, bytes]:
     return core.signer(scheme.name).keygen(seed)
 
 
-def _sign(scheme: Scheme, key: bytes | Seed, signed: _Signed, rnd: bytes, core: Core) -> tuple[bytes]:
+def _sign(scheme: Scheme, key: bytes | Seed, signed: _Signed, rnd: bytes, core: SchemeSession) -> tuple[bytes]:
     signer = core.signer(scheme.name)
     sk = expanded_key(key, signer)
     if signed.interface == "external mu":
@@ -91,7 +93,7 @@ def _sign(scheme: Scheme, key: bytes | Seed, signed: _Signed, rnd: bytes, core: 
     return (signer.sign(sk, signed.data, signed.context, rnd, prehash=signed.prehash),)
 
 
-def _verify(scheme: Scheme, pk: bytes, signed: _Signed, signature: bytes, core: Core) -> tuple[bool]:
+def _verify(scheme: Scheme, pk: bytes, signed: _Signed, signature: bytes, core: SchemeSession) -> tuple[bool]:
     # To the library these are a caller's mistakes. To ACVP they are signatures that must not be accepted.
     if len(pk) != scheme.public_key_size or len(signed.context) > _LONGEST_CONTEXT:
         return (False,)

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from sabrium import SCHEMES, Core, InvalidInput, Scheme
+from sabrium._errors import InvalidInput
+from sabrium._schemes.catalogue import SCHEMES, Scheme
+from sabrium._schemes.session import SchemeSession
 
 from .fields import Fields
 from .tasks import VERDICT, Seed, Task, expanded_key, is_seeded
@@ -53,20 +55,20 @@ def _scheme(case: Fields) -> Scheme:
     return SCHEMES[case.choice("parameterSet", "ml-kem-512", "ml-kem-768", "ml-kem-1024")]
 
 
-def _generate(scheme: Scheme, seed: bytes, core: Core) -> tuple[bytes, bytes]:
+def _generate(scheme: Scheme, seed: bytes, core: SchemeSession) -> tuple[bytes, bytes]:
     return core.kem(scheme.name).keygen(seed)
 
 
-def _encapsulate(scheme: Scheme, ek: bytes, m: bytes, core: Core) -> tuple[bytes, bytes]:
+def _encapsulate(scheme: Scheme, ek: bytes, m: bytes, core: SchemeSession) -> tuple[bytes, bytes]:
     return core.kem(scheme.name).encaps(ek, m)
 
 
-def _decapsulate(scheme: Scheme, key: bytes | Seed, c: bytes, core: Core) -> tuple[bytes]:
+def _decapsulate(scheme: Scheme, key: bytes | Seed, c: bytes, core: SchemeSession) -> tuple[bytes]:
     kem = core.kem(scheme.name)
     return (kem.decaps(expanded_key(key, kem), c),)
 
 
-def _takes_key(operation: Callable[[Core], object], core: Core) -> tuple[bool]:
+def _takes_key(operation: Callable[[SchemeSession], object], core: SchemeSession) -> tuple[bool]:
     try:
         operation(core)
     except InvalidInput:

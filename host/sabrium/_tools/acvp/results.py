@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from sabrium import Core, Fault, InvalidInput, Timeout
+from sabrium._errors import Fault, InvalidInput, Timeout
+from sabrium._schemes.session import SchemeSession
 
 from .tasks import Answer
 from .vector_sets import Case, VectorSet
@@ -27,7 +28,7 @@ class Result:
     failure: str = ""
 
 
-def run_case(core: Core, case: Case) -> Result:
+def run_case(core: SchemeSession, case: Case) -> Result:
     """A refusal or a fault fails this case alone. A back end that breaks is still an error."""
     try:
         answer = case.task.run(core)

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import sabrium
+from sabrium._schemes.kem import Kem
+from sabrium._schemes.session import SchemeSession
+from sabrium._schemes.signer import Signer
 
 from .fields import Fields
 
@@ -18,9 +20,9 @@ class Task:
 
     description: str  # what the cases of a group have in common
     results: tuple[str, ...]
-    function: Callable[[sabrium.Core], tuple[bytes | bool, ...]]
+    function: Callable[[SchemeSession], tuple[bytes | bool, ...]]
 
-    def run(self, core: sabrium.Core) -> Answer:
+    def run(self, core: SchemeSession) -> Answer:
         return dict(zip(self.results, self.function(core), strict=True))
 
 
@@ -38,5 +40,5 @@ def is_seeded(case: Fields, expanded: str, *seeds: str) -> bool:
     return key_format == "seed" or (key_format == "none" and by_members)
 
 
-def expanded_key(key: bytes | Seed, scheme: sabrium.Kem | sabrium.Signer) -> bytes:
+def expanded_key(key: bytes | Seed, scheme: Kem | Signer) -> bytes:
     return scheme.keygen(key.data)[1] if isinstance(key, Seed) else key

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from sabrium import InvalidInput
+from sabrium._errors import InvalidInput
 
 from . import ml_dsa, ml_kem
 from .fields import Fields, Unsupported, quoted

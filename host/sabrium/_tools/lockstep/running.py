@@ -1,16 +1,17 @@
 """One run in lockstep. The driver runs the image over the bus as ever, and the probe only watches."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, BinaryIO, cast
 
-from sabrium._arguments import Bytes, read_chunk
-from sabrium._backends.driver import Driver, Job, Program
+from sabrium._arguments import read_chunk
+from sabrium._backends.driver import Driver
 from sabrium._backends.model import CHUNK_SIZE
 from sabrium._backends.probe import Probe
+from sabrium._backends.protocol import Request
 from sabrium._backends.signals import SAMPLED
 from sabrium._errors import Fault, Refused
-from sabrium._native import lib
 from sabrium._tools.waveform import TracingDriver
 from sabrium_compiler import Image, Target
 
@@ -35,16 +36,14 @@ class _ChunkReader:
 class Lockstep:
     """The model follows the RTL, so what the RTL has read of the message is kept until the model absorbs it."""
 
-    def __init__(
-        self, program: Program, image: Image, inputs: Mapping[str, Bytes], message: BinaryIO | None, target: Target
-    ) -> None:
-        for_model = reader = None
-        if message is not None:
+    def __init__(self, request: Request, image: Image, target: Target) -> None:
+        for_model = None
+        if (message := request.message) is not None:
             for_rtl, for_model = itertools.tee(iter(lambda: bytes(read_chunk(message, CHUNK_SIZE)), b""))
-            reader = cast(BinaryIO, _ChunkReader(for_rtl))
-        self.job = Job(program, inputs, reader)
+            request = replace(request, message=cast(BinaryIO, _ChunkReader(for_rtl)))
+        self._request = request
         self._observer = Observer(image)
-        self._comparison = Comparison(image, {name: bytes(each) for name, each in inputs.items()}, for_model, target)
+        self._comparison = Comparison(image, request.input_bytes(), for_model, target)
         self._rtl: RtlState | None = None
         self._error: BaseException | None = None
 
@@ -75,20 +74,13 @@ class Lockstep:
         """An exception cannot cross C."""
         self._error = error
 
+    def _raise_held(self) -> None:
+        if self._error:
+            raise self._error
+
     def _run_until_error(self, driver: Driver) -> dict[str, bytes] | Refused | Fault:
-        """Unlike `Driver.run`, this stops at a difference: a core that has gone wrong may never end."""
+        """This stops at a difference: a core that has gone wrong may never end."""
         try:
-            result = lib.sabrium_start(driver._core, self.job.native)
-            while result == lib.SABRIUM_PENDING and self._error is None:
-                result = lib.sabrium_poll(driver._core)
-            if error := self._error or self.job.message_error:
-                raise error
-            ending = self.job.outputs() if result == lib.SABRIUM_OK else driver._error(result)
-        finally:
-            lib.sabrium_abort(driver._core)
-            self.job.erase()
-            if isinstance(driver, TracingDriver):
-                driver.flush()
-        if not isinstance(ending, dict | Refused | Fault):
-            raise ending
-        return ending
+            return driver.run(self._request, self._raise_held)
+        except (Refused, Fault) as ending:
+            return ending

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 
 from sabrium._backends.probe import recorded, require_probe
-from sabrium._core import Core
 from sabrium._errors import Fault, Refused
+from sabrium._session import Session
 from sabrium_compiler import Image
 
 from .attribution import profile_of
 from .timeline import Profile
 
 
-def measure(core: Core, image: Image, run: Callable[[], object]) -> tuple[Profile, Refused | Fault | None]:
+def measure(core: Session, image: Image, run: Callable[[], object]) -> tuple[Profile, Refused | Fault | None]:
     """Profiles `run`, which runs the image on the core once. A run that ends early still has a profile."""
     require_probe(core.backend)
     ending: Refused | Fault | None = None

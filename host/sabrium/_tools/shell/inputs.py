@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from sabrium import InvalidInput
+from sabrium._errors import InvalidInput
 from sabrium.keyfiles._reading import naming, read_small_file
 
 from .terminal import progress

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from sabrium import BUILDS, BackendError
-from sabrium._backends import BACKENDS, MODEL
+from sabrium._backends import BACKENDS, BUILDS, MODEL
+from sabrium._backends import DEFAULT_BACKEND as DEFAULT_BACKEND
+from sabrium._backends import DEFAULT_BUILD as DEFAULT_BUILD
+from sabrium._errors import BackendError
 
-DEFAULT_BACKEND = "verilator"
-DEFAULT_BUILD = BUILDS[0]
 DEFAULT_JOBS = 2
 
 Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]

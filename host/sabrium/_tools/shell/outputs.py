@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sabrium import InvalidInput
+from sabrium._errors import InvalidInput
 
 from .inputs import STANDARD_STREAM, is_source
 from .interrupts import HeldSignals

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from sabrium import Error
+from sabrium_compiler import Error
 
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.EMLINK)  # as on a memory stick, or to another user's file
 _MOUNTED = (errno.EXDEV, errno.EBUSY)

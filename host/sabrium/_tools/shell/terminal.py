@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from sabrium import Counters, Scheme
+from sabrium._backends.protocol import Counters
+from sabrium._schemes.catalogue import Scheme
 
 UNTIMED = "on the model, which counts no cycles"
 BUS_BOUND = "both vary with the speed of the bus"

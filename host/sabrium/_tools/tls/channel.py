@@ -8,7 +8,9 @@ from contextlib import contextmanager, suppress
 from enum import IntEnum
 from typing import Protocol
 
-from sabrium import Counters, Error, Scheme
+from sabrium._backends.protocol import Counters
+from sabrium._schemes.catalogue import Scheme
+from sabrium_compiler import Error
 
 from .secrecy import TAG_SIZE, Direction
 

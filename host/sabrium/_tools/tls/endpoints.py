@@ -8,8 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
-from sabrium import Core, Error, InvalidInput, Scheme
+from sabrium._errors import InvalidInput
+from sabrium._schemes.catalogue import Scheme
+from sabrium._schemes.session import SchemeSession
 from sabrium.keyfiles import KeyPair, PublicKey
+from sabrium_compiler import Error
 
 from .channel import MAX_DATA, Channel, ConnectionFailed, Observer
 from .handshake import OpenCore, as_client, as_server
@@ -78,7 +81,7 @@ class Server:
         self._places.release(MAX_CONNECTIONS)
 
     @contextmanager
-    def _core_in_turn(self) -> Iterator[Core]:
+    def _core_in_turn(self) -> Iterator[SchemeSession]:
         with self._turn, self._open_core() as core:
             yield core
 

@@ -8,14 +8,15 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from sabrium import Core, InvalidInput, Scheme
-from sabrium._schemes.catalogue import find_scheme
+from sabrium._errors import InvalidInput
+from sabrium._schemes.catalogue import Scheme, find_scheme
+from sabrium._schemes.session import SchemeSession
 from sabrium.keyfiles import KeyPair, PublicKey
 
 from .channel import Channel, ConnectionFailed, Message, Session, frame
 from .secrecy import PROTOCOL, KeySchedule
 
-OpenCore = Callable[[], AbstractContextManager[Core]]
+OpenCore = Callable[[], AbstractContextManager[SchemeSession]]
 
 _RANDOM_SIZE = 32
 _LONGEST_NAME = 32

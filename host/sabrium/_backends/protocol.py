@@ -1,0 +1,64 @@
+"""What a session asks of a back end."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import BinaryIO, ClassVar, Protocol
+
+from sabrium._arguments import Bytes
+
+from .native import Buffer, Program
+
+
+@dataclass(frozen=True)
+class Counters:
+    """What one run cost. The core counts the first six; the last two lie outside `cycles`.
+
+    The core works on while a message of over 251 bytes arrives, so then `cycles` varies with the speed of the bus.
+    The model has no clock, so there all but `attempts` are None.
+    """
+
+    cycles: int | None = 0
+    attempts: int = 0
+    stream_busy: int | None = 0
+    arithmetic_busy: int | None = 0
+    stalls: int | None = 0
+    message_wait: int | None = 0
+    bus_cycles: int | None = 0
+    wipe_cycles: int | None = 0
+
+
+@dataclass(frozen=True)
+class Request:
+    """One run, whose inputs suit its program. The message is the prefix, then the file."""
+
+    program: Program
+    inputs: Mapping[str, Bytes | Buffer]
+    message: BinaryIO | None = None
+    prefix: bytes = b""
+    cycle_limit: int = 0  # 0 is none
+    timeout: int = 0  # cycles that the run may go without taking message bytes; 0 is the back end's default
+    dual_issue: bool = True
+
+    def input_bytes(self) -> dict[str, bytes]:
+        """Copies that cannot be wiped, for the model."""
+        return {name: bytes(each) for name, each in self.inputs.items()}
+
+
+class Backend(Protocol):
+    """One open core. It does no locking of its own, and stays usable after any error."""
+
+    NO_RUN: ClassVar[Counters]
+
+    def run(self, request: Request) -> dict[str, bytes]:
+        """Gives the outputs, or raises Refused, Fault or Timeout. Nothing but a loaded key stays behind."""
+
+    def counters(self) -> Counters:
+        """Those of the latest run, however it ended."""
+
+    def load_key(self, key: Buffer) -> None:
+        """Sends a key ahead of the runs that have it as an input."""
+
+    def unload_key(self, key: Buffer) -> None:
+        """Wipes the key, if the core still holds it."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,28 @@
+"""A session that runs the shipped schemes."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from sabrium._session import Session
+
+from .catalogue import SCHEMES, Kind, Scheme, find_scheme
+from .kem import Kem
+from .signer import Signer
+
+
+class SchemeSession(Session):
+    @property
+    def schemes(self) -> Mapping[str, Scheme]:
+        """The schemes that this core has the features to run, by name."""
+        return MappingProxyType({name: each for name, each in SCHEMES.items() if each.features <= self.target.features})
+
+    def kem(self, scheme: Scheme | str) -> Kem:
+        return Kem(self, self._runnable(scheme, "kem"))
+
+    def signer(self, scheme: Scheme | str) -> Signer:
+        return Signer(self, self._runnable(scheme, "signature"))
+
+    def _runnable(self, name: Scheme | str, kind: Kind) -> Scheme:
+        scheme = find_scheme(name, kind)
+        self.target.require(scheme.features, scheme.name)
+        return scheme

@@ -1,0 +1,128 @@
+"""Running programs on any back end, from any thread."""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Protocol, Self, TypeAlias, runtime_checkable
+
+from sabrium._arguments import Bytes, Message, reads_message
+from sabrium._backends.native import Buffer, Program
+from sabrium._backends.protocol import Backend, Request
+from sabrium._errors import BackendError
+from sabrium_compiler import Error, Image, Target
+
+from .checks import check_cycle_limit, checked_inputs, checked_program, message_for
+
+Runner: TypeAlias = Callable[[Request], dict[str, bytes]]
+
+
+@runtime_checkable
+class KeptKey(Protocol):
+    """An input that stays in the core between runs."""
+
+    def _buffer(self) -> Buffer:
+        """Raises InvalidInput once the key is unloaded."""
+
+
+class Session:
+    def __init__(self, device: Backend, backend: str, build: str, dual_issue: bool) -> None:
+        self.backend = backend
+        self.build = build
+        self.target = Target.named(build)
+        self.dual_issue = dual_issue
+        self.last_run = device.NO_RUN
+        self._device = device
+        self._lock = threading.RLock()
+        self._in_use = False
+        self._timeout = 0  # as in a Request
+        self._close = weakref.finalize(self, device.close)
+        # A daemon thread may still be inside the driver at exit.
+        self._close.atexit = False  # type: ignore[misc, unused-ignore]
+
+    @reads_message
+    def run(
+        self, image: Image | Bytes, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
+    ) -> dict[str, bytes]:
+        """Runs an image, or an image file's bytes, and returns its outputs by name.
+
+        Raises Refused if the program refuses its input, and Fault if the core stops it, as at `cycle_limit`.
+        On the model, that limit counts instructions.
+        """
+        return self._run_image(image, inputs, message, cycle_limit)
+
+    def _run_image(
+        self,
+        image: Image | Bytes,
+        inputs: Mapping[str, Bytes],
+        message: Message | None,
+        cycle_limit: int,
+        runner: Runner | None = None,
+    ) -> dict[str, bytes]:
+        program = checked_program(image)
+        check_cycle_limit(cycle_limit)
+        return self._run(program, checked_inputs(program, inputs), message, cycle_limit=cycle_limit, runner=runner)
+
+    def _run(
+        self,
+        program: Program,
+        inputs: Mapping[str, Bytes | KeptKey],
+        message: Message | None = None,
+        *,
+        prefix: bytes = b"",
+        cycle_limit: int = 0,
+        runner: Runner | None = None,
+    ) -> dict[str, bytes]:
+        """A tool that watches the run gives a `runner`, which calls the back end in the session's place."""
+        self.target.require(program.decoded.features)
+        file = message_for(program, message)
+        with self._turn():
+            self._require_open()
+            # Only under the lock is it sure that no other thread unloads a key meanwhile.
+            buffers = {name: each._buffer() if isinstance(each, KeptKey) else each for name, each in inputs.items()}
+            request = Request(program, buffers, file, prefix, cycle_limit, self._timeout, self.dual_issue)
+            try:
+                return (runner or self._device.run)(request)
+            finally:
+                self.last_run = self._device.counters()
+
+    def _skip_run(self) -> None:
+        """For an operation whose answer needs no run, and so costs nothing."""
+        self._require_open()
+        self.last_run = self._device.NO_RUN
+
+    def _load_key(self, key: Buffer) -> None:
+        with self._turn():
+            self._require_open()
+            self._device.load_key(key)
+
+    def _unload_key(self, key: Buffer) -> None:
+        """The caller holds the turn."""
+        if self._close.alive:
+            self._device.unload_key(key)
+
+    def _require_open(self) -> None:
+        if not self._close.alive:
+            raise BackendError("the core is closed")
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._lock:
+            if self._in_use:
+                raise Error("the core cannot be used from within one of its own runs")
+            try:
+                self._in_use = True
+                yield
+            finally:
+                self._in_use = False
+
+    def close(self) -> None:
+        """Wipes the core and releases it. Closing twice does no harm."""
+        with self._turn():
+            self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
