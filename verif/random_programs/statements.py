@@ -9,7 +9,7 @@ from sabrium_compiler.isa._description import Access, Control, Engine, Operand, 
 from sabrium_compiler.isa._tables import BASE, MODULI_BY_CODE, OPERATIONS
 
 FIELD_BITS = 23
-LARGEST_BOUND = 2**FIELD_BITS - 1
+LARGEST_BOUND = (1 << FIELD_BITS) - 1
 
 _BYTES_PER_BIT = MACHINE.coefficients // 8
 _IN_MEMORY = ("bytes", "words", "input")
