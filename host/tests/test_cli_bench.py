@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from operator import attrgetter
 
 import pytest
 from cli_support import Cli
@@ -70,10 +71,15 @@ def test_a_case_draws_from_shake256_of_its_number(scheme, key_seed, signing_seed
     assert case.signing_seed() == stream[key_seed:-32]
 
 
-def test_every_operation_has_a_goal_above_its_floor():
+@pytest.mark.parametrize("target", [each for each in Target.all().values() if each.cycle_goals], ids=attrgetter("name"))
+def test_every_operation_has_a_goal_above_its_floor(target):
+    """Signing has no products of its own for s1, so each of its polynomials saves two transforms and a product."""
+    columns = {2: 4, 3: 5, 5: 7}
     for name, scheme in sabrium.SCHEMES.items():
         for operation in OPERATIONS[scheme.kind]:
-            assert Target.default().cycle_goals[name][operation] > floor_cycles(name, operation, 4, 1)
+            floor = floor_cycles(name, operation, target.lanes, target.keccak_rounds)
+            saved = columns[scheme.level] * (2 * 1024 + 256) // target.lanes if operation == "sign" else 0
+            assert target.cycle_goals[name][operation] > floor - saved
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from cli_support import Cli
 
+from sabrium import _registers
 from sabrium._backends.driver import Driver
 from sabrium._native import ffi, lib
 
@@ -43,7 +44,7 @@ def test_simulator_prints_a_library_of_that_build(cli, options, butterflies):
     backend = ffi.new("sabrium_backend *")
     assert lib.sabrium_open_simulator(backend, os.fsencode(library), 0) == ffi.NULL
     driver = Driver(backend)
-    assert backend.read32(backend.context, lib.SABRIUM_REG_BUILD) & 0xFF == butterflies
+    assert backend.read32(backend.context, _registers.REG_BUILD) & 0xFF == butterflies
     driver.close()
 
 

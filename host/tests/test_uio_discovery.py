@@ -10,8 +10,11 @@ import pytest
 from uio_support import add_device
 
 import sabrium
+from sabrium import _registers
+from sabrium._backends import _open_board
 from sabrium._backends.native import text
 from sabrium._native import ffi, lib
+from sabrium_compiler import Target
 
 
 @pytest.fixture(autouse=True)
@@ -123,8 +126,8 @@ def test_a_named_device_must_be_a_core(root, open_uio):
         ({"size": 0x1000}, "uio0 maps fewer than the core's 0x10000 bytes"),
         ({"registers": [0x12345678]}, "uio0: the device is not a Sabrium core"),
         ({"registers": [0xFFFFFFFF]}, "uio0: the core does not respond"),
-        ({"registers": [0x53414252, 0x10002]}, "uio0: .* not this driver's version"),
-        ({"registers": [0x53414252, 0x20001]}, "uio0: .* not this driver's version"),
+        ({"registers": [0x53414252, 0x00002]}, "uio0: .* older than this driver needs"),
+        ({"registers": [0x53414252, 0x20000]}, "uio0: .* older than this driver needs"),
     ],
 )
 def test_a_wrong_device_is_refused_untouched(root, changes, cause):
@@ -141,6 +144,29 @@ def test_a_core_of_another_build_is_refused(root):
     with pytest.raises(sabrium.BackendError, match="holds another build of the core, not compact"):
         sabrium.open("uio")
     assert not is_locked(device)
+
+
+def registers_of(version=0x10001, features=0):
+    """Those of a core as wide as the compact build."""
+    values = {_registers.REG_IDENTITY: 0x53414252, _registers.REG_VERSION: version, _registers.REG_BUILD: 0x10404}
+    values[_registers.REG_FEATURES] = features
+    return [values.get(address, 0) for address in range(0, max(values) + 4, 4)]
+
+
+@pytest.mark.parametrize(("features", "found"), [(0, "compact"), (0b001, "compact"), (0b011, "q24")])
+def test_a_core_without_the_builds_features_is_refused_by_its_name(root, features, found):
+    device = add_device(root, registers=registers_of(features=features))
+    with pytest.raises(sabrium.BackendError, match=f"holds the {found} build of the core, not q25"):
+        sabrium.open("uio", "q25")
+    assert not is_locked(device)
+
+
+@pytest.mark.parametrize("changes", [{"version": 0x10002}, {"version": 0x20001}, {"features": 0b101}])
+def test_a_core_that_is_newer_or_has_more_features_is_taken(root, changes):
+    device = add_device(root, registers=registers_of(**changes))
+    backend = _open_board(Target.default())  # a plain file cannot go on to play the core
+    assert is_locked(device)
+    backend.close(backend.context)
 
 
 def test_a_missing_device_file_is_named(root):
