@@ -1,7 +1,6 @@
 """The instruction-level model: what a program means, one instruction at a time and without timing.
 
 It follows the definition of the instruction set and not the hardware, so each can check the other.
-It is internal: its names may change.
 """
 
 from ._run import Fault, Machine, Outcome, Watcher, is_taken, run
