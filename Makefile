@@ -75,7 +75,7 @@ tls: ## Show the TLS-style demonstration, then real TLS 1.3 through OpenSSL; tak
 	$(SETUP) $(SIMULATE)
 	@$(RUN) host.provider.demo --build $(BUILD) $(call option,--backend,BACKEND)
 
-prove: ## Prove the reductions, rounding and hints on the generated Verilog (needs Yosys); takes ARGS
+prove: ## Prove the reductions, rounding and hints on the generated Verilog (needs Yosys); takes BUILD and ARGS
 	$(SETUP) simulate develop
 	@$(RUN) verif.proofs --build $(BUILD) $(ARGS)
 

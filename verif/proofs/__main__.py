@@ -6,10 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sabrium._backends import BUILDS
+from sabrium_compiler import Target
 from vivado.yosys import YosysError
 
-from .catalogue import Proof, proofs
+from .catalogue import Proof, proofs_of
 from .design import ProofError, Verdict
 
 
@@ -18,7 +18,7 @@ def _cpu_seconds() -> float:
 
 
 def _holds(proof: Proof) -> bool:
-    print(f"{proof.name} ({proof.method}): {proof.statement}", flush=True)
+    print(f"{proof.module} {proof.name} ({proof.method}): {proof.statement}", flush=True)
     held = True
     for subject, faulty, wanted in (("as shipped", False, Verdict.PROVED), ("with a fault", True, Verdict.REFUTED)):
         began = _cpu_seconds()
@@ -34,10 +34,12 @@ def _holds(proof: Proof) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m verif.proofs", description=__doc__)
     parser.add_argument("only", nargs="*", metavar="NAME", help="only the proofs with these names or methods")
-    parser.add_argument("--build", choices=BUILDS, default=BUILDS[0])
+    parser.add_argument("--build", choices=list(Target.all()), default=Target.default().name)
+    parser.add_argument("--every-build", action="store_true", help="prove each module of each build, once")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        every = list(proofs(options.build, lambda: Path(folder)))
+        builds = Target.all() if options.every_build else [options.build]
+        every = proofs_of(builds, lambda: Path(tempfile.mkdtemp(dir=folder)))
         known = {word for proof in every for word in (proof.name, proof.method)}
         if unknown := set(options.only) - known:
             parser.error(f"no proof is named {', '.join(sorted(unknown))}; choose from {', '.join(sorted(known))}")

@@ -1,7 +1,7 @@
 """Every proof of a build, each with its control."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
@@ -9,8 +9,8 @@ from vivado.yosys import find_yosys
 
 from . import butterfly, exhaustion, integers, lanes
 from .circuit import Circuit
-from .claims import Claim, decide
-from .design import Fault, Verdict, verilog
+from .claims import Claim, Lemma, decide
+from .design import Design, Fault, Verdict, verilog
 
 BY_SAT, BY_INTEGERS, BY_EXHAUSTION = "z3-bits", "z3-integers", "exhaustion"
 
@@ -19,10 +19,11 @@ BY_SAT, BY_INTEGERS, BY_EXHAUSTION = "z3-bits", "z3-integers", "exhaustion"
 class Proof:
     """`attempt(False)` must give PROVED. `attempt(True)` plants a fault first, and must give REFUTED."""
 
+    module: str
     name: str
     method: str
     statement: str
-    attempt: Callable[[bool], tuple[Verdict, str]]
+    attempt: Callable[[bool], tuple[Verdict, str]] = field(compare=False)
 
 
 @cache
@@ -34,26 +35,35 @@ def _by_sat(claim: Claim, faulty: bool) -> tuple[Verdict, str]:
     return decide(claim.lemmas(_circuit(claim.module, claim.control) if faulty else _circuit(claim.module)))
 
 
-def _product(faulty: bool) -> tuple[Verdict, str]:
-    return decide(integers.product(rounding=31) if faulty else integers.product())
-
-
-def _remainder(faulty: bool) -> tuple[Verdict, str]:
-    return decide(integers.remainder(bias=-1) if faulty else integers.remainder())
+def _by_integers(
+    lemmas: Callable[[Design, bool], Iterator[Lemma]], design: Design, faulty: bool
+) -> tuple[Verdict, str]:
+    return decide(lemmas(design, faulty))
 
 
 def proofs(build: str, folder: Callable[[], Path]) -> Iterator[Proof]:
-    """No tool is needed until a proof is attempted. `folder` gives a place to compile in."""
-    claims = {claim.name: claim for claim in [*butterfly.CLAIMS, *lanes.claims(build)]}
-    yield Proof("product", BY_INTEGERS, "the partial products add up to a * w, within their bounds", _product)
-    yield Proof("remainder", BY_INTEGERS, "the quotient is at most one too large; folds keep the residue", _remainder)
-    for claim in claims.values():
-        yield Proof(claim.name, BY_SAT, claim.statement, partial(_by_sat, claim))
+    """No tool is needed until a proof is attempted. `folder` gives an empty place to compile in."""
+    design = Design.of(build)
+    for name, statement, lemmas in (
+        ("product", "the partial products add up to a * w, within their bounds", integers.product),
+        ("remainder", "the quotient is at most one too large; folds keep the residue", integers.remainder),
+    ):
+        yield Proof(design.butterfly, name, BY_INTEGERS, statement, partial(_by_integers, lemmas, design))
 
-    harness = cache(lambda: exhaustion.Harness(build, folder()))
+    claims = {claim.name: claim for claim in [*butterfly.claims(design), *lanes.claims(design)]}
+    for claim in claims.values():
+        yield Proof(claim.module, claim.name, BY_SAT, claim.statement, partial(_by_sat, claim))
+
+    harness, cases = cache(lambda: exhaustion.Harness(design, folder())), exhaustion.cases(design)
 
     def by_exhaustion(name: str, faulty: bool) -> tuple[Verdict, str]:
-        return harness().decide(name, exhaustion.cases(build)[name], faulty)
+        return harness().decide(name, cases[name], faulty)
 
-    for name in exhaustion.cases(build):
-        yield Proof(name, BY_EXHAUSTION, claims[name].statement, partial(by_exhaustion, name))
+    for name in cases:
+        statement = exhaustion.NARROWER_STATEMENTS.get(name, claims[name].statement)
+        yield Proof(claims[name].module, name, BY_EXHAUSTION, statement, partial(by_exhaustion, name))
+
+
+def proofs_of(builds: Iterable[str], folder: Callable[[], Path]) -> list[Proof]:
+    """Those of a module that several builds share stand once."""
+    return list(dict.fromkeys(proof for build in builds for proof in proofs(build, folder)))

@@ -85,9 +85,14 @@ class State:
             raise ProofError(f"the Verilog has no input {', '.join(sorted(unknown))}")
         known = {**self.registers, **inputs}
         return [
-            (variable, variable.sort().cast(known[name]) if name in known else z3.FreshConst(variable.sort(), name))
+            (variable, _cast(known[name], variable) if name in known else z3.FreshConst(variable.sort(), name))
             for name, variable in self.circuit.variables.items()
         ]
+
+
+def _cast(value: Term, like: Term) -> Term:
+    """Yosys makes a Boolean of every port of one bit."""
+    return like.sort().cast(value == 1 if z3.is_bool(like) and isinstance(value, int) else value)
 
 
 def unsigned(term: Term, bits: int) -> Term:

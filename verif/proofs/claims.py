@@ -38,7 +38,9 @@ def _loaded(for_bits: Term, terms: Sequence[Term]) -> Term:
 
 def _counterexample(model: Term) -> str:
     # Names with an exclamation mark stand for the state and the inputs that a lemma leaves free.
-    return ", ".join(sorted(f"{each} = {model[each]}" for each in model if "!" not in each.name()))
+    # A model may also list the functions of every circuit read so far, which take minutes to print.
+    named = [each for each in model if each.arity() == 0 and "!" not in each.name()]
+    return ", ".join(sorted(f"{each} = {model[each]}" for each in named))
 
 
 def decide(lemmas: Iterable[Lemma]) -> tuple[Verdict, str]:

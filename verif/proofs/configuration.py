@@ -1,30 +1,36 @@
 """The value of the lanes' `configure` port: a Coefficient instruction, packed as bsc packs a struct."""
 
-from sabrium_compiler.isa._description import OPERATION_BITS
+from sabrium_compiler.isa._description import OPERATION_BITS, Modulus
 from sabrium_compiler.isa._tables import ENUMS, OPERATIONS
 
+from .design import Design
 
-def layout(mnemonic: str) -> dict[str, int]:
+
+def layout(design: Design) -> dict[str, int]:
     """The width of each member, from the most significant down."""
     widths = {"op": OPERATION_BITS}
-    for field in OPERATIONS[mnemonic].format.fields:
+    for field in OPERATIONS["move"].format.fields:
         # The encoding has spare codes, which bsc's enumerations leave out.
         widths[field.name] = field.most.bit_length() if field.type in ENUMS else field.bits
-    return widths
+    return widths | {"modulus": max(modulus.code for modulus in design.moduli).bit_length()}
 
 
-def members(mnemonic: str, **fields: int) -> dict[str, int]:
-    """The members that the instruction's name and the given fields fix."""
+def members(mnemonic: str, modulus: Modulus, **fields: int) -> dict[str, int]:
+    """The members that the instruction's name, the modulus and the given fields fix."""
     operation = OPERATIONS[mnemonic]
-    fixed = {"op": operation.code, **operation.implies, **fields}
-    if len(operation.under) == 1:
-        fixed["modulus"] = ENUMS["Modulus"].index(next(iter(operation.under)))
-    return fixed
+    return {"op": operation.code, "modulus": modulus.code, **operation.implies, **fields}
 
 
-def packed(mnemonic: str, **fields: int) -> int:
+def legal(mnemonic: str, modulus: Modulus, operand: str) -> range:
+    """The values that the instruction set allows an integer operand."""
+    operation = OPERATIONS[mnemonic]
+    least, most = {**operation.ranges, **operation.under[modulus.name].ranges}[operand]
+    return range(least, most + 1)
+
+
+def packed(design: Design, mnemonic: str, modulus: Modulus, **fields: int) -> int:
     """The port's value. Fields that are not given are zero."""
-    fixed, value = members(mnemonic, **fields), 0
-    for name, bits in layout(mnemonic).items():
+    fixed, value = members(mnemonic, modulus, **fields), 0
+    for name, bits in layout(design).items():
         value = value << bits | fixed.get(name, 0)
     return value

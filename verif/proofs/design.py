@@ -4,12 +4,17 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from typing import Self
 
 from bsv.generate.configuration import module_name
 from sabrium_compiler import Target
+from sabrium_compiler.isa._description import Modulus
+from sabrium_compiler.isa._tables import OPERATIONS
 
 GENERATED = Path(__file__).resolve().parents[2] / "bsv/generated"
-BUTTERFLY = "mkButterfly_q23"
+DSP_BITS, FIELD_BITS = 17, 24
+
+_SIMULATION_ONLY = re.compile(r"// synopsys translate_off\n.*?// synopsys translate_on\n", re.DOTALL)
 
 
 class ProofError(Exception):
@@ -21,6 +26,52 @@ class Verdict(Enum):
     REFUTED = "refuted"
     VACUOUS = "vacuous"
     UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Design:
+    """The two modules of a build, and what sizes them."""
+
+    butterfly: str
+    lanes: str
+    lane_count: int
+    moduli: tuple[Modulus, ...]  # the greatest first, since the controls' faults need it
+
+    @classmethod
+    def of(cls, build: Target | str) -> Self:
+        target = Target.named(build)
+        butterfly, lanes = (
+            module_name(each, target) for each in ("mkButterfly${_moduli}", "mkLanes${_lanes}${_moduli}")
+        )
+        return cls(butterfly, lanes, target.lanes, tuple(sorted(target._moduli, key=lambda modulus: -modulus.q)))
+
+    @property
+    def greatest_q(self) -> int:
+        return self.moduli[0].q
+
+    @property
+    def bits(self) -> int:
+        """Of a coefficient."""
+        return self.greatest_q.bit_length()
+
+    @property
+    def booth_bits(self) -> int:
+        """Those of a factor that the DSP block cannot take."""
+        return self.bits - DSP_BITS
+
+    @property
+    def high_bits(self) -> int:
+        """Of the DSP block's partial product."""
+        return self.bits + DSP_BITS
+
+    @property
+    def low_bits(self) -> int:
+        """Of the Booth rows' partial product. A row takes two bits of the factor."""
+        return self.bits + self.booth_bits + self.booth_bits % 2
+
+    def moduli_of(self, mnemonic: str) -> list[Modulus]:
+        """Those under which an instruction is legal."""
+        return [modulus for modulus in self.moduli if modulus.name in OPERATIONS[mnemonic].under]
 
 
 @dataclass(frozen=True)
@@ -40,35 +91,9 @@ class Fault:
         return faulty
 
 
-KEM_PRODUCT_FAULT = Fault("multiplier_firstFold", 0, "multiplier_highProduct", 3328)
-
-
 def verilog(module: str, *faults: Fault) -> str:
-    text = (GENERATED / f"{module}.v").read_text(encoding="utf-8")
+    """As synthesis reads it."""
+    text = _SIMULATION_ONLY.sub("", (GENERATED / f"{module}.v").read_text(encoding="utf-8"))
     for fault in faults:
         text = fault.planted_in(text)
     return text
-
-
-def lanes_module(build: str) -> str:
-    return module_name("mkLanes${_lanes}${_moduli}", Target.named(build))
-
-
-def lane_count(build: str) -> int:
-    return len(set(re.findall(r"// register results_\d+\n", verilog(lanes_module(build)))))
-
-
-def lane_faults(build: str) -> dict[str, Fault]:
-    """For each function of the lanes, a fault that spoils one input of the last lane."""
-    last = lane_count(build) - 1
-    x, prepared, minuend_bit_0 = f"xs_{last}", f"prepared_{last}", 23
-    gamma2 = (8380417 - 1) // 88
-    return {
-        "operand": Fault(x, 0, f"putOperands_a[{23 * last}+:23]", 3328),
-        "power2round": Fault(prepared, minuend_bit_0, x, 4096),
-        "decompose": Fault(prepared, minuend_bit_0, x, 8380417 - 1),
-        "makehint": Fault(prepared, minuend_bit_0, x, gamma2),
-        "usehint": Fault(prepared, minuend_bit_0, x, 2 * gamma2),
-        "compress": Fault(prepared, minuend_bit_0 + 11, x, 832),
-        "decompress": Fault(prepared, minuend_bit_0, f"putFields_fields[{24 * last}+:24]", 2047),
-    }

@@ -1,8 +1,8 @@
 // Gives a generated module every input of one function, at its ports, and compares with the standard's definition.
 //
-//     exhaust shipped|faulty FUNCTION PARAMETER WORD WORD WORD
+//     exhaust shipped|faulty FUNCTION MODULUS PARAMETER WORD WORD WORD
 //
-// The words are the lanes' instruction.
+// The words are the lanes' instruction. LANES and COEFFICIENT_BITS are the build's.
 // It prints how many inputs it checked, or the first wrong one. exhaustion.py builds and runs it.
 #include <cstdint>
 #include <cstdio>
@@ -16,7 +16,7 @@
 
 namespace {
 
-constexpr int Q = 8380417, KEM_Q = 3329, COEFFICIENT_BITS = 23, FIELD_BITS = 24, UNCHECKED = -1;
+constexpr int Q = 8380417, KEM_Q = 3329, FIELD_BITS = 24, UNCHECKED = -1;
 constexpr int STATUS_REFUTED = 3;
 
 struct Operands { int x, f; };
@@ -45,6 +45,9 @@ int use_hint(int h, int r, int gamma2)
     const Parts parts = decompose(r, gamma2);
     return h ? mod(parts.low > 0 ? parts.high + 1 : parts.high - 1, (Q - 1) / (2 * gamma2)) : parts.high;
 }
+
+// Saber's rounding from q = 2^13 to p = 2^10, of an integer that is known by its residue.
+int saber_round(int x, int prime) { return mod(centred_mod(x, prime) + 4, 1 << 13) / (1 << 3); }
 
 Results stored(Parts parts) { return {mod(parts.low, Q), parts.high}; }
 
@@ -114,11 +117,12 @@ int exhaust_lanes(char **instruction, int count, int field_mask, Input input, De
     return 0;
 }
 
-template <class Butterfly> int exhaust_kem_products()
+template <class Butterfly> int exhaust_kem_products(int modulus_code)
 {
     constexpr int SIDE_BY_SIDE = 2 << 2, LATENCY = 4, COUNT = KEM_Q * KEM_Q;
     Butterfly butterfly;
-    butterfly.EN_step = butterfly.step_modulus = 1;
+    butterfly.EN_step = 1;
+    butterfly.step_modulus = static_cast<uint8_t>(modulus_code);
     butterfly.step_mode = SIDE_BY_SIDE;
     long checked = 0;
     for (int step = 0; step < COUNT + LATENCY; step++) {
@@ -138,15 +142,19 @@ template <class Butterfly> int exhaust_kem_products()
     return 0;
 }
 
-// The parameter is gamma2 or d.
-template <class Lanes, class Butterfly> int exhaust(const std::string &function, int parameter, char **instruction)
+// The parameter is gamma2, a width, or for the butterfly the modulus's code.
+template <class Lanes, class Butterfly>
+int exhaust(const std::string &function, int prime, int parameter, char **instruction)
 {
     const auto every_x = [](int n) { return Operands{n, 0}; };
+    const auto every_f = [](int n) { return Operands{0, n}; };
     const auto run = [&](int count, auto input, auto definition, int field_mask = -1) {
         return exhaust_lanes<Lanes>(instruction, count, field_mask, input, definition);
     };
     if (function == "reduction-3329")
-        return exhaust_kem_products<Butterfly>();
+        return exhaust_kem_products<Butterfly>(parameter);
+    if (function == "round")
+        return run(prime, every_x, [=](Operands in) { return Results{UNCHECKED, saber_round(in.x, prime)}; }, 1023);
     if (function == "power2round")
         return run(Q, every_x, [](Operands in) { return stored(power2round(in.x)); });
     if (function == "decompose")
@@ -154,14 +162,17 @@ template <class Lanes, class Butterfly> int exhaust(const std::string &function,
     if (function == "usehint")
         return run(2 * Q, [](int n) { return Operands{n / 2, n % 2}; },
                    [=](Operands in) { return Results{UNCHECKED, use_hint(in.f, in.x, parameter)}; });
-    // FIPS 203, equations 4.7 and 4.8. The packer keeps only the low d bits of a field.
     const int power = 1 << parameter;
+    if (function == "sign-extension")
+        return run(power, every_f, [=](Operands in) {
+            return Results{mod(2 * in.f < power ? in.f : in.f - power, prime), UNCHECKED};
+        });
+    // FIPS 203, equations 4.7 and 4.8. The packer keeps only the low d bits of a field.
     if (function == "compress")
         return run(KEM_Q, every_x,
                    [=](Operands in) { return Results{UNCHECKED, rounded(power * in.x, KEM_Q) % power}; }, power - 1);
     if (function == "decompress")
-        return run(power, [](int n) { return Operands{0, n}; },
-                   [=](Operands in) { return Results{rounded(KEM_Q * in.f, power), UNCHECKED}; });
+        return run(power, every_f, [=](Operands in) { return Results{rounded(KEM_Q * in.f, power), UNCHECKED}; });
     return EXIT_FAILURE;
 }
 
@@ -169,11 +180,11 @@ template <class Lanes, class Butterfly> int exhaust(const std::string &function,
 
 int main(int count, char **arguments)
 {
-    if (count != 7)
+    if (count != 8)
         return EXIT_FAILURE;
     Verilated::randReset(2); // every register starts at random
     Verilated::randSeed(1);
     const auto chosen = std::string(arguments[1]) == "faulty" ? exhaust<FaultyLanes, FaultyButterfly>
                                                               : exhaust<ShippedLanes, ShippedButterfly>;
-    return chosen(arguments[2], std::atoi(arguments[3]), arguments + 4);
+    return chosen(arguments[2], std::atoi(arguments[3]), std::atoi(arguments[4]), arguments + 5);
 }

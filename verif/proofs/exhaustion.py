@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sabrium_compiler.isa import ENUMS
+from sabrium_compiler.isa._description import Modulus
 
 from . import configuration
-from .design import BUTTERFLY, KEM_PRODUCT_FAULT, ProofError, Verdict, lane_count, lane_faults, lanes_module, verilog
+from .controls import butterfly_faults, lane_faults
+from .design import Design, ProofError, Verdict, verilog
+
+NARROWER_STATEMENTS = {
+    "round": "rounds the centred X from 13 bits to 10, as Saber does",
+    "sign-extension": "v is f in two's complement, at widths up to 13",
+}
 
 _Q, _KEM_Q = 8380417, 3329
 _GAMMA2S = list(enumerate(((_Q - 1) // 88, (_Q - 1) // 32)))
@@ -19,25 +26,33 @@ _LIMIT_SECONDS = 600
 
 @dataclass(frozen=True)
 class Case:
-    """One setting of a function: gamma2 or d, the instruction for the lanes, and the number of results to check."""
+    """One setting of a function: its modulus, a parameter, the lanes' instruction, and the number of results."""
 
+    q: int
     parameter: int
     instruction: int
     results: int
 
 
-def cases(build: str) -> dict[str, list[Case]]:
-    def on_lanes(mnemonic: str, parameter: int, inputs: int, **fields: int) -> Case:
-        instruction = configuration.packed(mnemonic, combine=ENUMS["Combine"].index("single"), **fields)
-        return Case(parameter, instruction, inputs * lane_count(build))
+def cases(design: Design) -> dict[str, list[Case]]:
+    def on_lanes(mnemonic: str, modulus: Modulus, parameter: int, inputs: int, **fields: int) -> Case:
+        word = configuration.packed(design, mnemonic, modulus, combine=ENUMS["Combine"].index("single"), **fields)
+        return Case(modulus.q, parameter, word, inputs * design.lane_count)
 
+    [dilithium], [kem] = design.moduli_of("decompose"), design.moduli_of("compress")
     return {
-        "reduction-3329": [Case(0, 0, _KEM_Q**2)],
-        "power2round": [on_lanes("power2round", 0, _Q)],
-        "decompose": [on_lanes("decompose", gamma2, _Q, shift=code) for code, gamma2 in _GAMMA2S],
-        "usehint": [on_lanes("usehint", gamma2, 2 * _Q, shift=code) for code, gamma2 in _GAMMA2S],
-        "compress": [on_lanes("compress", d, _KEM_Q, out_bits=d) for d in _WIDTHS],
-        "decompress": [on_lanes("decompress", d, 2**d, in_bits=d) for d in _WIDTHS],
+        "reduction-3329": [Case(_KEM_Q, kem.code, 0, _KEM_Q**2)],
+        "round": [on_lanes("round", each, 0, each.q, shift=13, out_bits=10, constant=4) for each in design.moduli],
+        "sign-extension": [
+            on_lanes("unpack.signed", each, bits, 2**bits, in_bits=bits)
+            for each in design.moduli
+            for bits in configuration.legal("unpack.signed", each, "IN_BITS")[:13]
+        ],
+        "power2round": [on_lanes("power2round", dilithium, 0, _Q)],
+        "decompose": [on_lanes("decompose", dilithium, gamma2, _Q, shift=code) for code, gamma2 in _GAMMA2S],
+        "usehint": [on_lanes("usehint", dilithium, gamma2, 2 * _Q, shift=code) for code, gamma2 in _GAMMA2S],
+        "compress": [on_lanes("compress", kem, d, _KEM_Q, out_bits=d) for d in _WIDTHS],
+        "decompress": [on_lanes("decompress", kem, d, 2**d, in_bits=d) for d in _WIDTHS],
     }
 
 
@@ -56,14 +71,14 @@ def _run(command: Sequence[str], folder: Path, allowed: Sequence[int] = (0,)) ->
 class Harness:
     """One program that holds the shipped modules and copies with the controls' faults. It is built in `folder`."""
 
-    def __init__(self, build: str, folder: Path) -> None:
+    def __init__(self, design: Design, folder: Path) -> None:
         self._folder = folder
-        lanes = lanes_module(build)
+        faults = [fault for name, fault in lane_faults(design).items() if name in cases(design)]
         models = {
-            "ShippedLanes": verilog(lanes),
-            "FaultyLanes": verilog(lanes, *lane_faults(build).values()),
-            "ShippedButterfly": verilog(BUTTERFLY),
-            "FaultyButterfly": verilog(BUTTERFLY, KEM_PRODUCT_FAULT),
+            "ShippedLanes": verilog(design.lanes),
+            "FaultyLanes": verilog(design.lanes, *faults),
+            "ShippedButterfly": verilog(design.butterfly),
+            "FaultyButterfly": verilog(design.butterfly, butterfly_faults(design)["reduction-3329"]),
         }
         translate = ["verilator", "--cc", "--Mdir", ".", "--no-timing", "-O3", "-Wno-fatal", "-DBSV_NO_INITIAL_BLOCKS"]
         for name, text in models.items():
@@ -75,7 +90,8 @@ class Harness:
             "-O1": [*sorted(folder.glob("*.cpp")), Path(__file__).with_name("exhaust.cpp")],
             "-O0": [runtime / "verilated.cpp", runtime / "verilated_threads.cpp"],
         }
-        compiler = ["g++", "-std=c++17", "-I.", f"-I{runtime}", f"-I{runtime}/vltstd", f"-DLANES={lane_count(build)}"]
+        sizes = [f"-DLANES={design.lane_count}", f"-DCOEFFICIENT_BITS={design.bits}"]
+        compiler = ["g++", "-std=c++17", "-I.", f"-I{runtime}", f"-I{runtime}/vltstd", *sizes]
         for level, sources in units.items():
             (folder / f"unit{level}.cc").write_text("".join(f'#include "{path}"\n' for path in sources), "utf-8")
             _run([*compiler, level, "-c", f"unit{level}.cc"], folder)
@@ -85,8 +101,8 @@ class Harness:
         """The verdict, with a counterexample if there is one."""
         for case in settings:
             words = [str(case.instruction >> shift & 0xFFFF_FFFF) for shift in (0, 32, 64)]
-            command = ["./exhaust", "faulty" if faulty else "shipped", function, str(case.parameter), *words]
-            result = _run(command, self._folder, (0, _STATUS_REFUTED))
+            command = ["./exhaust", "faulty" if faulty else "shipped", function, str(case.q), str(case.parameter)]
+            result = _run([*command, *words], self._folder, (0, _STATUS_REFUTED))
             if result.returncode == _STATUS_REFUTED:
                 return Verdict.REFUTED, result.stdout.strip()
             if int(result.stdout) != case.results:

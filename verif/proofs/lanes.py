@@ -1,128 +1,133 @@
-"""Rounding, hints and compression in every lane of the coefficient pipeline, whatever the other lanes hold."""
+"""Centring, rounding, hints and compression in every lane, under every modulus that allows them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import z3  # type: ignore[import, unused-ignore]
 
 from sabrium_compiler.isa import ENUMS
+from sabrium_compiler.isa._description import Modulus
 
-from . import configuration, standards
-from .circuit import Circuit, State, Term, unsigned
+from . import standards
+from .circuit import Circuit, Term, signed, unsigned
 from .claims import Claim, Lemma
-from .design import lane_count, lane_faults, lanes_module
-from .standards import BITS, GAMMA2S, KEM_Q, Q, mod
+from .configuration import legal
+from .controls import lane_faults
+from .design import Design
+from .lane import Lane, too_large
+from .standards import BITS, GAMMA2S, KEM_Q, Q, low_bits, mod
 
-_COEFFICIENT_BITS, _FIELD_BITS = 23, 24
-_X, _F = z3.BitVec("x", _COEFFICIENT_BITS), z3.BitVec("f", _FIELD_BITS)
-_WIDE_X, _WIDE_F = unsigned(_X, BITS), unsigned(_F, BITS)
-_WIDTHS = range(1, 12)
-
-
-@dataclass(frozen=True)
-class _Lane:
-    circuit: Circuit
-    number: int
-
-    def _of(self, row: Term, bits: int) -> Term:
-        return z3.Extract(bits * self.number + bits - 1, bits * self.number, row)
-
-    def _row_with(self, port: str, value: Term) -> Term:
-        count = self.circuit.variables[port].size() // value.size()
-        lanes = [value if number == self.number else z3.FreshConst(value.sort()) for number in range(count)]
-        return z3.Concat(lanes[::-1])
-
-    def configured(self, mnemonic: str, **fields: Term) -> State:
-        """After `configure`, from any state. The fields that are not given may be anything."""
-        fixed = configuration.members(mnemonic, **fields)
-        members = [
-            z3.BitVecSort(bits).cast(fixed[name]) if name in fixed else z3.BitVec(name, bits)
-            for name, bits in configuration.layout(mnemonic).items()
-        ]
-        return self.circuit.any_state().step(EN_configure=True, EN_wipe=False, configure_instruction=z3.Concat(members))
-
-    def combined(self, state: State, a: Term, b: Term) -> Term:
-        rows = {port: self._row_with(port, value) for port, value in (("putOperands_a", a), ("putOperands_b", b))}
-        return unsigned(_step(state, EN_putOperands=True, **rows)[f"xs_{self.number}"], BITS)
-
-    def results(self, mnemonic: str, **fields: int) -> tuple[Term, Term, Term]:
-        """Whether a row is offered, and this lane's coefficient and field, three steps after X and f go in.
-
-        Other rows may go before and after it. The claim on X speaks for its register.
-        """
-        state = _step(self.configured(mnemonic, **fields)).cut(**{f"xs_{self.number}": _X})
-        state = _step(_step(_step(state, EN_putFields=True, putFields_fields=self._row_with("putFields_fields", _F))))
-        coefficient, field = self._of(state["coefficients"], _COEFFICIENT_BITS), self._of(state["fields"], _FIELD_BITS)
-        return state["hasRow"], unsigned(coefficient, BITS), unsigned(field, BITS)
+_Lemmas = Callable[[Lane, Modulus], Iterator[Lemma]]
+_WIDEST_OUT, _WIDEST_ROUND = 23, 13
 
 
-def _step(state: State, **inputs: Term) -> State:
-    return state.step(EN_configure=False, EN_wipe=False, **inputs)
+def _operand(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+    a, b, q = lane.coefficient("first"), lane.coefficient("second"), modulus.q
+    for combine, x in (("single", a), ("sum", a + b), ("difference", a - b)):
+        yield Lemma([a < q, b < q], lane.combined(modulus, ENUMS["Combine"].index(combine)) == mod(x, q))
 
 
-def _operand(lane: _Lane) -> Iterator[Lemma]:
-    a, b = z3.BitVecs("a b", _COEFFICIENT_BITS)
-    left, right = unsigned(a, BITS), unsigned(b, BITS)
-    for modulus, q in enumerate((Q, KEM_Q)):
-        for combine, x in (("single", left), ("sum", left + right), ("difference", left - right)):
-            fields = {"op": z3.BitVec("op", 5), "modulus": modulus, "combine": ENUMS["Combine"].index(combine)}
-            yield Lemma([left < q, right < q], lane.combined(lane.configured("move", **fields), a, b) == mod(x, q))
+def _checks(lane: Lane, v: Term, raised: Term) -> Term:
+    """A BOUND of zero is no check, and the pipeline then ignores the lanes' verdict."""
+    bound = lane.member("constant")
+    return z3.Or(bound == 0, raised == z3.Or(v >= bound, v <= -bound))
 
 
-def _power2round(lane: _Lane) -> Iterator[Lemma]:
-    offered, coefficient, field = lane.results("power2round")
-    r1, r0 = standards.power2round(_WIDE_X)
-    yield Lemma([_WIDE_X < Q], z3.And(offered, field == r1, coefficient == mod(r0, Q)))
+def _centre(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+    v, reduced = standards.centre(lane.x, modulus.q), [lane.x < modulus.q]
+    for mnemonic in ("move", "check", "pack.signed"):
+        offered, coefficient, field, raised = lane.results(mnemonic, modulus)
+        yield Lemma(reduced, z3.And(offered, coefficient == lane.x, field == low_bits(v, _WIDEST_OUT)))
+        yield Lemma(reduced, _checks(lane, v, raised))
+    state = lane.circuit.any_state()
+    yield Lemma([], state["tooLarge"] == z3.Or([too_large(state, each) for each in range(lane.design.lane_count)]))
 
 
-def _decompose(lane: _Lane) -> Iterator[Lemma]:
+def _round(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+    """The solver is slow on a sum of three terms, so it is cut where the lane holds v, and the other two in `side`."""
+    w, in_bits, out_bits, c = (lane.member(name) for name in ("shift", "in_bits", "out_bits", "constant"))
+    widths = [w <= _WIDEST_ROUND, in_bits <= w, out_bits >= 1, out_bits <= w]
+    v, side = z3.BitVec("v", lane.design.bits + 1), z3.BitVec("side", _WIDEST_ROUND)
+    held, (offered, _, field, _) = lane.in_two_halves("round", modulus, z3.Concat(v, z3.BitVec("high", 10), side))
+    held_v, held_side = z3.Extract(held.size() - 1, held.size() - v.size(), held), z3.Extract(side.size() - 1, 0, held)
+    yield Lemma([lane.x < modulus.q], signed(held_v, BITS) == standards.centre(lane.x, modulus.q))
+    yield Lemma(widths, unsigned(held_side, BITS) == low_bits(c - (lane.f << w - in_bits), _WIDEST_ROUND))
+    top_bits = low_bits(signed(v, BITS) + unsigned(side, BITS), w) >> w - out_bits
+    yield Lemma(widths, z3.And(offered, low_bits(field, out_bits) == top_bits))
+
+
+def _sign_extension(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+    for bits in legal("unpack.signed", modulus, "IN_BITS"):
+        offered, coefficient, _, raised = lane.results("unpack.signed", modulus, in_bits=bits)
+        v = standards.twos_complement(lane.f, bits)
+        yield Lemma([lane.f < 2**bits], z3.And(offered, coefficient == mod(v, modulus.q), _checks(lane, v, raised)))
+
+
+def _binomial(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+    for bits in legal("sample.binomial", modulus, "IN_BITS")[::2]:
+        offered, coefficient, field, _ = lane.results("sample.binomial", modulus, in_bits=bits)
+        v = standards.binomial(lane.f, bits)
+        holds = z3.And(offered, coefficient == mod(v, modulus.q), field == low_bits(v, _WIDEST_OUT))
+        yield Lemma([lane.f < 2**bits], holds)
+
+
+def _power2round(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+    offered, coefficient, field, _ = lane.results("power2round", modulus)
+    r1, r0 = standards.power2round(lane.x)
+    yield Lemma([lane.x < Q], z3.And(offered, field == r1, coefficient == mod(r0, Q)))
+
+
+def _decompose(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
     for code, gamma2 in enumerate(GAMMA2S):
-        offered, coefficient, field = lane.results("decompose", shift=code)
-        r1, r0 = standards.decompose(_WIDE_X, gamma2)
-        yield Lemma([_WIDE_X < Q], z3.And(offered, field == r1, coefficient == mod(r0, Q)))
+        offered, coefficient, field, _ = lane.results("decompose", modulus, shift=code)
+        r1, r0 = standards.decompose(lane.x, gamma2)
+        yield Lemma([lane.x < Q], z3.And(offered, field == r1, coefficient == mod(r0, Q)))
 
 
-def _make_hint(lane: _Lane) -> Iterator[Lemma]:
+def _make_hint(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
     for code, gamma2 in enumerate(GAMMA2S):
-        offered, _, field = lane.results("makehint", shift=code)
-        hint = standards.make_hint(_WIDE_X, _WIDE_F * (2 * gamma2), gamma2)
-        yield Lemma(
-            [_WIDE_X < Q, (Q - 1) // (2 * gamma2) > _WIDE_F], z3.And(offered, field == z3.If(hint, 1, field * 0))
-        )
+        offered, _, field, _ = lane.results("makehint", modulus, shift=code)
+        hint = standards.make_hint(lane.x, lane.f * (2 * gamma2), gamma2)
+        ranges = [lane.x < Q, lane.f < (Q - 1) // (2 * gamma2)]
+        yield Lemma(ranges, z3.And(offered, field == z3.If(hint, 1, field * 0)))
 
 
-def _use_hint(lane: _Lane) -> Iterator[Lemma]:
+def _use_hint(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
     for code, gamma2 in enumerate(GAMMA2S):
-        offered, _, field = lane.results("usehint", shift=code)
-        yield Lemma([_WIDE_X < Q, _WIDE_F < 2], z3.And(offered, field == standards.use_hint(_WIDE_F, _WIDE_X, gamma2)))
+        offered, _, field, _ = lane.results("usehint", modulus, shift=code)
+        yield Lemma([lane.x < Q, lane.f < 2], z3.And(offered, field == standards.use_hint(lane.f, lane.x, gamma2)))
 
 
-def _compress(lane: _Lane) -> Iterator[Lemma]:
-    for d in _WIDTHS:
+def _compress(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+    for d in legal("compress", modulus, "OUT_BITS"):
         # Without an input, the unpacker's fields are zero. The packer keeps only the low d bits.
-        offered, _, field = lane.results("compress", out_bits=d, in_bits=0, shift=0)
-        yield Lemma([_WIDE_X < KEM_Q, _F == 0], z3.And(offered, field & 2**d - 1 == standards.compress(_WIDE_X, d)))
+        offered, _, field, _ = lane.results("compress", modulus, out_bits=d, in_bits=0, shift=0)
+        yield Lemma([lane.x < KEM_Q, lane.f == 0], z3.And(offered, low_bits(field, d) == standards.compress(lane.x, d)))
 
 
-def _decompress(lane: _Lane) -> Iterator[Lemma]:
-    for d in _WIDTHS:
-        offered, coefficient, _ = lane.results("decompress", in_bits=d)
-        yield Lemma([2**d > _WIDE_F], z3.And(offered, coefficient == standards.decompress(_WIDE_F, d)))
+def _decompress(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+    for d in legal("decompress", modulus, "IN_BITS"):
+        offered, coefficient, _, _ = lane.results("decompress", modulus, in_bits=d)
+        yield Lemma([lane.f < 2**d], z3.And(offered, coefficient == standards.decompress(lane.f, d)))
 
 
-def claims(build: str) -> list[Claim]:
-    count = lane_count(build)
+def claims(design: Design) -> list[Claim]:
+    def everywhere(mnemonic: str, lemmas: _Lemmas, circuit: Circuit) -> Iterator[Lemma]:
+        for number in reversed(range(design.lane_count)):  # the controls' faults are in the last
+            lane = Lane(design, circuit, number)
+            for modulus in design.moduli_of(mnemonic):
+                yield from lemmas(lane, modulus)
 
-    def in_every_lane(lemmas: Callable[[_Lane], Iterator[Lemma]], circuit: Circuit) -> Iterator[Lemma]:
-        for number in reversed(range(count)):  # the controls' faults are in the last
-            yield from lemmas(_Lane(circuit, number))
-
-    def claim(name: str, statement: str, lemmas: Callable[[_Lane], Iterator[Lemma]]) -> Claim:
-        return Claim(name, statement, lanes_module(build), partial(in_every_lane, lemmas), lane_faults(build)[name])
+    def claim(name: str, statement: str, lemmas: _Lemmas, mnemonic: str = "") -> Claim:
+        control = lane_faults(design)[name]
+        return Claim(name, statement, design.lanes, partial(everywhere, mnemonic or name, lemmas), control)
 
     return [
-        claim("operand", "X is a, a + b or a - b mod q", _operand),
+        claim("operand", "X is a, a + b or a - b mod q", _operand, "move"),
+        claim("centre", "v is X's representative nearest zero, and is checked against any bound", _centre, "move"),
+        claim("round", "adds to the centred X, subtracts f, and keeps the top bits, at all widths", _round),
+        claim("sign-extension", "v is f in two's complement, at every width", _sign_extension, "unpack.signed"),
+        claim("binomial", "v is the ones in f's low half, less those in its high half", _binomial, "sample.binomial"),
         claim("power2round", "equals Power2Round(X)", _power2round),
         claim("decompose", "equals Decompose(X), for both gamma2", _decompose),
         claim("makehint", "equals MakeHint(X, 2 gamma2 f), for both gamma2 and every high part f", _make_hint),

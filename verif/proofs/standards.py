@@ -1,4 +1,4 @@
-"""The definitions of FIPS 203 and FIPS 204, line by line, on signed 32-bit terms. No value here reaches 2^25."""
+"""The definitions of FIPS 203, FIPS 204 and the instruction set, on signed 32-bit terms. No value reaches 2^27."""
 
 import z3  # type: ignore[import, unused-ignore]
 
@@ -19,6 +19,26 @@ def centred_mod(value: Term, alpha: int) -> Term:
     """mod±, for a value that is not negative."""
     rest = z3.URem(value, alpha)
     return z3.If(rest > alpha // 2, rest - alpha, rest)
+
+
+def low_bits(value: Term, count: Term) -> Term:
+    """mod 2^count."""
+    return value & (z3.BitVecVal(1, BITS) << count) - 1
+
+
+def centre(x: Term, q: int) -> Term:
+    """mod± q, for x in [0, q)."""
+    return z3.If(x > (q - 1) // 2, x - q, x)
+
+
+def twos_complement(f: Term, bits: int) -> Term:
+    return z3.If(f >= 2 ** (bits - 1), f - 2**bits, f)
+
+
+def binomial(f: Term, bits: int) -> Term:
+    """Saber's secrets, and a coefficient of FIPS 203's algorithm 8."""
+    ones = [f >> i & 1 for i in range(bits)]
+    return sum(ones[: bits // 2]) - sum(ones[bits // 2 :])
 
 
 def power2round(r: Term) -> tuple[Term, Term]:
