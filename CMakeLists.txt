@@ -5,6 +5,7 @@ project(sabrium LANGUAGES C)
 add_library(sabrium STATIC
     host/driver/buffers.c
     host/driver/device.c
+    host/driver/handover.c
     host/driver/image.c
     host/driver/keys.c
     host/driver/message.c

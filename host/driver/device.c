@@ -124,11 +124,22 @@ sabrium_result sabrium_identify_(const sabrium_backend *backend)
     return SABRIUM_OK;
 }
 
-static void release(sabrium_core *core)
+void sabrium_release_(sabrium_core *core)
 {
     if (core->backend.close)
         core->backend.close(core->backend.context);
     memset(core, 0, sizeof *core);
+}
+
+sabrium_result sabrium_learn_features_(sabrium_core *core)
+{
+    const sabrium_result result = sabrium_identify_(&core->backend);
+    if (result == SABRIUM_OK) {
+        /* A core without this register reads zero and sets MISUSE, which a wipe clears. */
+        const uint32_t features = bus_read(core, SABRIUM_REG_FEATURES);
+        core->features = features ? features : SABRIUM_FEATURE_BASE;
+    }
+    return result;
 }
 
 sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend)
@@ -136,15 +147,11 @@ sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend)
     memset(core, 0, sizeof *core);
     core->backend = *backend;
 
-    sabrium_result result = sabrium_identify_(backend);
-    if (result == SABRIUM_OK) {
-        /* A core without this register reads zero and sets MISUSE, which the wipe clears. */
-        const uint32_t features = bus_read(core, SABRIUM_REG_FEATURES);
-        core->features = features ? features : SABRIUM_FEATURE_BASE;
+    sabrium_result result = sabrium_learn_features_(core);
+    if (result == SABRIUM_OK)
         result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
-    }
     if (result != SABRIUM_OK)
-        release(core);
+        sabrium_release_(core);
     return result;
 }
 
@@ -159,6 +166,6 @@ sabrium_result sabrium_close(sabrium_core *core)
         return SABRIUM_OK;
     memset(&core->key, 0, sizeof core->key);
     const sabrium_result result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
-    release(core);
+    sabrium_release_(core);
     return result;
 }

@@ -56,6 +56,10 @@ const char *sabrium_serving_build_(uint32_t features);
 /* device.c */
 /* Checks the identity and version registers, and writes nothing. */
 sabrium_result sabrium_identify_(const sabrium_backend *backend);
+/* Identifies the core, and notes its features. */
+sabrium_result sabrium_learn_features_(sabrium_core *core);
+/* Closes the back end without an access to the core. */
+void sabrium_release_(sabrium_core *core);
 sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status);
 /* Checks that the core is still there, was not reset, and took every access since MISUSE was last cleared. */
 sabrium_result sabrium_check_accesses_(const sabrium_core *core);
@@ -65,6 +69,13 @@ sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
 sabrium_result sabrium_finish_(sabrium_core *core, sabrium_result result);
 /* A reset between runs takes the programs and the key, which must then be sent again. */
 sabrium_result sabrium_notice_reset_(sabrium_core *core);
+
+/* handover.c: for users that lock a core only for each run. `user` is a random number that no other user has. */
+/* Readies a core that was handed over, or a zeroed one with a back end. It wipes all unless the last user handed over,
+ * and keeps the programs only if that was this user. */
+sabrium_result sabrium_take_over_(sabrium_core *core, uint64_t user);
+/* For a core that is wiped and holds no key. If this fails, close the core. */
+sabrium_result sabrium_hand_over_(sabrium_core *core, uint64_t user);
 
 /* residents.c: returns the program's entry. */
 unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image);
