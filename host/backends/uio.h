@@ -1,4 +1,4 @@
-/* What uio_device.c offers to uio_open.c. */
+/* What uio_device.c offers to uio_open.c and to the OpenSSL provider. */
 #ifndef SABRIUM_BACKENDS_UIO_H
 #define SABRIUM_BACKENDS_UIO_H
 
@@ -18,5 +18,11 @@ __attribute__((format(printf, 1, 2))) const char *sabrium_uio_cause_(const char 
 
 /* Makes a back end of an open and locked device. It takes over the descriptor, and closes it on failure. */
 const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const char *path);
+
+/* Lets others have the core, while the back end stays open. Until it is locked again, it may only be closed. */
+void sabrium_uio_unlock_(const sabrium_backend *backend);
+
+/* Does not wait. Fails if the core is in use or gone, and the back end must then be closed. */
+bool sabrium_uio_lock_again_(const sabrium_backend *backend);
 
 #endif

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -23,6 +24,7 @@ enum {
 
 typedef struct uio_device {
     int descriptor;
+    struct stat file;
     pid_t opener;
     void *mapping;
     bool gone; /* once its overlay is removed, an access can hang the processor */
@@ -106,15 +108,39 @@ static void wait_for_interrupt(void *context, uint32_t cycles)
             return;
 }
 
+/* A daemon may close all descriptors while the back end is idle, and the number may then be another file's. */
+static bool has_its_descriptor(const uio_device *device)
+{
+    struct stat now;
+    return fstat(device->descriptor, &now) == 0 && now.st_dev == device->file.st_dev &&
+           now.st_ino == device->file.st_ino;
+}
+
+void sabrium_uio_unlock_(const sabrium_backend *backend)
+{
+    const uio_device *device = backend->context;
+    flock(device->descriptor, LOCK_UN);
+}
+
+/* The kernel refuses a write once the device is removed, which makes it a safe test. */
+bool sabrium_uio_lock_again_(const sabrium_backend *backend)
+{
+    const uio_device *device = backend->context;
+    return device->opener == getpid() && has_its_descriptor(device) &&
+           flock(device->descriptor, LOCK_EX | LOCK_NB) == 0 && unmask_interrupt(device);
+}
+
 static void detach(void *context)
 {
     uio_device *device = context;
     if (device->mapping != MAP_FAILED)
         munmap(device->mapping, UIO_SPAN);
-    /* A forked child shares the lock. It must neither keep it after its parent has closed, nor take it away. */
-    if (device->opener == getpid())
-        flock(device->descriptor, LOCK_UN);
-    close(device->descriptor);
+    if (has_its_descriptor(device)) {
+        /* A forked child shares the lock. It must neither keep it after its parent has closed, nor take it away. */
+        if (device->opener == getpid())
+            flock(device->descriptor, LOCK_UN);
+        close(device->descriptor);
+    }
     free(device);
 }
 
@@ -144,11 +170,14 @@ static const char *check(const sabrium_backend *backend, const char *path)
 const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const char *path)
 {
     uio_device *device = malloc(sizeof *device);
-    if (!device) {
+    struct stat file;
+    if (!device || fstat(descriptor, &file) != 0) {
+        const char *cause = sabrium_uio_cause_("cannot open %s: %s", path, strerror(errno));
+        free(device);
         close(descriptor);
-        return "out of memory";
+        return cause;
     }
-    *device = (uio_device){.descriptor = descriptor, .opener = getpid()};
+    *device = (uio_device){.descriptor = descriptor, .file = file, .opener = getpid()};
     device->mapping = mmap(NULL, UIO_SPAN, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 
     const sabrium_backend attached = {device, read32, write32, wait_for_interrupt, read_clock, detach};

@@ -98,7 +98,7 @@ def built_module(openssl: OpenSsl, options: Sequence[str] = (), build: str = DEF
     It has no run path, since it must use the libcrypto of the program that loads it.
     """
     sources = _sources.read(*_MODULE_SOURCES) | {"host/provider/module/schemes.c": _schemes_source(Target.named(build))}
-    shared = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--no-undefined", "-ldl"]
+    shared = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--no-undefined", "-ldl", "-pthread"]
     return _compiled("sabrium.so", sources, openssl, [*shared, *options])
 
 

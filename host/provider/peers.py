@@ -84,7 +84,7 @@ class Peer:
     def require_operations(self, expected: Sequence[str]) -> list[str]:
         """Takes the log, which must hold just these, such as "ML-KEM-768 encaps". Software would leave one out."""
         lines = self.take_log()
-        ran = Counter(re.sub(r" [1-9]\d* cycles", "", line) for line in lines)
+        ran = Counter(re.sub(r" [1-9]\d* cycles( \(.*\))?", "", line) for line in lines)
         if ran != Counter(expected):
             raise Error(f"the core should have run {dict(Counter(expected))}, but ran {dict(ran) or 'nothing'}")
         return lines

@@ -25,8 +25,6 @@ _GROUP = "X25519MLKEM768"
 _SAMPLES = 5
 # The heap settles by a few pages. One leaked key in each handshake would pass this within 20 handshakes.
 _ALLOWED_GROWTH_KIB = 128
-# Otherwise glibc keeps a freed simulator's memory in the arena of each thread that ran one, which could hide a leak.
-_RETURN_LARGE_BLOCKS = ("env", "MALLOC_MMAP_THRESHOLD_=65536")
 
 
 class Sanitizer(StrEnum):
@@ -83,7 +81,7 @@ class Soak:
         program = built_program("host/provider/threaded_server.c", self.on_core.openssl, options)
         print(f"A server of {self.clients} threads, with {self.clients} clients at once", flush=True)
         command: list[str | Path] = [program, self.certificate.path, self.certificate.key, _GROUP, str(self.clients)]
-        with self.on_core.serving([*_RETURN_LARGE_BLOCKS, *command], self.folder) as server:
+        with self.on_core.serving(command, self.folder) as server:
             samples = self._load(server)
             server.process.terminate()
             status = server.process.wait(PATIENCE)

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,12 +68,19 @@ static void pass_time(uint64_t cycles, bool until_event)
     }
 }
 
+/* A test reloads the bitstream by putting a new file in the device's place. */
+static bool is_unlinked(int descriptor)
+{
+    struct stat file;
+    return fstat(descriptor, &file) == 0 && file.st_nlink == 0;
+}
+
 static void on_access(int number, siginfo_t *fault, void *machine)
 {
     (void)number;
     const size_t address = (size_t)((char *)fault->si_addr - window);
     require(address < window_size, "a segmentation fault outside the device");
-    require(!removed, "an access after the device was removed, which would hang the processor");
+    require(!removed && !is_unlinked(device), "an access after the device was removed, which would hang the processor");
     word_access access;
     require(address % 4 == 0 && take_word_access(machine, &access), "an access that is not one aligned 32-bit word");
     if (access.is_store)
@@ -101,6 +109,7 @@ void *mmap(void *address, size_t length, int rights, int flags, int descriptor, 
     }
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_access, .sa_flags = SA_SIGINFO}, NULL);
     device = descriptor;
+    removed = false;
     window_size = length;
     return window = REAL(mmap)(NULL, length, PROT_NONE, flags, descriptor, 0);
 }
@@ -114,9 +123,10 @@ int munmap(void *address, size_t length)
 
 ssize_t write(int descriptor, const void *data, size_t count)
 {
-    if (descriptor != device)
+    if (descriptor != device || !is_made_up_device(descriptor))
         return REAL(write)(descriptor, data, count);
     require(count == sizeof(uint32_t), "a write that is not of 32 bits");
+    removed |= is_unlinked(descriptor);
     if (quirk("no interrupt") || removed)
         return errno = removed ? EINVAL : EIO, -1;
     unmasked = *(const uint32_t *)data != 0;

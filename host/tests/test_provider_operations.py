@@ -69,7 +69,9 @@ def test_ml_dsa_equals_openssls(core, name, option, length, suffix):
     with pytest.raises(Error, match="Signature Verification Failure"):
         core.run(*verify)
     operations = ["keygen", "keygen", f"sign{suffix}", f"verify{suffix}", f"verify{suffix} refused"]
-    core.require_operations([f"{name} {operation}" for operation in operations])
+    lines = core.require_operations([f"{name} {operation}" for operation in operations])
+    warned = ["cycles (varies with the speed of the bus)" in line for line in lines]
+    assert warned == [False, False, *[length > 251 or "context" in option] * 3]
 
 
 def test_openssl_accepts_a_certificate_from_the_core(core, tmp_path):

@@ -66,7 +66,7 @@ refuse_other_copies "$(first_line "$system/sys/module/firmware_class/parameters/
     "/lib/firmware/updates/$(uname -r)" /lib/firmware/updates "/lib/firmware/$(uname -r)"
 
 # Taking the core from under a program would hang the processor at that program's next access. The lock is
-# kept to the end, since a server with the OpenSSL provider opens the device anew for each operation.
+# kept to the end, since a server with the OpenSSL provider takes it anew for each operation.
 if find_core; then
     exec 9<"$device"
     flock -n 9 || fail "$device is in use; stop the program that has it open"

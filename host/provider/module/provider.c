@@ -78,8 +78,10 @@ static int get_parameters(void *self, OSSL_PARAM parameters[])
 
 static void teardown(provider *self)
 {
+    stop_watching_forks(self);
+    let_go_of_core(self);
     OSSL_LIB_CTX_free(self->library);
-    CRYPTO_THREAD_lock_free(self->turn);
+    pthread_mutex_destroy(&self->turn);
     OPENSSL_free(self->backend);
     OPENSSL_free(self->device);
     OPENSSL_free(self->wait_seconds);
@@ -118,19 +120,20 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
         OSSL_DISPATCH_END,
     };
     provider *self = OPENSSL_zalloc(sizeof *self);
-    if (!self)
+    if (!self || pthread_mutex_init(&self->turn, NULL) != 0) {
+        OPENSSL_free(self);
         return 0;
+    }
     self->handle = handle;
     self->new_error = OSSL_FUNC_core_new_error(find(upcalls, OSSL_FUNC_CORE_NEW_ERROR));
     self->set_error_debug = OSSL_FUNC_core_set_error_debug(find(upcalls, OSSL_FUNC_CORE_SET_ERROR_DEBUG));
     self->vset_error = OSSL_FUNC_core_vset_error(find(upcalls, OSSL_FUNC_CORE_VSET_ERROR));
     self->library = OSSL_LIB_CTX_new_child(handle, upcalls);
-    self->turn = CRYPTO_THREAD_lock_new();
-    if (!self->new_error || !self->set_error_debug || !self->vset_error || !self->library || !self->turn ||
+    if (!self->new_error || !self->set_error_debug || !self->vset_error || !self->library ||
         !read_setting(self, upcalls, "backend", &self->backend) ||
         !read_setting(self, upcalls, "device", &self->device) ||
         !read_setting(self, upcalls, "wait_seconds", &self->wait_seconds) ||
-        !read_setting(self, upcalls, "log", &self->log)) {
+        !read_setting(self, upcalls, "log", &self->log) || !watch_forks(self)) {
         teardown(self);
         return 0;
     }

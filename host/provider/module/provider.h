@@ -6,6 +6,8 @@
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
 #include <openssl/params.h>
+#include <pthread.h>
+#include <sys/types.h>
 
 #include "sabrium.h"
 
@@ -58,8 +60,11 @@ typedef struct provider {
     OSSL_FUNC_core_vset_error_fn *vset_error;
     OSSL_LIB_CTX *library;
     char *backend, *device, *wait_seconds, *log; /* from the configuration file, or NULL */
-    CRYPTO_RWLOCK *turn;                         /* guards the core and the log */
-    sabrium_core core;
+    struct provider *next;                       /* in the list of forks.c */
+    pthread_mutex_t turn;                        /* guards the log and all below */
+    sabrium_core core;                           /* zero unless it is open */
+    pid_t opener;
+    uint64_t user; /* drawn at each opening, to know the core's programs for ours */
 } provider;
 
 /* services.c */
@@ -76,6 +81,21 @@ bool draw_random(const provider *self, uint8_t *bytes, size_t count);
 /* Copies an optional parameter, which must have exactly this size, and sets `found` if it is there. */
 bool take_bytes(const provider *self, const OSSL_PARAM parameters[], const char *name, uint8_t *bytes, size_t size,
                 bool *found);
+
+/* device.c */
+
+/* Opens the core if need be, and has it to itself until it leaves. A core that did not end well is wiped and closed. */
+bool take_core(provider *self);
+sabrium_result leave_core(provider *self, bool ended_well);
+
+/* These close a core that is not taken, and make no access to it. */
+void let_go_of_core(provider *self);
+void let_go_of_board(provider *self);
+
+/* forks.c */
+
+bool watch_forks(provider *self);
+void stop_watching_forks(provider *self);
 
 /* core.c */
 

@@ -1,0 +1,90 @@
+/* The configured core, which stays open between operations, and the turns that threads and processes take on it.
+ *
+ * A board's core is locked only during a turn. Between turns it holds programs, and nothing secret. */
+#define _POSIX_C_SOURCE 200809L
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../../backends/uio.h"
+#include "../../driver/internal.h"
+#include "provider.h"
+#include "sabrium_simulator.h"
+#include "sabrium_uio.h"
+
+enum { DEFAULT_WAIT_SECONDS = 10, MAX_WAIT_SECONDS = 86400 };
+
+static bool is_board(const provider *self)
+{
+    return self->backend && strcmp(self->backend, "uio") == 0;
+}
+
+static bool open_board(const provider *self, sabrium_backend *backend)
+{
+    long seconds = DEFAULT_WAIT_SECONDS;
+    if (self->wait_seconds) {
+        char *end;
+        seconds = strtol(self->wait_seconds, &end, 10);
+        if (end == self->wait_seconds || *end || seconds < 0 || seconds > MAX_WAIT_SECONDS)
+            return FAIL(self, BAD_CONFIGURATION, "wait_seconds must be a whole number from 0 to %d, not \"%s\"",
+                        MAX_WAIT_SECONDS, self->wait_seconds);
+    }
+    const char *cause = sabrium_open_uio_within(backend, self->device, (uint32_t)seconds * 1000);
+    return !cause || FAIL(self, NO_CORE, "%s", cause);
+}
+
+static bool open_backend(const provider *self, sabrium_backend *backend)
+{
+    if (is_board(self))
+        return open_board(self, backend);
+    /* dlopen would look for any other name in folders that the configuration does not show. */
+    if (!self->backend || self->backend[0] != '/')
+        return FAIL(self, BAD_CONFIGURATION,
+                    "in the provider's section, set backend to uio or to the absolute path of a simulator");
+    const char *cause = sabrium_open_simulator(backend, self->backend, 0);
+    return !cause || FAIL(self, NO_CORE, "%s", cause);
+}
+
+void let_go_of_core(provider *self)
+{
+    sabrium_release_(&self->core);
+}
+
+void let_go_of_board(provider *self)
+{
+    if (is_board(self))
+        let_go_of_core(self);
+}
+
+/* If another process has the board's core now, our programs are lost anyway, and another core may be free. */
+static bool is_still_usable(const provider *self)
+{
+    const sabrium_backend *backend = &self->core.backend;
+    return backend->read32 && self->opener == getpid() && (!is_board(self) || sabrium_uio_lock_again_(backend));
+}
+
+bool take_core(provider *self)
+{
+    if (!is_still_usable(self)) {
+        let_go_of_core(self);
+        sabrium_backend backend;
+        if (!draw_random(self, (uint8_t *)&self->user, sizeof self->user) || !open_backend(self, &backend))
+            return false;
+        self->core.backend = backend;
+        self->opener = getpid();
+    }
+    const sabrium_result result = sabrium_take_over_(&self->core, self->user);
+    if (result == SABRIUM_OK)
+        return true;
+    let_go_of_core(self);
+    return FAIL(self, NO_CORE, "%s", sabrium_result_text(result));
+}
+
+sabrium_result leave_core(provider *self, bool ended_well)
+{
+    if (!ended_well || sabrium_hand_over_(&self->core, self->user) != SABRIUM_OK)
+        return sabrium_close(&self->core);
+    if (is_board(self))
+        sabrium_uio_unlock_(&self->core.backend);
+    return SABRIUM_OK;
+}

@@ -1,0 +1,59 @@
+/* A fork waits for the operations under way, and its child closes the board's device at once.
+ *
+ * A child that kept the descriptor would share its parent's lock. It would then keep the core locked for ever if the
+ * parent died in an operation, and would still reach the core after it had given up its rights. */
+#include "provider.h"
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static provider *watched; /* a process has a provider for each library context that loads it */
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static bool has_handlers;
+
+static void take_turns(void)
+{
+    pthread_mutex_lock(&list_lock);
+    for (provider *each = watched; each; each = each->next)
+        pthread_mutex_lock(&each->turn);
+}
+
+static void end_turns(void)
+{
+    for (provider *each = watched; each; each = each->next)
+        pthread_mutex_unlock(&each->turn);
+    pthread_mutex_unlock(&list_lock);
+}
+
+static void begin_child(void)
+{
+    for (provider *each = watched; each; each = each->next)
+        let_go_of_board(each);
+    end_turns();
+}
+
+/* The C library drops the handlers if it unloads this module. */
+static void add_handlers(void)
+{
+    has_handlers = pthread_atfork(take_turns, end_turns, begin_child) == 0;
+}
+
+bool watch_forks(provider *self)
+{
+    if (pthread_once(&once, add_handlers) != 0 || !has_handlers)
+        return false;
+    pthread_mutex_lock(&list_lock);
+    self->next = watched;
+    watched = self;
+    pthread_mutex_unlock(&list_lock);
+    return true;
+}
+
+void stop_watching_forks(provider *self)
+{
+    pthread_mutex_lock(&list_lock);
+    provider **link = &watched;
+    while (*link && *link != self)
+        link = &(*link)->next;
+    if (*link)
+        *link = self->next;
+    pthread_mutex_unlock(&list_lock);
+}

@@ -1,0 +1,109 @@
+/* A long-lived user of the provider, which does what each line of its input says and answers with a line.
+ *
+ *     ML-KEM-512    the start of the public key that a fixed seed gives under this or another algorithm
+ *     fork          a child takes the next lines, until `exit`
+ *     idle          forks a child that does nothing, and lives until the input is closed
+ *     race          forks children that make keys, while two threads make them too
+ *     daemon        closes every descriptor, gives their numbers to a file, makes a key, and gives that file's size */
+#define _GNU_SOURCE
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { RACE_ROUNDS = 3, PATIENCE_SECONDS = 600, FIRST_DESCRIPTOR = 3, LAST_DESCRIPTOR = 63 };
+
+static void require(int holds)
+{
+    if (!holds) {
+        ERR_print_errors_fp(stderr);
+        _exit(EXIT_FAILURE);
+    }
+}
+
+static unsigned long long generate(const char *algorithm)
+{
+    unsigned char seed[64] = {1}, public_key[3000];
+    const OSSL_PARAM parameters[] = {OSSL_PARAM_octet_string("seed", seed, strstr(algorithm, "KEM") ? 64 : 32),
+                                     OSSL_PARAM_END};
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, algorithm, NULL);
+    EVP_PKEY *key = NULL;
+    require(EVP_PKEY_keygen_init(context) > 0 && EVP_PKEY_CTX_set_params(context, parameters) > 0 &&
+            EVP_PKEY_generate(context, &key) > 0 &&
+            EVP_PKEY_get_octet_string_param(key, "pub", public_key, sizeof public_key, NULL));
+    EVP_PKEY_free(key);
+    EVP_PKEY_CTX_free(context);
+    unsigned long long part;
+    memcpy(&part, public_key + 32, sizeof part);
+    return part;
+}
+
+static void await(pid_t child)
+{
+    int status;
+    require(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void *keep_generating(void *expected)
+{
+    for (int i = 0; i < RACE_ROUNDS; i++)
+        require(generate("ML-KEM-512") == *(unsigned long long *)expected);
+    return NULL;
+}
+
+static unsigned long long race(void)
+{
+    unsigned long long expected = generate("ML-KEM-512");
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++)
+        require(pthread_create(&threads[i], NULL, keep_generating, &expected) == 0);
+    for (int i = 0; i < RACE_ROUNDS; i++) {
+        usleep(5000); /* so that a thread is likely to be in the core */
+        const pid_t child = fork();
+        if (child == 0) {
+            alarm(PATIENCE_SECONDS);
+            _exit(generate("ML-KEM-512") != expected);
+        }
+        await(child);
+    }
+    for (int i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    return expected;
+}
+
+static unsigned long long become_a_daemon(void)
+{
+    const int file = fileno(tmpfile());
+    for (int number = FIRST_DESCRIPTOR; number <= LAST_DESCRIPTOR; number++)
+        dup2(file, number);
+    generate("ML-KEM-512");
+    for (int number = FIRST_DESCRIPTOR; number <= LAST_DESCRIPTOR; number++)
+        require(lseek(number, 0, SEEK_END) >= 0);
+    return (unsigned long long)lseek(file, 0, SEEK_END);
+}
+
+int main(void)
+{
+    setvbuf(stdin, NULL, _IONBF, 0);
+    for (char line[32]; scanf("%31s%*c", line) == 1 && strcmp(line, "exit") != 0; fflush(stdout)) {
+        unsigned long long answer = 0;
+        if (strcmp(line, "fork") == 0) {
+            const pid_t child = fork();
+            if (child)
+                await(child);
+        } else if (strcmp(line, "idle") == 0) {
+            if (fork() == 0)
+                _exit(close(STDOUT_FILENO) || poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, -1) < 0);
+        } else if (strcmp(line, "race") == 0) {
+            answer = race();
+        } else {
+            answer = strcmp(line, "daemon") == 0 ? become_a_daemon() : generate(line);
+        }
+        printf("%llu\n", answer);
+    }
+    return EXIT_SUCCESS;
+}
