@@ -36,6 +36,7 @@ class Mutant:
     old: str
     new: str
     tests: str
+    assertion: str = ""
 
     def planted(self) -> str:
         text = (_ROOT / self.file).read_text(encoding="utf-8")
@@ -74,13 +75,15 @@ def _first_failure(mutant: Mutant) -> str | None:
             "-k",
             f"not ({' or '.join(f'[{name} or -{name}' for name in left_out)}) and ({keywords or 'test'})",
         ]
-        command = [sys.executable, "-S", "-m", "pytest", "-x", "-q", "--tb=no", "-rf", *selection]
+        command = [sys.executable, "-S", "-m", "pytest", "-x", "-q", "-s", "--tb=no", "-rf", *selection]
         result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         return None
     failed = re.search(r"^FAILED \S+?::(\S+)", result.stdout, re.MULTILINE)
     if result.returncode != _TESTS_FAILED or not failed:
         raise MutantError(f"{mutant.name}: the tests did not run:\n{result.stdout}{result.stderr}")
+    if mutant.assertion not in result.stderr:
+        raise MutantError(f"{mutant.name}: {failed[1]} failed, but the simulator did not say {mutant.assertion!r}")
     return failed[1]
 
 

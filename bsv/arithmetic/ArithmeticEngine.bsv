@@ -5,7 +5,7 @@
 // modulus waits until the engine is idle.
 //
 // Scheduling: all methods are always ready and mutually conflict-free. Value methods show the state at the start of
-// the cycle. `start` is called only when `canStart`; `wipe` overrides it.
+// the cycle. `wipe` overrides `start`.
 package ArithmeticEngine;
 
 export ArithmeticEngine(..), mkArithmeticEngine, arithmeticFootprint;
@@ -13,6 +13,7 @@ export ArithmeticEngine(..), mkArithmeticEngine, arithmeticFootprint;
 import Vector :: *;
 
 import ArithmeticJob :: *;
+import Assertion :: *;
 import ButterflyArray :: *;
 import Footprint :: *;
 import Isa :: *;
@@ -64,7 +65,7 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
    Reg#(Slot) drainTarget <- mkRegU;
    Reg#(Bool) moving <- mkReg(False);
 
-   RWire#(Job) starting <- mkRWire;
+   RWire#(ArithmeticInstruction) starting <- mkRWire;
    PulseWire wiping <- mkPulseWire;
 
    function Integer gap(Bool chained, Integer writingDigit, Integer readingDigit) =
@@ -126,7 +127,7 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
       moving <= wiping || isValid(starting.wget) || active || isDraining;
       active <= !wiping && (isValid(starting.wget) || (active && !endsJob));
       if (wiping) load(flushJob);
-      else if (starting.wget matches tagged Valid .next) load(next);
+      else if (starting.wget matches tagged Valid .next) load(jobOf(next));
       else if (active) advance;
 
       if (wiping) constant <= 0;
@@ -151,7 +152,7 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
       end
    endrule
 
-   method Bool canStart(ArithmeticInstruction i);
+   function Bool allows(ArithmeticInstruction i);
       function Bool waited(Integer cycles) = cycles == 0 || sinceLastIssue >= fromInteger(cycles);
       function Bool landsInTime(Integer readingDigit) =
          job.inverse ? waited(gap(True, 3, readingDigit))
@@ -163,9 +164,13 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
       Bool operandsAreReady = !dependent || (i.op == Ntt ? landsInTime(3) : landsInTime(0));
       Bool modulusFits = i.modulus == job.modulus || !(active || isDraining);
       return (endsJob || !active) && modulusFits && columnIsFree && operandsAreReady;
-   endmethod
+   endfunction
 
-   method Action start(ArithmeticInstruction i) = starting.wset(jobOf(i));
+   mkAssertion("the arithmetic engine starts only what it can",
+      isValid(starting.wget) && !wiping, allows(validValue(starting.wget)));
+
+   method canStart = allows;
+   method Action start(ArithmeticInstruction i) = starting.wset(i);
 
    // A transform holds the read port of its target from the start, and gives up its source after the first pass.
    method Footprint issuing;

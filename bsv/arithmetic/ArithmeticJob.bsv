@@ -1,12 +1,13 @@
 // What an arithmetic instruction asks of the read ports and the butterflies.
 package ArithmeticJob;
 
-export Work(..), Job(..), Round, yPort, wPort, xPort, chainsColumns, validIf, jobOf, arithmeticFootprint;
+export Work(..), Job(..), Round, yPort, wPort, xPort, chainsColumns, jobOf, arithmeticFootprint;
 
 import Vector :: *;
 
 import Footprint :: *;
 import Isa :: *;
+import Maybes :: *;
 import Moduli :: *;
 
 // Every pointwise operation is w * y, alone or combined with x.
@@ -43,8 +44,6 @@ function Bool isPairwise(ArithmeticInstruction i) = i.modulus == Kem && multipli
 
 // Its operands go through one column of butterflies and then the other.
 function Bool chainsColumns(ArithmeticInstruction i) = isTransform(i.op) || isPairwise(i);
-
-function Maybe#(t) validIf(Bool valid, t value) = valid ? tagged Valid value : tagged Invalid;
 
 // A transform reads D in its later passes.
 function Footprint arithmeticFootprint(ArithmeticInstruction i);

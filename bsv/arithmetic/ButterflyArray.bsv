@@ -9,11 +9,14 @@ package ButterflyArray;
 
 export ButterflyArray(..), ArithmeticParts(..), Ticket(..), mkButterflyArray, pointwiseLatency, chainedLatency;
 
+import ConfigReg :: *;
 import Vector :: *;
 
 import ArithmeticJob :: *;
+import Assertion :: *;
 import Butterfly :: *;
 import DelayLine :: *;
+import Maybes :: *;
 import Modular :: *;
 import Moduli :: *;
 import Passes :: *;
@@ -33,9 +36,8 @@ typedef struct {
 } Ticket#(numeric type lanes) deriving (Bits);
 
 interface ButterflyArray#(numeric type lanes);
-   // `operands` (by port, in lane order) and `constant` belong to the ticket of two steps ago. A pointwise ticket
-   // follows a chained one by more than chainedLatency - pointwiseLatency steps. The modulus changes only while no
-   // ticket is in flight. `abandon` drops all tickets.
+   // `operands` (by port, in lane order) and `constant` belong to the ticket of two steps ago. `abandon` drops all
+   // tickets.
    method Action step(Modulus modulus, Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands,
                       Coeff constant, Bool abandon);
    method Bool hasResults;
@@ -90,8 +92,8 @@ module mkButterflyArray#(ArithmeticParts#(lanes) parts)(ButterflyArray#(lanes));
    Vector#(TDiv#(lanes, 4), Square) squares <- zipWithM(mkSquare, factors, genWith(ofSquare));
 
    // Bit n says that a valid ticket was given n + 1 steps ago.
-   Reg#(Bit#(16)) pointwiseTickets <- mkReg(0);
-   Reg#(Bit#(16)) chainedTickets <- mkReg(0);
+   Reg#(Bit#(16)) pointwiseTickets <- mkConfigReg(0);
+   Reg#(Bit#(16)) chainedTickets <- mkConfigReg(0);
    function Bool given(Bit#(16) tickets, Integer stepsAgo) = tickets[stepsAgo - 1] == 1;
 
    // Each ticket is at hand one step before its group reaches the first column, leaves it, and leaves the second.
@@ -110,6 +112,19 @@ module mkButterflyArray#(ArithmeticParts#(lanes) parts)(ButterflyArray#(lanes));
    Reg#(Bool) outputIsBottom <- mkRegU;
    Reg#(Rows#(lanes)) outputRows <- mkRegU;
    Reg#(Bool) outputValid <- mkReg(False);
+
+   // Only the assertions read these.
+   RWire#(Tuple2#(Modulus, Ticket#(lanes))) stepping <- mkRWire;
+   Reg#(Modulus) lastModulus <- mkConfigRegU;
+   match {.nextModulus, .nextTicket} = validValue(stepping.wget);
+   function Bool givenWithin(Bit#(16) tickets, Integer steps) = (tickets & ~('1 << steps)) != 0;
+
+   mkAssertion("pointwise work does not catch up with chained work in the butterflies",
+      isValid(stepping.wget) && nextTicket.valid && !isChained(nextTicket),
+      !givenWithin(chainedTickets, chainedLatency - pointwiseLatency));
+   mkAssertion("the butterflies' modulus changes only while they are empty",
+      isValid(stepping.wget) && nextModulus != lastModulus,
+      !givenWithin(pointwiseTickets, pointwiseLatency - 1) && !givenWithin(chainedTickets, chainedLatency - 1));
 
    function Action prepareColumns(Modulus modulus) = action
       let pointwise = pointwiseSetting(entering.work, entering.byConstant);
@@ -148,6 +163,8 @@ module mkButterflyArray#(ArithmeticParts#(lanes) parts)(ButterflyArray#(lanes));
       outputValid <= !abandon
          && (given(pointwiseTickets, pointwiseLatency - 1) || given(chainedTickets, chainedLatency - 1));
 
+      if (!abandon) stepping.wset(tuple2(modulus, ticket));
+      lastModulus <= modulus;
       entering <= ticket;
       midway.shift(entering);
       leaving.shift(midway.out);

@@ -6,6 +6,9 @@ package AxiLite;
 export AxiLiteSlave(..), Target(..), mkAxiLiteSlave;
 
 import ConfigReg :: *;
+import Connectable :: *;
+
+import Fifo :: *;
 
 (* always_ready, always_enabled *)
 interface AxiLiteSlave;
@@ -41,83 +44,69 @@ interface Target;
    method Bit#(32) response;
 endinterface
 
-typedef enum {Accepting, Requesting, Loading, Offering} ReadPhase deriving (Bits, Eq);
-
 Bit#(2) okay = 0;
 
 module mkAxiLiteSlave#(Target target)(AxiLiteSlave);
-   RWire#(Bit#(14)) awOffered <- mkRWire;
-   RWire#(Tuple2#(Bit#(32), Bit#(4))) wOffered <- mkRWire;
-   RWire#(Bit#(14)) arOffered <- mkRWire;
+   Wire#(Bit#(14)) awOffered <- mkWire;
+   Wire#(Tuple2#(Bit#(32), Bit#(4))) wOffered <- mkWire;
+   Wire#(Bit#(14)) arOffered <- mkWire;
    PulseWire bTaken <- mkPulseWire;
    PulseWire rTaken <- mkPulseWire;
 
-   Reg#(Bool) hasAddress <- mkConfigReg(False);
-   Reg#(Bool) hasData <- mkConfigReg(False);
-   Reg#(Bool) responding <- mkConfigReg(False);
-   Reg#(Bit#(14)) writeWord <- mkConfigReg(0);
-   // Data is zeroed once it has been passed on, so no byte of a key stays behind here.
-   Reg#(Tuple2#(Bit#(32), Bit#(4))) written <- mkConfigReg(unpack(0));
-   Reg#(ReadPhase) readPhase <- mkConfigReg(Accepting);
-   Reg#(Bit#(14)) readWord <- mkConfigReg(0);
-   Reg#(Bit#(32)) read <- mkConfigReg(0);
+   // These erase what leaves them, so no byte of a key stays behind here.
+   Fifo#(1, Bit#(14)) aw <- mkFifo(neverWiped);
+   Fifo#(1, Tuple2#(Bit#(32), Bit#(4))) w <- mkFifo(neverWiped);
+   Fifo#(1, Bit#(2)) b <- mkFifo(neverWiped);
+   Fifo#(1, Bit#(14)) ar <- mkFifo(neverWiped);
+   Fifo#(1, Bit#(32)) r <- mkFifo(neverWiped);
+   Reg#(Bool) requested <- mkConfigReg(False);
+   PulseWire requesting <- mkPulseWire;
 
-   Bool writes = hasAddress && hasData && !responding;
-   Bool requests = readPhase == Requesting && !writes;
+   mkConnection(awOffered._read, aw.enq);
+   mkConnection(wOffered._read, w.enq);
+   mkConnection(arOffered._read, ar.enq);
 
-   (* fire_when_enabled, no_implicit_conditions *)
-   rule access;
-      if (writes) target.write({writeWord, 2'b0}, tpl_1(written), tpl_2(written));
-      else if (requests) target.request({readWord, 2'b0});
+   (* fire_when_enabled, preempts = "write, request" *)
+   rule write (aw.head matches tagged Valid .word &&& w.head matches tagged Valid {.data, .strobes});
+      target.write({word, 2'b0}, data, strobes);
+      aw.deq;
+      w.deq;
+      b.enq(okay);
+   endrule
+
+   rule request (ar.head matches tagged Valid .word &&& !requested && r.isEmpty);
+      target.request({word, 2'b0});
+      requesting.send;
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule followWrite;
-      responding <= writes || (responding && !bTaken);
-      if (writes) begin
-         hasAddress <= False;
-         hasData <= False;
-         written <= unpack(0);
-      end
-      else begin
-         if (!hasAddress &&& awOffered.wget matches tagged Valid .word) begin
-            hasAddress <= True;
-            writeWord <= word;
-         end
-         if (!hasData &&& wOffered.wget matches tagged Valid .data) begin
-            hasData <= True;
-            written <= data;
-         end
-      end
+   rule awaitTarget;
+      requested <= requesting;
    endrule
 
-   (* fire_when_enabled, no_implicit_conditions *)
-   rule followRead;
-      case (readPhase)
-         Accepting:
-            if (arOffered.wget matches tagged Valid .word) begin
-               readWord <= word;
-               readPhase <= Requesting;
-            end
-         Requesting: if (requests) readPhase <= Loading;
-         Loading: begin
-            read <= target.response;
-            readPhase <= Offering;
-         end
-         Offering:
-            if (rTaken) begin
-               read <= 0;
-               readPhase <= Accepting;
-            end
-      endcase
+   (* fire_when_enabled *)
+   rule respond (requested);
+      r.enq(target.response);
+   endrule
+
+   (* fire_when_enabled *)
+   rule finishWrite (bTaken);
+      b.deq;
+   endrule
+
+   // The address stays until the data has left, which keeps the next read out.
+   (* fire_when_enabled *)
+   rule finishRead (rTaken);
+      r.deq;
+      ar.deq;
    endrule
 
    method Action writeAddress(Bool awvalid, Bit#(16) awaddr, Bit#(3) awprot);
-      if (awvalid) awOffered.wset(awaddr[15:2]);
+      if (awvalid) awOffered <= awaddr[15:2];
    endmethod
 
    method Action writeData(Bool wvalid, Bit#(32) wdata, Bit#(4) wstrb);
-      if (wvalid) wOffered.wset(tuple2(wdata, wstrb));
+      if (wvalid) wOffered <= tuple2(wdata, wstrb);
    endmethod
 
    method Action writeResponse(Bool bready);
@@ -125,20 +114,20 @@ module mkAxiLiteSlave#(Target target)(AxiLiteSlave);
    endmethod
 
    method Action readAddress(Bool arvalid, Bit#(16) araddr, Bit#(3) arprot);
-      if (arvalid) arOffered.wset(araddr[15:2]);
+      if (arvalid) arOffered <= araddr[15:2];
    endmethod
 
    method Action readData(Bool rready);
       if (rready) rTaken.send;
    endmethod
 
-   method Bool awready = !hasAddress;
-   method Bool wready = !hasData;
-   method Bool bvalid = responding;
+   method Bool awready = aw.isEmpty;
+   method Bool wready = w.isEmpty;
+   method Bool bvalid = !b.isEmpty;
    method Bit#(2) bresp = okay;
-   method Bool arready = readPhase == Accepting;
-   method Bool rvalid = readPhase == Offering;
-   method Bit#(32) rdata = read;
+   method Bool arready = ar.isEmpty;
+   method Bool rvalid = !r.isEmpty;
+   method Bit#(32) rdata = validValue(r.head);
    method Bit#(2) rresp = okay;
 endmodule
 

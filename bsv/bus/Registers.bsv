@@ -128,7 +128,7 @@ module mkRegisters#(Controller core)(Registers);
          Bool readsBytes = inWindow(bytesAddress, address) && !locked;
          answer <= readsBytes ? (address[2] == 1 ? HighHalf : LowHalf) : Register;
          registerValue <= fromMaybe(0, registerAt(address));
-         if (readsBytes) core.bytes.request(unpack(address[13:3]), inHalf(address, '1));
+         if (readsBytes) core.bytes.request(unpack(address[13:3]));
          else if (!isValid(registerAt(address))) ignore;
       endmethod
 

@@ -3,12 +3,9 @@
 // Scheduling: reads see the value at the start of the cycle and never order rules.
 package ClearedReg;
 
-export mkClearedReg, WipeStep;
+export mkClearedReg;
 
 import ConfigReg :: *;
-
-// A wipe counts through every value of this type, one a cycle: enough to visit each word of the largest memory.
-typedef UInt#(11) WipeStep;
 
 // Becomes zero, and ignores writes, in any cycle in which `clear` holds.
 module mkClearedReg#(Bool clear)(Reg#(t)) provisos (Bits#(t, size));

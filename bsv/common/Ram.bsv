@@ -1,12 +1,15 @@
-// A RAM with one read port and one write port, and no initial contents.
+// RAMs with one read port and one write port, and no initial contents.
 //
-// Scheduling: all methods are always ready and mutually conflict-free. The caller never reads and writes one
-// address in one cycle; Bluesim stops with a message if it does.
+// Scheduling: all methods are always ready and mutually conflict-free.
 package Ram;
 
-export Ram(..), mkRam;
+export Ram(..), MaskedRam(..), mkRam, mkMaskedRam;
 
-import BRAMCore :: *;
+import ConfigReg :: *;
+import RegFile :: *;
+import Vector :: *;
+
+import Assertion :: *;
 
 // There is one word for every value of `address`.
 interface Ram#(type address, type data);
@@ -16,17 +19,26 @@ interface Ram#(type address, type data);
    method Action write(address a, data d);
 endinterface
 
+// Its words are written in parts. A word that is read as it is written gives its old value.
+interface MaskedRam#(type address, numeric type parts, type data);
+   method Action request(address a);
+   method data response;
+   // Call it in every cycle: an empty mask writes nothing.
+   method Action write(address a, Bit#(parts) mask, data d);
+endinterface
+
 import "BVI" sabrium_ram =
-module mkTemplateRam(Ram#(address, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
+module mkTemplateRam(MaskedRam#(address, parts, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
    default_clock clock(CLK, (* unused *) CLK_GATE);
    default_reset no_reset;
 
    parameter ADDRESS_BITS = valueOf(addressBits);
    parameter DATA_BITS = valueOf(dataBits);
+   parameter PARTS = valueOf(parts);
 
    method request(read_address) enable(read_enable);
    method read_data response;
-   method write(write_address, write_data) enable(write_enable);
+   method write(write_address, write_enable, write_data) enable((* inhigh *) EN_write);
 
    schedule response CF (response, request, write);
    schedule request CF write;
@@ -34,34 +46,60 @@ module mkTemplateRam(Ram#(address, data)) provisos (Bits#(address, addressBits),
    schedule write C write;
 endmodule
 
-module mkSimulatedRam(Ram#(address, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
-   BRAM_DUAL_PORT#(address, data) words <- mkBRAMCore2(2 ** valueOf(addressBits), False);
-   RWire#(Bit#(addressBits)) reading <- mkRWire;
-   RWire#(Bit#(addressBits)) writing <- mkRWire;
+module mkSimulatedRam(MaskedRam#(address, parts, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
+   RegFile#(Bit#(addressBits), Bit#(dataBits)) words <- mkRegFileFull;
+   Reg#(Bit#(dataBits)) fetched <- mkConfigRegU;
+   RWire#(address) reading <- mkRWire;
+   Wire#(Tuple3#(address, Bit#(parts), data)) writing <- mkBypassWire;
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule reportCollision (reading.wget matches tagged Valid .a &&& writing.wget == tagged Valid a);
-      $display("FAIL: %m reads and writes address %0d in one cycle", a);
-      $finish(1);
+   rule access;
+      if (reading.wget matches tagged Valid .a) fetched <= words.sub(pack(a));
+      match {.a, .mask, .d} = writing;
+      Integer partBits = div(valueOf(dataBits), valueOf(parts));
+      Bit#(dataBits) changed = 0;
+      for (Integer i = 0; i < valueOf(parts); i = i + 1)
+         changed = changed | (mask[i] == 1 ? ~('1 << partBits) << (i * partBits) : 0);
+      if (mask != 0) words.upd(pack(a), (words.sub(pack(a)) & ~changed) | (pack(d) & changed));
    endrule
 
-   method Action request(address a);
-      words.a.put(False, a, ?);
-      reading.wset(pack(a));
-   endmethod
+   method Action request(address a) = reading.wset(a);
+   method data response = unpack(fetched);
+   method Action write(address a, Bit#(parts) mask, data d) = writing._write(tuple3(a, mask, d));
+endmodule
 
-   method data response = words.a.read;
-
-   method Action write(address a, data d);
-      words.b.put(True, a, d);
-      writing.wset(pack(a));
-   endmethod
+module mkMaskedRam(MaskedRam#(address, parts, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
+   (* hide *)
+   MaskedRam#(address, parts, data) _ram <- genVerilog ? mkTemplateRam : mkSimulatedRam;
+   return _ram;
 endmodule
 
 module mkRam(Ram#(address, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
    (* hide *)
-   Ram#(address, data) _ram <- genVerilog ? mkTemplateRam : mkSimulatedRam;
-   return _ram;
+   MaskedRam#(address, 1, data) _ram <- mkMaskedRam;
+   RWire#(Bit#(addressBits)) reading <- mkRWire;
+   RWire#(Bit#(addressBits)) writing <- mkRWire;
+   RWire#(data) written <- mkRWire;
+
+   mkAssertion("no word of a RAM is read as it is written",
+      isValid(reading.wget) && isValid(writing.wget), validValue(reading.wget) != validValue(writing.wget));
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule store;
+      _ram.write(unpack(validValue(writing.wget)), pack(isValid(writing.wget)), validValue(written.wget));
+   endrule
+
+   method Action request(address a);
+      _ram.request(a);
+      reading.wset(pack(a));
+   endmethod
+
+   method data response = _ram.response;
+
+   method Action write(address a, data d);
+      writing.wset(pack(a));
+      written.wset(d);
+   endmethod
 endmodule
 
 endpackage

@@ -1,7 +1,6 @@
 // The life of a run: starting it, ending it with a verdict or a fault, counting, and wiping.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `command` only if `takes` it, and
-// use `writeProgram` and `bytes` only when it is neither running nor wiping.
+// Scheduling: all methods are always ready, and values come from registers.
 package Controller;
 
 export Controller(..), Settings(..), mkController;
@@ -9,16 +8,19 @@ export Controller(..), Settings(..), mkController;
 import ConfigReg :: *;
 
 import ArithmeticEngine :: *;
+import Assertion :: *;
 import ByteMemory :: *;
-import ClearedReg :: *;
 import Counters :: *;
 import Engines :: *;
+import Maybes :: *;
 import MessageQueue :: *;
 import ProgramMemory :: *;
 import RegisterMap :: *;
 import Scoreboard :: *;
 import Sequencer :: *;
 import StreamEngine :: *;
+import Trace :: *;
+import Wipe :: *;
 
 // These do not change during a run or a wipe.
 typedef struct {
@@ -40,14 +42,15 @@ interface Controller;
 
    method Action writeProgram(ProgramAddress address, UInt#(2) part, Bit#(32) data);
    interface BytePort bytes;
-   // A `put` that finds no room is a fault: a signature over part of a message must never pass for one over all of it.
+   // An overflow is a fault: a signature over part of a message must never pass for one over all of it.
    interface MessageWriter message;
+   interface Trace trace;
 endinterface
 
 module mkController#(Engines engines)(Controller);
    Wire#(Settings) settings <- mkBypassWire;
    RWire#(Command) commanded <- mkRWire;
-   PulseWire overflows <- mkPulseWire;
+   PulseWire hostAccesses <- mkPulseWireOR;
    function Bool told(Command command) = commanded.wget == tagged Valid command;
 
    Reg#(Bool) running <- mkConfigReg(False);
@@ -58,10 +61,15 @@ module mkController#(Engines engines)(Controller);
    Reg#(Bool) done <- mkConfigReg(False);
    Reg#(Verdict) verdict <- mkConfigReg(unpack(0));
    Reg#(FaultRegister) lastFault <- mkConfigReg(unpack(0));
-   Reg#(Bool) messageLost <- mkClearedReg(wiping);
+
+   function Bool allows(Command command) = !wiping && running == (command == Abort);
+   mkAssertion("the controller takes the command that it is given",
+      isValid(commanded.wget), allows(validValue(commanded.wget)));
+   mkAssertion("the host reaches the memories only between runs and wipes", hostAccesses, !running && !wiping);
 
    ProgramMemory programs <- mkProgramMemory;
-   Scoreboard scoreboard <- mkScoreboard(engines.stream, engines.arithmetic, settings.dualIssue, wiping);
+   Scoreboard scoreboard <- mkScoreboard(
+      engines.stream, engines.arithmetic, settings.dualIssue, validIf(wiping, wipeStep));
    Sequencer sequencer <- mkSequencer(
       SequencerPorts {instructions: programs.reader, queues: scoreboard, stream: engines.stream},
       running, settings.entry);
@@ -79,15 +87,10 @@ module mkController#(Engines engines)(Controller);
       wiping || told(Start));
 
    FaultCode cause =
-      messageLost ? MessageOverflow
+      engines.stream.message.overflowed ? MessageOverflow
       : told(Abort) ? Aborted
       : settings.cycleLimit != 0 && counted.cycles == settings.cycleLimit ? CycleLimit
       : sequencer.fault;
-
-   (* fire_when_enabled, no_implicit_conditions *)
-   rule noteOverflow (overflows);
-      messageLost <= True;
-   endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule supervise;
@@ -101,7 +104,7 @@ module mkController#(Engines engines)(Controller);
       end
       else if (running) begin
          if (cause != NoFault) begin
-            lastFault <= FaultRegister {code: cause, address: sequencer.address};
+            lastFault <= FaultRegister {code: cause, address: truncate(sequencer.position)};
             running <= False;
             wiping <= True;
             doneAfterWipe <= True;
@@ -137,7 +140,7 @@ module mkController#(Engines engines)(Controller);
    endrule
 
    method Action configure(Settings chosen) = settings._write(chosen);
-   method Bool takes(Command command) = !wiping && running == (command == Abort);
+   method takes = allows;
    method Action command(Command chosen) = commanded.wset(chosen);
 
    method StatusRegister status = StatusRegister {
@@ -154,16 +157,26 @@ module mkController#(Engines engines)(Controller);
 
    method FaultRegister fault = lastFault;
    method Totals totals = counted;
-   method writeProgram = programs.write;
-   interface bytes = engines.stream.host;
 
-   interface MessageWriter message;
-      method room = engines.stream.message.room;
-      method Action put(MessagePiece piece);
-         if (engines.stream.message.room == 0) overflows.send;
-         else engines.stream.message.put(piece);
+   method Action writeProgram(ProgramAddress address, UInt#(2) part, Bit#(32) data);
+      programs.write(address, part, data);
+      hostAccesses.send;
+   endmethod
+
+   interface BytePort bytes;
+      method Action request(WordAddress address);
+         engines.stream.host.request(address);
+         hostAccesses.send;
+      endmethod
+      method response = engines.stream.host.response;
+      method Action write(WordAddress address, ByteMask mask, Word data);
+         engines.stream.host.write(address, mask, data);
+         hostAccesses.send;
       endmethod
    endinterface
+
+   interface message = engines.stream.message;
+   interface trace = traceOf(running, sequencer, scoreboard, engines, counted);
 endmodule
 
 endpackage

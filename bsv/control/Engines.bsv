@@ -5,9 +5,9 @@ export Engines(..), ArithmeticUnit(..), mkArithmeticUnit, mkEngines;
 
 import ArithmeticEngine :: *;
 import ButterflyArray :: *;
-import ClearedReg :: *;
 import PolyMemory :: *;
 import StreamEngine :: *;
+import Wipe :: *;
 
 // The arithmetic engine on its memory, with the ports that are left for the stream engine.
 interface ArithmeticUnit#(numeric type lanes);

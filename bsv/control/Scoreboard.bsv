@@ -4,21 +4,26 @@
 // instructions, nor with that engine's queued one if that came first. So a program means what it would mean run one
 // instruction at a time, in whatever order it was written.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `put` only on a queue that has room,
-// and on only one queue in a cycle.
+// Scheduling: values come from registers. The two `put`s conflict, so one of any two queued instructions is the older.
 package Scoreboard;
 
 export Scoreboard(..), EngineQueue(..), mkScoreboard;
 
 import ArithmeticEngine :: *;
 import ClearedReg :: *;
+import Fifo :: *;
 import Footprint :: *;
 import Isa :: *;
 import StreamEngine :: *;
+import Wipe :: *;
 
 interface EngineQueue#(type job);
    method Bool hasRoom;
+   // Guarded by `hasRoom`.
    method Action put(job next);
+   // The engine could take the queued instruction, whatever the other engine does.
+   method Bool engineIsReady;
+   method Bool starts;
    // Everything that was put has finished.
    method Bool drained;
 endinterface
@@ -33,15 +38,15 @@ interface Scoreboard;
 endinterface
 
 module mkScoreboard#(StreamEngine streamEngine, ArithmeticEngine arithmeticEngine,
-                     Bool dualIssue, Bool wiping)(Scoreboard);
-   RWire#(StreamJob) streamPut <- mkRWire;
-   RWire#(ArithmeticInstruction) arithmeticPut <- mkRWire;
+                     Bool dualIssue, Maybe#(WipeStep) wipeStep)(Scoreboard);
+   Fifo#(1, StreamJob) streamQueue <- mkFifo(wipeStep);
+   Fifo#(1, ArithmeticInstruction) arithmeticQueue <- mkFifo(wipeStep);
+   Reg#(Bool) streamIsOlder <- mkClearedReg(isValid(wipeStep));
 
-   Reg#(Bool) streamWaits <- mkClearedReg(wiping);
-   Reg#(StreamJob) streamNext <- mkClearedReg(wiping);
-   Reg#(Bool) arithmeticWaits <- mkClearedReg(wiping);
-   Reg#(ArithmeticInstruction) arithmeticNext <- mkClearedReg(wiping);
-   Reg#(Bool) streamIsOlder <- mkClearedReg(wiping);
+   Bool streamWaits = isValid(streamQueue.head);
+   Bool arithmeticWaits = isValid(arithmeticQueue.head);
+   StreamJob streamNext = validValue(streamQueue.head);
+   ArithmeticInstruction arithmeticNext = validValue(arithmeticQueue.head);
 
    Footprint streamNeeds = streamFootprint(streamNext.word);
    Footprint arithmeticNeeds = arithmeticFootprint(arithmeticNext);
@@ -52,37 +57,42 @@ module mkScoreboard#(StreamEngine streamEngine, ArithmeticEngine arithmeticEngin
    Bool arithmeticHeld = (queuesClash && streamIsOlder) || (!dualIssue && streamEngine.busy)
       || conflicts(arithmeticNeeds, streamEngine.footprint);
 
-   Bool streamStarts = streamWaits && !streamHeld && streamEngine.canStart(formatOf(streamNext.word));
-   Bool arithmeticStarts = arithmeticWaits && !arithmeticHeld && arithmeticEngine.canStart(arithmeticNext);
+   Bool streamIsReady = streamEngine.canStart(formatOf(streamNext.word));
+   Bool arithmeticIsReady = arithmeticEngine.canStart(arithmeticNext);
+   Bool streamStarts = streamWaits && !streamHeld && streamIsReady;
+   Bool arithmeticStarts = arithmeticWaits && !arithmeticHeld && arithmeticIsReady;
 
-   (* fire_when_enabled, no_implicit_conditions *)
+   (* fire_when_enabled *)
    rule startStream (streamStarts);
       streamEngine.start(streamNext);
+      streamQueue.deq;
    endrule
 
-   (* fire_when_enabled, no_implicit_conditions *)
+   (* fire_when_enabled *)
    rule startArithmetic (arithmeticStarts);
       arithmeticEngine.start(arithmeticNext);
-   endrule
-
-   (* fire_when_enabled, no_implicit_conditions *)
-   rule updateQueues;
-      streamWaits <= isValid(streamPut.wget) || (streamWaits && !streamStarts);
-      arithmeticWaits <= isValid(arithmeticPut.wget) || (arithmeticWaits && !arithmeticStarts);
-      if (streamPut.wget matches tagged Valid .job) streamNext <= job;
-      if (arithmeticPut.wget matches tagged Valid .instruction) arithmeticNext <= instruction;
-      if (isValid(streamPut.wget) || isValid(arithmeticPut.wget)) streamIsOlder <= isValid(arithmeticPut.wget);
+      arithmeticQueue.deq;
    endrule
 
    interface EngineQueue stream;
       method Bool hasRoom = !streamWaits;
-      method Action put(StreamJob job) = streamPut.wset(job);
+      method Action put(StreamJob job);
+         streamQueue.enq(job);
+         streamIsOlder <= False;
+      endmethod
+      method Bool engineIsReady = streamIsReady;
+      method Bool starts = streamStarts;
       method Bool drained = !streamWaits && !streamEngine.busy;
    endinterface
 
    interface EngineQueue arithmetic;
       method Bool hasRoom = !arithmeticWaits;
-      method Action put(ArithmeticInstruction instruction) = arithmeticPut.wset(instruction);
+      method Action put(ArithmeticInstruction instruction);
+         arithmeticQueue.enq(instruction);
+         streamIsOlder <= True;
+      endmethod
+      method Bool engineIsReady = arithmeticIsReady;
+      method Bool starts = arithmeticStarts;
       method Bool drained = !arithmeticWaits && !arithmeticEngine.busy;
    endinterface
 

@@ -5,7 +5,7 @@
 // Scheduling: all methods are always ready, and their values hold for one cycle. All state is zero while not `running`.
 package Sequencer;
 
-export Sequencer(..), SequencerPorts(..), Verdict(..), mkSequencer;
+export Sequencer(..), SequencerPorts(..), Position, Verdict(..), mkSequencer;
 
 import Vector :: *;
 
@@ -23,9 +23,14 @@ typedef struct {
    UInt#(8) reason;
 } Verdict deriving (Bits);
 
+// One bit wider than an address, to notice a program that runs off the end.
+typedef UInt#(TAdd#(TLog#(ProgramLength), 1)) Position;
+
 interface Sequencer;
-   // The instruction that is being dispatched.
-   method ProgramAddress address;
+   // Of the instruction that is being dispatched, or else fetched.
+   method Position position;
+   method Bool hasInstruction;
+   method Vector#(ScalarCount, UInt#(16)) scalars;
    method FaultCode fault;
    // The program has ended, and both engines are idle.
    method Maybe#(Verdict) ending;
@@ -38,9 +43,6 @@ typedef struct {
    StreamEngine stream;
 } SequencerPorts;
 
-// One bit wider than an address, to notice a program that runs off the end.
-typedef UInt#(TAdd#(TLog#(ProgramLength), 1)) Position;
-
 module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Sequencer);
    let queues = ports.queues;
 
@@ -49,9 +51,9 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
    Reg#(Bool) fetched <- mkClearedReg(!running);
    Reg#(Bool) valid <- mkClearedReg(!running);
    Reg#(InstructionWord) word <- mkClearedReg(!running);
-   Reg#(Position) position <- mkClearedReg(!running);
+   Reg#(Position) current <- mkClearedReg(!running);
 
-   Vector#(TSub#(ScalarCount, 1), Reg#(UInt#(16))) scalars <- replicateM(mkClearedReg(!running));
+   Vector#(TSub#(ScalarCount, 1), Reg#(UInt#(16))) registers <- replicateM(mkClearedReg(!running));
    Vector#(CallDepth, Reg#(Position)) returns <- replicateM(mkClearedReg(!running));
    Reg#(UInt#(TLog#(TAdd#(CallDepth, 1)))) depth <- mkClearedReg(!running);
    Reg#(SpongeState) sponge <- mkClearedReg(!running);
@@ -63,7 +65,8 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
 
    // One adder serves `set`, `loop` and the values of Bytes instructions.
    Scalar base = format == Bytes ? bytes.scalar : (control.op == Loop ? control.scalar : control.base);
-   UInt#(16) baseValue = cons(0, readVReg(scalars))[base];
+   Vector#(ScalarCount, UInt#(16)) scalarValues = cons(0, readVReg(registers));
+   UInt#(16) baseValue = scalarValues[base];
    UInt#(16) sum = baseValue + (format == Bytes ? bytes.value : (control.op == Loop ? maxBound : control.value));
 
    Bool flagIsSet = ports.stream.flags[control.flag];
@@ -79,7 +82,7 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
 
    Bool branches = is(Jump) || is(Call) || (is(Loop) && baseValue != 1)
       || (is(BranchSet) && flagIsSet) || (is(BranchClear) && !flagIsSet);
-   UInt#(16) branchTarget = extend(position) + control.value;
+   UInt#(16) branchTarget = extend(current) + control.value;
 
    Maybe#(SpongeState) nextSponge =
       case (format)
@@ -94,13 +97,13 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
       if (!begun || (retires && (branches || is(Return)))) begin
          Position target = !begun ? extend(entry) : (is(Return) ? returns[0] : truncate(branchTarget));
          fetchAddress <= truncate(target);
-         position <= target;
+         current <= target;
          fetched <= False;
          valid <= False;
       end
       else if (!valid || ready) begin
          fetchAddress <= fetchAddress + 1;
-         if (valid) position <= position + 1;
+         if (valid) current <= current + 1;
          fetched <= True;
          valid <= fetched;
       end
@@ -111,7 +114,7 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
       end
    endrule
 
-   (* fire_when_enabled, no_implicit_conditions *)
+   (* fire_when_enabled *)
    rule dispatch (retires && format != Control);
       sponge <= validValue(nextSponge);
       if (format == Arithmetic) queues.arithmetic.put(asArithmetic(word));
@@ -122,7 +125,7 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
    rule execute (retires && format == Control);
       case (control.op)
          Call: begin
-            writeVReg(returns, shiftInAt0(readVReg(returns), position + 1));
+            writeVReg(returns, shiftInAt0(readVReg(returns), current + 1));
             depth <= depth + 1;
          end
          Return: begin
@@ -131,16 +134,18 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
          end
          Set, Loop:
             for (Integer i = 1; i < valueOf(ScalarCount); i = i + 1)
-               if (control.scalar == fromInteger(i)) scalars[i - 1] <= sum;
+               if (control.scalar == fromInteger(i)) registers[i - 1] <= sum;
          Clear: ports.stream.clearFlag(control.flag);
       endcase
    endrule
 
-   method ProgramAddress address = truncate(position);
+   method Position position = current;
+   method Bool hasInstruction = valid;
+   method Vector#(ScalarCount, UInt#(16)) scalars = scalarValues;
 
    method FaultCode fault;
       if (!running || !valid) return NoFault;
-      else if (msb(position) == 1) return OutOfRange;
+      else if (msb(current) == 1) return OutOfRange;
       else if (!isLegal(word)) return IllegalInstruction;
       else if (!inBounds(word) || (ready && branches && branchTarget >= fromInteger(valueOf(ProgramLength))))
          return OutOfRange;

@@ -10,13 +10,16 @@ _TEMPLATES = {"Config": "config/Config.bsv.in", "Top": "top/Top.bsv.in"}
 
 
 def _suffixes(target: Target) -> dict[str, str]:
-    """For each parameter, what it adds to the name of a module that depends on it."""
+    """For each parameter, what it adds to the name of a module that depends on it. `_core` is all of them."""
     further = [modulus.name for modulus in target._moduli if modulus.feature.name not in BASE]
-    return {
+    moduli = {modulus.feature.name for modulus in target._moduli}
+    suffixes = {
         "_lanes": f"_{target.lanes}lanes",
         "_rounds": f"_{target.keccak_rounds}round{'s' * (target.keccak_rounds > 1)}",
         "_moduli": f"_{'_'.join(further) or 'q23'}",
+        "_features": "".join(f"_{name}" for name in sorted(set(target.features) - moduli - set(BASE))),
     }
+    return suffixes | {"_core": "".join(suffixes.values())}
 
 
 def module_name(pattern: str, target: Target) -> str:

@@ -125,7 +125,10 @@ def generate(bsv: Path, targets: Iterable[Target], kept: Iterable[Target] = ()) 
     for build in (*builds, *(_files_of(committed(bsv), target) for target in kept)):
         for name, text in build.items():
             if files.setdefault(name, text) != text:
-                raise GenerateError(f"two builds give different modules the one name {Path(name).stem}")
+                raise GenerateError(
+                    f"two builds give different modules the one name {Path(name).stem}; "
+                    "in bsv/top/Top.bsv.in, add to that name what they differ in, such as ${_features}"
+                )
     return files
 
 

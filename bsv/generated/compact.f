@@ -1,8 +1,8 @@
 ../verilog/sabrium_ram.v
 mkArithmetic_4lanes_q23.v
 mkButterfly_q23.v
-mkController_compact.v
-mkEngines_compact.v
+mkController_4lanes_1round_q23.v
+mkEngines_4lanes_1round_q23.v
 mkLanes_4lanes_q23.v
 mkPacker_4lanes.v
 mkPolyMemory_4lanes_q23.v

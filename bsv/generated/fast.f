@@ -1,8 +1,8 @@
 ../verilog/sabrium_ram.v
 mkArithmetic_8lanes_q23.v
 mkButterfly_q23.v
-mkController_fast.v
-mkEngines_fast.v
+mkController_8lanes_2rounds_q23.v
+mkEngines_8lanes_2rounds_q23.v
 mkLanes_8lanes_q23.v
 mkPacker_8lanes.v
 mkPolyMemory_8lanes_q23.v

@@ -21,7 +21,7 @@
 // streamPorts_write_write_slot   I     6
 // streamPorts_write_write_row    I     6
 // streamPorts_write_write_data   I    92
-// wipeMemory_step                I    11
+// wipeMemory_step                I     9
 // EN_engine_start                I     1
 // EN_engine_wipe                 I     1
 // EN_streamPorts_read_0_request  I     1
@@ -129,7 +129,7 @@ module mkArithmetic_4lanes_q23(CLK,
   input  EN_streamPorts_write_write;
 
   // action method wipeMemory
-  input  [10 : 0] wipeMemory_step;
+  input  [8 : 0] wipeMemory_step;
   input  EN_wipeMemory;
 
   // signals for module outputs
@@ -138,7 +138,8 @@ module mkArithmetic_4lanes_q23(CLK,
   wire engine_busy, engine_canStart;
 
   // inlined wires
-  wire [63 : 0] arithmetic_starting$wget;
+  wire [15 : 0] arithmetic_array_stepping$wget;
+  wire arithmetic_array_stepping$whas;
 
   // register arithmetic_active
   reg arithmetic_active;
@@ -182,6 +183,10 @@ module mkArithmetic_4lanes_q23(CLK,
   reg [1 : 0] arithmetic_array_inputLane_3;
   wire [1 : 0] arithmetic_array_inputLane_3$D_IN;
   wire arithmetic_array_inputLane_3$EN;
+
+  // register arithmetic_array_lastModulus
+  reg arithmetic_array_lastModulus;
+  wire arithmetic_array_lastModulus$D_IN, arithmetic_array_lastModulus$EN;
 
   // register arithmetic_array_leaving_stage
   reg [14 : 0] arithmetic_array_leaving_stage;
@@ -503,7 +508,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		memory$stream_write_write_data;
   wire [20 : 0] memory$arithmetic_request_slots;
   wire [11 : 0] memory$arithmetic_request_rows, memory$arithmetic_write_rows;
-  wire [10 : 0] memory$wipe_step;
+  wire [8 : 0] memory$wipe_step;
   wire [5 : 0] memory$arithmetic_write_slot,
 	       memory$stream_read_0_request_row,
 	       memory$stream_read_0_request_slot,
@@ -525,139 +530,148 @@ module mkArithmetic_4lanes_q23(CLK,
        twiddles$request_inverse,
        twiddles$request_modulus;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_arithmetic_array_1_report,
+       WILL_FIRE_RL_arithmetic_array_report,
+       WILL_FIRE_RL_arithmetic_report;
+
   // remaining internal signals
   reg [22 : 0] CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1,
 	       CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q16,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122,
-	       SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d536,
-	       SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551,
-	       SEL_ARR_memory_arithmetic_responses__09_BITS_2_ETC___d548;
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152,
+	       SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565,
+	       SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580,
+	       SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577;
   reg [7 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q5,
-	      SEL_ARR_1_4_16_64_32_arithmetic_array_entering_ETC___d233,
-	      SEL_ARR_2_8_32_128_34_arithmetic_array_enterin_ETC___d235,
-	      SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231,
-	      SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389,
-	      SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48,
-	      window__h112778,
-	      window__h37716;
+	      SEL_ARR_1_4_16_64_61_arithmetic_array_entering_ETC___d262,
+	      SEL_ARR_2_8_32_128_63_arithmetic_array_enterin_ETC___d264,
+	      SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260,
+	      SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418,
+	      SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78,
+	      window__h113602,
+	      window__h38470;
   reg [6 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25;
   reg [5 : 0] CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q13,
 	      CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q14;
   reg [1 : 0] CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15,
-	      CASE_engine_start_i_BITS_53_TO_50_6_IF_engine__ETC__q12,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d438,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d443,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d466,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d479,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d461,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d482,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d494,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d497;
-  wire [34 : 0] IF_engine_start_i_BITS_53_TO_50_34_EQ_4_47_OR__ETC___d909;
-  wire [22 : 0] IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d115,
-		IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d123;
-  wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567,
-		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663,
-		_0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611,
-		_0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_41_ETC___d645;
+	      CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q12,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d467,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d472,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d495,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d508,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d490,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d511,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d523,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d526;
+  wire [63 : 0] IF_arithmetic_starting_whas__58_THEN_arithmeti_ETC___d863;
+  wire [34 : 0] IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d855;
+  wire [22 : 0] IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145,
+		IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d153;
+  wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596,
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692,
+		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640,
+		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC___d674;
   wire [12 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q21,
 		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22,
-		_0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC__q19,
-		_0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_41_ETC__q20,
-		base__h160376,
-		base__h161968,
-		base__h163246,
-		base__h163650;
-  wire [11 : 0] correction__h160349, correction__h161941, correction__h163623;
-  wire [8 : 0] NOT_engine_start_i_BITS_53_TO_50_34_EQ_3_38_51_ETC___d902;
+		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC__q19,
+		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC__q20,
+		base__h161200,
+		base__h162792,
+		base__h164070,
+		base__h164474;
+  wire [11 : 0] correction__h161173, correction__h162765, correction__h164447;
+  wire [8 : 0] NOT_arithmetic_starting_wget__78_BITS_53_TO_50_ETC___d848;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3,
-	       IF_arithmetic_array_chainedTickets_42_BIT_5_37_ETC___d350,
-	       IF_arithmetic_array_entering_63_BIT_0_08_THEN__ETC___d213,
-	       IF_arithmetic_array_entering_63_BIT_10_75_THEN_ETC___d193,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d379,
+	       IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242,
+	       IF_arithmetic_array_entering_93_BIT_10_05_THEN_ETC___d222,
 	       IF_arithmetic_array_entering_BIT_0_THEN_4_ELSE_0__q4,
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_0_6_ETC___d370,
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_0_9_ETC___d399,
 	       IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q6,
-	       IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29,
+	       IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59,
 	       IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2,
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237,
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280,
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301,
-	       SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC__q17,
-	       SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC__q18,
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266,
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309,
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q17,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q18,
 	       SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q23,
 	       SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q24,
-	       _theResult____h112782,
-	       _theResult____h37720,
-	       y__h112822,
-	       y__h117277,
-	       y__h117278,
-	       y__h37756,
-	       y__h42190,
-	       y__h42191;
-  wire [3 : 0] IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d808;
+	       _theResult____h113606,
+	       _theResult____h38474,
+	       y__h113646,
+	       y__h118101,
+	       y__h118102,
+	       y__h38510,
+	       y__h42944,
+	       y__h42945;
+  wire [3 : 0] IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d912;
   wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9,
-	       IF_IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38__ETC___d906,
+	       IF_IF_arithmetic_starting_wget__78_BITS_53_TO__ETC___d852,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11,
-	       IF_NOT_engine_start_i_BITS_53_TO_50_34_EQ_4_47_ETC___d898,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d239,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d256,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d258,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d275,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d282,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d299,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d303,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d320,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d392,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d52,
-	       IF_arithmetic_array_chainedTickets_42_BIT_5_37_ETC___d353,
-	       IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178,
-	       IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d201,
-	       IF_arithmetic_array_entering_63_BIT_10_75_OR_a_ETC___d191,
-	       IF_arithmetic_array_entering_63_BIT_11_99_THEN_ETC___d200,
-	       IF_arithmetic_array_entering_63_BIT_8_83_THEN__ETC___d186,
-	       IF_arithmetic_array_entering_63_BIT_9_06_THEN__ETC___d276,
-	       IF_arithmetic_array_entering_63_BIT_9_06_THEN__ETC___d321,
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_10__ETC___d486,
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_10__ETC___d501,
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d444,
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d467,
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d483,
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d498,
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_9_4_ETC___d450,
-	       IF_arithmetic_array_midway_stage_4_68_BITS_13__ETC___d487,
-	       IF_arithmetic_array_midway_stage_4_68_BIT_8_41_ETC___d345,
-	       IF_arithmetic_job_BIT_63_80_AND_arithmetic_arr_ETC___d346,
-	       IF_arithmetic_starting_whas__29_THEN_IF_arithm_ETC___d765,
-	       IF_engine_start_i_BITS_28_TO_26_88_EQ_engine_s_ETC___d896,
-	       IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887,
-	       IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d897,
-	       arithmetic_round_PLUS_1___d145;
-  wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
-       IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
-       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-       NOT_arithmetic_job_BITS_62_TO_61_33_EQ_3_34_35_ETC___d832,
-       arithmetic_active_AND_arithmetic_job_BIT_60_36_ETC___d148,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d743,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d799,
-       arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_59_ETC___d780,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d794,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d817,
-       arithmetic_starting_whas__29_OR_arithmetic_act_ETC___d738,
-       arithmetic_wiping_whas__26_OR_arithmetic_start_ETC___d768,
-       engine_start_i_BITS_31_TO_26_62_EQ_engine_star_ETC___d878;
+	       IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d268,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d285,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d287,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d304,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d311,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d328,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d332,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d349,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d421,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d82,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d382,
+	       IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208,
+	       IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d230,
+	       IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d220,
+	       IF_arithmetic_array_entering_93_BIT_11_28_THEN_ETC___d229,
+	       IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215,
+	       IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d305,
+	       IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d350,
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_10__ETC___d515,
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_10__ETC___d530,
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d473,
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d496,
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d512,
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d527,
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_9_7_ETC___d479,
+	       IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d516,
+	       IF_arithmetic_array_midway_stage_4_98_BIT_8_70_ETC___d374,
+	       IF_arithmetic_job_2_BIT_63_86_AND_arithmetic_a_ETC___d375,
+	       IF_arithmetic_starting_wget__78_BITS_28_TO_26__ETC___d842,
+	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833,
+	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d843,
+	       IF_arithmetic_starting_whas__58_THEN_IF_arithm_ETC___d869,
+	       arithmetic_round_5_PLUS_1___d173;
+  wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
+       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
+       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+       NOT_arithmetic_job_2_BITS_62_TO_61_62_EQ_3_63__ETC___d964,
+       NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d922,
+       arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176,
+       arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d772,
+       arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d903,
+       arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d884,
+       arithmetic_job_2_BITS_62_TO_61_62_EQ_3_63_OR_a_ETC___d942,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d898,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d950,
+       arithmetic_sinceLastIssue_95_ULT_5___d941,
+       arithmetic_starting_wget__78_BITS_31_TO_26_08__ETC___d824,
+       arithmetic_starting_whas__58_OR_arithmetic_act_ETC___d767,
+       arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d872;
 
   // value method engine_canStart
   assign engine_canStart =
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d817 &&
-	     NOT_arithmetic_job_BITS_62_TO_61_33_EQ_3_34_35_ETC___d832 ;
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d950 &&
+	     NOT_arithmetic_job_2_BITS_62_TO_61_62_EQ_3_63__ETC___d964 ;
 
   // value method engine_issuing
   assign engine_issuing =
@@ -776,25 +790,50 @@ module mkArithmetic_4lanes_q23(CLK,
 			  .middle(twiddles$middle),
 			  .late(twiddles$late));
 
+  // rule RL_arithmetic_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_report =
+	     EN_engine_start && !EN_engine_wipe &&
+	     (NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d922 ||
+	      arithmetic_job_2_BITS_62_TO_61_62_EQ_3_63_OR_a_ETC___d942) ;
+
+  // rule RL_arithmetic_array_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_array_report =
+	     arithmetic_array_stepping$whas &&
+	     arithmetic_array_stepping$wget[14] &&
+	     arithmetic_array_stepping$wget[13:12] != 2'd3 &&
+	     !arithmetic_array_stepping$wget[10] &&
+	     arithmetic_array_chainedTickets[4:0] != 5'd0 ;
+
+  // rule RL_arithmetic_array_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_array_1_report =
+	     arithmetic_array_stepping$whas &&
+	     arithmetic_array_stepping$wget[15] !=
+	     arithmetic_array_lastModulus &&
+	     (arithmetic_array_pointwiseTickets[5:0] != 6'd0 ||
+	      arithmetic_array_chainedTickets[10:0] != 11'd0) ;
+
   // inlined wires
-  assign arithmetic_starting$wget =
-	     { engine_start_i[25],
-	       CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15,
-	       engine_start_i[25] &&
-	       (engine_start_i[53:50] == 4'd3 ||
-		engine_start_i[53:50] == 4'd4 ||
-		engine_start_i[53:50] == 4'd5),
-	       engine_start_i[53:50] == 4'd2,
-	       engine_start_i[53:50] != 4'd3 &&
-	       engine_start_i[53:50] != 4'd4 &&
-	       engine_start_i[53:50] != 4'd5,
-	       CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q16,
-	       IF_engine_start_i_BITS_53_TO_50_34_EQ_4_47_OR__ETC___d909 } ;
+  assign arithmetic_array_stepping$wget =
+	     { arithmetic_job[63],
+	       arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176,
+	       arithmetic_job[62:61],
+	       arithmetic_job[58],
+	       arithmetic_job[60],
+	       arithmetic_active &&
+	       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159,
+	       arithmetic_job[59],
+	       arithmetic_digit,
+	       arithmetic_step } ;
+  assign arithmetic_array_stepping$whas =
+	     arithmetic_moving && !EN_engine_wipe ;
 
   // register arithmetic_active
   assign arithmetic_active$D_IN =
 	     !EN_engine_wipe &&
-	     arithmetic_starting_whas__29_OR_arithmetic_act_ETC___d738 ;
+	     arithmetic_starting_whas__58_OR_arithmetic_act_ETC___d767 ;
   assign arithmetic_active$EN = 1'd1 ;
 
   // register arithmetic_array_chained
@@ -806,18 +845,18 @@ module mkArithmetic_4lanes_q23(CLK,
 	     EN_engine_wipe ?
 	       16'd0 :
 	       { arithmetic_array_chainedTickets[14:0],
-		 arithmetic_active_AND_arithmetic_job_BIT_60_36_ETC___d148 &&
+		 arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176 &&
 		 (arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) } ;
   assign arithmetic_array_chainedTickets$EN = arithmetic_moving ;
 
   // register arithmetic_array_entering
   assign arithmetic_array_entering$D_IN =
-	     { arithmetic_active_AND_arithmetic_job_BIT_60_36_ETC___d148,
+	     { arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176,
 	       arithmetic_job[62:61],
 	       arithmetic_job[58],
 	       arithmetic_job[60],
 	       arithmetic_active &&
-	       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130,
+	       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159,
 	       arithmetic_job[59],
 	       arithmetic_digit,
 	       arithmetic_step } ;
@@ -827,12 +866,12 @@ module mkArithmetic_4lanes_q23(CLK,
   assign arithmetic_array_firstSetting$D_IN =
 	     { (arithmetic_array_entering[13:12] == 2'd3 ||
 		arithmetic_array_entering[10]) ?
-		 IF_arithmetic_array_entering_63_BIT_10_75_THEN_ETC___d193 :
+		 IF_arithmetic_array_entering_93_BIT_10_05_THEN_ETC___d222 :
 		 { 2'd0,
-		   IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178,
+		   IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208,
 		   2'd0,
-		   IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 },
-	       IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d201,
+		   IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 },
+	       IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d230,
 	       arithmetic_array_entering[10],
 	       arithmetic_array_entering[10] &&
 	       arithmetic_array_entering[13:12] == 2'd2 } ;
@@ -841,38 +880,42 @@ module mkArithmetic_4lanes_q23(CLK,
   // register arithmetic_array_inputLane_0
   assign arithmetic_array_inputLane_0$D_IN =
 	     arithmetic_array_entering[10] ?
-	       IF_arithmetic_array_entering_63_BIT_9_06_THEN__ETC___d276 :
+	       IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d305 :
 	       ((arithmetic_array_entering[13:12] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d275 :
+		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d304 :
 		  2'd0) ;
   assign arithmetic_array_inputLane_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_1
   assign arithmetic_array_inputLane_1$D_IN =
 	     arithmetic_array_entering[10] ?
-	       IF_arithmetic_array_entering_63_BIT_9_06_THEN__ETC___d321 :
+	       IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d350 :
 	       ((arithmetic_array_entering[13:12] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d320 :
+		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d349 :
 		  2'd1) ;
   assign arithmetic_array_inputLane_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_2
   assign arithmetic_array_inputLane_2$D_IN =
 	     arithmetic_array_entering[10] ?
-	       IF_arithmetic_array_entering_63_BIT_9_06_THEN__ETC___d276 :
+	       IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d305 :
 	       ((arithmetic_array_entering[13:12] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d256 :
+		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d285 :
 		  2'd0) ;
   assign arithmetic_array_inputLane_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_3
   assign arithmetic_array_inputLane_3$D_IN =
 	     arithmetic_array_entering[10] ?
-	       IF_arithmetic_array_entering_63_BIT_9_06_THEN__ETC___d321 :
+	       IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d350 :
 	       ((arithmetic_array_entering[13:12] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d299 :
+		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d328 :
 		  2'd1) ;
   assign arithmetic_array_inputLane_3$EN = arithmetic_moving ;
+
+  // register arithmetic_array_lastModulus
+  assign arithmetic_array_lastModulus$D_IN = arithmetic_job[63] ;
+  assign arithmetic_array_lastModulus$EN = arithmetic_moving ;
 
   // register arithmetic_array_leaving_stage
   assign arithmetic_array_leaving_stage$D_IN =
@@ -932,7 +975,7 @@ module mkArithmetic_4lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_0$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[10] ||
-	     IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d444[1] ==
+	     IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d473[1] ==
 	     arithmetic_array_leaving_stage_4[9] ;
   assign arithmetic_array_outputIsKept_0$EN = arithmetic_moving ;
 
@@ -940,7 +983,7 @@ module mkArithmetic_4lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_1$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[10] ||
-	     IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d467[1] ==
+	     IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d496[1] ==
 	     arithmetic_array_leaving_stage_4[9] ;
   assign arithmetic_array_outputIsKept_1$EN = arithmetic_moving ;
 
@@ -948,7 +991,7 @@ module mkArithmetic_4lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_2$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[10] ||
-	     IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d483[1] ==
+	     IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d512[1] ==
 	     arithmetic_array_leaving_stage_4[9] ;
   assign arithmetic_array_outputIsKept_2$EN = arithmetic_moving ;
 
@@ -956,7 +999,7 @@ module mkArithmetic_4lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_3$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[10] ||
-	     IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d498[1] ==
+	     IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d527[1] ==
 	     arithmetic_array_leaving_stage_4[9] ;
   assign arithmetic_array_outputIsKept_3$EN = arithmetic_moving ;
 
@@ -968,41 +1011,41 @@ module mkArithmetic_4lanes_q23(CLK,
   // register arithmetic_array_outputPosition_0
   assign arithmetic_array_outputPosition_0$D_IN =
 	     arithmetic_array_leaving_stage_4[10] ?
-	       (IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d444[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d473[0] ?
 		  2'd1 :
-		  IF_arithmetic_array_leaving_stage_4_63_BIT_9_4_ETC___d450) :
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d444 ;
+		  IF_arithmetic_array_leaving_stage_4_92_BIT_9_7_ETC___d479) :
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d473 ;
   assign arithmetic_array_outputPosition_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_1
   assign arithmetic_array_outputPosition_1$D_IN =
 	     arithmetic_array_leaving_stage_4[10] ?
-	       (IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d467[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d496[0] ?
 		  2'd1 :
-		  IF_arithmetic_array_leaving_stage_4_63_BIT_9_4_ETC___d450) :
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d467 ;
+		  IF_arithmetic_array_leaving_stage_4_92_BIT_9_7_ETC___d479) :
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d496 ;
   assign arithmetic_array_outputPosition_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_2
   assign arithmetic_array_outputPosition_2$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_10__ETC___d486 :
-	       IF_arithmetic_array_midway_stage_4_68_BITS_13__ETC___d487 ;
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_10__ETC___d515 :
+	       IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d516 ;
   assign arithmetic_array_outputPosition_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_3
   assign arithmetic_array_outputPosition_3$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_10__ETC___d501 :
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_10__ETC___d530 :
 	       2'd2 +
-	       IF_arithmetic_array_midway_stage_4_68_BITS_13__ETC___d487 ;
+	       IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d516 ;
   assign arithmetic_array_outputPosition_3$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputRows
   assign arithmetic_array_outputRows$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       { SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC__q17[7:2],
-		 SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC__q18[7:2] } :
+	       { SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q17[7:2],
+		 SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q18[7:2] } :
 	       {2{arithmetic_array_midway_stage_4[5:0]}} ;
   assign arithmetic_array_outputRows$EN = arithmetic_moving ;
 
@@ -1019,15 +1062,15 @@ module mkArithmetic_4lanes_q23(CLK,
 	       16'd0 :
 	       { arithmetic_array_pointwiseTickets[14:0],
 		 arithmetic_active &&
-		 arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+		 arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 		 arithmetic_job[62:61] != 2'd3 &&
 		 !arithmetic_job[60] } ;
   assign arithmetic_array_pointwiseTickets$EN = arithmetic_moving ;
 
   // register arithmetic_array_secondSetting
   assign arithmetic_array_secondSetting$D_IN =
-	     { IF_arithmetic_array_chainedTickets_42_BIT_5_37_ETC___d350,
-	       IF_arithmetic_array_chainedTickets_42_BIT_5_37_ETC___d353,
+	     { IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d379,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d382,
 	       arithmetic_array_chainedTickets[5] &&
 	       arithmetic_array_midway_stage_4[10],
 	       arithmetic_array_chainedTickets[5] &&
@@ -1037,7 +1080,7 @@ module mkArithmetic_4lanes_q23(CLK,
 
   // register arithmetic_array_squares_0_karatsuba_evenX_stage
   assign arithmetic_array_squares_0_karatsuba_evenX_stage$D_IN =
-	     _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC__q19[12:1] ;
+	     _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC__q19[12:1] ;
   assign arithmetic_array_squares_0_karatsuba_evenX_stage$EN =
 	     arithmetic_moving ;
 
@@ -1055,7 +1098,7 @@ module mkArithmetic_4lanes_q23(CLK,
 
   // register arithmetic_array_squares_0_karatsuba_oddX_stage
   assign arithmetic_array_squares_0_karatsuba_oddX_stage$D_IN =
-	     _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_41_ETC__q20[12:1] ;
+	     _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC__q20[12:1] ;
   assign arithmetic_array_squares_0_karatsuba_oddX_stage$EN =
 	     arithmetic_moving ;
 
@@ -1163,19 +1206,19 @@ module mkArithmetic_4lanes_q23(CLK,
   assign arithmetic_digit$D_IN =
 	     EN_engine_wipe ?
 	       2'd0 :
-	       IF_arithmetic_starting_whas__29_THEN_IF_arithm_ETC___d765 ;
+	       IF_arithmetic_starting_whas__58_THEN_IF_arithm_ETC___d869 ;
   assign arithmetic_digit$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d743 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d772 ;
 
   // register arithmetic_drainLeft
   assign arithmetic_drainLeft$D_IN =
 	     EN_engine_wipe ?
 	       4'd0 :
-	       IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d808 ;
+	       IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d912 ;
   assign arithmetic_drainLeft$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d799 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d903 ;
 
   // register arithmetic_drainTarget
   assign arithmetic_drainTarget$D_IN =
@@ -1183,26 +1226,26 @@ module mkArithmetic_4lanes_q23(CLK,
   assign arithmetic_drainTarget$EN =
 	     EN_engine_wipe ||
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	     arithmetic_inLastStep ;
 
   // register arithmetic_inLastStep
   assign arithmetic_inLastStep$D_IN =
 	     !EN_engine_wipe && !EN_engine_start &&
-	     arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_59_ETC___d780 ;
+	     arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d884 ;
   assign arithmetic_inLastStep$EN =
-	     arithmetic_wiping_whas__26_OR_arithmetic_start_ETC___d768 ;
+	     arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d872 ;
 
   // register arithmetic_isDraining
   assign arithmetic_isDraining$D_IN =
 	     !EN_engine_wipe &&
 	     (arithmetic_active &&
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep ||
 	      arithmetic_drainLeft != 4'd1) ;
   assign arithmetic_isDraining$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d799 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d903 ;
 
   // register arithmetic_job
   assign arithmetic_job$D_IN =
@@ -1214,16 +1257,10 @@ module mkArithmetic_4lanes_q23(CLK,
 		 1'd0,
 		 2'b0 /* unspecified value */ ,
 		 8'd0 } :
-	       (EN_engine_start ?
-		  arithmetic_starting$wget :
-		  { arithmetic_job[63:35],
-		    arithmetic_job[5:0],
-		    arithmetic_job[5:0],
-		    arithmetic_job[5:0],
-		    arithmetic_job[16:0] }) ;
+	       IF_arithmetic_starting_whas__58_THEN_arithmeti_ETC___d863 ;
   assign arithmetic_job$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d743 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d772 ;
 
   // register arithmetic_moving
   assign arithmetic_moving$D_IN =
@@ -1234,9 +1271,9 @@ module mkArithmetic_4lanes_q23(CLK,
   // register arithmetic_round
   assign arithmetic_round$D_IN =
 	     (EN_engine_wipe || EN_engine_start ||
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130) ?
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159) ?
 	       2'd0 :
-	       arithmetic_round_PLUS_1___d145 ;
+	       arithmetic_round_5_PLUS_1___d173 ;
   assign arithmetic_round$EN =
 	     EN_engine_wipe || EN_engine_start || arithmetic_active ;
 
@@ -1245,7 +1282,7 @@ module mkArithmetic_4lanes_q23(CLK,
 	     EN_engine_start ? 4'd0 : arithmetic_sinceLastIssue + 4'd1 ;
   assign arithmetic_sinceLastIssue$EN =
 	     EN_engine_start ||
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d794 ;
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d898 ;
 
   // register arithmetic_step
   assign arithmetic_step$D_IN =
@@ -1253,7 +1290,7 @@ module mkArithmetic_4lanes_q23(CLK,
 	       6'd0 :
 	       arithmetic_step + 6'd1 ;
   assign arithmetic_step$EN =
-	     arithmetic_wiping_whas__26_OR_arithmetic_start_ETC___d768 ;
+	     arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d872 ;
 
   // submodule butterflies_0
   assign butterflies_0$step_lateX = 12'd0 ;
@@ -1263,14 +1300,14 @@ module mkArithmetic_4lanes_q23(CLK,
 	  arithmetic_constant or
 	  twiddles$early or
 	  memory$arithmetic_responses or
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d536)
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0, 2'd1: butterflies_0$step_w = twiddles$early;
       2'd2:
 	  butterflies_0$step_w =
 	      { memory$arithmetic_responses[114:104],
-		SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d536[11:0] };
+		SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565[11:0] };
       2'd3: butterflies_0$step_w = arithmetic_constant;
     endcase
   end
@@ -1303,7 +1340,7 @@ module mkArithmetic_4lanes_q23(CLK,
 	  twiddles$early or
 	  twiddles$middle or
 	  memory$arithmetic_responses or
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551)
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0: butterflies_1$step_w = twiddles$early;
@@ -1311,7 +1348,7 @@ module mkArithmetic_4lanes_q23(CLK,
       2'd2:
 	  butterflies_1$step_w =
 	      { memory$arithmetic_responses[137:127],
-		SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551[11:0] };
+		SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580[11:0] };
       2'd3: butterflies_1$step_w = arithmetic_constant;
     endcase
   end
@@ -1325,7 +1362,7 @@ module mkArithmetic_4lanes_q23(CLK,
     endcase
   end
   assign butterflies_1$step_y =
-	     SEL_ARR_memory_arithmetic_responses__09_BITS_2_ETC___d548 ;
+	     SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577 ;
   assign butterflies_1$EN_step = arithmetic_moving ;
 
   // submodule butterflies_2
@@ -1400,13 +1437,13 @@ module mkArithmetic_4lanes_q23(CLK,
 	       arithmetic_job[22:17] } ;
   assign memory$arithmetic_write_data =
 	     { arithmetic_array_outputIsKept_3,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132,
 	       arithmetic_array_outputIsKept_2,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135,
 	       arithmetic_array_outputIsKept_1,
-	       IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d115,
+	       IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145,
 	       arithmetic_array_outputIsKept_0,
-	       IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d123 } ;
+	       IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d153 } ;
   assign memory$arithmetic_write_rows = arithmetic_array_outputRows ;
   assign memory$arithmetic_write_slot =
 	     arithmetic_isDraining ?
@@ -1439,26 +1476,26 @@ module mkArithmetic_4lanes_q23(CLK,
 
   // remaining internal signals
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437 ?
 	       8'd1 :
 	       8'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430 ?
 	       2'd1 :
 	       2'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437 ?
 	       2'd1 :
 	       2'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68 ?
+	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38__ETC___d906 =
-	     ((IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887 <=
-	       IF_NOT_engine_start_i_BITS_53_TO_50_34_EQ_4_47_ETC___d898) ?
-		IF_NOT_engine_start_i_BITS_53_TO_50_34_EQ_4_47_ETC___d898 :
-		IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887) +
+  assign IF_IF_arithmetic_starting_wget__78_BITS_53_TO__ETC___d852 =
+	     ((IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833 <=
+	       IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844) ?
+		IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844 :
+		IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833) +
 	     ((engine_start_i[25] &&
 	       (engine_start_i[53:50] == 4'd3 ||
 		engine_start_i[53:50] == 4'd4 ||
@@ -1466,127 +1503,127 @@ module mkArithmetic_4lanes_q23(CLK,
 		2'd1 :
 		2'd0) ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437) ?
 	       2'd1 :
 	       2'd0 ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_NOT_engine_start_i_BITS_53_TO_50_34_EQ_4_47_ETC___d898 =
+  assign IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844 =
 	     (engine_start_i[53:50] != 4'd4 &&
 	      engine_start_i[53:50] != 4'd5 &&
 	      engine_start_i[53:50] != 4'd9 ||
 	      engine_start_i[31:26] == engine_start_i[43:38]) ?
 	       2'd0 :
-	       IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d897 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d239 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237[0] ?
+	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d843 ;
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d268 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d256 =
-	     { IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d239[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237[3] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237[5] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237[7],
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d239[0] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237[2] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237[4] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d258 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d285 =
+	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d268[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[3] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[5] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[7],
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d268[0] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[2] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[4] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d287 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d275 =
-	     { IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d258[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[3] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[5] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[7],
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d258[0] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[2] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[4] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d282 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d304 =
+	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d287[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[3] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[5] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[7],
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d287[0] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[2] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[4] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d311 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d299 =
-	     { IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d282[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280[3] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280[5] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280[7],
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d282[0] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280[2] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280[4] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d303 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d328 =
+	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d311[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309[3] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309[5] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309[7],
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d311[0] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309[2] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309[4] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d332 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d320 =
-	     { IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d303[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301[3] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301[5] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301[7],
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d303[0] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301[2] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301[4] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d392 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d349 =
+	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d332[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330[3] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330[5] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330[7],
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d332[0] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330[2] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330[4] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d421 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d392[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389[3] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389[5] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389[7] ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d392[0] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389[2] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389[4] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389[6] ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d52 =
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[0] ?
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d421[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418[3] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418[5] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418[7] ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d421[0] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418[2] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418[4] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418[6] ;
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d82 =
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d52[1] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[1] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[3] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[5] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[7] ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d52[0] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[2] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[4] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[6] ;
-  assign IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d808 =
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91 =
+	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d82[1] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[1] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[3] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[5] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[7] ;
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98 =
+	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d82[0] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[2] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[4] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[6] ;
+  assign IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d912 =
 	     (arithmetic_active &&
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep) ?
 	       ((arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) ?
 		  4'd12 :
 		  4'd7) :
 	       arithmetic_drainLeft - 4'd1 ;
-  assign IF_arithmetic_array_chainedTickets_42_BIT_5_37_ETC___d350 =
+  assign IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d379 =
 	     arithmetic_array_chainedTickets[5] ?
 	       (arithmetic_array_midway_stage_4[10] ?
 		  8'd17 :
-		  { IF_arithmetic_job_BIT_63_80_AND_arithmetic_arr_ETC___d346,
+		  { IF_arithmetic_job_2_BIT_63_86_AND_arithmetic_a_ETC___d375,
 		    2'd0,
-		    IF_arithmetic_job_BIT_63_80_AND_arithmetic_arr_ETC___d346,
+		    IF_arithmetic_job_2_BIT_63_86_AND_arithmetic_a_ETC___d375,
 		    2'd0 }) :
 	       { 2'd0,
-		 IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178,
+		 IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208,
 		 2'd0,
-		 IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 } ;
-  assign IF_arithmetic_array_chainedTickets_42_BIT_5_37_ETC___d353 =
+		 IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 } ;
+  assign IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d382 =
 	     arithmetic_array_chainedTickets[5] ?
 	       (arithmetic_array_midway_stage_4[10] ?
 		  2'd0 :
@@ -1594,11 +1631,11 @@ module mkArithmetic_4lanes_q23(CLK,
 		    arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
 		    !arithmetic_array_midway_stage_4[8]) ?
 		     2'd3 :
-		     IF_arithmetic_array_midway_stage_4_68_BIT_8_41_ETC___d345)) :
-	       IF_arithmetic_array_entering_63_BIT_11_99_THEN_ETC___d200 ;
-  assign IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 =
+		     IF_arithmetic_array_midway_stage_4_98_BIT_8_70_ETC___d374)) :
+	       IF_arithmetic_array_entering_93_BIT_11_28_THEN_ETC___d229 ;
+  assign IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 =
 	     (arithmetic_array_entering[13:12] == 2'd0) ? 2'd2 : 2'd0 ;
-  assign IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d201 =
+  assign IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d230 =
 	     (arithmetic_array_entering[13:12] == 2'd3 ||
 	      arithmetic_array_entering[10]) ?
 	       (arithmetic_array_entering[10] ?
@@ -1607,119 +1644,106 @@ module mkArithmetic_4lanes_q23(CLK,
 		    arithmetic_array_entering[7:6] == 2'd0 &&
 		    arithmetic_array_entering[8]) ?
 		     2'd3 :
-		     IF_arithmetic_array_entering_63_BIT_8_83_THEN__ETC___d186)) :
-	       IF_arithmetic_array_entering_63_BIT_11_99_THEN_ETC___d200 ;
-  assign IF_arithmetic_array_entering_63_BIT_0_08_THEN__ETC___d213 =
+		     IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215)) :
+	       IF_arithmetic_array_entering_93_BIT_11_28_THEN_ETC___d229 ;
+  assign IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242 =
 	     arithmetic_array_entering[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_array_entering_63_BIT_10_75_OR_a_ETC___d191 =
+  assign IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d220 =
 	     (arithmetic_array_entering[10] ||
 	      arithmetic_job[63] && arithmetic_array_entering[7:6] == 2'd0 &&
 	      arithmetic_array_entering[8]) ?
 	       2'd2 :
-	       IF_arithmetic_array_entering_63_BIT_8_83_THEN__ETC___d186 ;
-  assign IF_arithmetic_array_entering_63_BIT_10_75_THEN_ETC___d193 =
+	       IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215 ;
+  assign IF_arithmetic_array_entering_93_BIT_10_05_THEN_ETC___d222 =
 	     { arithmetic_array_entering[10] ?
 		 { 2'd3,
-		   IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 } :
+		   IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 } :
 		 { (arithmetic_job[63] &&
 		    arithmetic_array_entering[7:6] == 2'd0 &&
 		    arithmetic_array_entering[8]) ?
 		     2'd2 :
-		     IF_arithmetic_array_entering_63_BIT_8_83_THEN__ETC___d186,
+		     IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215,
 		   2'd0 },
-	       IF_arithmetic_array_entering_63_BIT_10_75_OR_a_ETC___d191,
+	       IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d220,
 	       arithmetic_array_entering[10] ?
-		 IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 :
+		 IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 :
 		 2'd0 } ;
-  assign IF_arithmetic_array_entering_63_BIT_11_99_THEN_ETC___d200 =
+  assign IF_arithmetic_array_entering_93_BIT_11_28_THEN_ETC___d229 =
 	     arithmetic_array_entering[11] ? 2'd3 : 2'd2 ;
-  assign IF_arithmetic_array_entering_63_BIT_8_83_THEN__ETC___d186 =
+  assign IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215 =
 	     arithmetic_array_entering[8] ? 2'd1 : 2'd0 ;
-  assign IF_arithmetic_array_entering_63_BIT_9_06_THEN__ETC___d276 =
+  assign IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d305 =
 	     arithmetic_array_entering[9] ?
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d256 :
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d275 ;
-  assign IF_arithmetic_array_entering_63_BIT_9_06_THEN__ETC___d321 =
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d285 :
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d304 ;
+  assign IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d350 =
 	     arithmetic_array_entering[9] ?
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d299 :
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d320 ;
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d328 :
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d349 ;
   assign IF_arithmetic_array_entering_BIT_0_THEN_4_ELSE_0__q4 =
 	     arithmetic_array_entering[0] ? 8'd4 : 8'd0 ;
-  assign IF_arithmetic_array_leaving_stage_4_63_BIT_0_6_ETC___d370 =
+  assign IF_arithmetic_array_leaving_stage_4_92_BIT_0_9_ETC___d399 =
 	     arithmetic_array_leaving_stage_4[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_array_leaving_stage_4_63_BIT_10__ETC___d486 =
+  assign IF_arithmetic_array_leaving_stage_4_92_BIT_10__ETC___d515 =
 	     arithmetic_array_leaving_stage_4[10] ?
-	       (IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d483[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d512[0] ?
 		  2'd1 :
-		  IF_arithmetic_array_leaving_stage_4_63_BIT_9_4_ETC___d450) :
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d483 ;
-  assign IF_arithmetic_array_leaving_stage_4_63_BIT_10__ETC___d501 =
+		  IF_arithmetic_array_leaving_stage_4_92_BIT_9_7_ETC___d479) :
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d512 ;
+  assign IF_arithmetic_array_leaving_stage_4_92_BIT_10__ETC___d530 =
 	     arithmetic_array_leaving_stage_4[10] ?
-	       (IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d498[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d527[0] ?
 		  2'd1 :
-		  IF_arithmetic_array_leaving_stage_4_63_BIT_9_4_ETC___d450) :
-	       IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d498 ;
-  assign IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d444 =
+		  IF_arithmetic_array_leaving_stage_4_92_BIT_9_7_ETC___d479) :
+	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d527 ;
+  assign IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d473 =
 	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d438 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d443 ;
-  assign IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d467 =
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d467 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d472 ;
+  assign IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d496 =
 	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d461 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d466 ;
-  assign IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d483 =
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d490 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d495 ;
+  assign IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d512 =
 	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d479 :
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d482 ;
-  assign IF_arithmetic_array_leaving_stage_4_63_BIT_8_3_ETC___d498 =
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d508 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d511 ;
+  assign IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d527 =
 	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d494 :
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d497 ;
-  assign IF_arithmetic_array_leaving_stage_4_63_BIT_9_4_ETC___d450 =
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d523 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d526 ;
+  assign IF_arithmetic_array_leaving_stage_4_92_BIT_9_7_ETC___d479 =
 	     (arithmetic_array_leaving_stage_4[9] ==
 	      (arithmetic_array_leaving_stage_4[13:12] == 2'd2)) ?
 	       2'd3 :
 	       2'd2 ;
   assign IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q6 =
 	     arithmetic_array_leaving_stage_4[0] ? 8'd4 : 8'd0 ;
-  assign IF_arithmetic_array_midway_stage_4_68_BITS_13__ETC___d487 =
+  assign IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d516 =
 	     (arithmetic_array_midway_stage_4[13:12] == 2'd2) ? 2'd0 : 2'd1 ;
-  assign IF_arithmetic_array_midway_stage_4_68_BIT_8_41_ETC___d345 =
+  assign IF_arithmetic_array_midway_stage_4_98_BIT_8_70_ETC___d374 =
 	     arithmetic_array_midway_stage_4[8] ? 2'd1 : 2'd0 ;
-  assign IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d115 =
+  assign IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
 		  butterflies_1$bottom :
 		  butterflies_1$top) :
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 ;
-  assign IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d123 =
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 ;
+  assign IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d153 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
 		  butterflies_0$bottom :
 		  butterflies_0$top) :
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 ;
-  assign IF_arithmetic_job_BIT_63_80_AND_arithmetic_arr_ETC___d346 =
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 ;
+  assign IF_arithmetic_job_2_BIT_63_86_AND_arithmetic_a_ETC___d375 =
 	     (arithmetic_job[63] &&
 	      arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
 	      !arithmetic_array_midway_stage_4[8]) ?
 	       2'd2 :
-	       IF_arithmetic_array_midway_stage_4_68_BIT_8_41_ETC___d345 ;
-  assign IF_arithmetic_starting_whas__29_THEN_IF_arithm_ETC___d765 =
-	     EN_engine_start ?
-	       ((arithmetic_starting$wget[62:61] == 2'd3 &&
-		 !arithmetic_starting$wget[59]) ?
-		  2'd3 :
-		  2'd0) :
-	       (arithmetic_job[59] ?
-		  arithmetic_digit + 2'd1 :
-		  arithmetic_digit - 2'd1) ;
-  assign IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29 =
-	     arithmetic_step[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2 =
-	     arithmetic_step[0] ? 8'd4 : 8'd0 ;
-  assign IF_engine_start_i_BITS_28_TO_26_88_EQ_engine_s_ETC___d896 =
+	       IF_arithmetic_array_midway_stage_4_98_BIT_8_70_ETC___d374 ;
+  assign IF_arithmetic_starting_wget__78_BITS_28_TO_26__ETC___d842 =
 	     (engine_start_i[28:26] == engine_start_i[40:38]) ?
-	       IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887 +
+	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833 +
 	       2'd1 :
 	       (((engine_start_i[53:50] == 4'd3 ||
 		  engine_start_i[53:50] == 4'd4 ||
@@ -1727,10 +1751,10 @@ module mkArithmetic_4lanes_q23(CLK,
 		  engine_start_i[53:50] == 4'd6 ||
 		  engine_start_i[53:50] == 4'd7) &&
 		 engine_start_i[28:26] == engine_start_i[34:32] &&
-		 !engine_start_i_BITS_31_TO_26_62_EQ_engine_star_ETC___d878) ?
+		 !arithmetic_starting_wget__78_BITS_31_TO_26_08__ETC___d824) ?
 		  2'd1 :
 		  2'd0) ;
-  assign IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887 =
+  assign IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833 =
 	     ((engine_start_i[53:50] == 4'd3 ||
 	       engine_start_i[53:50] == 4'd4 ||
 	       engine_start_i[53:50] == 4'd5 ||
@@ -1740,23 +1764,52 @@ module mkArithmetic_4lanes_q23(CLK,
 	      engine_start_i[43:38] != engine_start_i[37:32]) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d897 =
+  assign IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d843 =
 	     ((engine_start_i[53:50] == 4'd3 ||
 	       engine_start_i[53:50] == 4'd4 ||
 	       engine_start_i[53:50] == 4'd5 ||
 	       engine_start_i[53:50] == 4'd6 ||
 	       engine_start_i[53:50] == 4'd7) &&
-	      engine_start_i_BITS_31_TO_26_62_EQ_engine_star_ETC___d878) ?
-	       IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887 :
-	       IF_engine_start_i_BITS_28_TO_26_88_EQ_engine_s_ETC___d896 ;
-  assign IF_engine_start_i_BITS_53_TO_50_34_EQ_4_47_OR__ETC___d909 =
+	      arithmetic_starting_wget__78_BITS_31_TO_26_08__ETC___d824) ?
+	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833 :
+	       IF_arithmetic_starting_wget__78_BITS_28_TO_26__ETC___d842 ;
+  assign IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d855 =
 	     { CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q13,
 	       engine_start_i[37:32],
 	       CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q14,
-	       NOT_engine_start_i_BITS_53_TO_50_34_EQ_3_38_51_ETC___d902,
-	       IF_IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38__ETC___d906,
+	       NOT_arithmetic_starting_wget__78_BITS_53_TO_50_ETC___d848,
+	       IF_IF_arithmetic_starting_wget__78_BITS_53_TO__ETC___d852,
 	       engine_start_i[49:44] } ;
-  assign NOT_arithmetic_job_BITS_62_TO_61_33_EQ_3_34_35_ETC___d832 =
+  assign IF_arithmetic_starting_whas__58_THEN_IF_arithm_ETC___d869 =
+	     EN_engine_start ?
+	       ((engine_start_i[53:50] == 4'd1) ? 2'd3 : 2'd0) :
+	       (arithmetic_job[59] ?
+		  arithmetic_digit + 2'd1 :
+		  arithmetic_digit - 2'd1) ;
+  assign IF_arithmetic_starting_whas__58_THEN_arithmeti_ETC___d863 =
+	     EN_engine_start ?
+	       { engine_start_i[25],
+		 CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15,
+		 engine_start_i[25] &&
+		 (engine_start_i[53:50] == 4'd3 ||
+		  engine_start_i[53:50] == 4'd4 ||
+		  engine_start_i[53:50] == 4'd5),
+		 engine_start_i[53:50] == 4'd2,
+		 engine_start_i[53:50] != 4'd3 &&
+		 engine_start_i[53:50] != 4'd4 &&
+		 engine_start_i[53:50] != 4'd5,
+		 CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q16,
+		 IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d855 } :
+	       { arithmetic_job[63:35],
+		 arithmetic_job[5:0],
+		 arithmetic_job[5:0],
+		 arithmetic_job[5:0],
+		 arithmetic_job[16:0] } ;
+  assign IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59 =
+	     arithmetic_step[0] ? 8'd2 : 8'd0 ;
+  assign IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2 =
+	     arithmetic_step[0] ? 8'd4 : 8'd0 ;
+  assign NOT_arithmetic_job_2_BITS_62_TO_61_62_EQ_3_63__ETC___d964 =
 	     arithmetic_job[62:61] != 2'd3 && !arithmetic_job[60] ||
 	     engine_canStart_i[53:50] == 4'd1 ||
 	     engine_canStart_i[53:50] == 4'd2 ||
@@ -1764,245 +1817,262 @@ module mkArithmetic_4lanes_q23(CLK,
 	     (engine_canStart_i[53:50] == 4'd3 ||
 	      engine_canStart_i[53:50] == 4'd4 ||
 	      engine_canStart_i[53:50] == 4'd5) ||
-	     arithmetic_sinceLastIssue >= 4'd5 ;
-  assign NOT_engine_start_i_BITS_53_TO_50_34_EQ_3_38_51_ETC___d902 =
+	     !arithmetic_sinceLastIssue_95_ULT_5___d941 ;
+  assign NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d922 =
+	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ||
+	      !arithmetic_inLastStep) &&
+	     arithmetic_active ||
+	     engine_start_i[25] != arithmetic_job[63] &&
+	     (arithmetic_active || arithmetic_isDraining) ;
+  assign NOT_arithmetic_starting_wget__78_BITS_53_TO_50_ETC___d848 =
 	     { engine_start_i[53:50] != 4'd3 && engine_start_i[53:50] != 4'd8,
-	       IF_NOT_engine_start_i_BITS_53_TO_50_34_EQ_4_47_ETC___d898,
+	       IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844,
 	       engine_start_i[53:50] == 4'd3 ||
 	       engine_start_i[53:50] == 4'd4 ||
 	       engine_start_i[53:50] == 4'd5,
-	       IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887,
+	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833,
 	       1'd1,
-	       CASE_engine_start_i_BITS_53_TO_50_6_IF_engine__ETC__q12 } ;
-  assign SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d237 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231 |
+	       CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q12 } ;
+  assign SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260 |
 	     (arithmetic_array_entering[8] ?
-		SEL_ARR_1_4_16_64_32_arithmetic_array_entering_ETC___d233 :
-		SEL_ARR_2_8_32_128_34_arithmetic_array_enterin_ETC___d235) ;
-  assign SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d280 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231 |
+		SEL_ARR_1_4_16_64_61_arithmetic_array_entering_ETC___d262 :
+		SEL_ARR_2_8_32_128_63_arithmetic_array_enterin_ETC___d264) ;
+  assign SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d309 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260 |
 	     CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q5 ;
-  assign SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d301 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231 |
+  assign SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d330 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260 |
 	     (arithmetic_array_entering[8] ?
-		SEL_ARR_2_8_32_128_34_arithmetic_array_enterin_ETC___d235 :
-		SEL_ARR_1_4_16_64_32_arithmetic_array_entering_ETC___d233) ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC__q17 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389 |
-	     y__h112822 ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC__q18 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389 |
-	     y__h117277 ;
+		SEL_ARR_2_8_32_128_63_arithmetic_array_enterin_ETC___d264 :
+		SEL_ARR_1_4_16_64_61_arithmetic_array_entering_ETC___d262) ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q17 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418 |
+	     y__h113646 ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q18 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418 |
+	     y__h118101 ;
   assign SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q23 =
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 |
-	     y__h37756 ;
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 |
+	     y__h38510 ;
   assign SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q24 =
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 |
-	     y__h42190 ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567 =
-	     { base__h160376, arithmetic_array_firstSetting[0] } -
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 |
+	     y__h42944 ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596 =
+	     { base__h161200, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
-		   ~SEL_ARR_memory_arithmetic_responses__09_BITS_2_ETC___d548[11:0] :
-		   SEL_ARR_memory_arithmetic_responses__09_BITS_2_ETC___d548[11:0]),
+		   ~SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663 =
-	     { base__h163650, arithmetic_array_firstSetting[0] } -
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692 =
+	     { base__h164474, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
-		   ~SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551[11:0] :
-		   SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551[11:0]),
+		   ~SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q21 =
-	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567[12:1],
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[12:1],
 	       1'd0 } -
-	     { ~correction__h160349, 1'b1 } ;
+	     { ~correction__h161173, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22 =
-	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663[12:1],
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[12:1],
 	       1'd0 } -
-	     { ~correction__h163623, 1'b1 } ;
-  assign _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611 =
-	     { base__h161968, arithmetic_array_secondSetting[0] } -
+	     { ~correction__h164447, 1'b1 } ;
+  assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640 =
+	     { base__h162792, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
 		   butterflies_0$bottom[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC__q19 =
-	     { _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611[12:1],
+  assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC__q19 =
+	     { _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[12:1],
 	       1'd0 } -
-	     { ~correction__h161941, 1'b1 } ;
-  assign _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_41_ETC___d645 =
-	     { base__h163246, 1'd1 } -
+	     { ~correction__h162765, 1'b1 } ;
+  assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC___d674 =
+	     { base__h164070, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
-  assign _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_41_ETC__q20 =
-	     { _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_41_ETC___d645[12:1],
+  assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC__q20 =
+	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC___d674[12:1],
 	       1'd0 } -
-	     { _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_41_ETC___d645[13] ?
+	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC___d674[13] ?
 		 12'd766 :
 		 12'd4095,
 	       1'b1 } ;
-  assign _theResult____h112782 =
-	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
+  assign _theResult____h113606 =
+	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] } ;
-  assign _theResult____h37720 =
-	     { IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
+  assign _theResult____h38474 =
+	     { IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3[0] } ;
-  assign arithmetic_active_AND_arithmetic_job_BIT_60_36_ETC___d148 =
+  assign arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176 =
 	     arithmetic_active &&
 	     (arithmetic_job[60] &&
-	      arithmetic_round_PLUS_1___d145 == arithmetic_job[7:6] ||
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130) ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d743 =
+	      arithmetic_round_5_PLUS_1___d173 == arithmetic_job[7:6] ||
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159) ;
+  assign arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d772 =
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	     arithmetic_step == 6'd63 &&
 	     !arithmetic_inLastStep ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d799 =
+  assign arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d903 =
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	     arithmetic_inLastStep ||
 	     arithmetic_isDraining ;
-  assign arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_59_ETC___d780 =
+  assign arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d884 =
 	     arithmetic_digit == (arithmetic_job[59] ? 2'd3 : 2'd0) &&
 	     arithmetic_step == 6'd62 ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 =
+  assign arithmetic_job_2_BITS_62_TO_61_62_EQ_3_63_OR_a_ETC___d942 =
+	     (arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) &&
+	     engine_start_i[53:50] != 4'd1 &&
+	     engine_start_i[53:50] != 4'd2 &&
+	     (!engine_start_i[25] ||
+	      engine_start_i[53:50] != 4'd3 &&
+	      engine_start_i[53:50] != 4'd4 &&
+	      engine_start_i[53:50] != 4'd5) &&
+	     arithmetic_sinceLastIssue_95_ULT_5___d941 ;
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 =
 	     arithmetic_round == arithmetic_job[7:6] ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d794 =
-	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d898 =
+	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     arithmetic_sinceLastIssue != 4'd15 ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d817 =
-	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d950 =
+	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     (engine_canStart_i[25] == arithmetic_job[63] ||
 	      !arithmetic_active && !arithmetic_isDraining) ;
-  assign arithmetic_round_PLUS_1___d145 = arithmetic_round + 2'd1 ;
-  assign arithmetic_starting_whas__29_OR_arithmetic_act_ETC___d738 =
+  assign arithmetic_round_5_PLUS_1___d173 = arithmetic_round + 2'd1 ;
+  assign arithmetic_sinceLastIssue_95_ULT_5___d941 =
+	     arithmetic_sinceLastIssue < 4'd5 ;
+  assign arithmetic_starting_wget__78_BITS_31_TO_26_08__ETC___d824 =
+	     engine_start_i[31:26] == engine_start_i[37:32] ;
+  assign arithmetic_starting_whas__58_OR_arithmetic_act_ETC___d767 =
 	     EN_engine_start ||
 	     arithmetic_active &&
-	     (!arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 ||
+	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ||
 	      !arithmetic_inLastStep) ;
-  assign arithmetic_wiping_whas__26_OR_arithmetic_start_ETC___d768 =
+  assign arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d872 =
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 ;
-  assign base__h160376 =
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ;
+  assign base__h161200 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h161968 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h163246 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h163650 =
+  assign base__h162792 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h164070 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h164474 =
 	     { 1'd0,
-	       SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d536[11:0] } ;
-  assign correction__h160349 =
+	       SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565[11:0] } ;
+  assign correction__h161173 =
 	     arithmetic_array_firstSetting[0] ?
-	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567[13] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567[13] ||
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567[12:11] ==
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567[10] } !=
+		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567[8:2] } !=
+		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d567[1]))) ?
+		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h161941 =
+  assign correction__h162765 =
 	     arithmetic_array_secondSetting[0] ?
-	       (_0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611[13] ?
+	       (_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611[13] ||
-		 _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611[12:11] ==
+	       ((_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[13] ||
+		 _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611[10] } !=
+		    _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611[9] &&
+		  _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611[8:2] } !=
+		     _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_00_ETC___d611[1]))) ?
+		   _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h163623 =
+  assign correction__h164447 =
 	     arithmetic_array_firstSetting[0] ?
-	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663[13] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663[13] ||
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663[12:11] ==
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663[10] } !=
+		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663[8:2] } !=
+		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d663[1]))) ?
+		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign engine_start_i_BITS_31_TO_26_62_EQ_engine_star_ETC___d878 =
-	     engine_start_i[31:26] == engine_start_i[37:32] ;
-  assign y__h112822 = window__h112778 & _theResult____h112782 ;
-  assign y__h117277 = window__h112778 & y__h117278 ;
-  assign y__h117278 =
-	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
+  assign y__h113646 = window__h113602 & _theResult____h113606 ;
+  assign y__h118101 = window__h113602 & y__h118102 ;
+  assign y__h118102 =
+	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] } ;
-  assign y__h37756 = window__h37716 & _theResult____h37720 ;
-  assign y__h42190 = window__h37716 & y__h42191 ;
-  assign y__h42191 =
-	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
+  assign y__h38510 = window__h38470 & _theResult____h38474 ;
+  assign y__h42944 = window__h38470 & y__h42945 ;
+  assign y__h42945 =
+	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
 	       ~IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3[0] } ;
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h37716 = 8'd3;
-      2'd1: window__h37716 = 8'd12;
-      2'd2: window__h37716 = 8'd48;
-      2'd3: window__h37716 = 8'd192;
+      2'd0: window__h38470 = 8'd3;
+      2'd1: window__h38470 = 8'd12;
+      2'd2: window__h38470 = 8'd48;
+      2'd3: window__h38470 = 8'd192;
     endcase
   end
   always@(arithmetic_array_leaving_stage_4)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
-      2'd0: window__h112778 = 8'd3;
-      2'd1: window__h112778 = 8'd12;
-      2'd2: window__h112778 = 8'd48;
-      2'd3: window__h112778 = 8'd192;
+      2'd0: window__h113602 = 8'd3;
+      2'd1: window__h113602 = 8'd12;
+      2'd2: window__h113602 = 8'd48;
+      2'd3: window__h113602 = 8'd192;
     endcase
   end
   always@(arithmetic_array_inputLane_2 or memory$arithmetic_responses)
@@ -2025,79 +2095,79 @@ module mkArithmetic_4lanes_q23(CLK,
   always@(arithmetic_digit or
 	  arithmetic_step or
 	  IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2 or
-	  IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29)
+	  IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59)
   begin
     case (arithmetic_digit)
       2'd0:
-	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[5:1],
 		IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2[2:0] };
       2'd1:
-	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[4:1],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[3:1],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[3:1],
 		arithmetic_step[5] };
       2'd2:
-	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[4:3],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[5:4],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[5:4],
 		arithmetic_step[2:1],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[1],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[1],
 		arithmetic_step[5] };
       2'd3:
-	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 =
-	      { IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[7:6],
+	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 =
+	      { IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[7:6],
 		arithmetic_step[4:1],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[1],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[1],
 		arithmetic_step[5] };
     endcase
   end
   always@(arithmetic_array_entering or
 	  IF_arithmetic_array_entering_BIT_0_THEN_4_ELSE_0__q4 or
-	  IF_arithmetic_array_entering_63_BIT_0_08_THEN__ETC___d213)
+	  IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231 =
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260 =
 	      { arithmetic_array_entering[5:1],
 		IF_arithmetic_array_entering_BIT_0_THEN_4_ELSE_0__q4[2:0] };
       2'd1:
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231 =
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260 =
 	      { arithmetic_array_entering[4:1],
-		IF_arithmetic_array_entering_63_BIT_0_08_THEN__ETC___d213[3:1],
+		IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242[3:1],
 		arithmetic_array_entering[5] };
       2'd2:
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231 =
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260 =
 	      { arithmetic_array_entering[4:3],
-		IF_arithmetic_array_entering_63_BIT_0_08_THEN__ETC___d213[5:4],
+		IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242[5:4],
 		arithmetic_array_entering[2:1],
-		IF_arithmetic_array_entering_63_BIT_0_08_THEN__ETC___d213[1],
+		IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242[1],
 		arithmetic_array_entering[5] };
       2'd3:
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231 =
-	      { IF_arithmetic_array_entering_63_BIT_0_08_THEN__ETC___d213[7:6],
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260 =
+	      { IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242[7:6],
 		arithmetic_array_entering[4:1],
-		IF_arithmetic_array_entering_63_BIT_0_08_THEN__ETC___d213[1],
+		IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242[1],
 		arithmetic_array_entering[5] };
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[7:6])
-      2'd0: SEL_ARR_1_4_16_64_32_arithmetic_array_entering_ETC___d233 = 8'd1;
-      2'd1: SEL_ARR_1_4_16_64_32_arithmetic_array_entering_ETC___d233 = 8'd4;
-      2'd2: SEL_ARR_1_4_16_64_32_arithmetic_array_entering_ETC___d233 = 8'd16;
-      2'd3: SEL_ARR_1_4_16_64_32_arithmetic_array_entering_ETC___d233 = 8'd64;
+      2'd0: SEL_ARR_1_4_16_64_61_arithmetic_array_entering_ETC___d262 = 8'd1;
+      2'd1: SEL_ARR_1_4_16_64_61_arithmetic_array_entering_ETC___d262 = 8'd4;
+      2'd2: SEL_ARR_1_4_16_64_61_arithmetic_array_entering_ETC___d262 = 8'd16;
+      2'd3: SEL_ARR_1_4_16_64_61_arithmetic_array_entering_ETC___d262 = 8'd64;
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[7:6])
-      2'd0: SEL_ARR_2_8_32_128_34_arithmetic_array_enterin_ETC___d235 = 8'd2;
-      2'd1: SEL_ARR_2_8_32_128_34_arithmetic_array_enterin_ETC___d235 = 8'd8;
-      2'd2: SEL_ARR_2_8_32_128_34_arithmetic_array_enterin_ETC___d235 = 8'd32;
+      2'd0: SEL_ARR_2_8_32_128_63_arithmetic_array_enterin_ETC___d264 = 8'd2;
+      2'd1: SEL_ARR_2_8_32_128_63_arithmetic_array_enterin_ETC___d264 = 8'd8;
+      2'd2: SEL_ARR_2_8_32_128_63_arithmetic_array_enterin_ETC___d264 = 8'd32;
       2'd3:
-	  SEL_ARR_2_8_32_128_34_arithmetic_array_enterin_ETC___d235 = 8'd128;
+	  SEL_ARR_2_8_32_128_63_arithmetic_array_enterin_ETC___d264 = 8'd128;
     endcase
   end
   always@(arithmetic_array_entering)
@@ -2111,118 +2181,118 @@ module mkArithmetic_4lanes_q23(CLK,
   end
   always@(arithmetic_array_leaving_stage_4 or
 	  IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q6 or
-	  IF_arithmetic_array_leaving_stage_4_63_BIT_0_6_ETC___d370)
+	  IF_arithmetic_array_leaving_stage_4_92_BIT_0_9_ETC___d399)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418 =
 	      { arithmetic_array_leaving_stage_4[5:1],
 		IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q6[2:0] };
       2'd1:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418 =
 	      { arithmetic_array_leaving_stage_4[4:1],
-		IF_arithmetic_array_leaving_stage_4_63_BIT_0_6_ETC___d370[3:1],
+		IF_arithmetic_array_leaving_stage_4_92_BIT_0_9_ETC___d399[3:1],
 		arithmetic_array_leaving_stage_4[5] };
       2'd2:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418 =
 	      { arithmetic_array_leaving_stage_4[4:3],
-		IF_arithmetic_array_leaving_stage_4_63_BIT_0_6_ETC___d370[5:4],
+		IF_arithmetic_array_leaving_stage_4_92_BIT_0_9_ETC___d399[5:4],
 		arithmetic_array_leaving_stage_4[2:1],
-		IF_arithmetic_array_leaving_stage_4_63_BIT_0_6_ETC___d370[1],
+		IF_arithmetic_array_leaving_stage_4_92_BIT_0_9_ETC___d399[1],
 		arithmetic_array_leaving_stage_4[5] };
       2'd3:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_63_BI_ETC___d389 =
-	      { IF_arithmetic_array_leaving_stage_4_63_BIT_0_6_ETC___d370[7:6],
+	  SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418 =
+	      { IF_arithmetic_array_leaving_stage_4_92_BIT_0_9_ETC___d399[7:6],
 		arithmetic_array_leaving_stage_4[4:1],
-		IF_arithmetic_array_leaving_stage_4_63_BIT_0_6_ETC___d370[1],
+		IF_arithmetic_array_leaving_stage_4_92_BIT_0_9_ETC___d399[1],
 		arithmetic_array_leaving_stage_4[5] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d438 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d467 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d443 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d472 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d461 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d490 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d466 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d495 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d479 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d508 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d482 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d511 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d494 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d408,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d523 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d497 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_63_ETC___d401,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d526 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10[0] };
     endcase
   end
@@ -2230,16 +2300,16 @@ module mkArithmetic_4lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_1)
       2'd0:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
 	      memory$arithmetic_responses[114:92];
       2'd1:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
 	      memory$arithmetic_responses[137:115];
       2'd2:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
 	      memory$arithmetic_responses[160:138];
       2'd3:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d551 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
 	      memory$arithmetic_responses[183:161];
     endcase
   end
@@ -2247,16 +2317,16 @@ module mkArithmetic_4lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_0)
       2'd0:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d536 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565 =
 	      memory$arithmetic_responses[114:92];
       2'd1:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d536 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565 =
 	      memory$arithmetic_responses[137:115];
       2'd2:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d536 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565 =
 	      memory$arithmetic_responses[160:138];
       2'd3:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_1_ETC___d536 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565 =
 	      memory$arithmetic_responses[183:161];
     endcase
   end
@@ -2264,16 +2334,16 @@ module mkArithmetic_4lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_3)
       2'd0:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_2_ETC___d548 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577 =
 	      memory$arithmetic_responses[22:0];
       2'd1:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_2_ETC___d548 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577 =
 	      memory$arithmetic_responses[45:23];
       2'd2:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_2_ETC___d548 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577 =
 	      memory$arithmetic_responses[68:46];
       2'd3:
-	  SEL_ARR_memory_arithmetic_responses__09_BITS_2_ETC___d548 =
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577 =
 	      memory$arithmetic_responses[91:69];
     endcase
   end
@@ -2283,27 +2353,27 @@ module mkArithmetic_4lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_1)
       2'd0:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 =
 	      butterflies_2$top;
       2'd1:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 =
 	      butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 =
 	      butterflies_3$top;
       2'd3:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 =
 	      butterflies_3$bottom;
     endcase
   end
   always@(engine_start_i or
-	  IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887)
+	  IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833)
   begin
     case (engine_start_i[53:50])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_53_TO_50_6_IF_engine__ETC__q12 =
-	      IF_engine_start_i_BITS_53_TO_50_34_EQ_3_38_OR__ETC___d887;
-      default: CASE_engine_start_i_BITS_53_TO_50_6_IF_engine__ETC__q12 = 2'd0;
+	  CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q12 =
+	      IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833;
+      default: CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q12 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_3 or
@@ -2312,16 +2382,16 @@ module mkArithmetic_4lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_3)
       2'd0:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132 =
 	      butterflies_2$top;
       2'd1:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132 =
 	      butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132 =
 	      butterflies_3$top;
       2'd3:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132 =
 	      butterflies_3$bottom;
     endcase
   end
@@ -2331,16 +2401,16 @@ module mkArithmetic_4lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_2)
       2'd0:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135 =
 	      butterflies_2$top;
       2'd1:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135 =
 	      butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135 =
 	      butterflies_3$top;
       2'd3:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135 =
 	      butterflies_3$bottom;
     endcase
   end
@@ -2370,16 +2440,16 @@ module mkArithmetic_4lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_0)
       2'd0:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 =
 	      butterflies_2$top;
       2'd1:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 =
 	      butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 =
 	      butterflies_3$top;
       2'd3:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 =
 	      butterflies_3$bottom;
     endcase
   end
@@ -2406,21 +2476,21 @@ module mkArithmetic_4lanes_q23(CLK,
     endcase
   end
   always@(arithmetic_array_entering or
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231)
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25 =
 	      { 1'd1,
-		SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[7:2] };
+		SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[7:2] };
       2'd1:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25 =
 	      { 3'd1,
-		SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[7:4] };
+		SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[7:4] };
       2'd2:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25 =
 	      { 5'd1,
-		SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d231[7:6] };
+		SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260[7:6] };
       2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25 = 7'd1;
     endcase
   end
@@ -2486,6 +2556,9 @@ module mkArithmetic_4lanes_q23(CLK,
     if (arithmetic_array_inputLane_3$EN)
       arithmetic_array_inputLane_3 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_inputLane_3$D_IN;
+    if (arithmetic_array_lastModulus$EN)
+      arithmetic_array_lastModulus <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_lastModulus$D_IN;
     if (arithmetic_array_leaving_stage$EN)
       arithmetic_array_leaving_stage <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_leaving_stage$D_IN;
@@ -2647,6 +2720,7 @@ module mkArithmetic_4lanes_q23(CLK,
     arithmetic_array_inputLane_1 = 2'h2;
     arithmetic_array_inputLane_2 = 2'h2;
     arithmetic_array_inputLane_3 = 2'h2;
+    arithmetic_array_lastModulus = 1'h0;
     arithmetic_array_leaving_stage = 15'h2AAA;
     arithmetic_array_leaving_stage_1 = 15'h2AAA;
     arithmetic_array_leaving_stage_2 = 15'h2AAA;
@@ -2705,6 +2779,33 @@ module mkArithmetic_4lanes_q23(CLK,
     arithmetic_step = 6'h2A;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the arithmetic engine starts only what it can");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: pointwise work does not catch up with chained work in the butterflies");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the butterflies' modulus changes only while they are empty");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_1_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkArithmetic_4lanes_q23
 

@@ -21,7 +21,7 @@
 // streamPorts_write_write_slot   I     6
 // streamPorts_write_write_row    I     6
 // streamPorts_write_write_data   I   100
-// wipeMemory_step                I    11
+// wipeMemory_step                I     9
 // EN_engine_start                I     1
 // EN_engine_wipe                 I     1
 // EN_streamPorts_read_0_request  I     1
@@ -129,7 +129,7 @@ module mkArithmetic_4lanes_q25(CLK,
   input  EN_streamPorts_write_write;
 
   // action method wipeMemory
-  input  [10 : 0] wipeMemory_step;
+  input  [8 : 0] wipeMemory_step;
   input  EN_wipeMemory;
 
   // signals for module outputs
@@ -138,7 +138,8 @@ module mkArithmetic_4lanes_q25(CLK,
   wire engine_busy, engine_canStart;
 
   // inlined wires
-  wire [66 : 0] arithmetic_starting$wget;
+  wire [16 : 0] arithmetic_array_stepping$wget;
+  wire arithmetic_array_stepping$whas;
 
   // register arithmetic_active
   reg arithmetic_active;
@@ -182,6 +183,11 @@ module mkArithmetic_4lanes_q25(CLK,
   reg [1 : 0] arithmetic_array_inputLane_3;
   wire [1 : 0] arithmetic_array_inputLane_3$D_IN;
   wire arithmetic_array_inputLane_3$EN;
+
+  // register arithmetic_array_lastModulus
+  reg [1 : 0] arithmetic_array_lastModulus;
+  wire [1 : 0] arithmetic_array_lastModulus$D_IN;
+  wire arithmetic_array_lastModulus$EN;
 
   // register arithmetic_array_leaving_stage
   reg [14 : 0] arithmetic_array_leaving_stage;
@@ -507,7 +513,7 @@ module mkArithmetic_4lanes_q25(CLK,
 		memory$stream_write_write_data;
   wire [20 : 0] memory$arithmetic_request_slots;
   wire [11 : 0] memory$arithmetic_request_rows, memory$arithmetic_write_rows;
-  wire [10 : 0] memory$wipe_step;
+  wire [8 : 0] memory$wipe_step;
   wire [5 : 0] memory$arithmetic_write_slot,
 	       memory$stream_read_0_request_row,
 	       memory$stream_read_0_request_slot,
@@ -528,139 +534,148 @@ module mkArithmetic_4lanes_q25(CLK,
   wire [1 : 0] twiddles$request_modulus;
   wire twiddles$EN_request, twiddles$request_inverse;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_arithmetic_array_1_report,
+       WILL_FIRE_RL_arithmetic_array_report,
+       WILL_FIRE_RL_arithmetic_report;
+
   // remaining internal signals
   reg [24 : 0] CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1,
 	       CASE_engine_start_i_BITS_54_TO_51_8_engine_sta_ETC__q16,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122,
-	       SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d537,
-	       SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552,
-	       SEL_ARR_memory_arithmetic_responses__10_BITS_2_ETC___d549;
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152,
+	       SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566,
+	       SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581,
+	       SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578;
   reg [7 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q5,
-	      SEL_ARR_1_4_16_64_33_arithmetic_array_entering_ETC___d234,
-	      SEL_ARR_2_8_32_128_35_arithmetic_array_enterin_ETC___d236,
-	      SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232,
-	      SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390,
-	      SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48,
-	      window__h112778,
-	      window__h37716;
+	      SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263,
+	      SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265,
+	      SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261,
+	      SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419,
+	      SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78,
+	      window__h113608,
+	      window__h38476;
   reg [6 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25;
   reg [5 : 0] CASE_engine_start_i_BITS_54_TO_51_4_engine_sta_ETC__q13,
 	      CASE_engine_start_i_BITS_54_TO_51_6_engine_sta_ETC__q14;
   reg [1 : 0] CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15,
-	      CASE_engine_start_i_BITS_54_TO_51_6_IF_engine__ETC__q12,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d439,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d444,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d467,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d480,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d462,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d483,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d495,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d498;
-  wire [34 : 0] IF_engine_start_i_BITS_54_TO_51_36_EQ_4_50_OR__ETC___d912;
-  wire [24 : 0] IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d115,
-		IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d123;
-  wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568,
-		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664,
-		_0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612,
-		_0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_42_ETC___d646;
+	      CASE_engine_start_i_BITS_54_TO_51_6_IF_arithme_ETC__q12,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d468,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d473,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d496,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d509,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d491,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d512,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d524,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d527;
+  wire [66 : 0] IF_arithmetic_starting_whas__59_THEN_arithmeti_ETC___d865;
+  wire [34 : 0] IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d857;
+  wire [24 : 0] IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145,
+		IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d153;
+  wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597,
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693,
+		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641,
+		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC___d675;
   wire [12 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q21,
 		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22,
-		_0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC__q19,
-		_0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_42_ETC__q20,
-		base__h160376,
-		base__h161968,
-		base__h163246,
-		base__h163650;
-  wire [11 : 0] correction__h160349, correction__h161941, correction__h163623;
-  wire [8 : 0] NOT_engine_start_i_BITS_54_TO_51_36_EQ_3_40_54_ETC___d905;
+		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC__q19,
+		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC__q20,
+		base__h161206,
+		base__h162798,
+		base__h164076,
+		base__h164480;
+  wire [11 : 0] correction__h161179, correction__h162771, correction__h164453;
+  wire [8 : 0] NOT_arithmetic_starting_wget__79_BITS_54_TO_51_ETC___d850;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3,
-	       IF_arithmetic_array_chainedTickets_42_BIT_5_38_ETC___d351,
-	       IF_arithmetic_array_entering_63_BIT_0_09_THEN__ETC___d214,
-	       IF_arithmetic_array_entering_63_BIT_10_75_THEN_ETC___d194,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d380,
+	       IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243,
+	       IF_arithmetic_array_entering_93_BIT_10_05_THEN_ETC___d223,
 	       IF_arithmetic_array_entering_BIT_0_THEN_4_ELSE_0__q4,
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_0_6_ETC___d371,
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_0_9_ETC___d400,
 	       IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q6,
-	       IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29,
+	       IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59,
 	       IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2,
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238,
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281,
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302,
-	       SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC__q17,
-	       SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC__q18,
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267,
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310,
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q17,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q18,
 	       SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q23,
 	       SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q24,
-	       _theResult____h112782,
-	       _theResult____h37720,
-	       y__h112822,
-	       y__h117277,
-	       y__h117278,
-	       y__h37756,
-	       y__h42190,
-	       y__h42191;
-  wire [3 : 0] IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d809;
+	       _theResult____h113612,
+	       _theResult____h38480,
+	       y__h113652,
+	       y__h118107,
+	       y__h118108,
+	       y__h38516,
+	       y__h42950,
+	       y__h42951;
+  wire [3 : 0] IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d914;
   wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9,
-	       IF_IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40__ETC___d909,
+	       IF_IF_arithmetic_starting_wget__79_BITS_54_TO__ETC___d854,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11,
-	       IF_NOT_engine_start_i_BITS_54_TO_51_36_EQ_4_50_ETC___d901,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d240,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d257,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d259,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d276,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d283,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d300,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d304,
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d321,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d393,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d52,
-	       IF_arithmetic_array_chainedTickets_42_BIT_5_38_ETC___d354,
-	       IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178,
-	       IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d202,
-	       IF_arithmetic_array_entering_63_BIT_10_75_OR_a_ETC___d192,
-	       IF_arithmetic_array_entering_63_BIT_11_00_THEN_ETC___d201,
-	       IF_arithmetic_array_entering_63_BIT_8_84_THEN__ETC___d187,
-	       IF_arithmetic_array_entering_63_BIT_9_07_THEN__ETC___d277,
-	       IF_arithmetic_array_entering_63_BIT_9_07_THEN__ETC___d322,
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_10__ETC___d487,
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_10__ETC___d502,
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d445,
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d468,
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d484,
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d499,
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_9_4_ETC___d451,
-	       IF_arithmetic_array_midway_stage_4_68_BITS_13__ETC___d488,
-	       IF_arithmetic_array_midway_stage_4_68_BIT_8_42_ETC___d346,
-	       IF_arithmetic_job_BITS_66_TO_65_80_EQ_1_81_AND_ETC___d347,
-	       IF_arithmetic_starting_whas__30_THEN_IF_arithm_ETC___d766,
-	       IF_engine_start_i_BITS_29_TO_27_91_EQ_engine_s_ETC___d899,
-	       IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890,
-	       IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d900,
-	       arithmetic_round_PLUS_1___d145;
-  wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
-       IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
-       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-       NOT_arithmetic_job_BITS_64_TO_63_33_EQ_3_34_35_ETC___d834,
-       arithmetic_active_AND_arithmetic_job_BIT_62_36_ETC___d148,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d744,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d800,
-       arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_61_ETC___d781,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d795,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d818,
-       arithmetic_starting_whas__30_OR_arithmetic_act_ETC___d739,
-       arithmetic_wiping_whas__26_OR_arithmetic_start_ETC___d769,
-       engine_start_i_BITS_32_TO_27_65_EQ_engine_star_ETC___d881;
+	       IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d269,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d286,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d288,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d305,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d312,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d329,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d333,
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d350,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d422,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d82,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d383,
+	       IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208,
+	       IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d231,
+	       IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d221,
+	       IF_arithmetic_array_entering_93_BIT_11_29_THEN_ETC___d230,
+	       IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216,
+	       IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d306,
+	       IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d351,
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_10__ETC___d516,
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_10__ETC___d531,
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d474,
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d497,
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d513,
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d528,
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_9_7_ETC___d480,
+	       IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d517,
+	       IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d375,
+	       IF_arithmetic_job_2_BITS_66_TO_65_86_EQ_1_10_A_ETC___d376,
+	       IF_arithmetic_starting_wget__79_BITS_29_TO_27__ETC___d844,
+	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835,
+	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d845,
+	       IF_arithmetic_starting_whas__59_THEN_IF_arithm_ETC___d871,
+	       arithmetic_round_5_PLUS_1___d173;
+  wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
+       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
+       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+       NOT_arithmetic_job_2_BITS_64_TO_63_62_EQ_3_63__ETC___d969,
+       NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d925,
+       arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176,
+       arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d773,
+       arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d905,
+       arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d886,
+       arithmetic_job_2_BITS_64_TO_63_62_EQ_3_63_OR_a_ETC___d946,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d900,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d954,
+       arithmetic_sinceLastIssue_97_ULT_5___d945,
+       arithmetic_starting_wget__79_BITS_32_TO_27_10__ETC___d826,
+       arithmetic_starting_whas__59_OR_arithmetic_act_ETC___d768,
+       arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d874;
 
   // value method engine_canStart
   assign engine_canStart =
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d818 &&
-	     NOT_arithmetic_job_BITS_64_TO_63_33_EQ_3_34_35_ETC___d834 ;
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d954 &&
+	     NOT_arithmetic_job_2_BITS_64_TO_63_62_EQ_3_63__ETC___d969 ;
 
   // value method engine_issuing
   assign engine_issuing =
@@ -779,25 +794,50 @@ module mkArithmetic_4lanes_q25(CLK,
 			  .middle(twiddles$middle),
 			  .late(twiddles$late));
 
+  // rule RL_arithmetic_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_report =
+	     EN_engine_start && !EN_engine_wipe &&
+	     (NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d925 ||
+	      arithmetic_job_2_BITS_64_TO_63_62_EQ_3_63_OR_a_ETC___d946) ;
+
+  // rule RL_arithmetic_array_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_array_report =
+	     arithmetic_array_stepping$whas &&
+	     arithmetic_array_stepping$wget[14] &&
+	     arithmetic_array_stepping$wget[13:12] != 2'd3 &&
+	     !arithmetic_array_stepping$wget[10] &&
+	     arithmetic_array_chainedTickets[4:0] != 5'd0 ;
+
+  // rule RL_arithmetic_array_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_array_1_report =
+	     arithmetic_array_stepping$whas &&
+	     arithmetic_array_stepping$wget[16:15] !=
+	     arithmetic_array_lastModulus &&
+	     (arithmetic_array_pointwiseTickets[5:0] != 6'd0 ||
+	      arithmetic_array_chainedTickets[10:0] != 11'd0) ;
+
   // inlined wires
-  assign arithmetic_starting$wget =
-	     { engine_start_i[26:25],
-	       CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15,
-	       engine_start_i[26:25] == 2'd1 &&
-	       (engine_start_i[54:51] == 4'd3 ||
-		engine_start_i[54:51] == 4'd4 ||
-		engine_start_i[54:51] == 4'd5),
-	       engine_start_i[54:51] == 4'd2,
-	       engine_start_i[54:51] != 4'd3 &&
-	       engine_start_i[54:51] != 4'd4 &&
-	       engine_start_i[54:51] != 4'd5,
-	       CASE_engine_start_i_BITS_54_TO_51_8_engine_sta_ETC__q16,
-	       IF_engine_start_i_BITS_54_TO_51_36_EQ_4_50_OR__ETC___d912 } ;
+  assign arithmetic_array_stepping$wget =
+	     { arithmetic_job[66:65],
+	       arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176,
+	       arithmetic_job[64:63],
+	       arithmetic_job[60],
+	       arithmetic_job[62],
+	       arithmetic_active &&
+	       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159,
+	       arithmetic_job[61],
+	       arithmetic_digit,
+	       arithmetic_step } ;
+  assign arithmetic_array_stepping$whas =
+	     arithmetic_moving && !EN_engine_wipe ;
 
   // register arithmetic_active
   assign arithmetic_active$D_IN =
 	     !EN_engine_wipe &&
-	     arithmetic_starting_whas__30_OR_arithmetic_act_ETC___d739 ;
+	     arithmetic_starting_whas__59_OR_arithmetic_act_ETC___d768 ;
   assign arithmetic_active$EN = 1'd1 ;
 
   // register arithmetic_array_chained
@@ -809,18 +849,18 @@ module mkArithmetic_4lanes_q25(CLK,
 	     EN_engine_wipe ?
 	       16'd0 :
 	       { arithmetic_array_chainedTickets[14:0],
-		 arithmetic_active_AND_arithmetic_job_BIT_62_36_ETC___d148 &&
+		 arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176 &&
 		 (arithmetic_job[64:63] == 2'd3 || arithmetic_job[62]) } ;
   assign arithmetic_array_chainedTickets$EN = arithmetic_moving ;
 
   // register arithmetic_array_entering
   assign arithmetic_array_entering$D_IN =
-	     { arithmetic_active_AND_arithmetic_job_BIT_62_36_ETC___d148,
+	     { arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176,
 	       arithmetic_job[64:63],
 	       arithmetic_job[60],
 	       arithmetic_job[62],
 	       arithmetic_active &&
-	       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130,
+	       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159,
 	       arithmetic_job[61],
 	       arithmetic_digit,
 	       arithmetic_step } ;
@@ -830,12 +870,12 @@ module mkArithmetic_4lanes_q25(CLK,
   assign arithmetic_array_firstSetting$D_IN =
 	     { (arithmetic_array_entering[13:12] == 2'd3 ||
 		arithmetic_array_entering[10]) ?
-		 IF_arithmetic_array_entering_63_BIT_10_75_THEN_ETC___d194 :
+		 IF_arithmetic_array_entering_93_BIT_10_05_THEN_ETC___d223 :
 		 { 2'd0,
-		   IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178,
+		   IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208,
 		   2'd0,
-		   IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 },
-	       IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d202,
+		   IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 },
+	       IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d231,
 	       arithmetic_array_entering[10],
 	       arithmetic_array_entering[10] &&
 	       arithmetic_array_entering[13:12] == 2'd2 } ;
@@ -844,38 +884,42 @@ module mkArithmetic_4lanes_q25(CLK,
   // register arithmetic_array_inputLane_0
   assign arithmetic_array_inputLane_0$D_IN =
 	     arithmetic_array_entering[10] ?
-	       IF_arithmetic_array_entering_63_BIT_9_07_THEN__ETC___d277 :
+	       IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d306 :
 	       ((arithmetic_array_entering[13:12] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d276 :
+		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d305 :
 		  2'd0) ;
   assign arithmetic_array_inputLane_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_1
   assign arithmetic_array_inputLane_1$D_IN =
 	     arithmetic_array_entering[10] ?
-	       IF_arithmetic_array_entering_63_BIT_9_07_THEN__ETC___d322 :
+	       IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d351 :
 	       ((arithmetic_array_entering[13:12] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d321 :
+		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d350 :
 		  2'd1) ;
   assign arithmetic_array_inputLane_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_2
   assign arithmetic_array_inputLane_2$D_IN =
 	     arithmetic_array_entering[10] ?
-	       IF_arithmetic_array_entering_63_BIT_9_07_THEN__ETC___d277 :
+	       IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d306 :
 	       ((arithmetic_array_entering[13:12] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d257 :
+		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d286 :
 		  2'd0) ;
   assign arithmetic_array_inputLane_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_3
   assign arithmetic_array_inputLane_3$D_IN =
 	     arithmetic_array_entering[10] ?
-	       IF_arithmetic_array_entering_63_BIT_9_07_THEN__ETC___d322 :
+	       IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d351 :
 	       ((arithmetic_array_entering[13:12] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d300 :
+		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d329 :
 		  2'd1) ;
   assign arithmetic_array_inputLane_3$EN = arithmetic_moving ;
+
+  // register arithmetic_array_lastModulus
+  assign arithmetic_array_lastModulus$D_IN = arithmetic_job[66:65] ;
+  assign arithmetic_array_lastModulus$EN = arithmetic_moving ;
 
   // register arithmetic_array_leaving_stage
   assign arithmetic_array_leaving_stage$D_IN =
@@ -935,7 +979,7 @@ module mkArithmetic_4lanes_q25(CLK,
   assign arithmetic_array_outputIsKept_0$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[10] ||
-	     IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d445[1] ==
+	     IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d474[1] ==
 	     arithmetic_array_leaving_stage_4[9] ;
   assign arithmetic_array_outputIsKept_0$EN = arithmetic_moving ;
 
@@ -943,7 +987,7 @@ module mkArithmetic_4lanes_q25(CLK,
   assign arithmetic_array_outputIsKept_1$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[10] ||
-	     IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d468[1] ==
+	     IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d497[1] ==
 	     arithmetic_array_leaving_stage_4[9] ;
   assign arithmetic_array_outputIsKept_1$EN = arithmetic_moving ;
 
@@ -951,7 +995,7 @@ module mkArithmetic_4lanes_q25(CLK,
   assign arithmetic_array_outputIsKept_2$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[10] ||
-	     IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d484[1] ==
+	     IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d513[1] ==
 	     arithmetic_array_leaving_stage_4[9] ;
   assign arithmetic_array_outputIsKept_2$EN = arithmetic_moving ;
 
@@ -959,7 +1003,7 @@ module mkArithmetic_4lanes_q25(CLK,
   assign arithmetic_array_outputIsKept_3$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[10] ||
-	     IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d499[1] ==
+	     IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d528[1] ==
 	     arithmetic_array_leaving_stage_4[9] ;
   assign arithmetic_array_outputIsKept_3$EN = arithmetic_moving ;
 
@@ -971,41 +1015,41 @@ module mkArithmetic_4lanes_q25(CLK,
   // register arithmetic_array_outputPosition_0
   assign arithmetic_array_outputPosition_0$D_IN =
 	     arithmetic_array_leaving_stage_4[10] ?
-	       (IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d445[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d474[0] ?
 		  2'd1 :
-		  IF_arithmetic_array_leaving_stage_4_64_BIT_9_4_ETC___d451) :
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d445 ;
+		  IF_arithmetic_array_leaving_stage_4_93_BIT_9_7_ETC___d480) :
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d474 ;
   assign arithmetic_array_outputPosition_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_1
   assign arithmetic_array_outputPosition_1$D_IN =
 	     arithmetic_array_leaving_stage_4[10] ?
-	       (IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d468[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d497[0] ?
 		  2'd1 :
-		  IF_arithmetic_array_leaving_stage_4_64_BIT_9_4_ETC___d451) :
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d468 ;
+		  IF_arithmetic_array_leaving_stage_4_93_BIT_9_7_ETC___d480) :
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d497 ;
   assign arithmetic_array_outputPosition_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_2
   assign arithmetic_array_outputPosition_2$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_10__ETC___d487 :
-	       IF_arithmetic_array_midway_stage_4_68_BITS_13__ETC___d488 ;
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_10__ETC___d516 :
+	       IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d517 ;
   assign arithmetic_array_outputPosition_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_3
   assign arithmetic_array_outputPosition_3$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_10__ETC___d502 :
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_10__ETC___d531 :
 	       2'd2 +
-	       IF_arithmetic_array_midway_stage_4_68_BITS_13__ETC___d488 ;
+	       IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d517 ;
   assign arithmetic_array_outputPosition_3$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputRows
   assign arithmetic_array_outputRows$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       { SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC__q17[7:2],
-		 SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC__q18[7:2] } :
+	       { SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q17[7:2],
+		 SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q18[7:2] } :
 	       {2{arithmetic_array_midway_stage_4[5:0]}} ;
   assign arithmetic_array_outputRows$EN = arithmetic_moving ;
 
@@ -1022,15 +1066,15 @@ module mkArithmetic_4lanes_q25(CLK,
 	       16'd0 :
 	       { arithmetic_array_pointwiseTickets[14:0],
 		 arithmetic_active &&
-		 arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+		 arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 		 arithmetic_job[64:63] != 2'd3 &&
 		 !arithmetic_job[62] } ;
   assign arithmetic_array_pointwiseTickets$EN = arithmetic_moving ;
 
   // register arithmetic_array_secondSetting
   assign arithmetic_array_secondSetting$D_IN =
-	     { IF_arithmetic_array_chainedTickets_42_BIT_5_38_ETC___d351,
-	       IF_arithmetic_array_chainedTickets_42_BIT_5_38_ETC___d354,
+	     { IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d380,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d383,
 	       arithmetic_array_chainedTickets[5] &&
 	       arithmetic_array_midway_stage_4[10],
 	       arithmetic_array_chainedTickets[5] &&
@@ -1040,7 +1084,7 @@ module mkArithmetic_4lanes_q25(CLK,
 
   // register arithmetic_array_squares_0_karatsuba_evenX_stage
   assign arithmetic_array_squares_0_karatsuba_evenX_stage$D_IN =
-	     _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC__q19[12:1] ;
+	     _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC__q19[12:1] ;
   assign arithmetic_array_squares_0_karatsuba_evenX_stage$EN =
 	     arithmetic_moving ;
 
@@ -1058,7 +1102,7 @@ module mkArithmetic_4lanes_q25(CLK,
 
   // register arithmetic_array_squares_0_karatsuba_oddX_stage
   assign arithmetic_array_squares_0_karatsuba_oddX_stage$D_IN =
-	     _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_42_ETC__q20[12:1] ;
+	     _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC__q20[12:1] ;
   assign arithmetic_array_squares_0_karatsuba_oddX_stage$EN =
 	     arithmetic_moving ;
 
@@ -1166,19 +1210,19 @@ module mkArithmetic_4lanes_q25(CLK,
   assign arithmetic_digit$D_IN =
 	     EN_engine_wipe ?
 	       2'd0 :
-	       IF_arithmetic_starting_whas__30_THEN_IF_arithm_ETC___d766 ;
+	       IF_arithmetic_starting_whas__59_THEN_IF_arithm_ETC___d871 ;
   assign arithmetic_digit$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d744 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d773 ;
 
   // register arithmetic_drainLeft
   assign arithmetic_drainLeft$D_IN =
 	     EN_engine_wipe ?
 	       4'd0 :
-	       IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d809 ;
+	       IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d914 ;
   assign arithmetic_drainLeft$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d800 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d905 ;
 
   // register arithmetic_drainTarget
   assign arithmetic_drainTarget$D_IN =
@@ -1186,26 +1230,26 @@ module mkArithmetic_4lanes_q25(CLK,
   assign arithmetic_drainTarget$EN =
 	     EN_engine_wipe ||
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	     arithmetic_inLastStep ;
 
   // register arithmetic_inLastStep
   assign arithmetic_inLastStep$D_IN =
 	     !EN_engine_wipe && !EN_engine_start &&
-	     arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_61_ETC___d781 ;
+	     arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d886 ;
   assign arithmetic_inLastStep$EN =
-	     arithmetic_wiping_whas__26_OR_arithmetic_start_ETC___d769 ;
+	     arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d874 ;
 
   // register arithmetic_isDraining
   assign arithmetic_isDraining$D_IN =
 	     !EN_engine_wipe &&
 	     (arithmetic_active &&
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep ||
 	      arithmetic_drainLeft != 4'd1) ;
   assign arithmetic_isDraining$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d800 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d905 ;
 
   // register arithmetic_job
   assign arithmetic_job$D_IN =
@@ -1217,16 +1261,10 @@ module mkArithmetic_4lanes_q25(CLK,
 		 1'd0,
 		 2'b0 /* unspecified value */ ,
 		 8'd0 } :
-	       (EN_engine_start ?
-		  arithmetic_starting$wget :
-		  { arithmetic_job[66:35],
-		    arithmetic_job[5:0],
-		    arithmetic_job[5:0],
-		    arithmetic_job[5:0],
-		    arithmetic_job[16:0] }) ;
+	       IF_arithmetic_starting_whas__59_THEN_arithmeti_ETC___d865 ;
   assign arithmetic_job$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d744 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d773 ;
 
   // register arithmetic_moving
   assign arithmetic_moving$D_IN =
@@ -1237,9 +1275,9 @@ module mkArithmetic_4lanes_q25(CLK,
   // register arithmetic_round
   assign arithmetic_round$D_IN =
 	     (EN_engine_wipe || EN_engine_start ||
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130) ?
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159) ?
 	       2'd0 :
-	       arithmetic_round_PLUS_1___d145 ;
+	       arithmetic_round_5_PLUS_1___d173 ;
   assign arithmetic_round$EN =
 	     EN_engine_wipe || EN_engine_start || arithmetic_active ;
 
@@ -1248,7 +1286,7 @@ module mkArithmetic_4lanes_q25(CLK,
 	     EN_engine_start ? 4'd0 : arithmetic_sinceLastIssue + 4'd1 ;
   assign arithmetic_sinceLastIssue$EN =
 	     EN_engine_start ||
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d795 ;
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d900 ;
 
   // register arithmetic_step
   assign arithmetic_step$D_IN =
@@ -1256,7 +1294,7 @@ module mkArithmetic_4lanes_q25(CLK,
 	       6'd0 :
 	       arithmetic_step + 6'd1 ;
   assign arithmetic_step$EN =
-	     arithmetic_wiping_whas__26_OR_arithmetic_start_ETC___d769 ;
+	     arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d874 ;
 
   // submodule butterflies_0
   assign butterflies_0$step_lateX = 12'd0 ;
@@ -1266,14 +1304,14 @@ module mkArithmetic_4lanes_q25(CLK,
 	  arithmetic_constant or
 	  twiddles$early or
 	  memory$arithmetic_responses or
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d537)
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0, 2'd1: butterflies_0$step_w = twiddles$early;
       2'd2:
 	  butterflies_0$step_w =
 	      { memory$arithmetic_responses[124:112],
-		SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d537[11:0] };
+		SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566[11:0] };
       2'd3: butterflies_0$step_w = arithmetic_constant;
     endcase
   end
@@ -1306,7 +1344,7 @@ module mkArithmetic_4lanes_q25(CLK,
 	  twiddles$early or
 	  twiddles$middle or
 	  memory$arithmetic_responses or
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552)
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0: butterflies_1$step_w = twiddles$early;
@@ -1314,7 +1352,7 @@ module mkArithmetic_4lanes_q25(CLK,
       2'd2:
 	  butterflies_1$step_w =
 	      { memory$arithmetic_responses[149:137],
-		SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552[11:0] };
+		SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581[11:0] };
       2'd3: butterflies_1$step_w = arithmetic_constant;
     endcase
   end
@@ -1328,7 +1366,7 @@ module mkArithmetic_4lanes_q25(CLK,
     endcase
   end
   assign butterflies_1$step_y =
-	     SEL_ARR_memory_arithmetic_responses__10_BITS_2_ETC___d549 ;
+	     SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578 ;
   assign butterflies_1$EN_step = arithmetic_moving ;
 
   // submodule butterflies_2
@@ -1403,13 +1441,13 @@ module mkArithmetic_4lanes_q25(CLK,
 	       arithmetic_job[22:17] } ;
   assign memory$arithmetic_write_data =
 	     { arithmetic_array_outputIsKept_3,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132,
 	       arithmetic_array_outputIsKept_2,
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105,
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135,
 	       arithmetic_array_outputIsKept_1,
-	       IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d115,
+	       IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145,
 	       arithmetic_array_outputIsKept_0,
-	       IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d123 } ;
+	       IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d153 } ;
   assign memory$arithmetic_write_rows = arithmetic_array_outputRows ;
   assign memory$arithmetic_write_slot =
 	     arithmetic_isDraining ?
@@ -1442,26 +1480,26 @@ module mkArithmetic_4lanes_q25(CLK,
 
   // remaining internal signals
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438 ?
 	       8'd1 :
 	       8'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431 ?
 	       2'd1 :
 	       2'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438 ?
 	       2'd1 :
 	       2'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68 ?
+	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40__ETC___d909 =
-	     ((IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890 <=
-	       IF_NOT_engine_start_i_BITS_54_TO_51_36_EQ_4_50_ETC___d901) ?
-		IF_NOT_engine_start_i_BITS_54_TO_51_36_EQ_4_50_ETC___d901 :
-		IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890) +
+  assign IF_IF_arithmetic_starting_wget__79_BITS_54_TO__ETC___d854 =
+	     ((IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835 <=
+	       IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846) ?
+		IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846 :
+		IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835) +
 	     ((engine_start_i[26:25] == 2'd1 &&
 	       (engine_start_i[54:51] == 4'd3 ||
 		engine_start_i[54:51] == 4'd4 ||
@@ -1469,127 +1507,127 @@ module mkArithmetic_4lanes_q25(CLK,
 		2'd1 :
 		2'd0) ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438) ?
 	       2'd1 :
 	       2'd0 ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_NOT_engine_start_i_BITS_54_TO_51_36_EQ_4_50_ETC___d901 =
+  assign IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846 =
 	     (engine_start_i[54:51] != 4'd4 &&
 	      engine_start_i[54:51] != 4'd5 &&
 	      engine_start_i[54:51] != 4'd9 ||
 	      engine_start_i[32:27] == engine_start_i[44:39]) ?
 	       2'd0 :
-	       IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d900 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d240 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238[0] ?
+	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d845 ;
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d269 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d257 =
-	     { IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d240[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238[3] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238[5] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238[7],
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d240[0] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238[2] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238[4] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d259 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d286 =
+	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d269[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[3] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[5] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[7],
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d269[0] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[2] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[4] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d288 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d276 =
-	     { IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d259[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[3] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[5] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[7],
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d259[0] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[2] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[4] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d283 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d305 =
+	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d288[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[3] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[5] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[7],
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d288[0] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[2] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[4] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d312 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d300 =
-	     { IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d283[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281[3] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281[5] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281[7],
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d283[0] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281[2] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281[4] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d304 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d329 =
+	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d312[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310[3] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310[5] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310[7],
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d312[0] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310[2] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310[4] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d333 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d321 =
-	     { IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d304[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302[1] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302[3] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302[5] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302[7],
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d304[0] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302[2] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302[4] ^
-	       SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d393 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d350 =
+	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d333[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331[1] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331[3] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331[5] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331[7],
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d333[0] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331[2] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331[4] ^
+	       SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d422 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d393[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390[3] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390[5] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390[7] ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d393[0] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390[2] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390[4] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390[6] ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d52 =
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[0] ?
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d422[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419[3] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419[5] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419[7] ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d422[0] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419[2] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419[4] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419[6] ;
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d82 =
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[0] ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d52[1] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[1] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[3] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[5] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[7] ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d52[0] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[2] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[4] ^
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48[6] ;
-  assign IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d809 =
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91 =
+	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d82[1] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[1] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[3] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[5] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[7] ;
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98 =
+	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d82[0] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[2] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[4] ^
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78[6] ;
+  assign IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d914 =
 	     (arithmetic_active &&
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep) ?
 	       ((arithmetic_job[64:63] == 2'd3 || arithmetic_job[62]) ?
 		  4'd12 :
 		  4'd7) :
 	       arithmetic_drainLeft - 4'd1 ;
-  assign IF_arithmetic_array_chainedTickets_42_BIT_5_38_ETC___d351 =
+  assign IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d380 =
 	     arithmetic_array_chainedTickets[5] ?
 	       (arithmetic_array_midway_stage_4[10] ?
 		  8'd17 :
-		  { IF_arithmetic_job_BITS_66_TO_65_80_EQ_1_81_AND_ETC___d347,
+		  { IF_arithmetic_job_2_BITS_66_TO_65_86_EQ_1_10_A_ETC___d376,
 		    2'd0,
-		    IF_arithmetic_job_BITS_66_TO_65_80_EQ_1_81_AND_ETC___d347,
+		    IF_arithmetic_job_2_BITS_66_TO_65_86_EQ_1_10_A_ETC___d376,
 		    2'd0 }) :
 	       { 2'd0,
-		 IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178,
+		 IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208,
 		 2'd0,
-		 IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 } ;
-  assign IF_arithmetic_array_chainedTickets_42_BIT_5_38_ETC___d354 =
+		 IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 } ;
+  assign IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d383 =
 	     arithmetic_array_chainedTickets[5] ?
 	       (arithmetic_array_midway_stage_4[10] ?
 		  2'd0 :
@@ -1597,11 +1635,11 @@ module mkArithmetic_4lanes_q25(CLK,
 		    arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
 		    !arithmetic_array_midway_stage_4[8]) ?
 		     2'd3 :
-		     IF_arithmetic_array_midway_stage_4_68_BIT_8_42_ETC___d346)) :
-	       IF_arithmetic_array_entering_63_BIT_11_00_THEN_ETC___d201 ;
-  assign IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 =
+		     IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d375)) :
+	       IF_arithmetic_array_entering_93_BIT_11_29_THEN_ETC___d230 ;
+  assign IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 =
 	     (arithmetic_array_entering[13:12] == 2'd0) ? 2'd2 : 2'd0 ;
-  assign IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d202 =
+  assign IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d231 =
 	     (arithmetic_array_entering[13:12] == 2'd3 ||
 	      arithmetic_array_entering[10]) ?
 	       (arithmetic_array_entering[10] ?
@@ -1610,120 +1648,107 @@ module mkArithmetic_4lanes_q25(CLK,
 		    arithmetic_array_entering[7:6] == 2'd0 &&
 		    arithmetic_array_entering[8]) ?
 		     2'd3 :
-		     IF_arithmetic_array_entering_63_BIT_8_84_THEN__ETC___d187)) :
-	       IF_arithmetic_array_entering_63_BIT_11_00_THEN_ETC___d201 ;
-  assign IF_arithmetic_array_entering_63_BIT_0_09_THEN__ETC___d214 =
+		     IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216)) :
+	       IF_arithmetic_array_entering_93_BIT_11_29_THEN_ETC___d230 ;
+  assign IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243 =
 	     arithmetic_array_entering[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_array_entering_63_BIT_10_75_OR_a_ETC___d192 =
+  assign IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d221 =
 	     (arithmetic_array_entering[10] ||
 	      arithmetic_job[66:65] == 2'd1 &&
 	      arithmetic_array_entering[7:6] == 2'd0 &&
 	      arithmetic_array_entering[8]) ?
 	       2'd2 :
-	       IF_arithmetic_array_entering_63_BIT_8_84_THEN__ETC___d187 ;
-  assign IF_arithmetic_array_entering_63_BIT_10_75_THEN_ETC___d194 =
+	       IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216 ;
+  assign IF_arithmetic_array_entering_93_BIT_10_05_THEN_ETC___d223 =
 	     { arithmetic_array_entering[10] ?
 		 { 2'd3,
-		   IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 } :
+		   IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 } :
 		 { (arithmetic_job[66:65] == 2'd1 &&
 		    arithmetic_array_entering[7:6] == 2'd0 &&
 		    arithmetic_array_entering[8]) ?
 		     2'd2 :
-		     IF_arithmetic_array_entering_63_BIT_8_84_THEN__ETC___d187,
+		     IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216,
 		   2'd0 },
-	       IF_arithmetic_array_entering_63_BIT_10_75_OR_a_ETC___d192,
+	       IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d221,
 	       arithmetic_array_entering[10] ?
-		 IF_arithmetic_array_entering_63_BITS_13_TO_12__ETC___d178 :
+		 IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 :
 		 2'd0 } ;
-  assign IF_arithmetic_array_entering_63_BIT_11_00_THEN_ETC___d201 =
+  assign IF_arithmetic_array_entering_93_BIT_11_29_THEN_ETC___d230 =
 	     arithmetic_array_entering[11] ? 2'd3 : 2'd2 ;
-  assign IF_arithmetic_array_entering_63_BIT_8_84_THEN__ETC___d187 =
+  assign IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216 =
 	     arithmetic_array_entering[8] ? 2'd1 : 2'd0 ;
-  assign IF_arithmetic_array_entering_63_BIT_9_07_THEN__ETC___d277 =
+  assign IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d306 =
 	     arithmetic_array_entering[9] ?
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d257 :
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d276 ;
-  assign IF_arithmetic_array_entering_63_BIT_9_07_THEN__ETC___d322 =
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d286 :
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d305 ;
+  assign IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d351 =
 	     arithmetic_array_entering[9] ?
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d300 :
-	       IF_SEL_ARR_arithmetic_array_entering_63_BITS_5_ETC___d321 ;
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d329 :
+	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d350 ;
   assign IF_arithmetic_array_entering_BIT_0_THEN_4_ELSE_0__q4 =
 	     arithmetic_array_entering[0] ? 8'd4 : 8'd0 ;
-  assign IF_arithmetic_array_leaving_stage_4_64_BIT_0_6_ETC___d371 =
+  assign IF_arithmetic_array_leaving_stage_4_93_BIT_0_9_ETC___d400 =
 	     arithmetic_array_leaving_stage_4[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_array_leaving_stage_4_64_BIT_10__ETC___d487 =
+  assign IF_arithmetic_array_leaving_stage_4_93_BIT_10__ETC___d516 =
 	     arithmetic_array_leaving_stage_4[10] ?
-	       (IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d484[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d513[0] ?
 		  2'd1 :
-		  IF_arithmetic_array_leaving_stage_4_64_BIT_9_4_ETC___d451) :
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d484 ;
-  assign IF_arithmetic_array_leaving_stage_4_64_BIT_10__ETC___d502 =
+		  IF_arithmetic_array_leaving_stage_4_93_BIT_9_7_ETC___d480) :
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d513 ;
+  assign IF_arithmetic_array_leaving_stage_4_93_BIT_10__ETC___d531 =
 	     arithmetic_array_leaving_stage_4[10] ?
-	       (IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d499[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d528[0] ?
 		  2'd1 :
-		  IF_arithmetic_array_leaving_stage_4_64_BIT_9_4_ETC___d451) :
-	       IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d499 ;
-  assign IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d445 =
+		  IF_arithmetic_array_leaving_stage_4_93_BIT_9_7_ETC___d480) :
+	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d528 ;
+  assign IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d474 =
 	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d439 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d444 ;
-  assign IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d468 =
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d468 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d473 ;
+  assign IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d497 =
 	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d462 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d467 ;
-  assign IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d484 =
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d491 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d496 ;
+  assign IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d513 =
 	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d480 :
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d483 ;
-  assign IF_arithmetic_array_leaving_stage_4_64_BIT_8_3_ETC___d499 =
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d509 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d512 ;
+  assign IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d528 =
 	     arithmetic_array_leaving_stage_4[8] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d495 :
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d498 ;
-  assign IF_arithmetic_array_leaving_stage_4_64_BIT_9_4_ETC___d451 =
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d524 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d527 ;
+  assign IF_arithmetic_array_leaving_stage_4_93_BIT_9_7_ETC___d480 =
 	     (arithmetic_array_leaving_stage_4[9] ==
 	      (arithmetic_array_leaving_stage_4[13:12] == 2'd2)) ?
 	       2'd3 :
 	       2'd2 ;
   assign IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q6 =
 	     arithmetic_array_leaving_stage_4[0] ? 8'd4 : 8'd0 ;
-  assign IF_arithmetic_array_midway_stage_4_68_BITS_13__ETC___d488 =
+  assign IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d517 =
 	     (arithmetic_array_midway_stage_4[13:12] == 2'd2) ? 2'd0 : 2'd1 ;
-  assign IF_arithmetic_array_midway_stage_4_68_BIT_8_42_ETC___d346 =
+  assign IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d375 =
 	     arithmetic_array_midway_stage_4[8] ? 2'd1 : 2'd0 ;
-  assign IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d115 =
+  assign IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
 		  butterflies_1$bottom :
 		  butterflies_1$top) :
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 ;
-  assign IF_arithmetic_array_outputIsPointwise_08_THEN__ETC___d123 =
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 ;
+  assign IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d153 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
 		  butterflies_0$bottom :
 		  butterflies_0$top) :
-	       SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 ;
-  assign IF_arithmetic_job_BITS_66_TO_65_80_EQ_1_81_AND_ETC___d347 =
+	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 ;
+  assign IF_arithmetic_job_2_BITS_66_TO_65_86_EQ_1_10_A_ETC___d376 =
 	     (arithmetic_job[66:65] == 2'd1 &&
 	      arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
 	      !arithmetic_array_midway_stage_4[8]) ?
 	       2'd2 :
-	       IF_arithmetic_array_midway_stage_4_68_BIT_8_42_ETC___d346 ;
-  assign IF_arithmetic_starting_whas__30_THEN_IF_arithm_ETC___d766 =
-	     EN_engine_start ?
-	       ((arithmetic_starting$wget[64:63] == 2'd3 &&
-		 !arithmetic_starting$wget[61]) ?
-		  2'd3 :
-		  2'd0) :
-	       (arithmetic_job[61] ?
-		  arithmetic_digit + 2'd1 :
-		  arithmetic_digit - 2'd1) ;
-  assign IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29 =
-	     arithmetic_step[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2 =
-	     arithmetic_step[0] ? 8'd4 : 8'd0 ;
-  assign IF_engine_start_i_BITS_29_TO_27_91_EQ_engine_s_ETC___d899 =
+	       IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d375 ;
+  assign IF_arithmetic_starting_wget__79_BITS_29_TO_27__ETC___d844 =
 	     (engine_start_i[29:27] == engine_start_i[41:39]) ?
-	       IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890 +
+	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835 +
 	       2'd1 :
 	       (((engine_start_i[54:51] == 4'd3 ||
 		  engine_start_i[54:51] == 4'd4 ||
@@ -1731,10 +1756,10 @@ module mkArithmetic_4lanes_q25(CLK,
 		  engine_start_i[54:51] == 4'd6 ||
 		  engine_start_i[54:51] == 4'd7) &&
 		 engine_start_i[29:27] == engine_start_i[35:33] &&
-		 !engine_start_i_BITS_32_TO_27_65_EQ_engine_star_ETC___d881) ?
+		 !arithmetic_starting_wget__79_BITS_32_TO_27_10__ETC___d826) ?
 		  2'd1 :
 		  2'd0) ;
-  assign IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890 =
+  assign IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835 =
 	     ((engine_start_i[54:51] == 4'd3 ||
 	       engine_start_i[54:51] == 4'd4 ||
 	       engine_start_i[54:51] == 4'd5 ||
@@ -1744,23 +1769,52 @@ module mkArithmetic_4lanes_q25(CLK,
 	      engine_start_i[44:39] != engine_start_i[38:33]) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d900 =
+  assign IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d845 =
 	     ((engine_start_i[54:51] == 4'd3 ||
 	       engine_start_i[54:51] == 4'd4 ||
 	       engine_start_i[54:51] == 4'd5 ||
 	       engine_start_i[54:51] == 4'd6 ||
 	       engine_start_i[54:51] == 4'd7) &&
-	      engine_start_i_BITS_32_TO_27_65_EQ_engine_star_ETC___d881) ?
-	       IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890 :
-	       IF_engine_start_i_BITS_29_TO_27_91_EQ_engine_s_ETC___d899 ;
-  assign IF_engine_start_i_BITS_54_TO_51_36_EQ_4_50_OR__ETC___d912 =
+	      arithmetic_starting_wget__79_BITS_32_TO_27_10__ETC___d826) ?
+	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835 :
+	       IF_arithmetic_starting_wget__79_BITS_29_TO_27__ETC___d844 ;
+  assign IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d857 =
 	     { CASE_engine_start_i_BITS_54_TO_51_4_engine_sta_ETC__q13,
 	       engine_start_i[38:33],
 	       CASE_engine_start_i_BITS_54_TO_51_6_engine_sta_ETC__q14,
-	       NOT_engine_start_i_BITS_54_TO_51_36_EQ_3_40_54_ETC___d905,
-	       IF_IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40__ETC___d909,
+	       NOT_arithmetic_starting_wget__79_BITS_54_TO_51_ETC___d850,
+	       IF_IF_arithmetic_starting_wget__79_BITS_54_TO__ETC___d854,
 	       engine_start_i[50:45] } ;
-  assign NOT_arithmetic_job_BITS_64_TO_63_33_EQ_3_34_35_ETC___d834 =
+  assign IF_arithmetic_starting_whas__59_THEN_IF_arithm_ETC___d871 =
+	     EN_engine_start ?
+	       ((engine_start_i[54:51] == 4'd1) ? 2'd3 : 2'd0) :
+	       (arithmetic_job[61] ?
+		  arithmetic_digit + 2'd1 :
+		  arithmetic_digit - 2'd1) ;
+  assign IF_arithmetic_starting_whas__59_THEN_arithmeti_ETC___d865 =
+	     EN_engine_start ?
+	       { engine_start_i[26:25],
+		 CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15,
+		 engine_start_i[26:25] == 2'd1 &&
+		 (engine_start_i[54:51] == 4'd3 ||
+		  engine_start_i[54:51] == 4'd4 ||
+		  engine_start_i[54:51] == 4'd5),
+		 engine_start_i[54:51] == 4'd2,
+		 engine_start_i[54:51] != 4'd3 &&
+		 engine_start_i[54:51] != 4'd4 &&
+		 engine_start_i[54:51] != 4'd5,
+		 CASE_engine_start_i_BITS_54_TO_51_8_engine_sta_ETC__q16,
+		 IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d857 } :
+	       { arithmetic_job[66:35],
+		 arithmetic_job[5:0],
+		 arithmetic_job[5:0],
+		 arithmetic_job[5:0],
+		 arithmetic_job[16:0] } ;
+  assign IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59 =
+	     arithmetic_step[0] ? 8'd2 : 8'd0 ;
+  assign IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2 =
+	     arithmetic_step[0] ? 8'd4 : 8'd0 ;
+  assign NOT_arithmetic_job_2_BITS_64_TO_63_62_EQ_3_63__ETC___d969 =
 	     arithmetic_job[64:63] != 2'd3 && !arithmetic_job[62] ||
 	     engine_canStart_i[54:51] == 4'd1 ||
 	     engine_canStart_i[54:51] == 4'd2 ||
@@ -1768,245 +1822,262 @@ module mkArithmetic_4lanes_q25(CLK,
 	     (engine_canStart_i[54:51] == 4'd3 ||
 	      engine_canStart_i[54:51] == 4'd4 ||
 	      engine_canStart_i[54:51] == 4'd5) ||
-	     arithmetic_sinceLastIssue >= 4'd5 ;
-  assign NOT_engine_start_i_BITS_54_TO_51_36_EQ_3_40_54_ETC___d905 =
+	     !arithmetic_sinceLastIssue_97_ULT_5___d945 ;
+  assign NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d925 =
+	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ||
+	      !arithmetic_inLastStep) &&
+	     arithmetic_active ||
+	     engine_start_i[26:25] != arithmetic_job[66:65] &&
+	     (arithmetic_active || arithmetic_isDraining) ;
+  assign NOT_arithmetic_starting_wget__79_BITS_54_TO_51_ETC___d850 =
 	     { engine_start_i[54:51] != 4'd3 && engine_start_i[54:51] != 4'd8,
-	       IF_NOT_engine_start_i_BITS_54_TO_51_36_EQ_4_50_ETC___d901,
+	       IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846,
 	       engine_start_i[54:51] == 4'd3 ||
 	       engine_start_i[54:51] == 4'd4 ||
 	       engine_start_i[54:51] == 4'd5,
-	       IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890,
+	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835,
 	       1'd1,
-	       CASE_engine_start_i_BITS_54_TO_51_6_IF_engine__ETC__q12 } ;
-  assign SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d238 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232 |
+	       CASE_engine_start_i_BITS_54_TO_51_6_IF_arithme_ETC__q12 } ;
+  assign SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261 |
 	     (arithmetic_array_entering[8] ?
-		SEL_ARR_1_4_16_64_33_arithmetic_array_entering_ETC___d234 :
-		SEL_ARR_2_8_32_128_35_arithmetic_array_enterin_ETC___d236) ;
-  assign SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d281 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232 |
+		SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 :
+		SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265) ;
+  assign SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d310 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261 |
 	     CASE_arithmetic_array_entering_BITS_7_TO_6_0_3_ETC__q5 ;
-  assign SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d302 =
-	     SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232 |
+  assign SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d331 =
+	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261 |
 	     (arithmetic_array_entering[8] ?
-		SEL_ARR_2_8_32_128_35_arithmetic_array_enterin_ETC___d236 :
-		SEL_ARR_1_4_16_64_33_arithmetic_array_entering_ETC___d234) ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC__q17 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390 |
-	     y__h112822 ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC__q18 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390 |
-	     y__h117277 ;
+		SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 :
+		SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263) ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q17 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419 |
+	     y__h113652 ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q18 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419 |
+	     y__h118107 ;
   assign SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q23 =
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 |
-	     y__h37756 ;
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 |
+	     y__h38516 ;
   assign SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q24 =
-	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 |
-	     y__h42190 ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568 =
-	     { base__h160376, arithmetic_array_firstSetting[0] } -
+	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 |
+	     y__h42950 ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597 =
+	     { base__h161206, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
-		   ~SEL_ARR_memory_arithmetic_responses__10_BITS_2_ETC___d549[11:0] :
-		   SEL_ARR_memory_arithmetic_responses__10_BITS_2_ETC___d549[11:0]),
+		   ~SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664 =
-	     { base__h163650, arithmetic_array_firstSetting[0] } -
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693 =
+	     { base__h164480, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
-		   ~SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552[11:0] :
-		   SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552[11:0]),
+		   ~SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q21 =
-	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568[12:1],
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[12:1],
 	       1'd0 } -
-	     { ~correction__h160349, 1'b1 } ;
+	     { ~correction__h161179, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22 =
-	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664[12:1],
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[12:1],
 	       1'd0 } -
-	     { ~correction__h163623, 1'b1 } ;
-  assign _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612 =
-	     { base__h161968, arithmetic_array_secondSetting[0] } -
+	     { ~correction__h164453, 1'b1 } ;
+  assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641 =
+	     { base__h162798, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
 		   butterflies_0$bottom[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC__q19 =
-	     { _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612[12:1],
+  assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC__q19 =
+	     { _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[12:1],
 	       1'd0 } -
-	     { ~correction__h161941, 1'b1 } ;
-  assign _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_42_ETC___d646 =
-	     { base__h163246, 1'd1 } -
+	     { ~correction__h162771, 1'b1 } ;
+  assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC___d675 =
+	     { base__h164076, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
-  assign _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_42_ETC__q20 =
-	     { _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_42_ETC___d646[12:1],
+  assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC__q20 =
+	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC___d675[12:1],
 	       1'd0 } -
-	     { _0_CONCAT_butterflies_1_top__11_BITS_11_TO_0_42_ETC___d646[13] ?
+	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC___d675[13] ?
 		 12'd766 :
 		 12'd4095,
 	       1'b1 } ;
-  assign _theResult____h112782 =
-	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
+  assign _theResult____h113612 =
+	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] } ;
-  assign _theResult____h37720 =
-	     { IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
+  assign _theResult____h38480 =
+	     { IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3[0] } ;
-  assign arithmetic_active_AND_arithmetic_job_BIT_62_36_ETC___d148 =
+  assign arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d176 =
 	     arithmetic_active &&
 	     (arithmetic_job[62] &&
-	      arithmetic_round_PLUS_1___d145 == arithmetic_job[7:6] ||
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130) ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d744 =
+	      arithmetic_round_5_PLUS_1___d173 == arithmetic_job[7:6] ||
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159) ;
+  assign arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d773 =
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	     arithmetic_step == 6'd63 &&
 	     !arithmetic_inLastStep ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d800 =
+  assign arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d905 =
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	     arithmetic_inLastStep ||
 	     arithmetic_isDraining ;
-  assign arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_61_ETC___d781 =
+  assign arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d886 =
 	     arithmetic_digit == (arithmetic_job[61] ? 2'd3 : 2'd0) &&
 	     arithmetic_step == 6'd62 ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 =
+  assign arithmetic_job_2_BITS_64_TO_63_62_EQ_3_63_OR_a_ETC___d946 =
+	     (arithmetic_job[64:63] == 2'd3 || arithmetic_job[62]) &&
+	     engine_start_i[54:51] != 4'd1 &&
+	     engine_start_i[54:51] != 4'd2 &&
+	     (engine_start_i[26:25] != 2'd1 ||
+	      engine_start_i[54:51] != 4'd3 &&
+	      engine_start_i[54:51] != 4'd4 &&
+	      engine_start_i[54:51] != 4'd5) &&
+	     arithmetic_sinceLastIssue_97_ULT_5___d945 ;
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 =
 	     arithmetic_round == arithmetic_job[7:6] ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d795 =
-	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d900 =
+	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     arithmetic_sinceLastIssue != 4'd15 ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d818 =
-	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 &&
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d954 =
+	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     (engine_canStart_i[26:25] == arithmetic_job[66:65] ||
 	      !arithmetic_active && !arithmetic_isDraining) ;
-  assign arithmetic_round_PLUS_1___d145 = arithmetic_round + 2'd1 ;
-  assign arithmetic_starting_whas__30_OR_arithmetic_act_ETC___d739 =
+  assign arithmetic_round_5_PLUS_1___d173 = arithmetic_round + 2'd1 ;
+  assign arithmetic_sinceLastIssue_97_ULT_5___d945 =
+	     arithmetic_sinceLastIssue < 4'd5 ;
+  assign arithmetic_starting_wget__79_BITS_32_TO_27_10__ETC___d826 =
+	     engine_start_i[32:27] == engine_start_i[38:33] ;
+  assign arithmetic_starting_whas__59_OR_arithmetic_act_ETC___d768 =
 	     EN_engine_start ||
 	     arithmetic_active &&
-	     (!arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 ||
+	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ||
 	      !arithmetic_inLastStep) ;
-  assign arithmetic_wiping_whas__26_OR_arithmetic_start_ETC___d769 =
+  assign arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d874 =
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_29___d130 ;
-  assign base__h160376 =
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ;
+  assign base__h161206 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h161968 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h163246 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h163650 =
+  assign base__h162798 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h164076 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h164480 =
 	     { 1'd0,
-	       SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d537[11:0] } ;
-  assign correction__h160349 =
+	       SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566[11:0] } ;
+  assign correction__h161179 =
 	     arithmetic_array_firstSetting[0] ?
-	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568[13] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568[13] ||
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568[12:11] ==
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568[10] } !=
+		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568[8:2] } !=
+		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d568[1]))) ?
+		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h161941 =
+  assign correction__h162771 =
 	     arithmetic_array_secondSetting[0] ?
-	       (_0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612[13] ?
+	       (_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612[13] ||
-		 _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612[12:11] ==
+	       ((_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[13] ||
+		 _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612[10] } !=
+		    _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612[9] &&
+		  _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612[8:2] } !=
+		     _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_butterflies_0_top__19_BITS_11_TO_0_01_ETC___d612[1]))) ?
+		   _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h163623 =
+  assign correction__h164453 =
 	     arithmetic_array_firstSetting[0] ?
-	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664[13] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664[13] ||
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664[12:11] ==
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664[10] } !=
+		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664[8:2] } !=
+		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d664[1]))) ?
+		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign engine_start_i_BITS_32_TO_27_65_EQ_engine_star_ETC___d881 =
-	     engine_start_i[32:27] == engine_start_i[38:33] ;
-  assign y__h112822 = window__h112778 & _theResult____h112782 ;
-  assign y__h117277 = window__h112778 & y__h117278 ;
-  assign y__h117278 =
-	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
+  assign y__h113652 = window__h113608 & _theResult____h113612 ;
+  assign y__h118107 = window__h113608 & y__h118108 ;
+  assign y__h118108 =
+	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] } ;
-  assign y__h37756 = window__h37716 & _theResult____h37720 ;
-  assign y__h42190 = window__h37716 & y__h42191 ;
-  assign y__h42191 =
-	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d68,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d61,
+  assign y__h38516 = window__h38476 & _theResult____h38480 ;
+  assign y__h42950 = window__h38476 & y__h42951 ;
+  assign y__h42951 =
+	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
 	       ~IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3[0] } ;
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h37716 = 8'd3;
-      2'd1: window__h37716 = 8'd12;
-      2'd2: window__h37716 = 8'd48;
-      2'd3: window__h37716 = 8'd192;
+      2'd0: window__h38476 = 8'd3;
+      2'd1: window__h38476 = 8'd12;
+      2'd2: window__h38476 = 8'd48;
+      2'd3: window__h38476 = 8'd192;
     endcase
   end
   always@(arithmetic_array_leaving_stage_4)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
-      2'd0: window__h112778 = 8'd3;
-      2'd1: window__h112778 = 8'd12;
-      2'd2: window__h112778 = 8'd48;
-      2'd3: window__h112778 = 8'd192;
+      2'd0: window__h113608 = 8'd3;
+      2'd1: window__h113608 = 8'd12;
+      2'd2: window__h113608 = 8'd48;
+      2'd3: window__h113608 = 8'd192;
     endcase
   end
   always@(arithmetic_array_inputLane_2 or memory$arithmetic_responses)
@@ -2029,79 +2100,79 @@ module mkArithmetic_4lanes_q25(CLK,
   always@(arithmetic_digit or
 	  arithmetic_step or
 	  IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2 or
-	  IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29)
+	  IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59)
   begin
     case (arithmetic_digit)
       2'd0:
-	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[5:1],
 		IF_arithmetic_step_BIT_0_THEN_4_ELSE_0__q2[2:0] };
       2'd1:
-	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[4:1],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[3:1],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[3:1],
 		arithmetic_step[5] };
       2'd2:
-	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[4:3],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[5:4],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[5:4],
 		arithmetic_step[2:1],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[1],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[1],
 		arithmetic_step[5] };
       2'd3:
-	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d48 =
-	      { IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[7:6],
+	  SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 =
+	      { IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[7:6],
 		arithmetic_step[4:1],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d29[1],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d59[1],
 		arithmetic_step[5] };
     endcase
   end
   always@(arithmetic_array_entering or
 	  IF_arithmetic_array_entering_BIT_0_THEN_4_ELSE_0__q4 or
-	  IF_arithmetic_array_entering_63_BIT_0_09_THEN__ETC___d214)
+	  IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232 =
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261 =
 	      { arithmetic_array_entering[5:1],
 		IF_arithmetic_array_entering_BIT_0_THEN_4_ELSE_0__q4[2:0] };
       2'd1:
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232 =
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261 =
 	      { arithmetic_array_entering[4:1],
-		IF_arithmetic_array_entering_63_BIT_0_09_THEN__ETC___d214[3:1],
+		IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243[3:1],
 		arithmetic_array_entering[5] };
       2'd2:
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232 =
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261 =
 	      { arithmetic_array_entering[4:3],
-		IF_arithmetic_array_entering_63_BIT_0_09_THEN__ETC___d214[5:4],
+		IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243[5:4],
 		arithmetic_array_entering[2:1],
-		IF_arithmetic_array_entering_63_BIT_0_09_THEN__ETC___d214[1],
+		IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243[1],
 		arithmetic_array_entering[5] };
       2'd3:
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232 =
-	      { IF_arithmetic_array_entering_63_BIT_0_09_THEN__ETC___d214[7:6],
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261 =
+	      { IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243[7:6],
 		arithmetic_array_entering[4:1],
-		IF_arithmetic_array_entering_63_BIT_0_09_THEN__ETC___d214[1],
+		IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243[1],
 		arithmetic_array_entering[5] };
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[7:6])
-      2'd0: SEL_ARR_1_4_16_64_33_arithmetic_array_entering_ETC___d234 = 8'd1;
-      2'd1: SEL_ARR_1_4_16_64_33_arithmetic_array_entering_ETC___d234 = 8'd4;
-      2'd2: SEL_ARR_1_4_16_64_33_arithmetic_array_entering_ETC___d234 = 8'd16;
-      2'd3: SEL_ARR_1_4_16_64_33_arithmetic_array_entering_ETC___d234 = 8'd64;
+      2'd0: SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 = 8'd1;
+      2'd1: SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 = 8'd4;
+      2'd2: SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 = 8'd16;
+      2'd3: SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 = 8'd64;
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[7:6])
-      2'd0: SEL_ARR_2_8_32_128_35_arithmetic_array_enterin_ETC___d236 = 8'd2;
-      2'd1: SEL_ARR_2_8_32_128_35_arithmetic_array_enterin_ETC___d236 = 8'd8;
-      2'd2: SEL_ARR_2_8_32_128_35_arithmetic_array_enterin_ETC___d236 = 8'd32;
+      2'd0: SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 = 8'd2;
+      2'd1: SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 = 8'd8;
+      2'd2: SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 = 8'd32;
       2'd3:
-	  SEL_ARR_2_8_32_128_35_arithmetic_array_enterin_ETC___d236 = 8'd128;
+	  SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 = 8'd128;
     endcase
   end
   always@(arithmetic_array_entering)
@@ -2115,118 +2186,118 @@ module mkArithmetic_4lanes_q25(CLK,
   end
   always@(arithmetic_array_leaving_stage_4 or
 	  IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q6 or
-	  IF_arithmetic_array_leaving_stage_4_64_BIT_0_6_ETC___d371)
+	  IF_arithmetic_array_leaving_stage_4_93_BIT_0_9_ETC___d400)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419 =
 	      { arithmetic_array_leaving_stage_4[5:1],
 		IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q6[2:0] };
       2'd1:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419 =
 	      { arithmetic_array_leaving_stage_4[4:1],
-		IF_arithmetic_array_leaving_stage_4_64_BIT_0_6_ETC___d371[3:1],
+		IF_arithmetic_array_leaving_stage_4_93_BIT_0_9_ETC___d400[3:1],
 		arithmetic_array_leaving_stage_4[5] };
       2'd2:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419 =
 	      { arithmetic_array_leaving_stage_4[4:3],
-		IF_arithmetic_array_leaving_stage_4_64_BIT_0_6_ETC___d371[5:4],
+		IF_arithmetic_array_leaving_stage_4_93_BIT_0_9_ETC___d400[5:4],
 		arithmetic_array_leaving_stage_4[2:1],
-		IF_arithmetic_array_leaving_stage_4_64_BIT_0_6_ETC___d371[1],
+		IF_arithmetic_array_leaving_stage_4_93_BIT_0_9_ETC___d400[1],
 		arithmetic_array_leaving_stage_4[5] };
       2'd3:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_64_BI_ETC___d390 =
-	      { IF_arithmetic_array_leaving_stage_4_64_BIT_0_6_ETC___d371[7:6],
+	  SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419 =
+	      { IF_arithmetic_array_leaving_stage_4_93_BIT_0_9_ETC___d400[7:6],
 		arithmetic_array_leaving_stage_4[4:1],
-		IF_arithmetic_array_leaving_stage_4_64_BIT_0_6_ETC___d371[1],
+		IF_arithmetic_array_leaving_stage_4_93_BIT_0_9_ETC___d400[1],
 		arithmetic_array_leaving_stage_4[5] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d439 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d468 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d444 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d473 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d462 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d491 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d467 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d496 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d480 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d509 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d483 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d512 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d495 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d409,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d524 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
       2'd0, 2'd1, 2'd2, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d498 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_64_ETC___d402,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d527 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10[0] };
     endcase
   end
@@ -2234,16 +2305,16 @@ module mkArithmetic_4lanes_q25(CLK,
   begin
     case (arithmetic_array_inputLane_1)
       2'd0:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
 	      memory$arithmetic_responses[124:100];
       2'd1:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
 	      memory$arithmetic_responses[149:125];
       2'd2:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
 	      memory$arithmetic_responses[174:150];
       2'd3:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d552 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
 	      memory$arithmetic_responses[199:175];
     endcase
   end
@@ -2251,16 +2322,16 @@ module mkArithmetic_4lanes_q25(CLK,
   begin
     case (arithmetic_array_inputLane_0)
       2'd0:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d537 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566 =
 	      memory$arithmetic_responses[124:100];
       2'd1:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d537 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566 =
 	      memory$arithmetic_responses[149:125];
       2'd2:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d537 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566 =
 	      memory$arithmetic_responses[174:150];
       2'd3:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_1_ETC___d537 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566 =
 	      memory$arithmetic_responses[199:175];
     endcase
   end
@@ -2268,16 +2339,16 @@ module mkArithmetic_4lanes_q25(CLK,
   begin
     case (arithmetic_array_inputLane_3)
       2'd0:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_2_ETC___d549 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578 =
 	      memory$arithmetic_responses[24:0];
       2'd1:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_2_ETC___d549 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578 =
 	      memory$arithmetic_responses[49:25];
       2'd2:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_2_ETC___d549 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578 =
 	      memory$arithmetic_responses[74:50];
       2'd3:
-	  SEL_ARR_memory_arithmetic_responses__10_BITS_2_ETC___d549 =
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578 =
 	      memory$arithmetic_responses[99:75];
     endcase
   end
@@ -2287,27 +2358,27 @@ module mkArithmetic_4lanes_q25(CLK,
   begin
     case (arithmetic_array_outputPosition_1)
       2'd0:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 =
 	      butterflies_2$top;
       2'd1:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 =
 	      butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 =
 	      butterflies_3$top;
       2'd3:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d114 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144 =
 	      butterflies_3$bottom;
     endcase
   end
   always@(engine_start_i or
-	  IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890)
+	  IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835)
   begin
     case (engine_start_i[54:51])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_54_TO_51_6_IF_engine__ETC__q12 =
-	      IF_engine_start_i_BITS_54_TO_51_36_EQ_3_40_OR__ETC___d890;
-      default: CASE_engine_start_i_BITS_54_TO_51_6_IF_engine__ETC__q12 = 2'd0;
+	  CASE_engine_start_i_BITS_54_TO_51_6_IF_arithme_ETC__q12 =
+	      IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835;
+      default: CASE_engine_start_i_BITS_54_TO_51_6_IF_arithme_ETC__q12 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_3 or
@@ -2316,16 +2387,16 @@ module mkArithmetic_4lanes_q25(CLK,
   begin
     case (arithmetic_array_outputPosition_3)
       2'd0:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132 =
 	      butterflies_2$top;
       2'd1:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132 =
 	      butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132 =
 	      butterflies_3$top;
       2'd3:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d102 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132 =
 	      butterflies_3$bottom;
     endcase
   end
@@ -2335,16 +2406,16 @@ module mkArithmetic_4lanes_q25(CLK,
   begin
     case (arithmetic_array_outputPosition_2)
       2'd0:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135 =
 	      butterflies_2$top;
       2'd1:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135 =
 	      butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135 =
 	      butterflies_3$top;
       2'd3:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d105 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135 =
 	      butterflies_3$bottom;
     endcase
   end
@@ -2374,16 +2445,16 @@ module mkArithmetic_4lanes_q25(CLK,
   begin
     case (arithmetic_array_outputPosition_0)
       2'd0:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 =
 	      butterflies_2$top;
       2'd1:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 =
 	      butterflies_2$bottom;
       2'd2:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 =
 	      butterflies_3$top;
       2'd3:
-	  SEL_ARR_butterflies_2_top__6_butterflies_2_bot_ETC___d122 =
+	  SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d152 =
 	      butterflies_3$bottom;
     endcase
   end
@@ -2410,21 +2481,21 @@ module mkArithmetic_4lanes_q25(CLK,
     endcase
   end
   always@(arithmetic_array_entering or
-	  SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232)
+	  SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261)
   begin
     case (arithmetic_array_entering[7:6])
       2'd0:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25 =
 	      { 1'd1,
-		SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[7:2] };
+		SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[7:2] };
       2'd1:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25 =
 	      { 3'd1,
-		SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[7:4] };
+		SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[7:4] };
       2'd2:
 	  CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25 =
 	      { 5'd1,
-		SEL_ARR_arithmetic_array_entering_63_BITS_5_TO_ETC___d232[7:6] };
+		SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261[7:6] };
       2'd3: CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25 = 7'd1;
     endcase
   end
@@ -2490,6 +2561,9 @@ module mkArithmetic_4lanes_q25(CLK,
     if (arithmetic_array_inputLane_3$EN)
       arithmetic_array_inputLane_3 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_inputLane_3$D_IN;
+    if (arithmetic_array_lastModulus$EN)
+      arithmetic_array_lastModulus <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_lastModulus$D_IN;
     if (arithmetic_array_leaving_stage$EN)
       arithmetic_array_leaving_stage <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_leaving_stage$D_IN;
@@ -2651,6 +2725,7 @@ module mkArithmetic_4lanes_q25(CLK,
     arithmetic_array_inputLane_1 = 2'h2;
     arithmetic_array_inputLane_2 = 2'h2;
     arithmetic_array_inputLane_3 = 2'h2;
+    arithmetic_array_lastModulus = 2'h2;
     arithmetic_array_leaving_stage = 15'h2AAA;
     arithmetic_array_leaving_stage_1 = 15'h2AAA;
     arithmetic_array_leaving_stage_2 = 15'h2AAA;
@@ -2709,6 +2784,33 @@ module mkArithmetic_4lanes_q25(CLK,
     arithmetic_step = 6'h2A;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the arithmetic engine starts only what it can");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: pointwise work does not catch up with chained work in the butterflies");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the butterflies' modulus changes only while they are empty");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_1_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkArithmetic_4lanes_q25
 

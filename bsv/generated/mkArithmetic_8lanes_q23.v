@@ -21,7 +21,7 @@
 // streamPorts_write_write_slot   I     6
 // streamPorts_write_write_row    I     5
 // streamPorts_write_write_data   I   184
-// wipeMemory_step                I    11
+// wipeMemory_step                I     9
 // EN_engine_start                I     1
 // EN_engine_wipe                 I     1
 // EN_streamPorts_read_0_request  I     1
@@ -129,7 +129,7 @@ module mkArithmetic_8lanes_q23(CLK,
   input  EN_streamPorts_write_write;
 
   // action method wipeMemory
-  input  [10 : 0] wipeMemory_step;
+  input  [8 : 0] wipeMemory_step;
   input  EN_wipeMemory;
 
   // signals for module outputs
@@ -138,7 +138,8 @@ module mkArithmetic_8lanes_q23(CLK,
   wire engine_busy, engine_canStart;
 
   // inlined wires
-  wire [63 : 0] arithmetic_starting$wget;
+  wire [14 : 0] arithmetic_array_stepping$wget;
+  wire arithmetic_array_stepping$whas;
 
   // register arithmetic_active
   reg arithmetic_active;
@@ -212,6 +213,10 @@ module mkArithmetic_8lanes_q23(CLK,
   reg [2 : 0] arithmetic_array_inputLane_7;
   wire [2 : 0] arithmetic_array_inputLane_7$D_IN;
   wire arithmetic_array_inputLane_7$EN;
+
+  // register arithmetic_array_lastModulus
+  reg arithmetic_array_lastModulus;
+  wire arithmetic_array_lastModulus$D_IN, arithmetic_array_lastModulus$EN;
 
   // register arithmetic_array_leaving_stage
   reg [13 : 0] arithmetic_array_leaving_stage;
@@ -713,8 +718,8 @@ module mkArithmetic_8lanes_q23(CLK,
 		 memory$stream_read_1_response,
 		 memory$stream_write_write_data;
   wire [20 : 0] memory$arithmetic_request_slots;
-  wire [10 : 0] memory$wipe_step;
   wire [9 : 0] memory$arithmetic_request_rows, memory$arithmetic_write_rows;
+  wire [8 : 0] memory$wipe_step;
   wire [5 : 0] memory$arithmetic_write_slot,
 	       memory$stream_read_0_request_slot,
 	       memory$stream_read_1_request_slot,
@@ -736,216 +741,230 @@ module mkArithmetic_8lanes_q23(CLK,
        twiddles$request_inverse,
        twiddles$request_modulus;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_arithmetic_array_1_report,
+       WILL_FIRE_RL_arithmetic_array_report,
+       WILL_FIRE_RL_arithmetic_report;
+
   // remaining internal signals
   reg [22 : 0] CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1,
 	       CASE_arithmetic_array_inputLane_6_0_memoryari_ETC__q2,
 	       CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q26,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152,
-	       SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045,
-	       SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053,
-	       SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057,
-	       SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843,
-	       SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855,
-	       SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858;
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182,
+	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074,
+	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082,
+	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086,
+	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872,
+	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884,
+	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887;
   reg [7 : 0] CASE_arithmetic_array_entering_BITS_6_TO_5_0_3_ETC__q8,
 	      CASE_arithmetic_array_entering_BITS_6_TO_5_0_4_ETC__q9,
 	      CASE_arithmetic_array_entering_BITS_6_TO_5_0_7_ETC__q10,
-	      SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263,
-	      SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265,
-	      SEL_ARR_5_6_24_96_63_arithmetic_array_entering_ETC___d364,
-	      SEL_ARR_6_10_40_160_65_arithmetic_array_enteri_ETC___d366,
-	      SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261,
-	      SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541,
-	      SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48,
-	      window__h216818,
-	      window__h35175;
+	      SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d292,
+	      SEL_ARR_2_8_32_128_93_arithmetic_array_enterin_ETC___d294,
+	      SEL_ARR_5_6_24_96_92_arithmetic_array_entering_ETC___d393,
+	      SEL_ARR_6_10_40_160_94_arithmetic_array_enteri_ETC___d395,
+	      SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290,
+	      SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570,
+	      SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78,
+	      window__h217642,
+	      window__h35929;
   reg [6 : 0] CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q20,
-	      CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q39;
-  reg [5 : 0] CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q24,
+	      CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q40;
+  reg [5 : 0] CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q27,
+	      CASE_engine_start_i_BITS_53_TO_50_1_engine_sta_ETC__q24,
 	      CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q22,
 	      CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q23;
-  reg [2 : 0] SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d601,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d609,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d636,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d643,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d663,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d670,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d688,
-	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d694,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d716,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d723,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d739,
+  reg [2 : 0] SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d630,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d638,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d665,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d672,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d692,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d699,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d717,
+	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d723,
 	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d745,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d761,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d767,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d784,
-	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d789;
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d768,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d774,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d790,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d796,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d813,
+	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d818;
   reg [1 : 0] CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25,
-	      CASE_engine_start_i_BITS_53_TO_50_6_IF_engine__ETC__q21;
-  wire [34 : 0] IF_engine_start_i_BITS_53_TO_50_358_EQ_4_371_O_ETC___d1433;
-  wire [22 : 0] IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1043,
-		IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1055,
-		IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d121,
-		IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d129,
-		IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d145,
-		IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d153;
-  wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071,
-		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163,
-		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874,
-		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970,
-		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918,
-		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_48_ETC___d952,
-		_0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112,
-		_0_CONCAT_butterflies_5_top__17_BITS_11_TO_0_14_ETC___d1146;
-  wire [12 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q31,
-		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q32,
-		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q35,
+	      CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q21;
+  wire [63 : 0] IF_arithmetic_starting_whas__248_THEN_arithmet_ETC___d1353;
+  wire [34 : 0] IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1345;
+  wire [22 : 0] IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1072,
+		IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1084,
+		IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d151,
+		IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d159,
+		IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d175,
+		IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d183;
+  wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100,
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192,
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903,
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999,
+		_0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947,
+		_0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC___d981,
+		_0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141,
+		_0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC___d1175;
+  wire [12 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q32,
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q33,
 		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q36,
-		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC__q29,
-		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_48_ETC__q30,
-		_0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC__q33,
-		_0_CONCAT_butterflies_5_top__17_BITS_11_TO_0_14_ETC__q34,
-		base__h308067,
-		base__h309659,
-		base__h310937,
-		base__h311341,
-		base__h314737,
-		base__h316326,
-		base__h317588,
-		base__h317989;
-  wire [11 : 0] correction__h308040,
-		correction__h309632,
-		correction__h311314,
-		correction__h314710,
-		correction__h316299,
-		correction__h317962;
-  wire [8 : 0] NOT_engine_start_i_BITS_53_TO_50_358_EQ_3_362__ETC___d1426;
+		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q37,
+		_0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC__q30,
+		_0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC__q31,
+		_0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC__q34,
+		_0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC__q35,
+		base__h308891,
+		base__h310483,
+		base__h311761,
+		base__h312165,
+		base__h315561,
+		base__h317150,
+		base__h318412,
+		base__h318813;
+  wire [11 : 0] correction__h308864,
+		correction__h310456,
+		correction__h312138,
+		correction__h315534,
+		correction__h317123,
+		correction__h318786;
+  wire [8 : 0] NOT_arithmetic_starting_wget__268_BITS_53_TO_5_ETC___d1338;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q13,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3__ETC__q5,
-	       IF_arithmetic_array_chainedTickets_72_BIT_5_89_ETC___d502,
-	       IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d248,
-	       IF_arithmetic_array_entering_93_BIT_9_05_THEN__ETC___d223,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d531,
+	       IF_arithmetic_array_entering_23_BIT_0_67_THEN__ETC___d277,
+	       IF_arithmetic_array_entering_23_BIT_9_35_THEN__ETC___d252,
 	       IF_arithmetic_array_entering_BIT_0_THEN_16_ELSE_0__q7,
 	       IF_arithmetic_array_entering_BIT_0_THEN_8_ELSE_0__q6,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_0_1_ETC___d527,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_0_4_ETC___d556,
 	       IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q11,
 	       IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q12,
-	       IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d34,
+	       IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d64,
 	       IF_arithmetic_step_BIT_0_THEN_16_ELSE_0__q4,
 	       IF_arithmetic_step_BIT_0_THEN_8_ELSE_0__q3,
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267,
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313,
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335,
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368,
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391,
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416,
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438,
-	       SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC__q27,
-	       SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC__q28,
-	       SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q37,
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296,
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342,
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364,
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397,
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420,
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445,
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q28,
+	       SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q29,
 	       SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q38,
-	       _theResult____h216822,
-	       _theResult____h35179,
-	       y__h216862,
-	       y__h220862,
-	       y__h220863,
-	       y__h35215,
-	       y__h39190,
-	       y__h39191;
-  wire [6 : 0] IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d484,
-	       address__h174706;
-  wire [3 : 0] IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d1298;
+	       SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q39,
+	       _theResult____h217646,
+	       _theResult____h35933,
+	       y__h217686,
+	       y__h221686,
+	       y__h221687,
+	       y__h35969,
+	       y__h39944,
+	       y__h39945;
+  wire [6 : 0] IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d513,
+	       address__h175530;
+  wire [3 : 0] IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d1402;
   wire [2 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d269,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d287,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d289,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d307,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d315,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d333,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d337,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d355,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d370,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d388,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d393,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d411,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d418,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d436,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d440,
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d458,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d544,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d52,
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d308,
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d356,
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d412,
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d459,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d610,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d644,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d671,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d695,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d724,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d746,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d768,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d790,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d677,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d701,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d774,
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d796,
-	       IF_arithmetic_array_midway_stage_4_98_BITS_12__ETC___d678;
-  wire [1 : 0] IF_IF_engine_start_i_BITS_53_TO_50_358_EQ_3_36_ETC___d1430,
-	       IF_NOT_engine_start_i_BITS_53_TO_50_358_EQ_4_3_ETC___d1422,
-	       IF_arithmetic_array_chainedTickets_72_BIT_5_89_ETC___d505,
-	       IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d208,
-	       IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d231,
-	       IF_arithmetic_array_entering_93_BIT_10_29_THEN_ETC___d230,
-	       IF_arithmetic_array_entering_93_BIT_7_13_THEN__ETC___d216,
-	       IF_arithmetic_array_entering_93_BIT_9_05_OR_ar_ETC___d221,
-	       IF_arithmetic_array_midway_stage_4_98_BIT_7_93_ETC___d497,
-	       IF_arithmetic_job_BIT_63_10_AND_arithmetic_arr_ETC___d498,
-	       IF_arithmetic_starting_whas__219_THEN_IF_arith_ETC___d1255,
-	       IF_engine_start_i_BITS_28_TO_26_412_EQ_engine__ETC___d1420,
-	       IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411,
-	       IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1421,
-	       arithmetic_round_PLUS_1___d175;
-  wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d59,
-       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d64,
-       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d69,
-       IF_engine_canStart_i_BITS_53_TO_50_308_EQ_1_30_ETC___d1355,
-       NOT_arithmetic_job_BITS_5_TO_0_4_EQ_engine_can_ETC___d1356,
-       NOT_arithmetic_job_BITS_62_TO_61_63_EQ_3_64_65_ETC___d1322,
-       NOT_arithmetic_sinceLastIssue_281_ULT_9_347___d1348,
-       arithmetic_active_AND_arithmetic_job_BIT_60_66_ETC___d178,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d1233,
-       arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d1289,
-       arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_59_ETC___d1270,
-       arithmetic_job_BIT_59_89_OR_IF_arithmetic_job__ETC___d1352,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d1284,
-       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d1307,
-       arithmetic_starting_whas__219_OR_arithmetic_ac_ETC___d1228,
-       arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d1258,
-       engine_start_i_BITS_31_TO_26_386_EQ_engine_sta_ETC___d1402;
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d298,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d316,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d318,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d336,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d344,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d362,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d366,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d384,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d399,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d417,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d422,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d440,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d447,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d465,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d469,
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d487,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d573,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d82,
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d337,
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d385,
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d441,
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d488,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d639,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d673,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d700,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d724,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d753,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d775,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d797,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d819,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d706,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d730,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d803,
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d825,
+	       IF_arithmetic_array_midway_stage_4_28_BITS_12__ETC___d707;
+  wire [1 : 0] IF_IF_arithmetic_starting_wget__268_BITS_53_TO_ETC___d1342,
+	       IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d534,
+	       IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238,
+	       IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d260,
+	       IF_arithmetic_array_entering_23_BIT_10_58_THEN_ETC___d259,
+	       IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245,
+	       IF_arithmetic_array_entering_23_BIT_9_35_OR_ar_ETC___d250,
+	       IF_arithmetic_array_midway_stage_4_28_BIT_7_22_ETC___d526,
+	       IF_arithmetic_job_2_BIT_63_16_AND_arithmetic_a_ETC___d527,
+	       IF_arithmetic_starting_wget__268_BITS_28_TO_26_ETC___d1332,
+	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323,
+	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1333,
+	       IF_arithmetic_starting_whas__248_THEN_IF_arith_ETC___d1359,
+	       arithmetic_round_5_PLUS_1___d203;
+  wire IF_IF_arithmetic_starting_whas__248_THEN_arith_ETC___d1456,
+       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
+       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94,
+       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
+       IF_engine_canStart_i_BITS_53_TO_50_466_EQ_1_46_ETC___d1509,
+       NOT_arithmetic_job_2_BITS_5_TO_0_24_EQ_engine__ETC___d1510,
+       NOT_arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93__ETC___d1479,
+       NOT_arithmetic_job_2_BIT_59_18_450_AND_IF_arit_ETC___d1454,
+       NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d1412,
+       arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d206,
+       arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d1262,
+       arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d1393,
+       arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d1374,
+       arithmetic_job_2_BITS_5_TO_0_24_EQ_arithmetic__ETC___d1457,
+       arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93_OR_a_ETC___d1432,
+       arithmetic_job_2_BIT_59_18_OR_IF_arithmetic_jo_ETC___d1507,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d1388,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d1465,
+       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189,
+       arithmetic_sinceLastIssue_385_ULT_4___d1452,
+       arithmetic_sinceLastIssue_385_ULT_5___d1431,
+       arithmetic_sinceLastIssue_385_ULT_9___d1451,
+       arithmetic_starting_wget__268_BITS_31_TO_26_29_ETC___d1314,
+       arithmetic_starting_whas__248_OR_arithmetic_ac_ETC___d1257,
+       arithmetic_wiping_whas__86_OR_arithmetic_start_ETC___d1362;
 
   // value method engine_canStart
   assign engine_canStart =
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d1307 &&
-	     NOT_arithmetic_job_BITS_62_TO_61_63_EQ_3_64_65_ETC___d1322 &&
-	     NOT_arithmetic_job_BITS_5_TO_0_4_EQ_engine_can_ETC___d1356 ;
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d1465 &&
+	     NOT_arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93__ETC___d1479 &&
+	     NOT_arithmetic_job_2_BITS_5_TO_0_24_EQ_engine__ETC___d1510 ;
 
   // value method engine_issuing
   assign engine_issuing =
@@ -1112,25 +1131,51 @@ module mkArithmetic_8lanes_q23(CLK,
 			  .middle(twiddles$middle),
 			  .late(twiddles$late));
 
+  // rule RL_arithmetic_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_report =
+	     EN_engine_start && !EN_engine_wipe &&
+	     (NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d1412 ||
+	      arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93_OR_a_ETC___d1432 ||
+	      arithmetic_job_2_BITS_5_TO_0_24_EQ_arithmetic__ETC___d1457) ;
+
+  // rule RL_arithmetic_array_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_array_report =
+	     arithmetic_array_stepping$whas &&
+	     arithmetic_array_stepping$wget[13] &&
+	     arithmetic_array_stepping$wget[12:11] != 2'd3 &&
+	     !arithmetic_array_stepping$wget[9] &&
+	     arithmetic_array_chainedTickets[4:0] != 5'd0 ;
+
+  // rule RL_arithmetic_array_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_arithmetic_array_1_report =
+	     arithmetic_array_stepping$whas &&
+	     arithmetic_array_stepping$wget[14] !=
+	     arithmetic_array_lastModulus &&
+	     (arithmetic_array_pointwiseTickets[5:0] != 6'd0 ||
+	      arithmetic_array_chainedTickets[10:0] != 11'd0) ;
+
   // inlined wires
-  assign arithmetic_starting$wget =
-	     { engine_start_i[25],
-	       CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25,
-	       engine_start_i[25] &&
-	       (engine_start_i[53:50] == 4'd3 ||
-		engine_start_i[53:50] == 4'd4 ||
-		engine_start_i[53:50] == 4'd5),
-	       engine_start_i[53:50] == 4'd2,
-	       engine_start_i[53:50] != 4'd3 &&
-	       engine_start_i[53:50] != 4'd4 &&
-	       engine_start_i[53:50] != 4'd5,
-	       CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q26,
-	       IF_engine_start_i_BITS_53_TO_50_358_EQ_4_371_O_ETC___d1433 } ;
+  assign arithmetic_array_stepping$wget =
+	     { arithmetic_job[63],
+	       arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d206,
+	       arithmetic_job[62:61],
+	       arithmetic_job[58],
+	       arithmetic_job[60],
+	       arithmetic_active &&
+	       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189,
+	       arithmetic_job[59],
+	       arithmetic_digit,
+	       arithmetic_step } ;
+  assign arithmetic_array_stepping$whas =
+	     arithmetic_moving && !EN_engine_wipe ;
 
   // register arithmetic_active
   assign arithmetic_active$D_IN =
 	     !EN_engine_wipe &&
-	     arithmetic_starting_whas__219_OR_arithmetic_ac_ETC___d1228 ;
+	     arithmetic_starting_whas__248_OR_arithmetic_ac_ETC___d1257 ;
   assign arithmetic_active$EN = 1'd1 ;
 
   // register arithmetic_array_chained
@@ -1142,18 +1187,18 @@ module mkArithmetic_8lanes_q23(CLK,
 	     EN_engine_wipe ?
 	       16'd0 :
 	       { arithmetic_array_chainedTickets[14:0],
-		 arithmetic_active_AND_arithmetic_job_BIT_60_66_ETC___d178 &&
+		 arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d206 &&
 		 (arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) } ;
   assign arithmetic_array_chainedTickets$EN = arithmetic_moving ;
 
   // register arithmetic_array_entering
   assign arithmetic_array_entering$D_IN =
-	     { arithmetic_active_AND_arithmetic_job_BIT_60_66_ETC___d178,
+	     { arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d206,
 	       arithmetic_job[62:61],
 	       arithmetic_job[58],
 	       arithmetic_job[60],
 	       arithmetic_active &&
-	       arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160,
+	       arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189,
 	       arithmetic_job[59],
 	       arithmetic_digit,
 	       arithmetic_step } ;
@@ -1161,13 +1206,13 @@ module mkArithmetic_8lanes_q23(CLK,
 
   // register arithmetic_array_factors_1_isLeaf
   assign arithmetic_array_factors_1_isLeaf$D_IN =
-	     IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d484[6] ;
+	     IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d513[6] ;
   assign arithmetic_array_factors_1_isLeaf$EN = arithmetic_moving ;
 
   // register arithmetic_array_factors_1_word
-  always@(address__h174706)
+  always@(address__h175530)
   begin
-    case (address__h174706)
+    case (address__h175530)
       7'd0: arithmetic_array_factors_1_word$D_IN = 69'h1B1852144A62963712;
       7'd1: arithmetic_array_factors_1_word$D_IN = 69'h114644807386559189;
       7'd2: arithmetic_array_factors_1_word$D_IN = 69'h0C4B45FB14013C817A;
@@ -1304,12 +1349,12 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_firstSetting$D_IN =
 	     { (arithmetic_array_entering[12:11] == 2'd3 ||
 		arithmetic_array_entering[9]) ?
-		 IF_arithmetic_array_entering_93_BIT_9_05_THEN__ETC___d223 :
+		 IF_arithmetic_array_entering_23_BIT_9_35_THEN__ETC___d252 :
 		 { 2'd0,
-		   IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d208,
+		   IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238,
 		   2'd0,
-		   IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d208 },
-	       IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d231,
+		   IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238 },
+	       IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d260,
 	       arithmetic_array_entering[9],
 	       arithmetic_array_entering[9] &&
 	       arithmetic_array_entering[12:11] == 2'd2 } ;
@@ -1318,74 +1363,78 @@ module mkArithmetic_8lanes_q23(CLK,
   // register arithmetic_array_inputLane_0
   assign arithmetic_array_inputLane_0$D_IN =
 	     arithmetic_array_entering[9] ?
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d308 :
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d337 :
 	       ((arithmetic_array_entering[12:11] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d307 :
+		  IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d336 :
 		  3'd0) ;
   assign arithmetic_array_inputLane_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_1
   assign arithmetic_array_inputLane_1$D_IN =
 	     arithmetic_array_entering[9] ?
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d356 :
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d385 :
 	       ((arithmetic_array_entering[12:11] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d355 :
+		  IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d384 :
 		  3'd1) ;
   assign arithmetic_array_inputLane_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_2
   assign arithmetic_array_inputLane_2$D_IN =
 	     arithmetic_array_entering[9] ?
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d308 :
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d337 :
 	       ((arithmetic_array_entering[12:11] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d287 :
+		  IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d316 :
 		  3'd0) ;
   assign arithmetic_array_inputLane_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_3
   assign arithmetic_array_inputLane_3$D_IN =
 	     arithmetic_array_entering[9] ?
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d356 :
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d385 :
 	       ((arithmetic_array_entering[12:11] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d333 :
+		  IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d362 :
 		  3'd1) ;
   assign arithmetic_array_inputLane_3$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_4
   assign arithmetic_array_inputLane_4$D_IN =
 	     arithmetic_array_entering[9] ?
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d412 :
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d441 :
 	       ((arithmetic_array_entering[12:11] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d411 :
+		  IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d440 :
 		  3'd4) ;
   assign arithmetic_array_inputLane_4$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_5
   assign arithmetic_array_inputLane_5$D_IN =
 	     arithmetic_array_entering[9] ?
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d459 :
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d488 :
 	       ((arithmetic_array_entering[12:11] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d458 :
+		  IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d487 :
 		  3'd5) ;
   assign arithmetic_array_inputLane_5$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_6
   assign arithmetic_array_inputLane_6$D_IN =
 	     arithmetic_array_entering[9] ?
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d412 :
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d441 :
 	       ((arithmetic_array_entering[12:11] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d388 :
+		  IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d417 :
 		  3'd4) ;
   assign arithmetic_array_inputLane_6$EN = arithmetic_moving ;
 
   // register arithmetic_array_inputLane_7
   assign arithmetic_array_inputLane_7$D_IN =
 	     arithmetic_array_entering[9] ?
-	       IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d459 :
+	       IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d488 :
 	       ((arithmetic_array_entering[12:11] == 2'd3) ?
-		  IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d436 :
+		  IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d465 :
 		  3'd5) ;
   assign arithmetic_array_inputLane_7$EN = arithmetic_moving ;
+
+  // register arithmetic_array_lastModulus
+  assign arithmetic_array_lastModulus$D_IN = arithmetic_job[63] ;
+  assign arithmetic_array_lastModulus$EN = arithmetic_moving ;
 
   // register arithmetic_array_leaving_stage
   assign arithmetic_array_leaving_stage$D_IN =
@@ -1445,7 +1494,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_0$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[9] ||
-	     IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d610[1] ==
+	     IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d639[1] ==
 	     arithmetic_array_leaving_stage_4[8] ;
   assign arithmetic_array_outputIsKept_0$EN = arithmetic_moving ;
 
@@ -1453,7 +1502,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_1$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[9] ||
-	     IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d644[1] ==
+	     IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d673[1] ==
 	     arithmetic_array_leaving_stage_4[8] ;
   assign arithmetic_array_outputIsKept_1$EN = arithmetic_moving ;
 
@@ -1461,7 +1510,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_2$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[9] ||
-	     IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d671[1] ==
+	     IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d700[1] ==
 	     arithmetic_array_leaving_stage_4[8] ;
   assign arithmetic_array_outputIsKept_2$EN = arithmetic_moving ;
 
@@ -1469,7 +1518,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_3$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[9] ||
-	     IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d695[1] ==
+	     IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d724[1] ==
 	     arithmetic_array_leaving_stage_4[8] ;
   assign arithmetic_array_outputIsKept_3$EN = arithmetic_moving ;
 
@@ -1477,7 +1526,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_4$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[9] ||
-	     IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d724[1] ==
+	     IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d753[1] ==
 	     arithmetic_array_leaving_stage_4[8] ;
   assign arithmetic_array_outputIsKept_4$EN = arithmetic_moving ;
 
@@ -1485,7 +1534,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_5$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[9] ||
-	     IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d746[1] ==
+	     IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d775[1] ==
 	     arithmetic_array_leaving_stage_4[8] ;
   assign arithmetic_array_outputIsKept_5$EN = arithmetic_moving ;
 
@@ -1493,7 +1542,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_6$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[9] ||
-	     IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d768[1] ==
+	     IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d797[1] ==
 	     arithmetic_array_leaving_stage_4[8] ;
   assign arithmetic_array_outputIsKept_6$EN = arithmetic_moving ;
 
@@ -1501,7 +1550,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_outputIsKept_7$D_IN =
 	     !arithmetic_array_chainedTickets[10] ||
 	     !arithmetic_array_leaving_stage_4[9] ||
-	     IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d790[1] ==
+	     IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d819[1] ==
 	     arithmetic_array_leaving_stage_4[8] ;
   assign arithmetic_array_outputIsKept_7$EN = arithmetic_moving ;
 
@@ -1513,83 +1562,83 @@ module mkArithmetic_8lanes_q23(CLK,
   // register arithmetic_array_outputPosition_0
   assign arithmetic_array_outputPosition_0$D_IN =
 	     arithmetic_array_leaving_stage_4[9] ?
-	       { IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d610[2],
+	       { IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d639[2],
 		 2'd0 } |
-	       (IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d610[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d639[0] ?
 		  3'd1 :
-		  IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618) :
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d610 ;
+		  IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647) :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d639 ;
   assign arithmetic_array_outputPosition_0$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_1
   assign arithmetic_array_outputPosition_1$D_IN =
 	     arithmetic_array_leaving_stage_4[9] ?
-	       { IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d644[2],
+	       { IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d673[2],
 		 2'd0 } |
-	       (IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d644[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d673[0] ?
 		  3'd1 :
-		  IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618) :
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d644 ;
+		  IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647) :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d673 ;
   assign arithmetic_array_outputPosition_1$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_2
   assign arithmetic_array_outputPosition_2$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d677 :
-	       IF_arithmetic_array_midway_stage_4_98_BITS_12__ETC___d678 ;
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d706 :
+	       IF_arithmetic_array_midway_stage_4_28_BITS_12__ETC___d707 ;
   assign arithmetic_array_outputPosition_2$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_3
   assign arithmetic_array_outputPosition_3$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d701 :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d730 :
 	       3'd2 +
-	       IF_arithmetic_array_midway_stage_4_98_BITS_12__ETC___d678 ;
+	       IF_arithmetic_array_midway_stage_4_28_BITS_12__ETC___d707 ;
   assign arithmetic_array_outputPosition_3$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_4
   assign arithmetic_array_outputPosition_4$D_IN =
 	     arithmetic_array_leaving_stage_4[9] ?
-	       { IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d724[2],
+	       { IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d753[2],
 		 2'd0 } |
-	       (IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d724[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d753[0] ?
 		  3'd1 :
-		  IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618) :
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d724 ;
+		  IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647) :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d753 ;
   assign arithmetic_array_outputPosition_4$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_5
   assign arithmetic_array_outputPosition_5$D_IN =
 	     arithmetic_array_leaving_stage_4[9] ?
-	       { IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d746[2],
+	       { IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d775[2],
 		 2'd0 } |
-	       (IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d746[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d775[0] ?
 		  3'd1 :
-		  IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618) :
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d746 ;
+		  IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647) :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d775 ;
   assign arithmetic_array_outputPosition_5$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_6
   assign arithmetic_array_outputPosition_6$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d774 :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d803 :
 	       3'd4 +
-	       IF_arithmetic_array_midway_stage_4_98_BITS_12__ETC___d678 ;
+	       IF_arithmetic_array_midway_stage_4_28_BITS_12__ETC___d707 ;
   assign arithmetic_array_outputPosition_6$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputPosition_7
   assign arithmetic_array_outputPosition_7$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d796 :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d825 :
 	       3'd6 +
-	       IF_arithmetic_array_midway_stage_4_98_BITS_12__ETC___d678 ;
+	       IF_arithmetic_array_midway_stage_4_28_BITS_12__ETC___d707 ;
   assign arithmetic_array_outputPosition_7$EN = arithmetic_moving ;
 
   // register arithmetic_array_outputRows
   assign arithmetic_array_outputRows$D_IN =
 	     arithmetic_array_chainedTickets[10] ?
-	       { SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC__q27[7:3],
-		 SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC__q28[7:3] } :
+	       { SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q28[7:3],
+		 SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q29[7:3] } :
 	       {2{arithmetic_array_midway_stage_4[4:0]}} ;
   assign arithmetic_array_outputRows$EN = arithmetic_moving ;
 
@@ -1606,15 +1655,15 @@ module mkArithmetic_8lanes_q23(CLK,
 	       16'd0 :
 	       { arithmetic_array_pointwiseTickets[14:0],
 		 arithmetic_active &&
-		 arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 &&
+		 arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 		 arithmetic_job[62:61] != 2'd3 &&
 		 !arithmetic_job[60] } ;
   assign arithmetic_array_pointwiseTickets$EN = arithmetic_moving ;
 
   // register arithmetic_array_secondSetting
   assign arithmetic_array_secondSetting$D_IN =
-	     { IF_arithmetic_array_chainedTickets_72_BIT_5_89_ETC___d502,
-	       IF_arithmetic_array_chainedTickets_72_BIT_5_89_ETC___d505,
+	     { IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d531,
+	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d534,
 	       arithmetic_array_chainedTickets[5] &&
 	       arithmetic_array_midway_stage_4[9],
 	       arithmetic_array_chainedTickets[5] &&
@@ -1624,7 +1673,7 @@ module mkArithmetic_8lanes_q23(CLK,
 
   // register arithmetic_array_squares_0_karatsuba_evenX_stage
   assign arithmetic_array_squares_0_karatsuba_evenX_stage$D_IN =
-	     _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC__q29[12:1] ;
+	     _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC__q30[12:1] ;
   assign arithmetic_array_squares_0_karatsuba_evenX_stage$EN =
 	     arithmetic_moving ;
 
@@ -1642,7 +1691,7 @@ module mkArithmetic_8lanes_q23(CLK,
 
   // register arithmetic_array_squares_0_karatsuba_oddX_stage
   assign arithmetic_array_squares_0_karatsuba_oddX_stage$D_IN =
-	     _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_48_ETC__q30[12:1] ;
+	     _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC__q31[12:1] ;
   assign arithmetic_array_squares_0_karatsuba_oddX_stage$EN =
 	     arithmetic_moving ;
 
@@ -1667,7 +1716,7 @@ module mkArithmetic_8lanes_q23(CLK,
 
   // register arithmetic_array_squares_0_karatsuba_sums_stage
   assign arithmetic_array_squares_0_karatsuba_sums_stage$D_IN =
-	     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q31[12:1] ;
+	     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q32[12:1] ;
   assign arithmetic_array_squares_0_karatsuba_sums_stage$EN =
 	     arithmetic_moving ;
 
@@ -1717,7 +1766,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_squares_0_middle_stage$D_IN =
 	     arithmetic_array_firstSetting[1] ?
 	       { twiddles$middle[22:12],
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q32[12:1] } :
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q33[12:1] } :
 	       twiddles$middle ;
   assign arithmetic_array_squares_0_middle_stage$EN = arithmetic_moving ;
 
@@ -1743,7 +1792,7 @@ module mkArithmetic_8lanes_q23(CLK,
 
   // register arithmetic_array_squares_1_karatsuba_evenX_stage
   assign arithmetic_array_squares_1_karatsuba_evenX_stage$D_IN =
-	     _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC__q33[12:1] ;
+	     _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC__q34[12:1] ;
   assign arithmetic_array_squares_1_karatsuba_evenX_stage$EN =
 	     arithmetic_moving ;
 
@@ -1761,7 +1810,7 @@ module mkArithmetic_8lanes_q23(CLK,
 
   // register arithmetic_array_squares_1_karatsuba_oddX_stage
   assign arithmetic_array_squares_1_karatsuba_oddX_stage$D_IN =
-	     _0_CONCAT_butterflies_5_top__17_BITS_11_TO_0_14_ETC__q34[12:1] ;
+	     _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC__q35[12:1] ;
   assign arithmetic_array_squares_1_karatsuba_oddX_stage$EN =
 	     arithmetic_moving ;
 
@@ -1786,7 +1835,7 @@ module mkArithmetic_8lanes_q23(CLK,
 
   // register arithmetic_array_squares_1_karatsuba_sums_stage
   assign arithmetic_array_squares_1_karatsuba_sums_stage$D_IN =
-	     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q35[12:1] ;
+	     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q36[12:1] ;
   assign arithmetic_array_squares_1_karatsuba_sums_stage$EN =
 	     arithmetic_moving ;
 
@@ -1838,9 +1887,9 @@ module mkArithmetic_8lanes_q23(CLK,
   // register arithmetic_array_squares_1_middle_stage
   assign arithmetic_array_squares_1_middle_stage$D_IN =
 	     arithmetic_array_firstSetting[1] ?
-	       { IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1055[22:12],
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q36[12:1] } :
-	       IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1055 ;
+	       { IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1084[22:12],
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q37[12:1] } :
+	       IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1084 ;
   assign arithmetic_array_squares_1_middle_stage$EN = arithmetic_moving ;
 
   // register arithmetic_array_squares_1_middle_stage_1
@@ -1872,19 +1921,19 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_digit$D_IN =
 	     EN_engine_wipe ?
 	       2'd0 :
-	       IF_arithmetic_starting_whas__219_THEN_IF_arith_ETC___d1255 ;
+	       IF_arithmetic_starting_whas__248_THEN_IF_arith_ETC___d1359 ;
   assign arithmetic_digit$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d1233 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d1262 ;
 
   // register arithmetic_drainLeft
   assign arithmetic_drainLeft$D_IN =
 	     EN_engine_wipe ?
 	       4'd0 :
-	       IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d1298 ;
+	       IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d1402 ;
   assign arithmetic_drainLeft$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d1289 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d1393 ;
 
   // register arithmetic_drainTarget
   assign arithmetic_drainTarget$D_IN =
@@ -1892,26 +1941,26 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_drainTarget$EN =
 	     EN_engine_wipe ||
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 	     arithmetic_inLastStep ;
 
   // register arithmetic_inLastStep
   assign arithmetic_inLastStep$D_IN =
 	     !EN_engine_wipe && !EN_engine_start &&
-	     arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_59_ETC___d1270 ;
+	     arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d1374 ;
   assign arithmetic_inLastStep$EN =
-	     arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d1258 ;
+	     arithmetic_wiping_whas__86_OR_arithmetic_start_ETC___d1362 ;
 
   // register arithmetic_isDraining
   assign arithmetic_isDraining$D_IN =
 	     !EN_engine_wipe &&
 	     (arithmetic_active &&
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 &&
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 	      arithmetic_inLastStep ||
 	      arithmetic_drainLeft != 4'd1) ;
   assign arithmetic_isDraining$EN =
 	     EN_engine_wipe ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d1289 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d1393 ;
 
   // register arithmetic_job
   assign arithmetic_job$D_IN =
@@ -1923,16 +1972,10 @@ module mkArithmetic_8lanes_q23(CLK,
 		 1'd0,
 		 2'b0 /* unspecified value */ ,
 		 8'd0 } :
-	       (EN_engine_start ?
-		  arithmetic_starting$wget :
-		  { arithmetic_job[63:35],
-		    arithmetic_job[5:0],
-		    arithmetic_job[5:0],
-		    arithmetic_job[5:0],
-		    arithmetic_job[16:0] }) ;
+	       IF_arithmetic_starting_whas__248_THEN_arithmet_ETC___d1353 ;
   assign arithmetic_job$EN =
 	     EN_engine_wipe || EN_engine_start ||
-	     arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d1233 ;
+	     arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d1262 ;
 
   // register arithmetic_moving
   assign arithmetic_moving$D_IN =
@@ -1943,9 +1986,9 @@ module mkArithmetic_8lanes_q23(CLK,
   // register arithmetic_round
   assign arithmetic_round$D_IN =
 	     (EN_engine_wipe || EN_engine_start ||
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160) ?
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189) ?
 	       2'd0 :
-	       arithmetic_round_PLUS_1___d175 ;
+	       arithmetic_round_5_PLUS_1___d203 ;
   assign arithmetic_round$EN =
 	     EN_engine_wipe || EN_engine_start || arithmetic_active ;
 
@@ -1954,7 +1997,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	     EN_engine_start ? 4'd0 : arithmetic_sinceLastIssue + 4'd1 ;
   assign arithmetic_sinceLastIssue$EN =
 	     EN_engine_start ||
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d1284 ;
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d1388 ;
 
   // register arithmetic_step
   assign arithmetic_step$D_IN =
@@ -1962,7 +2005,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	       5'd0 :
 	       arithmetic_step + 5'd1 ;
   assign arithmetic_step$EN =
-	     arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d1258 ;
+	     arithmetic_wiping_whas__86_OR_arithmetic_start_ETC___d1362 ;
 
   // submodule butterflies_0
   assign butterflies_0$step_lateX = 12'd0 ;
@@ -1972,14 +2015,14 @@ module mkArithmetic_8lanes_q23(CLK,
 	  arithmetic_constant or
 	  twiddles$early or
 	  memory$arithmetic_responses or
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843)
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0, 2'd1: butterflies_0$step_w = twiddles$early;
       2'd2:
 	  butterflies_0$step_w =
 	      { memory$arithmetic_responses[206:196],
-		SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843[11:0] };
+		SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872[11:0] };
       2'd3: butterflies_0$step_w = arithmetic_constant;
     endcase
   end
@@ -2020,7 +2063,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	  twiddles$early or
 	  twiddles$middle or
 	  memory$arithmetic_responses or
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858)
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0: butterflies_1$step_w = twiddles$early;
@@ -2028,7 +2071,7 @@ module mkArithmetic_8lanes_q23(CLK,
       2'd2:
 	  butterflies_1$step_w =
 	      { memory$arithmetic_responses[229:219],
-		SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858[11:0] };
+		SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887[11:0] };
       2'd3: butterflies_1$step_w = arithmetic_constant;
     endcase
   end
@@ -2046,7 +2089,7 @@ module mkArithmetic_8lanes_q23(CLK,
     endcase
   end
   assign butterflies_1$step_y =
-	     SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 ;
+	     SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 ;
   assign butterflies_1$EN_step = arithmetic_moving ;
 
   // submodule butterflies_2
@@ -2112,18 +2155,18 @@ module mkArithmetic_8lanes_q23(CLK,
   assign butterflies_4$step_modulus = arithmetic_job[63] ;
   always@(arithmetic_array_firstSetting or
 	  arithmetic_constant or
-	  IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1043 or
+	  IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1072 or
 	  memory$arithmetic_responses or
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045)
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0, 2'd1:
 	  butterflies_4$step_w =
-	      IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1043;
+	      IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1072;
       2'd2:
 	  butterflies_4$step_w =
 	      { memory$arithmetic_responses[298:288],
-		SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045[11:0] };
+		SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074[11:0] };
       2'd3: butterflies_4$step_w = arithmetic_constant;
     endcase
   end
@@ -2161,22 +2204,22 @@ module mkArithmetic_8lanes_q23(CLK,
   assign butterflies_5$step_modulus = arithmetic_job[63] ;
   always@(arithmetic_array_firstSetting or
 	  arithmetic_constant or
-	  IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1043 or
-	  IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1055 or
+	  IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1072 or
+	  IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1084 or
 	  memory$arithmetic_responses or
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057)
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086)
   begin
     case (arithmetic_array_firstSetting[3:2])
       2'd0:
 	  butterflies_5$step_w =
-	      IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1043;
+	      IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1072;
       2'd1:
 	  butterflies_5$step_w =
-	      IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1055;
+	      IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1084;
       2'd2:
 	  butterflies_5$step_w =
 	      { memory$arithmetic_responses[321:311],
-		SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057[11:0] };
+		SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086[11:0] };
       2'd3: butterflies_5$step_w = arithmetic_constant;
     endcase
   end
@@ -2194,7 +2237,7 @@ module mkArithmetic_8lanes_q23(CLK,
     endcase
   end
   assign butterflies_5$step_y =
-	     SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 ;
+	     SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 ;
   assign butterflies_5$EN_step = arithmetic_moving ;
 
   // submodule butterflies_6
@@ -2256,8 +2299,8 @@ module mkArithmetic_8lanes_q23(CLK,
 
   // submodule memory
   assign memory$arithmetic_request_rows =
-	     { SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q37[7:3],
-	       SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q38[7:3] } ;
+	     { SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q38[7:3],
+	       SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q39[7:3] } ;
   assign memory$arithmetic_request_slots =
 	     { arithmetic_job[16] &&
 	       arithmetic_job[15:14] == arithmetic_round,
@@ -2269,21 +2312,21 @@ module mkArithmetic_8lanes_q23(CLK,
 	       arithmetic_job[22:17] } ;
   assign memory$arithmetic_write_data =
 	     { arithmetic_array_outputIsKept_7,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138,
 	       arithmetic_array_outputIsKept_6,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141,
 	       arithmetic_array_outputIsKept_5,
-	       IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d121,
+	       IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d151,
 	       arithmetic_array_outputIsKept_4,
-	       IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d129,
+	       IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d159,
 	       arithmetic_array_outputIsKept_3,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163,
 	       arithmetic_array_outputIsKept_2,
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137,
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167,
 	       arithmetic_array_outputIsKept_1,
-	       IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d145,
+	       IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d175,
 	       arithmetic_array_outputIsKept_0,
-	       IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d153 } ;
+	       IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d183 } ;
   assign memory$arithmetic_write_rows = arithmetic_array_outputRows ;
   assign memory$arithmetic_write_slot =
 	     arithmetic_isDraining ?
@@ -2310,236 +2353,241 @@ module mkArithmetic_8lanes_q23(CLK,
   assign twiddles$request_node =
 	     (arithmetic_array_entering[12:11] == 2'd3 ||
 	      arithmetic_array_entering[9]) ?
-	       CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q39 :
+	       CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q40 :
 	       7'd0 ;
   assign twiddles$EN_request = arithmetic_moving ;
 
   // remaining internal signals
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q13 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 ?
 	       8'd1 :
 	       8'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 ?
 	       3'd1 :
 	       3'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 ?
 	       3'd1 :
 	       3'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 ?
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 ?
 	       3'd1 :
 	       3'd0 ;
   assign IF_IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3__ETC__q5 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d64 ?
+	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_engine_start_i_BITS_53_TO_50_358_EQ_3_36_ETC___d1430 =
-	     ((IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411 <=
-	       IF_NOT_engine_start_i_BITS_53_TO_50_358_EQ_4_3_ETC___d1422) ?
-		IF_NOT_engine_start_i_BITS_53_TO_50_358_EQ_4_3_ETC___d1422 :
-		IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411) +
+  assign IF_IF_arithmetic_starting_wget__268_BITS_53_TO_ETC___d1342 =
+	     ((IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323 <=
+	       IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334) ?
+		IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334 :
+		IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323) +
 	     ((engine_start_i[25] &&
 	       (engine_start_i[53:50] == 4'd3 ||
 		engine_start_i[53:50] == 4'd4 ||
 		engine_start_i[53:50] == 4'd5)) ?
 		2'd1 :
 		2'd0) ;
+  assign IF_IF_arithmetic_starting_whas__248_THEN_arith_ETC___d1456 =
+	     (engine_start_i[53:50] == 4'd1) ?
+	       NOT_arithmetic_job_2_BIT_59_18_450_AND_IF_arit_ETC___d1454 :
+	       arithmetic_job[59] &&
+	       arithmetic_sinceLastIssue_385_ULT_9___d1451 ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585) ?
 	       3'd1 :
 	       3'd0 ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580) ?
 	       3'd1 :
 	       3'd0 ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19 =
-	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561) ?
+	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590) ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_NOT_engine_start_i_BITS_53_TO_50_358_EQ_4_3_ETC___d1422 =
+  assign IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334 =
 	     (engine_start_i[53:50] != 4'd4 &&
 	      engine_start_i[53:50] != 4'd5 &&
 	      engine_start_i[53:50] != 4'd9 ||
 	      engine_start_i[31:26] == engine_start_i[43:38]) ?
 	       2'd0 :
-	       IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1421 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d269 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267[0] ?
+	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1333 ;
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d298 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d287 =
-	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d269[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267[5],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d269[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267[4] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267[7],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d269[0] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267[3] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d289 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d316 =
+	     { IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d298[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[5],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d298[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[4] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[7],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d298[0] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[3] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d318 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d307 =
-	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d289[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[5],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d289[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[4] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[7],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d289[0] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[3] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d315 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d336 =
+	     { IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d318[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[5],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d318[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[4] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[7],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d318[0] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[3] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d344 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d333 =
-	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d315[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313[5],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d315[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313[4] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313[7],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d315[0] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313[3] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d337 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d362 =
+	     { IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d344[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342[5],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d344[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342[4] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342[7],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d344[0] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342[3] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d366 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d355 =
-	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d337[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335[5],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d337[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335[4] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335[7],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d337[0] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335[3] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d370 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d384 =
+	     { IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d366[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364[5],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d366[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364[4] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364[7],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d366[0] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364[3] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d399 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d388 =
-	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d370[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368[5],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d370[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368[4] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368[7],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d370[0] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368[3] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d393 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d417 =
+	     { IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d399[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397[5],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d399[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397[4] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397[7],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d399[0] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397[3] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d422 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d411 =
-	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d393[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[5],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d393[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[4] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[7],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d393[0] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[3] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d418 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d440 =
+	     { IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d422[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[5],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d422[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[4] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[7],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d422[0] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[3] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d447 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d436 =
-	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d418[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416[5],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d418[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416[4] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416[7],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d418[0] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416[3] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d440 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d465 =
+	     { IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d447[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445[5],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d447[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445[4] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445[7],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d447[0] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445[3] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d469 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d458 =
-	     { IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d440[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438[2] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438[5],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d440[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438[1] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438[4] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438[7],
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d440[0] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438[3] ^
-	       SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438[6] } ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d544 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541[0] ?
+  assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d487 =
+	     { IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d469[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467[2] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467[5],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d469[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467[1] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467[4] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467[7],
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d469[0] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467[3] ^
+	       SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467[6] } ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d573 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d544[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541[1] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541[4] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541[7] ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d544[0] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541[3] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541[6] ;
-  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 =
-	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d544[2] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541[2] ^
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541[5] ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d52 =
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48[0] ?
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d573[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570[1] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570[4] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570[7] ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d573[0] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570[3] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570[6] ;
+  assign IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 =
+	     IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d573[2] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570[2] ^
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570[5] ;
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d82 =
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78[0] ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d59 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d52[1] ^
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48[1] ^
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48[4] ^
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48[7] ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d64 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d52[0] ^
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48[3] ^
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48[6] ;
-  assign IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d69 =
-	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d52[2] ^
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48[2] ^
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48[5] ;
-  assign IF_arithmetic_active_AND_arithmetic_round_EQ_a_ETC___d1298 =
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89 =
+	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d82[1] ^
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78[1] ^
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78[4] ^
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78[7] ;
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94 =
+	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d82[0] ^
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78[3] ^
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78[6] ;
+  assign IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99 =
+	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d82[2] ^
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78[2] ^
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78[5] ;
+  assign IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d1402 =
 	     (arithmetic_active &&
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 &&
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 	      arithmetic_inLastStep) ?
 	       ((arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) ?
 		  4'd12 :
 		  4'd7) :
 	       arithmetic_drainLeft - 4'd1 ;
-  assign IF_arithmetic_array_chainedTickets_72_BIT_5_89_ETC___d502 =
+  assign IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d531 =
 	     arithmetic_array_chainedTickets[5] ?
 	       (arithmetic_array_midway_stage_4[9] ?
 		  8'd17 :
-		  { IF_arithmetic_job_BIT_63_10_AND_arithmetic_arr_ETC___d498,
+		  { IF_arithmetic_job_2_BIT_63_16_AND_arithmetic_a_ETC___d527,
 		    2'd0,
-		    IF_arithmetic_job_BIT_63_10_AND_arithmetic_arr_ETC___d498,
+		    IF_arithmetic_job_2_BIT_63_16_AND_arithmetic_a_ETC___d527,
 		    2'd0 }) :
 	       { 2'd0,
-		 IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d208,
+		 IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238,
 		 2'd0,
-		 IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d208 } ;
-  assign IF_arithmetic_array_chainedTickets_72_BIT_5_89_ETC___d505 =
+		 IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238 } ;
+  assign IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d534 =
 	     arithmetic_array_chainedTickets[5] ?
 	       (arithmetic_array_midway_stage_4[9] ?
 		  2'd0 :
@@ -2547,11 +2595,11 @@ module mkArithmetic_8lanes_q23(CLK,
 		    arithmetic_array_midway_stage_4[6:5] == 2'd0 &&
 		    !arithmetic_array_midway_stage_4[7]) ?
 		     2'd3 :
-		     IF_arithmetic_array_midway_stage_4_98_BIT_7_93_ETC___d497)) :
-	       IF_arithmetic_array_entering_93_BIT_10_29_THEN_ETC___d230 ;
-  assign IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d208 =
+		     IF_arithmetic_array_midway_stage_4_28_BIT_7_22_ETC___d526)) :
+	       IF_arithmetic_array_entering_23_BIT_10_58_THEN_ETC___d259 ;
+  assign IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238 =
 	     (arithmetic_array_entering[12:11] == 2'd0) ? 2'd2 : 2'd0 ;
-  assign IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d231 =
+  assign IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d260 =
 	     (arithmetic_array_entering[12:11] == 2'd3 ||
 	      arithmetic_array_entering[9]) ?
 	       (arithmetic_array_entering[9] ?
@@ -2560,199 +2608,179 @@ module mkArithmetic_8lanes_q23(CLK,
 		    arithmetic_array_entering[6:5] == 2'd0 &&
 		    arithmetic_array_entering[7]) ?
 		     2'd3 :
-		     IF_arithmetic_array_entering_93_BIT_7_13_THEN__ETC___d216)) :
-	       IF_arithmetic_array_entering_93_BIT_10_29_THEN_ETC___d230 ;
-  assign IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d484 =
+		     IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245)) :
+	       IF_arithmetic_array_entering_23_BIT_10_58_THEN_ETC___d259 ;
+  assign IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d513 =
 	     (arithmetic_array_entering[12:11] == 2'd3 ||
 	      arithmetic_array_entering[9]) ?
 	       CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q20 :
 	       7'd0 ;
-  assign IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d248 =
+  assign IF_arithmetic_array_entering_23_BIT_0_67_THEN__ETC___d277 =
 	     arithmetic_array_entering[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_array_entering_93_BIT_10_29_THEN_ETC___d230 =
+  assign IF_arithmetic_array_entering_23_BIT_10_58_THEN_ETC___d259 =
 	     arithmetic_array_entering[10] ? 2'd3 : 2'd2 ;
-  assign IF_arithmetic_array_entering_93_BIT_7_13_THEN__ETC___d216 =
+  assign IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245 =
 	     arithmetic_array_entering[7] ? 2'd1 : 2'd0 ;
-  assign IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d308 =
+  assign IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d337 =
 	     arithmetic_array_entering[8] ?
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d287 :
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d307 ;
-  assign IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d356 =
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d316 :
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d336 ;
+  assign IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d385 =
 	     arithmetic_array_entering[8] ?
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d333 :
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d355 ;
-  assign IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d412 =
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d362 :
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d384 ;
+  assign IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d441 =
 	     arithmetic_array_entering[8] ?
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d388 :
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d411 ;
-  assign IF_arithmetic_array_entering_93_BIT_8_36_THEN__ETC___d459 =
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d417 :
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d440 ;
+  assign IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d488 =
 	     arithmetic_array_entering[8] ?
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d436 :
-	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_4_ETC___d458 ;
-  assign IF_arithmetic_array_entering_93_BIT_9_05_OR_ar_ETC___d221 =
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d465 :
+	       IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d487 ;
+  assign IF_arithmetic_array_entering_23_BIT_9_35_OR_ar_ETC___d250 =
 	     (arithmetic_array_entering[9] ||
 	      arithmetic_job[63] && arithmetic_array_entering[6:5] == 2'd0 &&
 	      arithmetic_array_entering[7]) ?
 	       2'd2 :
-	       IF_arithmetic_array_entering_93_BIT_7_13_THEN__ETC___d216 ;
-  assign IF_arithmetic_array_entering_93_BIT_9_05_THEN__ETC___d223 =
+	       IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245 ;
+  assign IF_arithmetic_array_entering_23_BIT_9_35_THEN__ETC___d252 =
 	     { arithmetic_array_entering[9] ?
 		 { 2'd3,
-		   IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d208 } :
+		   IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238 } :
 		 { (arithmetic_job[63] &&
 		    arithmetic_array_entering[6:5] == 2'd0 &&
 		    arithmetic_array_entering[7]) ?
 		     2'd2 :
-		     IF_arithmetic_array_entering_93_BIT_7_13_THEN__ETC___d216,
+		     IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245,
 		   2'd0 },
-	       IF_arithmetic_array_entering_93_BIT_9_05_OR_ar_ETC___d221,
+	       IF_arithmetic_array_entering_23_BIT_9_35_OR_ar_ETC___d250,
 	       arithmetic_array_entering[9] ?
-		 IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d208 :
+		 IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238 :
 		 2'd0 } ;
   assign IF_arithmetic_array_entering_BIT_0_THEN_16_ELSE_0__q7 =
 	     arithmetic_array_entering[0] ? 8'd16 : 8'd0 ;
   assign IF_arithmetic_array_entering_BIT_0_THEN_8_ELSE_0__q6 =
 	     arithmetic_array_entering[0] ? 8'd8 : 8'd0 ;
-  assign IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1043 =
+  assign IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1072 =
 	     arithmetic_array_factors_1_isLeaf ?
 	       arithmetic_array_factors_1_word[68:46] :
 	       twiddles$early ;
-  assign IF_arithmetic_array_factors_1_isLeaf_040_THEN__ETC___d1055 =
+  assign IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1084 =
 	     arithmetic_array_factors_1_isLeaf ?
 	       arithmetic_array_factors_1_word[45:23] :
 	       twiddles$middle ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_0_1_ETC___d527 =
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_0_4_ETC___d556 =
 	     arithmetic_array_leaving_stage_4[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d610 =
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d639 =
 	     arithmetic_array_leaving_stage_4[7] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d601 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d609 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d644 =
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d630 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d638 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d673 =
 	     arithmetic_array_leaving_stage_4[7] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d636 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d643 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d671 =
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d665 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d672 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d700 =
 	     arithmetic_array_leaving_stage_4[7] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d663 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d670 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d695 =
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d692 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d699 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d724 =
 	     arithmetic_array_leaving_stage_4[7] ?
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d688 :
-	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d694 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d724 =
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d717 :
+	       SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d723 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d753 =
 	     arithmetic_array_leaving_stage_4[7] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d716 :
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d723 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d746 =
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d745 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d775 =
 	     arithmetic_array_leaving_stage_4[7] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d739 :
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d745 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d768 =
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d768 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d774 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d797 =
 	     arithmetic_array_leaving_stage_4[7] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d761 :
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d767 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d790 =
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d790 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d796 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d819 =
 	     arithmetic_array_leaving_stage_4[7] ?
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d784 :
-	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d789 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618 =
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d813 :
+	       SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d818 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647 =
 	     (arithmetic_array_leaving_stage_4[8] ==
 	      (arithmetic_array_leaving_stage_4[12:11] == 2'd2)) ?
 	       3'd3 :
 	       3'd2 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d677 =
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d706 =
 	     arithmetic_array_leaving_stage_4[9] ?
-	       { IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d671[2],
+	       { IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d700[2],
 		 2'd0 } |
-	       (IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d671[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d700[0] ?
 		  3'd1 :
-		  IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618) :
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d671 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d701 =
+		  IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647) :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d700 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d730 =
 	     arithmetic_array_leaving_stage_4[9] ?
-	       { IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d695[2],
+	       { IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d724[2],
 		 2'd0 } |
-	       (IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d695[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d724[0] ?
 		  3'd1 :
-		  IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618) :
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d695 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d774 =
+		  IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647) :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d724 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d803 =
 	     arithmetic_array_leaving_stage_4[9] ?
-	       { IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d768[2],
+	       { IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d797[2],
 		 2'd0 } |
-	       (IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d768[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d797[0] ?
 		  3'd1 :
-		  IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618) :
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d768 ;
-  assign IF_arithmetic_array_leaving_stage_4_15_BIT_9_8_ETC___d796 =
+		  IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647) :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d797 ;
+  assign IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d825 =
 	     arithmetic_array_leaving_stage_4[9] ?
-	       { IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d790[2],
+	       { IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d819[2],
 		 2'd0 } |
-	       (IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d790[0] ?
+	       (IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d819[0] ?
 		  3'd1 :
-		  IF_arithmetic_array_leaving_stage_4_15_BIT_8_1_ETC___d618) :
-	       IF_arithmetic_array_leaving_stage_4_15_BIT_7_8_ETC___d790 ;
+		  IF_arithmetic_array_leaving_stage_4_44_BIT_8_4_ETC___d647) :
+	       IF_arithmetic_array_leaving_stage_4_44_BIT_7_1_ETC___d819 ;
   assign IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q11 =
 	     arithmetic_array_leaving_stage_4[0] ? 8'd8 : 8'd0 ;
   assign IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q12 =
 	     arithmetic_array_leaving_stage_4[0] ? 8'd16 : 8'd0 ;
-  assign IF_arithmetic_array_midway_stage_4_98_BITS_12__ETC___d678 =
+  assign IF_arithmetic_array_midway_stage_4_28_BITS_12__ETC___d707 =
 	     (arithmetic_array_midway_stage_4[12:11] == 2'd2) ? 3'd0 : 3'd1 ;
-  assign IF_arithmetic_array_midway_stage_4_98_BIT_7_93_ETC___d497 =
+  assign IF_arithmetic_array_midway_stage_4_28_BIT_7_22_ETC___d526 =
 	     arithmetic_array_midway_stage_4[7] ? 2'd1 : 2'd0 ;
-  assign IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d121 =
+  assign IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d151 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
 		  butterflies_5$bottom :
 		  butterflies_5$top) :
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 ;
-  assign IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d129 =
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 ;
+  assign IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d159 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
 		  butterflies_4$bottom :
 		  butterflies_4$top) :
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 ;
-  assign IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d145 =
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 ;
+  assign IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d175 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
 		  butterflies_1$bottom :
 		  butterflies_1$top) :
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 ;
-  assign IF_arithmetic_array_outputIsPointwise_14_THEN__ETC___d153 =
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 ;
+  assign IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d183 =
 	     arithmetic_array_outputIsPointwise ?
 	       (arithmetic_array_outputIsBottom ?
 		  butterflies_0$bottom :
 		  butterflies_0$top) :
-	       SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 ;
-  assign IF_arithmetic_job_BIT_63_10_AND_arithmetic_arr_ETC___d498 =
+	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 ;
+  assign IF_arithmetic_job_2_BIT_63_16_AND_arithmetic_a_ETC___d527 =
 	     (arithmetic_job[63] &&
 	      arithmetic_array_midway_stage_4[6:5] == 2'd0 &&
 	      !arithmetic_array_midway_stage_4[7]) ?
 	       2'd2 :
-	       IF_arithmetic_array_midway_stage_4_98_BIT_7_93_ETC___d497 ;
-  assign IF_arithmetic_starting_whas__219_THEN_IF_arith_ETC___d1255 =
-	     EN_engine_start ?
-	       ((arithmetic_starting$wget[62:61] == 2'd3 &&
-		 !arithmetic_starting$wget[59]) ?
-		  2'd3 :
-		  2'd0) :
-	       (arithmetic_job[59] ?
-		  arithmetic_digit + 2'd1 :
-		  arithmetic_digit - 2'd1) ;
-  assign IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d34 =
-	     arithmetic_step[0] ? 8'd2 : 8'd0 ;
-  assign IF_arithmetic_step_BIT_0_THEN_16_ELSE_0__q4 =
-	     arithmetic_step[0] ? 8'd16 : 8'd0 ;
-  assign IF_arithmetic_step_BIT_0_THEN_8_ELSE_0__q3 =
-	     arithmetic_step[0] ? 8'd8 : 8'd0 ;
-  assign IF_engine_canStart_i_BITS_53_TO_50_308_EQ_1_30_ETC___d1355 =
-	     (engine_canStart_i[53:50] == 4'd1) ?
-	       arithmetic_job_BIT_59_89_OR_IF_arithmetic_job__ETC___d1352 :
-	       !arithmetic_job[59] ||
-	       NOT_arithmetic_sinceLastIssue_281_ULT_9_347___d1348 ;
-  assign IF_engine_start_i_BITS_28_TO_26_412_EQ_engine__ETC___d1420 =
+	       IF_arithmetic_array_midway_stage_4_28_BIT_7_22_ETC___d526 ;
+  assign IF_arithmetic_starting_wget__268_BITS_28_TO_26_ETC___d1332 =
 	     (engine_start_i[28:26] == engine_start_i[40:38]) ?
-	       IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411 +
+	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323 +
 	       2'd1 :
 	       (((engine_start_i[53:50] == 4'd3 ||
 		  engine_start_i[53:50] == 4'd4 ||
@@ -2760,10 +2788,10 @@ module mkArithmetic_8lanes_q23(CLK,
 		  engine_start_i[53:50] == 4'd6 ||
 		  engine_start_i[53:50] == 4'd7) &&
 		 engine_start_i[28:26] == engine_start_i[34:32] &&
-		 !engine_start_i_BITS_31_TO_26_386_EQ_engine_sta_ETC___d1402) ?
+		 !arithmetic_starting_wget__268_BITS_31_TO_26_29_ETC___d1314) ?
 		  2'd1 :
 		  2'd0) ;
-  assign IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411 =
+  assign IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323 =
 	     ((engine_start_i[53:50] == 4'd3 ||
 	       engine_start_i[53:50] == 4'd4 ||
 	       engine_start_i[53:50] == 4'd5 ||
@@ -2773,34 +2801,70 @@ module mkArithmetic_8lanes_q23(CLK,
 	      engine_start_i[43:38] != engine_start_i[37:32]) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1421 =
+  assign IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1333 =
 	     ((engine_start_i[53:50] == 4'd3 ||
 	       engine_start_i[53:50] == 4'd4 ||
 	       engine_start_i[53:50] == 4'd5 ||
 	       engine_start_i[53:50] == 4'd6 ||
 	       engine_start_i[53:50] == 4'd7) &&
-	      engine_start_i_BITS_31_TO_26_386_EQ_engine_sta_ETC___d1402) ?
-	       IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411 :
-	       IF_engine_start_i_BITS_28_TO_26_412_EQ_engine__ETC___d1420 ;
-  assign IF_engine_start_i_BITS_53_TO_50_358_EQ_4_371_O_ETC___d1433 =
+	      arithmetic_starting_wget__268_BITS_31_TO_26_29_ETC___d1314) ?
+	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323 :
+	       IF_arithmetic_starting_wget__268_BITS_28_TO_26_ETC___d1332 ;
+  assign IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1345 =
 	     { CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q22,
 	       engine_start_i[37:32],
 	       CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q23,
-	       NOT_engine_start_i_BITS_53_TO_50_358_EQ_3_362__ETC___d1426,
-	       IF_IF_engine_start_i_BITS_53_TO_50_358_EQ_3_36_ETC___d1430,
+	       NOT_arithmetic_starting_wget__268_BITS_53_TO_5_ETC___d1338,
+	       IF_IF_arithmetic_starting_wget__268_BITS_53_TO_ETC___d1342,
 	       engine_start_i[49:44] } ;
-  assign NOT_arithmetic_job_BITS_5_TO_0_4_EQ_engine_can_ETC___d1356 =
+  assign IF_arithmetic_starting_whas__248_THEN_IF_arith_ETC___d1359 =
+	     EN_engine_start ?
+	       ((engine_start_i[53:50] == 4'd1) ? 2'd3 : 2'd0) :
+	       (arithmetic_job[59] ?
+		  arithmetic_digit + 2'd1 :
+		  arithmetic_digit - 2'd1) ;
+  assign IF_arithmetic_starting_whas__248_THEN_arithmet_ETC___d1353 =
+	     EN_engine_start ?
+	       { engine_start_i[25],
+		 CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25,
+		 engine_start_i[25] &&
+		 (engine_start_i[53:50] == 4'd3 ||
+		  engine_start_i[53:50] == 4'd4 ||
+		  engine_start_i[53:50] == 4'd5),
+		 engine_start_i[53:50] == 4'd2,
+		 engine_start_i[53:50] != 4'd3 &&
+		 engine_start_i[53:50] != 4'd4 &&
+		 engine_start_i[53:50] != 4'd5,
+		 CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q26,
+		 IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1345 } :
+	       { arithmetic_job[63:35],
+		 arithmetic_job[5:0],
+		 arithmetic_job[5:0],
+		 arithmetic_job[5:0],
+		 arithmetic_job[16:0] } ;
+  assign IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d64 =
+	     arithmetic_step[0] ? 8'd2 : 8'd0 ;
+  assign IF_arithmetic_step_BIT_0_THEN_16_ELSE_0__q4 =
+	     arithmetic_step[0] ? 8'd16 : 8'd0 ;
+  assign IF_arithmetic_step_BIT_0_THEN_8_ELSE_0__q3 =
+	     arithmetic_step[0] ? 8'd8 : 8'd0 ;
+  assign IF_engine_canStart_i_BITS_53_TO_50_466_EQ_1_46_ETC___d1509 =
+	     (engine_canStart_i[53:50] == 4'd1) ?
+	       arithmetic_job_2_BIT_59_18_OR_IF_arithmetic_jo_ETC___d1507 :
+	       !arithmetic_job[59] ||
+	       !arithmetic_sinceLastIssue_385_ULT_9___d1451 ;
+  assign NOT_arithmetic_job_2_BITS_5_TO_0_24_EQ_engine__ETC___d1510 =
 	     arithmetic_job[5:0] != engine_canStart_i[43:38] &&
 	     (engine_canStart_i[53:50] == 4'd8 ||
 	      engine_canStart_i[53:50] == 4'd9 ||
 	      arithmetic_job[5:0] !=
-	      CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q24) &&
+	      CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q27) &&
 	     (engine_canStart_i[53:50] != 4'd4 &&
 	      engine_canStart_i[53:50] != 4'd5 &&
 	      engine_canStart_i[53:50] != 4'd9 ||
 	      arithmetic_job[5:0] != engine_canStart_i[31:26]) ||
-	     IF_engine_canStart_i_BITS_53_TO_50_308_EQ_1_30_ETC___d1355 ;
-  assign NOT_arithmetic_job_BITS_62_TO_61_63_EQ_3_64_65_ETC___d1322 =
+	     IF_engine_canStart_i_BITS_53_TO_50_466_EQ_1_46_ETC___d1509 ;
+  assign NOT_arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93__ETC___d1479 =
 	     arithmetic_job[62:61] != 2'd3 && !arithmetic_job[60] ||
 	     engine_canStart_i[53:50] == 4'd1 ||
 	     engine_canStart_i[53:50] == 4'd2 ||
@@ -2808,377 +2872,412 @@ module mkArithmetic_8lanes_q23(CLK,
 	     (engine_canStart_i[53:50] == 4'd3 ||
 	      engine_canStart_i[53:50] == 4'd4 ||
 	      engine_canStart_i[53:50] == 4'd5) ||
-	     arithmetic_sinceLastIssue >= 4'd5 ;
-  assign NOT_arithmetic_sinceLastIssue_281_ULT_9_347___d1348 =
-	     arithmetic_sinceLastIssue >= 4'd9 ;
-  assign NOT_engine_start_i_BITS_53_TO_50_358_EQ_3_362__ETC___d1426 =
+	     !arithmetic_sinceLastIssue_385_ULT_5___d1431 ;
+  assign NOT_arithmetic_job_2_BIT_59_18_450_AND_IF_arit_ETC___d1454 =
+	     !arithmetic_job[59] &&
+	     ((arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) ?
+		arithmetic_sinceLastIssue_385_ULT_9___d1451 :
+		arithmetic_sinceLastIssue_385_ULT_4___d1452) ;
+  assign NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d1412 =
+	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 ||
+	      !arithmetic_inLastStep) &&
+	     arithmetic_active ||
+	     engine_start_i[25] != arithmetic_job[63] &&
+	     (arithmetic_active || arithmetic_isDraining) ;
+  assign NOT_arithmetic_starting_wget__268_BITS_53_TO_5_ETC___d1338 =
 	     { engine_start_i[53:50] != 4'd3 && engine_start_i[53:50] != 4'd8,
-	       IF_NOT_engine_start_i_BITS_53_TO_50_358_EQ_4_3_ETC___d1422,
+	       IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334,
 	       engine_start_i[53:50] == 4'd3 ||
 	       engine_start_i[53:50] == 4'd4 ||
 	       engine_start_i[53:50] == 4'd5,
-	       IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411,
+	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323,
 	       1'd1,
-	       CASE_engine_start_i_BITS_53_TO_50_6_IF_engine__ETC__q21 } ;
-  assign SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d267 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 |
+	       CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q21 } ;
+  assign SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 |
 	     (arithmetic_array_entering[7] ?
-		SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 :
-		SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265) ;
-  assign SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d313 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 |
+		SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d292 :
+		SEL_ARR_2_8_32_128_93_arithmetic_array_enterin_ETC___d294) ;
+  assign SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d342 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 |
 	     CASE_arithmetic_array_entering_BITS_6_TO_5_0_3_ETC__q8 ;
-  assign SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d335 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 |
+  assign SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d364 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 |
 	     (arithmetic_array_entering[7] ?
-		SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 :
-		SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263) ;
-  assign SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d368 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 |
+		SEL_ARR_2_8_32_128_93_arithmetic_array_enterin_ETC___d294 :
+		SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d292) ;
+  assign SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d397 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 |
 	     (arithmetic_array_entering[7] ?
-		SEL_ARR_5_6_24_96_63_arithmetic_array_entering_ETC___d364 :
-		SEL_ARR_6_10_40_160_65_arithmetic_array_enteri_ETC___d366) ;
-  assign SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 |
+		SEL_ARR_5_6_24_96_92_arithmetic_array_entering_ETC___d393 :
+		SEL_ARR_6_10_40_160_94_arithmetic_array_enteri_ETC___d395) ;
+  assign SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 |
 	     CASE_arithmetic_array_entering_BITS_6_TO_5_0_4_ETC__q9 ;
-  assign SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d416 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 |
+  assign SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d445 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 |
 	     CASE_arithmetic_array_entering_BITS_6_TO_5_0_7_ETC__q10 ;
-  assign SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d438 =
-	     SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 |
+  assign SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d467 =
+	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 |
 	     (arithmetic_array_entering[7] ?
-		SEL_ARR_6_10_40_160_65_arithmetic_array_enteri_ETC___d366 :
-		SEL_ARR_5_6_24_96_63_arithmetic_array_entering_ETC___d364) ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC__q27 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541 |
-	     y__h216862 ;
-  assign SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC__q28 =
-	     SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541 |
-	     y__h220862 ;
-  assign SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q37 =
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48 |
-	     y__h35215 ;
+		SEL_ARR_6_10_40_160_94_arithmetic_array_enteri_ETC___d395 :
+		SEL_ARR_5_6_24_96_92_arithmetic_array_entering_ETC___d393) ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q28 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570 |
+	     y__h217686 ;
+  assign SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q29 =
+	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570 |
+	     y__h221686 ;
   assign SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q38 =
-	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48 |
-	     y__h39190 ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071 =
-	     { base__h314737, arithmetic_array_firstSetting[0] } -
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 |
+	     y__h35969 ;
+  assign SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q39 =
+	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 |
+	     y__h39944 ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100 =
+	     { base__h315561, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
-		   ~SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053[11:0] :
-		   SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053[11:0]),
+		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163 =
-	     { base__h317989, arithmetic_array_firstSetting[0] } -
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192 =
+	     { base__h318813, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
-		   ~SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057[11:0] :
-		   SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057[11:0]),
+		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874 =
-	     { base__h308067, arithmetic_array_firstSetting[0] } -
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903 =
+	     { base__h308891, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
-		   ~SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855[11:0] :
-		   SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855[11:0]),
+		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970 =
-	     { base__h311341, arithmetic_array_firstSetting[0] } -
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999 =
+	     { base__h312165, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
-		   ~SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858[11:0] :
-		   SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858[11:0]),
+		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887[11:0] :
+		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q31 =
-	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874[12:1],
-	       1'd0 } -
-	     { ~correction__h308040, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q32 =
-	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970[12:1],
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[12:1],
 	       1'd0 } -
-	     { ~correction__h311314, 1'b1 } ;
-  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q35 =
-	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071[12:1],
+	     { ~correction__h308864, 1'b1 } ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q33 =
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[12:1],
 	       1'd0 } -
-	     { ~correction__h314710, 1'b1 } ;
+	     { ~correction__h312138, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q36 =
-	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163[12:1],
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[12:1],
 	       1'd0 } -
-	     { ~correction__h317962, 1'b1 } ;
-  assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918 =
-	     { base__h309659, arithmetic_array_secondSetting[0] } -
+	     { ~correction__h315534, 1'b1 } ;
+  assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q37 =
+	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[12:1],
+	       1'd0 } -
+	     { ~correction__h318786, 1'b1 } ;
+  assign _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947 =
+	     { base__h310483, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
 		   butterflies_0$bottom[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC__q29 =
-	     { _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918[12:1],
+  assign _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC__q30 =
+	     { _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[12:1],
 	       1'd0 } -
-	     { ~correction__h309632, 1'b1 } ;
-  assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_48_ETC___d952 =
-	     { base__h310937, 1'd1 } -
+	     { ~correction__h310456, 1'b1 } ;
+  assign _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC___d981 =
+	     { base__h311761, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
-  assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_48_ETC__q30 =
-	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_48_ETC___d952[12:1],
+  assign _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC__q31 =
+	     { _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC___d981[12:1],
 	       1'd0 } -
-	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_48_ETC___d952[13] ?
+	     { _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC___d981[13] ?
 		 12'd766 :
 		 12'd4095,
 	       1'b1 } ;
-  assign _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112 =
-	     { base__h316326, arithmetic_array_secondSetting[0] } -
+  assign _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141 =
+	     { base__h317150, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_4$bottom[11:0] :
 		   butterflies_4$bottom[11:0]),
 	       1'b1 } ;
-  assign _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC__q33 =
-	     { _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112[12:1],
+  assign _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC__q34 =
+	     { _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[12:1],
 	       1'd0 } -
-	     { ~correction__h316299, 1'b1 } ;
-  assign _0_CONCAT_butterflies_5_top__17_BITS_11_TO_0_14_ETC___d1146 =
-	     { base__h317588, 1'd1 } -
+	     { ~correction__h317123, 1'b1 } ;
+  assign _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC___d1175 =
+	     { base__h318412, 1'd1 } -
 	     { 1'd0, butterflies_4$bottom[11:0], 1'b1 } ;
-  assign _0_CONCAT_butterflies_5_top__17_BITS_11_TO_0_14_ETC__q34 =
-	     { _0_CONCAT_butterflies_5_top__17_BITS_11_TO_0_14_ETC___d1146[12:1],
+  assign _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC__q35 =
+	     { _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC___d1175[12:1],
 	       1'd0 } -
-	     { _0_CONCAT_butterflies_5_top__17_BITS_11_TO_0_14_ETC___d1146[13] ?
+	     { _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC___d1175[13] ?
 		 12'd766 :
 		 12'd4095,
 	       1'b1 } ;
-  assign _theResult____h216822 =
-	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+  assign _theResult____h217646 =
+	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q13[0] } ;
-  assign _theResult____h35179 =
-	     { IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d59,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d64,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d69,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d59,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d64,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d69,
-	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d59,
+  assign _theResult____h35933 =
+	     { IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
+	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3__ETC__q5[0] } ;
-  assign address__h174706 =
+  assign address__h175530 =
 	     { arithmetic_job[63],
 	       arithmetic_array_entering[7],
-	       IF_arithmetic_array_entering_93_BITS_12_TO_11__ETC___d484[5:1] } ;
-  assign arithmetic_active_AND_arithmetic_job_BIT_60_66_ETC___d178 =
+	       IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d513[5:1] } ;
+  assign arithmetic_active_1_AND_arithmetic_job_2_BIT_6_ETC___d206 =
 	     arithmetic_active &&
 	     (arithmetic_job[60] &&
-	      arithmetic_round_PLUS_1___d175 == arithmetic_job[7:6] ||
-	      arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160) ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d1233 =
+	      arithmetic_round_5_PLUS_1___d203 == arithmetic_job[7:6] ||
+	      arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189) ;
+  assign arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d1262 =
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 	     arithmetic_step == 5'd31 &&
 	     !arithmetic_inLastStep ;
-  assign arithmetic_active_AND_arithmetic_round_EQ_arit_ETC___d1289 =
+  assign arithmetic_active_1_AND_arithmetic_round_5_EQ__ETC___d1393 =
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 &&
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 	     arithmetic_inLastStep ||
 	     arithmetic_isDraining ;
-  assign arithmetic_digit_7_EQ_IF_arithmetic_job_BIT_59_ETC___d1270 =
+  assign arithmetic_digit_7_EQ_IF_arithmetic_job_2_BIT__ETC___d1374 =
 	     arithmetic_digit == (arithmetic_job[59] ? 2'd3 : 2'd0) &&
 	     arithmetic_step == 5'd30 ;
-  assign arithmetic_job_BIT_59_89_OR_IF_arithmetic_job__ETC___d1352 =
+  assign arithmetic_job_2_BITS_5_TO_0_24_EQ_arithmetic__ETC___d1457 =
+	     (arithmetic_job[5:0] == engine_start_i[43:38] ||
+	      engine_start_i[53:50] != 4'd8 &&
+	      engine_start_i[53:50] != 4'd9 &&
+	      arithmetic_job[5:0] ==
+	      CASE_engine_start_i_BITS_53_TO_50_1_engine_sta_ETC__q24 ||
+	      (engine_start_i[53:50] == 4'd4 ||
+	       engine_start_i[53:50] == 4'd5 ||
+	       engine_start_i[53:50] == 4'd9) &&
+	      arithmetic_job[5:0] == engine_start_i[31:26]) &&
+	     IF_IF_arithmetic_starting_whas__248_THEN_arith_ETC___d1456 ;
+  assign arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93_OR_a_ETC___d1432 =
+	     (arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) &&
+	     engine_start_i[53:50] != 4'd1 &&
+	     engine_start_i[53:50] != 4'd2 &&
+	     (!engine_start_i[25] ||
+	      engine_start_i[53:50] != 4'd3 &&
+	      engine_start_i[53:50] != 4'd4 &&
+	      engine_start_i[53:50] != 4'd5) &&
+	     arithmetic_sinceLastIssue_385_ULT_5___d1431 ;
+  assign arithmetic_job_2_BIT_59_18_OR_IF_arithmetic_jo_ETC___d1507 =
 	     arithmetic_job[59] ||
 	     ((arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) ?
-		NOT_arithmetic_sinceLastIssue_281_ULT_9_347___d1348 :
-		arithmetic_sinceLastIssue >= 4'd4) ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 =
-	     arithmetic_round == arithmetic_job[7:6] ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d1284 =
-	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 &&
+		!arithmetic_sinceLastIssue_385_ULT_9___d1451 :
+		!arithmetic_sinceLastIssue_385_ULT_4___d1452) ;
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d1388 =
+	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     arithmetic_sinceLastIssue != 4'd15 ;
-  assign arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_ETC___d1307 =
-	     (arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 &&
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d1465 =
+	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
 	     (engine_canStart_i[25] == arithmetic_job[63] ||
 	      !arithmetic_active && !arithmetic_isDraining) ;
-  assign arithmetic_round_PLUS_1___d175 = arithmetic_round + 2'd1 ;
-  assign arithmetic_starting_whas__219_OR_arithmetic_ac_ETC___d1228 =
+  assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 =
+	     arithmetic_round == arithmetic_job[7:6] ;
+  assign arithmetic_round_5_PLUS_1___d203 = arithmetic_round + 2'd1 ;
+  assign arithmetic_sinceLastIssue_385_ULT_4___d1452 =
+	     arithmetic_sinceLastIssue < 4'd4 ;
+  assign arithmetic_sinceLastIssue_385_ULT_5___d1431 =
+	     arithmetic_sinceLastIssue < 4'd5 ;
+  assign arithmetic_sinceLastIssue_385_ULT_9___d1451 =
+	     arithmetic_sinceLastIssue < 4'd9 ;
+  assign arithmetic_starting_wget__268_BITS_31_TO_26_29_ETC___d1314 =
+	     engine_start_i[31:26] == engine_start_i[37:32] ;
+  assign arithmetic_starting_whas__248_OR_arithmetic_ac_ETC___d1257 =
 	     EN_engine_start ||
 	     arithmetic_active &&
-	     (!arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 ||
+	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 ||
 	      !arithmetic_inLastStep) ;
-  assign arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d1258 =
+  assign arithmetic_wiping_whas__86_OR_arithmetic_start_ETC___d1362 =
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
-	     arithmetic_round_EQ_arithmetic_job_BITS_7_TO_6_59___d160 ;
-  assign base__h308067 =
+	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 ;
+  assign base__h308891 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h309659 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h310937 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h311341 =
+  assign base__h310483 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h311761 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h312165 =
 	     { 1'd0,
-	       SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843[11:0] } ;
-  assign base__h314737 =
+	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872[11:0] } ;
+  assign base__h315561 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_6_0_memoryari_ETC__q2[11:0] } ;
-  assign base__h316326 = { 1'd0, butterflies_4$top[11:0] } ;
-  assign base__h317588 = { 1'd0, butterflies_5$top[11:0] } ;
-  assign base__h317989 =
+  assign base__h317150 = { 1'd0, butterflies_4$top[11:0] } ;
+  assign base__h318412 = { 1'd0, butterflies_5$top[11:0] } ;
+  assign base__h318813 =
 	     { 1'd0,
-	       SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045[11:0] } ;
-  assign correction__h308040 =
+	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074[11:0] } ;
+  assign correction__h308864 =
 	     arithmetic_array_firstSetting[0] ?
-	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874[13] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874[13] ||
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874[12:11] ==
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874[10] } !=
+		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874[8:2] } !=
+		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d874[1]))) ?
+		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h309632 =
+  assign correction__h310456 =
 	     arithmetic_array_secondSetting[0] ?
-	       (_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918[13] ?
+	       (_0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918[13] ||
-		 _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918[12:11] ==
+	       ((_0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[13] ||
+		 _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918[10] } !=
+		    _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918[9] &&
+		  _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918[8:2] } !=
+		     _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_07_ETC___d918[1]))) ?
+		   _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h311314 =
+  assign correction__h312138 =
 	     arithmetic_array_firstSetting[0] ?
-	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970[13] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970[13] ||
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970[12:11] ==
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970[10] } !=
+		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970[8:2] } !=
+		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d970[1]))) ?
+		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h314710 =
+  assign correction__h315534 =
 	     arithmetic_array_firstSetting[0] ?
-	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071[13] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071[13] ||
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071[12:11] ==
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071[10] } !=
+		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071[8:2] } !=
+		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1071[1]))) ?
+		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h316299 =
+  assign correction__h317123 =
 	     arithmetic_array_secondSetting[0] ?
-	       (_0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112[13] ?
+	       (_0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112[13] ||
-		 _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112[12:11] ==
+	       ((_0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[13] ||
+		 _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112[10] } !=
+		    _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112[9] &&
+		  _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112[8:2] } !=
+		     _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_butterflies_4_top__25_BITS_11_TO_0_10_ETC___d1112[1]))) ?
+		   _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h317962 =
+  assign correction__h318786 =
 	     arithmetic_array_firstSetting[0] ?
-	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163[13] ?
+	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[13] ?
 		  12'd3329 :
 		  12'd0) :
-	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163[13] ||
-		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163[12:11] ==
+	       ((_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[13] ||
+		 _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[12:11] ==
 		 2'd3 &&
 		 ({ 3'd0,
-		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163[10] } !=
+		    _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[10] } !=
 		  4'd0 ||
-		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163[9] &&
+		  _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[9] &&
 		  ({ 5'd0,
-		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163[8:2] } !=
+		     _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[8:2] } !=
 		   12'd0 ||
-		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1163[1]))) ?
+		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign engine_start_i_BITS_31_TO_26_386_EQ_engine_sta_ETC___d1402 =
-	     engine_start_i[31:26] == engine_start_i[37:32] ;
-  assign y__h216862 = window__h216818 & _theResult____h216822 ;
-  assign y__h220862 = window__h216818 & y__h220863 ;
-  assign y__h220863 =
-	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+  assign y__h217686 = window__h217642 & _theResult____h217646 ;
+  assign y__h221686 = window__h217642 & y__h221687 ;
+  assign y__h221687 =
+	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q13[0] } ;
-  assign y__h35215 = window__h35175 & _theResult____h35179 ;
-  assign y__h39190 = window__h35175 & y__h39191 ;
-  assign y__h39191 =
-	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d59,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d64,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d69,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d59,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d64,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d69,
-	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d59,
+  assign y__h35969 = window__h35929 & _theResult____h35933 ;
+  assign y__h39944 = window__h35929 & y__h39945 ;
+  assign y__h39945 =
+	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
+	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
 	       ~IF_IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3__ETC__q5[0] } ;
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h35175 = 8'd7;
-      2'd1: window__h35175 = 8'd14;
-      2'd2: window__h35175 = 8'd56;
-      2'd3: window__h35175 = 8'd224;
+      2'd0: window__h35929 = 8'd7;
+      2'd1: window__h35929 = 8'd14;
+      2'd2: window__h35929 = 8'd56;
+      2'd3: window__h35929 = 8'd224;
     endcase
   end
   always@(arithmetic_array_leaving_stage_4)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
-      2'd0: window__h216818 = 8'd7;
-      2'd1: window__h216818 = 8'd14;
-      2'd2: window__h216818 = 8'd56;
-      2'd3: window__h216818 = 8'd224;
+      2'd0: window__h217642 = 8'd7;
+      2'd1: window__h217642 = 8'd14;
+      2'd2: window__h217642 = 8'd56;
+      2'd3: window__h217642 = 8'd224;
     endcase
   end
   always@(arithmetic_array_inputLane_2 or memory$arithmetic_responses)
@@ -3243,80 +3342,80 @@ module mkArithmetic_8lanes_q23(CLK,
 	  arithmetic_step or
 	  IF_arithmetic_step_BIT_0_THEN_8_ELSE_0__q3 or
 	  IF_arithmetic_step_BIT_0_THEN_16_ELSE_0__q4 or
-	  IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d34)
+	  IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d64)
   begin
     case (arithmetic_digit)
       2'd0:
-	  SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[4:1],
 		IF_arithmetic_step_BIT_0_THEN_8_ELSE_0__q3[3:0] };
       2'd1:
-	  SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[3:1],
 		IF_arithmetic_step_BIT_0_THEN_16_ELSE_0__q4[4:1],
 		arithmetic_step[4] };
       2'd2:
-	  SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48 =
+	  SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 =
 	      { arithmetic_step[3:2],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d34[5:3],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d64[5:3],
 		arithmetic_step[1],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d34[1],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d64[1],
 		arithmetic_step[4] };
       2'd3:
-	  SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d48 =
-	      { IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d34[7:5],
+	  SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 =
+	      { IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d64[7:5],
 		arithmetic_step[3:1],
-		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d34[1],
+		IF_arithmetic_step_2_BIT_0_4_THEN_2_ELSE_0___d64[1],
 		arithmetic_step[4] };
     endcase
   end
   always@(arithmetic_array_entering or
 	  IF_arithmetic_array_entering_BIT_0_THEN_8_ELSE_0__q6 or
 	  IF_arithmetic_array_entering_BIT_0_THEN_16_ELSE_0__q7 or
-	  IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d248)
+	  IF_arithmetic_array_entering_23_BIT_0_67_THEN__ETC___d277)
   begin
     case (arithmetic_array_entering[6:5])
       2'd0:
-	  SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 =
+	  SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 =
 	      { arithmetic_array_entering[4:1],
 		IF_arithmetic_array_entering_BIT_0_THEN_8_ELSE_0__q6[3:0] };
       2'd1:
-	  SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 =
+	  SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 =
 	      { arithmetic_array_entering[3:1],
 		IF_arithmetic_array_entering_BIT_0_THEN_16_ELSE_0__q7[4:1],
 		arithmetic_array_entering[4] };
       2'd2:
-	  SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 =
+	  SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 =
 	      { arithmetic_array_entering[3:2],
-		IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d248[5:3],
+		IF_arithmetic_array_entering_23_BIT_0_67_THEN__ETC___d277[5:3],
 		arithmetic_array_entering[1],
-		IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d248[1],
+		IF_arithmetic_array_entering_23_BIT_0_67_THEN__ETC___d277[1],
 		arithmetic_array_entering[4] };
       2'd3:
-	  SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261 =
-	      { IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d248[7:5],
+	  SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 =
+	      { IF_arithmetic_array_entering_23_BIT_0_67_THEN__ETC___d277[7:5],
 		arithmetic_array_entering[3:1],
-		IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d248[1],
+		IF_arithmetic_array_entering_23_BIT_0_67_THEN__ETC___d277[1],
 		arithmetic_array_entering[4] };
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[6:5])
-      2'd0: SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 = 8'd1;
-      2'd1: SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 = 8'd4;
-      2'd2: SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 = 8'd16;
-      2'd3: SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263 = 8'd64;
+      2'd0: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d292 = 8'd1;
+      2'd1: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d292 = 8'd4;
+      2'd2: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d292 = 8'd16;
+      2'd3: SEL_ARR_1_4_16_64_91_arithmetic_array_entering_ETC___d292 = 8'd64;
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[6:5])
-      2'd0: SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 = 8'd2;
-      2'd1: SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 = 8'd8;
-      2'd2: SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 = 8'd32;
+      2'd0: SEL_ARR_2_8_32_128_93_arithmetic_array_enterin_ETC___d294 = 8'd2;
+      2'd1: SEL_ARR_2_8_32_128_93_arithmetic_array_enterin_ETC___d294 = 8'd8;
+      2'd2: SEL_ARR_2_8_32_128_93_arithmetic_array_enterin_ETC___d294 = 8'd32;
       2'd3:
-	  SEL_ARR_2_8_32_128_64_arithmetic_array_enterin_ETC___d265 = 8'd128;
+	  SEL_ARR_2_8_32_128_93_arithmetic_array_enterin_ETC___d294 = 8'd128;
     endcase
   end
   always@(arithmetic_array_entering)
@@ -3331,20 +3430,20 @@ module mkArithmetic_8lanes_q23(CLK,
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[6:5])
-      2'd0: SEL_ARR_5_6_24_96_63_arithmetic_array_entering_ETC___d364 = 8'd5;
-      2'd1: SEL_ARR_5_6_24_96_63_arithmetic_array_entering_ETC___d364 = 8'd6;
-      2'd2: SEL_ARR_5_6_24_96_63_arithmetic_array_entering_ETC___d364 = 8'd24;
-      2'd3: SEL_ARR_5_6_24_96_63_arithmetic_array_entering_ETC___d364 = 8'd96;
+      2'd0: SEL_ARR_5_6_24_96_92_arithmetic_array_entering_ETC___d393 = 8'd5;
+      2'd1: SEL_ARR_5_6_24_96_92_arithmetic_array_entering_ETC___d393 = 8'd6;
+      2'd2: SEL_ARR_5_6_24_96_92_arithmetic_array_entering_ETC___d393 = 8'd24;
+      2'd3: SEL_ARR_5_6_24_96_92_arithmetic_array_entering_ETC___d393 = 8'd96;
     endcase
   end
   always@(arithmetic_array_entering)
   begin
     case (arithmetic_array_entering[6:5])
-      2'd0: SEL_ARR_6_10_40_160_65_arithmetic_array_enteri_ETC___d366 = 8'd6;
-      2'd1: SEL_ARR_6_10_40_160_65_arithmetic_array_enteri_ETC___d366 = 8'd10;
-      2'd2: SEL_ARR_6_10_40_160_65_arithmetic_array_enteri_ETC___d366 = 8'd40;
+      2'd0: SEL_ARR_6_10_40_160_94_arithmetic_array_enteri_ETC___d395 = 8'd6;
+      2'd1: SEL_ARR_6_10_40_160_94_arithmetic_array_enteri_ETC___d395 = 8'd10;
+      2'd2: SEL_ARR_6_10_40_160_94_arithmetic_array_enteri_ETC___d395 = 8'd40;
       2'd3:
-	  SEL_ARR_6_10_40_160_65_arithmetic_array_enteri_ETC___d366 = 8'd160;
+	  SEL_ARR_6_10_40_160_94_arithmetic_array_enteri_ETC___d395 = 8'd160;
     endcase
   end
   always@(arithmetic_array_entering)
@@ -3368,446 +3467,446 @@ module mkArithmetic_8lanes_q23(CLK,
   always@(arithmetic_array_leaving_stage_4 or
 	  IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q11 or
 	  IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q12 or
-	  IF_arithmetic_array_leaving_stage_4_15_BIT_0_1_ETC___d527)
+	  IF_arithmetic_array_leaving_stage_4_44_BIT_0_4_ETC___d556)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570 =
 	      { arithmetic_array_leaving_stage_4[4:1],
 		IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q11[3:0] };
       2'd1:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570 =
 	      { arithmetic_array_leaving_stage_4[3:1],
 		IF_arithmetic_array_leaving_stage_4_BIT_0_THEN_ETC__q12[4:1],
 		arithmetic_array_leaving_stage_4[4] };
       2'd2:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541 =
+	  SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570 =
 	      { arithmetic_array_leaving_stage_4[3:2],
-		IF_arithmetic_array_leaving_stage_4_15_BIT_0_1_ETC___d527[5:3],
+		IF_arithmetic_array_leaving_stage_4_44_BIT_0_4_ETC___d556[5:3],
 		arithmetic_array_leaving_stage_4[1],
-		IF_arithmetic_array_leaving_stage_4_15_BIT_0_1_ETC___d527[1],
+		IF_arithmetic_array_leaving_stage_4_44_BIT_0_4_ETC___d556[1],
 		arithmetic_array_leaving_stage_4[4] };
       2'd3:
-	  SEL_ARR_arithmetic_array_leaving_stage_4_15_BI_ETC___d541 =
-	      { IF_arithmetic_array_leaving_stage_4_15_BIT_0_1_ETC___d527[7:5],
+	  SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570 =
+	      { IF_arithmetic_array_leaving_stage_4_44_BIT_0_4_ETC___d556[7:5],
 		arithmetic_array_leaving_stage_4[3:1],
-		IF_arithmetic_array_leaving_stage_4_15_BIT_0_1_ETC___d527[1],
+		IF_arithmetic_array_leaving_stage_4_44_BIT_0_4_ETC___d556[1],
 		arithmetic_array_leaving_stage_4[4] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d601 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d630 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
       2'd1:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d601 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d630 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
       2'd2:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d601 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d630 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d609 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d638 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
       2'd1:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d609 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d638 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16[0] };
       2'd2:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d609 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d638 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d636 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d665 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
       2'd1:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d636 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d665 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
       2'd2:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d636 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d665 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d643 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d672 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
       2'd1:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d643 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d672 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16[0] };
       2'd2:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d643 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d672 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d663 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d692 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18[0] };
       2'd1:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d663 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d692 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
       2'd2:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d663 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d692 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d670 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d699 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
       2'd1:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d670 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d699 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16[0] };
       2'd2:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d670 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d699 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d688 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d717 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18[0] };
       2'd1:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d688 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d717 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
       2'd2:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d688 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d717 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d694 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d723 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
       2'd1:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d694 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d723 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q16[0] };
       2'd2:
-	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d694 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d723 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19)
-  begin
-    case (arithmetic_array_leaving_stage_4[6:5])
-      2'd0, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d716 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
-      2'd1:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d716 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
-      2'd2:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d716 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
-    endcase
-  end
-  always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d723 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
       2'd1:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d723 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
       2'd2:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d723 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19)
-  begin
-    case (arithmetic_array_leaving_stage_4[6:5])
-      2'd0, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d739 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
-      2'd1:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d739 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
-      2'd2:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d739 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
-    endcase
-  end
-  always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
 	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d745 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
       2'd1:
 	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d745 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
       2'd2:
 	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d745 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
+    endcase
+  end
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19)
+  begin
+    case (arithmetic_array_leaving_stage_4[6:5])
+      2'd0, 2'd3:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d768 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
+      2'd1:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d768 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
+      2'd2:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d768 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
+    endcase
+  end
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14)
+  begin
+    case (arithmetic_array_leaving_stage_4[6:5])
+      2'd0, 2'd3:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d774 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
+      2'd1:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d774 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
+      2'd2:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d774 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d761 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d790 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18[0] };
       2'd1:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d761 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d790 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
       2'd2:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d761 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d790 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d767 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d796 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
       2'd1:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d767 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d796 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
       2'd2:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d767 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d796 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d784 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d813 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18[0] };
       2'd1:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d784 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d813 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
       2'd2:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d784 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d813 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19 or
 	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
       2'd0, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d789 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d818 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q17[0] };
       2'd1:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d789 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d551,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d818 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
       2'd2:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d789 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d556,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_15_ETC___d561,
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d818 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q18[0] };
     endcase
   end
@@ -3815,28 +3914,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_1)
       3'd0:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887 =
 	      memory$arithmetic_responses[206:184];
       3'd1:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887 =
 	      memory$arithmetic_responses[229:207];
       3'd2:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887 =
 	      memory$arithmetic_responses[252:230];
       3'd3:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887 =
 	      memory$arithmetic_responses[275:253];
       3'd4:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887 =
 	      memory$arithmetic_responses[298:276];
       3'd5:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887 =
 	      memory$arithmetic_responses[321:299];
       3'd6:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887 =
 	      memory$arithmetic_responses[344:322];
       3'd7:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d858 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887 =
 	      memory$arithmetic_responses[367:345];
     endcase
   end
@@ -3844,28 +3943,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_0)
       3'd0:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872 =
 	      memory$arithmetic_responses[206:184];
       3'd1:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872 =
 	      memory$arithmetic_responses[229:207];
       3'd2:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872 =
 	      memory$arithmetic_responses[252:230];
       3'd3:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872 =
 	      memory$arithmetic_responses[275:253];
       3'd4:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872 =
 	      memory$arithmetic_responses[298:276];
       3'd5:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872 =
 	      memory$arithmetic_responses[321:299];
       3'd6:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872 =
 	      memory$arithmetic_responses[344:322];
       3'd7:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d843 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872 =
 	      memory$arithmetic_responses[367:345];
     endcase
   end
@@ -3873,28 +3972,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_3)
       3'd0:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 =
 	      memory$arithmetic_responses[22:0];
       3'd1:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 =
 	      memory$arithmetic_responses[45:23];
       3'd2:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 =
 	      memory$arithmetic_responses[68:46];
       3'd3:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 =
 	      memory$arithmetic_responses[91:69];
       3'd4:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 =
 	      memory$arithmetic_responses[114:92];
       3'd5:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 =
 	      memory$arithmetic_responses[137:115];
       3'd6:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 =
 	      memory$arithmetic_responses[160:138];
       3'd7:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d855 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884 =
 	      memory$arithmetic_responses[183:161];
     endcase
   end
@@ -3902,28 +4001,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_4)
       3'd0:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074 =
 	      memory$arithmetic_responses[206:184];
       3'd1:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074 =
 	      memory$arithmetic_responses[229:207];
       3'd2:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074 =
 	      memory$arithmetic_responses[252:230];
       3'd3:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074 =
 	      memory$arithmetic_responses[275:253];
       3'd4:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074 =
 	      memory$arithmetic_responses[298:276];
       3'd5:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074 =
 	      memory$arithmetic_responses[321:299];
       3'd6:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074 =
 	      memory$arithmetic_responses[344:322];
       3'd7:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1045 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074 =
 	      memory$arithmetic_responses[367:345];
     endcase
   end
@@ -3931,28 +4030,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_5)
       3'd0:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086 =
 	      memory$arithmetic_responses[206:184];
       3'd1:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086 =
 	      memory$arithmetic_responses[229:207];
       3'd2:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086 =
 	      memory$arithmetic_responses[252:230];
       3'd3:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086 =
 	      memory$arithmetic_responses[275:253];
       3'd4:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086 =
 	      memory$arithmetic_responses[298:276];
       3'd5:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086 =
 	      memory$arithmetic_responses[321:299];
       3'd6:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086 =
 	      memory$arithmetic_responses[344:322];
       3'd7:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1057 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086 =
 	      memory$arithmetic_responses[367:345];
     endcase
   end
@@ -3960,47 +4059,47 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_inputLane_7)
       3'd0:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 =
 	      memory$arithmetic_responses[22:0];
       3'd1:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 =
 	      memory$arithmetic_responses[45:23];
       3'd2:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 =
 	      memory$arithmetic_responses[68:46];
       3'd3:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 =
 	      memory$arithmetic_responses[91:69];
       3'd4:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 =
 	      memory$arithmetic_responses[114:92];
       3'd5:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 =
 	      memory$arithmetic_responses[137:115];
       3'd6:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 =
 	      memory$arithmetic_responses[160:138];
       3'd7:
-	  SEL_ARR_memory_arithmetic_responses__04_BITS_2_ETC___d1053 =
+	  SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082 =
 	      memory$arithmetic_responses[183:161];
     endcase
   end
   always@(arithmetic_array_entering or
-	  SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391)
+	  SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420)
   begin
     case (arithmetic_array_entering[6:5])
       2'd0:
 	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q20 =
 	      { 1'd1,
-		SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[7:2] };
+		SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[7:2] };
       2'd1:
 	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q20 =
 	      { 3'd1,
-		SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[7:4] };
+		SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[7:4] };
       2'd2:
 	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q20 =
 	      { 5'd1,
-		SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d391[7:6] };
+		SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d420[7:6] };
       2'd3: CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q20 = 7'd1;
     endcase
   end
@@ -4014,63 +4113,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_3)
       3'd0:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163 =
 	      butterflies_2$top;
       3'd1:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163 =
 	      butterflies_2$bottom;
       3'd2:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163 =
 	      butterflies_3$top;
       3'd3:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163 =
 	      butterflies_3$bottom;
       3'd4:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163 =
 	      butterflies_6$top;
       3'd5:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163 =
 	      butterflies_6$bottom;
       3'd6:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163 =
 	      butterflies_7$top;
       3'd7:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d133 =
-	      butterflies_7$bottom;
-    endcase
-  end
-  always@(arithmetic_array_outputPosition_1 or
-	  butterflies_2$top or
-	  butterflies_2$bottom or
-	  butterflies_3$top or
-	  butterflies_3$bottom or
-	  butterflies_6$top or
-	  butterflies_6$bottom or butterflies_7$top or butterflies_7$bottom)
-  begin
-    case (arithmetic_array_outputPosition_1)
-      3'd0:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 =
-	      butterflies_2$top;
-      3'd1:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 =
-	      butterflies_2$bottom;
-      3'd2:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 =
-	      butterflies_3$top;
-      3'd3:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 =
-	      butterflies_3$bottom;
-      3'd4:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 =
-	      butterflies_6$top;
-      3'd5:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 =
-	      butterflies_6$bottom;
-      3'd6:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 =
-	      butterflies_7$top;
-      3'd7:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d144 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d163 =
 	      butterflies_7$bottom;
     endcase
   end
@@ -4084,29 +4148,74 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_5)
       3'd0:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
 	      butterflies_2$top;
       3'd1:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
 	      butterflies_2$bottom;
       3'd2:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
 	      butterflies_3$top;
       3'd3:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
 	      butterflies_3$bottom;
       3'd4:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
 	      butterflies_6$top;
       3'd5:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
 	      butterflies_6$bottom;
       3'd6:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
 	      butterflies_7$top;
       3'd7:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d120 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
 	      butterflies_7$bottom;
+    endcase
+  end
+  always@(arithmetic_array_outputPosition_1 or
+	  butterflies_2$top or
+	  butterflies_2$bottom or
+	  butterflies_3$top or
+	  butterflies_3$bottom or
+	  butterflies_6$top or
+	  butterflies_6$bottom or butterflies_7$top or butterflies_7$bottom)
+  begin
+    case (arithmetic_array_outputPosition_1)
+      3'd0:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 =
+	      butterflies_2$top;
+      3'd1:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 =
+	      butterflies_2$bottom;
+      3'd2:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 =
+	      butterflies_3$top;
+      3'd3:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 =
+	      butterflies_3$bottom;
+      3'd4:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 =
+	      butterflies_6$top;
+      3'd5:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 =
+	      butterflies_6$bottom;
+      3'd6:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 =
+	      butterflies_7$top;
+      3'd7:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d174 =
+	      butterflies_7$bottom;
+    endcase
+  end
+  always@(engine_start_i or
+	  IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323)
+  begin
+    case (engine_start_i[53:50])
+      4'd6, 4'd7:
+	  CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q21 =
+	      IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323;
+      default: CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q21 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_7 or
@@ -4119,39 +4228,29 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_7)
       3'd0:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138 =
 	      butterflies_2$top;
       3'd1:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138 =
 	      butterflies_2$bottom;
       3'd2:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138 =
 	      butterflies_3$top;
       3'd3:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138 =
 	      butterflies_3$bottom;
       3'd4:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138 =
 	      butterflies_6$top;
       3'd5:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138 =
 	      butterflies_6$bottom;
       3'd6:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138 =
 	      butterflies_7$top;
       3'd7:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d108 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138 =
 	      butterflies_7$bottom;
-    endcase
-  end
-  always@(engine_start_i or
-	  IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411)
-  begin
-    case (engine_start_i[53:50])
-      4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_53_TO_50_6_IF_engine__ETC__q21 =
-	      IF_engine_start_i_BITS_53_TO_50_358_EQ_3_362_O_ETC___d1411;
-      default: CASE_engine_start_i_BITS_53_TO_50_6_IF_engine__ETC__q21 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_6 or
@@ -4164,28 +4263,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_6)
       3'd0:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141 =
 	      butterflies_2$top;
       3'd1:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141 =
 	      butterflies_2$bottom;
       3'd2:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141 =
 	      butterflies_3$top;
       3'd3:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141 =
 	      butterflies_3$bottom;
       3'd4:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141 =
 	      butterflies_6$top;
       3'd5:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141 =
 	      butterflies_6$bottom;
       3'd6:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141 =
 	      butterflies_7$top;
       3'd7:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d111 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141 =
 	      butterflies_7$bottom;
     endcase
   end
@@ -4219,28 +4318,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_4)
       3'd0:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 =
 	      butterflies_2$top;
       3'd1:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 =
 	      butterflies_2$bottom;
       3'd2:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 =
 	      butterflies_3$top;
       3'd3:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 =
 	      butterflies_3$bottom;
       3'd4:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 =
 	      butterflies_6$top;
       3'd5:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 =
 	      butterflies_6$bottom;
       3'd6:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 =
 	      butterflies_7$top;
       3'd7:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d128 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d158 =
 	      butterflies_7$bottom;
     endcase
   end
@@ -4254,28 +4353,28 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_2)
       3'd0:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167 =
 	      butterflies_2$top;
       3'd1:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167 =
 	      butterflies_2$bottom;
       3'd2:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167 =
 	      butterflies_3$top;
       3'd3:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167 =
 	      butterflies_3$bottom;
       3'd4:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167 =
 	      butterflies_6$top;
       3'd5:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167 =
 	      butterflies_6$bottom;
       3'd6:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167 =
 	      butterflies_7$top;
       3'd7:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d137 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d167 =
 	      butterflies_7$bottom;
     endcase
   end
@@ -4289,39 +4388,39 @@ module mkArithmetic_8lanes_q23(CLK,
   begin
     case (arithmetic_array_outputPosition_0)
       3'd0:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 =
 	      butterflies_2$top;
       3'd1:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 =
 	      butterflies_2$bottom;
       3'd2:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 =
 	      butterflies_3$top;
       3'd3:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 =
 	      butterflies_3$bottom;
       3'd4:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 =
 	      butterflies_6$top;
       3'd5:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 =
 	      butterflies_6$bottom;
       3'd6:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 =
 	      butterflies_7$top;
       3'd7:
-	  SEL_ARR_butterflies_2_top__8_butterflies_2_bot_ETC___d152 =
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d182 =
 	      butterflies_7$bottom;
     endcase
   end
-  always@(engine_canStart_i)
+  always@(engine_start_i)
   begin
-    case (engine_canStart_i[53:50])
+    case (engine_start_i[53:50])
       4'd1, 4'd2:
-	  CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q24 =
-	      engine_canStart_i[49:44];
-      default: CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q24 =
-		   engine_canStart_i[37:32];
+	  CASE_engine_start_i_BITS_53_TO_50_1_engine_sta_ETC__q24 =
+	      engine_start_i[49:44];
+      default: CASE_engine_start_i_BITS_53_TO_50_1_engine_sta_ETC__q24 =
+		   engine_start_i[37:32];
     endcase
   end
   always@(engine_start_i)
@@ -4346,23 +4445,33 @@ module mkArithmetic_8lanes_q23(CLK,
 		   23'd1;
     endcase
   end
+  always@(engine_canStart_i)
+  begin
+    case (engine_canStart_i[53:50])
+      4'd1, 4'd2:
+	  CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q27 =
+	      engine_canStart_i[49:44];
+      default: CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q27 =
+		   engine_canStart_i[37:32];
+    endcase
+  end
   always@(arithmetic_array_entering or
-	  SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261)
+	  SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290)
   begin
     case (arithmetic_array_entering[6:5])
       2'd0:
-	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q39 =
+	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q40 =
 	      { 1'd1,
-		SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[7:2] };
+		SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[7:2] };
       2'd1:
-	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q39 =
+	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q40 =
 	      { 3'd1,
-		SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[7:4] };
+		SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[7:4] };
       2'd2:
-	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q39 =
+	  CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q40 =
 	      { 5'd1,
-		SEL_ARR_arithmetic_array_entering_93_BITS_4_TO_ETC___d261[7:6] };
-      2'd3: CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q39 = 7'd1;
+		SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290[7:6] };
+      2'd3: CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q40 = 7'd1;
     endcase
   end
 
@@ -4445,6 +4554,9 @@ module mkArithmetic_8lanes_q23(CLK,
     if (arithmetic_array_inputLane_7$EN)
       arithmetic_array_inputLane_7 <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_inputLane_7$D_IN;
+    if (arithmetic_array_lastModulus$EN)
+      arithmetic_array_lastModulus <= `BSV_ASSIGNMENT_DELAY
+	  arithmetic_array_lastModulus$D_IN;
     if (arithmetic_array_leaving_stage$EN)
       arithmetic_array_leaving_stage <= `BSV_ASSIGNMENT_DELAY
 	  arithmetic_array_leaving_stage$D_IN;
@@ -4699,6 +4811,7 @@ module mkArithmetic_8lanes_q23(CLK,
     arithmetic_array_inputLane_5 = 3'h2;
     arithmetic_array_inputLane_6 = 3'h2;
     arithmetic_array_inputLane_7 = 3'h2;
+    arithmetic_array_lastModulus = 1'h0;
     arithmetic_array_leaving_stage = 14'h2AAA;
     arithmetic_array_leaving_stage_1 = 14'h2AAA;
     arithmetic_array_leaving_stage_2 = 14'h2AAA;
@@ -4786,6 +4899,33 @@ module mkArithmetic_8lanes_q23(CLK,
     arithmetic_step = 5'h0A;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the arithmetic engine starts only what it can");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: pointwise work does not catch up with chained work in the butterflies");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the butterflies' modulus changes only while they are empty");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_arithmetic_array_1_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkArithmetic_8lanes_q23
 

@@ -210,85 +210,88 @@ module mkLanes_4lanes_q23(CLK,
   wire [22 : 0] xs_3$D_IN;
   wire xs_3$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report;
+
   // remaining internal signals
-  reg [24 : 0] addend__h12059,
-	       addend__h26918,
-	       addend__h41524,
-	       addend__h56130,
-	       base__h12058,
-	       base__h26917,
-	       base__h41523,
-	       base__h56129;
-  reg [23 : 0] minuend__h10596,
-	       minuend__h25484,
-	       minuend__h40090,
-	       minuend__h54696,
-	       right__h24895,
-	       right__h39501,
-	       right__h54107,
-	       right__h9845,
-	       subtrahend__h20110,
-	       subtrahend__h34841,
-	       subtrahend__h49447,
-	       subtrahend__h64053;
+  reg [24 : 0] addend__h12218,
+	       addend__h27077,
+	       addend__h41683,
+	       addend__h56289,
+	       base__h12217,
+	       base__h27076,
+	       base__h41682,
+	       base__h56288;
+  reg [23 : 0] minuend__h10755,
+	       minuend__h25643,
+	       minuend__h40249,
+	       minuend__h54855,
+	       right__h10004,
+	       right__h25054,
+	       right__h39660,
+	       right__h54266,
+	       subtrahend__h20269,
+	       subtrahend__h35000,
+	       subtrahend__h49606,
+	       subtrahend__h64212;
   reg [22 : 0] CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58,
-	       CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
-	       CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
-	       CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
-	       CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
-	       CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
-	       CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
-	       CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
-	       CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
-	       field__h24180,
-	       field__h38787,
-	       field__h53393,
-	       field__h67999;
-  reg [17 : 0] CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24,
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25,
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33,
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34,
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42,
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43,
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51,
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52;
-  reg [9 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024,
-	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287,
-	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480,
-	      IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761;
-  reg [5 : 0] CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22,
-	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23,
-	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31,
-	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32,
-	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40,
-	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41,
-	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49,
-	      CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50;
+	       CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
+	       CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
+	       CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
+	       CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
+	       CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
+	       CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
+	       CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
+	       CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
+	       field__h24339,
+	       field__h38946,
+	       field__h53552,
+	       field__h68158;
+  reg [17 : 0] CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24,
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25,
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33,
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34,
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42,
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43,
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51,
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52;
+  reg [9 : 0] IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029,
+	      IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292,
+	      IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485,
+	      IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766;
+  reg [5 : 0] CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22,
+	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23,
+	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31,
+	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32,
+	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40,
+	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41,
+	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49,
+	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50;
   reg [3 : 0] CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59,
 	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5,
 	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
   reg [2 : 0] CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60;
-  wire [53 : 0] _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252;
-  wire [25 : 0] base1523_CONCAT_0_MINUS_INV_addend1524_CONCAT_0b1__q35,
-		base2058_CONCAT_0_MINUS_INV_addend2059_CONCAT_0b1__q17,
-		base6129_CONCAT_0_MINUS_INV_addend6130_CONCAT_0b1__q44,
-		base6917_CONCAT_0_MINUS_INV_addend6918_CONCAT_0b1__q26;
-  wire [24 : 0] IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1133,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d607,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866,
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d870,
-		INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290;
-  wire [23 : 0] left__h24894,
-		left__h39500,
-		left__h54106,
-		left__h9844,
-		power__h8043,
+  wire [53 : 0] _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC___d261;
+  wire [25 : 0] base1682_CONCAT_0_MINUS_INV_addend1683_CONCAT_0b1__q35,
+		base2217_CONCAT_0_MINUS_INV_addend2218_CONCAT_0b1__q17,
+		base6288_CONCAT_0_MINUS_INV_addend6289_CONCAT_0b1__q44,
+		base7076_CONCAT_0_MINUS_INV_addend7077_CONCAT_0b1__q26;
+  wire [24 : 0] IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134,
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1138,
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284,
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d296,
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608,
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d612,
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871,
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d875,
+		INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295;
+  wire [23 : 0] left__h10003,
+		left__h25053,
+		left__h39659,
+		left__h54265,
+		power__h8570,
 		putFields_fields_BITS_23_TO_0__q1,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
@@ -297,267 +300,267 @@ module mkLanes_4lanes_q23(CLK,
 		subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61,
 		subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63,
 		subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64,
-		x__h24901,
-		x__h39507,
-		x__h54113,
-		x__h9851,
-		x_correction__h8052,
-		x_field__h24182,
-		x_field__h38789,
-		x_field__h53395,
-		x_field__h68001,
-		x_field__h6874,
-		x_field__h7206,
-		x_field__h7538,
-		x_field__h7870;
-  wire [22 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005,
-		IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268,
-		IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456,
-		IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742,
-		IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287,
-		x__h10404,
-		x__h12111,
-		x__h20143,
-		x__h20164,
-		x__h26970,
-		x__h34874,
-		x__h34895,
-		x__h41576,
-		x__h49480,
-		x__h49501,
-		x__h56182,
-		x__h64086,
-		x__h64107,
-		x__h8392,
+		x__h10010,
+		x__h25060,
+		x__h39666,
+		x__h54272,
+		x_correction__h8579,
+		x_field__h24341,
+		x_field__h38948,
+		x_field__h53554,
+		x_field__h68160,
+		x_field__h6876,
+		x_field__h7208,
+		x_field__h7540,
+		x_field__h7872;
+  wire [22 : 0] IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010,
+		IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273,
+		IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461,
+		IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747,
+		IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292,
+		x__h10563,
+		x__h12270,
+		x__h20302,
+		x__h20323,
+		x__h27129,
+		x__h35033,
+		x__h35054,
+		x__h41735,
+		x__h49639,
+		x__h49660,
+		x__h56341,
+		x__h64245,
+		x__h64266,
+		x__h8919,
 		xs_0_PLUS_4095__q53,
 		xs_1_PLUS_4095__q54,
 		xs_2_PLUS_4095__q55,
 		xs_3_PLUS_4095__q56;
-  wire [15 : 0] base1452_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38,
-		base1987_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
-		base6058_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47,
-		base6846_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29,
-		eightTimes1241_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37,
-		eightTimes1241_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
-		eightTimes1767_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
-		eightTimes1767_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
-		eightTimes5847_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
-		eightTimes5847_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48,
-		eightTimes6635_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28,
-		eightTimes6635_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30;
-  wire [14 : 0] base__h11987,
-		base__h26846,
-		base__h41452,
-		base__h56058,
-		eightTimes__h11767,
-		eightTimes__h26635,
-		eightTimes__h41241,
-		eightTimes__h55847;
-  wire [13 : 0] _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57,
-		x__h11820,
-		x__h26688,
-		x__h41294,
-		x__h55900;
-  wire [12 : 0] IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1074,
-		IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1337,
-		IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d543,
-		IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d811,
-		IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1071,
-		IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1334,
-		IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d540,
-		IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d808,
-		IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1068,
-		IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1331,
-		IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d537,
-		IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d805,
-		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1206,
-		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384,
-		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d680,
-		IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d943,
-		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1209,
-		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387,
-		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d683,
-		IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d946,
-		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1212,
-		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390,
-		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d686,
-		IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d949,
-		aligned__h10595,
-		aligned__h25483,
-		aligned__h40089,
-		aligned__h54695,
-		result__h19889,
-		result__h34745,
-		result__h49351,
-		result__h63957,
-		side__h10598,
-		side__h25486,
-		side__h40092,
-		side__h54698,
-		x__h24280,
-		x__h24284,
-		x__h38887,
-		x__h38891,
-		x__h53493,
-		x__h53497,
-		x__h68099,
-		x__h68103,
-		x_side__h10599,
-		x_side__h25487,
-		x_side__h40093,
-		x_side__h54699;
-  wire [11 : 0] IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1178,
-		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350,
-		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d652,
-		IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d915,
-		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1175,
-		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347,
-		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d649,
-		IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d912,
-		x__h11524,
-		x__h26392,
-		x__h40998,
-		x__h55604;
-  wire [9 : 0] IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1051,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1314,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d514,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d788,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1018,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1281,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d474,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d755;
-  wire [5 : 0] IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322,
-	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627,
-	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890,
-	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153,
-	       IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510,
-	       IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1015,
-	       IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1278,
-	       IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d471,
-	       IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d752,
-	       x__h11258,
-	       x__h20200,
-	       x__h24710,
-	       x__h34931,
-	       x__h39316,
-	       x__h49537,
-	       x__h53922,
-	       x__h64143,
-	       x__h68528;
-  wire [4 : 0] x__h8575;
-  wire [3 : 0] IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239,
-	       x__h10706,
-	       x__h11121,
-	       x__h25589,
-	       x__h25994,
-	       x__h40195,
-	       x__h40600,
-	       x__h54801,
-	       x__h55206;
-  wire [2 : 0] x__h11131,
-	       x__h11146,
-	       x__h11158,
-	       x__h11170,
-	       x__h11182,
-	       x__h11194,
-	       x__h11419,
-	       x__h11434,
-	       x__h11446,
-	       x__h11458,
-	       x__h11470,
-	       x__h11482,
-	       x__h26004,
-	       x__h26019,
-	       x__h26031,
-	       x__h26043,
-	       x__h26055,
-	       x__h26067,
-	       x__h26287,
-	       x__h26302,
-	       x__h26314,
-	       x__h26326,
-	       x__h26338,
-	       x__h26350,
-	       x__h40610,
-	       x__h40625,
-	       x__h40637,
-	       x__h40649,
-	       x__h40661,
-	       x__h40673,
-	       x__h40893,
-	       x__h40908,
-	       x__h40920,
-	       x__h40932,
-	       x__h40944,
-	       x__h40956,
-	       x__h55216,
-	       x__h55231,
-	       x__h55243,
-	       x__h55255,
-	       x__h55267,
-	       x__h55279,
-	       x__h55499,
-	       x__h55514,
-	       x__h55526,
-	       x__h55538,
-	       x__h55550,
-	       x__h55562,
-	       y__h11147,
-	       y__h11159,
-	       y__h11171,
-	       y__h11183,
-	       y__h11195,
-	       y__h11435,
-	       y__h11447,
-	       y__h11459,
-	       y__h11471,
-	       y__h11483,
-	       y__h26020,
-	       y__h26032,
-	       y__h26044,
-	       y__h26056,
-	       y__h26068,
-	       y__h26303,
-	       y__h26315,
-	       y__h26327,
-	       y__h26339,
-	       y__h26351,
-	       y__h40626,
-	       y__h40638,
-	       y__h40650,
-	       y__h40662,
-	       y__h40674,
-	       y__h40909,
-	       y__h40921,
-	       y__h40933,
-	       y__h40945,
-	       y__h40957,
-	       y__h55232,
-	       y__h55244,
-	       y__h55256,
-	       y__h55268,
-	       y__h55280,
-	       y__h55515,
-	       y__h55527,
-	       y__h55539,
-	       y__h55551,
-	       y__h55563;
+  wire [15 : 0] base1611_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38,
+		base2146_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
+		base6217_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47,
+		base7005_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29,
+		eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37,
+		eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
+		eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
+		eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
+		eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48,
+		eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28,
+		eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30;
+  wire [14 : 0] base__h12146,
+		base__h27005,
+		base__h41611,
+		base__h56217,
+		eightTimes__h11926,
+		eightTimes__h26794,
+		eightTimes__h41400,
+		eightTimes__h56006;
+  wire [13 : 0] _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC__q57,
+		x__h11979,
+		x__h26847,
+		x__h41453,
+		x__h56059;
+  wire [12 : 0] IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1079,
+		IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1342,
+		IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d548,
+		IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d816,
+		IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1076,
+		IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1339,
+		IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d545,
+		IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d813,
+		IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1073,
+		IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1336,
+		IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d542,
+		IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d810,
+		IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d1211,
+		IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d389,
+		IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d685,
+		IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d948,
+		IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d1214,
+		IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d392,
+		IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d688,
+		IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d951,
+		IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d1217,
+		IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d395,
+		IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d691,
+		IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d954,
+		aligned__h10754,
+		aligned__h25642,
+		aligned__h40248,
+		aligned__h54854,
+		result__h20048,
+		result__h34904,
+		result__h49510,
+		result__h64116,
+		side__h10757,
+		side__h25645,
+		side__h40251,
+		side__h54857,
+		x__h24439,
+		x__h24443,
+		x__h39046,
+		x__h39050,
+		x__h53652,
+		x__h53656,
+		x__h68258,
+		x__h68262,
+		x_side__h10758,
+		x_side__h25646,
+		x_side__h40252,
+		x_side__h54858;
+  wire [11 : 0] IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d1183,
+		IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d355,
+		IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d657,
+		IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d920,
+		IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d1180,
+		IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d352,
+		IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d654,
+		IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d917,
+		x__h11683,
+		x__h26551,
+		x__h41157,
+		x__h55763;
+  wire [9 : 0] IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1056,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1319,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d519,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d793,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1023,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1286,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d479,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d760;
+  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327,
+	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632,
+	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895,
+	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158,
+	       IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515,
+	       IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1020,
+	       IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1283,
+	       IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d476,
+	       IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d757,
+	       x__h11417,
+	       x__h20359,
+	       x__h24869,
+	       x__h35090,
+	       x__h39475,
+	       x__h49696,
+	       x__h54081,
+	       x__h64302,
+	       x__h68687;
+  wire [4 : 0] x__h9102;
+  wire [3 : 0] IF_configuring_wget__67_BITS_89_TO_85_70_EQ_19_ETC___d248,
+	       x__h10865,
+	       x__h11280,
+	       x__h25748,
+	       x__h26153,
+	       x__h40354,
+	       x__h40759,
+	       x__h54960,
+	       x__h55365;
+  wire [2 : 0] x__h11290,
+	       x__h11305,
+	       x__h11317,
+	       x__h11329,
+	       x__h11341,
+	       x__h11353,
+	       x__h11578,
+	       x__h11593,
+	       x__h11605,
+	       x__h11617,
+	       x__h11629,
+	       x__h11641,
+	       x__h26163,
+	       x__h26178,
+	       x__h26190,
+	       x__h26202,
+	       x__h26214,
+	       x__h26226,
+	       x__h26446,
+	       x__h26461,
+	       x__h26473,
+	       x__h26485,
+	       x__h26497,
+	       x__h26509,
+	       x__h40769,
+	       x__h40784,
+	       x__h40796,
+	       x__h40808,
+	       x__h40820,
+	       x__h40832,
+	       x__h41052,
+	       x__h41067,
+	       x__h41079,
+	       x__h41091,
+	       x__h41103,
+	       x__h41115,
+	       x__h55375,
+	       x__h55390,
+	       x__h55402,
+	       x__h55414,
+	       x__h55426,
+	       x__h55438,
+	       x__h55658,
+	       x__h55673,
+	       x__h55685,
+	       x__h55697,
+	       x__h55709,
+	       x__h55721,
+	       y__h11306,
+	       y__h11318,
+	       y__h11330,
+	       y__h11342,
+	       y__h11354,
+	       y__h11594,
+	       y__h11606,
+	       y__h11618,
+	       y__h11630,
+	       y__h11642,
+	       y__h26179,
+	       y__h26191,
+	       y__h26203,
+	       y__h26215,
+	       y__h26227,
+	       y__h26462,
+	       y__h26474,
+	       y__h26486,
+	       y__h26498,
+	       y__h26510,
+	       y__h40785,
+	       y__h40797,
+	       y__h40809,
+	       y__h40821,
+	       y__h40833,
+	       y__h41068,
+	       y__h41080,
+	       y__h41092,
+	       y__h41104,
+	       y__h41116,
+	       y__h55391,
+	       y__h55403,
+	       y__h55415,
+	       y__h55427,
+	       y__h55439,
+	       y__h55674,
+	       y__h55686,
+	       y__h55698,
+	       y__h55710,
+	       y__h55722;
   wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27,
 	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36,
 	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45;
-  wire NOT_IF_subtracted_0_read__17_BIT_46_20_THEN_IN_ETC___d558,
-       NOT_IF_subtracted_1_read__91_BIT_46_94_THEN_IN_ETC___d822,
-       NOT_IF_subtracted_2_read__054_BIT_46_057_THEN__ETC___d1085,
-       NOT_IF_subtracted_3_read__317_BIT_46_320_THEN__ETC___d1348,
-       x__h15237,
-       x__h24445,
-       x__h30096,
-       x__h39051,
-       x__h44702,
-       x__h53657,
-       x__h59308,
-       x__h68263;
+  wire NOT_IF_subtracted_0_read__22_BIT_46_25_THEN_IN_ETC___d563,
+       NOT_IF_subtracted_1_read__96_BIT_46_99_THEN_IN_ETC___d827,
+       NOT_IF_subtracted_2_read__059_BIT_46_062_THEN__ETC___d1090,
+       NOT_IF_subtracted_3_read__322_BIT_46_325_THEN__ETC___d1353,
+       x__h15396,
+       x__h24604,
+       x__h30255,
+       x__h39210,
+       x__h44861,
+       x__h53816,
+       x__h59467,
+       x__h68422;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -580,6 +583,12 @@ module mkLanes_4lanes_q23(CLK,
   assign tooLarge =
 	     results_0[0] || results_1[0] || results_2[0] || results_3[0] ;
 
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_configure && !EN_wipe &&
+	     (EN_putOperands || EN_putFields || valid_0 || valid_1) ;
+
   // inlined wires
   assign operands_0$wget = { putOperands_a[22:0], putOperands_b[22:0] } ;
   assign operands_1$wget = { putOperands_a[45:23], putOperands_b[45:23] } ;
@@ -594,59 +603,59 @@ module mkLanes_4lanes_q23(CLK,
 	       !configure_instruction[23],
 	       configure_instruction[39:35] - 5'd1,
 	       configure_instruction[38:36],
-	       x_correction__h8052,
-	       _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252 } ;
+	       x_correction__h8579,
+	       _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC___d261 } ;
   assign prepared_0_next$wget =
-	     { minuend__h10596,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480,
-	       x_side__h10599 } ;
+	     { minuend__h10755,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485,
+	       x_side__h10758 } ;
   assign prepared_1_next$wget =
-	     { minuend__h25484,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761,
-	       x_side__h25487 } ;
+	     { minuend__h25643,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766,
+	       x_side__h25646 } ;
   assign prepared_2_next$wget =
-	     { minuend__h40090,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024,
-	       x_side__h40093 } ;
+	     { minuend__h40249,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029,
+	       x_side__h40252 } ;
   assign prepared_3_next$wget =
-	     { minuend__h54696,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287,
-	       x_side__h54699 } ;
+	     { minuend__h54855,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292,
+	       x_side__h54858 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[46:23] - subtrahend__h20110,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d514,
+	     { prepared_0[46:23] - subtrahend__h20269,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d519,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[46:23] - subtrahend__h34841,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d788,
+	     { prepared_1[46:23] - subtrahend__h35000,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d793,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[46:23] - subtrahend__h49447,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1051,
+	     { prepared_2[46:23] - subtrahend__h49606,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1056,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[46:23] - subtrahend__h64053,
-	       IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1314,
+	     { prepared_3[46:23] - subtrahend__h64212,
+	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1319,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
 	     { subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62[23:1],
-	       x_field__h24182,
-	       NOT_IF_subtracted_0_read__17_BIT_46_20_THEN_IN_ETC___d558 ||
+	       x_field__h24341,
+	       NOT_IF_subtracted_0_read__22_BIT_46_25_THEN_IN_ETC___d563 ||
 	       setup[94:91] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
 	     { subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61[23:1],
-	       x_field__h38789,
-	       NOT_IF_subtracted_1_read__91_BIT_46_94_THEN_IN_ETC___d822 ||
+	       x_field__h38948,
+	       NOT_IF_subtracted_1_read__96_BIT_46_99_THEN_IN_ETC___d827 ||
 	       setup[94:91] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
 	     { subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63[23:1],
-	       x_field__h53395,
-	       NOT_IF_subtracted_2_read__054_BIT_46_057_THEN__ETC___d1085 ||
+	       x_field__h53554,
+	       NOT_IF_subtracted_2_read__059_BIT_46_062_THEN__ETC___d1090 ||
 	       setup[94:91] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
 	     { subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64[23:1],
-	       x_field__h68001,
-	       NOT_IF_subtracted_3_read__317_BIT_46_320_THEN__ETC___d1348 ||
+	       x_field__h68160,
+	       NOT_IF_subtracted_3_read__322_BIT_46_325_THEN__ETC___d1353 ||
 	       setup[94:91] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -668,28 +677,28 @@ module mkLanes_4lanes_q23(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 23'd0 : results_0_next$wget[47:25],
-	       x_field__h6874,
+	       x_field__h6876,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 23'd0 : results_1_next$wget[47:25],
-	       x_field__h7206,
+	       x_field__h7208,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 23'd0 : results_2_next$wget[47:25],
-	       x_field__h7538,
+	       x_field__h7540,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 23'd0 : results_3_next$wget[47:25],
-	       x_field__h7870,
+	       x_field__h7872,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
@@ -733,432 +742,433 @@ module mkLanes_4lanes_q23(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h9851[22:0] ;
+  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h10010[22:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h24901[22:0] ;
+  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h25060[22:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h39507[22:0] ;
+  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h39666[22:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h54113[22:0] ;
+  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h54272[22:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239 =
+  assign IF_configuring_wget__67_BITS_89_TO_85_70_EQ_19_ETC___d248 =
 	     ((configure_instruction[89:85] == 5'd19) ?
 		4'd12 :
 		configure_instruction[26:23]) -
 	     configure_instruction[33:30] ;
-  assign IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322 =
-	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11258 ;
-  assign IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627 =
-	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11258 ;
-  assign IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890 =
-	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11258 ;
-  assign IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153 =
-	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11258 ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005 =
+  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11417 ;
+  assign IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11417 ;
+  assign IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11417 ;
+  assign IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11417 ;
+  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010 =
 	     (setup[94:91] == 4'd4) ? xs_2 : 23'd0 ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1051 =
+  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1056 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
+		  IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268 =
+  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273 =
 	     (setup[94:91] == 4'd4) ? xs_3 : 23'd0 ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1314 =
+  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1319 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
+		  IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456 =
+  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461 =
 	     (setup[94:91] == 4'd4) ? xs_0 : 23'd0 ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d514 =
+  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d519 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
+		  IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742 =
+  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747 =
 	     (setup[94:91] == 4'd4) ? xs_1 : 23'd0 ;
-  assign IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d788 =
+  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d793 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
+		  IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129 =
-	     { left__h54106, setup[96:95] == 2'd3 } -
-	     { ~right__h54107, 1'b1 } ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1133 =
-	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129[24:1],
+  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134 =
+	     { left__h54265, setup[96:95] == 2'd3 } -
+	     { ~right__h54266, 1'b1 } ;
+  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1138 =
+	     { IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279 =
-	     { left__h9844, setup[96:95] == 2'd3 } - { ~right__h9845, 1'b1 } ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291 =
-	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279[24:1],
+	     INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 ;
+  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284 =
+	     { left__h10003, setup[96:95] == 2'd3 } -
+	     { ~right__h10004, 1'b1 } ;
+  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d296 =
+	     { IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603 =
-	     { left__h24894, setup[96:95] == 2'd3 } -
-	     { ~right__h24895, 1'b1 } ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d607 =
-	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603[24:1],
+	     INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 ;
+  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608 =
+	     { left__h25053, setup[96:95] == 2'd3 } -
+	     { ~right__h25054, 1'b1 } ;
+  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d612 =
+	     { IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866 =
-	     { left__h39500, setup[96:95] == 2'd3 } -
-	     { ~right__h39501, 1'b1 } ;
-  assign IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d870 =
-	     { IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866[24:1],
+	     INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 ;
+  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871 =
+	     { left__h39659, setup[96:95] == 2'd3 } -
+	     { ~right__h39660, 1'b1 } ;
+  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d875 =
+	     { IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 ;
-  assign IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1074 =
+	     INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 ;
+  assign IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1079 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1071[12:2] } :
-	       IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1071 ;
-  assign IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1337 =
+		 IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1076[12:2] } :
+	       IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1076 ;
+  assign IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1342 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1334[12:2] } :
-	       IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1334 ;
-  assign IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d543 =
+		 IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1339[12:2] } :
+	       IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1339 ;
+  assign IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d548 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d540[12:2] } :
-	       IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d540 ;
-  assign IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d811 =
+		 IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d545[12:2] } :
+	       IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d545 ;
+  assign IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d816 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d808[12:2] } :
-	       IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d808 ;
-  assign IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1071 =
+		 IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d813[12:2] } :
+	       IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d813 ;
+  assign IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1076 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1068[12:4] } :
-	       IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1068 ;
-  assign IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d1334 =
+		 IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1073[12:4] } :
+	       IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1073 ;
+  assign IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1339 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1331[12:4] } :
-	       IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1331 ;
-  assign IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d540 =
+		 IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1336[12:4] } :
+	       IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1336 ;
+  assign IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d545 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d537[12:4] } :
-	       IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d537 ;
-  assign IF_setup_read__61_BIT_2_30_THEN_0_CONCAT_IF_se_ETC___d808 =
+		 IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d542[12:4] } :
+	       IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d542 ;
+  assign IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d813 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d805[12:4] } :
-	       IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d805 ;
-  assign IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1068 =
-	     setup[3] ? { 8'd0, x__h53497[12:8] } : x__h53497 ;
-  assign IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d1331 =
-	     setup[3] ? { 8'd0, x__h68103[12:8] } : x__h68103 ;
-  assign IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d537 =
-	     setup[3] ? { 8'd0, x__h24284[12:8] } : x__h24284 ;
-  assign IF_setup_read__61_BIT_3_31_THEN_0_CONCAT_subtr_ETC___d805 =
-	     setup[3] ? { 8'd0, x__h38891[12:8] } : x__h38891 ;
-  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1206 =
+		 IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d810[12:4] } :
+	       IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d810 ;
+  assign IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1073 =
+	     setup[3] ? { 8'd0, x__h53656[12:8] } : x__h53656 ;
+  assign IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1336 =
+	     setup[3] ? { 8'd0, x__h68262[12:8] } : x__h68262 ;
+  assign IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d542 =
+	     setup[3] ? { 8'd0, x__h24443[12:8] } : x__h24443 ;
+  assign IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d810 =
+	     setup[3] ? { 8'd0, x__h39050[12:8] } : x__h39050 ;
+  assign IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d1211 =
 	     setup[4] ?
 	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
 	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384 =
+  assign IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d389 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d680 =
+  assign IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d685 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d943 =
+  assign IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d948 =
 	     setup[4] ?
 	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
 	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1209 =
+  assign IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d1214 =
 	     setup[5] ?
-	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1206[10:0],
+	       { IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d1211[10:0],
 		 2'd0 } :
-	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d1206 ;
-  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387 =
+	       IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d1211 ;
+  assign IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d392 =
 	     setup[5] ?
-	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384[10:0],
+	       { IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d389[10:0],
 		 2'd0 } :
-	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d384 ;
-  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d683 =
+	       IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d389 ;
+  assign IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d688 =
 	     setup[5] ?
-	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d680[10:0],
+	       { IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d685[10:0],
 		 2'd0 } :
-	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d680 ;
-  assign IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d946 =
+	       IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d685 ;
+  assign IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d951 =
 	     setup[5] ?
-	       { IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d943[10:0],
+	       { IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d948[10:0],
 		 2'd0 } :
-	       IF_setup_read__61_BIT_4_81_THEN_IF_inputFields_ETC___d943 ;
-  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1212 =
+	       IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d948 ;
+  assign IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d1217 =
 	     setup[6] ?
-	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1209[8:0],
+	       { IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d1214[8:0],
 		 4'd0 } :
-	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d1209 ;
-  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390 =
+	       IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d1214 ;
+  assign IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d395 =
 	     setup[6] ?
-	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387[8:0],
+	       { IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d392[8:0],
 		 4'd0 } :
-	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d387 ;
-  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d686 =
+	       IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d392 ;
+  assign IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d691 =
 	     setup[6] ?
-	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d683[8:0],
+	       { IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d688[8:0],
 		 4'd0 } :
-	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d683 ;
-  assign IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d949 =
+	       IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d688 ;
+  assign IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d954 =
 	     setup[6] ?
-	       { IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d946[8:0],
+	       { IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d951[8:0],
 		 4'd0 } :
-	       IF_setup_read__61_BIT_5_80_THEN_IF_setup_read__ETC___d946 ;
-  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1178 =
+	       IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d951 ;
+  assign IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d1183 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1175[11:2] } :
-	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1175 ;
-  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350 =
+		 IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d1180[11:2] } :
+	       IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d1180 ;
+  assign IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d355 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347[11:2] } :
-	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347 ;
-  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d652 =
+		 IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d352[11:2] } :
+	       IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d352 ;
+  assign IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d657 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d649[11:2] } :
-	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d649 ;
-  assign IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d915 =
+		 IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d654[11:2] } :
+	       IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d654 ;
+  assign IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d920 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d912[11:2] } :
-	       IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d912 ;
-  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d1175 =
+		 IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d917[11:2] } :
+	       IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d917 ;
+  assign IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d1180 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
 	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d347 =
+  assign IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d352 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d649 =
+  assign IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d654 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__61_BIT_80_43_THEN_0_CONCAT_IF_i_ETC___d912 =
+  assign IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d917 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
 	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 =
+  assign IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 =
 	     setup[87] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1015 =
+  assign IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1020 =
 	     setup[87] ?
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 :
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 ;
-  assign IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1278 =
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 :
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 ;
+  assign IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1283 =
 	     setup[87] ?
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 :
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 ;
-  assign IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d471 =
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 :
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 ;
+  assign IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d476 =
 	     setup[87] ?
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 :
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 ;
-  assign IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d752 =
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 :
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 ;
+  assign IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d757 =
 	     setup[87] ?
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 :
-	       CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 ;
-  assign IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 =
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 :
+	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 ;
+  assign IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 =
 	     setup[97] ? 23'd8385278 : 23'd8190 ;
-  assign INV_NOT_setup_read__61_BITS_96_TO_95_62_EQ_3_6_ETC___d290 =
+  assign INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 =
 	     { ~(setup[96:95] != 2'd3),
 	       ~((setup[96:95] == 2'd3) ?
-		   x__h10404 :
-		   IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287),
+		   x__h10563 :
+		   IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292),
 	       1'b1 } ;
-  assign NOT_IF_subtracted_0_read__17_BIT_46_20_THEN_IN_ETC___d558 =
+  assign NOT_IF_subtracted_0_read__22_BIT_46_25_THEN_IN_ETC___d563 =
 	     { subtracted_0[46] ? ~subtracted_0[45:23] : subtracted_0[45:23],
 	       subtracted_0[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_1_read__91_BIT_46_94_THEN_IN_ETC___d822 =
+  assign NOT_IF_subtracted_1_read__96_BIT_46_99_THEN_IN_ETC___d827 =
 	     { subtracted_1[46] ? ~subtracted_1[45:23] : subtracted_1[45:23],
 	       subtracted_1[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_2_read__054_BIT_46_057_THEN__ETC___d1085 =
+  assign NOT_IF_subtracted_2_read__059_BIT_46_062_THEN__ETC___d1090 =
 	     { subtracted_2[46] ? ~subtracted_2[45:23] : subtracted_2[45:23],
 	       subtracted_2[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_3_read__317_BIT_46_320_THEN__ETC___d1348 =
+  assign NOT_IF_subtracted_3_read__322_BIT_46_325_THEN__ETC___d1353 =
 	     { subtracted_3[46] ? ~subtracted_3[45:23] : subtracted_3[45:23],
 	       subtracted_3[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1018 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1023 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[16:0] } <=
+		  IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 :
-		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43)) ?
-		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1015 :
-		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1015 +
+		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 :
+		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43)) ?
+		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1020 :
+		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1020 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1281 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1286 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[16:0] } <=
+		  IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 :
-		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52)) ?
-		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1278 :
-		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d1278 +
+		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 :
+		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52)) ?
+		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1283 :
+		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1283 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d474 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d479 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[16:0] } <=
+		  IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 :
-		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25)) ?
-		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d471 :
-		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d471 +
+		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 :
+		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25)) ?
+		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d476 :
+		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d476 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d755 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d760 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[16:0] } <=
+		  IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 :
-		   CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34)) ?
-		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d752 :
-		 IF_setup_read__61_BIT_87_59_THEN_SEL_ARR_0_0_1_ETC___d752 +
+		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 :
+		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34)) ?
+		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d757 :
+		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d757 +
 		 6'd1 } ;
-  assign _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC___d252 =
-	     { power__h8043[22:0],
+  assign _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC___d261 =
+	     { power__h8570[22:0],
 	       CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58,
 	       ((configure_instruction[89:85] == 5'd20) ?
 		  4'd11 :
 		  configure_instruction[26:23]) -
 	       configure_instruction[38:35],
-	       IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239 } ;
-  assign _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57 =
+	       IF_configuring_wget__67_BITS_89_TO_85_70_EQ_19_ETC___d248 } ;
+  assign _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC__q57 =
 	     14'd1 <<
-	     IF_configuring_wget__58_BITS_89_TO_85_61_EQ_19_ETC___d239 ;
-  assign aligned__h10595 =
+	     IF_configuring_wget__67_BITS_89_TO_85_70_EQ_19_ETC___d248 ;
+  assign aligned__h10754 =
 	     setup[7] ?
-	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390[4:0],
+	       { IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d395[4:0],
 		 8'd0 } :
-	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d390 ;
-  assign aligned__h25483 =
+	       IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d395 ;
+  assign aligned__h25642 =
 	     setup[7] ?
-	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d686[4:0],
+	       { IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d691[4:0],
 		 8'd0 } :
-	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d686 ;
-  assign aligned__h40089 =
+	       IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d691 ;
+  assign aligned__h40248 =
 	     setup[7] ?
-	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d949[4:0],
+	       { IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d954[4:0],
 		 8'd0 } :
-	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d949 ;
-  assign aligned__h54695 =
+	       IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d954 ;
+  assign aligned__h54854 =
 	     setup[7] ?
-	       { IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1212[4:0],
+	       { IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d1217[4:0],
 		 8'd0 } :
-	       IF_setup_read__61_BIT_6_79_THEN_IF_setup_read__ETC___d1212 ;
-  assign base1452_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38 =
-	     { base__h41452, 1'd0 } -
-	     { 12'd4095, ~aligned__h40089[10:8], 1'b1 } ;
-  assign base1523_CONCAT_0_MINUS_INV_addend1524_CONCAT_0b1__q35 =
-	     { base__h41523, 1'd0 } - { ~addend__h41524, 1'b1 } ;
-  assign base1987_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
-	     { base__h11987, 1'd0 } -
-	     { 12'd4095, ~aligned__h10595[10:8], 1'b1 } ;
-  assign base2058_CONCAT_0_MINUS_INV_addend2059_CONCAT_0b1__q17 =
-	     { base__h12058, 1'd0 } - { ~addend__h12059, 1'b1 } ;
-  assign base6058_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47 =
-	     { base__h56058, 1'd0 } -
-	     { 12'd4095, ~aligned__h54695[10:8], 1'b1 } ;
-  assign base6129_CONCAT_0_MINUS_INV_addend6130_CONCAT_0b1__q44 =
-	     { base__h56129, 1'd0 } - { ~addend__h56130, 1'b1 } ;
-  assign base6846_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29 =
-	     { base__h26846, 1'd0 } -
-	     { 12'd4095, ~aligned__h25483[10:8], 1'b1 } ;
-  assign base6917_CONCAT_0_MINUS_INV_addend6918_CONCAT_0b1__q26 =
-	     { base__h26917, 1'd0 } - { ~addend__h26918, 1'b1 } ;
-  assign base__h11987 = { 4'd0, aligned__h10595[10:0] } ;
-  assign base__h26846 = { 4'd0, aligned__h25483[10:0] } ;
-  assign base__h41452 = { 4'd0, aligned__h40089[10:0] } ;
-  assign base__h56058 = { 4'd0, aligned__h54695[10:0] } ;
-  assign eightTimes1241_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
-	     { eightTimes__h41241, 1'd0 } -
-	     { 2'd3, ~aligned__h40089[10:0], 3'd7 } ;
-  assign eightTimes1241_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
-	     { eightTimes1241_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:1],
+	       IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d1217 ;
+  assign base1611_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38 =
+	     { base__h41611, 1'd0 } -
+	     { 12'd4095, ~aligned__h40248[10:8], 1'b1 } ;
+  assign base1682_CONCAT_0_MINUS_INV_addend1683_CONCAT_0b1__q35 =
+	     { base__h41682, 1'd0 } - { ~addend__h41683, 1'b1 } ;
+  assign base2146_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
+	     { base__h12146, 1'd0 } -
+	     { 12'd4095, ~aligned__h10754[10:8], 1'b1 } ;
+  assign base2217_CONCAT_0_MINUS_INV_addend2218_CONCAT_0b1__q17 =
+	     { base__h12217, 1'd0 } - { ~addend__h12218, 1'b1 } ;
+  assign base6217_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47 =
+	     { base__h56217, 1'd0 } -
+	     { 12'd4095, ~aligned__h54854[10:8], 1'b1 } ;
+  assign base6288_CONCAT_0_MINUS_INV_addend6289_CONCAT_0b1__q44 =
+	     { base__h56288, 1'd0 } - { ~addend__h56289, 1'b1 } ;
+  assign base7005_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29 =
+	     { base__h27005, 1'd0 } -
+	     { 12'd4095, ~aligned__h25642[10:8], 1'b1 } ;
+  assign base7076_CONCAT_0_MINUS_INV_addend7077_CONCAT_0b1__q26 =
+	     { base__h27076, 1'd0 } - { ~addend__h27077, 1'b1 } ;
+  assign base__h12146 = { 4'd0, aligned__h10754[10:0] } ;
+  assign base__h27005 = { 4'd0, aligned__h25642[10:0] } ;
+  assign base__h41611 = { 4'd0, aligned__h40248[10:0] } ;
+  assign base__h56217 = { 4'd0, aligned__h54854[10:0] } ;
+  assign eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
+	     { eightTimes__h41400, 1'd0 } -
+	     { 2'd3, ~aligned__h40248[10:0], 3'd7 } ;
+  assign eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
+	     { eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:1],
 	       1'd0 } -
-	     { ~base1452_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38[15:1],
+	     { ~base1611_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38[15:1],
 	       1'b1 } ;
-  assign eightTimes1767_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
-	     { eightTimes__h11767, 1'd0 } -
-	     { 2'd3, ~aligned__h10595[10:0], 3'd7 } ;
-  assign eightTimes1767_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
-	     { eightTimes1767_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
+  assign eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
+	     { eightTimes__h11926, 1'd0 } -
+	     { 2'd3, ~aligned__h10754[10:0], 3'd7 } ;
+  assign eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
+	     { eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
 	       1'd0 } -
-	     { ~base1987_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
+	     { ~base2146_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
 	       1'b1 } ;
-  assign eightTimes5847_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
-	     { eightTimes__h55847, 1'd0 } -
-	     { 2'd3, ~aligned__h54695[10:0], 3'd7 } ;
-  assign eightTimes5847_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48 =
-	     { eightTimes5847_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:1],
+  assign eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes__h56006, 1'd0 } -
+	     { 2'd3, ~aligned__h54854[10:0], 3'd7 } ;
+  assign eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48 =
+	     { eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:1],
 	       1'd0 } -
-	     { ~base6058_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47[15:1],
+	     { ~base6217_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47[15:1],
 	       1'b1 } ;
-  assign eightTimes6635_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28 =
-	     { eightTimes__h26635, 1'd0 } -
-	     { 2'd3, ~aligned__h25483[10:0], 3'd7 } ;
-  assign eightTimes6635_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30 =
-	     { eightTimes6635_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28[15:1],
+  assign eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28 =
+	     { eightTimes__h26794, 1'd0 } -
+	     { 2'd3, ~aligned__h25642[10:0], 3'd7 } ;
+  assign eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30 =
+	     { eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28[15:1],
 	       1'd0 } -
-	     { ~base6846_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29[15:1],
+	     { ~base7005_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29[15:1],
 	       1'b1 } ;
-  assign eightTimes__h11767 = { 1'd0, x__h11820 } ;
-  assign eightTimes__h26635 = { 1'd0, x__h26688 } ;
-  assign eightTimes__h41241 = { 1'd0, x__h41294 } ;
-  assign eightTimes__h55847 = { 1'd0, x__h55900 } ;
-  assign left__h24894 =
-	     (setup[96:95] == 2'd0) ?
-	       24'd0 :
-	       { 1'd0, operands_1$wget[45:23] } ;
-  assign left__h39500 =
-	     (setup[96:95] == 2'd0) ?
-	       24'd0 :
-	       { 1'd0, operands_2$wget[45:23] } ;
-  assign left__h54106 =
-	     (setup[96:95] == 2'd0) ?
-	       24'd0 :
-	       { 1'd0, operands_3$wget[45:23] } ;
-  assign left__h9844 =
+  assign eightTimes__h11926 = { 1'd0, x__h11979 } ;
+  assign eightTimes__h26794 = { 1'd0, x__h26847 } ;
+  assign eightTimes__h41400 = { 1'd0, x__h41453 } ;
+  assign eightTimes__h56006 = { 1'd0, x__h56059 } ;
+  assign left__h10003 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_0$wget[45:23] } ;
-  assign power__h8043 = 24'd1 << x__h8575 ;
+  assign left__h25053 =
+	     (setup[96:95] == 2'd0) ?
+	       24'd0 :
+	       { 1'd0, operands_1$wget[45:23] } ;
+  assign left__h39659 =
+	     (setup[96:95] == 2'd0) ?
+	       24'd0 :
+	       { 1'd0, operands_2$wget[45:23] } ;
+  assign left__h54265 =
+	     (setup[96:95] == 2'd0) ?
+	       24'd0 :
+	       { 1'd0, operands_3$wget[45:23] } ;
+  assign power__h8570 = 24'd1 << x__h9102 ;
   assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 =
 	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
@@ -1171,302 +1181,302 @@ module mkLanes_4lanes_q23(CLK,
   assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h19889 =
-	     { side__h10598[12:1],
+  assign result__h20048 =
+	     { side__h10757[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h34745 =
-	     { side__h25486[12:1],
+  assign result__h34904 =
+	     { side__h25645[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h49351 =
-	     { side__h40092[12:1],
+  assign result__h49510 =
+	     { side__h40251[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h63957 =
-	     { side__h54698[12:1],
+  assign result__h64116 =
+	     { side__h54857[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
-  assign side__h10598 = setup[20:8] - aligned__h10595 ;
-  assign side__h25486 = setup[20:8] - aligned__h25483 ;
-  assign side__h40092 = setup[20:8] - aligned__h40089 ;
-  assign side__h54698 = setup[20:8] - aligned__h54695 ;
+  assign side__h10757 = setup[20:8] - aligned__h10754 ;
+  assign side__h25645 = setup[20:8] - aligned__h25642 ;
+  assign side__h40251 = setup[20:8] - aligned__h40248 ;
+  assign side__h54857 = setup[20:8] - aligned__h54854 ;
   assign subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62 =
 	     { subtracted_0[45:23], 1'd0 } -
 	     { subtracted_0[46] ?
-		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
+		 IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61 =
 	     { subtracted_1[45:23], 1'd0 } -
 	     { subtracted_1[46] ?
-		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
+		 IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63 =
 	     { subtracted_2[45:23], 1'd0 } -
 	     { subtracted_2[46] ?
-		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
+		 IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64 =
 	     { subtracted_3[45:23], 1'd0 } -
 	     { subtracted_3[46] ?
-		 IF_setup_read__61_BIT_97_85_THEN_8385278_ELSE__ETC___d287 :
+		 IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign x__h10404 = setup[97] ? 23'd3329 : 23'd8380417 ;
-  assign x__h10706 =
+  assign x__h10010 =
+	     ((setup[96:95] == 2'd3) ?
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284[24] :
+		!IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d296[24]) ?
+	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d296[24:1] :
+	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284[24:1] ;
+  assign x__h10563 = setup[97] ? 23'd3329 : 23'd8380417 ;
+  assign x__h10865 =
 	     setup[86] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
 	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
-  assign x__h11121 = { 1'd0, x__h11131 } - { 1'd0, x__h11419 } ;
-  assign x__h11131 = x__h11146 + y__h11147 ;
-  assign x__h11146 = x__h11158 + y__h11159 ;
-  assign x__h11158 = x__h11170 + y__h11171 ;
-  assign x__h11170 = x__h11182 + y__h11183 ;
-  assign x__h11182 = x__h11194 + y__h11195 ;
-  assign x__h11194 =
+  assign x__h11280 = { 1'd0, x__h11290 } - { 1'd0, x__h11578 } ;
+  assign x__h11290 = x__h11305 + y__h11306 ;
+  assign x__h11305 = x__h11317 + y__h11318 ;
+  assign x__h11317 = x__h11329 + y__h11330 ;
+  assign x__h11329 = x__h11341 + y__h11342 ;
+  assign x__h11341 = x__h11353 + y__h11354 ;
+  assign x__h11353 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[5] } ;
-  assign x__h11258 = 6'd63 << setup[80:78] ;
-  assign x__h11419 = x__h11434 + y__h11435 ;
-  assign x__h11434 = x__h11446 + y__h11447 ;
-  assign x__h11446 = x__h11458 + y__h11459 ;
-  assign x__h11458 = x__h11470 + y__h11471 ;
-  assign x__h11470 = x__h11482 + y__h11483 ;
-  assign x__h11482 = { 2'd0, x__h11524[5] } ;
-  assign x__h11524 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[5] } ;
+  assign x__h11417 = 6'd63 << setup[80:78] ;
+  assign x__h11578 = x__h11593 + y__h11594 ;
+  assign x__h11593 = x__h11605 + y__h11606 ;
+  assign x__h11605 = x__h11617 + y__h11618 ;
+  assign x__h11617 = x__h11629 + y__h11630 ;
+  assign x__h11629 = x__h11641 + y__h11642 ;
+  assign x__h11641 = { 2'd0, x__h11683[5] } ;
+  assign x__h11683 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350[11:1] } :
-	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d350 ;
-  assign x__h11820 = { aligned__h10595[10:0], 3'b100 } ;
-  assign x__h12111 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
-  assign x__h15237 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
-  assign x__h20143 = { prepared_0[22:13], 13'd0 } ;
-  assign x__h20164 =
+		 IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d355[11:1] } :
+	       IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d355 ;
+  assign x__h11979 = { aligned__h10754[10:0], 3'b100 } ;
+  assign x__h12270 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
+  assign x__h15396 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
+  assign x__h20302 = { prepared_0[22:13], 13'd0 } ;
+  assign x__h20323 =
 	     setup[87] ?
-	       CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
-	       CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
-  assign x__h20200 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h24280 =
+	       CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
+	       CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
+  assign x__h20359 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h24439 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d543[12:1] } :
-	       IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d543 ;
-  assign x__h24284 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h24445 =
-	     NOT_IF_subtracted_0_read__17_BIT_46_20_THEN_IN_ETC___d558 ||
+		 IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d548[12:1] } :
+	       IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d548 ;
+  assign x__h24443 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h24604 =
+	     NOT_IF_subtracted_0_read__22_BIT_46_25_THEN_IN_ETC___d563 ||
 	     subtracted_0[0] &&
 	     (setup[87] ?
 		subtracted_0[46:23] == 24'd16515328 :
 		subtracted_0[46:23] == 24'd16681984) ;
-  assign x__h24710 =
+  assign x__h24869 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 :
+		     IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
+		    IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h24901 =
+  assign x__h25060 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603[24] :
-		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d607[24]) ?
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d607[24:1] :
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d603[24:1] ;
-  assign x__h25589 =
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608[24] :
+		!IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d612[24]) ?
+	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d612[24:1] :
+	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608[24:1] ;
+  assign x__h25748 =
 	     setup[86] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 ;
-  assign x__h25994 = { 1'd0, x__h26004 } - { 1'd0, x__h26287 } ;
-  assign x__h26004 = x__h26019 + y__h26020 ;
-  assign x__h26019 = x__h26031 + y__h26032 ;
-  assign x__h26031 = x__h26043 + y__h26044 ;
-  assign x__h26043 = x__h26055 + y__h26056 ;
-  assign x__h26055 = x__h26067 + y__h26068 ;
-  assign x__h26067 =
+  assign x__h26153 = { 1'd0, x__h26163 } - { 1'd0, x__h26446 } ;
+  assign x__h26163 = x__h26178 + y__h26179 ;
+  assign x__h26178 = x__h26190 + y__h26191 ;
+  assign x__h26190 = x__h26202 + y__h26203 ;
+  assign x__h26202 = x__h26214 + y__h26215 ;
+  assign x__h26214 = x__h26226 + y__h26227 ;
+  assign x__h26226 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[5] } ;
-  assign x__h26287 = x__h26302 + y__h26303 ;
-  assign x__h26302 = x__h26314 + y__h26315 ;
-  assign x__h26314 = x__h26326 + y__h26327 ;
-  assign x__h26326 = x__h26338 + y__h26339 ;
-  assign x__h26338 = x__h26350 + y__h26351 ;
-  assign x__h26350 = { 2'd0, x__h26392[5] } ;
-  assign x__h26392 =
+	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[5] } ;
+  assign x__h26446 = x__h26461 + y__h26462 ;
+  assign x__h26461 = x__h26473 + y__h26474 ;
+  assign x__h26473 = x__h26485 + y__h26486 ;
+  assign x__h26485 = x__h26497 + y__h26498 ;
+  assign x__h26497 = x__h26509 + y__h26510 ;
+  assign x__h26509 = { 2'd0, x__h26551[5] } ;
+  assign x__h26551 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d652[11:1] } :
-	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d652 ;
-  assign x__h26688 = { aligned__h25483[10:0], 3'b100 } ;
-  assign x__h26970 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
-  assign x__h30096 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
-  assign x__h34874 = { prepared_1[22:13], 13'd0 } ;
-  assign x__h34895 =
+		 IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d657[11:1] } :
+	       IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d657 ;
+  assign x__h26847 = { aligned__h25642[10:0], 3'b100 } ;
+  assign x__h27129 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
+  assign x__h30255 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
+  assign x__h35033 = { prepared_1[22:13], 13'd0 } ;
+  assign x__h35054 =
 	     setup[87] ?
-	       CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
-	       CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
-  assign x__h34931 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h38887 =
+	       CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
+	       CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
+  assign x__h35090 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h39046 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d811[12:1] } :
-	       IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d811 ;
-  assign x__h38891 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h39051 =
-	     NOT_IF_subtracted_1_read__91_BIT_46_94_THEN_IN_ETC___d822 ||
+		 IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d816[12:1] } :
+	       IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d816 ;
+  assign x__h39050 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h39210 =
+	     NOT_IF_subtracted_1_read__96_BIT_46_99_THEN_IN_ETC___d827 ||
 	     subtracted_1[0] &&
 	     (setup[87] ?
 		subtracted_1[46:23] == 24'd16515328 :
 		subtracted_1[46:23] == 24'd16681984) ;
-  assign x__h39316 =
+  assign x__h39475 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 :
+		     IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
+		    IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h39507 =
+  assign x__h39666 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866[24] :
-		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d870[24]) ?
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d870[24:1] :
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d866[24:1] ;
-  assign x__h40195 =
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871[24] :
+		!IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d875[24]) ?
+	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d875[24:1] :
+	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871[24:1] ;
+  assign x__h40354 =
 	     setup[86] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 ;
-  assign x__h40600 = { 1'd0, x__h40610 } - { 1'd0, x__h40893 } ;
-  assign x__h40610 = x__h40625 + y__h40626 ;
-  assign x__h40625 = x__h40637 + y__h40638 ;
-  assign x__h40637 = x__h40649 + y__h40650 ;
-  assign x__h40649 = x__h40661 + y__h40662 ;
-  assign x__h40661 = x__h40673 + y__h40674 ;
-  assign x__h40673 =
+  assign x__h40759 = { 1'd0, x__h40769 } - { 1'd0, x__h41052 } ;
+  assign x__h40769 = x__h40784 + y__h40785 ;
+  assign x__h40784 = x__h40796 + y__h40797 ;
+  assign x__h40796 = x__h40808 + y__h40809 ;
+  assign x__h40808 = x__h40820 + y__h40821 ;
+  assign x__h40820 = x__h40832 + y__h40833 ;
+  assign x__h40832 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[5] } ;
-  assign x__h40893 = x__h40908 + y__h40909 ;
-  assign x__h40908 = x__h40920 + y__h40921 ;
-  assign x__h40920 = x__h40932 + y__h40933 ;
-  assign x__h40932 = x__h40944 + y__h40945 ;
-  assign x__h40944 = x__h40956 + y__h40957 ;
-  assign x__h40956 = { 2'd0, x__h40998[5] } ;
-  assign x__h40998 =
+	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[5] } ;
+  assign x__h41052 = x__h41067 + y__h41068 ;
+  assign x__h41067 = x__h41079 + y__h41080 ;
+  assign x__h41079 = x__h41091 + y__h41092 ;
+  assign x__h41091 = x__h41103 + y__h41104 ;
+  assign x__h41103 = x__h41115 + y__h41116 ;
+  assign x__h41115 = { 2'd0, x__h41157[5] } ;
+  assign x__h41157 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d915[11:1] } :
-	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d915 ;
-  assign x__h41294 = { aligned__h40089[10:0], 3'b100 } ;
-  assign x__h41576 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
-  assign x__h44702 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
-  assign x__h49480 = { prepared_2[22:13], 13'd0 } ;
-  assign x__h49501 =
+		 IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d920[11:1] } :
+	       IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d920 ;
+  assign x__h41453 = { aligned__h40248[10:0], 3'b100 } ;
+  assign x__h41735 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
+  assign x__h44861 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
+  assign x__h49639 = { prepared_2[22:13], 13'd0 } ;
+  assign x__h49660 =
 	     setup[87] ?
-	       CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
-	       CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
-  assign x__h49537 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h53493 =
+	       CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
+	       CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
+  assign x__h49696 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h53652 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1074[12:1] } :
-	       IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1074 ;
-  assign x__h53497 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h53657 =
-	     NOT_IF_subtracted_2_read__054_BIT_46_057_THEN__ETC___d1085 ||
+		 IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1079[12:1] } :
+	       IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1079 ;
+  assign x__h53656 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h53816 =
+	     NOT_IF_subtracted_2_read__059_BIT_46_062_THEN__ETC___d1090 ||
 	     subtracted_2[0] &&
 	     (setup[87] ?
 		subtracted_2[46:23] == 24'd16515328 :
 		subtracted_2[46:23] == 24'd16681984) ;
-  assign x__h53922 =
+  assign x__h54081 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 :
+		     IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
+		    IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h54113 =
+  assign x__h54272 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129[24] :
-		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1133[24]) ?
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1133[24:1] :
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d1129[24:1] ;
-  assign x__h54801 =
+		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134[24] :
+		!IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1138[24]) ?
+	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1138[24:1] :
+	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134[24:1] ;
+  assign x__h54960 =
 	     setup[86] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h55206 = { 1'd0, x__h55216 } - { 1'd0, x__h55499 } ;
-  assign x__h55216 = x__h55231 + y__h55232 ;
-  assign x__h55231 = x__h55243 + y__h55244 ;
-  assign x__h55243 = x__h55255 + y__h55256 ;
-  assign x__h55255 = x__h55267 + y__h55268 ;
-  assign x__h55267 = x__h55279 + y__h55280 ;
-  assign x__h55279 =
+  assign x__h55365 = { 1'd0, x__h55375 } - { 1'd0, x__h55658 } ;
+  assign x__h55375 = x__h55390 + y__h55391 ;
+  assign x__h55390 = x__h55402 + y__h55403 ;
+  assign x__h55402 = x__h55414 + y__h55415 ;
+  assign x__h55414 = x__h55426 + y__h55427 ;
+  assign x__h55426 = x__h55438 + y__h55439 ;
+  assign x__h55438 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[5] } ;
-  assign x__h55499 = x__h55514 + y__h55515 ;
-  assign x__h55514 = x__h55526 + y__h55527 ;
-  assign x__h55526 = x__h55538 + y__h55539 ;
-  assign x__h55538 = x__h55550 + y__h55551 ;
-  assign x__h55550 = x__h55562 + y__h55563 ;
-  assign x__h55562 = { 2'd0, x__h55604[5] } ;
-  assign x__h55604 =
+	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[5] } ;
+  assign x__h55658 = x__h55673 + y__h55674 ;
+  assign x__h55673 = x__h55685 + y__h55686 ;
+  assign x__h55685 = x__h55697 + y__h55698 ;
+  assign x__h55697 = x__h55709 + y__h55710 ;
+  assign x__h55709 = x__h55721 + y__h55722 ;
+  assign x__h55721 = { 2'd0, x__h55763[5] } ;
+  assign x__h55763 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1178[11:1] } :
-	       IF_setup_read__61_BIT_79_42_THEN_0_CONCAT_IF_s_ETC___d1178 ;
-  assign x__h55900 = { aligned__h54695[10:0], 3'b100 } ;
-  assign x__h56182 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
-  assign x__h59308 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
-  assign x__h64086 = { prepared_3[22:13], 13'd0 } ;
-  assign x__h64107 =
+		 IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d1183[11:1] } :
+	       IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d1183 ;
+  assign x__h56059 = { aligned__h54854[10:0], 3'b100 } ;
+  assign x__h56341 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
+  assign x__h59467 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
+  assign x__h64245 = { prepared_3[22:13], 13'd0 } ;
+  assign x__h64266 =
 	     setup[87] ?
-	       CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
-	       CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
-  assign x__h64143 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h68099 =
+	       CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
+	       CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
+  assign x__h64302 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h68258 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1337[12:1] } :
-	       IF_setup_read__61_BIT_1_29_THEN_0_CONCAT_IF_se_ETC___d1337 ;
-  assign x__h68103 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h68263 =
-	     NOT_IF_subtracted_3_read__317_BIT_46_320_THEN__ETC___d1348 ||
+		 IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1342[12:1] } :
+	       IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1342 ;
+  assign x__h68262 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h68422 =
+	     NOT_IF_subtracted_3_read__322_BIT_46_325_THEN__ETC___d1353 ||
 	     subtracted_3[0] &&
 	     (setup[87] ?
 		subtracted_3[46:23] == 24'd16515328 :
 		subtracted_3[46:23] == 24'd16681984) ;
-  assign x__h68528 =
+  assign x__h68687 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510 :
+		     IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__61_BIT_87_59_THEN_15_ELSE_43___d510) ?
+		    IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h8392 = configure_instruction[66] ? 23'd3329 : 23'd8380417 ;
-  assign x__h8575 =
+  assign x__h8919 = configure_instruction[66] ? 23'd3329 : 23'd8380417 ;
+  assign x__h9102 =
 	     (configure_instruction[89:85] == 5'd8) ?
 	       configure_instruction[39:35] :
 	       configure_instruction[27:23] ;
-  assign x__h9851 =
-	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279[24] :
-		!IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291[24]) ?
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d291[24:1] :
-	       IF_setup_read__61_BITS_96_TO_95_62_EQ_0_64_THE_ETC___d279[24:1] ;
-  assign x_correction__h8052 =
+  assign x_correction__h8579 =
 	     (configure_instruction[89:85] != 5'd4 &&
 	      configure_instruction[89:85] != 5'd19 &&
 	      configure_instruction[89:85] != 5'd20 &&
@@ -1478,110 +1488,110 @@ module mkLanes_4lanes_q23(CLK,
 	      configure_instruction[89:85] != 5'd15 &&
 	      configure_instruction[89:85] != 5'd16 &&
 	      configure_instruction[89:85] != 5'd18) ?
-	       { 1'd0, x__h8392 } :
+	       { 1'd0, x__h8919 } :
 	       ((configure_instruction[89:85] == 5'd8) ?
-		  power__h8043 :
-		  ~power__h8043) ;
-  assign x_field__h24182 = { 1'd0, field__h24180 } ;
-  assign x_field__h38789 = { 1'd0, field__h38787 } ;
-  assign x_field__h53395 = { 1'd0, field__h53393 } ;
-  assign x_field__h68001 = { 1'd0, field__h67999 } ;
-  assign x_field__h6874 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h7206 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h7538 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h7870 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_side__h10599 =
-	     (setup[90:88] == 3'd2) ? side__h10598 : result__h19889 ;
-  assign x_side__h25487 =
-	     (setup[90:88] == 3'd2) ? side__h25486 : result__h34745 ;
-  assign x_side__h40093 =
-	     (setup[90:88] == 3'd2) ? side__h40092 : result__h49351 ;
-  assign x_side__h54699 =
-	     (setup[90:88] == 3'd2) ? side__h54698 : result__h63957 ;
+		  power__h8570 :
+		  ~power__h8570) ;
+  assign x_field__h24341 = { 1'd0, field__h24339 } ;
+  assign x_field__h38948 = { 1'd0, field__h38946 } ;
+  assign x_field__h53554 = { 1'd0, field__h53552 } ;
+  assign x_field__h68160 = { 1'd0, field__h68158 } ;
+  assign x_field__h6876 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h7208 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h7540 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h7872 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_side__h10758 =
+	     (setup[90:88] == 3'd2) ? side__h10757 : result__h20048 ;
+  assign x_side__h25646 =
+	     (setup[90:88] == 3'd2) ? side__h25645 : result__h34904 ;
+  assign x_side__h40252 =
+	     (setup[90:88] == 3'd2) ? side__h40251 : result__h49510 ;
+  assign x_side__h54858 =
+	     (setup[90:88] == 3'd2) ? side__h54857 : result__h64116 ;
   assign xs_0_PLUS_4095__q53 = xs_0 + 23'd4095 ;
   assign xs_1_PLUS_4095__q54 = xs_1 + 23'd4095 ;
   assign xs_2_PLUS_4095__q55 = xs_2 + 23'd4095 ;
   assign xs_3_PLUS_4095__q56 = xs_3 + 23'd4095 ;
-  assign y__h11147 =
+  assign y__h11306 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[0] } ;
-  assign y__h11159 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[0] } ;
+  assign y__h11318 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[1] } ;
-  assign y__h11171 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[1] } ;
+  assign y__h11330 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[2] } ;
-  assign y__h11183 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[2] } ;
+  assign y__h11342 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[3] } ;
-  assign y__h11195 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[3] } ;
+  assign y__h11354 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__57_THEN_inputFields_0_w_ETC___d322[4] } ;
-  assign y__h11435 = { 2'd0, x__h11524[0] } ;
-  assign y__h11447 = { 2'd0, x__h11524[1] } ;
-  assign y__h11459 = { 2'd0, x__h11524[2] } ;
-  assign y__h11471 = { 2'd0, x__h11524[3] } ;
-  assign y__h11483 = { 2'd0, x__h11524[4] } ;
-  assign y__h26020 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[4] } ;
+  assign y__h11594 = { 2'd0, x__h11683[0] } ;
+  assign y__h11606 = { 2'd0, x__h11683[1] } ;
+  assign y__h11618 = { 2'd0, x__h11683[2] } ;
+  assign y__h11630 = { 2'd0, x__h11683[3] } ;
+  assign y__h11642 = { 2'd0, x__h11683[4] } ;
+  assign y__h26179 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[0] } ;
-  assign y__h26032 =
+	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[0] } ;
+  assign y__h26191 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[1] } ;
-  assign y__h26044 =
+	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[1] } ;
+  assign y__h26203 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[2] } ;
-  assign y__h26056 =
+	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[2] } ;
+  assign y__h26215 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[3] } ;
-  assign y__h26068 =
+	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[3] } ;
+  assign y__h26227 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__14_THEN_inputFields_1_w_ETC___d627[4] } ;
-  assign y__h26303 = { 2'd0, x__h26392[0] } ;
-  assign y__h26315 = { 2'd0, x__h26392[1] } ;
-  assign y__h26327 = { 2'd0, x__h26392[2] } ;
-  assign y__h26339 = { 2'd0, x__h26392[3] } ;
-  assign y__h26351 = { 2'd0, x__h26392[4] } ;
-  assign y__h40626 =
+	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[4] } ;
+  assign y__h26462 = { 2'd0, x__h26551[0] } ;
+  assign y__h26474 = { 2'd0, x__h26551[1] } ;
+  assign y__h26486 = { 2'd0, x__h26551[2] } ;
+  assign y__h26498 = { 2'd0, x__h26551[3] } ;
+  assign y__h26510 = { 2'd0, x__h26551[4] } ;
+  assign y__h40785 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[0] } ;
-  assign y__h40638 =
+	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[0] } ;
+  assign y__h40797 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[1] } ;
-  assign y__h40650 =
+	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[1] } ;
+  assign y__h40809 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[2] } ;
-  assign y__h40662 =
+	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[2] } ;
+  assign y__h40821 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[3] } ;
-  assign y__h40674 =
+	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[3] } ;
+  assign y__h40833 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__77_THEN_inputFields_2_w_ETC___d890[4] } ;
-  assign y__h40909 = { 2'd0, x__h40998[0] } ;
-  assign y__h40921 = { 2'd0, x__h40998[1] } ;
-  assign y__h40933 = { 2'd0, x__h40998[2] } ;
-  assign y__h40945 = { 2'd0, x__h40998[3] } ;
-  assign y__h40957 = { 2'd0, x__h40998[4] } ;
-  assign y__h55232 =
+	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[4] } ;
+  assign y__h41068 = { 2'd0, x__h41157[0] } ;
+  assign y__h41080 = { 2'd0, x__h41157[1] } ;
+  assign y__h41092 = { 2'd0, x__h41157[2] } ;
+  assign y__h41104 = { 2'd0, x__h41157[3] } ;
+  assign y__h41116 = { 2'd0, x__h41157[4] } ;
+  assign y__h55391 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[0] } ;
-  assign y__h55244 =
+	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[0] } ;
+  assign y__h55403 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[1] } ;
-  assign y__h55256 =
+	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[1] } ;
+  assign y__h55415 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[2] } ;
-  assign y__h55268 =
+	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[2] } ;
+  assign y__h55427 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[3] } ;
-  assign y__h55280 =
+	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[3] } ;
+  assign y__h55439 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__140_THEN_inputFields_3__ETC___d1153[4] } ;
-  assign y__h55515 = { 2'd0, x__h55604[0] } ;
-  assign y__h55527 = { 2'd0, x__h55604[1] } ;
-  assign y__h55539 = { 2'd0, x__h55604[2] } ;
-  assign y__h55551 = { 2'd0, x__h55604[3] } ;
-  assign y__h55563 = { 2'd0, x__h55604[4] } ;
+	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[4] } ;
+  assign y__h55674 = { 2'd0, x__h55763[0] } ;
+  assign y__h55686 = { 2'd0, x__h55763[1] } ;
+  assign y__h55698 = { 2'd0, x__h55763[2] } ;
+  assign y__h55710 = { 2'd0, x__h55763[3] } ;
+  assign y__h55722 = { 2'd0, x__h55763[4] } ;
   always@(putFields_fields_BITS_23_TO_0__q1)
   begin
     case (putFields_fields_BITS_23_TO_0__q1[3:0])
@@ -1642,605 +1652,605 @@ module mkLanes_4lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd4;
     endcase
   end
-  always@(x__h12111)
+  always@(x__h12270)
   begin
-    case (x__h12111[11:6])
-      6'd0: base__h12058 = 25'd0;
-      6'd1: base__h12058 = 25'd645084;
-      6'd2: base__h12058 = 25'd1290168;
-      6'd3: base__h12058 = 25'd1935252;
-      6'd4: base__h12058 = 25'd2580335;
-      6'd5: base__h12058 = 25'd3225419;
-      6'd6: base__h12058 = 25'd3870503;
-      6'd7: base__h12058 = 25'd4515586;
-      6'd8: base__h12058 = 25'd5160670;
-      6'd9: base__h12058 = 25'd5805754;
-      6'd10: base__h12058 = 25'd6450838;
-      6'd11: base__h12058 = 25'd7095921;
-      6'd12: base__h12058 = 25'd7741005;
-      6'd13: base__h12058 = 25'd8386089;
-      6'd14: base__h12058 = 25'd9031172;
-      6'd15: base__h12058 = 25'd9676256;
-      6'd16: base__h12058 = 25'd10321340;
-      6'd17: base__h12058 = 25'd10966423;
-      6'd18: base__h12058 = 25'd11611507;
-      6'd19: base__h12058 = 25'd12256591;
-      6'd20: base__h12058 = 25'd12901675;
-      6'd21: base__h12058 = 25'd13546758;
-      6'd22: base__h12058 = 25'd14191842;
-      6'd23: base__h12058 = 25'd14836926;
-      6'd24: base__h12058 = 25'd15482009;
-      6'd25: base__h12058 = 25'd16127093;
-      6'd26: base__h12058 = 25'd16772177;
-      6'd27: base__h12058 = 25'd17417260;
-      6'd28: base__h12058 = 25'd18062344;
-      6'd29: base__h12058 = 25'd18707428;
-      6'd30: base__h12058 = 25'd19352512;
-      6'd31: base__h12058 = 25'd19997595;
-      6'd32: base__h12058 = 25'd20642679;
-      6'd33: base__h12058 = 25'd21287763;
-      6'd34: base__h12058 = 25'd21932846;
-      6'd35: base__h12058 = 25'd22577930;
-      6'd36: base__h12058 = 25'd23223014;
-      6'd37: base__h12058 = 25'd23868098;
-      6'd38: base__h12058 = 25'd24513181;
-      6'd39: base__h12058 = 25'd25158265;
-      6'd40: base__h12058 = 25'd25803349;
-      6'd41: base__h12058 = 25'd26448432;
-      6'd42: base__h12058 = 25'd27093516;
-      6'd43: base__h12058 = 25'd27738600;
-      6'd44: base__h12058 = 25'd28383683;
-      6'd45: base__h12058 = 25'd29028767;
-      6'd46: base__h12058 = 25'd29673851;
-      6'd47: base__h12058 = 25'd30318935;
-      6'd48: base__h12058 = 25'd30964018;
-      6'd49: base__h12058 = 25'd31609102;
-      6'd50: base__h12058 = 25'd32254186;
-      6'd51: base__h12058 = 25'd32899269;
-      6'd52: base__h12058 = 25'd33544353;
-      6'd53: base__h12058 = 25'd635005;
-      6'd54: base__h12058 = 25'd1280088;
-      6'd55: base__h12058 = 25'd1925172;
-      6'd56: base__h12058 = 25'd2570256;
-      6'd57: base__h12058 = 25'd3215340;
-      6'd58: base__h12058 = 25'd3860423;
-      6'd59: base__h12058 = 25'd4505507;
-      6'd60: base__h12058 = 25'd5150591;
-      6'd61: base__h12058 = 25'd5795674;
-      6'd62: base__h12058 = 25'd6440758;
-      6'd63: base__h12058 = 25'd7085842;
+    case (x__h12270[11:6])
+      6'd0: base__h12217 = 25'd0;
+      6'd1: base__h12217 = 25'd645084;
+      6'd2: base__h12217 = 25'd1290168;
+      6'd3: base__h12217 = 25'd1935252;
+      6'd4: base__h12217 = 25'd2580335;
+      6'd5: base__h12217 = 25'd3225419;
+      6'd6: base__h12217 = 25'd3870503;
+      6'd7: base__h12217 = 25'd4515586;
+      6'd8: base__h12217 = 25'd5160670;
+      6'd9: base__h12217 = 25'd5805754;
+      6'd10: base__h12217 = 25'd6450838;
+      6'd11: base__h12217 = 25'd7095921;
+      6'd12: base__h12217 = 25'd7741005;
+      6'd13: base__h12217 = 25'd8386089;
+      6'd14: base__h12217 = 25'd9031172;
+      6'd15: base__h12217 = 25'd9676256;
+      6'd16: base__h12217 = 25'd10321340;
+      6'd17: base__h12217 = 25'd10966423;
+      6'd18: base__h12217 = 25'd11611507;
+      6'd19: base__h12217 = 25'd12256591;
+      6'd20: base__h12217 = 25'd12901675;
+      6'd21: base__h12217 = 25'd13546758;
+      6'd22: base__h12217 = 25'd14191842;
+      6'd23: base__h12217 = 25'd14836926;
+      6'd24: base__h12217 = 25'd15482009;
+      6'd25: base__h12217 = 25'd16127093;
+      6'd26: base__h12217 = 25'd16772177;
+      6'd27: base__h12217 = 25'd17417260;
+      6'd28: base__h12217 = 25'd18062344;
+      6'd29: base__h12217 = 25'd18707428;
+      6'd30: base__h12217 = 25'd19352512;
+      6'd31: base__h12217 = 25'd19997595;
+      6'd32: base__h12217 = 25'd20642679;
+      6'd33: base__h12217 = 25'd21287763;
+      6'd34: base__h12217 = 25'd21932846;
+      6'd35: base__h12217 = 25'd22577930;
+      6'd36: base__h12217 = 25'd23223014;
+      6'd37: base__h12217 = 25'd23868098;
+      6'd38: base__h12217 = 25'd24513181;
+      6'd39: base__h12217 = 25'd25158265;
+      6'd40: base__h12217 = 25'd25803349;
+      6'd41: base__h12217 = 25'd26448432;
+      6'd42: base__h12217 = 25'd27093516;
+      6'd43: base__h12217 = 25'd27738600;
+      6'd44: base__h12217 = 25'd28383683;
+      6'd45: base__h12217 = 25'd29028767;
+      6'd46: base__h12217 = 25'd29673851;
+      6'd47: base__h12217 = 25'd30318935;
+      6'd48: base__h12217 = 25'd30964018;
+      6'd49: base__h12217 = 25'd31609102;
+      6'd50: base__h12217 = 25'd32254186;
+      6'd51: base__h12217 = 25'd32899269;
+      6'd52: base__h12217 = 25'd33544353;
+      6'd53: base__h12217 = 25'd635005;
+      6'd54: base__h12217 = 25'd1280088;
+      6'd55: base__h12217 = 25'd1925172;
+      6'd56: base__h12217 = 25'd2570256;
+      6'd57: base__h12217 = 25'd3215340;
+      6'd58: base__h12217 = 25'd3860423;
+      6'd59: base__h12217 = 25'd4505507;
+      6'd60: base__h12217 = 25'd5150591;
+      6'd61: base__h12217 = 25'd5795674;
+      6'd62: base__h12217 = 25'd6440758;
+      6'd63: base__h12217 = 25'd7085842;
     endcase
   end
-  always@(x__h12111)
+  always@(x__h12270)
   begin
-    case (x__h12111[5:0])
-      6'd0: addend__h12059 = 25'd0;
-      6'd1: addend__h12059 = 25'd10080;
-      6'd2: addend__h12059 = 25'd20159;
-      6'd3: addend__h12059 = 25'd30239;
-      6'd4: addend__h12059 = 25'd40318;
-      6'd5: addend__h12059 = 25'd50398;
-      6'd6: addend__h12059 = 25'd60477;
-      6'd7: addend__h12059 = 25'd70557;
-      6'd8: addend__h12059 = 25'd80636;
-      6'd9: addend__h12059 = 25'd90715;
-      6'd10: addend__h12059 = 25'd100795;
-      6'd11: addend__h12059 = 25'd110874;
-      6'd12: addend__h12059 = 25'd120954;
-      6'd13: addend__h12059 = 25'd131033;
-      6'd14: addend__h12059 = 25'd141113;
-      6'd15: addend__h12059 = 25'd151192;
-      6'd16: addend__h12059 = 25'd161271;
-      6'd17: addend__h12059 = 25'd171351;
-      6'd18: addend__h12059 = 25'd181430;
-      6'd19: addend__h12059 = 25'd191510;
-      6'd20: addend__h12059 = 25'd201589;
-      6'd21: addend__h12059 = 25'd211669;
-      6'd22: addend__h12059 = 25'd221748;
-      6'd23: addend__h12059 = 25'd231827;
-      6'd24: addend__h12059 = 25'd241907;
-      6'd25: addend__h12059 = 25'd251986;
-      6'd26: addend__h12059 = 25'd262066;
-      6'd27: addend__h12059 = 25'd272145;
-      6'd28: addend__h12059 = 25'd282225;
-      6'd29: addend__h12059 = 25'd292304;
-      6'd30: addend__h12059 = 25'd302383;
-      6'd31: addend__h12059 = 25'd312463;
-      6'd32: addend__h12059 = 25'd322542;
-      6'd33: addend__h12059 = 25'd332622;
-      6'd34: addend__h12059 = 25'd342701;
-      6'd35: addend__h12059 = 25'd352781;
-      6'd36: addend__h12059 = 25'd362860;
-      6'd37: addend__h12059 = 25'd372940;
-      6'd38: addend__h12059 = 25'd383019;
-      6'd39: addend__h12059 = 25'd393098;
-      6'd40: addend__h12059 = 25'd403178;
-      6'd41: addend__h12059 = 25'd413257;
-      6'd42: addend__h12059 = 25'd423337;
-      6'd43: addend__h12059 = 25'd433416;
-      6'd44: addend__h12059 = 25'd443496;
-      6'd45: addend__h12059 = 25'd453575;
-      6'd46: addend__h12059 = 25'd463654;
-      6'd47: addend__h12059 = 25'd473734;
-      6'd48: addend__h12059 = 25'd483813;
-      6'd49: addend__h12059 = 25'd493893;
-      6'd50: addend__h12059 = 25'd503972;
-      6'd51: addend__h12059 = 25'd514052;
-      6'd52: addend__h12059 = 25'd524131;
-      6'd53: addend__h12059 = 25'd534210;
-      6'd54: addend__h12059 = 25'd544290;
-      6'd55: addend__h12059 = 25'd554369;
-      6'd56: addend__h12059 = 25'd564449;
-      6'd57: addend__h12059 = 25'd574528;
-      6'd58: addend__h12059 = 25'd584608;
-      6'd59: addend__h12059 = 25'd594687;
-      6'd60: addend__h12059 = 25'd604766;
-      6'd61: addend__h12059 = 25'd614846;
-      6'd62: addend__h12059 = 25'd624925;
-      6'd63: addend__h12059 = 25'd635005;
+    case (x__h12270[5:0])
+      6'd0: addend__h12218 = 25'd0;
+      6'd1: addend__h12218 = 25'd10080;
+      6'd2: addend__h12218 = 25'd20159;
+      6'd3: addend__h12218 = 25'd30239;
+      6'd4: addend__h12218 = 25'd40318;
+      6'd5: addend__h12218 = 25'd50398;
+      6'd6: addend__h12218 = 25'd60477;
+      6'd7: addend__h12218 = 25'd70557;
+      6'd8: addend__h12218 = 25'd80636;
+      6'd9: addend__h12218 = 25'd90715;
+      6'd10: addend__h12218 = 25'd100795;
+      6'd11: addend__h12218 = 25'd110874;
+      6'd12: addend__h12218 = 25'd120954;
+      6'd13: addend__h12218 = 25'd131033;
+      6'd14: addend__h12218 = 25'd141113;
+      6'd15: addend__h12218 = 25'd151192;
+      6'd16: addend__h12218 = 25'd161271;
+      6'd17: addend__h12218 = 25'd171351;
+      6'd18: addend__h12218 = 25'd181430;
+      6'd19: addend__h12218 = 25'd191510;
+      6'd20: addend__h12218 = 25'd201589;
+      6'd21: addend__h12218 = 25'd211669;
+      6'd22: addend__h12218 = 25'd221748;
+      6'd23: addend__h12218 = 25'd231827;
+      6'd24: addend__h12218 = 25'd241907;
+      6'd25: addend__h12218 = 25'd251986;
+      6'd26: addend__h12218 = 25'd262066;
+      6'd27: addend__h12218 = 25'd272145;
+      6'd28: addend__h12218 = 25'd282225;
+      6'd29: addend__h12218 = 25'd292304;
+      6'd30: addend__h12218 = 25'd302383;
+      6'd31: addend__h12218 = 25'd312463;
+      6'd32: addend__h12218 = 25'd322542;
+      6'd33: addend__h12218 = 25'd332622;
+      6'd34: addend__h12218 = 25'd342701;
+      6'd35: addend__h12218 = 25'd352781;
+      6'd36: addend__h12218 = 25'd362860;
+      6'd37: addend__h12218 = 25'd372940;
+      6'd38: addend__h12218 = 25'd383019;
+      6'd39: addend__h12218 = 25'd393098;
+      6'd40: addend__h12218 = 25'd403178;
+      6'd41: addend__h12218 = 25'd413257;
+      6'd42: addend__h12218 = 25'd423337;
+      6'd43: addend__h12218 = 25'd433416;
+      6'd44: addend__h12218 = 25'd443496;
+      6'd45: addend__h12218 = 25'd453575;
+      6'd46: addend__h12218 = 25'd463654;
+      6'd47: addend__h12218 = 25'd473734;
+      6'd48: addend__h12218 = 25'd483813;
+      6'd49: addend__h12218 = 25'd493893;
+      6'd50: addend__h12218 = 25'd503972;
+      6'd51: addend__h12218 = 25'd514052;
+      6'd52: addend__h12218 = 25'd524131;
+      6'd53: addend__h12218 = 25'd534210;
+      6'd54: addend__h12218 = 25'd544290;
+      6'd55: addend__h12218 = 25'd554369;
+      6'd56: addend__h12218 = 25'd564449;
+      6'd57: addend__h12218 = 25'd574528;
+      6'd58: addend__h12218 = 25'd584608;
+      6'd59: addend__h12218 = 25'd594687;
+      6'd60: addend__h12218 = 25'd604766;
+      6'd61: addend__h12218 = 25'd614846;
+      6'd62: addend__h12218 = 25'd624925;
+      6'd63: addend__h12218 = 25'd635005;
     endcase
   end
-  always@(x__h26970)
+  always@(x__h27129)
   begin
-    case (x__h26970[11:6])
-      6'd0: base__h26917 = 25'd0;
-      6'd1: base__h26917 = 25'd645084;
-      6'd2: base__h26917 = 25'd1290168;
-      6'd3: base__h26917 = 25'd1935252;
-      6'd4: base__h26917 = 25'd2580335;
-      6'd5: base__h26917 = 25'd3225419;
-      6'd6: base__h26917 = 25'd3870503;
-      6'd7: base__h26917 = 25'd4515586;
-      6'd8: base__h26917 = 25'd5160670;
-      6'd9: base__h26917 = 25'd5805754;
-      6'd10: base__h26917 = 25'd6450838;
-      6'd11: base__h26917 = 25'd7095921;
-      6'd12: base__h26917 = 25'd7741005;
-      6'd13: base__h26917 = 25'd8386089;
-      6'd14: base__h26917 = 25'd9031172;
-      6'd15: base__h26917 = 25'd9676256;
-      6'd16: base__h26917 = 25'd10321340;
-      6'd17: base__h26917 = 25'd10966423;
-      6'd18: base__h26917 = 25'd11611507;
-      6'd19: base__h26917 = 25'd12256591;
-      6'd20: base__h26917 = 25'd12901675;
-      6'd21: base__h26917 = 25'd13546758;
-      6'd22: base__h26917 = 25'd14191842;
-      6'd23: base__h26917 = 25'd14836926;
-      6'd24: base__h26917 = 25'd15482009;
-      6'd25: base__h26917 = 25'd16127093;
-      6'd26: base__h26917 = 25'd16772177;
-      6'd27: base__h26917 = 25'd17417260;
-      6'd28: base__h26917 = 25'd18062344;
-      6'd29: base__h26917 = 25'd18707428;
-      6'd30: base__h26917 = 25'd19352512;
-      6'd31: base__h26917 = 25'd19997595;
-      6'd32: base__h26917 = 25'd20642679;
-      6'd33: base__h26917 = 25'd21287763;
-      6'd34: base__h26917 = 25'd21932846;
-      6'd35: base__h26917 = 25'd22577930;
-      6'd36: base__h26917 = 25'd23223014;
-      6'd37: base__h26917 = 25'd23868098;
-      6'd38: base__h26917 = 25'd24513181;
-      6'd39: base__h26917 = 25'd25158265;
-      6'd40: base__h26917 = 25'd25803349;
-      6'd41: base__h26917 = 25'd26448432;
-      6'd42: base__h26917 = 25'd27093516;
-      6'd43: base__h26917 = 25'd27738600;
-      6'd44: base__h26917 = 25'd28383683;
-      6'd45: base__h26917 = 25'd29028767;
-      6'd46: base__h26917 = 25'd29673851;
-      6'd47: base__h26917 = 25'd30318935;
-      6'd48: base__h26917 = 25'd30964018;
-      6'd49: base__h26917 = 25'd31609102;
-      6'd50: base__h26917 = 25'd32254186;
-      6'd51: base__h26917 = 25'd32899269;
-      6'd52: base__h26917 = 25'd33544353;
-      6'd53: base__h26917 = 25'd635005;
-      6'd54: base__h26917 = 25'd1280088;
-      6'd55: base__h26917 = 25'd1925172;
-      6'd56: base__h26917 = 25'd2570256;
-      6'd57: base__h26917 = 25'd3215340;
-      6'd58: base__h26917 = 25'd3860423;
-      6'd59: base__h26917 = 25'd4505507;
-      6'd60: base__h26917 = 25'd5150591;
-      6'd61: base__h26917 = 25'd5795674;
-      6'd62: base__h26917 = 25'd6440758;
-      6'd63: base__h26917 = 25'd7085842;
+    case (x__h27129[11:6])
+      6'd0: base__h27076 = 25'd0;
+      6'd1: base__h27076 = 25'd645084;
+      6'd2: base__h27076 = 25'd1290168;
+      6'd3: base__h27076 = 25'd1935252;
+      6'd4: base__h27076 = 25'd2580335;
+      6'd5: base__h27076 = 25'd3225419;
+      6'd6: base__h27076 = 25'd3870503;
+      6'd7: base__h27076 = 25'd4515586;
+      6'd8: base__h27076 = 25'd5160670;
+      6'd9: base__h27076 = 25'd5805754;
+      6'd10: base__h27076 = 25'd6450838;
+      6'd11: base__h27076 = 25'd7095921;
+      6'd12: base__h27076 = 25'd7741005;
+      6'd13: base__h27076 = 25'd8386089;
+      6'd14: base__h27076 = 25'd9031172;
+      6'd15: base__h27076 = 25'd9676256;
+      6'd16: base__h27076 = 25'd10321340;
+      6'd17: base__h27076 = 25'd10966423;
+      6'd18: base__h27076 = 25'd11611507;
+      6'd19: base__h27076 = 25'd12256591;
+      6'd20: base__h27076 = 25'd12901675;
+      6'd21: base__h27076 = 25'd13546758;
+      6'd22: base__h27076 = 25'd14191842;
+      6'd23: base__h27076 = 25'd14836926;
+      6'd24: base__h27076 = 25'd15482009;
+      6'd25: base__h27076 = 25'd16127093;
+      6'd26: base__h27076 = 25'd16772177;
+      6'd27: base__h27076 = 25'd17417260;
+      6'd28: base__h27076 = 25'd18062344;
+      6'd29: base__h27076 = 25'd18707428;
+      6'd30: base__h27076 = 25'd19352512;
+      6'd31: base__h27076 = 25'd19997595;
+      6'd32: base__h27076 = 25'd20642679;
+      6'd33: base__h27076 = 25'd21287763;
+      6'd34: base__h27076 = 25'd21932846;
+      6'd35: base__h27076 = 25'd22577930;
+      6'd36: base__h27076 = 25'd23223014;
+      6'd37: base__h27076 = 25'd23868098;
+      6'd38: base__h27076 = 25'd24513181;
+      6'd39: base__h27076 = 25'd25158265;
+      6'd40: base__h27076 = 25'd25803349;
+      6'd41: base__h27076 = 25'd26448432;
+      6'd42: base__h27076 = 25'd27093516;
+      6'd43: base__h27076 = 25'd27738600;
+      6'd44: base__h27076 = 25'd28383683;
+      6'd45: base__h27076 = 25'd29028767;
+      6'd46: base__h27076 = 25'd29673851;
+      6'd47: base__h27076 = 25'd30318935;
+      6'd48: base__h27076 = 25'd30964018;
+      6'd49: base__h27076 = 25'd31609102;
+      6'd50: base__h27076 = 25'd32254186;
+      6'd51: base__h27076 = 25'd32899269;
+      6'd52: base__h27076 = 25'd33544353;
+      6'd53: base__h27076 = 25'd635005;
+      6'd54: base__h27076 = 25'd1280088;
+      6'd55: base__h27076 = 25'd1925172;
+      6'd56: base__h27076 = 25'd2570256;
+      6'd57: base__h27076 = 25'd3215340;
+      6'd58: base__h27076 = 25'd3860423;
+      6'd59: base__h27076 = 25'd4505507;
+      6'd60: base__h27076 = 25'd5150591;
+      6'd61: base__h27076 = 25'd5795674;
+      6'd62: base__h27076 = 25'd6440758;
+      6'd63: base__h27076 = 25'd7085842;
     endcase
   end
-  always@(x__h26970)
+  always@(x__h27129)
   begin
-    case (x__h26970[5:0])
-      6'd0: addend__h26918 = 25'd0;
-      6'd1: addend__h26918 = 25'd10080;
-      6'd2: addend__h26918 = 25'd20159;
-      6'd3: addend__h26918 = 25'd30239;
-      6'd4: addend__h26918 = 25'd40318;
-      6'd5: addend__h26918 = 25'd50398;
-      6'd6: addend__h26918 = 25'd60477;
-      6'd7: addend__h26918 = 25'd70557;
-      6'd8: addend__h26918 = 25'd80636;
-      6'd9: addend__h26918 = 25'd90715;
-      6'd10: addend__h26918 = 25'd100795;
-      6'd11: addend__h26918 = 25'd110874;
-      6'd12: addend__h26918 = 25'd120954;
-      6'd13: addend__h26918 = 25'd131033;
-      6'd14: addend__h26918 = 25'd141113;
-      6'd15: addend__h26918 = 25'd151192;
-      6'd16: addend__h26918 = 25'd161271;
-      6'd17: addend__h26918 = 25'd171351;
-      6'd18: addend__h26918 = 25'd181430;
-      6'd19: addend__h26918 = 25'd191510;
-      6'd20: addend__h26918 = 25'd201589;
-      6'd21: addend__h26918 = 25'd211669;
-      6'd22: addend__h26918 = 25'd221748;
-      6'd23: addend__h26918 = 25'd231827;
-      6'd24: addend__h26918 = 25'd241907;
-      6'd25: addend__h26918 = 25'd251986;
-      6'd26: addend__h26918 = 25'd262066;
-      6'd27: addend__h26918 = 25'd272145;
-      6'd28: addend__h26918 = 25'd282225;
-      6'd29: addend__h26918 = 25'd292304;
-      6'd30: addend__h26918 = 25'd302383;
-      6'd31: addend__h26918 = 25'd312463;
-      6'd32: addend__h26918 = 25'd322542;
-      6'd33: addend__h26918 = 25'd332622;
-      6'd34: addend__h26918 = 25'd342701;
-      6'd35: addend__h26918 = 25'd352781;
-      6'd36: addend__h26918 = 25'd362860;
-      6'd37: addend__h26918 = 25'd372940;
-      6'd38: addend__h26918 = 25'd383019;
-      6'd39: addend__h26918 = 25'd393098;
-      6'd40: addend__h26918 = 25'd403178;
-      6'd41: addend__h26918 = 25'd413257;
-      6'd42: addend__h26918 = 25'd423337;
-      6'd43: addend__h26918 = 25'd433416;
-      6'd44: addend__h26918 = 25'd443496;
-      6'd45: addend__h26918 = 25'd453575;
-      6'd46: addend__h26918 = 25'd463654;
-      6'd47: addend__h26918 = 25'd473734;
-      6'd48: addend__h26918 = 25'd483813;
-      6'd49: addend__h26918 = 25'd493893;
-      6'd50: addend__h26918 = 25'd503972;
-      6'd51: addend__h26918 = 25'd514052;
-      6'd52: addend__h26918 = 25'd524131;
-      6'd53: addend__h26918 = 25'd534210;
-      6'd54: addend__h26918 = 25'd544290;
-      6'd55: addend__h26918 = 25'd554369;
-      6'd56: addend__h26918 = 25'd564449;
-      6'd57: addend__h26918 = 25'd574528;
-      6'd58: addend__h26918 = 25'd584608;
-      6'd59: addend__h26918 = 25'd594687;
-      6'd60: addend__h26918 = 25'd604766;
-      6'd61: addend__h26918 = 25'd614846;
-      6'd62: addend__h26918 = 25'd624925;
-      6'd63: addend__h26918 = 25'd635005;
+    case (x__h27129[5:0])
+      6'd0: addend__h27077 = 25'd0;
+      6'd1: addend__h27077 = 25'd10080;
+      6'd2: addend__h27077 = 25'd20159;
+      6'd3: addend__h27077 = 25'd30239;
+      6'd4: addend__h27077 = 25'd40318;
+      6'd5: addend__h27077 = 25'd50398;
+      6'd6: addend__h27077 = 25'd60477;
+      6'd7: addend__h27077 = 25'd70557;
+      6'd8: addend__h27077 = 25'd80636;
+      6'd9: addend__h27077 = 25'd90715;
+      6'd10: addend__h27077 = 25'd100795;
+      6'd11: addend__h27077 = 25'd110874;
+      6'd12: addend__h27077 = 25'd120954;
+      6'd13: addend__h27077 = 25'd131033;
+      6'd14: addend__h27077 = 25'd141113;
+      6'd15: addend__h27077 = 25'd151192;
+      6'd16: addend__h27077 = 25'd161271;
+      6'd17: addend__h27077 = 25'd171351;
+      6'd18: addend__h27077 = 25'd181430;
+      6'd19: addend__h27077 = 25'd191510;
+      6'd20: addend__h27077 = 25'd201589;
+      6'd21: addend__h27077 = 25'd211669;
+      6'd22: addend__h27077 = 25'd221748;
+      6'd23: addend__h27077 = 25'd231827;
+      6'd24: addend__h27077 = 25'd241907;
+      6'd25: addend__h27077 = 25'd251986;
+      6'd26: addend__h27077 = 25'd262066;
+      6'd27: addend__h27077 = 25'd272145;
+      6'd28: addend__h27077 = 25'd282225;
+      6'd29: addend__h27077 = 25'd292304;
+      6'd30: addend__h27077 = 25'd302383;
+      6'd31: addend__h27077 = 25'd312463;
+      6'd32: addend__h27077 = 25'd322542;
+      6'd33: addend__h27077 = 25'd332622;
+      6'd34: addend__h27077 = 25'd342701;
+      6'd35: addend__h27077 = 25'd352781;
+      6'd36: addend__h27077 = 25'd362860;
+      6'd37: addend__h27077 = 25'd372940;
+      6'd38: addend__h27077 = 25'd383019;
+      6'd39: addend__h27077 = 25'd393098;
+      6'd40: addend__h27077 = 25'd403178;
+      6'd41: addend__h27077 = 25'd413257;
+      6'd42: addend__h27077 = 25'd423337;
+      6'd43: addend__h27077 = 25'd433416;
+      6'd44: addend__h27077 = 25'd443496;
+      6'd45: addend__h27077 = 25'd453575;
+      6'd46: addend__h27077 = 25'd463654;
+      6'd47: addend__h27077 = 25'd473734;
+      6'd48: addend__h27077 = 25'd483813;
+      6'd49: addend__h27077 = 25'd493893;
+      6'd50: addend__h27077 = 25'd503972;
+      6'd51: addend__h27077 = 25'd514052;
+      6'd52: addend__h27077 = 25'd524131;
+      6'd53: addend__h27077 = 25'd534210;
+      6'd54: addend__h27077 = 25'd544290;
+      6'd55: addend__h27077 = 25'd554369;
+      6'd56: addend__h27077 = 25'd564449;
+      6'd57: addend__h27077 = 25'd574528;
+      6'd58: addend__h27077 = 25'd584608;
+      6'd59: addend__h27077 = 25'd594687;
+      6'd60: addend__h27077 = 25'd604766;
+      6'd61: addend__h27077 = 25'd614846;
+      6'd62: addend__h27077 = 25'd624925;
+      6'd63: addend__h27077 = 25'd635005;
     endcase
   end
-  always@(x__h41576)
+  always@(x__h41735)
   begin
-    case (x__h41576[11:6])
-      6'd0: base__h41523 = 25'd0;
-      6'd1: base__h41523 = 25'd645084;
-      6'd2: base__h41523 = 25'd1290168;
-      6'd3: base__h41523 = 25'd1935252;
-      6'd4: base__h41523 = 25'd2580335;
-      6'd5: base__h41523 = 25'd3225419;
-      6'd6: base__h41523 = 25'd3870503;
-      6'd7: base__h41523 = 25'd4515586;
-      6'd8: base__h41523 = 25'd5160670;
-      6'd9: base__h41523 = 25'd5805754;
-      6'd10: base__h41523 = 25'd6450838;
-      6'd11: base__h41523 = 25'd7095921;
-      6'd12: base__h41523 = 25'd7741005;
-      6'd13: base__h41523 = 25'd8386089;
-      6'd14: base__h41523 = 25'd9031172;
-      6'd15: base__h41523 = 25'd9676256;
-      6'd16: base__h41523 = 25'd10321340;
-      6'd17: base__h41523 = 25'd10966423;
-      6'd18: base__h41523 = 25'd11611507;
-      6'd19: base__h41523 = 25'd12256591;
-      6'd20: base__h41523 = 25'd12901675;
-      6'd21: base__h41523 = 25'd13546758;
-      6'd22: base__h41523 = 25'd14191842;
-      6'd23: base__h41523 = 25'd14836926;
-      6'd24: base__h41523 = 25'd15482009;
-      6'd25: base__h41523 = 25'd16127093;
-      6'd26: base__h41523 = 25'd16772177;
-      6'd27: base__h41523 = 25'd17417260;
-      6'd28: base__h41523 = 25'd18062344;
-      6'd29: base__h41523 = 25'd18707428;
-      6'd30: base__h41523 = 25'd19352512;
-      6'd31: base__h41523 = 25'd19997595;
-      6'd32: base__h41523 = 25'd20642679;
-      6'd33: base__h41523 = 25'd21287763;
-      6'd34: base__h41523 = 25'd21932846;
-      6'd35: base__h41523 = 25'd22577930;
-      6'd36: base__h41523 = 25'd23223014;
-      6'd37: base__h41523 = 25'd23868098;
-      6'd38: base__h41523 = 25'd24513181;
-      6'd39: base__h41523 = 25'd25158265;
-      6'd40: base__h41523 = 25'd25803349;
-      6'd41: base__h41523 = 25'd26448432;
-      6'd42: base__h41523 = 25'd27093516;
-      6'd43: base__h41523 = 25'd27738600;
-      6'd44: base__h41523 = 25'd28383683;
-      6'd45: base__h41523 = 25'd29028767;
-      6'd46: base__h41523 = 25'd29673851;
-      6'd47: base__h41523 = 25'd30318935;
-      6'd48: base__h41523 = 25'd30964018;
-      6'd49: base__h41523 = 25'd31609102;
-      6'd50: base__h41523 = 25'd32254186;
-      6'd51: base__h41523 = 25'd32899269;
-      6'd52: base__h41523 = 25'd33544353;
-      6'd53: base__h41523 = 25'd635005;
-      6'd54: base__h41523 = 25'd1280088;
-      6'd55: base__h41523 = 25'd1925172;
-      6'd56: base__h41523 = 25'd2570256;
-      6'd57: base__h41523 = 25'd3215340;
-      6'd58: base__h41523 = 25'd3860423;
-      6'd59: base__h41523 = 25'd4505507;
-      6'd60: base__h41523 = 25'd5150591;
-      6'd61: base__h41523 = 25'd5795674;
-      6'd62: base__h41523 = 25'd6440758;
-      6'd63: base__h41523 = 25'd7085842;
+    case (x__h41735[11:6])
+      6'd0: base__h41682 = 25'd0;
+      6'd1: base__h41682 = 25'd645084;
+      6'd2: base__h41682 = 25'd1290168;
+      6'd3: base__h41682 = 25'd1935252;
+      6'd4: base__h41682 = 25'd2580335;
+      6'd5: base__h41682 = 25'd3225419;
+      6'd6: base__h41682 = 25'd3870503;
+      6'd7: base__h41682 = 25'd4515586;
+      6'd8: base__h41682 = 25'd5160670;
+      6'd9: base__h41682 = 25'd5805754;
+      6'd10: base__h41682 = 25'd6450838;
+      6'd11: base__h41682 = 25'd7095921;
+      6'd12: base__h41682 = 25'd7741005;
+      6'd13: base__h41682 = 25'd8386089;
+      6'd14: base__h41682 = 25'd9031172;
+      6'd15: base__h41682 = 25'd9676256;
+      6'd16: base__h41682 = 25'd10321340;
+      6'd17: base__h41682 = 25'd10966423;
+      6'd18: base__h41682 = 25'd11611507;
+      6'd19: base__h41682 = 25'd12256591;
+      6'd20: base__h41682 = 25'd12901675;
+      6'd21: base__h41682 = 25'd13546758;
+      6'd22: base__h41682 = 25'd14191842;
+      6'd23: base__h41682 = 25'd14836926;
+      6'd24: base__h41682 = 25'd15482009;
+      6'd25: base__h41682 = 25'd16127093;
+      6'd26: base__h41682 = 25'd16772177;
+      6'd27: base__h41682 = 25'd17417260;
+      6'd28: base__h41682 = 25'd18062344;
+      6'd29: base__h41682 = 25'd18707428;
+      6'd30: base__h41682 = 25'd19352512;
+      6'd31: base__h41682 = 25'd19997595;
+      6'd32: base__h41682 = 25'd20642679;
+      6'd33: base__h41682 = 25'd21287763;
+      6'd34: base__h41682 = 25'd21932846;
+      6'd35: base__h41682 = 25'd22577930;
+      6'd36: base__h41682 = 25'd23223014;
+      6'd37: base__h41682 = 25'd23868098;
+      6'd38: base__h41682 = 25'd24513181;
+      6'd39: base__h41682 = 25'd25158265;
+      6'd40: base__h41682 = 25'd25803349;
+      6'd41: base__h41682 = 25'd26448432;
+      6'd42: base__h41682 = 25'd27093516;
+      6'd43: base__h41682 = 25'd27738600;
+      6'd44: base__h41682 = 25'd28383683;
+      6'd45: base__h41682 = 25'd29028767;
+      6'd46: base__h41682 = 25'd29673851;
+      6'd47: base__h41682 = 25'd30318935;
+      6'd48: base__h41682 = 25'd30964018;
+      6'd49: base__h41682 = 25'd31609102;
+      6'd50: base__h41682 = 25'd32254186;
+      6'd51: base__h41682 = 25'd32899269;
+      6'd52: base__h41682 = 25'd33544353;
+      6'd53: base__h41682 = 25'd635005;
+      6'd54: base__h41682 = 25'd1280088;
+      6'd55: base__h41682 = 25'd1925172;
+      6'd56: base__h41682 = 25'd2570256;
+      6'd57: base__h41682 = 25'd3215340;
+      6'd58: base__h41682 = 25'd3860423;
+      6'd59: base__h41682 = 25'd4505507;
+      6'd60: base__h41682 = 25'd5150591;
+      6'd61: base__h41682 = 25'd5795674;
+      6'd62: base__h41682 = 25'd6440758;
+      6'd63: base__h41682 = 25'd7085842;
     endcase
   end
-  always@(x__h41576)
+  always@(x__h41735)
   begin
-    case (x__h41576[5:0])
-      6'd0: addend__h41524 = 25'd0;
-      6'd1: addend__h41524 = 25'd10080;
-      6'd2: addend__h41524 = 25'd20159;
-      6'd3: addend__h41524 = 25'd30239;
-      6'd4: addend__h41524 = 25'd40318;
-      6'd5: addend__h41524 = 25'd50398;
-      6'd6: addend__h41524 = 25'd60477;
-      6'd7: addend__h41524 = 25'd70557;
-      6'd8: addend__h41524 = 25'd80636;
-      6'd9: addend__h41524 = 25'd90715;
-      6'd10: addend__h41524 = 25'd100795;
-      6'd11: addend__h41524 = 25'd110874;
-      6'd12: addend__h41524 = 25'd120954;
-      6'd13: addend__h41524 = 25'd131033;
-      6'd14: addend__h41524 = 25'd141113;
-      6'd15: addend__h41524 = 25'd151192;
-      6'd16: addend__h41524 = 25'd161271;
-      6'd17: addend__h41524 = 25'd171351;
-      6'd18: addend__h41524 = 25'd181430;
-      6'd19: addend__h41524 = 25'd191510;
-      6'd20: addend__h41524 = 25'd201589;
-      6'd21: addend__h41524 = 25'd211669;
-      6'd22: addend__h41524 = 25'd221748;
-      6'd23: addend__h41524 = 25'd231827;
-      6'd24: addend__h41524 = 25'd241907;
-      6'd25: addend__h41524 = 25'd251986;
-      6'd26: addend__h41524 = 25'd262066;
-      6'd27: addend__h41524 = 25'd272145;
-      6'd28: addend__h41524 = 25'd282225;
-      6'd29: addend__h41524 = 25'd292304;
-      6'd30: addend__h41524 = 25'd302383;
-      6'd31: addend__h41524 = 25'd312463;
-      6'd32: addend__h41524 = 25'd322542;
-      6'd33: addend__h41524 = 25'd332622;
-      6'd34: addend__h41524 = 25'd342701;
-      6'd35: addend__h41524 = 25'd352781;
-      6'd36: addend__h41524 = 25'd362860;
-      6'd37: addend__h41524 = 25'd372940;
-      6'd38: addend__h41524 = 25'd383019;
-      6'd39: addend__h41524 = 25'd393098;
-      6'd40: addend__h41524 = 25'd403178;
-      6'd41: addend__h41524 = 25'd413257;
-      6'd42: addend__h41524 = 25'd423337;
-      6'd43: addend__h41524 = 25'd433416;
-      6'd44: addend__h41524 = 25'd443496;
-      6'd45: addend__h41524 = 25'd453575;
-      6'd46: addend__h41524 = 25'd463654;
-      6'd47: addend__h41524 = 25'd473734;
-      6'd48: addend__h41524 = 25'd483813;
-      6'd49: addend__h41524 = 25'd493893;
-      6'd50: addend__h41524 = 25'd503972;
-      6'd51: addend__h41524 = 25'd514052;
-      6'd52: addend__h41524 = 25'd524131;
-      6'd53: addend__h41524 = 25'd534210;
-      6'd54: addend__h41524 = 25'd544290;
-      6'd55: addend__h41524 = 25'd554369;
-      6'd56: addend__h41524 = 25'd564449;
-      6'd57: addend__h41524 = 25'd574528;
-      6'd58: addend__h41524 = 25'd584608;
-      6'd59: addend__h41524 = 25'd594687;
-      6'd60: addend__h41524 = 25'd604766;
-      6'd61: addend__h41524 = 25'd614846;
-      6'd62: addend__h41524 = 25'd624925;
-      6'd63: addend__h41524 = 25'd635005;
+    case (x__h41735[5:0])
+      6'd0: addend__h41683 = 25'd0;
+      6'd1: addend__h41683 = 25'd10080;
+      6'd2: addend__h41683 = 25'd20159;
+      6'd3: addend__h41683 = 25'd30239;
+      6'd4: addend__h41683 = 25'd40318;
+      6'd5: addend__h41683 = 25'd50398;
+      6'd6: addend__h41683 = 25'd60477;
+      6'd7: addend__h41683 = 25'd70557;
+      6'd8: addend__h41683 = 25'd80636;
+      6'd9: addend__h41683 = 25'd90715;
+      6'd10: addend__h41683 = 25'd100795;
+      6'd11: addend__h41683 = 25'd110874;
+      6'd12: addend__h41683 = 25'd120954;
+      6'd13: addend__h41683 = 25'd131033;
+      6'd14: addend__h41683 = 25'd141113;
+      6'd15: addend__h41683 = 25'd151192;
+      6'd16: addend__h41683 = 25'd161271;
+      6'd17: addend__h41683 = 25'd171351;
+      6'd18: addend__h41683 = 25'd181430;
+      6'd19: addend__h41683 = 25'd191510;
+      6'd20: addend__h41683 = 25'd201589;
+      6'd21: addend__h41683 = 25'd211669;
+      6'd22: addend__h41683 = 25'd221748;
+      6'd23: addend__h41683 = 25'd231827;
+      6'd24: addend__h41683 = 25'd241907;
+      6'd25: addend__h41683 = 25'd251986;
+      6'd26: addend__h41683 = 25'd262066;
+      6'd27: addend__h41683 = 25'd272145;
+      6'd28: addend__h41683 = 25'd282225;
+      6'd29: addend__h41683 = 25'd292304;
+      6'd30: addend__h41683 = 25'd302383;
+      6'd31: addend__h41683 = 25'd312463;
+      6'd32: addend__h41683 = 25'd322542;
+      6'd33: addend__h41683 = 25'd332622;
+      6'd34: addend__h41683 = 25'd342701;
+      6'd35: addend__h41683 = 25'd352781;
+      6'd36: addend__h41683 = 25'd362860;
+      6'd37: addend__h41683 = 25'd372940;
+      6'd38: addend__h41683 = 25'd383019;
+      6'd39: addend__h41683 = 25'd393098;
+      6'd40: addend__h41683 = 25'd403178;
+      6'd41: addend__h41683 = 25'd413257;
+      6'd42: addend__h41683 = 25'd423337;
+      6'd43: addend__h41683 = 25'd433416;
+      6'd44: addend__h41683 = 25'd443496;
+      6'd45: addend__h41683 = 25'd453575;
+      6'd46: addend__h41683 = 25'd463654;
+      6'd47: addend__h41683 = 25'd473734;
+      6'd48: addend__h41683 = 25'd483813;
+      6'd49: addend__h41683 = 25'd493893;
+      6'd50: addend__h41683 = 25'd503972;
+      6'd51: addend__h41683 = 25'd514052;
+      6'd52: addend__h41683 = 25'd524131;
+      6'd53: addend__h41683 = 25'd534210;
+      6'd54: addend__h41683 = 25'd544290;
+      6'd55: addend__h41683 = 25'd554369;
+      6'd56: addend__h41683 = 25'd564449;
+      6'd57: addend__h41683 = 25'd574528;
+      6'd58: addend__h41683 = 25'd584608;
+      6'd59: addend__h41683 = 25'd594687;
+      6'd60: addend__h41683 = 25'd604766;
+      6'd61: addend__h41683 = 25'd614846;
+      6'd62: addend__h41683 = 25'd624925;
+      6'd63: addend__h41683 = 25'd635005;
     endcase
   end
-  always@(x__h56182)
+  always@(x__h56341)
   begin
-    case (x__h56182[11:6])
-      6'd0: base__h56129 = 25'd0;
-      6'd1: base__h56129 = 25'd645084;
-      6'd2: base__h56129 = 25'd1290168;
-      6'd3: base__h56129 = 25'd1935252;
-      6'd4: base__h56129 = 25'd2580335;
-      6'd5: base__h56129 = 25'd3225419;
-      6'd6: base__h56129 = 25'd3870503;
-      6'd7: base__h56129 = 25'd4515586;
-      6'd8: base__h56129 = 25'd5160670;
-      6'd9: base__h56129 = 25'd5805754;
-      6'd10: base__h56129 = 25'd6450838;
-      6'd11: base__h56129 = 25'd7095921;
-      6'd12: base__h56129 = 25'd7741005;
-      6'd13: base__h56129 = 25'd8386089;
-      6'd14: base__h56129 = 25'd9031172;
-      6'd15: base__h56129 = 25'd9676256;
-      6'd16: base__h56129 = 25'd10321340;
-      6'd17: base__h56129 = 25'd10966423;
-      6'd18: base__h56129 = 25'd11611507;
-      6'd19: base__h56129 = 25'd12256591;
-      6'd20: base__h56129 = 25'd12901675;
-      6'd21: base__h56129 = 25'd13546758;
-      6'd22: base__h56129 = 25'd14191842;
-      6'd23: base__h56129 = 25'd14836926;
-      6'd24: base__h56129 = 25'd15482009;
-      6'd25: base__h56129 = 25'd16127093;
-      6'd26: base__h56129 = 25'd16772177;
-      6'd27: base__h56129 = 25'd17417260;
-      6'd28: base__h56129 = 25'd18062344;
-      6'd29: base__h56129 = 25'd18707428;
-      6'd30: base__h56129 = 25'd19352512;
-      6'd31: base__h56129 = 25'd19997595;
-      6'd32: base__h56129 = 25'd20642679;
-      6'd33: base__h56129 = 25'd21287763;
-      6'd34: base__h56129 = 25'd21932846;
-      6'd35: base__h56129 = 25'd22577930;
-      6'd36: base__h56129 = 25'd23223014;
-      6'd37: base__h56129 = 25'd23868098;
-      6'd38: base__h56129 = 25'd24513181;
-      6'd39: base__h56129 = 25'd25158265;
-      6'd40: base__h56129 = 25'd25803349;
-      6'd41: base__h56129 = 25'd26448432;
-      6'd42: base__h56129 = 25'd27093516;
-      6'd43: base__h56129 = 25'd27738600;
-      6'd44: base__h56129 = 25'd28383683;
-      6'd45: base__h56129 = 25'd29028767;
-      6'd46: base__h56129 = 25'd29673851;
-      6'd47: base__h56129 = 25'd30318935;
-      6'd48: base__h56129 = 25'd30964018;
-      6'd49: base__h56129 = 25'd31609102;
-      6'd50: base__h56129 = 25'd32254186;
-      6'd51: base__h56129 = 25'd32899269;
-      6'd52: base__h56129 = 25'd33544353;
-      6'd53: base__h56129 = 25'd635005;
-      6'd54: base__h56129 = 25'd1280088;
-      6'd55: base__h56129 = 25'd1925172;
-      6'd56: base__h56129 = 25'd2570256;
-      6'd57: base__h56129 = 25'd3215340;
-      6'd58: base__h56129 = 25'd3860423;
-      6'd59: base__h56129 = 25'd4505507;
-      6'd60: base__h56129 = 25'd5150591;
-      6'd61: base__h56129 = 25'd5795674;
-      6'd62: base__h56129 = 25'd6440758;
-      6'd63: base__h56129 = 25'd7085842;
+    case (x__h56341[11:6])
+      6'd0: base__h56288 = 25'd0;
+      6'd1: base__h56288 = 25'd645084;
+      6'd2: base__h56288 = 25'd1290168;
+      6'd3: base__h56288 = 25'd1935252;
+      6'd4: base__h56288 = 25'd2580335;
+      6'd5: base__h56288 = 25'd3225419;
+      6'd6: base__h56288 = 25'd3870503;
+      6'd7: base__h56288 = 25'd4515586;
+      6'd8: base__h56288 = 25'd5160670;
+      6'd9: base__h56288 = 25'd5805754;
+      6'd10: base__h56288 = 25'd6450838;
+      6'd11: base__h56288 = 25'd7095921;
+      6'd12: base__h56288 = 25'd7741005;
+      6'd13: base__h56288 = 25'd8386089;
+      6'd14: base__h56288 = 25'd9031172;
+      6'd15: base__h56288 = 25'd9676256;
+      6'd16: base__h56288 = 25'd10321340;
+      6'd17: base__h56288 = 25'd10966423;
+      6'd18: base__h56288 = 25'd11611507;
+      6'd19: base__h56288 = 25'd12256591;
+      6'd20: base__h56288 = 25'd12901675;
+      6'd21: base__h56288 = 25'd13546758;
+      6'd22: base__h56288 = 25'd14191842;
+      6'd23: base__h56288 = 25'd14836926;
+      6'd24: base__h56288 = 25'd15482009;
+      6'd25: base__h56288 = 25'd16127093;
+      6'd26: base__h56288 = 25'd16772177;
+      6'd27: base__h56288 = 25'd17417260;
+      6'd28: base__h56288 = 25'd18062344;
+      6'd29: base__h56288 = 25'd18707428;
+      6'd30: base__h56288 = 25'd19352512;
+      6'd31: base__h56288 = 25'd19997595;
+      6'd32: base__h56288 = 25'd20642679;
+      6'd33: base__h56288 = 25'd21287763;
+      6'd34: base__h56288 = 25'd21932846;
+      6'd35: base__h56288 = 25'd22577930;
+      6'd36: base__h56288 = 25'd23223014;
+      6'd37: base__h56288 = 25'd23868098;
+      6'd38: base__h56288 = 25'd24513181;
+      6'd39: base__h56288 = 25'd25158265;
+      6'd40: base__h56288 = 25'd25803349;
+      6'd41: base__h56288 = 25'd26448432;
+      6'd42: base__h56288 = 25'd27093516;
+      6'd43: base__h56288 = 25'd27738600;
+      6'd44: base__h56288 = 25'd28383683;
+      6'd45: base__h56288 = 25'd29028767;
+      6'd46: base__h56288 = 25'd29673851;
+      6'd47: base__h56288 = 25'd30318935;
+      6'd48: base__h56288 = 25'd30964018;
+      6'd49: base__h56288 = 25'd31609102;
+      6'd50: base__h56288 = 25'd32254186;
+      6'd51: base__h56288 = 25'd32899269;
+      6'd52: base__h56288 = 25'd33544353;
+      6'd53: base__h56288 = 25'd635005;
+      6'd54: base__h56288 = 25'd1280088;
+      6'd55: base__h56288 = 25'd1925172;
+      6'd56: base__h56288 = 25'd2570256;
+      6'd57: base__h56288 = 25'd3215340;
+      6'd58: base__h56288 = 25'd3860423;
+      6'd59: base__h56288 = 25'd4505507;
+      6'd60: base__h56288 = 25'd5150591;
+      6'd61: base__h56288 = 25'd5795674;
+      6'd62: base__h56288 = 25'd6440758;
+      6'd63: base__h56288 = 25'd7085842;
     endcase
   end
-  always@(x__h56182)
+  always@(x__h56341)
   begin
-    case (x__h56182[5:0])
-      6'd0: addend__h56130 = 25'd0;
-      6'd1: addend__h56130 = 25'd10080;
-      6'd2: addend__h56130 = 25'd20159;
-      6'd3: addend__h56130 = 25'd30239;
-      6'd4: addend__h56130 = 25'd40318;
-      6'd5: addend__h56130 = 25'd50398;
-      6'd6: addend__h56130 = 25'd60477;
-      6'd7: addend__h56130 = 25'd70557;
-      6'd8: addend__h56130 = 25'd80636;
-      6'd9: addend__h56130 = 25'd90715;
-      6'd10: addend__h56130 = 25'd100795;
-      6'd11: addend__h56130 = 25'd110874;
-      6'd12: addend__h56130 = 25'd120954;
-      6'd13: addend__h56130 = 25'd131033;
-      6'd14: addend__h56130 = 25'd141113;
-      6'd15: addend__h56130 = 25'd151192;
-      6'd16: addend__h56130 = 25'd161271;
-      6'd17: addend__h56130 = 25'd171351;
-      6'd18: addend__h56130 = 25'd181430;
-      6'd19: addend__h56130 = 25'd191510;
-      6'd20: addend__h56130 = 25'd201589;
-      6'd21: addend__h56130 = 25'd211669;
-      6'd22: addend__h56130 = 25'd221748;
-      6'd23: addend__h56130 = 25'd231827;
-      6'd24: addend__h56130 = 25'd241907;
-      6'd25: addend__h56130 = 25'd251986;
-      6'd26: addend__h56130 = 25'd262066;
-      6'd27: addend__h56130 = 25'd272145;
-      6'd28: addend__h56130 = 25'd282225;
-      6'd29: addend__h56130 = 25'd292304;
-      6'd30: addend__h56130 = 25'd302383;
-      6'd31: addend__h56130 = 25'd312463;
-      6'd32: addend__h56130 = 25'd322542;
-      6'd33: addend__h56130 = 25'd332622;
-      6'd34: addend__h56130 = 25'd342701;
-      6'd35: addend__h56130 = 25'd352781;
-      6'd36: addend__h56130 = 25'd362860;
-      6'd37: addend__h56130 = 25'd372940;
-      6'd38: addend__h56130 = 25'd383019;
-      6'd39: addend__h56130 = 25'd393098;
-      6'd40: addend__h56130 = 25'd403178;
-      6'd41: addend__h56130 = 25'd413257;
-      6'd42: addend__h56130 = 25'd423337;
-      6'd43: addend__h56130 = 25'd433416;
-      6'd44: addend__h56130 = 25'd443496;
-      6'd45: addend__h56130 = 25'd453575;
-      6'd46: addend__h56130 = 25'd463654;
-      6'd47: addend__h56130 = 25'd473734;
-      6'd48: addend__h56130 = 25'd483813;
-      6'd49: addend__h56130 = 25'd493893;
-      6'd50: addend__h56130 = 25'd503972;
-      6'd51: addend__h56130 = 25'd514052;
-      6'd52: addend__h56130 = 25'd524131;
-      6'd53: addend__h56130 = 25'd534210;
-      6'd54: addend__h56130 = 25'd544290;
-      6'd55: addend__h56130 = 25'd554369;
-      6'd56: addend__h56130 = 25'd564449;
-      6'd57: addend__h56130 = 25'd574528;
-      6'd58: addend__h56130 = 25'd584608;
-      6'd59: addend__h56130 = 25'd594687;
-      6'd60: addend__h56130 = 25'd604766;
-      6'd61: addend__h56130 = 25'd614846;
-      6'd62: addend__h56130 = 25'd624925;
-      6'd63: addend__h56130 = 25'd635005;
+    case (x__h56341[5:0])
+      6'd0: addend__h56289 = 25'd0;
+      6'd1: addend__h56289 = 25'd10080;
+      6'd2: addend__h56289 = 25'd20159;
+      6'd3: addend__h56289 = 25'd30239;
+      6'd4: addend__h56289 = 25'd40318;
+      6'd5: addend__h56289 = 25'd50398;
+      6'd6: addend__h56289 = 25'd60477;
+      6'd7: addend__h56289 = 25'd70557;
+      6'd8: addend__h56289 = 25'd80636;
+      6'd9: addend__h56289 = 25'd90715;
+      6'd10: addend__h56289 = 25'd100795;
+      6'd11: addend__h56289 = 25'd110874;
+      6'd12: addend__h56289 = 25'd120954;
+      6'd13: addend__h56289 = 25'd131033;
+      6'd14: addend__h56289 = 25'd141113;
+      6'd15: addend__h56289 = 25'd151192;
+      6'd16: addend__h56289 = 25'd161271;
+      6'd17: addend__h56289 = 25'd171351;
+      6'd18: addend__h56289 = 25'd181430;
+      6'd19: addend__h56289 = 25'd191510;
+      6'd20: addend__h56289 = 25'd201589;
+      6'd21: addend__h56289 = 25'd211669;
+      6'd22: addend__h56289 = 25'd221748;
+      6'd23: addend__h56289 = 25'd231827;
+      6'd24: addend__h56289 = 25'd241907;
+      6'd25: addend__h56289 = 25'd251986;
+      6'd26: addend__h56289 = 25'd262066;
+      6'd27: addend__h56289 = 25'd272145;
+      6'd28: addend__h56289 = 25'd282225;
+      6'd29: addend__h56289 = 25'd292304;
+      6'd30: addend__h56289 = 25'd302383;
+      6'd31: addend__h56289 = 25'd312463;
+      6'd32: addend__h56289 = 25'd322542;
+      6'd33: addend__h56289 = 25'd332622;
+      6'd34: addend__h56289 = 25'd342701;
+      6'd35: addend__h56289 = 25'd352781;
+      6'd36: addend__h56289 = 25'd362860;
+      6'd37: addend__h56289 = 25'd372940;
+      6'd38: addend__h56289 = 25'd383019;
+      6'd39: addend__h56289 = 25'd393098;
+      6'd40: addend__h56289 = 25'd403178;
+      6'd41: addend__h56289 = 25'd413257;
+      6'd42: addend__h56289 = 25'd423337;
+      6'd43: addend__h56289 = 25'd433416;
+      6'd44: addend__h56289 = 25'd443496;
+      6'd45: addend__h56289 = 25'd453575;
+      6'd46: addend__h56289 = 25'd463654;
+      6'd47: addend__h56289 = 25'd473734;
+      6'd48: addend__h56289 = 25'd483813;
+      6'd49: addend__h56289 = 25'd493893;
+      6'd50: addend__h56289 = 25'd503972;
+      6'd51: addend__h56289 = 25'd514052;
+      6'd52: addend__h56289 = 25'd524131;
+      6'd53: addend__h56289 = 25'd534210;
+      6'd54: addend__h56289 = 25'd544290;
+      6'd55: addend__h56289 = 25'd554369;
+      6'd56: addend__h56289 = 25'd564449;
+      6'd57: addend__h56289 = 25'd574528;
+      6'd58: addend__h56289 = 25'd584608;
+      6'd59: addend__h56289 = 25'd594687;
+      6'd60: addend__h56289 = 25'd604766;
+      6'd61: addend__h56289 = 25'd614846;
+      6'd62: addend__h56289 = 25'd624925;
+      6'd63: addend__h56289 = 25'd635005;
     endcase
   end
-  always@(x__h20200)
+  always@(x__h20359)
   begin
-    case (x__h20200)
-      6'd0: CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 23'd0;
+    case (x__h20359)
+      6'd0: CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 23'd0;
       6'd1:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 23'd523776;
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 23'd523776;
       6'd2:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd1047552;
       6'd3:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd1571328;
       6'd4:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd2095104;
       6'd5:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd2618880;
       6'd6:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd3142656;
       6'd7:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd3666432;
       6'd8:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd4190208;
       6'd9:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd4713984;
       6'd10:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd5237760;
       6'd11:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd5761536;
       6'd12:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd6285312;
       6'd13:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd6809088;
       6'd14:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd7332864;
       6'd15:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2290,142 +2300,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0200_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h20200)
+  always@(x__h20359)
   begin
-    case (x__h20200)
-      6'd0: CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 23'd0;
+    case (x__h20359)
+      6'd0: CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 23'd0;
       6'd1:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd190464;
       6'd2:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd380928;
       6'd3:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd571392;
       6'd4:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd761856;
       6'd5:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd952320;
       6'd6:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1142784;
       6'd7:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1333248;
       6'd8:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1523712;
       6'd9:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1714176;
       6'd10:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd1904640;
       6'd11:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2095104;
       6'd12:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2285568;
       6'd13:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2476032;
       6'd14:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2666496;
       6'd15:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd2856960;
       6'd16:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3047424;
       6'd17:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3237888;
       6'd18:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3428352;
       6'd19:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3618816;
       6'd20:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3809280;
       6'd21:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd3999744;
       6'd22:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4190208;
       6'd23:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4380672;
       6'd24:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4571136;
       6'd25:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4761600;
       6'd26:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd4952064;
       6'd27:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5142528;
       6'd28:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5332992;
       6'd29:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5523456;
       6'd30:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5713920;
       6'd31:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd5904384;
       6'd32:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6094848;
       6'd33:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6285312;
       6'd34:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6475776;
       6'd35:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6666240;
       6'd36:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd6856704;
       6'd37:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7047168;
       6'd38:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7237632;
       6'd39:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7428096;
       6'd40:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7618560;
       6'd41:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7809024;
       6'd42:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd7999488;
       6'd43:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2447,66 +2457,66 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0200_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h20143 or x__h20164)
+  always@(setup or prepared_0 or x__h20302 or x__h20323)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h20110 = { 1'd0, x__h20143 };
-      4'd4: subtrahend__h20110 = { 1'd0, x__h20164 };
-      default: subtrahend__h20110 = prepared_0[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h20269 = { 1'd0, x__h20302 };
+      4'd4: subtrahend__h20269 = { 1'd0, x__h20323 };
+      default: subtrahend__h20269 = prepared_0[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h34931)
+  always@(x__h35090)
   begin
-    case (x__h34931)
-      6'd0: CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 23'd0;
+    case (x__h35090)
+      6'd0: CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 23'd0;
       6'd1:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd523776;
       6'd2:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd1047552;
       6'd3:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd1571328;
       6'd4:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd2095104;
       6'd5:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd2618880;
       6'd6:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd3142656;
       6'd7:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd3666432;
       6'd8:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd4190208;
       6'd9:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd4713984;
       6'd10:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd5237760;
       6'd11:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd5761536;
       6'd12:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd6285312;
       6'd13:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd6809088;
       6'd14:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd7332864;
       6'd15:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2556,142 +2566,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4931_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h34931)
+  always@(x__h35090)
   begin
-    case (x__h34931)
-      6'd0: CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 23'd0;
+    case (x__h35090)
+      6'd0: CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 23'd0;
       6'd1:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd190464;
       6'd2:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd380928;
       6'd3:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd571392;
       6'd4:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd761856;
       6'd5:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd952320;
       6'd6:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1142784;
       6'd7:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1333248;
       6'd8:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1523712;
       6'd9:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1714176;
       6'd10:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd1904640;
       6'd11:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2095104;
       6'd12:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2285568;
       6'd13:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2476032;
       6'd14:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2666496;
       6'd15:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd2856960;
       6'd16:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3047424;
       6'd17:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3237888;
       6'd18:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3428352;
       6'd19:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3618816;
       6'd20:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3809280;
       6'd21:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd3999744;
       6'd22:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4190208;
       6'd23:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4380672;
       6'd24:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4571136;
       6'd25:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4761600;
       6'd26:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd4952064;
       6'd27:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5142528;
       6'd28:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5332992;
       6'd29:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5523456;
       6'd30:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5713920;
       6'd31:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd5904384;
       6'd32:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6094848;
       6'd33:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6285312;
       6'd34:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6475776;
       6'd35:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6666240;
       6'd36:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd6856704;
       6'd37:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7047168;
       6'd38:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7237632;
       6'd39:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7428096;
       6'd40:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7618560;
       6'd41:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7809024;
       6'd42:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd7999488;
       6'd43:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2713,66 +2723,66 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4931_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h34874 or x__h34895)
+  always@(setup or prepared_1 or x__h35033 or x__h35054)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h34841 = { 1'd0, x__h34874 };
-      4'd4: subtrahend__h34841 = { 1'd0, x__h34895 };
-      default: subtrahend__h34841 = prepared_1[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h35000 = { 1'd0, x__h35033 };
+      4'd4: subtrahend__h35000 = { 1'd0, x__h35054 };
+      default: subtrahend__h35000 = prepared_1[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h64143)
+  always@(x__h64302)
   begin
-    case (x__h64143)
-      6'd0: CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 23'd0;
+    case (x__h64302)
+      6'd0: CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 23'd0;
       6'd1:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd523776;
       6'd2:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd1047552;
       6'd3:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd1571328;
       6'd4:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd2095104;
       6'd5:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd2618880;
       6'd6:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd3142656;
       6'd7:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd3666432;
       6'd8:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd4190208;
       6'd9:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd4713984;
       6'd10:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd5237760;
       6'd11:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd5761536;
       6'd12:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd6285312;
       6'd13:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd6809088;
       6'd14:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd7332864;
       6'd15:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2822,142 +2832,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4143_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h64143)
+  always@(x__h64302)
   begin
-    case (x__h64143)
-      6'd0: CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 23'd0;
+    case (x__h64302)
+      6'd0: CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 23'd0;
       6'd1:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd190464;
       6'd2:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd380928;
       6'd3:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd571392;
       6'd4:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd761856;
       6'd5:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd952320;
       6'd6:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1142784;
       6'd7:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1333248;
       6'd8:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1523712;
       6'd9:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1714176;
       6'd10:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd1904640;
       6'd11:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2095104;
       6'd12:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2285568;
       6'd13:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2476032;
       6'd14:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2666496;
       6'd15:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd2856960;
       6'd16:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3047424;
       6'd17:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3237888;
       6'd18:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3428352;
       6'd19:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3618816;
       6'd20:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3809280;
       6'd21:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd3999744;
       6'd22:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4190208;
       6'd23:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4380672;
       6'd24:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4571136;
       6'd25:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4761600;
       6'd26:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd4952064;
       6'd27:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5142528;
       6'd28:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5332992;
       6'd29:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5523456;
       6'd30:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5713920;
       6'd31:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd5904384;
       6'd32:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6094848;
       6'd33:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6285312;
       6'd34:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6475776;
       6'd35:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6666240;
       6'd36:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd6856704;
       6'd37:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7047168;
       6'd38:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7237632;
       6'd39:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7428096;
       6'd40:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7618560;
       6'd41:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7809024;
       6'd42:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd7999488;
       6'd43:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2979,66 +2989,66 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4143_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h64086 or x__h64107)
+  always@(setup or prepared_3 or x__h64245 or x__h64266)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h64053 = { 1'd0, x__h64086 };
-      4'd4: subtrahend__h64053 = { 1'd0, x__h64107 };
-      default: subtrahend__h64053 = prepared_3[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h64212 = { 1'd0, x__h64245 };
+      4'd4: subtrahend__h64212 = { 1'd0, x__h64266 };
+      default: subtrahend__h64212 = prepared_3[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h49537)
+  always@(x__h49696)
   begin
-    case (x__h49537)
-      6'd0: CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 23'd0;
+    case (x__h49696)
+      6'd0: CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 23'd0;
       6'd1:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd523776;
       6'd2:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd1047552;
       6'd3:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd1571328;
       6'd4:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd2095104;
       6'd5:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd2618880;
       6'd6:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd3142656;
       6'd7:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd3666432;
       6'd8:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd4190208;
       6'd9:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd4713984;
       6'd10:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd5237760;
       6'd11:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd5761536;
       6'd12:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd6285312;
       6'd13:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd6809088;
       6'd14:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd7332864;
       6'd15:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -3088,142 +3098,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9537_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h49537)
+  always@(x__h49696)
   begin
-    case (x__h49537)
-      6'd0: CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 23'd0;
+    case (x__h49696)
+      6'd0: CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 23'd0;
       6'd1:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd190464;
       6'd2:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd380928;
       6'd3:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd571392;
       6'd4:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd761856;
       6'd5:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd952320;
       6'd6:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1142784;
       6'd7:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1333248;
       6'd8:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1523712;
       6'd9:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1714176;
       6'd10:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd1904640;
       6'd11:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2095104;
       6'd12:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2285568;
       6'd13:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2476032;
       6'd14:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2666496;
       6'd15:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd2856960;
       6'd16:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3047424;
       6'd17:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3237888;
       6'd18:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3428352;
       6'd19:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3618816;
       6'd20:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3809280;
       6'd21:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd3999744;
       6'd22:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4190208;
       6'd23:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4380672;
       6'd24:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4571136;
       6'd25:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4761600;
       6'd26:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd4952064;
       6'd27:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5142528;
       6'd28:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5332992;
       6'd29:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5523456;
       6'd30:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5713920;
       6'd31:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd5904384;
       6'd32:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6094848;
       6'd33:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6285312;
       6'd34:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6475776;
       6'd35:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6666240;
       6'd36:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd6856704;
       6'd37:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7047168;
       6'd38:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7237632;
       6'd39:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7428096;
       6'd40:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7618560;
       6'd41:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7809024;
       6'd42:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd7999488;
       6'd43:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -3245,161 +3255,161 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9537_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h49480 or x__h49501)
+  always@(setup or prepared_2 or x__h49639 or x__h49660)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h49447 = { 1'd0, x__h49480 };
-      4'd4: subtrahend__h49447 = { 1'd0, x__h49501 };
-      default: subtrahend__h49447 = prepared_2[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h49606 = { 1'd0, x__h49639 };
+      4'd4: subtrahend__h49606 = { 1'd0, x__h49660 };
+      default: subtrahend__h49606 = prepared_2[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base2058_CONCAT_0_MINUS_INV_addend2059_CONCAT_0b1__q17 or
+	  base2217_CONCAT_0_MINUS_INV_addend2218_CONCAT_0b1__q17 or
 	  putFields_fields_BITS_23_TO_0__q1 or
-	  x__h10706 or
-	  x__h11121 or
+	  x__h10865 or
+	  x__h11280 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 or
-	  eightTimes1767_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
+	  eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h10596 =
+	  minuend__h10755 =
 	      { 12'd0,
-		base2058_CONCAT_0_MINUS_INV_addend2059_CONCAT_0b1__q17[25:14] };
+		base2217_CONCAT_0_MINUS_INV_addend2218_CONCAT_0b1__q17[25:14] };
       4'd5, 4'd6:
-	  minuend__h10596 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
+	  minuend__h10755 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
-	  minuend__h10596 =
+	  minuend__h10755 =
 	      { 1'd1, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
-      4'd8: minuend__h10596 = { 20'd1048575, ~x__h10706 };
-      4'd9: minuend__h10596 = { {20{x__h11121[3]}}, x__h11121 };
+      4'd8: minuend__h10755 = { 20'd1048575, ~x__h10865 };
+      4'd9: minuend__h10755 = { {20{x__h11280[3]}}, x__h11280 };
       4'd10:
-	  minuend__h10596 =
+	  minuend__h10755 =
 	      { {22{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18[1]}},
 		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 };
       4'd11:
-	  minuend__h10596 =
+	  minuend__h10755 =
 	      { 12'd0,
-		eightTimes1767_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
-      default: minuend__h10596 = { 1'd0, xs_0 };
+		eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
+      default: minuend__h10755 = { 1'd0, xs_0 };
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd0;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd1;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd2;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd3;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd4;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd5;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd6;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd7;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd8;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd9;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd10;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd11;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd12;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd13;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd14;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd15;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q22 = 6'd16;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[22:17])
-      6'd0: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd0;
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[22:17])
+      6'd0: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd1;
-      6'd3: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd2;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd1;
+      6'd3: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd3;
-      6'd6: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd4;
-      6'd7: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd5;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd3;
+      6'd6: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd4;
+      6'd7: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd6;
-      6'd10: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd7;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd6;
+      6'd10: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd8;
-      6'd13: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd9;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd8;
+      6'd13: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd10;
-      6'd16: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd11;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd10;
+      6'd16: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd12;
-      6'd19: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd13;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd12;
+      6'd19: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd14;
-      6'd22: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd15;
-      6'd23: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd16;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd14;
+      6'd22: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd15;
+      6'd23: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd17;
-      6'd26: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd18;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd17;
+      6'd26: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd19;
-      6'd29: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd20;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd19;
+      6'd29: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd21;
-      6'd32: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd22;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd21;
+      6'd32: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd23;
-      6'd35: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd24;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd23;
+      6'd35: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd25;
-      6'd38: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd26;
-      6'd39: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd27;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd25;
+      6'd38: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd26;
+      6'd39: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd28;
-      6'd42: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd29;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd28;
+      6'd42: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd30;
-      6'd45: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd31;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd30;
+      6'd45: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd32;
-      6'd48: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd33;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd32;
+      6'd48: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd34;
-      6'd51: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd35;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd34;
+      6'd51: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd36;
-      6'd54: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd37;
-      6'd55: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd38;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd36;
+      6'd54: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd37;
+      6'd55: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd39;
-      6'd58: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd40;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd39;
+      6'd58: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd41;
-      6'd61: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd42;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd41;
+      6'd61: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q23 = 6'd43;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3448,63 +3458,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q24 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d456[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[22:17])
       6'd0:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd95232;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3525,262 +3535,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd23552;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd82944;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd11264;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd70656;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd58368;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd46080;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd33792;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd93184;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd21504;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd80896;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd9216;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd68608;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd56320;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd44032;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd31744;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd91136;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd19456;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd78848;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd7168;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd66560;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd54272;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd41984;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd29696;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd89088;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd17408;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd76800;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd5120;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd64512;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd52224;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd39936;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd99328;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q25 = 18'd27648;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h24280 or x__h24445 or x__h24710)
+  always@(setup or subtracted_0 or x__h24439 or x__h24604 or x__h24869)
   begin
     case (setup[90:88])
-      3'd1: field__h24180 = setup[53:31] - subtracted_0[45:23];
-      3'd2: field__h24180 = { 10'd0, x__h24280 };
-      3'd3: field__h24180 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h24180 = { 22'd0, x__h24445 };
-      3'd5: field__h24180 = { 17'd0, x__h24710 };
-      default: field__h24180 = subtracted_0[45:23];
+      3'd1: field__h24339 = setup[53:31] - subtracted_0[45:23];
+      3'd2: field__h24339 = { 10'd0, x__h24439 };
+      3'd3: field__h24339 = { 13'd0, subtracted_0[22:13] };
+      3'd4: field__h24339 = { 22'd0, x__h24604 };
+      3'd5: field__h24339 = { 17'd0, x__h24869 };
+      default: field__h24339 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base6917_CONCAT_0_MINUS_INV_addend6918_CONCAT_0b1__q26 or
+	  base7076_CONCAT_0_MINUS_INV_addend7077_CONCAT_0b1__q26 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h25589 or
-	  x__h25994 or
+	  x__h25748 or
+	  x__h26153 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27 or
-	  eightTimes6635_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30)
+	  eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h25484 =
+	  minuend__h25643 =
 	      { 12'd0,
-		base6917_CONCAT_0_MINUS_INV_addend6918_CONCAT_0b1__q26[25:14] };
+		base7076_CONCAT_0_MINUS_INV_addend7077_CONCAT_0b1__q26[25:14] };
       4'd5, 4'd6:
-	  minuend__h25484 =
+	  minuend__h25643 =
 	      { 1'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h25484 =
+	  minuend__h25643 =
 	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h25484 = { 20'd1048575, ~x__h25589 };
-      4'd9: minuend__h25484 = { {20{x__h25994[3]}}, x__h25994 };
+      4'd8: minuend__h25643 = { 20'd1048575, ~x__h25748 };
+      4'd9: minuend__h25643 = { {20{x__h26153[3]}}, x__h26153 };
       4'd10:
-	  minuend__h25484 =
+	  minuend__h25643 =
 	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27 };
       4'd11:
-	  minuend__h25484 =
+	  minuend__h25643 =
 	      { 12'd0,
-		eightTimes6635_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30[15:4] };
-      default: minuend__h25484 = { 1'd0, xs_1 };
+		eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30[15:4] };
+      default: minuend__h25643 = { 1'd0, xs_1 };
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd0;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd1;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd2;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd3;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd4;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd5;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd6;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd7;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd8;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd9;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd10;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd11;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd12;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd13;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd14;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd15;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q31 = 6'd16;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[22:17])
-      6'd0: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd0;
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[22:17])
+      6'd0: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd1;
-      6'd3: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd2;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd1;
+      6'd3: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd3;
-      6'd6: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd4;
-      6'd7: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd5;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd3;
+      6'd6: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd4;
+      6'd7: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd6;
-      6'd10: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd7;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd6;
+      6'd10: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd8;
-      6'd13: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd9;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd8;
+      6'd13: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd10;
-      6'd16: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd11;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd10;
+      6'd16: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd12;
-      6'd19: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd13;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd12;
+      6'd19: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd14;
-      6'd22: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd15;
-      6'd23: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd16;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd14;
+      6'd22: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd15;
+      6'd23: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd17;
-      6'd26: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd18;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd17;
+      6'd26: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd19;
-      6'd29: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd20;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd19;
+      6'd29: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd21;
-      6'd32: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd22;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd21;
+      6'd32: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd23;
-      6'd35: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd24;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd23;
+      6'd35: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd25;
-      6'd38: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd26;
-      6'd39: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd27;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd25;
+      6'd38: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd26;
+      6'd39: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd28;
-      6'd42: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd29;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd28;
+      6'd42: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd30;
-      6'd45: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd31;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd30;
+      6'd45: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd32;
-      6'd48: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd33;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd32;
+      6'd48: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd34;
-      6'd51: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd35;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd34;
+      6'd51: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd36;
-      6'd54: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd37;
-      6'd55: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd38;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd36;
+      6'd54: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd37;
+      6'd55: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd39;
-      6'd58: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd40;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd39;
+      6'd58: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd41;
-      6'd61: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd42;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd41;
+      6'd61: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q32 = 6'd43;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3829,63 +3839,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q33 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d742[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[22:17])
       6'd0:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd95232;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3906,262 +3916,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd23552;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd82944;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd11264;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd70656;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd58368;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd46080;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd33792;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd93184;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd21504;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd80896;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd9216;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd68608;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd56320;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd44032;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd31744;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd91136;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd19456;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd78848;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd7168;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd66560;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd54272;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd41984;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd29696;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd89088;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd17408;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd76800;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd5120;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd64512;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd52224;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd39936;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd99328;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q34 = 18'd27648;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h38887 or x__h39051 or x__h39316)
+  always@(setup or subtracted_1 or x__h39046 or x__h39210 or x__h39475)
   begin
     case (setup[90:88])
-      3'd1: field__h38787 = setup[53:31] - subtracted_1[45:23];
-      3'd2: field__h38787 = { 10'd0, x__h38887 };
-      3'd3: field__h38787 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h38787 = { 22'd0, x__h39051 };
-      3'd5: field__h38787 = { 17'd0, x__h39316 };
-      default: field__h38787 = subtracted_1[45:23];
+      3'd1: field__h38946 = setup[53:31] - subtracted_1[45:23];
+      3'd2: field__h38946 = { 10'd0, x__h39046 };
+      3'd3: field__h38946 = { 13'd0, subtracted_1[22:13] };
+      3'd4: field__h38946 = { 22'd0, x__h39210 };
+      3'd5: field__h38946 = { 17'd0, x__h39475 };
+      default: field__h38946 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base1523_CONCAT_0_MINUS_INV_addend1524_CONCAT_0b1__q35 or
+	  base1682_CONCAT_0_MINUS_INV_addend1683_CONCAT_0b1__q35 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h40195 or
-	  x__h40600 or
+	  x__h40354 or
+	  x__h40759 or
 	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36 or
-	  eightTimes1241_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39)
+	  eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h40090 =
+	  minuend__h40249 =
 	      { 12'd0,
-		base1523_CONCAT_0_MINUS_INV_addend1524_CONCAT_0b1__q35[25:14] };
+		base1682_CONCAT_0_MINUS_INV_addend1683_CONCAT_0b1__q35[25:14] };
       4'd5, 4'd6:
-	  minuend__h40090 =
+	  minuend__h40249 =
 	      { 1'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h40090 =
+	  minuend__h40249 =
 	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h40090 = { 20'd1048575, ~x__h40195 };
-      4'd9: minuend__h40090 = { {20{x__h40600[3]}}, x__h40600 };
+      4'd8: minuend__h40249 = { 20'd1048575, ~x__h40354 };
+      4'd9: minuend__h40249 = { {20{x__h40759[3]}}, x__h40759 };
       4'd10:
-	  minuend__h40090 =
+	  minuend__h40249 =
 	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36[1]}},
 		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36 };
       4'd11:
-	  minuend__h40090 =
+	  minuend__h40249 =
 	      { 12'd0,
-		eightTimes1241_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:4] };
-      default: minuend__h40090 = { 1'd0, xs_2 };
+		eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:4] };
+      default: minuend__h40249 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd0;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd1;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd2;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd3;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd4;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd5;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd6;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd7;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd8;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd9;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd10;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd11;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd12;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd13;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd14;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd15;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q40 = 6'd16;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[22:17])
-      6'd0: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd0;
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[22:17])
+      6'd0: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd1;
-      6'd3: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd2;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd1;
+      6'd3: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd3;
-      6'd6: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd4;
-      6'd7: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd5;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd3;
+      6'd6: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd4;
+      6'd7: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd6;
-      6'd10: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd7;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd6;
+      6'd10: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd8;
-      6'd13: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd9;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd8;
+      6'd13: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd10;
-      6'd16: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd11;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd10;
+      6'd16: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd12;
-      6'd19: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd13;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd12;
+      6'd19: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd14;
-      6'd22: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd15;
-      6'd23: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd16;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd14;
+      6'd22: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd15;
+      6'd23: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd17;
-      6'd26: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd18;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd17;
+      6'd26: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd19;
-      6'd29: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd20;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd19;
+      6'd29: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd21;
-      6'd32: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd22;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd21;
+      6'd32: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd23;
-      6'd35: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd24;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd23;
+      6'd35: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd25;
-      6'd38: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd26;
-      6'd39: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd27;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd25;
+      6'd38: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd26;
+      6'd39: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd28;
-      6'd42: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd29;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd28;
+      6'd42: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd30;
-      6'd45: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd31;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd30;
+      6'd45: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd32;
-      6'd48: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd33;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd32;
+      6'd48: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd34;
-      6'd51: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd35;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd34;
+      6'd51: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd36;
-      6'd54: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd37;
-      6'd55: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd38;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd36;
+      6'd54: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd37;
+      6'd55: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd39;
-      6'd58: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd40;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd39;
+      6'd58: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd41;
-      6'd61: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd42;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd41;
+      6'd61: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q41 = 6'd43;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4210,63 +4220,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q42 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1005[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[22:17])
       6'd0:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd95232;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4287,262 +4297,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd23552;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd82944;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd11264;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd70656;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd58368;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd46080;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd33792;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd93184;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd21504;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd80896;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd9216;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd68608;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd56320;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd44032;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd31744;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd91136;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd19456;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd78848;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd7168;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd66560;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd54272;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd41984;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd29696;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd89088;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd17408;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd76800;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd5120;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd64512;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd52224;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd39936;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd99328;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q43 = 18'd27648;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h53493 or x__h53657 or x__h53922)
+  always@(setup or subtracted_2 or x__h53652 or x__h53816 or x__h54081)
   begin
     case (setup[90:88])
-      3'd1: field__h53393 = setup[53:31] - subtracted_2[45:23];
-      3'd2: field__h53393 = { 10'd0, x__h53493 };
-      3'd3: field__h53393 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h53393 = { 22'd0, x__h53657 };
-      3'd5: field__h53393 = { 17'd0, x__h53922 };
-      default: field__h53393 = subtracted_2[45:23];
+      3'd1: field__h53552 = setup[53:31] - subtracted_2[45:23];
+      3'd2: field__h53552 = { 10'd0, x__h53652 };
+      3'd3: field__h53552 = { 13'd0, subtracted_2[22:13] };
+      3'd4: field__h53552 = { 22'd0, x__h53816 };
+      3'd5: field__h53552 = { 17'd0, x__h54081 };
+      default: field__h53552 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base6129_CONCAT_0_MINUS_INV_addend6130_CONCAT_0b1__q44 or
+	  base6288_CONCAT_0_MINUS_INV_addend6289_CONCAT_0b1__q44 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h54801 or
-	  x__h55206 or
+	  x__h54960 or
+	  x__h55365 or
 	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 or
-	  eightTimes5847_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48)
+	  eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h54696 =
+	  minuend__h54855 =
 	      { 12'd0,
-		base6129_CONCAT_0_MINUS_INV_addend6130_CONCAT_0b1__q44[25:14] };
+		base6288_CONCAT_0_MINUS_INV_addend6289_CONCAT_0b1__q44[25:14] };
       4'd5, 4'd6:
-	  minuend__h54696 =
+	  minuend__h54855 =
 	      { 1'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h54696 =
+	  minuend__h54855 =
 	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h54696 = { 20'd1048575, ~x__h54801 };
-      4'd9: minuend__h54696 = { {20{x__h55206[3]}}, x__h55206 };
+      4'd8: minuend__h54855 = { 20'd1048575, ~x__h54960 };
+      4'd9: minuend__h54855 = { {20{x__h55365[3]}}, x__h55365 };
       4'd10:
-	  minuend__h54696 =
+	  minuend__h54855 =
 	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45[1]}},
 		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 };
       4'd11:
-	  minuend__h54696 =
+	  minuend__h54855 =
 	      { 12'd0,
-		eightTimes5847_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48[15:4] };
-      default: minuend__h54696 = { 1'd0, xs_3 };
+		eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48[15:4] };
+      default: minuend__h54855 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd0;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd1;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd2;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd3;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd4;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd5;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd6;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd7;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd8;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd9;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd10;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd11;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd12;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd13;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd14;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd15;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q49 = 6'd16;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[22:17])
-      6'd0: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd0;
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[22:17])
+      6'd0: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd1;
-      6'd3: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd2;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd1;
+      6'd3: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd3;
-      6'd6: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd4;
-      6'd7: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd5;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd3;
+      6'd6: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd4;
+      6'd7: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd6;
-      6'd10: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd7;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd6;
+      6'd10: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd8;
-      6'd13: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd9;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd8;
+      6'd13: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd10;
-      6'd16: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd11;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd10;
+      6'd16: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd12;
-      6'd19: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd13;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd12;
+      6'd19: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd14;
-      6'd22: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd15;
-      6'd23: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd16;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd14;
+      6'd22: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd15;
+      6'd23: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd17;
-      6'd26: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd18;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd17;
+      6'd26: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd19;
-      6'd29: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd20;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd19;
+      6'd29: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd21;
-      6'd32: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd22;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd21;
+      6'd32: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd23;
-      6'd35: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd24;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd23;
+      6'd35: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd25;
-      6'd38: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd26;
-      6'd39: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd27;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd25;
+      6'd38: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd26;
+      6'd39: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd28;
-      6'd42: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd29;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd28;
+      6'd42: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd30;
-      6'd45: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd31;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd30;
+      6'd45: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd32;
-      6'd48: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd33;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd32;
+      6'd48: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd34;
-      6'd51: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd35;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd34;
+      6'd51: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd36;
-      6'd54: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd37;
-      6'd55: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd38;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd36;
+      6'd54: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd37;
+      6'd55: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd39;
-      6'd58: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd40;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd39;
+      6'd58: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd41;
-      6'd61: CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd42;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd41;
+      6'd61: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q50 = 6'd43;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4591,63 +4601,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q51 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268)
+  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273)
   begin
-    case (IF_setup_read__61_BITS_94_TO_91_98_EQ_4_55_THE_ETC___d1268[22:17])
+    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[22:17])
       6'd0:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd95232;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4668,248 +4678,248 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd23552;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd82944;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd11264;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd70656;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd58368;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd46080;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd33792;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd93184;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd21504;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd80896;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd9216;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd68608;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd56320;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd44032;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd31744;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd91136;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd19456;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd78848;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd7168;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd66560;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd54272;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd41984;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd29696;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd89088;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd17408;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd76800;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd5120;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd64512;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd52224;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 =
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd39936;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd99328;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__61_BITS_94_TO_91_98_EQ_4_5_ETC__q52 = 18'd27648;
+	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h68099 or x__h68263 or x__h68528)
+  always@(setup or subtracted_3 or x__h68258 or x__h68422 or x__h68687)
   begin
     case (setup[90:88])
-      3'd1: field__h67999 = setup[53:31] - subtracted_3[45:23];
-      3'd2: field__h67999 = { 10'd0, x__h68099 };
-      3'd3: field__h67999 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h67999 = { 22'd0, x__h68263 };
-      3'd5: field__h67999 = { 17'd0, x__h68528 };
-      default: field__h67999 = subtracted_3[45:23];
+      3'd1: field__h68158 = setup[53:31] - subtracted_3[45:23];
+      3'd2: field__h68158 = { 10'd0, x__h68258 };
+      3'd3: field__h68158 = { 13'd0, subtracted_3[22:13] };
+      3'd4: field__h68158 = { 22'd0, x__h68422 };
+      3'd5: field__h68158 = { 17'd0, x__h68687 };
+      default: field__h68158 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  x__h10404 or
+	  x__h10563 or
 	  xs_0_PLUS_4095__q53 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d474 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h15237)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d479 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h15396)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
-	      (xs_0 <= { 1'd0, x__h10404[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
+	      (xs_0 <= { 1'd0, x__h10563[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
 	      xs_0_PLUS_4095__q53[22:13];
       4'd4:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d474;
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d479;
       4'd5:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
 	      (setup[97] &&
 	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
-	      { 9'd0, x__h15237 };
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
+	      { 9'd0, x__h15396 };
       4'd7, 4'd8:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 = 10'd1;
-      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d480 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 = 10'd1;
+      default: IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  x__h10404 or
+	  x__h10563 or
 	  xs_1_PLUS_4095__q54 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d755 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h30096)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d760 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h30255)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
-	      (xs_1 <= { 1'd0, x__h10404[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
+	      (xs_1 <= { 1'd0, x__h10563[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
 	      xs_1_PLUS_4095__q54[22:13];
       4'd4:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d755;
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d760;
       4'd5:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
 	      (setup[97] &&
 	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
-	      { 9'd0, x__h30096 };
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
+	      { 9'd0, x__h30255 };
       4'd7, 4'd8:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 = 10'd1;
-      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d761 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 = 10'd1;
+      default: IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  x__h10404 or
+	  x__h10563 or
 	  xs_2_PLUS_4095__q55 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1018 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h44702)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1023 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h44861)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
-	      (xs_2 <= { 1'd0, x__h10404[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
+	      (xs_2 <= { 1'd0, x__h10563[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
 	      xs_2_PLUS_4095__q55[22:13];
       4'd4:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1018;
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1023;
       4'd5:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
 	      (setup[97] &&
 	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
-	      { 9'd0, x__h44702 };
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
+	      { 9'd0, x__h44861 };
       4'd7, 4'd8:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 = 10'd1;
-      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1024 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 = 10'd1;
+      default: IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  x__h10404 or
+	  x__h10563 or
 	  xs_3_PLUS_4095__q56 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1281 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h59308)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1286 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h59467)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
-	      (xs_3 <= { 1'd0, x__h10404[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
+	      (xs_3 <= { 1'd0, x__h10563[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
 	      xs_3_PLUS_4095__q56[22:13];
       4'd4:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__61_BITS_94_ETC___d1281;
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1286;
       4'd5:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
 	      (setup[97] &&
 	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
-	      { 9'd0, x__h59308 };
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
+	      { 9'd0, x__h59467 };
       4'd7, 4'd8:
-	  IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 = 10'd1;
-      default: IF_setup_read__61_BITS_94_TO_91_98_EQ_1_39_THE_ETC___d1287 =
+	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 = 10'd1;
+      default: IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
 		   10'd0;
     endcase
   end
   always@(configure_instruction or
-	  _1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57)
+	  _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC__q57)
   begin
     case (configure_instruction[89:85])
       5'd17:
@@ -4918,7 +4928,7 @@ module mkLanes_4lanes_q23(CLK,
       5'd19:
 	  CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58 =
 	      { 10'd0,
-		_1_SL_IF_configuring_wget__58_BITS_89_TO_85_61__ETC__q57[13:1] };
+		_1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC__q57[13:1] };
       default: CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58 =
 		   configure_instruction[22:0] -
 		   ((configure_instruction[89:85] == 5'd14) ? 23'd0 : 23'd1);
@@ -4927,33 +4937,33 @@ module mkLanes_4lanes_q23(CLK,
   always@(setup or operands_0$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h9845 = { 1'd0, operands_0$wget[22:0] };
-      2'd3: right__h9845 = { 1'd1, ~operands_0$wget[22:0] };
-      default: right__h9845 = 24'd0;
+      2'd2: right__h10004 = { 1'd0, operands_0$wget[22:0] };
+      2'd3: right__h10004 = { 1'd1, ~operands_0$wget[22:0] };
+      default: right__h10004 = 24'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h24895 = { 1'd0, operands_1$wget[22:0] };
-      2'd3: right__h24895 = { 1'd1, ~operands_1$wget[22:0] };
-      default: right__h24895 = 24'd0;
+      2'd2: right__h25054 = { 1'd0, operands_1$wget[22:0] };
+      2'd3: right__h25054 = { 1'd1, ~operands_1$wget[22:0] };
+      default: right__h25054 = 24'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h39501 = { 1'd0, operands_2$wget[22:0] };
-      2'd3: right__h39501 = { 1'd1, ~operands_2$wget[22:0] };
-      default: right__h39501 = 24'd0;
+      2'd2: right__h39660 = { 1'd0, operands_2$wget[22:0] };
+      2'd3: right__h39660 = { 1'd1, ~operands_2$wget[22:0] };
+      default: right__h39660 = 24'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h54107 = { 1'd0, operands_3$wget[22:0] };
-      2'd3: right__h54107 = { 1'd1, ~operands_3$wget[22:0] };
-      default: right__h54107 = 24'd0;
+      2'd2: right__h54266 = { 1'd0, operands_3$wget[22:0] };
+      2'd3: right__h54266 = { 1'd1, ~operands_3$wget[22:0] };
+      default: right__h54266 = 24'd0;
     endcase
   end
   always@(configure_instruction)
@@ -5047,6 +5057,20 @@ module mkLanes_4lanes_q23(CLK,
     xs_3 = 23'h2AAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the lanes are configured only while no row is in them");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkLanes_4lanes_q23
 

@@ -209,40 +209,43 @@ module mkLanes_4lanes_q24(CLK,
   wire [23 : 0] xs_3$D_IN;
   wire xs_3$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report;
+
   // remaining internal signals
-  reg [24 : 0] addend__h12157,
-	       addend__h27071,
-	       addend__h41732,
-	       addend__h56393,
-	       base__h12156,
-	       base__h27070,
-	       base__h41731,
-	       base__h56392,
-	       minuend__h10686,
-	       minuend__h25629,
-	       minuend__h40290,
-	       minuend__h54951,
-	       right__h25017,
-	       right__h39678,
-	       right__h54339,
-	       right__h9912,
-	       subtrahend__h20217,
-	       subtrahend__h35003,
-	       subtrahend__h49664,
-	       subtrahend__h64325;
+  reg [24 : 0] addend__h12316,
+	       addend__h27230,
+	       addend__h41891,
+	       addend__h56552,
+	       base__h12315,
+	       base__h27229,
+	       base__h41890,
+	       base__h56551,
+	       minuend__h10845,
+	       minuend__h25788,
+	       minuend__h40449,
+	       minuend__h55110,
+	       right__h10071,
+	       right__h25176,
+	       right__h39837,
+	       right__h54498,
+	       subtrahend__h20376,
+	       subtrahend__h35162,
+	       subtrahend__h49823,
+	       subtrahend__h64484;
   reg [23 : 0] CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62,
-	       CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
-	       CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
-	       CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
-	       CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
-	       CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
-	       CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
-	       CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
-	       CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
-	       IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295,
-	       x__h10485,
-	       x__h8398;
-  reg [22 : 0] field__h24288, field__h38950, field__h53611, field__h68272;
+	       CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
+	       CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
+	       CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
+	       CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
+	       CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
+	       CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
+	       CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
+	       CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
+	       IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300,
+	       x__h10644,
+	       x__h8925;
+  reg [22 : 0] field__h24447, field__h39109, field__h53770, field__h68431;
   reg [17 : 0] CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35,
@@ -251,10 +254,10 @@ module mkLanes_4lanes_q24(CLK,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56;
-  reg [9 : 0] IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034,
-	      IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298,
-	      IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488,
-	      IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770;
+  reg [9 : 0] IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039,
+	      IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303,
+	      IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493,
+	      IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775;
   reg [5 : 0] CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23,
 	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24,
 	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33,
@@ -269,34 +272,34 @@ module mkLanes_4lanes_q24(CLK,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
   reg [2 : 0] CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64;
-  wire [54 : 0] _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC___d256;
-  wire [25 : 0] IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1140,
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1144,
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d283,
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d299,
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d612,
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d616,
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d876,
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d880,
-		INV_NOT_setup_read__65_BITS_98_TO_97_66_EQ_3_6_ETC___d298,
-		base1731_CONCAT_0_MINUS_INV_addend1732_CONCAT_0b1__q37,
-		base2156_CONCAT_0_MINUS_INV_addend2157_CONCAT_0b1__q17,
-		base6392_CONCAT_0_MINUS_INV_addend6393_CONCAT_0b1__q47,
-		base7070_CONCAT_0_MINUS_INV_addend7071_CONCAT_0b1__q27;
-  wire [24 : 0] left__h25016,
-		left__h39677,
-		left__h54338,
-		left__h9911,
-		power__h8049,
+  wire [54 : 0] _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265;
+  wire [25 : 0] IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145,
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1149,
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288,
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d304,
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617,
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d621,
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881,
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d885,
+		INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303,
+		base1890_CONCAT_0_MINUS_INV_addend1891_CONCAT_0b1__q37,
+		base2315_CONCAT_0_MINUS_INV_addend2316_CONCAT_0b1__q17,
+		base6551_CONCAT_0_MINUS_INV_addend6552_CONCAT_0b1__q47,
+		base7229_CONCAT_0_MINUS_INV_addend7230_CONCAT_0b1__q27;
+  wire [24 : 0] left__h10070,
+		left__h25175,
+		left__h39836,
+		left__h54497,
+		power__h8576,
 		subtracted_0_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65,
 		subtracted_1_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66,
 		subtracted_2_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67,
 		subtracted_3_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68,
-		x__h25023,
-		x__h39684,
-		x__h54345,
-		x__h9918,
-		x_correction__h8058;
+		x__h10077,
+		x__h25182,
+		x__h39843,
+		x__h54504,
+		x_correction__h8585;
   wire [23 : 0] IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22,
 		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32,
 		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42,
@@ -305,255 +308,255 @@ module mkLanes_4lanes_q24(CLK,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
 		putFields_fields_BITS_95_TO_72__q4,
-		x__h12207,
-		x__h20250,
-		x__h20272,
-		x__h27121,
-		x__h35036,
-		x__h35058,
-		x__h41782,
-		x__h49697,
-		x__h49719,
-		x__h56443,
-		x__h64358,
-		x__h64380,
-		x_field__h24290,
-		x_field__h38952,
-		x_field__h53613,
-		x_field__h68274,
-		x_field__h6880,
-		x_field__h7212,
-		x_field__h7544,
-		x_field__h7876,
+		x__h12366,
+		x__h20409,
+		x__h20431,
+		x__h27280,
+		x__h35195,
+		x__h35217,
+		x__h41941,
+		x__h49856,
+		x__h49878,
+		x__h56602,
+		x__h64517,
+		x__h64539,
+		x_field__h24449,
+		x_field__h39111,
+		x_field__h53772,
+		x_field__h68433,
+		x_field__h6882,
+		x_field__h7214,
+		x_field__h7546,
+		x_field__h7878,
 		xs_0_PLUS_4095__q58,
 		xs_1_PLUS_4095__q57,
 		xs_2_PLUS_4095__q59,
 		xs_3_PLUS_4095__q60;
-  wire [15 : 0] base1660_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40,
-		base2085_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
-		base6321_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50,
-		base6999_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30,
-		eightTimes1449_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
-		eightTimes1449_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41,
-		eightTimes1865_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
-		eightTimes1865_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
-		eightTimes6110_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49,
-		eightTimes6110_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
-		eightTimes6788_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29,
-		eightTimes6788_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31;
-  wire [14 : 0] base__h12085,
-		base__h26999,
-		base__h41660,
-		base__h56321,
-		eightTimes__h11865,
-		eightTimes__h26788,
-		eightTimes__h41449,
-		eightTimes__h56110;
-  wire [13 : 0] _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC__q61,
-		x__h11918,
-		x__h26841,
-		x__h41502,
-		x__h56163;
-  wire [12 : 0] IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1085,
-		IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1349,
-		IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d552,
-		IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d821,
-		IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1082,
-		IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1346,
-		IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d549,
-		IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d818,
-		IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1079,
-		IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1343,
-		IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d546,
-		IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d815,
-		IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d1217,
-		IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d392,
-		IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d689,
-		IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d953,
-		IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d1220,
-		IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d395,
-		IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d692,
-		IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d956,
-		IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d1223,
-		IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d398,
-		IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d695,
-		IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d959,
-		aligned__h10685,
-		aligned__h25628,
-		aligned__h40289,
-		aligned__h54950,
-		result__h19996,
-		result__h34907,
-		result__h49568,
-		result__h64229,
-		side__h10688,
-		side__h25631,
-		side__h40292,
-		side__h54953,
-		x__h24393,
-		x__h24397,
-		x__h39055,
-		x__h39059,
-		x__h53716,
-		x__h53720,
-		x__h68377,
-		x__h68381,
-		x_side__h10689,
-		x_side__h25632,
-		x_side__h40293,
-		x_side__h54954;
-  wire [11 : 0] IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d1189,
-		IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d358,
-		IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d661,
-		IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d925,
-		IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d1186,
-		IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d355,
-		IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d658,
-		IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d922,
-		x__h11617,
-		x__h26540,
-		x__h41201,
-		x__h55862;
-  wire [9 : 0] IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d1061,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d1325,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d522,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d797,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__26_BITS_16_TO__ETC___d482,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__21_BITS_16_TO__ETC___d764,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__85_BITS_16_TO__ETC___d1028,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__249_BITS_16_TO_ETC___d1292;
-  wire [5 : 0] IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164,
-	       IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518,
-	       IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d1025,
-	       IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d1289,
-	       IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d479,
-	       IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d761,
-	       x__h11351,
-	       x__h20308,
-	       x__h24832,
-	       x__h35094,
-	       x__h39493,
-	       x__h49755,
-	       x__h54154,
-	       x__h64416,
-	       x__h68815;
-  wire [4 : 0] x__h8642;
-  wire [3 : 0] IF_configuring_wget__58_BITS_90_TO_86_61_EQ_19_ETC___d242,
-	       x__h10797,
-	       x__h11214,
-	       x__h25735,
-	       x__h26142,
-	       x__h40396,
-	       x__h40803,
-	       x__h55057,
-	       x__h55464;
-  wire [2 : 0] x__h11224,
-	       x__h11239,
-	       x__h11251,
-	       x__h11263,
-	       x__h11275,
-	       x__h11287,
-	       x__h11512,
-	       x__h11527,
-	       x__h11539,
-	       x__h11551,
-	       x__h11563,
-	       x__h11575,
-	       x__h26152,
-	       x__h26167,
-	       x__h26179,
-	       x__h26191,
-	       x__h26203,
-	       x__h26215,
-	       x__h26435,
-	       x__h26450,
-	       x__h26462,
-	       x__h26474,
-	       x__h26486,
-	       x__h26498,
-	       x__h40813,
-	       x__h40828,
-	       x__h40840,
-	       x__h40852,
-	       x__h40864,
-	       x__h40876,
-	       x__h41096,
-	       x__h41111,
-	       x__h41123,
-	       x__h41135,
-	       x__h41147,
-	       x__h41159,
-	       x__h55474,
-	       x__h55489,
-	       x__h55501,
-	       x__h55513,
-	       x__h55525,
-	       x__h55537,
-	       x__h55757,
-	       x__h55772,
-	       x__h55784,
-	       x__h55796,
-	       x__h55808,
-	       x__h55820,
-	       y__h11240,
-	       y__h11252,
-	       y__h11264,
-	       y__h11276,
-	       y__h11288,
-	       y__h11528,
-	       y__h11540,
-	       y__h11552,
-	       y__h11564,
-	       y__h11576,
-	       y__h26168,
-	       y__h26180,
-	       y__h26192,
-	       y__h26204,
-	       y__h26216,
-	       y__h26451,
-	       y__h26463,
-	       y__h26475,
-	       y__h26487,
-	       y__h26499,
-	       y__h40829,
-	       y__h40841,
-	       y__h40853,
-	       y__h40865,
-	       y__h40877,
-	       y__h41112,
-	       y__h41124,
-	       y__h41136,
-	       y__h41148,
-	       y__h41160,
-	       y__h55490,
-	       y__h55502,
-	       y__h55514,
-	       y__h55526,
-	       y__h55538,
-	       y__h55773,
-	       y__h55785,
-	       y__h55797,
-	       y__h55809,
-	       y__h55821;
+  wire [15 : 0] base1819_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40,
+		base2244_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
+		base6480_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50,
+		base7158_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30,
+		eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
+		eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41,
+		eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
+		eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
+		eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49,
+		eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
+		eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29,
+		eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31;
+  wire [14 : 0] base__h12244,
+		base__h27158,
+		base__h41819,
+		base__h56480,
+		eightTimes__h12024,
+		eightTimes__h26947,
+		eightTimes__h41608,
+		eightTimes__h56269;
+  wire [13 : 0] _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61,
+		x__h12077,
+		x__h27000,
+		x__h41661,
+		x__h56322;
+  wire [12 : 0] IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090,
+		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354,
+		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557,
+		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826,
+		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087,
+		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351,
+		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554,
+		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823,
+		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084,
+		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348,
+		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551,
+		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820,
+		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222,
+		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397,
+		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694,
+		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958,
+		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225,
+		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400,
+		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697,
+		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961,
+		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228,
+		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403,
+		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700,
+		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964,
+		aligned__h10844,
+		aligned__h25787,
+		aligned__h40448,
+		aligned__h55109,
+		result__h20155,
+		result__h35066,
+		result__h49727,
+		result__h64388,
+		side__h10847,
+		side__h25790,
+		side__h40451,
+		side__h55112,
+		x__h24552,
+		x__h24556,
+		x__h39214,
+		x__h39218,
+		x__h53875,
+		x__h53879,
+		x__h68536,
+		x__h68540,
+		x_side__h10848,
+		x_side__h25791,
+		x_side__h40452,
+		x_side__h55113;
+  wire [11 : 0] IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d1194,
+		IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d363,
+		IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d666,
+		IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d930,
+		IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d1191,
+		IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d360,
+		IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d663,
+		IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d927,
+		x__h11776,
+		x__h26699,
+		x__h41360,
+		x__h56021;
+  wire [9 : 0] IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1066,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1330,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d527,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d802,
+	       _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487,
+	       _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769,
+	       _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033,
+	       _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297;
+  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335,
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641,
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905,
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169,
+	       IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523,
+	       IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1030,
+	       IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1294,
+	       IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d484,
+	       IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d766,
+	       x__h11510,
+	       x__h20467,
+	       x__h24991,
+	       x__h35253,
+	       x__h39652,
+	       x__h49914,
+	       x__h54313,
+	       x__h64575,
+	       x__h68974;
+  wire [4 : 0] x__h9169;
+  wire [3 : 0] IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251,
+	       x__h10956,
+	       x__h11373,
+	       x__h25894,
+	       x__h26301,
+	       x__h40555,
+	       x__h40962,
+	       x__h55216,
+	       x__h55623;
+  wire [2 : 0] x__h11383,
+	       x__h11398,
+	       x__h11410,
+	       x__h11422,
+	       x__h11434,
+	       x__h11446,
+	       x__h11671,
+	       x__h11686,
+	       x__h11698,
+	       x__h11710,
+	       x__h11722,
+	       x__h11734,
+	       x__h26311,
+	       x__h26326,
+	       x__h26338,
+	       x__h26350,
+	       x__h26362,
+	       x__h26374,
+	       x__h26594,
+	       x__h26609,
+	       x__h26621,
+	       x__h26633,
+	       x__h26645,
+	       x__h26657,
+	       x__h40972,
+	       x__h40987,
+	       x__h40999,
+	       x__h41011,
+	       x__h41023,
+	       x__h41035,
+	       x__h41255,
+	       x__h41270,
+	       x__h41282,
+	       x__h41294,
+	       x__h41306,
+	       x__h41318,
+	       x__h55633,
+	       x__h55648,
+	       x__h55660,
+	       x__h55672,
+	       x__h55684,
+	       x__h55696,
+	       x__h55916,
+	       x__h55931,
+	       x__h55943,
+	       x__h55955,
+	       x__h55967,
+	       x__h55979,
+	       y__h11399,
+	       y__h11411,
+	       y__h11423,
+	       y__h11435,
+	       y__h11447,
+	       y__h11687,
+	       y__h11699,
+	       y__h11711,
+	       y__h11723,
+	       y__h11735,
+	       y__h26327,
+	       y__h26339,
+	       y__h26351,
+	       y__h26363,
+	       y__h26375,
+	       y__h26610,
+	       y__h26622,
+	       y__h26634,
+	       y__h26646,
+	       y__h26658,
+	       y__h40988,
+	       y__h41000,
+	       y__h41012,
+	       y__h41024,
+	       y__h41036,
+	       y__h41271,
+	       y__h41283,
+	       y__h41295,
+	       y__h41307,
+	       y__h41319,
+	       y__h55649,
+	       y__h55661,
+	       y__h55673,
+	       y__h55685,
+	       y__h55697,
+	       y__h55932,
+	       y__h55944,
+	       y__h55956,
+	       y__h55968,
+	       y__h55980;
   wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28,
 	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38,
 	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48;
-  wire IF_subtracted_0_read__25_BIT_47_28_THEN_INV_su_ETC___d566,
-       IF_subtracted_1_read__00_BIT_47_03_THEN_INV_su_ETC___d831,
-       IF_subtracted_2_read__064_BIT_47_067_THEN_INV__ETC___d1095,
-       IF_subtracted_3_read__328_BIT_47_331_THEN_INV__ETC___d1359,
-       x__h15344,
-       x__h24560,
-       x__h30258,
-       x__h39221,
-       x__h44919,
-       x__h53882,
-       x__h59580,
-       x__h68543;
+  wire IF_subtracted_0_read__30_BIT_47_33_THEN_INV_su_ETC___d571,
+       IF_subtracted_1_read__05_BIT_47_08_THEN_INV_su_ETC___d836,
+       IF_subtracted_2_read__069_BIT_47_072_THEN_INV__ETC___d1100,
+       IF_subtracted_3_read__333_BIT_47_336_THEN_INV__ETC___d1364,
+       x__h15503,
+       x__h24719,
+       x__h30417,
+       x__h39380,
+       x__h45078,
+       x__h54041,
+       x__h59739,
+       x__h68702;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -576,6 +579,12 @@ module mkLanes_4lanes_q24(CLK,
   assign tooLarge =
 	     results_0[0] || results_1[0] || results_2[0] || results_3[0] ;
 
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_configure && !EN_wipe &&
+	     (EN_putOperands || EN_putFields || valid_0 || valid_1) ;
+
   // inlined wires
   assign operands_0$wget = { putOperands_a[23:0], putOperands_b[23:0] } ;
   assign operands_1$wget = { putOperands_a[47:24], putOperands_b[47:24] } ;
@@ -590,59 +599,59 @@ module mkLanes_4lanes_q24(CLK,
 	       !configure_instruction[23],
 	       configure_instruction[39:35] - 5'd1,
 	       configure_instruction[38:36],
-	       x_correction__h8058,
-	       _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC___d256 } ;
+	       x_correction__h8585,
+	       _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265 } ;
   assign prepared_0_next$wget =
-	     { minuend__h10686,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488,
-	       x_side__h10689 } ;
+	     { minuend__h10845,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493,
+	       x_side__h10848 } ;
   assign prepared_1_next$wget =
-	     { minuend__h25629,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770,
-	       x_side__h25632 } ;
+	     { minuend__h25788,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775,
+	       x_side__h25791 } ;
   assign prepared_2_next$wget =
-	     { minuend__h40290,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034,
-	       x_side__h40293 } ;
+	     { minuend__h40449,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039,
+	       x_side__h40452 } ;
   assign prepared_3_next$wget =
-	     { minuend__h54951,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298,
-	       x_side__h54954 } ;
+	     { minuend__h55110,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303,
+	       x_side__h55113 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[47:23] - subtrahend__h20217,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d522,
+	     { prepared_0[47:23] - subtrahend__h20376,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d527,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[47:23] - subtrahend__h35003,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d797,
+	     { prepared_1[47:23] - subtrahend__h35162,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d802,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[47:23] - subtrahend__h49664,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d1061,
+	     { prepared_2[47:23] - subtrahend__h49823,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1066,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[47:23] - subtrahend__h64325,
-	       IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d1325,
+	     { prepared_3[47:23] - subtrahend__h64484,
+	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1330,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
 	     { subtracted_0_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65[24:1],
-	       x_field__h24290,
-	       !IF_subtracted_0_read__25_BIT_47_28_THEN_INV_su_ETC___d566 ||
+	       x_field__h24449,
+	       !IF_subtracted_0_read__30_BIT_47_33_THEN_INV_su_ETC___d571 ||
 	       setup[96:93] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
 	     { subtracted_1_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66[24:1],
-	       x_field__h38952,
-	       !IF_subtracted_1_read__00_BIT_47_03_THEN_INV_su_ETC___d831 ||
+	       x_field__h39111,
+	       !IF_subtracted_1_read__05_BIT_47_08_THEN_INV_su_ETC___d836 ||
 	       setup[96:93] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
 	     { subtracted_2_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67[24:1],
-	       x_field__h53613,
-	       !IF_subtracted_2_read__064_BIT_47_067_THEN_INV__ETC___d1095 ||
+	       x_field__h53772,
+	       !IF_subtracted_2_read__069_BIT_47_072_THEN_INV__ETC___d1100 ||
 	       setup[96:93] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
 	     { subtracted_3_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68[24:1],
-	       x_field__h68274,
-	       !IF_subtracted_3_read__328_BIT_47_331_THEN_INV__ETC___d1359 ||
+	       x_field__h68433,
+	       !IF_subtracted_3_read__333_BIT_47_336_THEN_INV__ETC___d1364 ||
 	       setup[96:93] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -664,28 +673,28 @@ module mkLanes_4lanes_q24(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 24'd0 : results_0_next$wget[48:25],
-	       x_field__h6880,
+	       x_field__h6882,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 24'd0 : results_1_next$wget[48:25],
-	       x_field__h7212,
+	       x_field__h7214,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 24'd0 : results_2_next$wget[48:25],
-	       x_field__h7544,
+	       x_field__h7546,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 24'd0 : results_3_next$wget[48:25],
-	       x_field__h7876,
+	       x_field__h7878,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
@@ -729,35 +738,35 @@ module mkLanes_4lanes_q24(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 24'd0 : x__h9918[23:0] ;
+  assign xs_0$D_IN = EN_wipe ? 24'd0 : x__h10077[23:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 24'd0 : x__h25023[23:0] ;
+  assign xs_1$D_IN = EN_wipe ? 24'd0 : x__h25182[23:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 24'd0 : x__h39684[23:0] ;
+  assign xs_2$D_IN = EN_wipe ? 24'd0 : x__h39843[23:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 24'd0 : x__h54345[23:0] ;
+  assign xs_3$D_IN = EN_wipe ? 24'd0 : x__h54504[23:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_configuring_wget__58_BITS_90_TO_86_61_EQ_19_ETC___d242 =
+  assign IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 =
 	     ((configure_instruction[90:86] == 5'd19) ?
 		4'd12 :
 		configure_instruction[26:23]) -
 	     configure_instruction[33:30] ;
-  assign IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330 =
-	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11351 ;
-  assign IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636 =
-	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11351 ;
-  assign IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900 =
-	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11351 ;
-  assign IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164 =
-	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11351 ;
+  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11510 ;
+  assign IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11510 ;
+  assign IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11510 ;
+  assign IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11510 ;
   assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22 =
 	     (setup[96:93] == 4'd4) ? xs_0 : 24'd0 ;
   assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32 =
@@ -766,389 +775,390 @@ module mkLanes_4lanes_q24(CLK,
 	     (setup[96:93] == 4'd4) ? xs_2 : 24'd0 ;
   assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52 =
 	     (setup[96:93] == 4'd4) ? xs_3 : 24'd0 ;
-  assign IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d1061 =
+  assign IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1066 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518) ?
+		  IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d1325 =
+  assign IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1330 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518) ?
+		  IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d522 =
+  assign IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d527 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518) ?
+		  IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__65_BITS_96_TO_93_06_EQ_4_63_THE_ETC___d797 =
+  assign IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d802 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518) ?
+		  IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1140 =
-	     { left__h54338, setup[98:97] == 2'd3 } -
-	     { ~right__h54339, 1'b1 } ;
-  assign IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1144 =
-	     { IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1140[25:1],
+  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145 =
+	     { left__h54497, setup[98:97] == 2'd3 } -
+	     { ~right__h54498, 1'b1 } ;
+  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1149 =
+	     { IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145[25:1],
 	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__65_BITS_98_TO_97_66_EQ_3_6_ETC___d298 ;
-  assign IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d283 =
-	     { left__h9911, setup[98:97] == 2'd3 } - { ~right__h9912, 1'b1 } ;
-  assign IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d299 =
-	     { IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d283[25:1],
+	     INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 ;
+  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288 =
+	     { left__h10070, setup[98:97] == 2'd3 } -
+	     { ~right__h10071, 1'b1 } ;
+  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d304 =
+	     { IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288[25:1],
 	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__65_BITS_98_TO_97_66_EQ_3_6_ETC___d298 ;
-  assign IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d612 =
-	     { left__h25016, setup[98:97] == 2'd3 } -
-	     { ~right__h25017, 1'b1 } ;
-  assign IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d616 =
-	     { IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d612[25:1],
+	     INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 ;
+  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617 =
+	     { left__h25175, setup[98:97] == 2'd3 } -
+	     { ~right__h25176, 1'b1 } ;
+  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d621 =
+	     { IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617[25:1],
 	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__65_BITS_98_TO_97_66_EQ_3_6_ETC___d298 ;
-  assign IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d876 =
-	     { left__h39677, setup[98:97] == 2'd3 } -
-	     { ~right__h39678, 1'b1 } ;
-  assign IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d880 =
-	     { IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d876[25:1],
+	     INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 ;
+  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881 =
+	     { left__h39836, setup[98:97] == 2'd3 } -
+	     { ~right__h39837, 1'b1 } ;
+  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d885 =
+	     { IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881[25:1],
 	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__65_BITS_98_TO_97_66_EQ_3_6_ETC___d298 ;
-  assign IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1085 =
+	     INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 ;
+  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1082[12:2] } :
-	       IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1082 ;
-  assign IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1349 =
+		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087[12:2] } :
+	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087 ;
+  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1346[12:2] } :
-	       IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1346 ;
-  assign IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d552 =
+		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351[12:2] } :
+	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351 ;
+  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d549[12:2] } :
-	       IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d549 ;
-  assign IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d821 =
+		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554[12:2] } :
+	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554 ;
+  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d818[12:2] } :
-	       IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d818 ;
-  assign IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1082 =
+		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823[12:2] } :
+	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823 ;
+  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1079[12:4] } :
-	       IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1079 ;
-  assign IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1346 =
+		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084[12:4] } :
+	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084 ;
+  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1343[12:4] } :
-	       IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1343 ;
-  assign IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d549 =
+		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348[12:4] } :
+	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348 ;
+  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d546[12:4] } :
-	       IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d546 ;
-  assign IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d818 =
+		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551[12:4] } :
+	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551 ;
+  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d815[12:4] } :
-	       IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d815 ;
-  assign IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1079 =
-	     setup[3] ? { 8'd0, x__h53720[12:8] } : x__h53720 ;
-  assign IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1343 =
-	     setup[3] ? { 8'd0, x__h68381[12:8] } : x__h68381 ;
-  assign IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d546 =
-	     setup[3] ? { 8'd0, x__h24397[12:8] } : x__h24397 ;
-  assign IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d815 =
-	     setup[3] ? { 8'd0, x__h39059[12:8] } : x__h39059 ;
-  assign IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d1217 =
+		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820[12:4] } :
+	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820 ;
+  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084 =
+	     setup[3] ? { 8'd0, x__h53879[12:8] } : x__h53879 ;
+  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348 =
+	     setup[3] ? { 8'd0, x__h68540[12:8] } : x__h68540 ;
+  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551 =
+	     setup[3] ? { 8'd0, x__h24556[12:8] } : x__h24556 ;
+  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820 =
+	     setup[3] ? { 8'd0, x__h39218[12:8] } : x__h39218 ;
+  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222 =
 	     setup[4] ?
 	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
 	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d392 =
+  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d689 =
+  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d953 =
+  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958 =
 	     setup[4] ?
 	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
 	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d1220 =
+  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225 =
 	     setup[5] ?
-	       { IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d1217[10:0],
+	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222[10:0],
 		 2'd0 } :
-	       IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d1217 ;
-  assign IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d395 =
+	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222 ;
+  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400 =
 	     setup[5] ?
-	       { IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d392[10:0],
+	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397[10:0],
 		 2'd0 } :
-	       IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d392 ;
-  assign IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d692 =
+	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397 ;
+  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697 =
 	     setup[5] ?
-	       { IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d689[10:0],
+	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694[10:0],
 		 2'd0 } :
-	       IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d689 ;
-  assign IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d956 =
+	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694 ;
+  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961 =
 	     setup[5] ?
-	       { IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d953[10:0],
+	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958[10:0],
 		 2'd0 } :
-	       IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d953 ;
-  assign IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d1223 =
+	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958 ;
+  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228 =
 	     setup[6] ?
-	       { IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d1220[8:0],
+	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225[8:0],
 		 4'd0 } :
-	       IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d1220 ;
-  assign IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d398 =
+	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225 ;
+  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403 =
 	     setup[6] ?
-	       { IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d395[8:0],
+	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400[8:0],
 		 4'd0 } :
-	       IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d395 ;
-  assign IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d695 =
+	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400 ;
+  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700 =
 	     setup[6] ?
-	       { IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d692[8:0],
+	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697[8:0],
 		 4'd0 } :
-	       IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d692 ;
-  assign IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d959 =
+	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697 ;
+  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964 =
 	     setup[6] ?
-	       { IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d956[8:0],
+	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961[8:0],
 		 4'd0 } :
-	       IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d956 ;
-  assign IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d1189 =
+	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961 ;
+  assign IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d1194 =
 	     setup[81] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d1186[11:2] } :
-	       IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d1186 ;
-  assign IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d358 =
+		 IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d1191[11:2] } :
+	       IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d1191 ;
+  assign IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d363 =
 	     setup[81] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d355[11:2] } :
-	       IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d355 ;
-  assign IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d661 =
+		 IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d360[11:2] } :
+	       IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d360 ;
+  assign IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d666 =
 	     setup[81] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d658[11:2] } :
-	       IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d658 ;
-  assign IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d925 =
+		 IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d663[11:2] } :
+	       IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d663 ;
+  assign IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d930 =
 	     setup[81] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d922[11:2] } :
-	       IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d922 ;
-  assign IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d1186 =
+		 IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d927[11:2] } :
+	       IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d927 ;
+  assign IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d1191 =
 	     setup[82] ?
 	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
 	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d355 =
+  assign IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d360 =
 	     setup[82] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d658 =
+  assign IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d663 =
 	     setup[82] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__65_BIT_82_51_THEN_0_CONCAT_IF_i_ETC___d922 =
+  assign IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d927 =
 	     setup[82] ?
 	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
 	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518 =
+  assign IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 =
 	     setup[89] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d1025 =
+  assign IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1030 =
 	     setup[89] ?
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 :
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 ;
-  assign IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d1289 =
+  assign IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1294 =
 	     setup[89] ?
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 :
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 ;
-  assign IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d479 =
+  assign IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d484 =
 	     setup[89] ?
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 :
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 ;
-  assign IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d761 =
+  assign IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d766 =
 	     setup[89] ?
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 :
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 ;
-  assign IF_subtracted_0_read__25_BIT_47_28_THEN_INV_su_ETC___d566 =
+  assign IF_subtracted_0_read__30_BIT_47_33_THEN_INV_su_ETC___d571 =
 	     { subtracted_0[47] ? ~subtracted_0[46:23] : subtracted_0[46:23],
 	       subtracted_0[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_1_read__00_BIT_47_03_THEN_INV_su_ETC___d831 =
+  assign IF_subtracted_1_read__05_BIT_47_08_THEN_INV_su_ETC___d836 =
 	     { subtracted_1[47] ? ~subtracted_1[46:23] : subtracted_1[46:23],
 	       subtracted_1[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_2_read__064_BIT_47_067_THEN_INV__ETC___d1095 =
+  assign IF_subtracted_2_read__069_BIT_47_072_THEN_INV__ETC___d1100 =
 	     { subtracted_2[47] ? ~subtracted_2[46:23] : subtracted_2[46:23],
 	       subtracted_2[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_3_read__328_BIT_47_331_THEN_INV__ETC___d1359 =
+  assign IF_subtracted_3_read__333_BIT_47_336_THEN_INV__ETC___d1364 =
 	     { subtracted_3[47] ? ~subtracted_3[46:23] : subtracted_3[46:23],
 	       subtracted_3[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign INV_NOT_setup_read__65_BITS_98_TO_97_66_EQ_3_6_ETC___d298 =
+  assign INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 =
 	     { ~(setup[98:97] != 2'd3),
 	       ~((setup[98:97] == 2'd3) ?
-		   x__h10485 :
-		   IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295),
+		   x__h10644 :
+		   IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300),
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__26_BITS_16_TO__ETC___d482 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487 =
 	     { 4'd0,
 	       ({ 1'd0, xs_0[16:0] } <=
 		(setup[89] ?
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 :
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26)) ?
-		 IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d479 :
-		 IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d479 +
+		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d484 :
+		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d484 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__21_BITS_16_TO__ETC___d764 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769 =
 	     { 4'd0,
 	       ({ 1'd0, xs_1[16:0] } <=
 		(setup[89] ?
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 :
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36)) ?
-		 IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d761 :
-		 IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d761 +
+		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d766 :
+		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d766 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__85_BITS_16_TO__ETC___d1028 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033 =
 	     { 4'd0,
 	       ({ 1'd0, xs_2[16:0] } <=
 		(setup[89] ?
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 :
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46)) ?
-		 IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d1025 :
-		 IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d1025 +
+		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1030 :
+		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1030 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__249_BITS_16_TO_ETC___d1292 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297 =
 	     { 4'd0,
 	       ({ 1'd0, xs_3[16:0] } <=
 		(setup[89] ?
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 :
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56)) ?
-		 IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d1289 :
-		 IF_setup_read__65_BIT_89_66_THEN_SEL_ARR_0_0_1_ETC___d1289 +
+		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1294 :
+		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1294 +
 		 6'd1 } ;
-  assign _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC___d256 =
-	     { power__h8049[22:0],
+  assign _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265 =
+	     { power__h8576[22:0],
 	       CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62,
 	       ((configure_instruction[90:86] == 5'd20) ?
 		  4'd11 :
 		  configure_instruction[26:23]) -
 	       configure_instruction[38:35],
-	       IF_configuring_wget__58_BITS_90_TO_86_61_EQ_19_ETC___d242 } ;
-  assign _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC__q61 =
+	       IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 } ;
+  assign _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61 =
 	     14'd1 <<
-	     IF_configuring_wget__58_BITS_90_TO_86_61_EQ_19_ETC___d242 ;
-  assign aligned__h10685 =
+	     IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 ;
+  assign aligned__h10844 =
 	     setup[7] ?
-	       { IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d398[4:0],
+	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403[4:0],
 		 8'd0 } :
-	       IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d398 ;
-  assign aligned__h25628 =
+	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403 ;
+  assign aligned__h25787 =
 	     setup[7] ?
-	       { IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d695[4:0],
+	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700[4:0],
 		 8'd0 } :
-	       IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d695 ;
-  assign aligned__h40289 =
+	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700 ;
+  assign aligned__h40448 =
 	     setup[7] ?
-	       { IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d959[4:0],
+	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964[4:0],
 		 8'd0 } :
-	       IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d959 ;
-  assign aligned__h54950 =
+	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964 ;
+  assign aligned__h55109 =
 	     setup[7] ?
-	       { IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d1223[4:0],
+	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228[4:0],
 		 8'd0 } :
-	       IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d1223 ;
-  assign base1660_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40 =
-	     { base__h41660, 1'd0 } -
-	     { 12'd4095, ~aligned__h40289[10:8], 1'b1 } ;
-  assign base1731_CONCAT_0_MINUS_INV_addend1732_CONCAT_0b1__q37 =
-	     { base__h41731, 1'd0 } - { ~addend__h41732, 1'b1 } ;
-  assign base2085_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
-	     { base__h12085, 1'd0 } -
-	     { 12'd4095, ~aligned__h10685[10:8], 1'b1 } ;
-  assign base2156_CONCAT_0_MINUS_INV_addend2157_CONCAT_0b1__q17 =
-	     { base__h12156, 1'd0 } - { ~addend__h12157, 1'b1 } ;
-  assign base6321_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50 =
-	     { base__h56321, 1'd0 } -
-	     { 12'd4095, ~aligned__h54950[10:8], 1'b1 } ;
-  assign base6392_CONCAT_0_MINUS_INV_addend6393_CONCAT_0b1__q47 =
-	     { base__h56392, 1'd0 } - { ~addend__h56393, 1'b1 } ;
-  assign base6999_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30 =
-	     { base__h26999, 1'd0 } -
-	     { 12'd4095, ~aligned__h25628[10:8], 1'b1 } ;
-  assign base7070_CONCAT_0_MINUS_INV_addend7071_CONCAT_0b1__q27 =
-	     { base__h27070, 1'd0 } - { ~addend__h27071, 1'b1 } ;
-  assign base__h12085 = { 4'd0, aligned__h10685[10:0] } ;
-  assign base__h26999 = { 4'd0, aligned__h25628[10:0] } ;
-  assign base__h41660 = { 4'd0, aligned__h40289[10:0] } ;
-  assign base__h56321 = { 4'd0, aligned__h54950[10:0] } ;
-  assign eightTimes1449_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
-	     { eightTimes__h41449, 1'd0 } -
-	     { 2'd3, ~aligned__h40289[10:0], 3'd7 } ;
-  assign eightTimes1449_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41 =
-	     { eightTimes1449_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:1],
+	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228 ;
+  assign base1819_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40 =
+	     { base__h41819, 1'd0 } -
+	     { 12'd4095, ~aligned__h40448[10:8], 1'b1 } ;
+  assign base1890_CONCAT_0_MINUS_INV_addend1891_CONCAT_0b1__q37 =
+	     { base__h41890, 1'd0 } - { ~addend__h41891, 1'b1 } ;
+  assign base2244_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
+	     { base__h12244, 1'd0 } -
+	     { 12'd4095, ~aligned__h10844[10:8], 1'b1 } ;
+  assign base2315_CONCAT_0_MINUS_INV_addend2316_CONCAT_0b1__q17 =
+	     { base__h12315, 1'd0 } - { ~addend__h12316, 1'b1 } ;
+  assign base6480_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50 =
+	     { base__h56480, 1'd0 } -
+	     { 12'd4095, ~aligned__h55109[10:8], 1'b1 } ;
+  assign base6551_CONCAT_0_MINUS_INV_addend6552_CONCAT_0b1__q47 =
+	     { base__h56551, 1'd0 } - { ~addend__h56552, 1'b1 } ;
+  assign base7158_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30 =
+	     { base__h27158, 1'd0 } -
+	     { 12'd4095, ~aligned__h25787[10:8], 1'b1 } ;
+  assign base7229_CONCAT_0_MINUS_INV_addend7230_CONCAT_0b1__q27 =
+	     { base__h27229, 1'd0 } - { ~addend__h27230, 1'b1 } ;
+  assign base__h12244 = { 4'd0, aligned__h10844[10:0] } ;
+  assign base__h27158 = { 4'd0, aligned__h25787[10:0] } ;
+  assign base__h41819 = { 4'd0, aligned__h40448[10:0] } ;
+  assign base__h56480 = { 4'd0, aligned__h55109[10:0] } ;
+  assign eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
+	     { eightTimes__h41608, 1'd0 } -
+	     { 2'd3, ~aligned__h40448[10:0], 3'd7 } ;
+  assign eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41 =
+	     { eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:1],
 	       1'd0 } -
-	     { ~base1660_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40[15:1],
+	     { ~base1819_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40[15:1],
 	       1'b1 } ;
-  assign eightTimes1865_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
-	     { eightTimes__h11865, 1'd0 } -
-	     { 2'd3, ~aligned__h10685[10:0], 3'd7 } ;
-  assign eightTimes1865_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
-	     { eightTimes1865_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
+  assign eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
+	     { eightTimes__h12024, 1'd0 } -
+	     { 2'd3, ~aligned__h10844[10:0], 3'd7 } ;
+  assign eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
+	     { eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
 	       1'd0 } -
-	     { ~base2085_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
+	     { ~base2244_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
 	       1'b1 } ;
-  assign eightTimes6110_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49 =
-	     { eightTimes__h56110, 1'd0 } -
-	     { 2'd3, ~aligned__h54950[10:0], 3'd7 } ;
-  assign eightTimes6110_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
-	     { eightTimes6110_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49[15:1],
+  assign eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49 =
+	     { eightTimes__h56269, 1'd0 } -
+	     { 2'd3, ~aligned__h55109[10:0], 3'd7 } ;
+  assign eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
+	     { eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49[15:1],
 	       1'd0 } -
-	     { ~base6321_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50[15:1],
+	     { ~base6480_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50[15:1],
 	       1'b1 } ;
-  assign eightTimes6788_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29 =
-	     { eightTimes__h26788, 1'd0 } -
-	     { 2'd3, ~aligned__h25628[10:0], 3'd7 } ;
-  assign eightTimes6788_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31 =
-	     { eightTimes6788_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29[15:1],
+  assign eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29 =
+	     { eightTimes__h26947, 1'd0 } -
+	     { 2'd3, ~aligned__h25787[10:0], 3'd7 } ;
+  assign eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31 =
+	     { eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29[15:1],
 	       1'd0 } -
-	     { ~base6999_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30[15:1],
+	     { ~base7158_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30[15:1],
 	       1'b1 } ;
-  assign eightTimes__h11865 = { 1'd0, x__h11918 } ;
-  assign eightTimes__h26788 = { 1'd0, x__h26841 } ;
-  assign eightTimes__h41449 = { 1'd0, x__h41502 } ;
-  assign eightTimes__h56110 = { 1'd0, x__h56163 } ;
-  assign left__h25016 =
-	     (setup[98:97] == 2'd0) ?
-	       25'd0 :
-	       { 1'd0, operands_1$wget[47:24] } ;
-  assign left__h39677 =
-	     (setup[98:97] == 2'd0) ?
-	       25'd0 :
-	       { 1'd0, operands_2$wget[47:24] } ;
-  assign left__h54338 =
-	     (setup[98:97] == 2'd0) ?
-	       25'd0 :
-	       { 1'd0, operands_3$wget[47:24] } ;
-  assign left__h9911 =
+  assign eightTimes__h12024 = { 1'd0, x__h12077 } ;
+  assign eightTimes__h26947 = { 1'd0, x__h27000 } ;
+  assign eightTimes__h41608 = { 1'd0, x__h41661 } ;
+  assign eightTimes__h56269 = { 1'd0, x__h56322 } ;
+  assign left__h10070 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_0$wget[47:24] } ;
-  assign power__h8049 = 25'd1 << x__h8642 ;
+  assign left__h25175 =
+	     (setup[98:97] == 2'd0) ?
+	       25'd0 :
+	       { 1'd0, operands_1$wget[47:24] } ;
+  assign left__h39836 =
+	     (setup[98:97] == 2'd0) ?
+	       25'd0 :
+	       { 1'd0, operands_2$wget[47:24] } ;
+  assign left__h54497 =
+	     (setup[98:97] == 2'd0) ?
+	       25'd0 :
+	       { 1'd0, operands_3$wget[47:24] } ;
+  assign power__h8576 = 25'd1 << x__h9169 ;
   assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 =
 	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
@@ -1161,300 +1171,300 @@ module mkLanes_4lanes_q24(CLK,
   assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h19996 =
-	     { side__h10688[12:1],
+  assign result__h20155 =
+	     { side__h10847[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h34907 =
-	     { side__h25631[12:1],
+  assign result__h35066 =
+	     { side__h25790[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h49568 =
-	     { side__h40292[12:1],
+  assign result__h49727 =
+	     { side__h40451[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h64229 =
-	     { side__h54953[12:1],
+  assign result__h64388 =
+	     { side__h55112[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
-  assign side__h10688 = setup[20:8] - aligned__h10685 ;
-  assign side__h25631 = setup[20:8] - aligned__h25628 ;
-  assign side__h40292 = setup[20:8] - aligned__h40289 ;
-  assign side__h54953 = setup[20:8] - aligned__h54950 ;
+  assign side__h10847 = setup[20:8] - aligned__h10844 ;
+  assign side__h25790 = setup[20:8] - aligned__h25787 ;
+  assign side__h40451 = setup[20:8] - aligned__h40448 ;
+  assign side__h55112 = setup[20:8] - aligned__h55109 ;
   assign subtracted_0_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65 =
 	     { subtracted_0[46:23], 1'd0 } -
 	     { subtracted_0[47] ?
-		 IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295 :
+		 IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 :
 		 24'd16777215,
 	       1'b1 } ;
   assign subtracted_1_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66 =
 	     { subtracted_1[46:23], 1'd0 } -
 	     { subtracted_1[47] ?
-		 IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295 :
+		 IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 :
 		 24'd16777215,
 	       1'b1 } ;
   assign subtracted_2_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67 =
 	     { subtracted_2[46:23], 1'd0 } -
 	     { subtracted_2[47] ?
-		 IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295 :
+		 IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 :
 		 24'd16777215,
 	       1'b1 } ;
   assign subtracted_3_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68 =
 	     { subtracted_3[46:23], 1'd0 } -
 	     { subtracted_3[47] ?
-		 IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295 :
+		 IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign x__h10797 =
+  assign x__h10077 =
+	     ((setup[98:97] == 2'd3) ?
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288[25] :
+		!IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d304[25]) ?
+	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d304[25:1] :
+	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288[25:1] ;
+  assign x__h10956 =
 	     setup[88] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
 	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
-  assign x__h11214 = { 1'd0, x__h11224 } - { 1'd0, x__h11512 } ;
-  assign x__h11224 = x__h11239 + y__h11240 ;
-  assign x__h11239 = x__h11251 + y__h11252 ;
-  assign x__h11251 = x__h11263 + y__h11264 ;
-  assign x__h11263 = x__h11275 + y__h11276 ;
-  assign x__h11275 = x__h11287 + y__h11288 ;
-  assign x__h11287 =
+  assign x__h11373 = { 1'd0, x__h11383 } - { 1'd0, x__h11671 } ;
+  assign x__h11383 = x__h11398 + y__h11399 ;
+  assign x__h11398 = x__h11410 + y__h11411 ;
+  assign x__h11410 = x__h11422 + y__h11423 ;
+  assign x__h11422 = x__h11434 + y__h11435 ;
+  assign x__h11434 = x__h11446 + y__h11447 ;
+  assign x__h11446 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[5] } ;
-  assign x__h11351 = 6'd63 << setup[82:80] ;
-  assign x__h11512 = x__h11527 + y__h11528 ;
-  assign x__h11527 = x__h11539 + y__h11540 ;
-  assign x__h11539 = x__h11551 + y__h11552 ;
-  assign x__h11551 = x__h11563 + y__h11564 ;
-  assign x__h11563 = x__h11575 + y__h11576 ;
-  assign x__h11575 = { 2'd0, x__h11617[5] } ;
-  assign x__h11617 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[5] } ;
+  assign x__h11510 = 6'd63 << setup[82:80] ;
+  assign x__h11671 = x__h11686 + y__h11687 ;
+  assign x__h11686 = x__h11698 + y__h11699 ;
+  assign x__h11698 = x__h11710 + y__h11711 ;
+  assign x__h11710 = x__h11722 + y__h11723 ;
+  assign x__h11722 = x__h11734 + y__h11735 ;
+  assign x__h11734 = { 2'd0, x__h11776[5] } ;
+  assign x__h11776 =
 	     setup[80] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d358[11:1] } :
-	       IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d358 ;
-  assign x__h11918 = { aligned__h10685[10:0], 3'b100 } ;
-  assign x__h12207 = (setup[96:93] == 4'd2) ? xs_0 : 24'd0 ;
-  assign x__h15344 = putFields_fields_BITS_23_TO_0__q1[setup[87:83]] ;
-  assign x__h20250 = { 1'd0, prepared_0[22:13], 13'd0 } ;
-  assign x__h20272 =
+		 IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d363[11:1] } :
+	       IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d363 ;
+  assign x__h12077 = { aligned__h10844[10:0], 3'b100 } ;
+  assign x__h12366 = (setup[96:93] == 4'd2) ? xs_0 : 24'd0 ;
+  assign x__h15503 = putFields_fields_BITS_23_TO_0__q1[setup[87:83]] ;
+  assign x__h20409 = { 1'd0, prepared_0[22:13], 13'd0 } ;
+  assign x__h20431 =
 	     setup[89] ?
-	       CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
-	       CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
-  assign x__h20308 = (setup[96:93] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h24393 =
+	       CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
+	       CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
+  assign x__h20467 = (setup[96:93] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h24552 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d552[12:1] } :
-	       IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d552 ;
-  assign x__h24397 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h24560 =
-	     !IF_subtracted_0_read__25_BIT_47_28_THEN_INV_su_ETC___d566 ||
+		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557[12:1] } :
+	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557 ;
+  assign x__h24556 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h24719 =
+	     !IF_subtracted_0_read__30_BIT_47_33_THEN_INV_su_ETC___d571 ||
 	     subtracted_0[0] &&
 	     (setup[89] ?
 		subtracted_0[47:23] == 25'd33292544 :
 		subtracted_0[47:23] == 25'd33459200) ;
-  assign x__h24832 =
+  assign x__h24991 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518 :
+		     IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518) ?
+		    IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h25023 =
+  assign x__h25182 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d612[25] :
-		!IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d616[25]) ?
-	       IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d616[25:1] :
-	       IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d612[25:1] ;
-  assign x__h25735 =
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617[25] :
+		!IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d621[25]) ?
+	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d621[25:1] :
+	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617[25:1] ;
+  assign x__h25894 =
 	     setup[88] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 ;
-  assign x__h26142 = { 1'd0, x__h26152 } - { 1'd0, x__h26435 } ;
-  assign x__h26152 = x__h26167 + y__h26168 ;
-  assign x__h26167 = x__h26179 + y__h26180 ;
-  assign x__h26179 = x__h26191 + y__h26192 ;
-  assign x__h26191 = x__h26203 + y__h26204 ;
-  assign x__h26203 = x__h26215 + y__h26216 ;
-  assign x__h26215 =
+  assign x__h26301 = { 1'd0, x__h26311 } - { 1'd0, x__h26594 } ;
+  assign x__h26311 = x__h26326 + y__h26327 ;
+  assign x__h26326 = x__h26338 + y__h26339 ;
+  assign x__h26338 = x__h26350 + y__h26351 ;
+  assign x__h26350 = x__h26362 + y__h26363 ;
+  assign x__h26362 = x__h26374 + y__h26375 ;
+  assign x__h26374 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[5] } ;
-  assign x__h26435 = x__h26450 + y__h26451 ;
-  assign x__h26450 = x__h26462 + y__h26463 ;
-  assign x__h26462 = x__h26474 + y__h26475 ;
-  assign x__h26474 = x__h26486 + y__h26487 ;
-  assign x__h26486 = x__h26498 + y__h26499 ;
-  assign x__h26498 = { 2'd0, x__h26540[5] } ;
-  assign x__h26540 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[5] } ;
+  assign x__h26594 = x__h26609 + y__h26610 ;
+  assign x__h26609 = x__h26621 + y__h26622 ;
+  assign x__h26621 = x__h26633 + y__h26634 ;
+  assign x__h26633 = x__h26645 + y__h26646 ;
+  assign x__h26645 = x__h26657 + y__h26658 ;
+  assign x__h26657 = { 2'd0, x__h26699[5] } ;
+  assign x__h26699 =
 	     setup[80] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d661[11:1] } :
-	       IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d661 ;
-  assign x__h26841 = { aligned__h25628[10:0], 3'b100 } ;
-  assign x__h27121 = (setup[96:93] == 4'd2) ? xs_1 : 24'd0 ;
-  assign x__h30258 = putFields_fields_BITS_47_TO_24__q2[setup[87:83]] ;
-  assign x__h35036 = { 1'd0, prepared_1[22:13], 13'd0 } ;
-  assign x__h35058 =
+		 IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d666[11:1] } :
+	       IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d666 ;
+  assign x__h27000 = { aligned__h25787[10:0], 3'b100 } ;
+  assign x__h27280 = (setup[96:93] == 4'd2) ? xs_1 : 24'd0 ;
+  assign x__h30417 = putFields_fields_BITS_47_TO_24__q2[setup[87:83]] ;
+  assign x__h35195 = { 1'd0, prepared_1[22:13], 13'd0 } ;
+  assign x__h35217 =
 	     setup[89] ?
-	       CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
-	       CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
-  assign x__h35094 = (setup[96:93] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h39055 =
+	       CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
+	       CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
+  assign x__h35253 = (setup[96:93] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h39214 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d821[12:1] } :
-	       IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d821 ;
-  assign x__h39059 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h39221 =
-	     !IF_subtracted_1_read__00_BIT_47_03_THEN_INV_su_ETC___d831 ||
+		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826[12:1] } :
+	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826 ;
+  assign x__h39218 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h39380 =
+	     !IF_subtracted_1_read__05_BIT_47_08_THEN_INV_su_ETC___d836 ||
 	     subtracted_1[0] &&
 	     (setup[89] ?
 		subtracted_1[47:23] == 25'd33292544 :
 		subtracted_1[47:23] == 25'd33459200) ;
-  assign x__h39493 =
+  assign x__h39652 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518 :
+		     IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518) ?
+		    IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h39684 =
+  assign x__h39843 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d876[25] :
-		!IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d880[25]) ?
-	       IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d880[25:1] :
-	       IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d876[25:1] ;
-  assign x__h40396 =
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881[25] :
+		!IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d885[25]) ?
+	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d885[25:1] :
+	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881[25:1] ;
+  assign x__h40555 =
 	     setup[88] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
-  assign x__h40803 = { 1'd0, x__h40813 } - { 1'd0, x__h41096 } ;
-  assign x__h40813 = x__h40828 + y__h40829 ;
-  assign x__h40828 = x__h40840 + y__h40841 ;
-  assign x__h40840 = x__h40852 + y__h40853 ;
-  assign x__h40852 = x__h40864 + y__h40865 ;
-  assign x__h40864 = x__h40876 + y__h40877 ;
-  assign x__h40876 =
+  assign x__h40962 = { 1'd0, x__h40972 } - { 1'd0, x__h41255 } ;
+  assign x__h40972 = x__h40987 + y__h40988 ;
+  assign x__h40987 = x__h40999 + y__h41000 ;
+  assign x__h40999 = x__h41011 + y__h41012 ;
+  assign x__h41011 = x__h41023 + y__h41024 ;
+  assign x__h41023 = x__h41035 + y__h41036 ;
+  assign x__h41035 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[5] } ;
-  assign x__h41096 = x__h41111 + y__h41112 ;
-  assign x__h41111 = x__h41123 + y__h41124 ;
-  assign x__h41123 = x__h41135 + y__h41136 ;
-  assign x__h41135 = x__h41147 + y__h41148 ;
-  assign x__h41147 = x__h41159 + y__h41160 ;
-  assign x__h41159 = { 2'd0, x__h41201[5] } ;
-  assign x__h41201 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[5] } ;
+  assign x__h41255 = x__h41270 + y__h41271 ;
+  assign x__h41270 = x__h41282 + y__h41283 ;
+  assign x__h41282 = x__h41294 + y__h41295 ;
+  assign x__h41294 = x__h41306 + y__h41307 ;
+  assign x__h41306 = x__h41318 + y__h41319 ;
+  assign x__h41318 = { 2'd0, x__h41360[5] } ;
+  assign x__h41360 =
 	     setup[80] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d925[11:1] } :
-	       IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d925 ;
-  assign x__h41502 = { aligned__h40289[10:0], 3'b100 } ;
-  assign x__h41782 = (setup[96:93] == 4'd2) ? xs_2 : 24'd0 ;
-  assign x__h44919 = putFields_fields_BITS_71_TO_48__q3[setup[87:83]] ;
-  assign x__h49697 = { 1'd0, prepared_2[22:13], 13'd0 } ;
-  assign x__h49719 =
+		 IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d930[11:1] } :
+	       IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d930 ;
+  assign x__h41661 = { aligned__h40448[10:0], 3'b100 } ;
+  assign x__h41941 = (setup[96:93] == 4'd2) ? xs_2 : 24'd0 ;
+  assign x__h45078 = putFields_fields_BITS_71_TO_48__q3[setup[87:83]] ;
+  assign x__h49856 = { 1'd0, prepared_2[22:13], 13'd0 } ;
+  assign x__h49878 =
 	     setup[89] ?
-	       CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
-	       CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
-  assign x__h49755 = (setup[96:93] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h53716 =
+	       CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
+	       CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
+  assign x__h49914 = (setup[96:93] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h53875 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1085[12:1] } :
-	       IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1085 ;
-  assign x__h53720 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h53882 =
-	     !IF_subtracted_2_read__064_BIT_47_067_THEN_INV__ETC___d1095 ||
+		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090[12:1] } :
+	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090 ;
+  assign x__h53879 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h54041 =
+	     !IF_subtracted_2_read__069_BIT_47_072_THEN_INV__ETC___d1100 ||
 	     subtracted_2[0] &&
 	     (setup[89] ?
 		subtracted_2[47:23] == 25'd33292544 :
 		subtracted_2[47:23] == 25'd33459200) ;
-  assign x__h54154 =
+  assign x__h54313 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518 :
+		     IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518) ?
+		    IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h54345 =
+  assign x__h54504 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1140[25] :
-		!IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1144[25]) ?
-	       IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1144[25:1] :
-	       IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d1140[25:1] ;
-  assign x__h55057 =
+		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145[25] :
+		!IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1149[25]) ?
+	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1149[25:1] :
+	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145[25:1] ;
+  assign x__h55216 =
 	     setup[88] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h55464 = { 1'd0, x__h55474 } - { 1'd0, x__h55757 } ;
-  assign x__h55474 = x__h55489 + y__h55490 ;
-  assign x__h55489 = x__h55501 + y__h55502 ;
-  assign x__h55501 = x__h55513 + y__h55514 ;
-  assign x__h55513 = x__h55525 + y__h55526 ;
-  assign x__h55525 = x__h55537 + y__h55538 ;
-  assign x__h55537 =
+  assign x__h55623 = { 1'd0, x__h55633 } - { 1'd0, x__h55916 } ;
+  assign x__h55633 = x__h55648 + y__h55649 ;
+  assign x__h55648 = x__h55660 + y__h55661 ;
+  assign x__h55660 = x__h55672 + y__h55673 ;
+  assign x__h55672 = x__h55684 + y__h55685 ;
+  assign x__h55684 = x__h55696 + y__h55697 ;
+  assign x__h55696 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[5] } ;
-  assign x__h55757 = x__h55772 + y__h55773 ;
-  assign x__h55772 = x__h55784 + y__h55785 ;
-  assign x__h55784 = x__h55796 + y__h55797 ;
-  assign x__h55796 = x__h55808 + y__h55809 ;
-  assign x__h55808 = x__h55820 + y__h55821 ;
-  assign x__h55820 = { 2'd0, x__h55862[5] } ;
-  assign x__h55862 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[5] } ;
+  assign x__h55916 = x__h55931 + y__h55932 ;
+  assign x__h55931 = x__h55943 + y__h55944 ;
+  assign x__h55943 = x__h55955 + y__h55956 ;
+  assign x__h55955 = x__h55967 + y__h55968 ;
+  assign x__h55967 = x__h55979 + y__h55980 ;
+  assign x__h55979 = { 2'd0, x__h56021[5] } ;
+  assign x__h56021 =
 	     setup[80] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d1189[11:1] } :
-	       IF_setup_read__65_BIT_81_50_THEN_0_CONCAT_IF_s_ETC___d1189 ;
-  assign x__h56163 = { aligned__h54950[10:0], 3'b100 } ;
-  assign x__h56443 = (setup[96:93] == 4'd2) ? xs_3 : 24'd0 ;
-  assign x__h59580 = putFields_fields_BITS_95_TO_72__q4[setup[87:83]] ;
-  assign x__h64358 = { 1'd0, prepared_3[22:13], 13'd0 } ;
-  assign x__h64380 =
+		 IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d1194[11:1] } :
+	       IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d1194 ;
+  assign x__h56322 = { aligned__h55109[10:0], 3'b100 } ;
+  assign x__h56602 = (setup[96:93] == 4'd2) ? xs_3 : 24'd0 ;
+  assign x__h59739 = putFields_fields_BITS_95_TO_72__q4[setup[87:83]] ;
+  assign x__h64517 = { 1'd0, prepared_3[22:13], 13'd0 } ;
+  assign x__h64539 =
 	     setup[89] ?
-	       CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
-	       CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
-  assign x__h64416 = (setup[96:93] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h68377 =
+	       CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
+	       CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
+  assign x__h64575 = (setup[96:93] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h68536 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1349[12:1] } :
-	       IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1349 ;
-  assign x__h68381 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h68543 =
-	     !IF_subtracted_3_read__328_BIT_47_331_THEN_INV__ETC___d1359 ||
+		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354[12:1] } :
+	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354 ;
+  assign x__h68540 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h68702 =
+	     !IF_subtracted_3_read__333_BIT_47_336_THEN_INV__ETC___d1364 ||
 	     subtracted_3[0] &&
 	     (setup[89] ?
 		subtracted_3[47:23] == 25'd33292544 :
 		subtracted_3[47:23] == 25'd33459200) ;
-  assign x__h68815 =
+  assign x__h68974 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518 :
+		     IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__65_BIT_89_66_THEN_15_ELSE_43___d518) ?
+		    IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h8642 =
+  assign x__h9169 =
 	     (configure_instruction[90:86] == 5'd8) ?
 	       configure_instruction[39:35] :
 	       configure_instruction[27:23] ;
-  assign x__h9918 =
-	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d283[25] :
-		!IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d299[25]) ?
-	       IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d299[25:1] :
-	       IF_setup_read__65_BITS_98_TO_97_66_EQ_0_68_THE_ETC___d283[25:1] ;
-  assign x_correction__h8058 =
+  assign x_correction__h8585 =
 	     (configure_instruction[90:86] != 5'd4 &&
 	      configure_instruction[90:86] != 5'd19 &&
 	      configure_instruction[90:86] != 5'd20 &&
@@ -1466,116 +1476,116 @@ module mkLanes_4lanes_q24(CLK,
 	      configure_instruction[90:86] != 5'd15 &&
 	      configure_instruction[90:86] != 5'd16 &&
 	      configure_instruction[90:86] != 5'd18) ?
-	       { 1'd0, x__h8398 } :
+	       { 1'd0, x__h8925 } :
 	       ((configure_instruction[90:86] == 5'd8) ?
-		  power__h8049 :
-		  ~power__h8049) ;
-  assign x_field__h24290 = { 1'd0, field__h24288 } ;
-  assign x_field__h38952 = { 1'd0, field__h38950 } ;
-  assign x_field__h53613 = { 1'd0, field__h53611 } ;
-  assign x_field__h68274 = { 1'd0, field__h68272 } ;
-  assign x_field__h6880 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h7212 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h7544 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h7876 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_side__h10689 =
-	     (setup[92:90] == 3'd2) ? side__h10688 : result__h19996 ;
-  assign x_side__h25632 =
-	     (setup[92:90] == 3'd2) ? side__h25631 : result__h34907 ;
-  assign x_side__h40293 =
-	     (setup[92:90] == 3'd2) ? side__h40292 : result__h49568 ;
-  assign x_side__h54954 =
-	     (setup[92:90] == 3'd2) ? side__h54953 : result__h64229 ;
+		  power__h8576 :
+		  ~power__h8576) ;
+  assign x_field__h24449 = { 1'd0, field__h24447 } ;
+  assign x_field__h39111 = { 1'd0, field__h39109 } ;
+  assign x_field__h53772 = { 1'd0, field__h53770 } ;
+  assign x_field__h68433 = { 1'd0, field__h68431 } ;
+  assign x_field__h6882 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h7214 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h7546 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h7878 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_side__h10848 =
+	     (setup[92:90] == 3'd2) ? side__h10847 : result__h20155 ;
+  assign x_side__h25791 =
+	     (setup[92:90] == 3'd2) ? side__h25790 : result__h35066 ;
+  assign x_side__h40452 =
+	     (setup[92:90] == 3'd2) ? side__h40451 : result__h49727 ;
+  assign x_side__h55113 =
+	     (setup[92:90] == 3'd2) ? side__h55112 : result__h64388 ;
   assign xs_0_PLUS_4095__q58 = xs_0 + 24'd4095 ;
   assign xs_1_PLUS_4095__q57 = xs_1 + 24'd4095 ;
   assign xs_2_PLUS_4095__q59 = xs_2 + 24'd4095 ;
   assign xs_3_PLUS_4095__q60 = xs_3 + 24'd4095 ;
-  assign y__h11240 =
+  assign y__h11399 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[0] } ;
-  assign y__h11252 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[0] } ;
+  assign y__h11411 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[1] } ;
-  assign y__h11264 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[1] } ;
+  assign y__h11423 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[2] } ;
-  assign y__h11276 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[2] } ;
+  assign y__h11435 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[3] } ;
-  assign y__h11288 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[3] } ;
+  assign y__h11447 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[4] } ;
-  assign y__h11528 = { 2'd0, x__h11617[0] } ;
-  assign y__h11540 = { 2'd0, x__h11617[1] } ;
-  assign y__h11552 = { 2'd0, x__h11617[2] } ;
-  assign y__h11564 = { 2'd0, x__h11617[3] } ;
-  assign y__h11576 = { 2'd0, x__h11617[4] } ;
-  assign y__h26168 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[4] } ;
+  assign y__h11687 = { 2'd0, x__h11776[0] } ;
+  assign y__h11699 = { 2'd0, x__h11776[1] } ;
+  assign y__h11711 = { 2'd0, x__h11776[2] } ;
+  assign y__h11723 = { 2'd0, x__h11776[3] } ;
+  assign y__h11735 = { 2'd0, x__h11776[4] } ;
+  assign y__h26327 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[0] } ;
-  assign y__h26180 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[0] } ;
+  assign y__h26339 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[1] } ;
-  assign y__h26192 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[1] } ;
+  assign y__h26351 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[2] } ;
-  assign y__h26204 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[2] } ;
+  assign y__h26363 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[3] } ;
-  assign y__h26216 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[3] } ;
+  assign y__h26375 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[4] } ;
-  assign y__h26451 = { 2'd0, x__h26540[0] } ;
-  assign y__h26463 = { 2'd0, x__h26540[1] } ;
-  assign y__h26475 = { 2'd0, x__h26540[2] } ;
-  assign y__h26487 = { 2'd0, x__h26540[3] } ;
-  assign y__h26499 = { 2'd0, x__h26540[4] } ;
-  assign y__h40829 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[4] } ;
+  assign y__h26610 = { 2'd0, x__h26699[0] } ;
+  assign y__h26622 = { 2'd0, x__h26699[1] } ;
+  assign y__h26634 = { 2'd0, x__h26699[2] } ;
+  assign y__h26646 = { 2'd0, x__h26699[3] } ;
+  assign y__h26658 = { 2'd0, x__h26699[4] } ;
+  assign y__h40988 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[0] } ;
-  assign y__h40841 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[0] } ;
+  assign y__h41000 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[1] } ;
-  assign y__h40853 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[1] } ;
+  assign y__h41012 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[2] } ;
-  assign y__h40865 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[2] } ;
+  assign y__h41024 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[3] } ;
-  assign y__h40877 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[3] } ;
+  assign y__h41036 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[4] } ;
-  assign y__h41112 = { 2'd0, x__h41201[0] } ;
-  assign y__h41124 = { 2'd0, x__h41201[1] } ;
-  assign y__h41136 = { 2'd0, x__h41201[2] } ;
-  assign y__h41148 = { 2'd0, x__h41201[3] } ;
-  assign y__h41160 = { 2'd0, x__h41201[4] } ;
-  assign y__h55490 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[4] } ;
+  assign y__h41271 = { 2'd0, x__h41360[0] } ;
+  assign y__h41283 = { 2'd0, x__h41360[1] } ;
+  assign y__h41295 = { 2'd0, x__h41360[2] } ;
+  assign y__h41307 = { 2'd0, x__h41360[3] } ;
+  assign y__h41319 = { 2'd0, x__h41360[4] } ;
+  assign y__h55649 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[0] } ;
-  assign y__h55502 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[0] } ;
+  assign y__h55661 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[1] } ;
-  assign y__h55514 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[1] } ;
+  assign y__h55673 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[2] } ;
-  assign y__h55526 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[2] } ;
+  assign y__h55685 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[3] } ;
-  assign y__h55538 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[3] } ;
+  assign y__h55697 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[4] } ;
-  assign y__h55773 = { 2'd0, x__h55862[0] } ;
-  assign y__h55785 = { 2'd0, x__h55862[1] } ;
-  assign y__h55797 = { 2'd0, x__h55862[2] } ;
-  assign y__h55809 = { 2'd0, x__h55862[3] } ;
-  assign y__h55821 = { 2'd0, x__h55862[4] } ;
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[4] } ;
+  assign y__h55932 = { 2'd0, x__h56021[0] } ;
+  assign y__h55944 = { 2'd0, x__h56021[1] } ;
+  assign y__h55956 = { 2'd0, x__h56021[2] } ;
+  assign y__h55968 = { 2'd0, x__h56021[3] } ;
+  assign y__h55980 = { 2'd0, x__h56021[4] } ;
   always@(configure_instruction)
   begin
     case (configure_instruction[67:66])
-      2'd1: x__h8398 = 24'd3329;
-      2'd2: x__h8398 = 24'd16760833;
-      default: x__h8398 = 24'd8380417;
+      2'd1: x__h8925 = 24'd3329;
+      2'd2: x__h8925 = 24'd16760833;
+      default: x__h8925 = 24'd8380417;
     endcase
   end
   always@(putFields_fields_BITS_23_TO_0__q1)
@@ -1641,472 +1651,472 @@ module mkLanes_4lanes_q24(CLK,
   always@(setup)
   begin
     case (setup[100:99])
-      2'd1: x__h10485 = 24'd3329;
-      2'd2: x__h10485 = 24'd16760833;
-      default: x__h10485 = 24'd8380417;
+      2'd1: x__h10644 = 24'd3329;
+      2'd2: x__h10644 = 24'd16760833;
+      default: x__h10644 = 24'd8380417;
     endcase
   end
-  always@(x__h12207)
+  always@(x__h12366)
   begin
-    case (x__h12207[11:6])
-      6'd0: base__h12156 = 25'd0;
-      6'd1: base__h12156 = 25'd645084;
-      6'd2: base__h12156 = 25'd1290168;
-      6'd3: base__h12156 = 25'd1935252;
-      6'd4: base__h12156 = 25'd2580335;
-      6'd5: base__h12156 = 25'd3225419;
-      6'd6: base__h12156 = 25'd3870503;
-      6'd7: base__h12156 = 25'd4515586;
-      6'd8: base__h12156 = 25'd5160670;
-      6'd9: base__h12156 = 25'd5805754;
-      6'd10: base__h12156 = 25'd6450838;
-      6'd11: base__h12156 = 25'd7095921;
-      6'd12: base__h12156 = 25'd7741005;
-      6'd13: base__h12156 = 25'd8386089;
-      6'd14: base__h12156 = 25'd9031172;
-      6'd15: base__h12156 = 25'd9676256;
-      6'd16: base__h12156 = 25'd10321340;
-      6'd17: base__h12156 = 25'd10966423;
-      6'd18: base__h12156 = 25'd11611507;
-      6'd19: base__h12156 = 25'd12256591;
-      6'd20: base__h12156 = 25'd12901675;
-      6'd21: base__h12156 = 25'd13546758;
-      6'd22: base__h12156 = 25'd14191842;
-      6'd23: base__h12156 = 25'd14836926;
-      6'd24: base__h12156 = 25'd15482009;
-      6'd25: base__h12156 = 25'd16127093;
-      6'd26: base__h12156 = 25'd16772177;
-      6'd27: base__h12156 = 25'd17417260;
-      6'd28: base__h12156 = 25'd18062344;
-      6'd29: base__h12156 = 25'd18707428;
-      6'd30: base__h12156 = 25'd19352512;
-      6'd31: base__h12156 = 25'd19997595;
-      6'd32: base__h12156 = 25'd20642679;
-      6'd33: base__h12156 = 25'd21287763;
-      6'd34: base__h12156 = 25'd21932846;
-      6'd35: base__h12156 = 25'd22577930;
-      6'd36: base__h12156 = 25'd23223014;
-      6'd37: base__h12156 = 25'd23868098;
-      6'd38: base__h12156 = 25'd24513181;
-      6'd39: base__h12156 = 25'd25158265;
-      6'd40: base__h12156 = 25'd25803349;
-      6'd41: base__h12156 = 25'd26448432;
-      6'd42: base__h12156 = 25'd27093516;
-      6'd43: base__h12156 = 25'd27738600;
-      6'd44: base__h12156 = 25'd28383683;
-      6'd45: base__h12156 = 25'd29028767;
-      6'd46: base__h12156 = 25'd29673851;
-      6'd47: base__h12156 = 25'd30318935;
-      6'd48: base__h12156 = 25'd30964018;
-      6'd49: base__h12156 = 25'd31609102;
-      6'd50: base__h12156 = 25'd32254186;
-      6'd51: base__h12156 = 25'd32899269;
-      6'd52: base__h12156 = 25'd33544353;
-      6'd53: base__h12156 = 25'd635005;
-      6'd54: base__h12156 = 25'd1280088;
-      6'd55: base__h12156 = 25'd1925172;
-      6'd56: base__h12156 = 25'd2570256;
-      6'd57: base__h12156 = 25'd3215340;
-      6'd58: base__h12156 = 25'd3860423;
-      6'd59: base__h12156 = 25'd4505507;
-      6'd60: base__h12156 = 25'd5150591;
-      6'd61: base__h12156 = 25'd5795674;
-      6'd62: base__h12156 = 25'd6440758;
-      6'd63: base__h12156 = 25'd7085842;
+    case (x__h12366[11:6])
+      6'd0: base__h12315 = 25'd0;
+      6'd1: base__h12315 = 25'd645084;
+      6'd2: base__h12315 = 25'd1290168;
+      6'd3: base__h12315 = 25'd1935252;
+      6'd4: base__h12315 = 25'd2580335;
+      6'd5: base__h12315 = 25'd3225419;
+      6'd6: base__h12315 = 25'd3870503;
+      6'd7: base__h12315 = 25'd4515586;
+      6'd8: base__h12315 = 25'd5160670;
+      6'd9: base__h12315 = 25'd5805754;
+      6'd10: base__h12315 = 25'd6450838;
+      6'd11: base__h12315 = 25'd7095921;
+      6'd12: base__h12315 = 25'd7741005;
+      6'd13: base__h12315 = 25'd8386089;
+      6'd14: base__h12315 = 25'd9031172;
+      6'd15: base__h12315 = 25'd9676256;
+      6'd16: base__h12315 = 25'd10321340;
+      6'd17: base__h12315 = 25'd10966423;
+      6'd18: base__h12315 = 25'd11611507;
+      6'd19: base__h12315 = 25'd12256591;
+      6'd20: base__h12315 = 25'd12901675;
+      6'd21: base__h12315 = 25'd13546758;
+      6'd22: base__h12315 = 25'd14191842;
+      6'd23: base__h12315 = 25'd14836926;
+      6'd24: base__h12315 = 25'd15482009;
+      6'd25: base__h12315 = 25'd16127093;
+      6'd26: base__h12315 = 25'd16772177;
+      6'd27: base__h12315 = 25'd17417260;
+      6'd28: base__h12315 = 25'd18062344;
+      6'd29: base__h12315 = 25'd18707428;
+      6'd30: base__h12315 = 25'd19352512;
+      6'd31: base__h12315 = 25'd19997595;
+      6'd32: base__h12315 = 25'd20642679;
+      6'd33: base__h12315 = 25'd21287763;
+      6'd34: base__h12315 = 25'd21932846;
+      6'd35: base__h12315 = 25'd22577930;
+      6'd36: base__h12315 = 25'd23223014;
+      6'd37: base__h12315 = 25'd23868098;
+      6'd38: base__h12315 = 25'd24513181;
+      6'd39: base__h12315 = 25'd25158265;
+      6'd40: base__h12315 = 25'd25803349;
+      6'd41: base__h12315 = 25'd26448432;
+      6'd42: base__h12315 = 25'd27093516;
+      6'd43: base__h12315 = 25'd27738600;
+      6'd44: base__h12315 = 25'd28383683;
+      6'd45: base__h12315 = 25'd29028767;
+      6'd46: base__h12315 = 25'd29673851;
+      6'd47: base__h12315 = 25'd30318935;
+      6'd48: base__h12315 = 25'd30964018;
+      6'd49: base__h12315 = 25'd31609102;
+      6'd50: base__h12315 = 25'd32254186;
+      6'd51: base__h12315 = 25'd32899269;
+      6'd52: base__h12315 = 25'd33544353;
+      6'd53: base__h12315 = 25'd635005;
+      6'd54: base__h12315 = 25'd1280088;
+      6'd55: base__h12315 = 25'd1925172;
+      6'd56: base__h12315 = 25'd2570256;
+      6'd57: base__h12315 = 25'd3215340;
+      6'd58: base__h12315 = 25'd3860423;
+      6'd59: base__h12315 = 25'd4505507;
+      6'd60: base__h12315 = 25'd5150591;
+      6'd61: base__h12315 = 25'd5795674;
+      6'd62: base__h12315 = 25'd6440758;
+      6'd63: base__h12315 = 25'd7085842;
     endcase
   end
-  always@(x__h12207)
+  always@(x__h12366)
   begin
-    case (x__h12207[5:0])
-      6'd0: addend__h12157 = 25'd0;
-      6'd1: addend__h12157 = 25'd10080;
-      6'd2: addend__h12157 = 25'd20159;
-      6'd3: addend__h12157 = 25'd30239;
-      6'd4: addend__h12157 = 25'd40318;
-      6'd5: addend__h12157 = 25'd50398;
-      6'd6: addend__h12157 = 25'd60477;
-      6'd7: addend__h12157 = 25'd70557;
-      6'd8: addend__h12157 = 25'd80636;
-      6'd9: addend__h12157 = 25'd90715;
-      6'd10: addend__h12157 = 25'd100795;
-      6'd11: addend__h12157 = 25'd110874;
-      6'd12: addend__h12157 = 25'd120954;
-      6'd13: addend__h12157 = 25'd131033;
-      6'd14: addend__h12157 = 25'd141113;
-      6'd15: addend__h12157 = 25'd151192;
-      6'd16: addend__h12157 = 25'd161271;
-      6'd17: addend__h12157 = 25'd171351;
-      6'd18: addend__h12157 = 25'd181430;
-      6'd19: addend__h12157 = 25'd191510;
-      6'd20: addend__h12157 = 25'd201589;
-      6'd21: addend__h12157 = 25'd211669;
-      6'd22: addend__h12157 = 25'd221748;
-      6'd23: addend__h12157 = 25'd231827;
-      6'd24: addend__h12157 = 25'd241907;
-      6'd25: addend__h12157 = 25'd251986;
-      6'd26: addend__h12157 = 25'd262066;
-      6'd27: addend__h12157 = 25'd272145;
-      6'd28: addend__h12157 = 25'd282225;
-      6'd29: addend__h12157 = 25'd292304;
-      6'd30: addend__h12157 = 25'd302383;
-      6'd31: addend__h12157 = 25'd312463;
-      6'd32: addend__h12157 = 25'd322542;
-      6'd33: addend__h12157 = 25'd332622;
-      6'd34: addend__h12157 = 25'd342701;
-      6'd35: addend__h12157 = 25'd352781;
-      6'd36: addend__h12157 = 25'd362860;
-      6'd37: addend__h12157 = 25'd372940;
-      6'd38: addend__h12157 = 25'd383019;
-      6'd39: addend__h12157 = 25'd393098;
-      6'd40: addend__h12157 = 25'd403178;
-      6'd41: addend__h12157 = 25'd413257;
-      6'd42: addend__h12157 = 25'd423337;
-      6'd43: addend__h12157 = 25'd433416;
-      6'd44: addend__h12157 = 25'd443496;
-      6'd45: addend__h12157 = 25'd453575;
-      6'd46: addend__h12157 = 25'd463654;
-      6'd47: addend__h12157 = 25'd473734;
-      6'd48: addend__h12157 = 25'd483813;
-      6'd49: addend__h12157 = 25'd493893;
-      6'd50: addend__h12157 = 25'd503972;
-      6'd51: addend__h12157 = 25'd514052;
-      6'd52: addend__h12157 = 25'd524131;
-      6'd53: addend__h12157 = 25'd534210;
-      6'd54: addend__h12157 = 25'd544290;
-      6'd55: addend__h12157 = 25'd554369;
-      6'd56: addend__h12157 = 25'd564449;
-      6'd57: addend__h12157 = 25'd574528;
-      6'd58: addend__h12157 = 25'd584608;
-      6'd59: addend__h12157 = 25'd594687;
-      6'd60: addend__h12157 = 25'd604766;
-      6'd61: addend__h12157 = 25'd614846;
-      6'd62: addend__h12157 = 25'd624925;
-      6'd63: addend__h12157 = 25'd635005;
+    case (x__h12366[5:0])
+      6'd0: addend__h12316 = 25'd0;
+      6'd1: addend__h12316 = 25'd10080;
+      6'd2: addend__h12316 = 25'd20159;
+      6'd3: addend__h12316 = 25'd30239;
+      6'd4: addend__h12316 = 25'd40318;
+      6'd5: addend__h12316 = 25'd50398;
+      6'd6: addend__h12316 = 25'd60477;
+      6'd7: addend__h12316 = 25'd70557;
+      6'd8: addend__h12316 = 25'd80636;
+      6'd9: addend__h12316 = 25'd90715;
+      6'd10: addend__h12316 = 25'd100795;
+      6'd11: addend__h12316 = 25'd110874;
+      6'd12: addend__h12316 = 25'd120954;
+      6'd13: addend__h12316 = 25'd131033;
+      6'd14: addend__h12316 = 25'd141113;
+      6'd15: addend__h12316 = 25'd151192;
+      6'd16: addend__h12316 = 25'd161271;
+      6'd17: addend__h12316 = 25'd171351;
+      6'd18: addend__h12316 = 25'd181430;
+      6'd19: addend__h12316 = 25'd191510;
+      6'd20: addend__h12316 = 25'd201589;
+      6'd21: addend__h12316 = 25'd211669;
+      6'd22: addend__h12316 = 25'd221748;
+      6'd23: addend__h12316 = 25'd231827;
+      6'd24: addend__h12316 = 25'd241907;
+      6'd25: addend__h12316 = 25'd251986;
+      6'd26: addend__h12316 = 25'd262066;
+      6'd27: addend__h12316 = 25'd272145;
+      6'd28: addend__h12316 = 25'd282225;
+      6'd29: addend__h12316 = 25'd292304;
+      6'd30: addend__h12316 = 25'd302383;
+      6'd31: addend__h12316 = 25'd312463;
+      6'd32: addend__h12316 = 25'd322542;
+      6'd33: addend__h12316 = 25'd332622;
+      6'd34: addend__h12316 = 25'd342701;
+      6'd35: addend__h12316 = 25'd352781;
+      6'd36: addend__h12316 = 25'd362860;
+      6'd37: addend__h12316 = 25'd372940;
+      6'd38: addend__h12316 = 25'd383019;
+      6'd39: addend__h12316 = 25'd393098;
+      6'd40: addend__h12316 = 25'd403178;
+      6'd41: addend__h12316 = 25'd413257;
+      6'd42: addend__h12316 = 25'd423337;
+      6'd43: addend__h12316 = 25'd433416;
+      6'd44: addend__h12316 = 25'd443496;
+      6'd45: addend__h12316 = 25'd453575;
+      6'd46: addend__h12316 = 25'd463654;
+      6'd47: addend__h12316 = 25'd473734;
+      6'd48: addend__h12316 = 25'd483813;
+      6'd49: addend__h12316 = 25'd493893;
+      6'd50: addend__h12316 = 25'd503972;
+      6'd51: addend__h12316 = 25'd514052;
+      6'd52: addend__h12316 = 25'd524131;
+      6'd53: addend__h12316 = 25'd534210;
+      6'd54: addend__h12316 = 25'd544290;
+      6'd55: addend__h12316 = 25'd554369;
+      6'd56: addend__h12316 = 25'd564449;
+      6'd57: addend__h12316 = 25'd574528;
+      6'd58: addend__h12316 = 25'd584608;
+      6'd59: addend__h12316 = 25'd594687;
+      6'd60: addend__h12316 = 25'd604766;
+      6'd61: addend__h12316 = 25'd614846;
+      6'd62: addend__h12316 = 25'd624925;
+      6'd63: addend__h12316 = 25'd635005;
     endcase
   end
-  always@(x__h27121)
+  always@(x__h27280)
   begin
-    case (x__h27121[11:6])
-      6'd0: base__h27070 = 25'd0;
-      6'd1: base__h27070 = 25'd645084;
-      6'd2: base__h27070 = 25'd1290168;
-      6'd3: base__h27070 = 25'd1935252;
-      6'd4: base__h27070 = 25'd2580335;
-      6'd5: base__h27070 = 25'd3225419;
-      6'd6: base__h27070 = 25'd3870503;
-      6'd7: base__h27070 = 25'd4515586;
-      6'd8: base__h27070 = 25'd5160670;
-      6'd9: base__h27070 = 25'd5805754;
-      6'd10: base__h27070 = 25'd6450838;
-      6'd11: base__h27070 = 25'd7095921;
-      6'd12: base__h27070 = 25'd7741005;
-      6'd13: base__h27070 = 25'd8386089;
-      6'd14: base__h27070 = 25'd9031172;
-      6'd15: base__h27070 = 25'd9676256;
-      6'd16: base__h27070 = 25'd10321340;
-      6'd17: base__h27070 = 25'd10966423;
-      6'd18: base__h27070 = 25'd11611507;
-      6'd19: base__h27070 = 25'd12256591;
-      6'd20: base__h27070 = 25'd12901675;
-      6'd21: base__h27070 = 25'd13546758;
-      6'd22: base__h27070 = 25'd14191842;
-      6'd23: base__h27070 = 25'd14836926;
-      6'd24: base__h27070 = 25'd15482009;
-      6'd25: base__h27070 = 25'd16127093;
-      6'd26: base__h27070 = 25'd16772177;
-      6'd27: base__h27070 = 25'd17417260;
-      6'd28: base__h27070 = 25'd18062344;
-      6'd29: base__h27070 = 25'd18707428;
-      6'd30: base__h27070 = 25'd19352512;
-      6'd31: base__h27070 = 25'd19997595;
-      6'd32: base__h27070 = 25'd20642679;
-      6'd33: base__h27070 = 25'd21287763;
-      6'd34: base__h27070 = 25'd21932846;
-      6'd35: base__h27070 = 25'd22577930;
-      6'd36: base__h27070 = 25'd23223014;
-      6'd37: base__h27070 = 25'd23868098;
-      6'd38: base__h27070 = 25'd24513181;
-      6'd39: base__h27070 = 25'd25158265;
-      6'd40: base__h27070 = 25'd25803349;
-      6'd41: base__h27070 = 25'd26448432;
-      6'd42: base__h27070 = 25'd27093516;
-      6'd43: base__h27070 = 25'd27738600;
-      6'd44: base__h27070 = 25'd28383683;
-      6'd45: base__h27070 = 25'd29028767;
-      6'd46: base__h27070 = 25'd29673851;
-      6'd47: base__h27070 = 25'd30318935;
-      6'd48: base__h27070 = 25'd30964018;
-      6'd49: base__h27070 = 25'd31609102;
-      6'd50: base__h27070 = 25'd32254186;
-      6'd51: base__h27070 = 25'd32899269;
-      6'd52: base__h27070 = 25'd33544353;
-      6'd53: base__h27070 = 25'd635005;
-      6'd54: base__h27070 = 25'd1280088;
-      6'd55: base__h27070 = 25'd1925172;
-      6'd56: base__h27070 = 25'd2570256;
-      6'd57: base__h27070 = 25'd3215340;
-      6'd58: base__h27070 = 25'd3860423;
-      6'd59: base__h27070 = 25'd4505507;
-      6'd60: base__h27070 = 25'd5150591;
-      6'd61: base__h27070 = 25'd5795674;
-      6'd62: base__h27070 = 25'd6440758;
-      6'd63: base__h27070 = 25'd7085842;
+    case (x__h27280[11:6])
+      6'd0: base__h27229 = 25'd0;
+      6'd1: base__h27229 = 25'd645084;
+      6'd2: base__h27229 = 25'd1290168;
+      6'd3: base__h27229 = 25'd1935252;
+      6'd4: base__h27229 = 25'd2580335;
+      6'd5: base__h27229 = 25'd3225419;
+      6'd6: base__h27229 = 25'd3870503;
+      6'd7: base__h27229 = 25'd4515586;
+      6'd8: base__h27229 = 25'd5160670;
+      6'd9: base__h27229 = 25'd5805754;
+      6'd10: base__h27229 = 25'd6450838;
+      6'd11: base__h27229 = 25'd7095921;
+      6'd12: base__h27229 = 25'd7741005;
+      6'd13: base__h27229 = 25'd8386089;
+      6'd14: base__h27229 = 25'd9031172;
+      6'd15: base__h27229 = 25'd9676256;
+      6'd16: base__h27229 = 25'd10321340;
+      6'd17: base__h27229 = 25'd10966423;
+      6'd18: base__h27229 = 25'd11611507;
+      6'd19: base__h27229 = 25'd12256591;
+      6'd20: base__h27229 = 25'd12901675;
+      6'd21: base__h27229 = 25'd13546758;
+      6'd22: base__h27229 = 25'd14191842;
+      6'd23: base__h27229 = 25'd14836926;
+      6'd24: base__h27229 = 25'd15482009;
+      6'd25: base__h27229 = 25'd16127093;
+      6'd26: base__h27229 = 25'd16772177;
+      6'd27: base__h27229 = 25'd17417260;
+      6'd28: base__h27229 = 25'd18062344;
+      6'd29: base__h27229 = 25'd18707428;
+      6'd30: base__h27229 = 25'd19352512;
+      6'd31: base__h27229 = 25'd19997595;
+      6'd32: base__h27229 = 25'd20642679;
+      6'd33: base__h27229 = 25'd21287763;
+      6'd34: base__h27229 = 25'd21932846;
+      6'd35: base__h27229 = 25'd22577930;
+      6'd36: base__h27229 = 25'd23223014;
+      6'd37: base__h27229 = 25'd23868098;
+      6'd38: base__h27229 = 25'd24513181;
+      6'd39: base__h27229 = 25'd25158265;
+      6'd40: base__h27229 = 25'd25803349;
+      6'd41: base__h27229 = 25'd26448432;
+      6'd42: base__h27229 = 25'd27093516;
+      6'd43: base__h27229 = 25'd27738600;
+      6'd44: base__h27229 = 25'd28383683;
+      6'd45: base__h27229 = 25'd29028767;
+      6'd46: base__h27229 = 25'd29673851;
+      6'd47: base__h27229 = 25'd30318935;
+      6'd48: base__h27229 = 25'd30964018;
+      6'd49: base__h27229 = 25'd31609102;
+      6'd50: base__h27229 = 25'd32254186;
+      6'd51: base__h27229 = 25'd32899269;
+      6'd52: base__h27229 = 25'd33544353;
+      6'd53: base__h27229 = 25'd635005;
+      6'd54: base__h27229 = 25'd1280088;
+      6'd55: base__h27229 = 25'd1925172;
+      6'd56: base__h27229 = 25'd2570256;
+      6'd57: base__h27229 = 25'd3215340;
+      6'd58: base__h27229 = 25'd3860423;
+      6'd59: base__h27229 = 25'd4505507;
+      6'd60: base__h27229 = 25'd5150591;
+      6'd61: base__h27229 = 25'd5795674;
+      6'd62: base__h27229 = 25'd6440758;
+      6'd63: base__h27229 = 25'd7085842;
     endcase
   end
-  always@(x__h27121)
+  always@(x__h27280)
   begin
-    case (x__h27121[5:0])
-      6'd0: addend__h27071 = 25'd0;
-      6'd1: addend__h27071 = 25'd10080;
-      6'd2: addend__h27071 = 25'd20159;
-      6'd3: addend__h27071 = 25'd30239;
-      6'd4: addend__h27071 = 25'd40318;
-      6'd5: addend__h27071 = 25'd50398;
-      6'd6: addend__h27071 = 25'd60477;
-      6'd7: addend__h27071 = 25'd70557;
-      6'd8: addend__h27071 = 25'd80636;
-      6'd9: addend__h27071 = 25'd90715;
-      6'd10: addend__h27071 = 25'd100795;
-      6'd11: addend__h27071 = 25'd110874;
-      6'd12: addend__h27071 = 25'd120954;
-      6'd13: addend__h27071 = 25'd131033;
-      6'd14: addend__h27071 = 25'd141113;
-      6'd15: addend__h27071 = 25'd151192;
-      6'd16: addend__h27071 = 25'd161271;
-      6'd17: addend__h27071 = 25'd171351;
-      6'd18: addend__h27071 = 25'd181430;
-      6'd19: addend__h27071 = 25'd191510;
-      6'd20: addend__h27071 = 25'd201589;
-      6'd21: addend__h27071 = 25'd211669;
-      6'd22: addend__h27071 = 25'd221748;
-      6'd23: addend__h27071 = 25'd231827;
-      6'd24: addend__h27071 = 25'd241907;
-      6'd25: addend__h27071 = 25'd251986;
-      6'd26: addend__h27071 = 25'd262066;
-      6'd27: addend__h27071 = 25'd272145;
-      6'd28: addend__h27071 = 25'd282225;
-      6'd29: addend__h27071 = 25'd292304;
-      6'd30: addend__h27071 = 25'd302383;
-      6'd31: addend__h27071 = 25'd312463;
-      6'd32: addend__h27071 = 25'd322542;
-      6'd33: addend__h27071 = 25'd332622;
-      6'd34: addend__h27071 = 25'd342701;
-      6'd35: addend__h27071 = 25'd352781;
-      6'd36: addend__h27071 = 25'd362860;
-      6'd37: addend__h27071 = 25'd372940;
-      6'd38: addend__h27071 = 25'd383019;
-      6'd39: addend__h27071 = 25'd393098;
-      6'd40: addend__h27071 = 25'd403178;
-      6'd41: addend__h27071 = 25'd413257;
-      6'd42: addend__h27071 = 25'd423337;
-      6'd43: addend__h27071 = 25'd433416;
-      6'd44: addend__h27071 = 25'd443496;
-      6'd45: addend__h27071 = 25'd453575;
-      6'd46: addend__h27071 = 25'd463654;
-      6'd47: addend__h27071 = 25'd473734;
-      6'd48: addend__h27071 = 25'd483813;
-      6'd49: addend__h27071 = 25'd493893;
-      6'd50: addend__h27071 = 25'd503972;
-      6'd51: addend__h27071 = 25'd514052;
-      6'd52: addend__h27071 = 25'd524131;
-      6'd53: addend__h27071 = 25'd534210;
-      6'd54: addend__h27071 = 25'd544290;
-      6'd55: addend__h27071 = 25'd554369;
-      6'd56: addend__h27071 = 25'd564449;
-      6'd57: addend__h27071 = 25'd574528;
-      6'd58: addend__h27071 = 25'd584608;
-      6'd59: addend__h27071 = 25'd594687;
-      6'd60: addend__h27071 = 25'd604766;
-      6'd61: addend__h27071 = 25'd614846;
-      6'd62: addend__h27071 = 25'd624925;
-      6'd63: addend__h27071 = 25'd635005;
+    case (x__h27280[5:0])
+      6'd0: addend__h27230 = 25'd0;
+      6'd1: addend__h27230 = 25'd10080;
+      6'd2: addend__h27230 = 25'd20159;
+      6'd3: addend__h27230 = 25'd30239;
+      6'd4: addend__h27230 = 25'd40318;
+      6'd5: addend__h27230 = 25'd50398;
+      6'd6: addend__h27230 = 25'd60477;
+      6'd7: addend__h27230 = 25'd70557;
+      6'd8: addend__h27230 = 25'd80636;
+      6'd9: addend__h27230 = 25'd90715;
+      6'd10: addend__h27230 = 25'd100795;
+      6'd11: addend__h27230 = 25'd110874;
+      6'd12: addend__h27230 = 25'd120954;
+      6'd13: addend__h27230 = 25'd131033;
+      6'd14: addend__h27230 = 25'd141113;
+      6'd15: addend__h27230 = 25'd151192;
+      6'd16: addend__h27230 = 25'd161271;
+      6'd17: addend__h27230 = 25'd171351;
+      6'd18: addend__h27230 = 25'd181430;
+      6'd19: addend__h27230 = 25'd191510;
+      6'd20: addend__h27230 = 25'd201589;
+      6'd21: addend__h27230 = 25'd211669;
+      6'd22: addend__h27230 = 25'd221748;
+      6'd23: addend__h27230 = 25'd231827;
+      6'd24: addend__h27230 = 25'd241907;
+      6'd25: addend__h27230 = 25'd251986;
+      6'd26: addend__h27230 = 25'd262066;
+      6'd27: addend__h27230 = 25'd272145;
+      6'd28: addend__h27230 = 25'd282225;
+      6'd29: addend__h27230 = 25'd292304;
+      6'd30: addend__h27230 = 25'd302383;
+      6'd31: addend__h27230 = 25'd312463;
+      6'd32: addend__h27230 = 25'd322542;
+      6'd33: addend__h27230 = 25'd332622;
+      6'd34: addend__h27230 = 25'd342701;
+      6'd35: addend__h27230 = 25'd352781;
+      6'd36: addend__h27230 = 25'd362860;
+      6'd37: addend__h27230 = 25'd372940;
+      6'd38: addend__h27230 = 25'd383019;
+      6'd39: addend__h27230 = 25'd393098;
+      6'd40: addend__h27230 = 25'd403178;
+      6'd41: addend__h27230 = 25'd413257;
+      6'd42: addend__h27230 = 25'd423337;
+      6'd43: addend__h27230 = 25'd433416;
+      6'd44: addend__h27230 = 25'd443496;
+      6'd45: addend__h27230 = 25'd453575;
+      6'd46: addend__h27230 = 25'd463654;
+      6'd47: addend__h27230 = 25'd473734;
+      6'd48: addend__h27230 = 25'd483813;
+      6'd49: addend__h27230 = 25'd493893;
+      6'd50: addend__h27230 = 25'd503972;
+      6'd51: addend__h27230 = 25'd514052;
+      6'd52: addend__h27230 = 25'd524131;
+      6'd53: addend__h27230 = 25'd534210;
+      6'd54: addend__h27230 = 25'd544290;
+      6'd55: addend__h27230 = 25'd554369;
+      6'd56: addend__h27230 = 25'd564449;
+      6'd57: addend__h27230 = 25'd574528;
+      6'd58: addend__h27230 = 25'd584608;
+      6'd59: addend__h27230 = 25'd594687;
+      6'd60: addend__h27230 = 25'd604766;
+      6'd61: addend__h27230 = 25'd614846;
+      6'd62: addend__h27230 = 25'd624925;
+      6'd63: addend__h27230 = 25'd635005;
     endcase
   end
-  always@(x__h41782)
+  always@(x__h41941)
   begin
-    case (x__h41782[11:6])
-      6'd0: base__h41731 = 25'd0;
-      6'd1: base__h41731 = 25'd645084;
-      6'd2: base__h41731 = 25'd1290168;
-      6'd3: base__h41731 = 25'd1935252;
-      6'd4: base__h41731 = 25'd2580335;
-      6'd5: base__h41731 = 25'd3225419;
-      6'd6: base__h41731 = 25'd3870503;
-      6'd7: base__h41731 = 25'd4515586;
-      6'd8: base__h41731 = 25'd5160670;
-      6'd9: base__h41731 = 25'd5805754;
-      6'd10: base__h41731 = 25'd6450838;
-      6'd11: base__h41731 = 25'd7095921;
-      6'd12: base__h41731 = 25'd7741005;
-      6'd13: base__h41731 = 25'd8386089;
-      6'd14: base__h41731 = 25'd9031172;
-      6'd15: base__h41731 = 25'd9676256;
-      6'd16: base__h41731 = 25'd10321340;
-      6'd17: base__h41731 = 25'd10966423;
-      6'd18: base__h41731 = 25'd11611507;
-      6'd19: base__h41731 = 25'd12256591;
-      6'd20: base__h41731 = 25'd12901675;
-      6'd21: base__h41731 = 25'd13546758;
-      6'd22: base__h41731 = 25'd14191842;
-      6'd23: base__h41731 = 25'd14836926;
-      6'd24: base__h41731 = 25'd15482009;
-      6'd25: base__h41731 = 25'd16127093;
-      6'd26: base__h41731 = 25'd16772177;
-      6'd27: base__h41731 = 25'd17417260;
-      6'd28: base__h41731 = 25'd18062344;
-      6'd29: base__h41731 = 25'd18707428;
-      6'd30: base__h41731 = 25'd19352512;
-      6'd31: base__h41731 = 25'd19997595;
-      6'd32: base__h41731 = 25'd20642679;
-      6'd33: base__h41731 = 25'd21287763;
-      6'd34: base__h41731 = 25'd21932846;
-      6'd35: base__h41731 = 25'd22577930;
-      6'd36: base__h41731 = 25'd23223014;
-      6'd37: base__h41731 = 25'd23868098;
-      6'd38: base__h41731 = 25'd24513181;
-      6'd39: base__h41731 = 25'd25158265;
-      6'd40: base__h41731 = 25'd25803349;
-      6'd41: base__h41731 = 25'd26448432;
-      6'd42: base__h41731 = 25'd27093516;
-      6'd43: base__h41731 = 25'd27738600;
-      6'd44: base__h41731 = 25'd28383683;
-      6'd45: base__h41731 = 25'd29028767;
-      6'd46: base__h41731 = 25'd29673851;
-      6'd47: base__h41731 = 25'd30318935;
-      6'd48: base__h41731 = 25'd30964018;
-      6'd49: base__h41731 = 25'd31609102;
-      6'd50: base__h41731 = 25'd32254186;
-      6'd51: base__h41731 = 25'd32899269;
-      6'd52: base__h41731 = 25'd33544353;
-      6'd53: base__h41731 = 25'd635005;
-      6'd54: base__h41731 = 25'd1280088;
-      6'd55: base__h41731 = 25'd1925172;
-      6'd56: base__h41731 = 25'd2570256;
-      6'd57: base__h41731 = 25'd3215340;
-      6'd58: base__h41731 = 25'd3860423;
-      6'd59: base__h41731 = 25'd4505507;
-      6'd60: base__h41731 = 25'd5150591;
-      6'd61: base__h41731 = 25'd5795674;
-      6'd62: base__h41731 = 25'd6440758;
-      6'd63: base__h41731 = 25'd7085842;
+    case (x__h41941[11:6])
+      6'd0: base__h41890 = 25'd0;
+      6'd1: base__h41890 = 25'd645084;
+      6'd2: base__h41890 = 25'd1290168;
+      6'd3: base__h41890 = 25'd1935252;
+      6'd4: base__h41890 = 25'd2580335;
+      6'd5: base__h41890 = 25'd3225419;
+      6'd6: base__h41890 = 25'd3870503;
+      6'd7: base__h41890 = 25'd4515586;
+      6'd8: base__h41890 = 25'd5160670;
+      6'd9: base__h41890 = 25'd5805754;
+      6'd10: base__h41890 = 25'd6450838;
+      6'd11: base__h41890 = 25'd7095921;
+      6'd12: base__h41890 = 25'd7741005;
+      6'd13: base__h41890 = 25'd8386089;
+      6'd14: base__h41890 = 25'd9031172;
+      6'd15: base__h41890 = 25'd9676256;
+      6'd16: base__h41890 = 25'd10321340;
+      6'd17: base__h41890 = 25'd10966423;
+      6'd18: base__h41890 = 25'd11611507;
+      6'd19: base__h41890 = 25'd12256591;
+      6'd20: base__h41890 = 25'd12901675;
+      6'd21: base__h41890 = 25'd13546758;
+      6'd22: base__h41890 = 25'd14191842;
+      6'd23: base__h41890 = 25'd14836926;
+      6'd24: base__h41890 = 25'd15482009;
+      6'd25: base__h41890 = 25'd16127093;
+      6'd26: base__h41890 = 25'd16772177;
+      6'd27: base__h41890 = 25'd17417260;
+      6'd28: base__h41890 = 25'd18062344;
+      6'd29: base__h41890 = 25'd18707428;
+      6'd30: base__h41890 = 25'd19352512;
+      6'd31: base__h41890 = 25'd19997595;
+      6'd32: base__h41890 = 25'd20642679;
+      6'd33: base__h41890 = 25'd21287763;
+      6'd34: base__h41890 = 25'd21932846;
+      6'd35: base__h41890 = 25'd22577930;
+      6'd36: base__h41890 = 25'd23223014;
+      6'd37: base__h41890 = 25'd23868098;
+      6'd38: base__h41890 = 25'd24513181;
+      6'd39: base__h41890 = 25'd25158265;
+      6'd40: base__h41890 = 25'd25803349;
+      6'd41: base__h41890 = 25'd26448432;
+      6'd42: base__h41890 = 25'd27093516;
+      6'd43: base__h41890 = 25'd27738600;
+      6'd44: base__h41890 = 25'd28383683;
+      6'd45: base__h41890 = 25'd29028767;
+      6'd46: base__h41890 = 25'd29673851;
+      6'd47: base__h41890 = 25'd30318935;
+      6'd48: base__h41890 = 25'd30964018;
+      6'd49: base__h41890 = 25'd31609102;
+      6'd50: base__h41890 = 25'd32254186;
+      6'd51: base__h41890 = 25'd32899269;
+      6'd52: base__h41890 = 25'd33544353;
+      6'd53: base__h41890 = 25'd635005;
+      6'd54: base__h41890 = 25'd1280088;
+      6'd55: base__h41890 = 25'd1925172;
+      6'd56: base__h41890 = 25'd2570256;
+      6'd57: base__h41890 = 25'd3215340;
+      6'd58: base__h41890 = 25'd3860423;
+      6'd59: base__h41890 = 25'd4505507;
+      6'd60: base__h41890 = 25'd5150591;
+      6'd61: base__h41890 = 25'd5795674;
+      6'd62: base__h41890 = 25'd6440758;
+      6'd63: base__h41890 = 25'd7085842;
     endcase
   end
-  always@(x__h41782)
+  always@(x__h41941)
   begin
-    case (x__h41782[5:0])
-      6'd0: addend__h41732 = 25'd0;
-      6'd1: addend__h41732 = 25'd10080;
-      6'd2: addend__h41732 = 25'd20159;
-      6'd3: addend__h41732 = 25'd30239;
-      6'd4: addend__h41732 = 25'd40318;
-      6'd5: addend__h41732 = 25'd50398;
-      6'd6: addend__h41732 = 25'd60477;
-      6'd7: addend__h41732 = 25'd70557;
-      6'd8: addend__h41732 = 25'd80636;
-      6'd9: addend__h41732 = 25'd90715;
-      6'd10: addend__h41732 = 25'd100795;
-      6'd11: addend__h41732 = 25'd110874;
-      6'd12: addend__h41732 = 25'd120954;
-      6'd13: addend__h41732 = 25'd131033;
-      6'd14: addend__h41732 = 25'd141113;
-      6'd15: addend__h41732 = 25'd151192;
-      6'd16: addend__h41732 = 25'd161271;
-      6'd17: addend__h41732 = 25'd171351;
-      6'd18: addend__h41732 = 25'd181430;
-      6'd19: addend__h41732 = 25'd191510;
-      6'd20: addend__h41732 = 25'd201589;
-      6'd21: addend__h41732 = 25'd211669;
-      6'd22: addend__h41732 = 25'd221748;
-      6'd23: addend__h41732 = 25'd231827;
-      6'd24: addend__h41732 = 25'd241907;
-      6'd25: addend__h41732 = 25'd251986;
-      6'd26: addend__h41732 = 25'd262066;
-      6'd27: addend__h41732 = 25'd272145;
-      6'd28: addend__h41732 = 25'd282225;
-      6'd29: addend__h41732 = 25'd292304;
-      6'd30: addend__h41732 = 25'd302383;
-      6'd31: addend__h41732 = 25'd312463;
-      6'd32: addend__h41732 = 25'd322542;
-      6'd33: addend__h41732 = 25'd332622;
-      6'd34: addend__h41732 = 25'd342701;
-      6'd35: addend__h41732 = 25'd352781;
-      6'd36: addend__h41732 = 25'd362860;
-      6'd37: addend__h41732 = 25'd372940;
-      6'd38: addend__h41732 = 25'd383019;
-      6'd39: addend__h41732 = 25'd393098;
-      6'd40: addend__h41732 = 25'd403178;
-      6'd41: addend__h41732 = 25'd413257;
-      6'd42: addend__h41732 = 25'd423337;
-      6'd43: addend__h41732 = 25'd433416;
-      6'd44: addend__h41732 = 25'd443496;
-      6'd45: addend__h41732 = 25'd453575;
-      6'd46: addend__h41732 = 25'd463654;
-      6'd47: addend__h41732 = 25'd473734;
-      6'd48: addend__h41732 = 25'd483813;
-      6'd49: addend__h41732 = 25'd493893;
-      6'd50: addend__h41732 = 25'd503972;
-      6'd51: addend__h41732 = 25'd514052;
-      6'd52: addend__h41732 = 25'd524131;
-      6'd53: addend__h41732 = 25'd534210;
-      6'd54: addend__h41732 = 25'd544290;
-      6'd55: addend__h41732 = 25'd554369;
-      6'd56: addend__h41732 = 25'd564449;
-      6'd57: addend__h41732 = 25'd574528;
-      6'd58: addend__h41732 = 25'd584608;
-      6'd59: addend__h41732 = 25'd594687;
-      6'd60: addend__h41732 = 25'd604766;
-      6'd61: addend__h41732 = 25'd614846;
-      6'd62: addend__h41732 = 25'd624925;
-      6'd63: addend__h41732 = 25'd635005;
+    case (x__h41941[5:0])
+      6'd0: addend__h41891 = 25'd0;
+      6'd1: addend__h41891 = 25'd10080;
+      6'd2: addend__h41891 = 25'd20159;
+      6'd3: addend__h41891 = 25'd30239;
+      6'd4: addend__h41891 = 25'd40318;
+      6'd5: addend__h41891 = 25'd50398;
+      6'd6: addend__h41891 = 25'd60477;
+      6'd7: addend__h41891 = 25'd70557;
+      6'd8: addend__h41891 = 25'd80636;
+      6'd9: addend__h41891 = 25'd90715;
+      6'd10: addend__h41891 = 25'd100795;
+      6'd11: addend__h41891 = 25'd110874;
+      6'd12: addend__h41891 = 25'd120954;
+      6'd13: addend__h41891 = 25'd131033;
+      6'd14: addend__h41891 = 25'd141113;
+      6'd15: addend__h41891 = 25'd151192;
+      6'd16: addend__h41891 = 25'd161271;
+      6'd17: addend__h41891 = 25'd171351;
+      6'd18: addend__h41891 = 25'd181430;
+      6'd19: addend__h41891 = 25'd191510;
+      6'd20: addend__h41891 = 25'd201589;
+      6'd21: addend__h41891 = 25'd211669;
+      6'd22: addend__h41891 = 25'd221748;
+      6'd23: addend__h41891 = 25'd231827;
+      6'd24: addend__h41891 = 25'd241907;
+      6'd25: addend__h41891 = 25'd251986;
+      6'd26: addend__h41891 = 25'd262066;
+      6'd27: addend__h41891 = 25'd272145;
+      6'd28: addend__h41891 = 25'd282225;
+      6'd29: addend__h41891 = 25'd292304;
+      6'd30: addend__h41891 = 25'd302383;
+      6'd31: addend__h41891 = 25'd312463;
+      6'd32: addend__h41891 = 25'd322542;
+      6'd33: addend__h41891 = 25'd332622;
+      6'd34: addend__h41891 = 25'd342701;
+      6'd35: addend__h41891 = 25'd352781;
+      6'd36: addend__h41891 = 25'd362860;
+      6'd37: addend__h41891 = 25'd372940;
+      6'd38: addend__h41891 = 25'd383019;
+      6'd39: addend__h41891 = 25'd393098;
+      6'd40: addend__h41891 = 25'd403178;
+      6'd41: addend__h41891 = 25'd413257;
+      6'd42: addend__h41891 = 25'd423337;
+      6'd43: addend__h41891 = 25'd433416;
+      6'd44: addend__h41891 = 25'd443496;
+      6'd45: addend__h41891 = 25'd453575;
+      6'd46: addend__h41891 = 25'd463654;
+      6'd47: addend__h41891 = 25'd473734;
+      6'd48: addend__h41891 = 25'd483813;
+      6'd49: addend__h41891 = 25'd493893;
+      6'd50: addend__h41891 = 25'd503972;
+      6'd51: addend__h41891 = 25'd514052;
+      6'd52: addend__h41891 = 25'd524131;
+      6'd53: addend__h41891 = 25'd534210;
+      6'd54: addend__h41891 = 25'd544290;
+      6'd55: addend__h41891 = 25'd554369;
+      6'd56: addend__h41891 = 25'd564449;
+      6'd57: addend__h41891 = 25'd574528;
+      6'd58: addend__h41891 = 25'd584608;
+      6'd59: addend__h41891 = 25'd594687;
+      6'd60: addend__h41891 = 25'd604766;
+      6'd61: addend__h41891 = 25'd614846;
+      6'd62: addend__h41891 = 25'd624925;
+      6'd63: addend__h41891 = 25'd635005;
     endcase
   end
-  always@(x__h20308)
+  always@(x__h20467)
   begin
-    case (x__h20308)
-      6'd0: CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 24'd0;
+    case (x__h20467)
+      6'd0: CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 24'd0;
       6'd1:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 24'd523776;
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 24'd523776;
       6'd2:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd1047552;
       6'd3:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd1571328;
       6'd4:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd2095104;
       6'd5:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd2618880;
       6'd6:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd3142656;
       6'd7:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd3666432;
       6'd8:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd4190208;
       6'd9:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd4713984;
       6'd10:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd5237760;
       6'd11:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd5761536;
       6'd12:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd6285312;
       6'd13:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd6809088;
       6'd14:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd7332864;
       6'd15:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2156,142 +2166,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0308_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h20308)
+  always@(x__h20467)
   begin
-    case (x__h20308)
-      6'd0: CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 24'd0;
+    case (x__h20467)
+      6'd0: CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 24'd0;
       6'd1:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd190464;
       6'd2:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd380928;
       6'd3:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd571392;
       6'd4:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd761856;
       6'd5:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd952320;
       6'd6:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd1142784;
       6'd7:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd1333248;
       6'd8:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd1523712;
       6'd9:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd1714176;
       6'd10:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd1904640;
       6'd11:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd2095104;
       6'd12:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd2285568;
       6'd13:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd2476032;
       6'd14:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd2666496;
       6'd15:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd2856960;
       6'd16:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd3047424;
       6'd17:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd3237888;
       6'd18:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd3428352;
       6'd19:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd3618816;
       6'd20:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd3809280;
       6'd21:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd3999744;
       6'd22:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd4190208;
       6'd23:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd4380672;
       6'd24:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd4571136;
       6'd25:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd4761600;
       6'd26:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd4952064;
       6'd27:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd5142528;
       6'd28:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd5332992;
       6'd29:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd5523456;
       6'd30:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd5713920;
       6'd31:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd5904384;
       6'd32:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd6094848;
       6'd33:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd6285312;
       6'd34:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd6475776;
       6'd35:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd6666240;
       6'd36:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd6856704;
       6'd37:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd7047168;
       6'd38:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd7237632;
       6'd39:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd7428096;
       6'd40:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd7618560;
       6'd41:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd7809024;
       6'd42:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd7999488;
       6'd43:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2313,204 +2323,204 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0308_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h20250 or x__h20272)
+  always@(setup or prepared_0 or x__h20409 or x__h20431)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h20217 = { 1'd0, x__h20250 };
-      4'd4: subtrahend__h20217 = { 1'd0, x__h20272 };
-      default: subtrahend__h20217 = prepared_0[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h20376 = { 1'd0, x__h20409 };
+      4'd4: subtrahend__h20376 = { 1'd0, x__h20431 };
+      default: subtrahend__h20376 = prepared_0[13] ? setup[79:55] : 25'd0;
     endcase
   end
-  always@(x__h56443)
+  always@(x__h56602)
   begin
-    case (x__h56443[11:6])
-      6'd0: base__h56392 = 25'd0;
-      6'd1: base__h56392 = 25'd645084;
-      6'd2: base__h56392 = 25'd1290168;
-      6'd3: base__h56392 = 25'd1935252;
-      6'd4: base__h56392 = 25'd2580335;
-      6'd5: base__h56392 = 25'd3225419;
-      6'd6: base__h56392 = 25'd3870503;
-      6'd7: base__h56392 = 25'd4515586;
-      6'd8: base__h56392 = 25'd5160670;
-      6'd9: base__h56392 = 25'd5805754;
-      6'd10: base__h56392 = 25'd6450838;
-      6'd11: base__h56392 = 25'd7095921;
-      6'd12: base__h56392 = 25'd7741005;
-      6'd13: base__h56392 = 25'd8386089;
-      6'd14: base__h56392 = 25'd9031172;
-      6'd15: base__h56392 = 25'd9676256;
-      6'd16: base__h56392 = 25'd10321340;
-      6'd17: base__h56392 = 25'd10966423;
-      6'd18: base__h56392 = 25'd11611507;
-      6'd19: base__h56392 = 25'd12256591;
-      6'd20: base__h56392 = 25'd12901675;
-      6'd21: base__h56392 = 25'd13546758;
-      6'd22: base__h56392 = 25'd14191842;
-      6'd23: base__h56392 = 25'd14836926;
-      6'd24: base__h56392 = 25'd15482009;
-      6'd25: base__h56392 = 25'd16127093;
-      6'd26: base__h56392 = 25'd16772177;
-      6'd27: base__h56392 = 25'd17417260;
-      6'd28: base__h56392 = 25'd18062344;
-      6'd29: base__h56392 = 25'd18707428;
-      6'd30: base__h56392 = 25'd19352512;
-      6'd31: base__h56392 = 25'd19997595;
-      6'd32: base__h56392 = 25'd20642679;
-      6'd33: base__h56392 = 25'd21287763;
-      6'd34: base__h56392 = 25'd21932846;
-      6'd35: base__h56392 = 25'd22577930;
-      6'd36: base__h56392 = 25'd23223014;
-      6'd37: base__h56392 = 25'd23868098;
-      6'd38: base__h56392 = 25'd24513181;
-      6'd39: base__h56392 = 25'd25158265;
-      6'd40: base__h56392 = 25'd25803349;
-      6'd41: base__h56392 = 25'd26448432;
-      6'd42: base__h56392 = 25'd27093516;
-      6'd43: base__h56392 = 25'd27738600;
-      6'd44: base__h56392 = 25'd28383683;
-      6'd45: base__h56392 = 25'd29028767;
-      6'd46: base__h56392 = 25'd29673851;
-      6'd47: base__h56392 = 25'd30318935;
-      6'd48: base__h56392 = 25'd30964018;
-      6'd49: base__h56392 = 25'd31609102;
-      6'd50: base__h56392 = 25'd32254186;
-      6'd51: base__h56392 = 25'd32899269;
-      6'd52: base__h56392 = 25'd33544353;
-      6'd53: base__h56392 = 25'd635005;
-      6'd54: base__h56392 = 25'd1280088;
-      6'd55: base__h56392 = 25'd1925172;
-      6'd56: base__h56392 = 25'd2570256;
-      6'd57: base__h56392 = 25'd3215340;
-      6'd58: base__h56392 = 25'd3860423;
-      6'd59: base__h56392 = 25'd4505507;
-      6'd60: base__h56392 = 25'd5150591;
-      6'd61: base__h56392 = 25'd5795674;
-      6'd62: base__h56392 = 25'd6440758;
-      6'd63: base__h56392 = 25'd7085842;
+    case (x__h56602[11:6])
+      6'd0: base__h56551 = 25'd0;
+      6'd1: base__h56551 = 25'd645084;
+      6'd2: base__h56551 = 25'd1290168;
+      6'd3: base__h56551 = 25'd1935252;
+      6'd4: base__h56551 = 25'd2580335;
+      6'd5: base__h56551 = 25'd3225419;
+      6'd6: base__h56551 = 25'd3870503;
+      6'd7: base__h56551 = 25'd4515586;
+      6'd8: base__h56551 = 25'd5160670;
+      6'd9: base__h56551 = 25'd5805754;
+      6'd10: base__h56551 = 25'd6450838;
+      6'd11: base__h56551 = 25'd7095921;
+      6'd12: base__h56551 = 25'd7741005;
+      6'd13: base__h56551 = 25'd8386089;
+      6'd14: base__h56551 = 25'd9031172;
+      6'd15: base__h56551 = 25'd9676256;
+      6'd16: base__h56551 = 25'd10321340;
+      6'd17: base__h56551 = 25'd10966423;
+      6'd18: base__h56551 = 25'd11611507;
+      6'd19: base__h56551 = 25'd12256591;
+      6'd20: base__h56551 = 25'd12901675;
+      6'd21: base__h56551 = 25'd13546758;
+      6'd22: base__h56551 = 25'd14191842;
+      6'd23: base__h56551 = 25'd14836926;
+      6'd24: base__h56551 = 25'd15482009;
+      6'd25: base__h56551 = 25'd16127093;
+      6'd26: base__h56551 = 25'd16772177;
+      6'd27: base__h56551 = 25'd17417260;
+      6'd28: base__h56551 = 25'd18062344;
+      6'd29: base__h56551 = 25'd18707428;
+      6'd30: base__h56551 = 25'd19352512;
+      6'd31: base__h56551 = 25'd19997595;
+      6'd32: base__h56551 = 25'd20642679;
+      6'd33: base__h56551 = 25'd21287763;
+      6'd34: base__h56551 = 25'd21932846;
+      6'd35: base__h56551 = 25'd22577930;
+      6'd36: base__h56551 = 25'd23223014;
+      6'd37: base__h56551 = 25'd23868098;
+      6'd38: base__h56551 = 25'd24513181;
+      6'd39: base__h56551 = 25'd25158265;
+      6'd40: base__h56551 = 25'd25803349;
+      6'd41: base__h56551 = 25'd26448432;
+      6'd42: base__h56551 = 25'd27093516;
+      6'd43: base__h56551 = 25'd27738600;
+      6'd44: base__h56551 = 25'd28383683;
+      6'd45: base__h56551 = 25'd29028767;
+      6'd46: base__h56551 = 25'd29673851;
+      6'd47: base__h56551 = 25'd30318935;
+      6'd48: base__h56551 = 25'd30964018;
+      6'd49: base__h56551 = 25'd31609102;
+      6'd50: base__h56551 = 25'd32254186;
+      6'd51: base__h56551 = 25'd32899269;
+      6'd52: base__h56551 = 25'd33544353;
+      6'd53: base__h56551 = 25'd635005;
+      6'd54: base__h56551 = 25'd1280088;
+      6'd55: base__h56551 = 25'd1925172;
+      6'd56: base__h56551 = 25'd2570256;
+      6'd57: base__h56551 = 25'd3215340;
+      6'd58: base__h56551 = 25'd3860423;
+      6'd59: base__h56551 = 25'd4505507;
+      6'd60: base__h56551 = 25'd5150591;
+      6'd61: base__h56551 = 25'd5795674;
+      6'd62: base__h56551 = 25'd6440758;
+      6'd63: base__h56551 = 25'd7085842;
     endcase
   end
-  always@(x__h56443)
+  always@(x__h56602)
   begin
-    case (x__h56443[5:0])
-      6'd0: addend__h56393 = 25'd0;
-      6'd1: addend__h56393 = 25'd10080;
-      6'd2: addend__h56393 = 25'd20159;
-      6'd3: addend__h56393 = 25'd30239;
-      6'd4: addend__h56393 = 25'd40318;
-      6'd5: addend__h56393 = 25'd50398;
-      6'd6: addend__h56393 = 25'd60477;
-      6'd7: addend__h56393 = 25'd70557;
-      6'd8: addend__h56393 = 25'd80636;
-      6'd9: addend__h56393 = 25'd90715;
-      6'd10: addend__h56393 = 25'd100795;
-      6'd11: addend__h56393 = 25'd110874;
-      6'd12: addend__h56393 = 25'd120954;
-      6'd13: addend__h56393 = 25'd131033;
-      6'd14: addend__h56393 = 25'd141113;
-      6'd15: addend__h56393 = 25'd151192;
-      6'd16: addend__h56393 = 25'd161271;
-      6'd17: addend__h56393 = 25'd171351;
-      6'd18: addend__h56393 = 25'd181430;
-      6'd19: addend__h56393 = 25'd191510;
-      6'd20: addend__h56393 = 25'd201589;
-      6'd21: addend__h56393 = 25'd211669;
-      6'd22: addend__h56393 = 25'd221748;
-      6'd23: addend__h56393 = 25'd231827;
-      6'd24: addend__h56393 = 25'd241907;
-      6'd25: addend__h56393 = 25'd251986;
-      6'd26: addend__h56393 = 25'd262066;
-      6'd27: addend__h56393 = 25'd272145;
-      6'd28: addend__h56393 = 25'd282225;
-      6'd29: addend__h56393 = 25'd292304;
-      6'd30: addend__h56393 = 25'd302383;
-      6'd31: addend__h56393 = 25'd312463;
-      6'd32: addend__h56393 = 25'd322542;
-      6'd33: addend__h56393 = 25'd332622;
-      6'd34: addend__h56393 = 25'd342701;
-      6'd35: addend__h56393 = 25'd352781;
-      6'd36: addend__h56393 = 25'd362860;
-      6'd37: addend__h56393 = 25'd372940;
-      6'd38: addend__h56393 = 25'd383019;
-      6'd39: addend__h56393 = 25'd393098;
-      6'd40: addend__h56393 = 25'd403178;
-      6'd41: addend__h56393 = 25'd413257;
-      6'd42: addend__h56393 = 25'd423337;
-      6'd43: addend__h56393 = 25'd433416;
-      6'd44: addend__h56393 = 25'd443496;
-      6'd45: addend__h56393 = 25'd453575;
-      6'd46: addend__h56393 = 25'd463654;
-      6'd47: addend__h56393 = 25'd473734;
-      6'd48: addend__h56393 = 25'd483813;
-      6'd49: addend__h56393 = 25'd493893;
-      6'd50: addend__h56393 = 25'd503972;
-      6'd51: addend__h56393 = 25'd514052;
-      6'd52: addend__h56393 = 25'd524131;
-      6'd53: addend__h56393 = 25'd534210;
-      6'd54: addend__h56393 = 25'd544290;
-      6'd55: addend__h56393 = 25'd554369;
-      6'd56: addend__h56393 = 25'd564449;
-      6'd57: addend__h56393 = 25'd574528;
-      6'd58: addend__h56393 = 25'd584608;
-      6'd59: addend__h56393 = 25'd594687;
-      6'd60: addend__h56393 = 25'd604766;
-      6'd61: addend__h56393 = 25'd614846;
-      6'd62: addend__h56393 = 25'd624925;
-      6'd63: addend__h56393 = 25'd635005;
+    case (x__h56602[5:0])
+      6'd0: addend__h56552 = 25'd0;
+      6'd1: addend__h56552 = 25'd10080;
+      6'd2: addend__h56552 = 25'd20159;
+      6'd3: addend__h56552 = 25'd30239;
+      6'd4: addend__h56552 = 25'd40318;
+      6'd5: addend__h56552 = 25'd50398;
+      6'd6: addend__h56552 = 25'd60477;
+      6'd7: addend__h56552 = 25'd70557;
+      6'd8: addend__h56552 = 25'd80636;
+      6'd9: addend__h56552 = 25'd90715;
+      6'd10: addend__h56552 = 25'd100795;
+      6'd11: addend__h56552 = 25'd110874;
+      6'd12: addend__h56552 = 25'd120954;
+      6'd13: addend__h56552 = 25'd131033;
+      6'd14: addend__h56552 = 25'd141113;
+      6'd15: addend__h56552 = 25'd151192;
+      6'd16: addend__h56552 = 25'd161271;
+      6'd17: addend__h56552 = 25'd171351;
+      6'd18: addend__h56552 = 25'd181430;
+      6'd19: addend__h56552 = 25'd191510;
+      6'd20: addend__h56552 = 25'd201589;
+      6'd21: addend__h56552 = 25'd211669;
+      6'd22: addend__h56552 = 25'd221748;
+      6'd23: addend__h56552 = 25'd231827;
+      6'd24: addend__h56552 = 25'd241907;
+      6'd25: addend__h56552 = 25'd251986;
+      6'd26: addend__h56552 = 25'd262066;
+      6'd27: addend__h56552 = 25'd272145;
+      6'd28: addend__h56552 = 25'd282225;
+      6'd29: addend__h56552 = 25'd292304;
+      6'd30: addend__h56552 = 25'd302383;
+      6'd31: addend__h56552 = 25'd312463;
+      6'd32: addend__h56552 = 25'd322542;
+      6'd33: addend__h56552 = 25'd332622;
+      6'd34: addend__h56552 = 25'd342701;
+      6'd35: addend__h56552 = 25'd352781;
+      6'd36: addend__h56552 = 25'd362860;
+      6'd37: addend__h56552 = 25'd372940;
+      6'd38: addend__h56552 = 25'd383019;
+      6'd39: addend__h56552 = 25'd393098;
+      6'd40: addend__h56552 = 25'd403178;
+      6'd41: addend__h56552 = 25'd413257;
+      6'd42: addend__h56552 = 25'd423337;
+      6'd43: addend__h56552 = 25'd433416;
+      6'd44: addend__h56552 = 25'd443496;
+      6'd45: addend__h56552 = 25'd453575;
+      6'd46: addend__h56552 = 25'd463654;
+      6'd47: addend__h56552 = 25'd473734;
+      6'd48: addend__h56552 = 25'd483813;
+      6'd49: addend__h56552 = 25'd493893;
+      6'd50: addend__h56552 = 25'd503972;
+      6'd51: addend__h56552 = 25'd514052;
+      6'd52: addend__h56552 = 25'd524131;
+      6'd53: addend__h56552 = 25'd534210;
+      6'd54: addend__h56552 = 25'd544290;
+      6'd55: addend__h56552 = 25'd554369;
+      6'd56: addend__h56552 = 25'd564449;
+      6'd57: addend__h56552 = 25'd574528;
+      6'd58: addend__h56552 = 25'd584608;
+      6'd59: addend__h56552 = 25'd594687;
+      6'd60: addend__h56552 = 25'd604766;
+      6'd61: addend__h56552 = 25'd614846;
+      6'd62: addend__h56552 = 25'd624925;
+      6'd63: addend__h56552 = 25'd635005;
     endcase
   end
-  always@(x__h35094)
+  always@(x__h35253)
   begin
-    case (x__h35094)
-      6'd0: CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 24'd0;
+    case (x__h35253)
+      6'd0: CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 24'd0;
       6'd1:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd523776;
       6'd2:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd1047552;
       6'd3:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd1571328;
       6'd4:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd2095104;
       6'd5:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd2618880;
       6'd6:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd3142656;
       6'd7:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd3666432;
       6'd8:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd4190208;
       6'd9:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd4713984;
       6'd10:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd5237760;
       6'd11:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd5761536;
       6'd12:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd6285312;
       6'd13:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd6809088;
       6'd14:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd7332864;
       6'd15:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2560,142 +2570,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5094_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h35094)
+  always@(x__h35253)
   begin
-    case (x__h35094)
-      6'd0: CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 24'd0;
+    case (x__h35253)
+      6'd0: CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 24'd0;
       6'd1:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd190464;
       6'd2:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd380928;
       6'd3:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd571392;
       6'd4:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd761856;
       6'd5:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd952320;
       6'd6:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd1142784;
       6'd7:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd1333248;
       6'd8:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd1523712;
       6'd9:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd1714176;
       6'd10:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd1904640;
       6'd11:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd2095104;
       6'd12:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd2285568;
       6'd13:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd2476032;
       6'd14:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd2666496;
       6'd15:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd2856960;
       6'd16:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd3047424;
       6'd17:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd3237888;
       6'd18:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd3428352;
       6'd19:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd3618816;
       6'd20:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd3809280;
       6'd21:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd3999744;
       6'd22:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd4190208;
       6'd23:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd4380672;
       6'd24:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd4571136;
       6'd25:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd4761600;
       6'd26:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd4952064;
       6'd27:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd5142528;
       6'd28:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd5332992;
       6'd29:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd5523456;
       6'd30:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd5713920;
       6'd31:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd5904384;
       6'd32:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd6094848;
       6'd33:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd6285312;
       6'd34:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd6475776;
       6'd35:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd6666240;
       6'd36:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd6856704;
       6'd37:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd7047168;
       6'd38:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd7237632;
       6'd39:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd7428096;
       6'd40:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd7618560;
       6'd41:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd7809024;
       6'd42:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd7999488;
       6'd43:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2717,66 +2727,66 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5094_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h35036 or x__h35058)
+  always@(setup or prepared_1 or x__h35195 or x__h35217)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h35003 = { 1'd0, x__h35036 };
-      4'd4: subtrahend__h35003 = { 1'd0, x__h35058 };
-      default: subtrahend__h35003 = prepared_1[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h35162 = { 1'd0, x__h35195 };
+      4'd4: subtrahend__h35162 = { 1'd0, x__h35217 };
+      default: subtrahend__h35162 = prepared_1[13] ? setup[79:55] : 25'd0;
     endcase
   end
-  always@(x__h49755)
+  always@(x__h49914)
   begin
-    case (x__h49755)
-      6'd0: CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 24'd0;
+    case (x__h49914)
+      6'd0: CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 24'd0;
       6'd1:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd523776;
       6'd2:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd1047552;
       6'd3:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd1571328;
       6'd4:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd2095104;
       6'd5:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd2618880;
       6'd6:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd3142656;
       6'd7:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd3666432;
       6'd8:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd4190208;
       6'd9:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd4713984;
       6'd10:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd5237760;
       6'd11:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd5761536;
       6'd12:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd6285312;
       6'd13:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd6809088;
       6'd14:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd7332864;
       6'd15:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2826,142 +2836,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9755_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h49755)
+  always@(x__h49914)
   begin
-    case (x__h49755)
-      6'd0: CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 24'd0;
+    case (x__h49914)
+      6'd0: CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 24'd0;
       6'd1:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd190464;
       6'd2:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd380928;
       6'd3:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd571392;
       6'd4:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd761856;
       6'd5:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd952320;
       6'd6:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd1142784;
       6'd7:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd1333248;
       6'd8:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd1523712;
       6'd9:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd1714176;
       6'd10:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd1904640;
       6'd11:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd2095104;
       6'd12:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd2285568;
       6'd13:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd2476032;
       6'd14:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd2666496;
       6'd15:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd2856960;
       6'd16:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd3047424;
       6'd17:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd3237888;
       6'd18:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd3428352;
       6'd19:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd3618816;
       6'd20:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd3809280;
       6'd21:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd3999744;
       6'd22:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd4190208;
       6'd23:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd4380672;
       6'd24:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd4571136;
       6'd25:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd4761600;
       6'd26:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd4952064;
       6'd27:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd5142528;
       6'd28:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd5332992;
       6'd29:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd5523456;
       6'd30:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd5713920;
       6'd31:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd5904384;
       6'd32:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd6094848;
       6'd33:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd6285312;
       6'd34:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd6475776;
       6'd35:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd6666240;
       6'd36:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd6856704;
       6'd37:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd7047168;
       6'd38:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd7237632;
       6'd39:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd7428096;
       6'd40:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd7618560;
       6'd41:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd7809024;
       6'd42:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd7999488;
       6'd43:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2983,66 +2993,66 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9755_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h49697 or x__h49719)
+  always@(setup or prepared_2 or x__h49856 or x__h49878)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h49664 = { 1'd0, x__h49697 };
-      4'd4: subtrahend__h49664 = { 1'd0, x__h49719 };
-      default: subtrahend__h49664 = prepared_2[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h49823 = { 1'd0, x__h49856 };
+      4'd4: subtrahend__h49823 = { 1'd0, x__h49878 };
+      default: subtrahend__h49823 = prepared_2[13] ? setup[79:55] : 25'd0;
     endcase
   end
-  always@(x__h64416)
+  always@(x__h64575)
   begin
-    case (x__h64416)
-      6'd0: CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 24'd0;
+    case (x__h64575)
+      6'd0: CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 24'd0;
       6'd1:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd523776;
       6'd2:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd1047552;
       6'd3:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd1571328;
       6'd4:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd2095104;
       6'd5:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd2618880;
       6'd6:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd3142656;
       6'd7:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd3666432;
       6'd8:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd4190208;
       6'd9:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd4713984;
       6'd10:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd5237760;
       6'd11:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd5761536;
       6'd12:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd6285312;
       6'd13:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd6809088;
       6'd14:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd7332864;
       6'd15:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -3092,142 +3102,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4416_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h64416)
+  always@(x__h64575)
   begin
-    case (x__h64416)
-      6'd0: CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 24'd0;
+    case (x__h64575)
+      6'd0: CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 24'd0;
       6'd1:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd190464;
       6'd2:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd380928;
       6'd3:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd571392;
       6'd4:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd761856;
       6'd5:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd952320;
       6'd6:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd1142784;
       6'd7:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd1333248;
       6'd8:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd1523712;
       6'd9:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd1714176;
       6'd10:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd1904640;
       6'd11:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd2095104;
       6'd12:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd2285568;
       6'd13:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd2476032;
       6'd14:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd2666496;
       6'd15:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd2856960;
       6'd16:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd3047424;
       6'd17:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd3237888;
       6'd18:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd3428352;
       6'd19:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd3618816;
       6'd20:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd3809280;
       6'd21:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd3999744;
       6'd22:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd4190208;
       6'd23:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd4380672;
       6'd24:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd4571136;
       6'd25:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd4761600;
       6'd26:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd4952064;
       6'd27:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd5142528;
       6'd28:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd5332992;
       6'd29:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd5523456;
       6'd30:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd5713920;
       6'd31:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd5904384;
       6'd32:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd6094848;
       6'd33:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd6285312;
       6'd34:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd6475776;
       6'd35:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd6666240;
       6'd36:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd6856704;
       6'd37:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd7047168;
       6'd38:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd7237632;
       6'd39:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd7428096;
       6'd40:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd7618560;
       6'd41:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd7809024;
       6'd42:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd7999488;
       6'd43:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -3249,61 +3259,61 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4416_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h64358 or x__h64380)
+  always@(setup or prepared_3 or x__h64517 or x__h64539)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h64325 = { 1'd0, x__h64358 };
-      4'd4: subtrahend__h64325 = { 1'd0, x__h64380 };
-      default: subtrahend__h64325 = prepared_3[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h64484 = { 1'd0, x__h64517 };
+      4'd4: subtrahend__h64484 = { 1'd0, x__h64539 };
+      default: subtrahend__h64484 = prepared_3[13] ? setup[79:55] : 25'd0;
     endcase
   end
   always@(setup)
   begin
     case (setup[100:99])
       2'd1:
-	  IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295 =
+	  IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 =
 	      24'd16773886;
       2'd2:
-	  IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295 =
+	  IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 =
 	      24'd16382;
-      default: IF_setup_read__65_BITS_100_TO_99_89_EQ_2_90_TH_ETC___d295 =
+      default: IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 =
 		   24'd8396798;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base2156_CONCAT_0_MINUS_INV_addend2157_CONCAT_0b1__q17 or
+	  base2315_CONCAT_0_MINUS_INV_addend2316_CONCAT_0b1__q17 or
 	  putFields_fields_BITS_23_TO_0__q1 or
-	  x__h10797 or
-	  x__h11214 or
+	  x__h10956 or
+	  x__h11373 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 or
-	  eightTimes1865_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
+	  eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h10686 =
+	  minuend__h10845 =
 	      { 13'd0,
-		base2156_CONCAT_0_MINUS_INV_addend2157_CONCAT_0b1__q17[25:14] };
+		base2315_CONCAT_0_MINUS_INV_addend2316_CONCAT_0b1__q17[25:14] };
       4'd5, 4'd6:
-	  minuend__h10686 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
+	  minuend__h10845 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
-	  minuend__h10686 =
+	  minuend__h10845 =
 	      { 2'd3, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
-      4'd8: minuend__h10686 = { 21'd2097151, ~x__h10797 };
-      4'd9: minuend__h10686 = { {21{x__h11214[3]}}, x__h11214 };
+      4'd8: minuend__h10845 = { 21'd2097151, ~x__h10956 };
+      4'd9: minuend__h10845 = { {21{x__h11373[3]}}, x__h11373 };
       4'd10:
-	  minuend__h10686 =
+	  minuend__h10845 =
 	      { {23{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18[1]}},
 		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 };
       4'd11:
-	  minuend__h10686 =
+	  minuend__h10845 =
 	      { 13'd0,
-		eightTimes1865_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
-      default: minuend__h10686 = { 1'd0, xs_0 };
+		eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
+      default: minuend__h10845 = { 1'd0, xs_0 };
     endcase
   end
   always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22)
@@ -3643,48 +3653,48 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h24393 or x__h24560 or x__h24832)
+  always@(setup or subtracted_0 or x__h24552 or x__h24719 or x__h24991)
   begin
     case (setup[92:90])
-      3'd1: field__h24288 = setup[54:32] - subtracted_0[45:23];
-      3'd2: field__h24288 = { 10'd0, x__h24393 };
-      3'd3: field__h24288 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h24288 = { 22'd0, x__h24560 };
-      3'd5: field__h24288 = { 17'd0, x__h24832 };
-      default: field__h24288 = subtracted_0[45:23];
+      3'd1: field__h24447 = setup[54:32] - subtracted_0[45:23];
+      3'd2: field__h24447 = { 10'd0, x__h24552 };
+      3'd3: field__h24447 = { 13'd0, subtracted_0[22:13] };
+      3'd4: field__h24447 = { 22'd0, x__h24719 };
+      3'd5: field__h24447 = { 17'd0, x__h24991 };
+      default: field__h24447 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base7070_CONCAT_0_MINUS_INV_addend7071_CONCAT_0b1__q27 or
+	  base7229_CONCAT_0_MINUS_INV_addend7230_CONCAT_0b1__q27 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h25735 or
-	  x__h26142 or
+	  x__h25894 or
+	  x__h26301 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 or
-	  eightTimes6788_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31)
+	  eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h25629 =
+	  minuend__h25788 =
 	      { 13'd0,
-		base7070_CONCAT_0_MINUS_INV_addend7071_CONCAT_0b1__q27[25:14] };
+		base7229_CONCAT_0_MINUS_INV_addend7230_CONCAT_0b1__q27[25:14] };
       4'd5, 4'd6:
-	  minuend__h25629 =
+	  minuend__h25788 =
 	      { 2'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h25629 =
+	  minuend__h25788 =
 	      { 2'd3, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h25629 = { 21'd2097151, ~x__h25735 };
-      4'd9: minuend__h25629 = { {21{x__h26142[3]}}, x__h26142 };
+      4'd8: minuend__h25788 = { 21'd2097151, ~x__h25894 };
+      4'd9: minuend__h25788 = { {21{x__h26301[3]}}, x__h26301 };
       4'd10:
-	  minuend__h25629 =
+	  minuend__h25788 =
 	      { {23{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 };
       4'd11:
-	  minuend__h25629 =
+	  minuend__h25788 =
 	      { 13'd0,
-		eightTimes6788_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31[15:4] };
-      default: minuend__h25629 = { 1'd0, xs_1 };
+		eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31[15:4] };
+      default: minuend__h25788 = { 1'd0, xs_1 };
     endcase
   end
   always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32)
@@ -4024,48 +4034,48 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h39055 or x__h39221 or x__h39493)
+  always@(setup or subtracted_1 or x__h39214 or x__h39380 or x__h39652)
   begin
     case (setup[92:90])
-      3'd1: field__h38950 = setup[54:32] - subtracted_1[45:23];
-      3'd2: field__h38950 = { 10'd0, x__h39055 };
-      3'd3: field__h38950 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h38950 = { 22'd0, x__h39221 };
-      3'd5: field__h38950 = { 17'd0, x__h39493 };
-      default: field__h38950 = subtracted_1[45:23];
+      3'd1: field__h39109 = setup[54:32] - subtracted_1[45:23];
+      3'd2: field__h39109 = { 10'd0, x__h39214 };
+      3'd3: field__h39109 = { 13'd0, subtracted_1[22:13] };
+      3'd4: field__h39109 = { 22'd0, x__h39380 };
+      3'd5: field__h39109 = { 17'd0, x__h39652 };
+      default: field__h39109 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base1731_CONCAT_0_MINUS_INV_addend1732_CONCAT_0b1__q37 or
+	  base1890_CONCAT_0_MINUS_INV_addend1891_CONCAT_0b1__q37 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h40396 or
-	  x__h40803 or
+	  x__h40555 or
+	  x__h40962 or
 	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 or
-	  eightTimes1449_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41)
+	  eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h40290 =
+	  minuend__h40449 =
 	      { 13'd0,
-		base1731_CONCAT_0_MINUS_INV_addend1732_CONCAT_0b1__q37[25:14] };
+		base1890_CONCAT_0_MINUS_INV_addend1891_CONCAT_0b1__q37[25:14] };
       4'd5, 4'd6:
-	  minuend__h40290 =
+	  minuend__h40449 =
 	      { 2'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h40290 =
+	  minuend__h40449 =
 	      { 2'd3, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h40290 = { 21'd2097151, ~x__h40396 };
-      4'd9: minuend__h40290 = { {21{x__h40803[3]}}, x__h40803 };
+      4'd8: minuend__h40449 = { 21'd2097151, ~x__h40555 };
+      4'd9: minuend__h40449 = { {21{x__h40962[3]}}, x__h40962 };
       4'd10:
-	  minuend__h40290 =
+	  minuend__h40449 =
 	      { {23{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38[1]}},
 		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 };
       4'd11:
-	  minuend__h40290 =
+	  minuend__h40449 =
 	      { 13'd0,
-		eightTimes1449_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41[15:4] };
-      default: minuend__h40290 = { 1'd0, xs_2 };
+		eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41[15:4] };
+      default: minuend__h40449 = { 1'd0, xs_2 };
     endcase
   end
   always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42)
@@ -4405,48 +4415,48 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h53716 or x__h53882 or x__h54154)
+  always@(setup or subtracted_2 or x__h53875 or x__h54041 or x__h54313)
   begin
     case (setup[92:90])
-      3'd1: field__h53611 = setup[54:32] - subtracted_2[45:23];
-      3'd2: field__h53611 = { 10'd0, x__h53716 };
-      3'd3: field__h53611 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h53611 = { 22'd0, x__h53882 };
-      3'd5: field__h53611 = { 17'd0, x__h54154 };
-      default: field__h53611 = subtracted_2[45:23];
+      3'd1: field__h53770 = setup[54:32] - subtracted_2[45:23];
+      3'd2: field__h53770 = { 10'd0, x__h53875 };
+      3'd3: field__h53770 = { 13'd0, subtracted_2[22:13] };
+      3'd4: field__h53770 = { 22'd0, x__h54041 };
+      3'd5: field__h53770 = { 17'd0, x__h54313 };
+      default: field__h53770 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base6392_CONCAT_0_MINUS_INV_addend6393_CONCAT_0b1__q47 or
+	  base6551_CONCAT_0_MINUS_INV_addend6552_CONCAT_0b1__q47 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h55057 or
-	  x__h55464 or
+	  x__h55216 or
+	  x__h55623 or
 	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 or
-	  eightTimes6110_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51)
+	  eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h54951 =
+	  minuend__h55110 =
 	      { 13'd0,
-		base6392_CONCAT_0_MINUS_INV_addend6393_CONCAT_0b1__q47[25:14] };
+		base6551_CONCAT_0_MINUS_INV_addend6552_CONCAT_0b1__q47[25:14] };
       4'd5, 4'd6:
-	  minuend__h54951 =
+	  minuend__h55110 =
 	      { 2'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h54951 =
+	  minuend__h55110 =
 	      { 2'd3, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h54951 = { 21'd2097151, ~x__h55057 };
-      4'd9: minuend__h54951 = { {21{x__h55464[3]}}, x__h55464 };
+      4'd8: minuend__h55110 = { 21'd2097151, ~x__h55216 };
+      4'd9: minuend__h55110 = { {21{x__h55623[3]}}, x__h55623 };
       4'd10:
-	  minuend__h54951 =
+	  minuend__h55110 =
 	      { {23{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48[1]}},
 		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 };
       4'd11:
-	  minuend__h54951 =
+	  minuend__h55110 =
 	      { 13'd0,
-		eightTimes6110_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:4] };
-      default: minuend__h54951 = { 1'd0, xs_3 };
+		eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:4] };
+      default: minuend__h55110 = { 1'd0, xs_3 };
     endcase
   end
   always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52)
@@ -4786,147 +4796,147 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h68377 or x__h68543 or x__h68815)
+  always@(setup or subtracted_3 or x__h68536 or x__h68702 or x__h68974)
   begin
     case (setup[92:90])
-      3'd1: field__h68272 = setup[54:32] - subtracted_3[45:23];
-      3'd2: field__h68272 = { 10'd0, x__h68377 };
-      3'd3: field__h68272 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h68272 = { 22'd0, x__h68543 };
-      3'd5: field__h68272 = { 17'd0, x__h68815 };
-      default: field__h68272 = subtracted_3[45:23];
+      3'd1: field__h68431 = setup[54:32] - subtracted_3[45:23];
+      3'd2: field__h68431 = { 10'd0, x__h68536 };
+      3'd3: field__h68431 = { 13'd0, subtracted_3[22:13] };
+      3'd4: field__h68431 = { 22'd0, x__h68702 };
+      3'd5: field__h68431 = { 17'd0, x__h68974 };
+      default: field__h68431 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  x__h10485 or
+	  x__h10644 or
 	  xs_1_PLUS_4095__q57 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__21_BITS_16_TO__ETC___d764 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h30258)
+	  _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h30417)
   begin
     case (setup[96:93])
       4'd1:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770 =
-	      (xs_1 <= { 1'd0, x__h10485[23:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
+	      (xs_1 <= { 1'd0, x__h10644[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
 	      xs_1_PLUS_4095__q57[22:13];
       4'd4:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__21_BITS_16_TO__ETC___d764;
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
+	      _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769;
       4'd5:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
 	      (setup[100:99] == 2'd1 &&
 	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770 =
-	      { 9'd0, x__h30258 };
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
+	      { 9'd0, x__h30417 };
       4'd7, 4'd8:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770 = 10'd1;
-      default: IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d770 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 = 10'd1;
+      default: IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  x__h10485 or
+	  x__h10644 or
 	  xs_0_PLUS_4095__q58 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__26_BITS_16_TO__ETC___d482 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h15344)
+	  _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h15503)
   begin
     case (setup[96:93])
       4'd1:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488 =
-	      (xs_0 <= { 1'd0, x__h10485[23:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
+	      (xs_0 <= { 1'd0, x__h10644[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
 	      xs_0_PLUS_4095__q58[22:13];
       4'd4:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__26_BITS_16_TO__ETC___d482;
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
+	      _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487;
       4'd5:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
 	      (setup[100:99] == 2'd1 &&
 	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488 =
-	      { 9'd0, x__h15344 };
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
+	      { 9'd0, x__h15503 };
       4'd7, 4'd8:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488 = 10'd1;
-      default: IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d488 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 = 10'd1;
+      default: IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  x__h10485 or
+	  x__h10644 or
 	  xs_2_PLUS_4095__q59 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__85_BITS_16_TO__ETC___d1028 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h44919)
+	  _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h45078)
   begin
     case (setup[96:93])
       4'd1:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034 =
-	      (xs_2 <= { 1'd0, x__h10485[23:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
+	      (xs_2 <= { 1'd0, x__h10644[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
 	      xs_2_PLUS_4095__q59[22:13];
       4'd4:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__85_BITS_16_TO__ETC___d1028;
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
+	      _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033;
       4'd5:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
 	      (setup[100:99] == 2'd1 &&
 	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034 =
-	      { 9'd0, x__h44919 };
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
+	      { 9'd0, x__h45078 };
       4'd7, 4'd8:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034 = 10'd1;
-      default: IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1034 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 = 10'd1;
+      default: IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  x__h10485 or
+	  x__h10644 or
 	  xs_3_PLUS_4095__q60 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__249_BITS_16_TO_ETC___d1292 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h59580)
+	  _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h59739)
   begin
     case (setup[96:93])
       4'd1:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298 =
-	      (xs_3 <= { 1'd0, x__h10485[23:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
+	      (xs_3 <= { 1'd0, x__h10644[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
 	      xs_3_PLUS_4095__q60[22:13];
       4'd4:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__249_BITS_16_TO_ETC___d1292;
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
+	      _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297;
       4'd5:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
 	      (setup[100:99] == 2'd1 &&
 	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298 =
-	      { 9'd0, x__h59580 };
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
+	      { 9'd0, x__h59739 };
       4'd7, 4'd8:
-	  IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298 = 10'd1;
-      default: IF_setup_read__65_BITS_96_TO_93_06_EQ_1_47_THE_ETC___d1298 =
+	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 = 10'd1;
+      default: IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
 		   10'd0;
     endcase
   end
   always@(configure_instruction or
-	  _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC__q61)
+	  _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61)
   begin
     case (configure_instruction[90:86])
       5'd17:
@@ -4935,7 +4945,7 @@ module mkLanes_4lanes_q24(CLK,
       5'd19:
 	  CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
 	      { 11'd0,
-		_1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC__q61[13:1] };
+		_1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61[13:1] };
       default: CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
 		   { 1'd0, configure_instruction[22:0] } -
 		   ((configure_instruction[90:86] == 5'd14) ? 24'd0 : 24'd1);
@@ -4944,33 +4954,33 @@ module mkLanes_4lanes_q24(CLK,
   always@(setup or operands_0$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h9912 = { 1'd0, operands_0$wget[23:0] };
-      2'd3: right__h9912 = { 1'd1, ~operands_0$wget[23:0] };
-      default: right__h9912 = 25'd0;
+      2'd2: right__h10071 = { 1'd0, operands_0$wget[23:0] };
+      2'd3: right__h10071 = { 1'd1, ~operands_0$wget[23:0] };
+      default: right__h10071 = 25'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h25017 = { 1'd0, operands_1$wget[23:0] };
-      2'd3: right__h25017 = { 1'd1, ~operands_1$wget[23:0] };
-      default: right__h25017 = 25'd0;
+      2'd2: right__h25176 = { 1'd0, operands_1$wget[23:0] };
+      2'd3: right__h25176 = { 1'd1, ~operands_1$wget[23:0] };
+      default: right__h25176 = 25'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h39678 = { 1'd0, operands_2$wget[23:0] };
-      2'd3: right__h39678 = { 1'd1, ~operands_2$wget[23:0] };
-      default: right__h39678 = 25'd0;
+      2'd2: right__h39837 = { 1'd0, operands_2$wget[23:0] };
+      2'd3: right__h39837 = { 1'd1, ~operands_2$wget[23:0] };
+      default: right__h39837 = 25'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h54339 = { 1'd0, operands_3$wget[23:0] };
-      2'd3: right__h54339 = { 1'd1, ~operands_3$wget[23:0] };
-      default: right__h54339 = 25'd0;
+      2'd2: right__h54498 = { 1'd0, operands_3$wget[23:0] };
+      2'd3: right__h54498 = { 1'd1, ~operands_3$wget[23:0] };
+      default: right__h54498 = 25'd0;
     endcase
   end
   always@(configure_instruction)
@@ -5064,6 +5074,20 @@ module mkLanes_4lanes_q24(CLK,
     xs_3 = 24'hAAAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the lanes are configured only while no row is in them");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkLanes_4lanes_q24
 

@@ -210,40 +210,43 @@ module mkLanes_4lanes_q25(CLK,
   wire [24 : 0] xs_3$D_IN;
   wire xs_3$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report;
+
   // remaining internal signals
-  reg [25 : 0] minuend__h10700,
-	       minuend__h25662,
-	       minuend__h40342,
-	       minuend__h55022,
-	       right__h25036,
-	       right__h39716,
-	       right__h54396,
-	       right__h9912,
-	       subtrahend__h20229,
-	       subtrahend__h35034,
-	       subtrahend__h49714,
-	       subtrahend__h64394;
+  reg [25 : 0] minuend__h10859,
+	       minuend__h25821,
+	       minuend__h40501,
+	       minuend__h55181,
+	       right__h10071,
+	       right__h25195,
+	       right__h39875,
+	       right__h54555,
+	       subtrahend__h20388,
+	       subtrahend__h35193,
+	       subtrahend__h49873,
+	       subtrahend__h64553;
   reg [24 : 0] CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62,
-	       CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
-	       CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
-	       CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
-	       CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
-	       CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
-	       CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
-	       CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
-	       CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
-	       IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295,
-	       addend__h12167,
-	       addend__h27100,
-	       addend__h41780,
-	       addend__h56460,
-	       base__h12166,
-	       base__h27099,
-	       base__h41779,
-	       base__h56459,
-	       x__h10499,
-	       x__h8398;
-  reg [22 : 0] field__h24300, field__h38981, field__h53661, field__h68341;
+	       CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
+	       CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
+	       CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
+	       CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
+	       CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
+	       CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
+	       CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
+	       CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
+	       IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300,
+	       addend__h12326,
+	       addend__h27259,
+	       addend__h41939,
+	       addend__h56619,
+	       base__h12325,
+	       base__h27258,
+	       base__h41938,
+	       base__h56618,
+	       x__h10658,
+	       x__h8925;
+  reg [22 : 0] field__h24459, field__h39140, field__h53820, field__h68500;
   reg [17 : 0] CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35,
@@ -252,10 +255,10 @@ module mkLanes_4lanes_q25(CLK,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56;
-  reg [9 : 0] IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034,
-	      IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298,
-	      IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488,
-	      IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770;
+  reg [9 : 0] IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039,
+	      IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303,
+	      IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493,
+	      IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775;
   reg [5 : 0] CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23,
 	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24,
 	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33,
@@ -270,50 +273,50 @@ module mkLanes_4lanes_q25(CLK,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
   reg [2 : 0] CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64;
-  wire [55 : 0] _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC___d256;
-  wire [26 : 0] IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1140,
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1144,
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d283,
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d299,
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d612,
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d616,
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d876,
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d880,
-		INV_NOT_setup_read__65_BITS_100_TO_99_66_EQ_3__ETC___d298;
-  wire [25 : 0] base1779_CONCAT_0_MINUS_INV_addend1780_CONCAT_0b1__q37,
-		base2166_CONCAT_0_MINUS_INV_addend2167_CONCAT_0b1__q17,
-		base6459_CONCAT_0_MINUS_INV_addend6460_CONCAT_0b1__q47,
-		base7099_CONCAT_0_MINUS_INV_addend7100_CONCAT_0b1__q27,
-		left__h25035,
-		left__h39715,
-		left__h54395,
-		left__h9911,
-		power__h8049,
+  wire [55 : 0] _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265;
+  wire [26 : 0] IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145,
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1149,
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288,
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d304,
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617,
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d621,
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881,
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d885,
+		INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303;
+  wire [25 : 0] base1938_CONCAT_0_MINUS_INV_addend1939_CONCAT_0b1__q37,
+		base2325_CONCAT_0_MINUS_INV_addend2326_CONCAT_0b1__q17,
+		base6618_CONCAT_0_MINUS_INV_addend6619_CONCAT_0b1__q47,
+		base7258_CONCAT_0_MINUS_INV_addend7259_CONCAT_0b1__q27,
+		left__h10070,
+		left__h25194,
+		left__h39874,
+		left__h54554,
+		power__h8576,
 		subtracted_0_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65,
 		subtracted_1_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66,
 		subtracted_2_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67,
 		subtracted_3_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68,
-		x__h25042,
-		x__h39722,
-		x__h54402,
-		x__h9918,
-		x_correction__h8058;
+		x__h10077,
+		x__h25201,
+		x__h39881,
+		x__h54561,
+		x_correction__h8585;
   wire [24 : 0] IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22,
 		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32,
 		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42,
 		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52,
-		x__h12219,
-		x__h20262,
-		x__h20284,
-		x__h27152,
-		x__h35067,
-		x__h35089,
-		x__h41832,
-		x__h49747,
-		x__h49769,
-		x__h56512,
-		x__h64427,
-		x__h64449,
+		x__h12378,
+		x__h20421,
+		x__h20443,
+		x__h27311,
+		x__h35226,
+		x__h35248,
+		x__h41991,
+		x__h49906,
+		x__h49928,
+		x__h56671,
+		x__h64586,
+		x__h64608,
 		xs_0_PLUS_4095__q58,
 		xs_1_PLUS_4095__q57,
 		xs_2_PLUS_4095__q59,
@@ -322,239 +325,239 @@ module mkLanes_4lanes_q25(CLK,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
 		putFields_fields_BITS_95_TO_72__q4,
-		x_field__h24302,
-		x_field__h38983,
-		x_field__h53663,
-		x_field__h68343,
-		x_field__h6880,
-		x_field__h7212,
-		x_field__h7544,
-		x_field__h7876;
-  wire [15 : 0] base1708_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40,
-		base2095_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
-		base6388_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50,
-		base7028_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30,
-		eightTimes1497_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
-		eightTimes1497_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41,
-		eightTimes1875_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
-		eightTimes1875_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
-		eightTimes6177_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49,
-		eightTimes6177_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
-		eightTimes6817_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29,
-		eightTimes6817_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31;
-  wire [14 : 0] base__h12095,
-		base__h27028,
-		base__h41708,
-		base__h56388,
-		eightTimes__h11875,
-		eightTimes__h26817,
-		eightTimes__h41497,
-		eightTimes__h56177;
-  wire [13 : 0] _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC__q61,
-		x__h11928,
-		x__h26870,
-		x__h41550,
-		x__h56230;
-  wire [12 : 0] IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1085,
-		IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1349,
-		IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d552,
-		IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d821,
-		IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1082,
-		IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1346,
-		IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d549,
-		IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d818,
-		IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1079,
-		IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1343,
-		IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d546,
-		IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d815,
-		IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d1217,
-		IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d392,
-		IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d689,
-		IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d953,
-		IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d1220,
-		IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d395,
-		IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d692,
-		IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d956,
-		IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d1223,
-		IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d398,
-		IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d695,
-		IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d959,
-		aligned__h10699,
-		aligned__h25661,
-		aligned__h40341,
-		aligned__h55021,
-		result__h20008,
-		result__h34938,
-		result__h49618,
-		result__h64298,
-		side__h10702,
-		side__h25664,
-		side__h40344,
-		side__h55024,
-		x__h24405,
-		x__h24409,
-		x__h39086,
-		x__h39090,
-		x__h53766,
-		x__h53770,
-		x__h68446,
-		x__h68450,
-		x_side__h10703,
-		x_side__h25665,
-		x_side__h40345,
-		x_side__h55025;
-  wire [11 : 0] IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d1189,
-		IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d358,
-		IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d661,
-		IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d925,
-		IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d1186,
-		IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d355,
-		IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d658,
-		IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d922,
-		x__h11627,
-		x__h26569,
-		x__h41249,
-		x__h55929;
-  wire [9 : 0] IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d1061,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d1325,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d522,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d797,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__26_BITS_16_TO__ETC___d482,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__21_BITS_16_TO__ETC___d764,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__85_BITS_16_TO__ETC___d1028,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__249_BITS_16_TO_ETC___d1292;
-  wire [5 : 0] IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164,
-	       IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518,
-	       IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d1025,
-	       IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d1289,
-	       IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d479,
-	       IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d761,
-	       x__h11361,
-	       x__h20320,
-	       x__h24851,
-	       x__h35125,
-	       x__h39531,
-	       x__h49805,
-	       x__h54211,
-	       x__h64485,
-	       x__h68891;
-  wire [4 : 0] x__h8642;
-  wire [3 : 0] IF_configuring_wget__58_BITS_90_TO_86_61_EQ_19_ETC___d242,
-	       x__h10810,
-	       x__h11227,
-	       x__h25767,
-	       x__h26174,
-	       x__h40447,
-	       x__h40854,
-	       x__h55127,
-	       x__h55534;
-  wire [2 : 0] x__h11237,
-	       x__h11252,
-	       x__h11264,
-	       x__h11276,
-	       x__h11288,
-	       x__h11300,
-	       x__h11522,
-	       x__h11537,
-	       x__h11549,
-	       x__h11561,
-	       x__h11573,
-	       x__h11585,
-	       x__h26184,
-	       x__h26199,
-	       x__h26211,
-	       x__h26223,
-	       x__h26235,
-	       x__h26247,
-	       x__h26464,
-	       x__h26479,
-	       x__h26491,
-	       x__h26503,
-	       x__h26515,
-	       x__h26527,
-	       x__h40864,
-	       x__h40879,
-	       x__h40891,
-	       x__h40903,
-	       x__h40915,
-	       x__h40927,
-	       x__h41144,
-	       x__h41159,
-	       x__h41171,
-	       x__h41183,
-	       x__h41195,
-	       x__h41207,
-	       x__h55544,
-	       x__h55559,
-	       x__h55571,
-	       x__h55583,
-	       x__h55595,
-	       x__h55607,
-	       x__h55824,
-	       x__h55839,
-	       x__h55851,
-	       x__h55863,
-	       x__h55875,
-	       x__h55887,
-	       y__h11253,
-	       y__h11265,
-	       y__h11277,
-	       y__h11289,
-	       y__h11301,
-	       y__h11538,
-	       y__h11550,
-	       y__h11562,
-	       y__h11574,
-	       y__h11586,
-	       y__h26200,
-	       y__h26212,
-	       y__h26224,
-	       y__h26236,
-	       y__h26248,
-	       y__h26480,
-	       y__h26492,
-	       y__h26504,
-	       y__h26516,
-	       y__h26528,
-	       y__h40880,
-	       y__h40892,
-	       y__h40904,
-	       y__h40916,
-	       y__h40928,
-	       y__h41160,
-	       y__h41172,
-	       y__h41184,
-	       y__h41196,
-	       y__h41208,
-	       y__h55560,
-	       y__h55572,
-	       y__h55584,
-	       y__h55596,
-	       y__h55608,
-	       y__h55840,
-	       y__h55852,
-	       y__h55864,
-	       y__h55876,
-	       y__h55888;
+		x_field__h24461,
+		x_field__h39142,
+		x_field__h53822,
+		x_field__h68502,
+		x_field__h6882,
+		x_field__h7214,
+		x_field__h7546,
+		x_field__h7878;
+  wire [15 : 0] base1867_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40,
+		base2254_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
+		base6547_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50,
+		base7187_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30,
+		eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
+		eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41,
+		eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
+		eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
+		eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49,
+		eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
+		eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29,
+		eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31;
+  wire [14 : 0] base__h12254,
+		base__h27187,
+		base__h41867,
+		base__h56547,
+		eightTimes__h12034,
+		eightTimes__h26976,
+		eightTimes__h41656,
+		eightTimes__h56336;
+  wire [13 : 0] _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61,
+		x__h12087,
+		x__h27029,
+		x__h41709,
+		x__h56389;
+  wire [12 : 0] IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090,
+		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354,
+		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557,
+		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826,
+		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087,
+		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351,
+		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554,
+		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823,
+		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084,
+		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348,
+		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551,
+		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820,
+		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222,
+		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397,
+		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694,
+		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958,
+		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225,
+		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400,
+		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697,
+		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961,
+		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228,
+		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403,
+		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700,
+		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964,
+		aligned__h10858,
+		aligned__h25820,
+		aligned__h40500,
+		aligned__h55180,
+		result__h20167,
+		result__h35097,
+		result__h49777,
+		result__h64457,
+		side__h10861,
+		side__h25823,
+		side__h40503,
+		side__h55183,
+		x__h24564,
+		x__h24568,
+		x__h39245,
+		x__h39249,
+		x__h53925,
+		x__h53929,
+		x__h68605,
+		x__h68609,
+		x_side__h10862,
+		x_side__h25824,
+		x_side__h40504,
+		x_side__h55184;
+  wire [11 : 0] IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d1194,
+		IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d363,
+		IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d666,
+		IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d930,
+		IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d1191,
+		IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d360,
+		IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d663,
+		IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d927,
+		x__h11786,
+		x__h26728,
+		x__h41408,
+		x__h56088;
+  wire [9 : 0] IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1066,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1330,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d527,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d802,
+	       _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487,
+	       _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769,
+	       _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033,
+	       _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297;
+  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335,
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641,
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905,
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169,
+	       IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523,
+	       IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1030,
+	       IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1294,
+	       IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d484,
+	       IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d766,
+	       x__h11520,
+	       x__h20479,
+	       x__h25010,
+	       x__h35284,
+	       x__h39690,
+	       x__h49964,
+	       x__h54370,
+	       x__h64644,
+	       x__h69050;
+  wire [4 : 0] x__h9169;
+  wire [3 : 0] IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251,
+	       x__h10969,
+	       x__h11386,
+	       x__h25926,
+	       x__h26333,
+	       x__h40606,
+	       x__h41013,
+	       x__h55286,
+	       x__h55693;
+  wire [2 : 0] x__h11396,
+	       x__h11411,
+	       x__h11423,
+	       x__h11435,
+	       x__h11447,
+	       x__h11459,
+	       x__h11681,
+	       x__h11696,
+	       x__h11708,
+	       x__h11720,
+	       x__h11732,
+	       x__h11744,
+	       x__h26343,
+	       x__h26358,
+	       x__h26370,
+	       x__h26382,
+	       x__h26394,
+	       x__h26406,
+	       x__h26623,
+	       x__h26638,
+	       x__h26650,
+	       x__h26662,
+	       x__h26674,
+	       x__h26686,
+	       x__h41023,
+	       x__h41038,
+	       x__h41050,
+	       x__h41062,
+	       x__h41074,
+	       x__h41086,
+	       x__h41303,
+	       x__h41318,
+	       x__h41330,
+	       x__h41342,
+	       x__h41354,
+	       x__h41366,
+	       x__h55703,
+	       x__h55718,
+	       x__h55730,
+	       x__h55742,
+	       x__h55754,
+	       x__h55766,
+	       x__h55983,
+	       x__h55998,
+	       x__h56010,
+	       x__h56022,
+	       x__h56034,
+	       x__h56046,
+	       y__h11412,
+	       y__h11424,
+	       y__h11436,
+	       y__h11448,
+	       y__h11460,
+	       y__h11697,
+	       y__h11709,
+	       y__h11721,
+	       y__h11733,
+	       y__h11745,
+	       y__h26359,
+	       y__h26371,
+	       y__h26383,
+	       y__h26395,
+	       y__h26407,
+	       y__h26639,
+	       y__h26651,
+	       y__h26663,
+	       y__h26675,
+	       y__h26687,
+	       y__h41039,
+	       y__h41051,
+	       y__h41063,
+	       y__h41075,
+	       y__h41087,
+	       y__h41319,
+	       y__h41331,
+	       y__h41343,
+	       y__h41355,
+	       y__h41367,
+	       y__h55719,
+	       y__h55731,
+	       y__h55743,
+	       y__h55755,
+	       y__h55767,
+	       y__h55999,
+	       y__h56011,
+	       y__h56023,
+	       y__h56035,
+	       y__h56047;
   wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28,
 	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38,
 	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48;
-  wire IF_subtracted_0_read__25_BIT_48_28_THEN_INV_su_ETC___d566,
-       IF_subtracted_1_read__00_BIT_48_03_THEN_INV_su_ETC___d831,
-       IF_subtracted_2_read__064_BIT_48_067_THEN_INV__ETC___d1095,
-       IF_subtracted_3_read__328_BIT_48_331_THEN_INV__ETC___d1359,
-       x__h15356,
-       x__h24572,
-       x__h30289,
-       x__h39252,
-       x__h44969,
-       x__h53932,
-       x__h59649,
-       x__h68612;
+  wire IF_subtracted_0_read__30_BIT_48_33_THEN_INV_su_ETC___d571,
+       IF_subtracted_1_read__05_BIT_48_08_THEN_INV_su_ETC___d836,
+       IF_subtracted_2_read__069_BIT_48_072_THEN_INV__ETC___d1100,
+       IF_subtracted_3_read__333_BIT_48_336_THEN_INV__ETC___d1364,
+       x__h15515,
+       x__h24731,
+       x__h30448,
+       x__h39411,
+       x__h45128,
+       x__h54091,
+       x__h59808,
+       x__h68771;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -577,6 +580,12 @@ module mkLanes_4lanes_q25(CLK,
   assign tooLarge =
 	     results_0[0] || results_1[0] || results_2[0] || results_3[0] ;
 
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_configure && !EN_wipe &&
+	     (EN_putOperands || EN_putFields || valid_0 || valid_1) ;
+
   // inlined wires
   assign operands_0$wget = { putOperands_a[24:0], putOperands_b[24:0] } ;
   assign operands_1$wget = { putOperands_a[49:25], putOperands_b[49:25] } ;
@@ -591,59 +600,59 @@ module mkLanes_4lanes_q25(CLK,
 	       !configure_instruction[23],
 	       configure_instruction[39:35] - 5'd1,
 	       configure_instruction[38:36],
-	       x_correction__h8058,
-	       _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC___d256 } ;
+	       x_correction__h8585,
+	       _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265 } ;
   assign prepared_0_next$wget =
-	     { minuend__h10700,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488,
-	       x_side__h10703 } ;
+	     { minuend__h10859,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493,
+	       x_side__h10862 } ;
   assign prepared_1_next$wget =
-	     { minuend__h25662,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770,
-	       x_side__h25665 } ;
+	     { minuend__h25821,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775,
+	       x_side__h25824 } ;
   assign prepared_2_next$wget =
-	     { minuend__h40342,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034,
-	       x_side__h40345 } ;
+	     { minuend__h40501,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039,
+	       x_side__h40504 } ;
   assign prepared_3_next$wget =
-	     { minuend__h55022,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298,
-	       x_side__h55025 } ;
+	     { minuend__h55181,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303,
+	       x_side__h55184 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[48:23] - subtrahend__h20229,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d522,
+	     { prepared_0[48:23] - subtrahend__h20388,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d527,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[48:23] - subtrahend__h35034,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d797,
+	     { prepared_1[48:23] - subtrahend__h35193,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d802,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[48:23] - subtrahend__h49714,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d1061,
+	     { prepared_2[48:23] - subtrahend__h49873,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1066,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[48:23] - subtrahend__h64394,
-	       IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d1325,
+	     { prepared_3[48:23] - subtrahend__h64553,
+	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1330,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
 	     { subtracted_0_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65[25:1],
-	       x_field__h24302,
-	       !IF_subtracted_0_read__25_BIT_48_28_THEN_INV_su_ETC___d566 ||
+	       x_field__h24461,
+	       !IF_subtracted_0_read__30_BIT_48_33_THEN_INV_su_ETC___d571 ||
 	       setup[98:95] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
 	     { subtracted_1_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66[25:1],
-	       x_field__h38983,
-	       !IF_subtracted_1_read__00_BIT_48_03_THEN_INV_su_ETC___d831 ||
+	       x_field__h39142,
+	       !IF_subtracted_1_read__05_BIT_48_08_THEN_INV_su_ETC___d836 ||
 	       setup[98:95] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
 	     { subtracted_2_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67[25:1],
-	       x_field__h53663,
-	       !IF_subtracted_2_read__064_BIT_48_067_THEN_INV__ETC___d1095 ||
+	       x_field__h53822,
+	       !IF_subtracted_2_read__069_BIT_48_072_THEN_INV__ETC___d1100 ||
 	       setup[98:95] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
 	     { subtracted_3_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68[25:1],
-	       x_field__h68343,
-	       !IF_subtracted_3_read__328_BIT_48_331_THEN_INV__ETC___d1359 ||
+	       x_field__h68502,
+	       !IF_subtracted_3_read__333_BIT_48_336_THEN_INV__ETC___d1364 ||
 	       setup[98:95] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -665,28 +674,28 @@ module mkLanes_4lanes_q25(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 25'd0 : results_0_next$wget[49:25],
-	       x_field__h6880,
+	       x_field__h6882,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 25'd0 : results_1_next$wget[49:25],
-	       x_field__h7212,
+	       x_field__h7214,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 25'd0 : results_2_next$wget[49:25],
-	       x_field__h7544,
+	       x_field__h7546,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 25'd0 : results_3_next$wget[49:25],
-	       x_field__h7876,
+	       x_field__h7878,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
@@ -730,35 +739,35 @@ module mkLanes_4lanes_q25(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 25'd0 : x__h9918[24:0] ;
+  assign xs_0$D_IN = EN_wipe ? 25'd0 : x__h10077[24:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 25'd0 : x__h25042[24:0] ;
+  assign xs_1$D_IN = EN_wipe ? 25'd0 : x__h25201[24:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 25'd0 : x__h39722[24:0] ;
+  assign xs_2$D_IN = EN_wipe ? 25'd0 : x__h39881[24:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 25'd0 : x__h54402[24:0] ;
+  assign xs_3$D_IN = EN_wipe ? 25'd0 : x__h54561[24:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_configuring_wget__58_BITS_90_TO_86_61_EQ_19_ETC___d242 =
+  assign IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 =
 	     ((configure_instruction[90:86] == 5'd19) ?
 		4'd12 :
 		configure_instruction[26:23]) -
 	     configure_instruction[33:30] ;
-  assign IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330 =
-	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11361 ;
-  assign IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636 =
-	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11361 ;
-  assign IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900 =
-	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11361 ;
-  assign IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164 =
-	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11361 ;
+  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11520 ;
+  assign IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11520 ;
+  assign IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11520 ;
+  assign IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11520 ;
   assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22 =
 	     (setup[98:95] == 4'd4) ? xs_0 : 25'd0 ;
   assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32 =
@@ -767,390 +776,390 @@ module mkLanes_4lanes_q25(CLK,
 	     (setup[98:95] == 4'd4) ? xs_2 : 25'd0 ;
   assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52 =
 	     (setup[98:95] == 4'd4) ? xs_3 : 25'd0 ;
-  assign IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1140 =
-	     { left__h54395, setup[100:99] == 2'd3 } -
-	     { ~right__h54396, 1'b1 } ;
-  assign IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1144 =
-	     { IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1140[26:1],
+  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145 =
+	     { left__h54554, setup[100:99] == 2'd3 } -
+	     { ~right__h54555, 1'b1 } ;
+  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1149 =
+	     { IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145[26:1],
 	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__65_BITS_100_TO_99_66_EQ_3__ETC___d298 ;
-  assign IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d283 =
-	     { left__h9911, setup[100:99] == 2'd3 } -
-	     { ~right__h9912, 1'b1 } ;
-  assign IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d299 =
-	     { IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d283[26:1],
+	     INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 ;
+  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288 =
+	     { left__h10070, setup[100:99] == 2'd3 } -
+	     { ~right__h10071, 1'b1 } ;
+  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d304 =
+	     { IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288[26:1],
 	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__65_BITS_100_TO_99_66_EQ_3__ETC___d298 ;
-  assign IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d612 =
-	     { left__h25035, setup[100:99] == 2'd3 } -
-	     { ~right__h25036, 1'b1 } ;
-  assign IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d616 =
-	     { IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d612[26:1],
+	     INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 ;
+  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617 =
+	     { left__h25194, setup[100:99] == 2'd3 } -
+	     { ~right__h25195, 1'b1 } ;
+  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d621 =
+	     { IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617[26:1],
 	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__65_BITS_100_TO_99_66_EQ_3__ETC___d298 ;
-  assign IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d876 =
-	     { left__h39715, setup[100:99] == 2'd3 } -
-	     { ~right__h39716, 1'b1 } ;
-  assign IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d880 =
-	     { IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d876[26:1],
+	     INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 ;
+  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881 =
+	     { left__h39874, setup[100:99] == 2'd3 } -
+	     { ~right__h39875, 1'b1 } ;
+  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d885 =
+	     { IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881[26:1],
 	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__65_BITS_100_TO_99_66_EQ_3__ETC___d298 ;
-  assign IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d1061 =
+	     INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 ;
+  assign IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1066 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518) ?
+		  IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d1325 =
+  assign IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1330 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518) ?
+		  IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d522 =
+  assign IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d527 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518) ?
+		  IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__65_BITS_98_TO_95_06_EQ_4_63_THE_ETC___d797 =
+  assign IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d802 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518) ?
+		  IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1085 =
+  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1082[12:2] } :
-	       IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1082 ;
-  assign IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1349 =
+		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087[12:2] } :
+	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087 ;
+  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1346[12:2] } :
-	       IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1346 ;
-  assign IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d552 =
+		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351[12:2] } :
+	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351 ;
+  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d549[12:2] } :
-	       IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d549 ;
-  assign IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d821 =
+		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554[12:2] } :
+	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554 ;
+  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d818[12:2] } :
-	       IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d818 ;
-  assign IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1082 =
+		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823[12:2] } :
+	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823 ;
+  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1079[12:4] } :
-	       IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1079 ;
-  assign IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d1346 =
+		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084[12:4] } :
+	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084 ;
+  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1343[12:4] } :
-	       IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1343 ;
-  assign IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d549 =
+		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348[12:4] } :
+	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348 ;
+  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d546[12:4] } :
-	       IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d546 ;
-  assign IF_setup_read__65_BIT_2_39_THEN_0_CONCAT_IF_se_ETC___d818 =
+		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551[12:4] } :
+	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551 ;
+  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d815[12:4] } :
-	       IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d815 ;
-  assign IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1079 =
-	     setup[3] ? { 8'd0, x__h53770[12:8] } : x__h53770 ;
-  assign IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d1343 =
-	     setup[3] ? { 8'd0, x__h68450[12:8] } : x__h68450 ;
-  assign IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d546 =
-	     setup[3] ? { 8'd0, x__h24409[12:8] } : x__h24409 ;
-  assign IF_setup_read__65_BIT_3_40_THEN_0_CONCAT_subtr_ETC___d815 =
-	     setup[3] ? { 8'd0, x__h39090[12:8] } : x__h39090 ;
-  assign IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d1217 =
+		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820[12:4] } :
+	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820 ;
+  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084 =
+	     setup[3] ? { 8'd0, x__h53929[12:8] } : x__h53929 ;
+  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348 =
+	     setup[3] ? { 8'd0, x__h68609[12:8] } : x__h68609 ;
+  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551 =
+	     setup[3] ? { 8'd0, x__h24568[12:8] } : x__h24568 ;
+  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820 =
+	     setup[3] ? { 8'd0, x__h39249[12:8] } : x__h39249 ;
+  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222 =
 	     setup[4] ?
 	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
 	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d392 =
+  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d689 =
+  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d953 =
+  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958 =
 	     setup[4] ?
 	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
 	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d1220 =
+  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225 =
 	     setup[5] ?
-	       { IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d1217[10:0],
+	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222[10:0],
 		 2'd0 } :
-	       IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d1217 ;
-  assign IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d395 =
+	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222 ;
+  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400 =
 	     setup[5] ?
-	       { IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d392[10:0],
+	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397[10:0],
 		 2'd0 } :
-	       IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d392 ;
-  assign IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d692 =
+	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397 ;
+  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697 =
 	     setup[5] ?
-	       { IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d689[10:0],
+	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694[10:0],
 		 2'd0 } :
-	       IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d689 ;
-  assign IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d956 =
+	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694 ;
+  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961 =
 	     setup[5] ?
-	       { IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d953[10:0],
+	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958[10:0],
 		 2'd0 } :
-	       IF_setup_read__65_BIT_4_89_THEN_IF_inputFields_ETC___d953 ;
-  assign IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d1223 =
+	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958 ;
+  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228 =
 	     setup[6] ?
-	       { IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d1220[8:0],
+	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225[8:0],
 		 4'd0 } :
-	       IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d1220 ;
-  assign IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d398 =
+	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225 ;
+  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403 =
 	     setup[6] ?
-	       { IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d395[8:0],
+	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400[8:0],
 		 4'd0 } :
-	       IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d395 ;
-  assign IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d695 =
+	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400 ;
+  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700 =
 	     setup[6] ?
-	       { IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d692[8:0],
+	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697[8:0],
 		 4'd0 } :
-	       IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d692 ;
-  assign IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d959 =
+	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697 ;
+  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964 =
 	     setup[6] ?
-	       { IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d956[8:0],
+	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961[8:0],
 		 4'd0 } :
-	       IF_setup_read__65_BIT_5_88_THEN_IF_setup_read__ETC___d956 ;
-  assign IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d1189 =
+	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961 ;
+  assign IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d1194 =
 	     setup[83] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d1186[11:2] } :
-	       IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d1186 ;
-  assign IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d358 =
+		 IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d1191[11:2] } :
+	       IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d1191 ;
+  assign IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d363 =
 	     setup[83] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d355[11:2] } :
-	       IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d355 ;
-  assign IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d661 =
+		 IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d360[11:2] } :
+	       IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d360 ;
+  assign IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d666 =
 	     setup[83] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d658[11:2] } :
-	       IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d658 ;
-  assign IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d925 =
+		 IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d663[11:2] } :
+	       IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d663 ;
+  assign IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d930 =
 	     setup[83] ?
 	       { 2'd0,
-		 IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d922[11:2] } :
-	       IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d922 ;
-  assign IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d1186 =
+		 IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d927[11:2] } :
+	       IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d927 ;
+  assign IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d1191 =
 	     setup[84] ?
 	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
 	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d355 =
+  assign IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d360 =
 	     setup[84] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d658 =
+  assign IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d663 =
 	     setup[84] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__65_BIT_84_51_THEN_0_CONCAT_IF_i_ETC___d922 =
+  assign IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d927 =
 	     setup[84] ?
 	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
 	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518 =
+  assign IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 =
 	     setup[91] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d1025 =
+  assign IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1030 =
 	     setup[91] ?
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 :
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 ;
-  assign IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d1289 =
+  assign IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1294 =
 	     setup[91] ?
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 :
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 ;
-  assign IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d479 =
+  assign IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d484 =
 	     setup[91] ?
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 :
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 ;
-  assign IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d761 =
+  assign IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d766 =
 	     setup[91] ?
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 :
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 ;
-  assign IF_subtracted_0_read__25_BIT_48_28_THEN_INV_su_ETC___d566 =
+  assign IF_subtracted_0_read__30_BIT_48_33_THEN_INV_su_ETC___d571 =
 	     { subtracted_0[48] ? ~subtracted_0[47:23] : subtracted_0[47:23],
 	       subtracted_0[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_1_read__00_BIT_48_03_THEN_INV_su_ETC___d831 =
+  assign IF_subtracted_1_read__05_BIT_48_08_THEN_INV_su_ETC___d836 =
 	     { subtracted_1[48] ? ~subtracted_1[47:23] : subtracted_1[47:23],
 	       subtracted_1[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_2_read__064_BIT_48_067_THEN_INV__ETC___d1095 =
+  assign IF_subtracted_2_read__069_BIT_48_072_THEN_INV__ETC___d1100 =
 	     { subtracted_2[48] ? ~subtracted_2[47:23] : subtracted_2[47:23],
 	       subtracted_2[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_3_read__328_BIT_48_331_THEN_INV__ETC___d1359 =
+  assign IF_subtracted_3_read__333_BIT_48_336_THEN_INV__ETC___d1364 =
 	     { subtracted_3[48] ? ~subtracted_3[47:23] : subtracted_3[47:23],
 	       subtracted_3[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign INV_NOT_setup_read__65_BITS_100_TO_99_66_EQ_3__ETC___d298 =
+  assign INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 =
 	     { ~(setup[100:99] != 2'd3),
 	       ~((setup[100:99] == 2'd3) ?
-		   x__h10499 :
-		   IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295),
+		   x__h10658 :
+		   IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300),
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__26_BITS_16_TO__ETC___d482 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487 =
 	     { 4'd0,
 	       ({ 1'd0, xs_0[16:0] } <=
 		(setup[91] ?
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 :
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26)) ?
-		 IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d479 :
-		 IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d479 +
+		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d484 :
+		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d484 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__21_BITS_16_TO__ETC___d764 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769 =
 	     { 4'd0,
 	       ({ 1'd0, xs_1[16:0] } <=
 		(setup[91] ?
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 :
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36)) ?
-		 IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d761 :
-		 IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d761 +
+		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d766 :
+		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d766 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__85_BITS_16_TO__ETC___d1028 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033 =
 	     { 4'd0,
 	       ({ 1'd0, xs_2[16:0] } <=
 		(setup[91] ?
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 :
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46)) ?
-		 IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d1025 :
-		 IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d1025 +
+		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1030 :
+		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1030 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__249_BITS_16_TO_ETC___d1292 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297 =
 	     { 4'd0,
 	       ({ 1'd0, xs_3[16:0] } <=
 		(setup[91] ?
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 :
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56)) ?
-		 IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d1289 :
-		 IF_setup_read__65_BIT_91_66_THEN_SEL_ARR_0_0_1_ETC___d1289 +
+		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1294 :
+		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1294 +
 		 6'd1 } ;
-  assign _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC___d256 =
-	     { power__h8049[22:0],
+  assign _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265 =
+	     { power__h8576[22:0],
 	       CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62,
 	       ((configure_instruction[90:86] == 5'd20) ?
 		  4'd11 :
 		  configure_instruction[26:23]) -
 	       configure_instruction[38:35],
-	       IF_configuring_wget__58_BITS_90_TO_86_61_EQ_19_ETC___d242 } ;
-  assign _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC__q61 =
+	       IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 } ;
+  assign _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61 =
 	     14'd1 <<
-	     IF_configuring_wget__58_BITS_90_TO_86_61_EQ_19_ETC___d242 ;
-  assign aligned__h10699 =
+	     IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 ;
+  assign aligned__h10858 =
 	     setup[7] ?
-	       { IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d398[4:0],
+	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403[4:0],
 		 8'd0 } :
-	       IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d398 ;
-  assign aligned__h25661 =
+	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403 ;
+  assign aligned__h25820 =
 	     setup[7] ?
-	       { IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d695[4:0],
+	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700[4:0],
 		 8'd0 } :
-	       IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d695 ;
-  assign aligned__h40341 =
+	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700 ;
+  assign aligned__h40500 =
 	     setup[7] ?
-	       { IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d959[4:0],
+	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964[4:0],
 		 8'd0 } :
-	       IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d959 ;
-  assign aligned__h55021 =
+	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964 ;
+  assign aligned__h55180 =
 	     setup[7] ?
-	       { IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d1223[4:0],
+	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228[4:0],
 		 8'd0 } :
-	       IF_setup_read__65_BIT_6_87_THEN_IF_setup_read__ETC___d1223 ;
-  assign base1708_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40 =
-	     { base__h41708, 1'd0 } -
-	     { 12'd4095, ~aligned__h40341[10:8], 1'b1 } ;
-  assign base1779_CONCAT_0_MINUS_INV_addend1780_CONCAT_0b1__q37 =
-	     { base__h41779, 1'd0 } - { ~addend__h41780, 1'b1 } ;
-  assign base2095_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
-	     { base__h12095, 1'd0 } -
-	     { 12'd4095, ~aligned__h10699[10:8], 1'b1 } ;
-  assign base2166_CONCAT_0_MINUS_INV_addend2167_CONCAT_0b1__q17 =
-	     { base__h12166, 1'd0 } - { ~addend__h12167, 1'b1 } ;
-  assign base6388_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50 =
-	     { base__h56388, 1'd0 } -
-	     { 12'd4095, ~aligned__h55021[10:8], 1'b1 } ;
-  assign base6459_CONCAT_0_MINUS_INV_addend6460_CONCAT_0b1__q47 =
-	     { base__h56459, 1'd0 } - { ~addend__h56460, 1'b1 } ;
-  assign base7028_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30 =
-	     { base__h27028, 1'd0 } -
-	     { 12'd4095, ~aligned__h25661[10:8], 1'b1 } ;
-  assign base7099_CONCAT_0_MINUS_INV_addend7100_CONCAT_0b1__q27 =
-	     { base__h27099, 1'd0 } - { ~addend__h27100, 1'b1 } ;
-  assign base__h12095 = { 4'd0, aligned__h10699[10:0] } ;
-  assign base__h27028 = { 4'd0, aligned__h25661[10:0] } ;
-  assign base__h41708 = { 4'd0, aligned__h40341[10:0] } ;
-  assign base__h56388 = { 4'd0, aligned__h55021[10:0] } ;
-  assign eightTimes1497_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
-	     { eightTimes__h41497, 1'd0 } -
-	     { 2'd3, ~aligned__h40341[10:0], 3'd7 } ;
-  assign eightTimes1497_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41 =
-	     { eightTimes1497_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:1],
+	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228 ;
+  assign base1867_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40 =
+	     { base__h41867, 1'd0 } -
+	     { 12'd4095, ~aligned__h40500[10:8], 1'b1 } ;
+  assign base1938_CONCAT_0_MINUS_INV_addend1939_CONCAT_0b1__q37 =
+	     { base__h41938, 1'd0 } - { ~addend__h41939, 1'b1 } ;
+  assign base2254_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
+	     { base__h12254, 1'd0 } -
+	     { 12'd4095, ~aligned__h10858[10:8], 1'b1 } ;
+  assign base2325_CONCAT_0_MINUS_INV_addend2326_CONCAT_0b1__q17 =
+	     { base__h12325, 1'd0 } - { ~addend__h12326, 1'b1 } ;
+  assign base6547_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50 =
+	     { base__h56547, 1'd0 } -
+	     { 12'd4095, ~aligned__h55180[10:8], 1'b1 } ;
+  assign base6618_CONCAT_0_MINUS_INV_addend6619_CONCAT_0b1__q47 =
+	     { base__h56618, 1'd0 } - { ~addend__h56619, 1'b1 } ;
+  assign base7187_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30 =
+	     { base__h27187, 1'd0 } -
+	     { 12'd4095, ~aligned__h25820[10:8], 1'b1 } ;
+  assign base7258_CONCAT_0_MINUS_INV_addend7259_CONCAT_0b1__q27 =
+	     { base__h27258, 1'd0 } - { ~addend__h27259, 1'b1 } ;
+  assign base__h12254 = { 4'd0, aligned__h10858[10:0] } ;
+  assign base__h27187 = { 4'd0, aligned__h25820[10:0] } ;
+  assign base__h41867 = { 4'd0, aligned__h40500[10:0] } ;
+  assign base__h56547 = { 4'd0, aligned__h55180[10:0] } ;
+  assign eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
+	     { eightTimes__h41656, 1'd0 } -
+	     { 2'd3, ~aligned__h40500[10:0], 3'd7 } ;
+  assign eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41 =
+	     { eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:1],
 	       1'd0 } -
-	     { ~base1708_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40[15:1],
+	     { ~base1867_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40[15:1],
 	       1'b1 } ;
-  assign eightTimes1875_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
-	     { eightTimes__h11875, 1'd0 } -
-	     { 2'd3, ~aligned__h10699[10:0], 3'd7 } ;
-  assign eightTimes1875_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
-	     { eightTimes1875_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
+  assign eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
+	     { eightTimes__h12034, 1'd0 } -
+	     { 2'd3, ~aligned__h10858[10:0], 3'd7 } ;
+  assign eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
+	     { eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
 	       1'd0 } -
-	     { ~base2095_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
+	     { ~base2254_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
 	       1'b1 } ;
-  assign eightTimes6177_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49 =
-	     { eightTimes__h56177, 1'd0 } -
-	     { 2'd3, ~aligned__h55021[10:0], 3'd7 } ;
-  assign eightTimes6177_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
-	     { eightTimes6177_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49[15:1],
+  assign eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49 =
+	     { eightTimes__h56336, 1'd0 } -
+	     { 2'd3, ~aligned__h55180[10:0], 3'd7 } ;
+  assign eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
+	     { eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49[15:1],
 	       1'd0 } -
-	     { ~base6388_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50[15:1],
+	     { ~base6547_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50[15:1],
 	       1'b1 } ;
-  assign eightTimes6817_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29 =
-	     { eightTimes__h26817, 1'd0 } -
-	     { 2'd3, ~aligned__h25661[10:0], 3'd7 } ;
-  assign eightTimes6817_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31 =
-	     { eightTimes6817_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29[15:1],
+  assign eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29 =
+	     { eightTimes__h26976, 1'd0 } -
+	     { 2'd3, ~aligned__h25820[10:0], 3'd7 } ;
+  assign eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31 =
+	     { eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29[15:1],
 	       1'd0 } -
-	     { ~base7028_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30[15:1],
+	     { ~base7187_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30[15:1],
 	       1'b1 } ;
-  assign eightTimes__h11875 = { 1'd0, x__h11928 } ;
-  assign eightTimes__h26817 = { 1'd0, x__h26870 } ;
-  assign eightTimes__h41497 = { 1'd0, x__h41550 } ;
-  assign eightTimes__h56177 = { 1'd0, x__h56230 } ;
-  assign left__h25035 =
-	     (setup[100:99] == 2'd0) ?
-	       26'd0 :
-	       { 1'd0, operands_1$wget[49:25] } ;
-  assign left__h39715 =
-	     (setup[100:99] == 2'd0) ?
-	       26'd0 :
-	       { 1'd0, operands_2$wget[49:25] } ;
-  assign left__h54395 =
-	     (setup[100:99] == 2'd0) ?
-	       26'd0 :
-	       { 1'd0, operands_3$wget[49:25] } ;
-  assign left__h9911 =
+  assign eightTimes__h12034 = { 1'd0, x__h12087 } ;
+  assign eightTimes__h26976 = { 1'd0, x__h27029 } ;
+  assign eightTimes__h41656 = { 1'd0, x__h41709 } ;
+  assign eightTimes__h56336 = { 1'd0, x__h56389 } ;
+  assign left__h10070 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_0$wget[49:25] } ;
-  assign power__h8049 = 26'd1 << x__h8642 ;
+  assign left__h25194 =
+	     (setup[100:99] == 2'd0) ?
+	       26'd0 :
+	       { 1'd0, operands_1$wget[49:25] } ;
+  assign left__h39874 =
+	     (setup[100:99] == 2'd0) ?
+	       26'd0 :
+	       { 1'd0, operands_2$wget[49:25] } ;
+  assign left__h54554 =
+	     (setup[100:99] == 2'd0) ?
+	       26'd0 :
+	       { 1'd0, operands_3$wget[49:25] } ;
+  assign power__h8576 = 26'd1 << x__h9169 ;
   assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 =
 	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
@@ -1163,300 +1172,300 @@ module mkLanes_4lanes_q25(CLK,
   assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h20008 =
-	     { side__h10702[12:1],
+  assign result__h20167 =
+	     { side__h10861[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h34938 =
-	     { side__h25664[12:1],
+  assign result__h35097 =
+	     { side__h25823[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h49618 =
-	     { side__h40344[12:1],
+  assign result__h49777 =
+	     { side__h40503[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h64298 =
-	     { side__h55024[12:1],
+  assign result__h64457 =
+	     { side__h55183[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
-  assign side__h10702 = setup[20:8] - aligned__h10699 ;
-  assign side__h25664 = setup[20:8] - aligned__h25661 ;
-  assign side__h40344 = setup[20:8] - aligned__h40341 ;
-  assign side__h55024 = setup[20:8] - aligned__h55021 ;
+  assign side__h10861 = setup[20:8] - aligned__h10858 ;
+  assign side__h25823 = setup[20:8] - aligned__h25820 ;
+  assign side__h40503 = setup[20:8] - aligned__h40500 ;
+  assign side__h55183 = setup[20:8] - aligned__h55180 ;
   assign subtracted_0_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65 =
 	     { subtracted_0[47:23], 1'd0 } -
 	     { subtracted_0[48] ?
-		 IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295 :
+		 IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 :
 		 25'd33554431,
 	       1'b1 } ;
   assign subtracted_1_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66 =
 	     { subtracted_1[47:23], 1'd0 } -
 	     { subtracted_1[48] ?
-		 IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295 :
+		 IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 :
 		 25'd33554431,
 	       1'b1 } ;
   assign subtracted_2_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67 =
 	     { subtracted_2[47:23], 1'd0 } -
 	     { subtracted_2[48] ?
-		 IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295 :
+		 IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 :
 		 25'd33554431,
 	       1'b1 } ;
   assign subtracted_3_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68 =
 	     { subtracted_3[47:23], 1'd0 } -
 	     { subtracted_3[48] ?
-		 IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295 :
+		 IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 :
 		 25'd33554431,
 	       1'b1 } ;
-  assign x__h10810 =
+  assign x__h10077 =
+	     ((setup[100:99] == 2'd3) ?
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288[26] :
+		!IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d304[26]) ?
+	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d304[26:1] :
+	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288[26:1] ;
+  assign x__h10969 =
 	     setup[90] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
 	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
-  assign x__h11227 = { 1'd0, x__h11237 } - { 1'd0, x__h11522 } ;
-  assign x__h11237 = x__h11252 + y__h11253 ;
-  assign x__h11252 = x__h11264 + y__h11265 ;
-  assign x__h11264 = x__h11276 + y__h11277 ;
-  assign x__h11276 = x__h11288 + y__h11289 ;
-  assign x__h11288 = x__h11300 + y__h11301 ;
-  assign x__h11300 =
+  assign x__h11386 = { 1'd0, x__h11396 } - { 1'd0, x__h11681 } ;
+  assign x__h11396 = x__h11411 + y__h11412 ;
+  assign x__h11411 = x__h11423 + y__h11424 ;
+  assign x__h11423 = x__h11435 + y__h11436 ;
+  assign x__h11435 = x__h11447 + y__h11448 ;
+  assign x__h11447 = x__h11459 + y__h11460 ;
+  assign x__h11459 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[5] } ;
-  assign x__h11361 = 6'd63 << setup[84:82] ;
-  assign x__h11522 = x__h11537 + y__h11538 ;
-  assign x__h11537 = x__h11549 + y__h11550 ;
-  assign x__h11549 = x__h11561 + y__h11562 ;
-  assign x__h11561 = x__h11573 + y__h11574 ;
-  assign x__h11573 = x__h11585 + y__h11586 ;
-  assign x__h11585 = { 2'd0, x__h11627[5] } ;
-  assign x__h11627 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[5] } ;
+  assign x__h11520 = 6'd63 << setup[84:82] ;
+  assign x__h11681 = x__h11696 + y__h11697 ;
+  assign x__h11696 = x__h11708 + y__h11709 ;
+  assign x__h11708 = x__h11720 + y__h11721 ;
+  assign x__h11720 = x__h11732 + y__h11733 ;
+  assign x__h11732 = x__h11744 + y__h11745 ;
+  assign x__h11744 = { 2'd0, x__h11786[5] } ;
+  assign x__h11786 =
 	     setup[82] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d358[11:1] } :
-	       IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d358 ;
-  assign x__h11928 = { aligned__h10699[10:0], 3'b100 } ;
-  assign x__h12219 = (setup[98:95] == 4'd2) ? xs_0 : 25'd0 ;
-  assign x__h15356 = putFields_fields_BITS_23_TO_0__q1[setup[89:85]] ;
-  assign x__h20262 = { 2'd0, prepared_0[22:13], 13'd0 } ;
-  assign x__h20284 =
+		 IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d363[11:1] } :
+	       IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d363 ;
+  assign x__h12087 = { aligned__h10858[10:0], 3'b100 } ;
+  assign x__h12378 = (setup[98:95] == 4'd2) ? xs_0 : 25'd0 ;
+  assign x__h15515 = putFields_fields_BITS_23_TO_0__q1[setup[89:85]] ;
+  assign x__h20421 = { 2'd0, prepared_0[22:13], 13'd0 } ;
+  assign x__h20443 =
 	     setup[91] ?
-	       CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
-	       CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
-  assign x__h20320 = (setup[98:95] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h24405 =
+	       CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
+	       CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
+  assign x__h20479 = (setup[98:95] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h24564 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d552[12:1] } :
-	       IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d552 ;
-  assign x__h24409 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h24572 =
-	     !IF_subtracted_0_read__25_BIT_48_28_THEN_INV_su_ETC___d566 ||
+		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557[12:1] } :
+	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557 ;
+  assign x__h24568 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h24731 =
+	     !IF_subtracted_0_read__30_BIT_48_33_THEN_INV_su_ETC___d571 ||
 	     subtracted_0[0] &&
 	     (setup[91] ?
 		subtracted_0[48:23] == 26'd66846976 :
 		subtracted_0[48:23] == 26'd67013632) ;
-  assign x__h24851 =
+  assign x__h25010 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518 :
+		     IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518) ?
+		    IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h25042 =
+  assign x__h25201 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d612[26] :
-		!IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d616[26]) ?
-	       IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d616[26:1] :
-	       IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d612[26:1] ;
-  assign x__h25767 =
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617[26] :
+		!IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d621[26]) ?
+	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d621[26:1] :
+	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617[26:1] ;
+  assign x__h25926 =
 	     setup[90] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 ;
-  assign x__h26174 = { 1'd0, x__h26184 } - { 1'd0, x__h26464 } ;
-  assign x__h26184 = x__h26199 + y__h26200 ;
-  assign x__h26199 = x__h26211 + y__h26212 ;
-  assign x__h26211 = x__h26223 + y__h26224 ;
-  assign x__h26223 = x__h26235 + y__h26236 ;
-  assign x__h26235 = x__h26247 + y__h26248 ;
-  assign x__h26247 =
+  assign x__h26333 = { 1'd0, x__h26343 } - { 1'd0, x__h26623 } ;
+  assign x__h26343 = x__h26358 + y__h26359 ;
+  assign x__h26358 = x__h26370 + y__h26371 ;
+  assign x__h26370 = x__h26382 + y__h26383 ;
+  assign x__h26382 = x__h26394 + y__h26395 ;
+  assign x__h26394 = x__h26406 + y__h26407 ;
+  assign x__h26406 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[5] } ;
-  assign x__h26464 = x__h26479 + y__h26480 ;
-  assign x__h26479 = x__h26491 + y__h26492 ;
-  assign x__h26491 = x__h26503 + y__h26504 ;
-  assign x__h26503 = x__h26515 + y__h26516 ;
-  assign x__h26515 = x__h26527 + y__h26528 ;
-  assign x__h26527 = { 2'd0, x__h26569[5] } ;
-  assign x__h26569 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[5] } ;
+  assign x__h26623 = x__h26638 + y__h26639 ;
+  assign x__h26638 = x__h26650 + y__h26651 ;
+  assign x__h26650 = x__h26662 + y__h26663 ;
+  assign x__h26662 = x__h26674 + y__h26675 ;
+  assign x__h26674 = x__h26686 + y__h26687 ;
+  assign x__h26686 = { 2'd0, x__h26728[5] } ;
+  assign x__h26728 =
 	     setup[82] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d661[11:1] } :
-	       IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d661 ;
-  assign x__h26870 = { aligned__h25661[10:0], 3'b100 } ;
-  assign x__h27152 = (setup[98:95] == 4'd2) ? xs_1 : 25'd0 ;
-  assign x__h30289 = putFields_fields_BITS_47_TO_24__q2[setup[89:85]] ;
-  assign x__h35067 = { 2'd0, prepared_1[22:13], 13'd0 } ;
-  assign x__h35089 =
+		 IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d666[11:1] } :
+	       IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d666 ;
+  assign x__h27029 = { aligned__h25820[10:0], 3'b100 } ;
+  assign x__h27311 = (setup[98:95] == 4'd2) ? xs_1 : 25'd0 ;
+  assign x__h30448 = putFields_fields_BITS_47_TO_24__q2[setup[89:85]] ;
+  assign x__h35226 = { 2'd0, prepared_1[22:13], 13'd0 } ;
+  assign x__h35248 =
 	     setup[91] ?
-	       CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
-	       CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
-  assign x__h35125 = (setup[98:95] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h39086 =
+	       CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
+	       CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
+  assign x__h35284 = (setup[98:95] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h39245 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d821[12:1] } :
-	       IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d821 ;
-  assign x__h39090 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h39252 =
-	     !IF_subtracted_1_read__00_BIT_48_03_THEN_INV_su_ETC___d831 ||
+		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826[12:1] } :
+	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826 ;
+  assign x__h39249 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h39411 =
+	     !IF_subtracted_1_read__05_BIT_48_08_THEN_INV_su_ETC___d836 ||
 	     subtracted_1[0] &&
 	     (setup[91] ?
 		subtracted_1[48:23] == 26'd66846976 :
 		subtracted_1[48:23] == 26'd67013632) ;
-  assign x__h39531 =
+  assign x__h39690 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518 :
+		     IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518) ?
+		    IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h39722 =
+  assign x__h39881 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d876[26] :
-		!IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d880[26]) ?
-	       IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d880[26:1] :
-	       IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d876[26:1] ;
-  assign x__h40447 =
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881[26] :
+		!IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d885[26]) ?
+	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d885[26:1] :
+	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881[26:1] ;
+  assign x__h40606 =
 	     setup[90] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
-  assign x__h40854 = { 1'd0, x__h40864 } - { 1'd0, x__h41144 } ;
-  assign x__h40864 = x__h40879 + y__h40880 ;
-  assign x__h40879 = x__h40891 + y__h40892 ;
-  assign x__h40891 = x__h40903 + y__h40904 ;
-  assign x__h40903 = x__h40915 + y__h40916 ;
-  assign x__h40915 = x__h40927 + y__h40928 ;
-  assign x__h40927 =
+  assign x__h41013 = { 1'd0, x__h41023 } - { 1'd0, x__h41303 } ;
+  assign x__h41023 = x__h41038 + y__h41039 ;
+  assign x__h41038 = x__h41050 + y__h41051 ;
+  assign x__h41050 = x__h41062 + y__h41063 ;
+  assign x__h41062 = x__h41074 + y__h41075 ;
+  assign x__h41074 = x__h41086 + y__h41087 ;
+  assign x__h41086 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[5] } ;
-  assign x__h41144 = x__h41159 + y__h41160 ;
-  assign x__h41159 = x__h41171 + y__h41172 ;
-  assign x__h41171 = x__h41183 + y__h41184 ;
-  assign x__h41183 = x__h41195 + y__h41196 ;
-  assign x__h41195 = x__h41207 + y__h41208 ;
-  assign x__h41207 = { 2'd0, x__h41249[5] } ;
-  assign x__h41249 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[5] } ;
+  assign x__h41303 = x__h41318 + y__h41319 ;
+  assign x__h41318 = x__h41330 + y__h41331 ;
+  assign x__h41330 = x__h41342 + y__h41343 ;
+  assign x__h41342 = x__h41354 + y__h41355 ;
+  assign x__h41354 = x__h41366 + y__h41367 ;
+  assign x__h41366 = { 2'd0, x__h41408[5] } ;
+  assign x__h41408 =
 	     setup[82] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d925[11:1] } :
-	       IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d925 ;
-  assign x__h41550 = { aligned__h40341[10:0], 3'b100 } ;
-  assign x__h41832 = (setup[98:95] == 4'd2) ? xs_2 : 25'd0 ;
-  assign x__h44969 = putFields_fields_BITS_71_TO_48__q3[setup[89:85]] ;
-  assign x__h49747 = { 2'd0, prepared_2[22:13], 13'd0 } ;
-  assign x__h49769 =
+		 IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d930[11:1] } :
+	       IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d930 ;
+  assign x__h41709 = { aligned__h40500[10:0], 3'b100 } ;
+  assign x__h41991 = (setup[98:95] == 4'd2) ? xs_2 : 25'd0 ;
+  assign x__h45128 = putFields_fields_BITS_71_TO_48__q3[setup[89:85]] ;
+  assign x__h49906 = { 2'd0, prepared_2[22:13], 13'd0 } ;
+  assign x__h49928 =
 	     setup[91] ?
-	       CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
-	       CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
-  assign x__h49805 = (setup[98:95] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h53766 =
+	       CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
+	       CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
+  assign x__h49964 = (setup[98:95] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h53925 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1085[12:1] } :
-	       IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1085 ;
-  assign x__h53770 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h53932 =
-	     !IF_subtracted_2_read__064_BIT_48_067_THEN_INV__ETC___d1095 ||
+		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090[12:1] } :
+	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090 ;
+  assign x__h53929 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h54091 =
+	     !IF_subtracted_2_read__069_BIT_48_072_THEN_INV__ETC___d1100 ||
 	     subtracted_2[0] &&
 	     (setup[91] ?
 		subtracted_2[48:23] == 26'd66846976 :
 		subtracted_2[48:23] == 26'd67013632) ;
-  assign x__h54211 =
+  assign x__h54370 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518 :
+		     IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518) ?
+		    IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h54402 =
+  assign x__h54561 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1140[26] :
-		!IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1144[26]) ?
-	       IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1144[26:1] :
-	       IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d1140[26:1] ;
-  assign x__h55127 =
+		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145[26] :
+		!IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1149[26]) ?
+	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1149[26:1] :
+	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145[26:1] ;
+  assign x__h55286 =
 	     setup[90] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h55534 = { 1'd0, x__h55544 } - { 1'd0, x__h55824 } ;
-  assign x__h55544 = x__h55559 + y__h55560 ;
-  assign x__h55559 = x__h55571 + y__h55572 ;
-  assign x__h55571 = x__h55583 + y__h55584 ;
-  assign x__h55583 = x__h55595 + y__h55596 ;
-  assign x__h55595 = x__h55607 + y__h55608 ;
-  assign x__h55607 =
+  assign x__h55693 = { 1'd0, x__h55703 } - { 1'd0, x__h55983 } ;
+  assign x__h55703 = x__h55718 + y__h55719 ;
+  assign x__h55718 = x__h55730 + y__h55731 ;
+  assign x__h55730 = x__h55742 + y__h55743 ;
+  assign x__h55742 = x__h55754 + y__h55755 ;
+  assign x__h55754 = x__h55766 + y__h55767 ;
+  assign x__h55766 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[5] } ;
-  assign x__h55824 = x__h55839 + y__h55840 ;
-  assign x__h55839 = x__h55851 + y__h55852 ;
-  assign x__h55851 = x__h55863 + y__h55864 ;
-  assign x__h55863 = x__h55875 + y__h55876 ;
-  assign x__h55875 = x__h55887 + y__h55888 ;
-  assign x__h55887 = { 2'd0, x__h55929[5] } ;
-  assign x__h55929 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[5] } ;
+  assign x__h55983 = x__h55998 + y__h55999 ;
+  assign x__h55998 = x__h56010 + y__h56011 ;
+  assign x__h56010 = x__h56022 + y__h56023 ;
+  assign x__h56022 = x__h56034 + y__h56035 ;
+  assign x__h56034 = x__h56046 + y__h56047 ;
+  assign x__h56046 = { 2'd0, x__h56088[5] } ;
+  assign x__h56088 =
 	     setup[82] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d1189[11:1] } :
-	       IF_setup_read__65_BIT_83_50_THEN_0_CONCAT_IF_s_ETC___d1189 ;
-  assign x__h56230 = { aligned__h55021[10:0], 3'b100 } ;
-  assign x__h56512 = (setup[98:95] == 4'd2) ? xs_3 : 25'd0 ;
-  assign x__h59649 = putFields_fields_BITS_95_TO_72__q4[setup[89:85]] ;
-  assign x__h64427 = { 2'd0, prepared_3[22:13], 13'd0 } ;
-  assign x__h64449 =
+		 IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d1194[11:1] } :
+	       IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d1194 ;
+  assign x__h56389 = { aligned__h55180[10:0], 3'b100 } ;
+  assign x__h56671 = (setup[98:95] == 4'd2) ? xs_3 : 25'd0 ;
+  assign x__h59808 = putFields_fields_BITS_95_TO_72__q4[setup[89:85]] ;
+  assign x__h64586 = { 2'd0, prepared_3[22:13], 13'd0 } ;
+  assign x__h64608 =
 	     setup[91] ?
-	       CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
-	       CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
-  assign x__h64485 = (setup[98:95] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h68446 =
+	       CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
+	       CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
+  assign x__h64644 = (setup[98:95] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h68605 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1349[12:1] } :
-	       IF_setup_read__65_BIT_1_38_THEN_0_CONCAT_IF_se_ETC___d1349 ;
-  assign x__h68450 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h68612 =
-	     !IF_subtracted_3_read__328_BIT_48_331_THEN_INV__ETC___d1359 ||
+		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354[12:1] } :
+	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354 ;
+  assign x__h68609 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h68771 =
+	     !IF_subtracted_3_read__333_BIT_48_336_THEN_INV__ETC___d1364 ||
 	     subtracted_3[0] &&
 	     (setup[91] ?
 		subtracted_3[48:23] == 26'd66846976 :
 		subtracted_3[48:23] == 26'd67013632) ;
-  assign x__h68891 =
+  assign x__h69050 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518 :
+		     IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__65_BIT_91_66_THEN_15_ELSE_43___d518) ?
+		    IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h8642 =
+  assign x__h9169 =
 	     (configure_instruction[90:86] == 5'd8) ?
 	       configure_instruction[39:35] :
 	       configure_instruction[27:23] ;
-  assign x__h9918 =
-	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d283[26] :
-		!IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d299[26]) ?
-	       IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d299[26:1] :
-	       IF_setup_read__65_BITS_100_TO_99_66_EQ_0_68_TH_ETC___d283[26:1] ;
-  assign x_correction__h8058 =
+  assign x_correction__h8585 =
 	     (configure_instruction[90:86] != 5'd4 &&
 	      configure_instruction[90:86] != 5'd19 &&
 	      configure_instruction[90:86] != 5'd20 &&
@@ -1468,116 +1477,116 @@ module mkLanes_4lanes_q25(CLK,
 	      configure_instruction[90:86] != 5'd15 &&
 	      configure_instruction[90:86] != 5'd16 &&
 	      configure_instruction[90:86] != 5'd18) ?
-	       { 1'd0, x__h8398 } :
+	       { 1'd0, x__h8925 } :
 	       ((configure_instruction[90:86] == 5'd8) ?
-		  power__h8049 :
-		  ~power__h8049) ;
-  assign x_field__h24302 = { 1'd0, field__h24300 } ;
-  assign x_field__h38983 = { 1'd0, field__h38981 } ;
-  assign x_field__h53663 = { 1'd0, field__h53661 } ;
-  assign x_field__h68343 = { 1'd0, field__h68341 } ;
-  assign x_field__h6880 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h7212 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h7544 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h7876 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_side__h10703 =
-	     (setup[94:92] == 3'd2) ? side__h10702 : result__h20008 ;
-  assign x_side__h25665 =
-	     (setup[94:92] == 3'd2) ? side__h25664 : result__h34938 ;
-  assign x_side__h40345 =
-	     (setup[94:92] == 3'd2) ? side__h40344 : result__h49618 ;
-  assign x_side__h55025 =
-	     (setup[94:92] == 3'd2) ? side__h55024 : result__h64298 ;
+		  power__h8576 :
+		  ~power__h8576) ;
+  assign x_field__h24461 = { 1'd0, field__h24459 } ;
+  assign x_field__h39142 = { 1'd0, field__h39140 } ;
+  assign x_field__h53822 = { 1'd0, field__h53820 } ;
+  assign x_field__h68502 = { 1'd0, field__h68500 } ;
+  assign x_field__h6882 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h7214 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h7546 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h7878 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_side__h10862 =
+	     (setup[94:92] == 3'd2) ? side__h10861 : result__h20167 ;
+  assign x_side__h25824 =
+	     (setup[94:92] == 3'd2) ? side__h25823 : result__h35097 ;
+  assign x_side__h40504 =
+	     (setup[94:92] == 3'd2) ? side__h40503 : result__h49777 ;
+  assign x_side__h55184 =
+	     (setup[94:92] == 3'd2) ? side__h55183 : result__h64457 ;
   assign xs_0_PLUS_4095__q58 = xs_0 + 25'd4095 ;
   assign xs_1_PLUS_4095__q57 = xs_1 + 25'd4095 ;
   assign xs_2_PLUS_4095__q59 = xs_2 + 25'd4095 ;
   assign xs_3_PLUS_4095__q60 = xs_3 + 25'd4095 ;
-  assign y__h11253 =
+  assign y__h11412 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[0] } ;
-  assign y__h11265 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[0] } ;
+  assign y__h11424 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[1] } ;
-  assign y__h11277 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[1] } ;
+  assign y__h11436 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[2] } ;
-  assign y__h11289 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[2] } ;
+  assign y__h11448 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[3] } ;
-  assign y__h11301 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[3] } ;
+  assign y__h11460 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__61_THEN_inputFields_0_w_ETC___d330[4] } ;
-  assign y__h11538 = { 2'd0, x__h11627[0] } ;
-  assign y__h11550 = { 2'd0, x__h11627[1] } ;
-  assign y__h11562 = { 2'd0, x__h11627[2] } ;
-  assign y__h11574 = { 2'd0, x__h11627[3] } ;
-  assign y__h11586 = { 2'd0, x__h11627[4] } ;
-  assign y__h26200 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[4] } ;
+  assign y__h11697 = { 2'd0, x__h11786[0] } ;
+  assign y__h11709 = { 2'd0, x__h11786[1] } ;
+  assign y__h11721 = { 2'd0, x__h11786[2] } ;
+  assign y__h11733 = { 2'd0, x__h11786[3] } ;
+  assign y__h11745 = { 2'd0, x__h11786[4] } ;
+  assign y__h26359 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[0] } ;
-  assign y__h26212 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[0] } ;
+  assign y__h26371 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[1] } ;
-  assign y__h26224 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[1] } ;
+  assign y__h26383 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[2] } ;
-  assign y__h26236 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[2] } ;
+  assign y__h26395 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[3] } ;
-  assign y__h26248 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[3] } ;
+  assign y__h26407 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__23_THEN_inputFields_1_w_ETC___d636[4] } ;
-  assign y__h26480 = { 2'd0, x__h26569[0] } ;
-  assign y__h26492 = { 2'd0, x__h26569[1] } ;
-  assign y__h26504 = { 2'd0, x__h26569[2] } ;
-  assign y__h26516 = { 2'd0, x__h26569[3] } ;
-  assign y__h26528 = { 2'd0, x__h26569[4] } ;
-  assign y__h40880 =
+	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[4] } ;
+  assign y__h26639 = { 2'd0, x__h26728[0] } ;
+  assign y__h26651 = { 2'd0, x__h26728[1] } ;
+  assign y__h26663 = { 2'd0, x__h26728[2] } ;
+  assign y__h26675 = { 2'd0, x__h26728[3] } ;
+  assign y__h26687 = { 2'd0, x__h26728[4] } ;
+  assign y__h41039 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[0] } ;
-  assign y__h40892 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[0] } ;
+  assign y__h41051 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[1] } ;
-  assign y__h40904 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[1] } ;
+  assign y__h41063 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[2] } ;
-  assign y__h40916 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[2] } ;
+  assign y__h41075 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[3] } ;
-  assign y__h40928 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[3] } ;
+  assign y__h41087 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__87_THEN_inputFields_2_w_ETC___d900[4] } ;
-  assign y__h41160 = { 2'd0, x__h41249[0] } ;
-  assign y__h41172 = { 2'd0, x__h41249[1] } ;
-  assign y__h41184 = { 2'd0, x__h41249[2] } ;
-  assign y__h41196 = { 2'd0, x__h41249[3] } ;
-  assign y__h41208 = { 2'd0, x__h41249[4] } ;
-  assign y__h55560 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[4] } ;
+  assign y__h41319 = { 2'd0, x__h41408[0] } ;
+  assign y__h41331 = { 2'd0, x__h41408[1] } ;
+  assign y__h41343 = { 2'd0, x__h41408[2] } ;
+  assign y__h41355 = { 2'd0, x__h41408[3] } ;
+  assign y__h41367 = { 2'd0, x__h41408[4] } ;
+  assign y__h55719 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[0] } ;
-  assign y__h55572 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[0] } ;
+  assign y__h55731 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[1] } ;
-  assign y__h55584 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[1] } ;
+  assign y__h55743 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[2] } ;
-  assign y__h55596 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[2] } ;
+  assign y__h55755 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[3] } ;
-  assign y__h55608 =
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[3] } ;
+  assign y__h55767 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__151_THEN_inputFields_3__ETC___d1164[4] } ;
-  assign y__h55840 = { 2'd0, x__h55929[0] } ;
-  assign y__h55852 = { 2'd0, x__h55929[1] } ;
-  assign y__h55864 = { 2'd0, x__h55929[2] } ;
-  assign y__h55876 = { 2'd0, x__h55929[3] } ;
-  assign y__h55888 = { 2'd0, x__h55929[4] } ;
+	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[4] } ;
+  assign y__h55999 = { 2'd0, x__h56088[0] } ;
+  assign y__h56011 = { 2'd0, x__h56088[1] } ;
+  assign y__h56023 = { 2'd0, x__h56088[2] } ;
+  assign y__h56035 = { 2'd0, x__h56088[3] } ;
+  assign y__h56047 = { 2'd0, x__h56088[4] } ;
   always@(configure_instruction)
   begin
     case (configure_instruction[67:66])
-      2'd1: x__h8398 = 25'd3329;
-      2'd3: x__h8398 = 25'd33538049;
-      default: x__h8398 = 25'd8380417;
+      2'd1: x__h8925 = 25'd3329;
+      2'd3: x__h8925 = 25'd33538049;
+      default: x__h8925 = 25'd8380417;
     endcase
   end
   always@(putFields_fields_BITS_23_TO_0__q1)
@@ -1643,472 +1652,472 @@ module mkLanes_4lanes_q25(CLK,
   always@(setup)
   begin
     case (setup[102:101])
-      2'd1: x__h10499 = 25'd3329;
-      2'd3: x__h10499 = 25'd33538049;
-      default: x__h10499 = 25'd8380417;
+      2'd1: x__h10658 = 25'd3329;
+      2'd3: x__h10658 = 25'd33538049;
+      default: x__h10658 = 25'd8380417;
     endcase
   end
-  always@(x__h12219)
+  always@(x__h12378)
   begin
-    case (x__h12219[11:6])
-      6'd0: base__h12166 = 25'd0;
-      6'd1: base__h12166 = 25'd645084;
-      6'd2: base__h12166 = 25'd1290168;
-      6'd3: base__h12166 = 25'd1935252;
-      6'd4: base__h12166 = 25'd2580335;
-      6'd5: base__h12166 = 25'd3225419;
-      6'd6: base__h12166 = 25'd3870503;
-      6'd7: base__h12166 = 25'd4515586;
-      6'd8: base__h12166 = 25'd5160670;
-      6'd9: base__h12166 = 25'd5805754;
-      6'd10: base__h12166 = 25'd6450838;
-      6'd11: base__h12166 = 25'd7095921;
-      6'd12: base__h12166 = 25'd7741005;
-      6'd13: base__h12166 = 25'd8386089;
-      6'd14: base__h12166 = 25'd9031172;
-      6'd15: base__h12166 = 25'd9676256;
-      6'd16: base__h12166 = 25'd10321340;
-      6'd17: base__h12166 = 25'd10966423;
-      6'd18: base__h12166 = 25'd11611507;
-      6'd19: base__h12166 = 25'd12256591;
-      6'd20: base__h12166 = 25'd12901675;
-      6'd21: base__h12166 = 25'd13546758;
-      6'd22: base__h12166 = 25'd14191842;
-      6'd23: base__h12166 = 25'd14836926;
-      6'd24: base__h12166 = 25'd15482009;
-      6'd25: base__h12166 = 25'd16127093;
-      6'd26: base__h12166 = 25'd16772177;
-      6'd27: base__h12166 = 25'd17417260;
-      6'd28: base__h12166 = 25'd18062344;
-      6'd29: base__h12166 = 25'd18707428;
-      6'd30: base__h12166 = 25'd19352512;
-      6'd31: base__h12166 = 25'd19997595;
-      6'd32: base__h12166 = 25'd20642679;
-      6'd33: base__h12166 = 25'd21287763;
-      6'd34: base__h12166 = 25'd21932846;
-      6'd35: base__h12166 = 25'd22577930;
-      6'd36: base__h12166 = 25'd23223014;
-      6'd37: base__h12166 = 25'd23868098;
-      6'd38: base__h12166 = 25'd24513181;
-      6'd39: base__h12166 = 25'd25158265;
-      6'd40: base__h12166 = 25'd25803349;
-      6'd41: base__h12166 = 25'd26448432;
-      6'd42: base__h12166 = 25'd27093516;
-      6'd43: base__h12166 = 25'd27738600;
-      6'd44: base__h12166 = 25'd28383683;
-      6'd45: base__h12166 = 25'd29028767;
-      6'd46: base__h12166 = 25'd29673851;
-      6'd47: base__h12166 = 25'd30318935;
-      6'd48: base__h12166 = 25'd30964018;
-      6'd49: base__h12166 = 25'd31609102;
-      6'd50: base__h12166 = 25'd32254186;
-      6'd51: base__h12166 = 25'd32899269;
-      6'd52: base__h12166 = 25'd33544353;
-      6'd53: base__h12166 = 25'd635005;
-      6'd54: base__h12166 = 25'd1280088;
-      6'd55: base__h12166 = 25'd1925172;
-      6'd56: base__h12166 = 25'd2570256;
-      6'd57: base__h12166 = 25'd3215340;
-      6'd58: base__h12166 = 25'd3860423;
-      6'd59: base__h12166 = 25'd4505507;
-      6'd60: base__h12166 = 25'd5150591;
-      6'd61: base__h12166 = 25'd5795674;
-      6'd62: base__h12166 = 25'd6440758;
-      6'd63: base__h12166 = 25'd7085842;
+    case (x__h12378[11:6])
+      6'd0: base__h12325 = 25'd0;
+      6'd1: base__h12325 = 25'd645084;
+      6'd2: base__h12325 = 25'd1290168;
+      6'd3: base__h12325 = 25'd1935252;
+      6'd4: base__h12325 = 25'd2580335;
+      6'd5: base__h12325 = 25'd3225419;
+      6'd6: base__h12325 = 25'd3870503;
+      6'd7: base__h12325 = 25'd4515586;
+      6'd8: base__h12325 = 25'd5160670;
+      6'd9: base__h12325 = 25'd5805754;
+      6'd10: base__h12325 = 25'd6450838;
+      6'd11: base__h12325 = 25'd7095921;
+      6'd12: base__h12325 = 25'd7741005;
+      6'd13: base__h12325 = 25'd8386089;
+      6'd14: base__h12325 = 25'd9031172;
+      6'd15: base__h12325 = 25'd9676256;
+      6'd16: base__h12325 = 25'd10321340;
+      6'd17: base__h12325 = 25'd10966423;
+      6'd18: base__h12325 = 25'd11611507;
+      6'd19: base__h12325 = 25'd12256591;
+      6'd20: base__h12325 = 25'd12901675;
+      6'd21: base__h12325 = 25'd13546758;
+      6'd22: base__h12325 = 25'd14191842;
+      6'd23: base__h12325 = 25'd14836926;
+      6'd24: base__h12325 = 25'd15482009;
+      6'd25: base__h12325 = 25'd16127093;
+      6'd26: base__h12325 = 25'd16772177;
+      6'd27: base__h12325 = 25'd17417260;
+      6'd28: base__h12325 = 25'd18062344;
+      6'd29: base__h12325 = 25'd18707428;
+      6'd30: base__h12325 = 25'd19352512;
+      6'd31: base__h12325 = 25'd19997595;
+      6'd32: base__h12325 = 25'd20642679;
+      6'd33: base__h12325 = 25'd21287763;
+      6'd34: base__h12325 = 25'd21932846;
+      6'd35: base__h12325 = 25'd22577930;
+      6'd36: base__h12325 = 25'd23223014;
+      6'd37: base__h12325 = 25'd23868098;
+      6'd38: base__h12325 = 25'd24513181;
+      6'd39: base__h12325 = 25'd25158265;
+      6'd40: base__h12325 = 25'd25803349;
+      6'd41: base__h12325 = 25'd26448432;
+      6'd42: base__h12325 = 25'd27093516;
+      6'd43: base__h12325 = 25'd27738600;
+      6'd44: base__h12325 = 25'd28383683;
+      6'd45: base__h12325 = 25'd29028767;
+      6'd46: base__h12325 = 25'd29673851;
+      6'd47: base__h12325 = 25'd30318935;
+      6'd48: base__h12325 = 25'd30964018;
+      6'd49: base__h12325 = 25'd31609102;
+      6'd50: base__h12325 = 25'd32254186;
+      6'd51: base__h12325 = 25'd32899269;
+      6'd52: base__h12325 = 25'd33544353;
+      6'd53: base__h12325 = 25'd635005;
+      6'd54: base__h12325 = 25'd1280088;
+      6'd55: base__h12325 = 25'd1925172;
+      6'd56: base__h12325 = 25'd2570256;
+      6'd57: base__h12325 = 25'd3215340;
+      6'd58: base__h12325 = 25'd3860423;
+      6'd59: base__h12325 = 25'd4505507;
+      6'd60: base__h12325 = 25'd5150591;
+      6'd61: base__h12325 = 25'd5795674;
+      6'd62: base__h12325 = 25'd6440758;
+      6'd63: base__h12325 = 25'd7085842;
     endcase
   end
-  always@(x__h12219)
+  always@(x__h12378)
   begin
-    case (x__h12219[5:0])
-      6'd0: addend__h12167 = 25'd0;
-      6'd1: addend__h12167 = 25'd10080;
-      6'd2: addend__h12167 = 25'd20159;
-      6'd3: addend__h12167 = 25'd30239;
-      6'd4: addend__h12167 = 25'd40318;
-      6'd5: addend__h12167 = 25'd50398;
-      6'd6: addend__h12167 = 25'd60477;
-      6'd7: addend__h12167 = 25'd70557;
-      6'd8: addend__h12167 = 25'd80636;
-      6'd9: addend__h12167 = 25'd90715;
-      6'd10: addend__h12167 = 25'd100795;
-      6'd11: addend__h12167 = 25'd110874;
-      6'd12: addend__h12167 = 25'd120954;
-      6'd13: addend__h12167 = 25'd131033;
-      6'd14: addend__h12167 = 25'd141113;
-      6'd15: addend__h12167 = 25'd151192;
-      6'd16: addend__h12167 = 25'd161271;
-      6'd17: addend__h12167 = 25'd171351;
-      6'd18: addend__h12167 = 25'd181430;
-      6'd19: addend__h12167 = 25'd191510;
-      6'd20: addend__h12167 = 25'd201589;
-      6'd21: addend__h12167 = 25'd211669;
-      6'd22: addend__h12167 = 25'd221748;
-      6'd23: addend__h12167 = 25'd231827;
-      6'd24: addend__h12167 = 25'd241907;
-      6'd25: addend__h12167 = 25'd251986;
-      6'd26: addend__h12167 = 25'd262066;
-      6'd27: addend__h12167 = 25'd272145;
-      6'd28: addend__h12167 = 25'd282225;
-      6'd29: addend__h12167 = 25'd292304;
-      6'd30: addend__h12167 = 25'd302383;
-      6'd31: addend__h12167 = 25'd312463;
-      6'd32: addend__h12167 = 25'd322542;
-      6'd33: addend__h12167 = 25'd332622;
-      6'd34: addend__h12167 = 25'd342701;
-      6'd35: addend__h12167 = 25'd352781;
-      6'd36: addend__h12167 = 25'd362860;
-      6'd37: addend__h12167 = 25'd372940;
-      6'd38: addend__h12167 = 25'd383019;
-      6'd39: addend__h12167 = 25'd393098;
-      6'd40: addend__h12167 = 25'd403178;
-      6'd41: addend__h12167 = 25'd413257;
-      6'd42: addend__h12167 = 25'd423337;
-      6'd43: addend__h12167 = 25'd433416;
-      6'd44: addend__h12167 = 25'd443496;
-      6'd45: addend__h12167 = 25'd453575;
-      6'd46: addend__h12167 = 25'd463654;
-      6'd47: addend__h12167 = 25'd473734;
-      6'd48: addend__h12167 = 25'd483813;
-      6'd49: addend__h12167 = 25'd493893;
-      6'd50: addend__h12167 = 25'd503972;
-      6'd51: addend__h12167 = 25'd514052;
-      6'd52: addend__h12167 = 25'd524131;
-      6'd53: addend__h12167 = 25'd534210;
-      6'd54: addend__h12167 = 25'd544290;
-      6'd55: addend__h12167 = 25'd554369;
-      6'd56: addend__h12167 = 25'd564449;
-      6'd57: addend__h12167 = 25'd574528;
-      6'd58: addend__h12167 = 25'd584608;
-      6'd59: addend__h12167 = 25'd594687;
-      6'd60: addend__h12167 = 25'd604766;
-      6'd61: addend__h12167 = 25'd614846;
-      6'd62: addend__h12167 = 25'd624925;
-      6'd63: addend__h12167 = 25'd635005;
+    case (x__h12378[5:0])
+      6'd0: addend__h12326 = 25'd0;
+      6'd1: addend__h12326 = 25'd10080;
+      6'd2: addend__h12326 = 25'd20159;
+      6'd3: addend__h12326 = 25'd30239;
+      6'd4: addend__h12326 = 25'd40318;
+      6'd5: addend__h12326 = 25'd50398;
+      6'd6: addend__h12326 = 25'd60477;
+      6'd7: addend__h12326 = 25'd70557;
+      6'd8: addend__h12326 = 25'd80636;
+      6'd9: addend__h12326 = 25'd90715;
+      6'd10: addend__h12326 = 25'd100795;
+      6'd11: addend__h12326 = 25'd110874;
+      6'd12: addend__h12326 = 25'd120954;
+      6'd13: addend__h12326 = 25'd131033;
+      6'd14: addend__h12326 = 25'd141113;
+      6'd15: addend__h12326 = 25'd151192;
+      6'd16: addend__h12326 = 25'd161271;
+      6'd17: addend__h12326 = 25'd171351;
+      6'd18: addend__h12326 = 25'd181430;
+      6'd19: addend__h12326 = 25'd191510;
+      6'd20: addend__h12326 = 25'd201589;
+      6'd21: addend__h12326 = 25'd211669;
+      6'd22: addend__h12326 = 25'd221748;
+      6'd23: addend__h12326 = 25'd231827;
+      6'd24: addend__h12326 = 25'd241907;
+      6'd25: addend__h12326 = 25'd251986;
+      6'd26: addend__h12326 = 25'd262066;
+      6'd27: addend__h12326 = 25'd272145;
+      6'd28: addend__h12326 = 25'd282225;
+      6'd29: addend__h12326 = 25'd292304;
+      6'd30: addend__h12326 = 25'd302383;
+      6'd31: addend__h12326 = 25'd312463;
+      6'd32: addend__h12326 = 25'd322542;
+      6'd33: addend__h12326 = 25'd332622;
+      6'd34: addend__h12326 = 25'd342701;
+      6'd35: addend__h12326 = 25'd352781;
+      6'd36: addend__h12326 = 25'd362860;
+      6'd37: addend__h12326 = 25'd372940;
+      6'd38: addend__h12326 = 25'd383019;
+      6'd39: addend__h12326 = 25'd393098;
+      6'd40: addend__h12326 = 25'd403178;
+      6'd41: addend__h12326 = 25'd413257;
+      6'd42: addend__h12326 = 25'd423337;
+      6'd43: addend__h12326 = 25'd433416;
+      6'd44: addend__h12326 = 25'd443496;
+      6'd45: addend__h12326 = 25'd453575;
+      6'd46: addend__h12326 = 25'd463654;
+      6'd47: addend__h12326 = 25'd473734;
+      6'd48: addend__h12326 = 25'd483813;
+      6'd49: addend__h12326 = 25'd493893;
+      6'd50: addend__h12326 = 25'd503972;
+      6'd51: addend__h12326 = 25'd514052;
+      6'd52: addend__h12326 = 25'd524131;
+      6'd53: addend__h12326 = 25'd534210;
+      6'd54: addend__h12326 = 25'd544290;
+      6'd55: addend__h12326 = 25'd554369;
+      6'd56: addend__h12326 = 25'd564449;
+      6'd57: addend__h12326 = 25'd574528;
+      6'd58: addend__h12326 = 25'd584608;
+      6'd59: addend__h12326 = 25'd594687;
+      6'd60: addend__h12326 = 25'd604766;
+      6'd61: addend__h12326 = 25'd614846;
+      6'd62: addend__h12326 = 25'd624925;
+      6'd63: addend__h12326 = 25'd635005;
     endcase
   end
-  always@(x__h27152)
+  always@(x__h27311)
   begin
-    case (x__h27152[11:6])
-      6'd0: base__h27099 = 25'd0;
-      6'd1: base__h27099 = 25'd645084;
-      6'd2: base__h27099 = 25'd1290168;
-      6'd3: base__h27099 = 25'd1935252;
-      6'd4: base__h27099 = 25'd2580335;
-      6'd5: base__h27099 = 25'd3225419;
-      6'd6: base__h27099 = 25'd3870503;
-      6'd7: base__h27099 = 25'd4515586;
-      6'd8: base__h27099 = 25'd5160670;
-      6'd9: base__h27099 = 25'd5805754;
-      6'd10: base__h27099 = 25'd6450838;
-      6'd11: base__h27099 = 25'd7095921;
-      6'd12: base__h27099 = 25'd7741005;
-      6'd13: base__h27099 = 25'd8386089;
-      6'd14: base__h27099 = 25'd9031172;
-      6'd15: base__h27099 = 25'd9676256;
-      6'd16: base__h27099 = 25'd10321340;
-      6'd17: base__h27099 = 25'd10966423;
-      6'd18: base__h27099 = 25'd11611507;
-      6'd19: base__h27099 = 25'd12256591;
-      6'd20: base__h27099 = 25'd12901675;
-      6'd21: base__h27099 = 25'd13546758;
-      6'd22: base__h27099 = 25'd14191842;
-      6'd23: base__h27099 = 25'd14836926;
-      6'd24: base__h27099 = 25'd15482009;
-      6'd25: base__h27099 = 25'd16127093;
-      6'd26: base__h27099 = 25'd16772177;
-      6'd27: base__h27099 = 25'd17417260;
-      6'd28: base__h27099 = 25'd18062344;
-      6'd29: base__h27099 = 25'd18707428;
-      6'd30: base__h27099 = 25'd19352512;
-      6'd31: base__h27099 = 25'd19997595;
-      6'd32: base__h27099 = 25'd20642679;
-      6'd33: base__h27099 = 25'd21287763;
-      6'd34: base__h27099 = 25'd21932846;
-      6'd35: base__h27099 = 25'd22577930;
-      6'd36: base__h27099 = 25'd23223014;
-      6'd37: base__h27099 = 25'd23868098;
-      6'd38: base__h27099 = 25'd24513181;
-      6'd39: base__h27099 = 25'd25158265;
-      6'd40: base__h27099 = 25'd25803349;
-      6'd41: base__h27099 = 25'd26448432;
-      6'd42: base__h27099 = 25'd27093516;
-      6'd43: base__h27099 = 25'd27738600;
-      6'd44: base__h27099 = 25'd28383683;
-      6'd45: base__h27099 = 25'd29028767;
-      6'd46: base__h27099 = 25'd29673851;
-      6'd47: base__h27099 = 25'd30318935;
-      6'd48: base__h27099 = 25'd30964018;
-      6'd49: base__h27099 = 25'd31609102;
-      6'd50: base__h27099 = 25'd32254186;
-      6'd51: base__h27099 = 25'd32899269;
-      6'd52: base__h27099 = 25'd33544353;
-      6'd53: base__h27099 = 25'd635005;
-      6'd54: base__h27099 = 25'd1280088;
-      6'd55: base__h27099 = 25'd1925172;
-      6'd56: base__h27099 = 25'd2570256;
-      6'd57: base__h27099 = 25'd3215340;
-      6'd58: base__h27099 = 25'd3860423;
-      6'd59: base__h27099 = 25'd4505507;
-      6'd60: base__h27099 = 25'd5150591;
-      6'd61: base__h27099 = 25'd5795674;
-      6'd62: base__h27099 = 25'd6440758;
-      6'd63: base__h27099 = 25'd7085842;
+    case (x__h27311[11:6])
+      6'd0: base__h27258 = 25'd0;
+      6'd1: base__h27258 = 25'd645084;
+      6'd2: base__h27258 = 25'd1290168;
+      6'd3: base__h27258 = 25'd1935252;
+      6'd4: base__h27258 = 25'd2580335;
+      6'd5: base__h27258 = 25'd3225419;
+      6'd6: base__h27258 = 25'd3870503;
+      6'd7: base__h27258 = 25'd4515586;
+      6'd8: base__h27258 = 25'd5160670;
+      6'd9: base__h27258 = 25'd5805754;
+      6'd10: base__h27258 = 25'd6450838;
+      6'd11: base__h27258 = 25'd7095921;
+      6'd12: base__h27258 = 25'd7741005;
+      6'd13: base__h27258 = 25'd8386089;
+      6'd14: base__h27258 = 25'd9031172;
+      6'd15: base__h27258 = 25'd9676256;
+      6'd16: base__h27258 = 25'd10321340;
+      6'd17: base__h27258 = 25'd10966423;
+      6'd18: base__h27258 = 25'd11611507;
+      6'd19: base__h27258 = 25'd12256591;
+      6'd20: base__h27258 = 25'd12901675;
+      6'd21: base__h27258 = 25'd13546758;
+      6'd22: base__h27258 = 25'd14191842;
+      6'd23: base__h27258 = 25'd14836926;
+      6'd24: base__h27258 = 25'd15482009;
+      6'd25: base__h27258 = 25'd16127093;
+      6'd26: base__h27258 = 25'd16772177;
+      6'd27: base__h27258 = 25'd17417260;
+      6'd28: base__h27258 = 25'd18062344;
+      6'd29: base__h27258 = 25'd18707428;
+      6'd30: base__h27258 = 25'd19352512;
+      6'd31: base__h27258 = 25'd19997595;
+      6'd32: base__h27258 = 25'd20642679;
+      6'd33: base__h27258 = 25'd21287763;
+      6'd34: base__h27258 = 25'd21932846;
+      6'd35: base__h27258 = 25'd22577930;
+      6'd36: base__h27258 = 25'd23223014;
+      6'd37: base__h27258 = 25'd23868098;
+      6'd38: base__h27258 = 25'd24513181;
+      6'd39: base__h27258 = 25'd25158265;
+      6'd40: base__h27258 = 25'd25803349;
+      6'd41: base__h27258 = 25'd26448432;
+      6'd42: base__h27258 = 25'd27093516;
+      6'd43: base__h27258 = 25'd27738600;
+      6'd44: base__h27258 = 25'd28383683;
+      6'd45: base__h27258 = 25'd29028767;
+      6'd46: base__h27258 = 25'd29673851;
+      6'd47: base__h27258 = 25'd30318935;
+      6'd48: base__h27258 = 25'd30964018;
+      6'd49: base__h27258 = 25'd31609102;
+      6'd50: base__h27258 = 25'd32254186;
+      6'd51: base__h27258 = 25'd32899269;
+      6'd52: base__h27258 = 25'd33544353;
+      6'd53: base__h27258 = 25'd635005;
+      6'd54: base__h27258 = 25'd1280088;
+      6'd55: base__h27258 = 25'd1925172;
+      6'd56: base__h27258 = 25'd2570256;
+      6'd57: base__h27258 = 25'd3215340;
+      6'd58: base__h27258 = 25'd3860423;
+      6'd59: base__h27258 = 25'd4505507;
+      6'd60: base__h27258 = 25'd5150591;
+      6'd61: base__h27258 = 25'd5795674;
+      6'd62: base__h27258 = 25'd6440758;
+      6'd63: base__h27258 = 25'd7085842;
     endcase
   end
-  always@(x__h27152)
+  always@(x__h27311)
   begin
-    case (x__h27152[5:0])
-      6'd0: addend__h27100 = 25'd0;
-      6'd1: addend__h27100 = 25'd10080;
-      6'd2: addend__h27100 = 25'd20159;
-      6'd3: addend__h27100 = 25'd30239;
-      6'd4: addend__h27100 = 25'd40318;
-      6'd5: addend__h27100 = 25'd50398;
-      6'd6: addend__h27100 = 25'd60477;
-      6'd7: addend__h27100 = 25'd70557;
-      6'd8: addend__h27100 = 25'd80636;
-      6'd9: addend__h27100 = 25'd90715;
-      6'd10: addend__h27100 = 25'd100795;
-      6'd11: addend__h27100 = 25'd110874;
-      6'd12: addend__h27100 = 25'd120954;
-      6'd13: addend__h27100 = 25'd131033;
-      6'd14: addend__h27100 = 25'd141113;
-      6'd15: addend__h27100 = 25'd151192;
-      6'd16: addend__h27100 = 25'd161271;
-      6'd17: addend__h27100 = 25'd171351;
-      6'd18: addend__h27100 = 25'd181430;
-      6'd19: addend__h27100 = 25'd191510;
-      6'd20: addend__h27100 = 25'd201589;
-      6'd21: addend__h27100 = 25'd211669;
-      6'd22: addend__h27100 = 25'd221748;
-      6'd23: addend__h27100 = 25'd231827;
-      6'd24: addend__h27100 = 25'd241907;
-      6'd25: addend__h27100 = 25'd251986;
-      6'd26: addend__h27100 = 25'd262066;
-      6'd27: addend__h27100 = 25'd272145;
-      6'd28: addend__h27100 = 25'd282225;
-      6'd29: addend__h27100 = 25'd292304;
-      6'd30: addend__h27100 = 25'd302383;
-      6'd31: addend__h27100 = 25'd312463;
-      6'd32: addend__h27100 = 25'd322542;
-      6'd33: addend__h27100 = 25'd332622;
-      6'd34: addend__h27100 = 25'd342701;
-      6'd35: addend__h27100 = 25'd352781;
-      6'd36: addend__h27100 = 25'd362860;
-      6'd37: addend__h27100 = 25'd372940;
-      6'd38: addend__h27100 = 25'd383019;
-      6'd39: addend__h27100 = 25'd393098;
-      6'd40: addend__h27100 = 25'd403178;
-      6'd41: addend__h27100 = 25'd413257;
-      6'd42: addend__h27100 = 25'd423337;
-      6'd43: addend__h27100 = 25'd433416;
-      6'd44: addend__h27100 = 25'd443496;
-      6'd45: addend__h27100 = 25'd453575;
-      6'd46: addend__h27100 = 25'd463654;
-      6'd47: addend__h27100 = 25'd473734;
-      6'd48: addend__h27100 = 25'd483813;
-      6'd49: addend__h27100 = 25'd493893;
-      6'd50: addend__h27100 = 25'd503972;
-      6'd51: addend__h27100 = 25'd514052;
-      6'd52: addend__h27100 = 25'd524131;
-      6'd53: addend__h27100 = 25'd534210;
-      6'd54: addend__h27100 = 25'd544290;
-      6'd55: addend__h27100 = 25'd554369;
-      6'd56: addend__h27100 = 25'd564449;
-      6'd57: addend__h27100 = 25'd574528;
-      6'd58: addend__h27100 = 25'd584608;
-      6'd59: addend__h27100 = 25'd594687;
-      6'd60: addend__h27100 = 25'd604766;
-      6'd61: addend__h27100 = 25'd614846;
-      6'd62: addend__h27100 = 25'd624925;
-      6'd63: addend__h27100 = 25'd635005;
+    case (x__h27311[5:0])
+      6'd0: addend__h27259 = 25'd0;
+      6'd1: addend__h27259 = 25'd10080;
+      6'd2: addend__h27259 = 25'd20159;
+      6'd3: addend__h27259 = 25'd30239;
+      6'd4: addend__h27259 = 25'd40318;
+      6'd5: addend__h27259 = 25'd50398;
+      6'd6: addend__h27259 = 25'd60477;
+      6'd7: addend__h27259 = 25'd70557;
+      6'd8: addend__h27259 = 25'd80636;
+      6'd9: addend__h27259 = 25'd90715;
+      6'd10: addend__h27259 = 25'd100795;
+      6'd11: addend__h27259 = 25'd110874;
+      6'd12: addend__h27259 = 25'd120954;
+      6'd13: addend__h27259 = 25'd131033;
+      6'd14: addend__h27259 = 25'd141113;
+      6'd15: addend__h27259 = 25'd151192;
+      6'd16: addend__h27259 = 25'd161271;
+      6'd17: addend__h27259 = 25'd171351;
+      6'd18: addend__h27259 = 25'd181430;
+      6'd19: addend__h27259 = 25'd191510;
+      6'd20: addend__h27259 = 25'd201589;
+      6'd21: addend__h27259 = 25'd211669;
+      6'd22: addend__h27259 = 25'd221748;
+      6'd23: addend__h27259 = 25'd231827;
+      6'd24: addend__h27259 = 25'd241907;
+      6'd25: addend__h27259 = 25'd251986;
+      6'd26: addend__h27259 = 25'd262066;
+      6'd27: addend__h27259 = 25'd272145;
+      6'd28: addend__h27259 = 25'd282225;
+      6'd29: addend__h27259 = 25'd292304;
+      6'd30: addend__h27259 = 25'd302383;
+      6'd31: addend__h27259 = 25'd312463;
+      6'd32: addend__h27259 = 25'd322542;
+      6'd33: addend__h27259 = 25'd332622;
+      6'd34: addend__h27259 = 25'd342701;
+      6'd35: addend__h27259 = 25'd352781;
+      6'd36: addend__h27259 = 25'd362860;
+      6'd37: addend__h27259 = 25'd372940;
+      6'd38: addend__h27259 = 25'd383019;
+      6'd39: addend__h27259 = 25'd393098;
+      6'd40: addend__h27259 = 25'd403178;
+      6'd41: addend__h27259 = 25'd413257;
+      6'd42: addend__h27259 = 25'd423337;
+      6'd43: addend__h27259 = 25'd433416;
+      6'd44: addend__h27259 = 25'd443496;
+      6'd45: addend__h27259 = 25'd453575;
+      6'd46: addend__h27259 = 25'd463654;
+      6'd47: addend__h27259 = 25'd473734;
+      6'd48: addend__h27259 = 25'd483813;
+      6'd49: addend__h27259 = 25'd493893;
+      6'd50: addend__h27259 = 25'd503972;
+      6'd51: addend__h27259 = 25'd514052;
+      6'd52: addend__h27259 = 25'd524131;
+      6'd53: addend__h27259 = 25'd534210;
+      6'd54: addend__h27259 = 25'd544290;
+      6'd55: addend__h27259 = 25'd554369;
+      6'd56: addend__h27259 = 25'd564449;
+      6'd57: addend__h27259 = 25'd574528;
+      6'd58: addend__h27259 = 25'd584608;
+      6'd59: addend__h27259 = 25'd594687;
+      6'd60: addend__h27259 = 25'd604766;
+      6'd61: addend__h27259 = 25'd614846;
+      6'd62: addend__h27259 = 25'd624925;
+      6'd63: addend__h27259 = 25'd635005;
     endcase
   end
-  always@(x__h41832)
+  always@(x__h41991)
   begin
-    case (x__h41832[11:6])
-      6'd0: base__h41779 = 25'd0;
-      6'd1: base__h41779 = 25'd645084;
-      6'd2: base__h41779 = 25'd1290168;
-      6'd3: base__h41779 = 25'd1935252;
-      6'd4: base__h41779 = 25'd2580335;
-      6'd5: base__h41779 = 25'd3225419;
-      6'd6: base__h41779 = 25'd3870503;
-      6'd7: base__h41779 = 25'd4515586;
-      6'd8: base__h41779 = 25'd5160670;
-      6'd9: base__h41779 = 25'd5805754;
-      6'd10: base__h41779 = 25'd6450838;
-      6'd11: base__h41779 = 25'd7095921;
-      6'd12: base__h41779 = 25'd7741005;
-      6'd13: base__h41779 = 25'd8386089;
-      6'd14: base__h41779 = 25'd9031172;
-      6'd15: base__h41779 = 25'd9676256;
-      6'd16: base__h41779 = 25'd10321340;
-      6'd17: base__h41779 = 25'd10966423;
-      6'd18: base__h41779 = 25'd11611507;
-      6'd19: base__h41779 = 25'd12256591;
-      6'd20: base__h41779 = 25'd12901675;
-      6'd21: base__h41779 = 25'd13546758;
-      6'd22: base__h41779 = 25'd14191842;
-      6'd23: base__h41779 = 25'd14836926;
-      6'd24: base__h41779 = 25'd15482009;
-      6'd25: base__h41779 = 25'd16127093;
-      6'd26: base__h41779 = 25'd16772177;
-      6'd27: base__h41779 = 25'd17417260;
-      6'd28: base__h41779 = 25'd18062344;
-      6'd29: base__h41779 = 25'd18707428;
-      6'd30: base__h41779 = 25'd19352512;
-      6'd31: base__h41779 = 25'd19997595;
-      6'd32: base__h41779 = 25'd20642679;
-      6'd33: base__h41779 = 25'd21287763;
-      6'd34: base__h41779 = 25'd21932846;
-      6'd35: base__h41779 = 25'd22577930;
-      6'd36: base__h41779 = 25'd23223014;
-      6'd37: base__h41779 = 25'd23868098;
-      6'd38: base__h41779 = 25'd24513181;
-      6'd39: base__h41779 = 25'd25158265;
-      6'd40: base__h41779 = 25'd25803349;
-      6'd41: base__h41779 = 25'd26448432;
-      6'd42: base__h41779 = 25'd27093516;
-      6'd43: base__h41779 = 25'd27738600;
-      6'd44: base__h41779 = 25'd28383683;
-      6'd45: base__h41779 = 25'd29028767;
-      6'd46: base__h41779 = 25'd29673851;
-      6'd47: base__h41779 = 25'd30318935;
-      6'd48: base__h41779 = 25'd30964018;
-      6'd49: base__h41779 = 25'd31609102;
-      6'd50: base__h41779 = 25'd32254186;
-      6'd51: base__h41779 = 25'd32899269;
-      6'd52: base__h41779 = 25'd33544353;
-      6'd53: base__h41779 = 25'd635005;
-      6'd54: base__h41779 = 25'd1280088;
-      6'd55: base__h41779 = 25'd1925172;
-      6'd56: base__h41779 = 25'd2570256;
-      6'd57: base__h41779 = 25'd3215340;
-      6'd58: base__h41779 = 25'd3860423;
-      6'd59: base__h41779 = 25'd4505507;
-      6'd60: base__h41779 = 25'd5150591;
-      6'd61: base__h41779 = 25'd5795674;
-      6'd62: base__h41779 = 25'd6440758;
-      6'd63: base__h41779 = 25'd7085842;
+    case (x__h41991[11:6])
+      6'd0: base__h41938 = 25'd0;
+      6'd1: base__h41938 = 25'd645084;
+      6'd2: base__h41938 = 25'd1290168;
+      6'd3: base__h41938 = 25'd1935252;
+      6'd4: base__h41938 = 25'd2580335;
+      6'd5: base__h41938 = 25'd3225419;
+      6'd6: base__h41938 = 25'd3870503;
+      6'd7: base__h41938 = 25'd4515586;
+      6'd8: base__h41938 = 25'd5160670;
+      6'd9: base__h41938 = 25'd5805754;
+      6'd10: base__h41938 = 25'd6450838;
+      6'd11: base__h41938 = 25'd7095921;
+      6'd12: base__h41938 = 25'd7741005;
+      6'd13: base__h41938 = 25'd8386089;
+      6'd14: base__h41938 = 25'd9031172;
+      6'd15: base__h41938 = 25'd9676256;
+      6'd16: base__h41938 = 25'd10321340;
+      6'd17: base__h41938 = 25'd10966423;
+      6'd18: base__h41938 = 25'd11611507;
+      6'd19: base__h41938 = 25'd12256591;
+      6'd20: base__h41938 = 25'd12901675;
+      6'd21: base__h41938 = 25'd13546758;
+      6'd22: base__h41938 = 25'd14191842;
+      6'd23: base__h41938 = 25'd14836926;
+      6'd24: base__h41938 = 25'd15482009;
+      6'd25: base__h41938 = 25'd16127093;
+      6'd26: base__h41938 = 25'd16772177;
+      6'd27: base__h41938 = 25'd17417260;
+      6'd28: base__h41938 = 25'd18062344;
+      6'd29: base__h41938 = 25'd18707428;
+      6'd30: base__h41938 = 25'd19352512;
+      6'd31: base__h41938 = 25'd19997595;
+      6'd32: base__h41938 = 25'd20642679;
+      6'd33: base__h41938 = 25'd21287763;
+      6'd34: base__h41938 = 25'd21932846;
+      6'd35: base__h41938 = 25'd22577930;
+      6'd36: base__h41938 = 25'd23223014;
+      6'd37: base__h41938 = 25'd23868098;
+      6'd38: base__h41938 = 25'd24513181;
+      6'd39: base__h41938 = 25'd25158265;
+      6'd40: base__h41938 = 25'd25803349;
+      6'd41: base__h41938 = 25'd26448432;
+      6'd42: base__h41938 = 25'd27093516;
+      6'd43: base__h41938 = 25'd27738600;
+      6'd44: base__h41938 = 25'd28383683;
+      6'd45: base__h41938 = 25'd29028767;
+      6'd46: base__h41938 = 25'd29673851;
+      6'd47: base__h41938 = 25'd30318935;
+      6'd48: base__h41938 = 25'd30964018;
+      6'd49: base__h41938 = 25'd31609102;
+      6'd50: base__h41938 = 25'd32254186;
+      6'd51: base__h41938 = 25'd32899269;
+      6'd52: base__h41938 = 25'd33544353;
+      6'd53: base__h41938 = 25'd635005;
+      6'd54: base__h41938 = 25'd1280088;
+      6'd55: base__h41938 = 25'd1925172;
+      6'd56: base__h41938 = 25'd2570256;
+      6'd57: base__h41938 = 25'd3215340;
+      6'd58: base__h41938 = 25'd3860423;
+      6'd59: base__h41938 = 25'd4505507;
+      6'd60: base__h41938 = 25'd5150591;
+      6'd61: base__h41938 = 25'd5795674;
+      6'd62: base__h41938 = 25'd6440758;
+      6'd63: base__h41938 = 25'd7085842;
     endcase
   end
-  always@(x__h41832)
+  always@(x__h41991)
   begin
-    case (x__h41832[5:0])
-      6'd0: addend__h41780 = 25'd0;
-      6'd1: addend__h41780 = 25'd10080;
-      6'd2: addend__h41780 = 25'd20159;
-      6'd3: addend__h41780 = 25'd30239;
-      6'd4: addend__h41780 = 25'd40318;
-      6'd5: addend__h41780 = 25'd50398;
-      6'd6: addend__h41780 = 25'd60477;
-      6'd7: addend__h41780 = 25'd70557;
-      6'd8: addend__h41780 = 25'd80636;
-      6'd9: addend__h41780 = 25'd90715;
-      6'd10: addend__h41780 = 25'd100795;
-      6'd11: addend__h41780 = 25'd110874;
-      6'd12: addend__h41780 = 25'd120954;
-      6'd13: addend__h41780 = 25'd131033;
-      6'd14: addend__h41780 = 25'd141113;
-      6'd15: addend__h41780 = 25'd151192;
-      6'd16: addend__h41780 = 25'd161271;
-      6'd17: addend__h41780 = 25'd171351;
-      6'd18: addend__h41780 = 25'd181430;
-      6'd19: addend__h41780 = 25'd191510;
-      6'd20: addend__h41780 = 25'd201589;
-      6'd21: addend__h41780 = 25'd211669;
-      6'd22: addend__h41780 = 25'd221748;
-      6'd23: addend__h41780 = 25'd231827;
-      6'd24: addend__h41780 = 25'd241907;
-      6'd25: addend__h41780 = 25'd251986;
-      6'd26: addend__h41780 = 25'd262066;
-      6'd27: addend__h41780 = 25'd272145;
-      6'd28: addend__h41780 = 25'd282225;
-      6'd29: addend__h41780 = 25'd292304;
-      6'd30: addend__h41780 = 25'd302383;
-      6'd31: addend__h41780 = 25'd312463;
-      6'd32: addend__h41780 = 25'd322542;
-      6'd33: addend__h41780 = 25'd332622;
-      6'd34: addend__h41780 = 25'd342701;
-      6'd35: addend__h41780 = 25'd352781;
-      6'd36: addend__h41780 = 25'd362860;
-      6'd37: addend__h41780 = 25'd372940;
-      6'd38: addend__h41780 = 25'd383019;
-      6'd39: addend__h41780 = 25'd393098;
-      6'd40: addend__h41780 = 25'd403178;
-      6'd41: addend__h41780 = 25'd413257;
-      6'd42: addend__h41780 = 25'd423337;
-      6'd43: addend__h41780 = 25'd433416;
-      6'd44: addend__h41780 = 25'd443496;
-      6'd45: addend__h41780 = 25'd453575;
-      6'd46: addend__h41780 = 25'd463654;
-      6'd47: addend__h41780 = 25'd473734;
-      6'd48: addend__h41780 = 25'd483813;
-      6'd49: addend__h41780 = 25'd493893;
-      6'd50: addend__h41780 = 25'd503972;
-      6'd51: addend__h41780 = 25'd514052;
-      6'd52: addend__h41780 = 25'd524131;
-      6'd53: addend__h41780 = 25'd534210;
-      6'd54: addend__h41780 = 25'd544290;
-      6'd55: addend__h41780 = 25'd554369;
-      6'd56: addend__h41780 = 25'd564449;
-      6'd57: addend__h41780 = 25'd574528;
-      6'd58: addend__h41780 = 25'd584608;
-      6'd59: addend__h41780 = 25'd594687;
-      6'd60: addend__h41780 = 25'd604766;
-      6'd61: addend__h41780 = 25'd614846;
-      6'd62: addend__h41780 = 25'd624925;
-      6'd63: addend__h41780 = 25'd635005;
+    case (x__h41991[5:0])
+      6'd0: addend__h41939 = 25'd0;
+      6'd1: addend__h41939 = 25'd10080;
+      6'd2: addend__h41939 = 25'd20159;
+      6'd3: addend__h41939 = 25'd30239;
+      6'd4: addend__h41939 = 25'd40318;
+      6'd5: addend__h41939 = 25'd50398;
+      6'd6: addend__h41939 = 25'd60477;
+      6'd7: addend__h41939 = 25'd70557;
+      6'd8: addend__h41939 = 25'd80636;
+      6'd9: addend__h41939 = 25'd90715;
+      6'd10: addend__h41939 = 25'd100795;
+      6'd11: addend__h41939 = 25'd110874;
+      6'd12: addend__h41939 = 25'd120954;
+      6'd13: addend__h41939 = 25'd131033;
+      6'd14: addend__h41939 = 25'd141113;
+      6'd15: addend__h41939 = 25'd151192;
+      6'd16: addend__h41939 = 25'd161271;
+      6'd17: addend__h41939 = 25'd171351;
+      6'd18: addend__h41939 = 25'd181430;
+      6'd19: addend__h41939 = 25'd191510;
+      6'd20: addend__h41939 = 25'd201589;
+      6'd21: addend__h41939 = 25'd211669;
+      6'd22: addend__h41939 = 25'd221748;
+      6'd23: addend__h41939 = 25'd231827;
+      6'd24: addend__h41939 = 25'd241907;
+      6'd25: addend__h41939 = 25'd251986;
+      6'd26: addend__h41939 = 25'd262066;
+      6'd27: addend__h41939 = 25'd272145;
+      6'd28: addend__h41939 = 25'd282225;
+      6'd29: addend__h41939 = 25'd292304;
+      6'd30: addend__h41939 = 25'd302383;
+      6'd31: addend__h41939 = 25'd312463;
+      6'd32: addend__h41939 = 25'd322542;
+      6'd33: addend__h41939 = 25'd332622;
+      6'd34: addend__h41939 = 25'd342701;
+      6'd35: addend__h41939 = 25'd352781;
+      6'd36: addend__h41939 = 25'd362860;
+      6'd37: addend__h41939 = 25'd372940;
+      6'd38: addend__h41939 = 25'd383019;
+      6'd39: addend__h41939 = 25'd393098;
+      6'd40: addend__h41939 = 25'd403178;
+      6'd41: addend__h41939 = 25'd413257;
+      6'd42: addend__h41939 = 25'd423337;
+      6'd43: addend__h41939 = 25'd433416;
+      6'd44: addend__h41939 = 25'd443496;
+      6'd45: addend__h41939 = 25'd453575;
+      6'd46: addend__h41939 = 25'd463654;
+      6'd47: addend__h41939 = 25'd473734;
+      6'd48: addend__h41939 = 25'd483813;
+      6'd49: addend__h41939 = 25'd493893;
+      6'd50: addend__h41939 = 25'd503972;
+      6'd51: addend__h41939 = 25'd514052;
+      6'd52: addend__h41939 = 25'd524131;
+      6'd53: addend__h41939 = 25'd534210;
+      6'd54: addend__h41939 = 25'd544290;
+      6'd55: addend__h41939 = 25'd554369;
+      6'd56: addend__h41939 = 25'd564449;
+      6'd57: addend__h41939 = 25'd574528;
+      6'd58: addend__h41939 = 25'd584608;
+      6'd59: addend__h41939 = 25'd594687;
+      6'd60: addend__h41939 = 25'd604766;
+      6'd61: addend__h41939 = 25'd614846;
+      6'd62: addend__h41939 = 25'd624925;
+      6'd63: addend__h41939 = 25'd635005;
     endcase
   end
-  always@(x__h20320)
+  always@(x__h20479)
   begin
-    case (x__h20320)
-      6'd0: CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 25'd0;
+    case (x__h20479)
+      6'd0: CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 25'd0;
       6'd1:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 25'd523776;
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 25'd523776;
       6'd2:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd1047552;
       6'd3:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd1571328;
       6'd4:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd2095104;
       6'd5:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd2618880;
       6'd6:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd3142656;
       6'd7:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd3666432;
       6'd8:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd4190208;
       6'd9:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd4713984;
       6'd10:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd5237760;
       6'd11:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd5761536;
       6'd12:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd6285312;
       6'd13:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd6809088;
       6'd14:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd7332864;
       6'd15:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -2158,142 +2167,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0320_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
+	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h20320)
+  always@(x__h20479)
   begin
-    case (x__h20320)
-      6'd0: CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 25'd0;
+    case (x__h20479)
+      6'd0: CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 25'd0;
       6'd1:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd190464;
       6'd2:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd380928;
       6'd3:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd571392;
       6'd4:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd761856;
       6'd5:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd952320;
       6'd6:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd1142784;
       6'd7:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd1333248;
       6'd8:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd1523712;
       6'd9:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd1714176;
       6'd10:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd1904640;
       6'd11:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd2095104;
       6'd12:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd2285568;
       6'd13:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd2476032;
       6'd14:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd2666496;
       6'd15:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd2856960;
       6'd16:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd3047424;
       6'd17:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd3237888;
       6'd18:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd3428352;
       6'd19:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd3618816;
       6'd20:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd3809280;
       6'd21:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd3999744;
       6'd22:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd4190208;
       6'd23:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd4380672;
       6'd24:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd4571136;
       6'd25:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd4761600;
       6'd26:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd4952064;
       6'd27:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd5142528;
       6'd28:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd5332992;
       6'd29:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd5523456;
       6'd30:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd5713920;
       6'd31:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd5904384;
       6'd32:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd6094848;
       6'd33:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd6285312;
       6'd34:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd6475776;
       6'd35:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd6666240;
       6'd36:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd6856704;
       6'd37:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd7047168;
       6'd38:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd7237632;
       6'd39:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd7428096;
       6'd40:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd7618560;
       6'd41:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd7809024;
       6'd42:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd7999488;
       6'd43:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -2315,204 +2324,204 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0320_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
+	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h20262 or x__h20284)
+  always@(setup or prepared_0 or x__h20421 or x__h20443)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h20229 = { 1'd0, x__h20262 };
-      4'd4: subtrahend__h20229 = { 1'd0, x__h20284 };
-      default: subtrahend__h20229 = prepared_0[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h20388 = { 1'd0, x__h20421 };
+      4'd4: subtrahend__h20388 = { 1'd0, x__h20443 };
+      default: subtrahend__h20388 = prepared_0[13] ? setup[81:56] : 26'd0;
     endcase
   end
-  always@(x__h56512)
+  always@(x__h56671)
   begin
-    case (x__h56512[11:6])
-      6'd0: base__h56459 = 25'd0;
-      6'd1: base__h56459 = 25'd645084;
-      6'd2: base__h56459 = 25'd1290168;
-      6'd3: base__h56459 = 25'd1935252;
-      6'd4: base__h56459 = 25'd2580335;
-      6'd5: base__h56459 = 25'd3225419;
-      6'd6: base__h56459 = 25'd3870503;
-      6'd7: base__h56459 = 25'd4515586;
-      6'd8: base__h56459 = 25'd5160670;
-      6'd9: base__h56459 = 25'd5805754;
-      6'd10: base__h56459 = 25'd6450838;
-      6'd11: base__h56459 = 25'd7095921;
-      6'd12: base__h56459 = 25'd7741005;
-      6'd13: base__h56459 = 25'd8386089;
-      6'd14: base__h56459 = 25'd9031172;
-      6'd15: base__h56459 = 25'd9676256;
-      6'd16: base__h56459 = 25'd10321340;
-      6'd17: base__h56459 = 25'd10966423;
-      6'd18: base__h56459 = 25'd11611507;
-      6'd19: base__h56459 = 25'd12256591;
-      6'd20: base__h56459 = 25'd12901675;
-      6'd21: base__h56459 = 25'd13546758;
-      6'd22: base__h56459 = 25'd14191842;
-      6'd23: base__h56459 = 25'd14836926;
-      6'd24: base__h56459 = 25'd15482009;
-      6'd25: base__h56459 = 25'd16127093;
-      6'd26: base__h56459 = 25'd16772177;
-      6'd27: base__h56459 = 25'd17417260;
-      6'd28: base__h56459 = 25'd18062344;
-      6'd29: base__h56459 = 25'd18707428;
-      6'd30: base__h56459 = 25'd19352512;
-      6'd31: base__h56459 = 25'd19997595;
-      6'd32: base__h56459 = 25'd20642679;
-      6'd33: base__h56459 = 25'd21287763;
-      6'd34: base__h56459 = 25'd21932846;
-      6'd35: base__h56459 = 25'd22577930;
-      6'd36: base__h56459 = 25'd23223014;
-      6'd37: base__h56459 = 25'd23868098;
-      6'd38: base__h56459 = 25'd24513181;
-      6'd39: base__h56459 = 25'd25158265;
-      6'd40: base__h56459 = 25'd25803349;
-      6'd41: base__h56459 = 25'd26448432;
-      6'd42: base__h56459 = 25'd27093516;
-      6'd43: base__h56459 = 25'd27738600;
-      6'd44: base__h56459 = 25'd28383683;
-      6'd45: base__h56459 = 25'd29028767;
-      6'd46: base__h56459 = 25'd29673851;
-      6'd47: base__h56459 = 25'd30318935;
-      6'd48: base__h56459 = 25'd30964018;
-      6'd49: base__h56459 = 25'd31609102;
-      6'd50: base__h56459 = 25'd32254186;
-      6'd51: base__h56459 = 25'd32899269;
-      6'd52: base__h56459 = 25'd33544353;
-      6'd53: base__h56459 = 25'd635005;
-      6'd54: base__h56459 = 25'd1280088;
-      6'd55: base__h56459 = 25'd1925172;
-      6'd56: base__h56459 = 25'd2570256;
-      6'd57: base__h56459 = 25'd3215340;
-      6'd58: base__h56459 = 25'd3860423;
-      6'd59: base__h56459 = 25'd4505507;
-      6'd60: base__h56459 = 25'd5150591;
-      6'd61: base__h56459 = 25'd5795674;
-      6'd62: base__h56459 = 25'd6440758;
-      6'd63: base__h56459 = 25'd7085842;
+    case (x__h56671[11:6])
+      6'd0: base__h56618 = 25'd0;
+      6'd1: base__h56618 = 25'd645084;
+      6'd2: base__h56618 = 25'd1290168;
+      6'd3: base__h56618 = 25'd1935252;
+      6'd4: base__h56618 = 25'd2580335;
+      6'd5: base__h56618 = 25'd3225419;
+      6'd6: base__h56618 = 25'd3870503;
+      6'd7: base__h56618 = 25'd4515586;
+      6'd8: base__h56618 = 25'd5160670;
+      6'd9: base__h56618 = 25'd5805754;
+      6'd10: base__h56618 = 25'd6450838;
+      6'd11: base__h56618 = 25'd7095921;
+      6'd12: base__h56618 = 25'd7741005;
+      6'd13: base__h56618 = 25'd8386089;
+      6'd14: base__h56618 = 25'd9031172;
+      6'd15: base__h56618 = 25'd9676256;
+      6'd16: base__h56618 = 25'd10321340;
+      6'd17: base__h56618 = 25'd10966423;
+      6'd18: base__h56618 = 25'd11611507;
+      6'd19: base__h56618 = 25'd12256591;
+      6'd20: base__h56618 = 25'd12901675;
+      6'd21: base__h56618 = 25'd13546758;
+      6'd22: base__h56618 = 25'd14191842;
+      6'd23: base__h56618 = 25'd14836926;
+      6'd24: base__h56618 = 25'd15482009;
+      6'd25: base__h56618 = 25'd16127093;
+      6'd26: base__h56618 = 25'd16772177;
+      6'd27: base__h56618 = 25'd17417260;
+      6'd28: base__h56618 = 25'd18062344;
+      6'd29: base__h56618 = 25'd18707428;
+      6'd30: base__h56618 = 25'd19352512;
+      6'd31: base__h56618 = 25'd19997595;
+      6'd32: base__h56618 = 25'd20642679;
+      6'd33: base__h56618 = 25'd21287763;
+      6'd34: base__h56618 = 25'd21932846;
+      6'd35: base__h56618 = 25'd22577930;
+      6'd36: base__h56618 = 25'd23223014;
+      6'd37: base__h56618 = 25'd23868098;
+      6'd38: base__h56618 = 25'd24513181;
+      6'd39: base__h56618 = 25'd25158265;
+      6'd40: base__h56618 = 25'd25803349;
+      6'd41: base__h56618 = 25'd26448432;
+      6'd42: base__h56618 = 25'd27093516;
+      6'd43: base__h56618 = 25'd27738600;
+      6'd44: base__h56618 = 25'd28383683;
+      6'd45: base__h56618 = 25'd29028767;
+      6'd46: base__h56618 = 25'd29673851;
+      6'd47: base__h56618 = 25'd30318935;
+      6'd48: base__h56618 = 25'd30964018;
+      6'd49: base__h56618 = 25'd31609102;
+      6'd50: base__h56618 = 25'd32254186;
+      6'd51: base__h56618 = 25'd32899269;
+      6'd52: base__h56618 = 25'd33544353;
+      6'd53: base__h56618 = 25'd635005;
+      6'd54: base__h56618 = 25'd1280088;
+      6'd55: base__h56618 = 25'd1925172;
+      6'd56: base__h56618 = 25'd2570256;
+      6'd57: base__h56618 = 25'd3215340;
+      6'd58: base__h56618 = 25'd3860423;
+      6'd59: base__h56618 = 25'd4505507;
+      6'd60: base__h56618 = 25'd5150591;
+      6'd61: base__h56618 = 25'd5795674;
+      6'd62: base__h56618 = 25'd6440758;
+      6'd63: base__h56618 = 25'd7085842;
     endcase
   end
-  always@(x__h56512)
+  always@(x__h56671)
   begin
-    case (x__h56512[5:0])
-      6'd0: addend__h56460 = 25'd0;
-      6'd1: addend__h56460 = 25'd10080;
-      6'd2: addend__h56460 = 25'd20159;
-      6'd3: addend__h56460 = 25'd30239;
-      6'd4: addend__h56460 = 25'd40318;
-      6'd5: addend__h56460 = 25'd50398;
-      6'd6: addend__h56460 = 25'd60477;
-      6'd7: addend__h56460 = 25'd70557;
-      6'd8: addend__h56460 = 25'd80636;
-      6'd9: addend__h56460 = 25'd90715;
-      6'd10: addend__h56460 = 25'd100795;
-      6'd11: addend__h56460 = 25'd110874;
-      6'd12: addend__h56460 = 25'd120954;
-      6'd13: addend__h56460 = 25'd131033;
-      6'd14: addend__h56460 = 25'd141113;
-      6'd15: addend__h56460 = 25'd151192;
-      6'd16: addend__h56460 = 25'd161271;
-      6'd17: addend__h56460 = 25'd171351;
-      6'd18: addend__h56460 = 25'd181430;
-      6'd19: addend__h56460 = 25'd191510;
-      6'd20: addend__h56460 = 25'd201589;
-      6'd21: addend__h56460 = 25'd211669;
-      6'd22: addend__h56460 = 25'd221748;
-      6'd23: addend__h56460 = 25'd231827;
-      6'd24: addend__h56460 = 25'd241907;
-      6'd25: addend__h56460 = 25'd251986;
-      6'd26: addend__h56460 = 25'd262066;
-      6'd27: addend__h56460 = 25'd272145;
-      6'd28: addend__h56460 = 25'd282225;
-      6'd29: addend__h56460 = 25'd292304;
-      6'd30: addend__h56460 = 25'd302383;
-      6'd31: addend__h56460 = 25'd312463;
-      6'd32: addend__h56460 = 25'd322542;
-      6'd33: addend__h56460 = 25'd332622;
-      6'd34: addend__h56460 = 25'd342701;
-      6'd35: addend__h56460 = 25'd352781;
-      6'd36: addend__h56460 = 25'd362860;
-      6'd37: addend__h56460 = 25'd372940;
-      6'd38: addend__h56460 = 25'd383019;
-      6'd39: addend__h56460 = 25'd393098;
-      6'd40: addend__h56460 = 25'd403178;
-      6'd41: addend__h56460 = 25'd413257;
-      6'd42: addend__h56460 = 25'd423337;
-      6'd43: addend__h56460 = 25'd433416;
-      6'd44: addend__h56460 = 25'd443496;
-      6'd45: addend__h56460 = 25'd453575;
-      6'd46: addend__h56460 = 25'd463654;
-      6'd47: addend__h56460 = 25'd473734;
-      6'd48: addend__h56460 = 25'd483813;
-      6'd49: addend__h56460 = 25'd493893;
-      6'd50: addend__h56460 = 25'd503972;
-      6'd51: addend__h56460 = 25'd514052;
-      6'd52: addend__h56460 = 25'd524131;
-      6'd53: addend__h56460 = 25'd534210;
-      6'd54: addend__h56460 = 25'd544290;
-      6'd55: addend__h56460 = 25'd554369;
-      6'd56: addend__h56460 = 25'd564449;
-      6'd57: addend__h56460 = 25'd574528;
-      6'd58: addend__h56460 = 25'd584608;
-      6'd59: addend__h56460 = 25'd594687;
-      6'd60: addend__h56460 = 25'd604766;
-      6'd61: addend__h56460 = 25'd614846;
-      6'd62: addend__h56460 = 25'd624925;
-      6'd63: addend__h56460 = 25'd635005;
+    case (x__h56671[5:0])
+      6'd0: addend__h56619 = 25'd0;
+      6'd1: addend__h56619 = 25'd10080;
+      6'd2: addend__h56619 = 25'd20159;
+      6'd3: addend__h56619 = 25'd30239;
+      6'd4: addend__h56619 = 25'd40318;
+      6'd5: addend__h56619 = 25'd50398;
+      6'd6: addend__h56619 = 25'd60477;
+      6'd7: addend__h56619 = 25'd70557;
+      6'd8: addend__h56619 = 25'd80636;
+      6'd9: addend__h56619 = 25'd90715;
+      6'd10: addend__h56619 = 25'd100795;
+      6'd11: addend__h56619 = 25'd110874;
+      6'd12: addend__h56619 = 25'd120954;
+      6'd13: addend__h56619 = 25'd131033;
+      6'd14: addend__h56619 = 25'd141113;
+      6'd15: addend__h56619 = 25'd151192;
+      6'd16: addend__h56619 = 25'd161271;
+      6'd17: addend__h56619 = 25'd171351;
+      6'd18: addend__h56619 = 25'd181430;
+      6'd19: addend__h56619 = 25'd191510;
+      6'd20: addend__h56619 = 25'd201589;
+      6'd21: addend__h56619 = 25'd211669;
+      6'd22: addend__h56619 = 25'd221748;
+      6'd23: addend__h56619 = 25'd231827;
+      6'd24: addend__h56619 = 25'd241907;
+      6'd25: addend__h56619 = 25'd251986;
+      6'd26: addend__h56619 = 25'd262066;
+      6'd27: addend__h56619 = 25'd272145;
+      6'd28: addend__h56619 = 25'd282225;
+      6'd29: addend__h56619 = 25'd292304;
+      6'd30: addend__h56619 = 25'd302383;
+      6'd31: addend__h56619 = 25'd312463;
+      6'd32: addend__h56619 = 25'd322542;
+      6'd33: addend__h56619 = 25'd332622;
+      6'd34: addend__h56619 = 25'd342701;
+      6'd35: addend__h56619 = 25'd352781;
+      6'd36: addend__h56619 = 25'd362860;
+      6'd37: addend__h56619 = 25'd372940;
+      6'd38: addend__h56619 = 25'd383019;
+      6'd39: addend__h56619 = 25'd393098;
+      6'd40: addend__h56619 = 25'd403178;
+      6'd41: addend__h56619 = 25'd413257;
+      6'd42: addend__h56619 = 25'd423337;
+      6'd43: addend__h56619 = 25'd433416;
+      6'd44: addend__h56619 = 25'd443496;
+      6'd45: addend__h56619 = 25'd453575;
+      6'd46: addend__h56619 = 25'd463654;
+      6'd47: addend__h56619 = 25'd473734;
+      6'd48: addend__h56619 = 25'd483813;
+      6'd49: addend__h56619 = 25'd493893;
+      6'd50: addend__h56619 = 25'd503972;
+      6'd51: addend__h56619 = 25'd514052;
+      6'd52: addend__h56619 = 25'd524131;
+      6'd53: addend__h56619 = 25'd534210;
+      6'd54: addend__h56619 = 25'd544290;
+      6'd55: addend__h56619 = 25'd554369;
+      6'd56: addend__h56619 = 25'd564449;
+      6'd57: addend__h56619 = 25'd574528;
+      6'd58: addend__h56619 = 25'd584608;
+      6'd59: addend__h56619 = 25'd594687;
+      6'd60: addend__h56619 = 25'd604766;
+      6'd61: addend__h56619 = 25'd614846;
+      6'd62: addend__h56619 = 25'd624925;
+      6'd63: addend__h56619 = 25'd635005;
     endcase
   end
-  always@(x__h35125)
+  always@(x__h35284)
   begin
-    case (x__h35125)
-      6'd0: CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 25'd0;
+    case (x__h35284)
+      6'd0: CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 25'd0;
       6'd1:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd523776;
       6'd2:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd1047552;
       6'd3:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd1571328;
       6'd4:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd2095104;
       6'd5:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd2618880;
       6'd6:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd3142656;
       6'd7:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd3666432;
       6'd8:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd4190208;
       6'd9:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd4713984;
       6'd10:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd5237760;
       6'd11:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd5761536;
       6'd12:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd6285312;
       6'd13:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd6809088;
       6'd14:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd7332864;
       6'd15:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -2562,142 +2571,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5125_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h35125)
+  always@(x__h35284)
   begin
-    case (x__h35125)
-      6'd0: CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 25'd0;
+    case (x__h35284)
+      6'd0: CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 25'd0;
       6'd1:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd190464;
       6'd2:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd380928;
       6'd3:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd571392;
       6'd4:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd761856;
       6'd5:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd952320;
       6'd6:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd1142784;
       6'd7:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd1333248;
       6'd8:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd1523712;
       6'd9:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd1714176;
       6'd10:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd1904640;
       6'd11:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd2095104;
       6'd12:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd2285568;
       6'd13:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd2476032;
       6'd14:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd2666496;
       6'd15:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd2856960;
       6'd16:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd3047424;
       6'd17:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd3237888;
       6'd18:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd3428352;
       6'd19:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd3618816;
       6'd20:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd3809280;
       6'd21:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd3999744;
       6'd22:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd4190208;
       6'd23:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd4380672;
       6'd24:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd4571136;
       6'd25:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd4761600;
       6'd26:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd4952064;
       6'd27:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd5142528;
       6'd28:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd5332992;
       6'd29:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd5523456;
       6'd30:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd5713920;
       6'd31:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd5904384;
       6'd32:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd6094848;
       6'd33:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd6285312;
       6'd34:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd6475776;
       6'd35:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd6666240;
       6'd36:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd6856704;
       6'd37:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd7047168;
       6'd38:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd7237632;
       6'd39:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd7428096;
       6'd40:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd7618560;
       6'd41:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd7809024;
       6'd42:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd7999488;
       6'd43:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -2719,66 +2728,66 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5125_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h35067 or x__h35089)
+  always@(setup or prepared_1 or x__h35226 or x__h35248)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h35034 = { 1'd0, x__h35067 };
-      4'd4: subtrahend__h35034 = { 1'd0, x__h35089 };
-      default: subtrahend__h35034 = prepared_1[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h35193 = { 1'd0, x__h35226 };
+      4'd4: subtrahend__h35193 = { 1'd0, x__h35248 };
+      default: subtrahend__h35193 = prepared_1[13] ? setup[81:56] : 26'd0;
     endcase
   end
-  always@(x__h49805)
+  always@(x__h49964)
   begin
-    case (x__h49805)
-      6'd0: CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 25'd0;
+    case (x__h49964)
+      6'd0: CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 25'd0;
       6'd1:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd523776;
       6'd2:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd1047552;
       6'd3:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd1571328;
       6'd4:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd2095104;
       6'd5:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd2618880;
       6'd6:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd3142656;
       6'd7:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd3666432;
       6'd8:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd4190208;
       6'd9:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd4713984;
       6'd10:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd5237760;
       6'd11:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd5761536;
       6'd12:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd6285312;
       6'd13:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd6809088;
       6'd14:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd7332864;
       6'd15:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -2828,142 +2837,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9805_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h49805)
+  always@(x__h49964)
   begin
-    case (x__h49805)
-      6'd0: CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 25'd0;
+    case (x__h49964)
+      6'd0: CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 25'd0;
       6'd1:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd190464;
       6'd2:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd380928;
       6'd3:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd571392;
       6'd4:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd761856;
       6'd5:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd952320;
       6'd6:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd1142784;
       6'd7:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd1333248;
       6'd8:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd1523712;
       6'd9:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd1714176;
       6'd10:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd1904640;
       6'd11:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd2095104;
       6'd12:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd2285568;
       6'd13:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd2476032;
       6'd14:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd2666496;
       6'd15:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd2856960;
       6'd16:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd3047424;
       6'd17:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd3237888;
       6'd18:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd3428352;
       6'd19:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd3618816;
       6'd20:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd3809280;
       6'd21:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd3999744;
       6'd22:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd4190208;
       6'd23:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd4380672;
       6'd24:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd4571136;
       6'd25:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd4761600;
       6'd26:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd4952064;
       6'd27:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd5142528;
       6'd28:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd5332992;
       6'd29:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd5523456;
       6'd30:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd5713920;
       6'd31:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd5904384;
       6'd32:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd6094848;
       6'd33:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd6285312;
       6'd34:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd6475776;
       6'd35:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd6666240;
       6'd36:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd6856704;
       6'd37:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd7047168;
       6'd38:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd7237632;
       6'd39:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd7428096;
       6'd40:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd7618560;
       6'd41:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd7809024;
       6'd42:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd7999488;
       6'd43:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -2985,66 +2994,66 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9805_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h49747 or x__h49769)
+  always@(setup or prepared_2 or x__h49906 or x__h49928)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h49714 = { 1'd0, x__h49747 };
-      4'd4: subtrahend__h49714 = { 1'd0, x__h49769 };
-      default: subtrahend__h49714 = prepared_2[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h49873 = { 1'd0, x__h49906 };
+      4'd4: subtrahend__h49873 = { 1'd0, x__h49928 };
+      default: subtrahend__h49873 = prepared_2[13] ? setup[81:56] : 26'd0;
     endcase
   end
-  always@(x__h64485)
+  always@(x__h64644)
   begin
-    case (x__h64485)
-      6'd0: CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 25'd0;
+    case (x__h64644)
+      6'd0: CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 25'd0;
       6'd1:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd523776;
       6'd2:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd1047552;
       6'd3:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd1571328;
       6'd4:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd2095104;
       6'd5:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd2618880;
       6'd6:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd3142656;
       6'd7:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd3666432;
       6'd8:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd4190208;
       6'd9:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd4713984;
       6'd10:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd5237760;
       6'd11:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd5761536;
       6'd12:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd6285312;
       6'd13:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd6809088;
       6'd14:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd7332864;
       6'd15:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -3094,142 +3103,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4485_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h64485)
+  always@(x__h64644)
   begin
-    case (x__h64485)
-      6'd0: CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 25'd0;
+    case (x__h64644)
+      6'd0: CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 25'd0;
       6'd1:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd190464;
       6'd2:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd380928;
       6'd3:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd571392;
       6'd4:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd761856;
       6'd5:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd952320;
       6'd6:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd1142784;
       6'd7:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd1333248;
       6'd8:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd1523712;
       6'd9:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd1714176;
       6'd10:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd1904640;
       6'd11:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd2095104;
       6'd12:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd2285568;
       6'd13:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd2476032;
       6'd14:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd2666496;
       6'd15:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd2856960;
       6'd16:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd3047424;
       6'd17:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd3237888;
       6'd18:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd3428352;
       6'd19:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd3618816;
       6'd20:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd3809280;
       6'd21:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd3999744;
       6'd22:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd4190208;
       6'd23:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd4380672;
       6'd24:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd4571136;
       6'd25:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd4761600;
       6'd26:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd4952064;
       6'd27:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd5142528;
       6'd28:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd5332992;
       6'd29:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd5523456;
       6'd30:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd5713920;
       6'd31:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd5904384;
       6'd32:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd6094848;
       6'd33:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd6285312;
       6'd34:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd6475776;
       6'd35:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd6666240;
       6'd36:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd6856704;
       6'd37:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd7047168;
       6'd38:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd7237632;
       6'd39:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd7428096;
       6'd40:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd7618560;
       6'd41:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd7809024;
       6'd42:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd7999488;
       6'd43:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -3251,61 +3260,61 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4485_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h64427 or x__h64449)
+  always@(setup or prepared_3 or x__h64586 or x__h64608)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h64394 = { 1'd0, x__h64427 };
-      4'd4: subtrahend__h64394 = { 1'd0, x__h64449 };
-      default: subtrahend__h64394 = prepared_3[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h64553 = { 1'd0, x__h64586 };
+      4'd4: subtrahend__h64553 = { 1'd0, x__h64608 };
+      default: subtrahend__h64553 = prepared_3[13] ? setup[81:56] : 26'd0;
     endcase
   end
   always@(setup)
   begin
     case (setup[102:101])
       2'd1:
-	  IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295 =
+	  IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 =
 	      25'd33551102;
       2'd3:
-	  IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295 =
+	  IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 =
 	      25'd16382;
-      default: IF_setup_read__65_BITS_102_TO_101_89_EQ_3_90_T_ETC___d295 =
+      default: IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 =
 		   25'd25174014;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base2166_CONCAT_0_MINUS_INV_addend2167_CONCAT_0b1__q17 or
+	  base2325_CONCAT_0_MINUS_INV_addend2326_CONCAT_0b1__q17 or
 	  putFields_fields_BITS_23_TO_0__q1 or
-	  x__h10810 or
-	  x__h11227 or
+	  x__h10969 or
+	  x__h11386 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 or
-	  eightTimes1875_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
+	  eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h10700 =
+	  minuend__h10859 =
 	      { 14'd0,
-		base2166_CONCAT_0_MINUS_INV_addend2167_CONCAT_0b1__q17[25:14] };
+		base2325_CONCAT_0_MINUS_INV_addend2326_CONCAT_0b1__q17[25:14] };
       4'd5, 4'd6:
-	  minuend__h10700 = { 3'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
+	  minuend__h10859 = { 3'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
-	  minuend__h10700 =
+	  minuend__h10859 =
 	      { 3'd7, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
-      4'd8: minuend__h10700 = { 22'd4194303, ~x__h10810 };
-      4'd9: minuend__h10700 = { {22{x__h11227[3]}}, x__h11227 };
+      4'd8: minuend__h10859 = { 22'd4194303, ~x__h10969 };
+      4'd9: minuend__h10859 = { {22{x__h11386[3]}}, x__h11386 };
       4'd10:
-	  minuend__h10700 =
+	  minuend__h10859 =
 	      { {24{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18[1]}},
 		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 };
       4'd11:
-	  minuend__h10700 =
+	  minuend__h10859 =
 	      { 14'd0,
-		eightTimes1875_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
-      default: minuend__h10700 = { 1'd0, xs_0 };
+		eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
+      default: minuend__h10859 = { 1'd0, xs_0 };
     endcase
   end
   always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22)
@@ -3645,48 +3654,48 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h24405 or x__h24572 or x__h24851)
+  always@(setup or subtracted_0 or x__h24564 or x__h24731 or x__h25010)
   begin
     case (setup[94:92])
-      3'd1: field__h24300 = setup[55:33] - subtracted_0[45:23];
-      3'd2: field__h24300 = { 10'd0, x__h24405 };
-      3'd3: field__h24300 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h24300 = { 22'd0, x__h24572 };
-      3'd5: field__h24300 = { 17'd0, x__h24851 };
-      default: field__h24300 = subtracted_0[45:23];
+      3'd1: field__h24459 = setup[55:33] - subtracted_0[45:23];
+      3'd2: field__h24459 = { 10'd0, x__h24564 };
+      3'd3: field__h24459 = { 13'd0, subtracted_0[22:13] };
+      3'd4: field__h24459 = { 22'd0, x__h24731 };
+      3'd5: field__h24459 = { 17'd0, x__h25010 };
+      default: field__h24459 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base7099_CONCAT_0_MINUS_INV_addend7100_CONCAT_0b1__q27 or
+	  base7258_CONCAT_0_MINUS_INV_addend7259_CONCAT_0b1__q27 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h25767 or
-	  x__h26174 or
+	  x__h25926 or
+	  x__h26333 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 or
-	  eightTimes6817_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31)
+	  eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h25662 =
+	  minuend__h25821 =
 	      { 14'd0,
-		base7099_CONCAT_0_MINUS_INV_addend7100_CONCAT_0b1__q27[25:14] };
+		base7258_CONCAT_0_MINUS_INV_addend7259_CONCAT_0b1__q27[25:14] };
       4'd5, 4'd6:
-	  minuend__h25662 =
+	  minuend__h25821 =
 	      { 3'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h25662 =
+	  minuend__h25821 =
 	      { 3'd7, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h25662 = { 22'd4194303, ~x__h25767 };
-      4'd9: minuend__h25662 = { {22{x__h26174[3]}}, x__h26174 };
+      4'd8: minuend__h25821 = { 22'd4194303, ~x__h25926 };
+      4'd9: minuend__h25821 = { {22{x__h26333[3]}}, x__h26333 };
       4'd10:
-	  minuend__h25662 =
+	  minuend__h25821 =
 	      { {24{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 };
       4'd11:
-	  minuend__h25662 =
+	  minuend__h25821 =
 	      { 14'd0,
-		eightTimes6817_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31[15:4] };
-      default: minuend__h25662 = { 1'd0, xs_1 };
+		eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31[15:4] };
+      default: minuend__h25821 = { 1'd0, xs_1 };
     endcase
   end
   always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32)
@@ -4026,48 +4035,48 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h39086 or x__h39252 or x__h39531)
+  always@(setup or subtracted_1 or x__h39245 or x__h39411 or x__h39690)
   begin
     case (setup[94:92])
-      3'd1: field__h38981 = setup[55:33] - subtracted_1[45:23];
-      3'd2: field__h38981 = { 10'd0, x__h39086 };
-      3'd3: field__h38981 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h38981 = { 22'd0, x__h39252 };
-      3'd5: field__h38981 = { 17'd0, x__h39531 };
-      default: field__h38981 = subtracted_1[45:23];
+      3'd1: field__h39140 = setup[55:33] - subtracted_1[45:23];
+      3'd2: field__h39140 = { 10'd0, x__h39245 };
+      3'd3: field__h39140 = { 13'd0, subtracted_1[22:13] };
+      3'd4: field__h39140 = { 22'd0, x__h39411 };
+      3'd5: field__h39140 = { 17'd0, x__h39690 };
+      default: field__h39140 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base1779_CONCAT_0_MINUS_INV_addend1780_CONCAT_0b1__q37 or
+	  base1938_CONCAT_0_MINUS_INV_addend1939_CONCAT_0b1__q37 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h40447 or
-	  x__h40854 or
+	  x__h40606 or
+	  x__h41013 or
 	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 or
-	  eightTimes1497_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41)
+	  eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h40342 =
+	  minuend__h40501 =
 	      { 14'd0,
-		base1779_CONCAT_0_MINUS_INV_addend1780_CONCAT_0b1__q37[25:14] };
+		base1938_CONCAT_0_MINUS_INV_addend1939_CONCAT_0b1__q37[25:14] };
       4'd5, 4'd6:
-	  minuend__h40342 =
+	  minuend__h40501 =
 	      { 3'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h40342 =
+	  minuend__h40501 =
 	      { 3'd7, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h40342 = { 22'd4194303, ~x__h40447 };
-      4'd9: minuend__h40342 = { {22{x__h40854[3]}}, x__h40854 };
+      4'd8: minuend__h40501 = { 22'd4194303, ~x__h40606 };
+      4'd9: minuend__h40501 = { {22{x__h41013[3]}}, x__h41013 };
       4'd10:
-	  minuend__h40342 =
+	  minuend__h40501 =
 	      { {24{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38[1]}},
 		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 };
       4'd11:
-	  minuend__h40342 =
+	  minuend__h40501 =
 	      { 14'd0,
-		eightTimes1497_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41[15:4] };
-      default: minuend__h40342 = { 1'd0, xs_2 };
+		eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41[15:4] };
+      default: minuend__h40501 = { 1'd0, xs_2 };
     endcase
   end
   always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42)
@@ -4407,48 +4416,48 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h53766 or x__h53932 or x__h54211)
+  always@(setup or subtracted_2 or x__h53925 or x__h54091 or x__h54370)
   begin
     case (setup[94:92])
-      3'd1: field__h53661 = setup[55:33] - subtracted_2[45:23];
-      3'd2: field__h53661 = { 10'd0, x__h53766 };
-      3'd3: field__h53661 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h53661 = { 22'd0, x__h53932 };
-      3'd5: field__h53661 = { 17'd0, x__h54211 };
-      default: field__h53661 = subtracted_2[45:23];
+      3'd1: field__h53820 = setup[55:33] - subtracted_2[45:23];
+      3'd2: field__h53820 = { 10'd0, x__h53925 };
+      3'd3: field__h53820 = { 13'd0, subtracted_2[22:13] };
+      3'd4: field__h53820 = { 22'd0, x__h54091 };
+      3'd5: field__h53820 = { 17'd0, x__h54370 };
+      default: field__h53820 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base6459_CONCAT_0_MINUS_INV_addend6460_CONCAT_0b1__q47 or
+	  base6618_CONCAT_0_MINUS_INV_addend6619_CONCAT_0b1__q47 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h55127 or
-	  x__h55534 or
+	  x__h55286 or
+	  x__h55693 or
 	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 or
-	  eightTimes6177_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51)
+	  eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h55022 =
+	  minuend__h55181 =
 	      { 14'd0,
-		base6459_CONCAT_0_MINUS_INV_addend6460_CONCAT_0b1__q47[25:14] };
+		base6618_CONCAT_0_MINUS_INV_addend6619_CONCAT_0b1__q47[25:14] };
       4'd5, 4'd6:
-	  minuend__h55022 =
+	  minuend__h55181 =
 	      { 3'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h55022 =
+	  minuend__h55181 =
 	      { 3'd7, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h55022 = { 22'd4194303, ~x__h55127 };
-      4'd9: minuend__h55022 = { {22{x__h55534[3]}}, x__h55534 };
+      4'd8: minuend__h55181 = { 22'd4194303, ~x__h55286 };
+      4'd9: minuend__h55181 = { {22{x__h55693[3]}}, x__h55693 };
       4'd10:
-	  minuend__h55022 =
+	  minuend__h55181 =
 	      { {24{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48[1]}},
 		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 };
       4'd11:
-	  minuend__h55022 =
+	  minuend__h55181 =
 	      { 14'd0,
-		eightTimes6177_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:4] };
-      default: minuend__h55022 = { 1'd0, xs_3 };
+		eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:4] };
+      default: minuend__h55181 = { 1'd0, xs_3 };
     endcase
   end
   always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52)
@@ -4788,147 +4797,147 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h68446 or x__h68612 or x__h68891)
+  always@(setup or subtracted_3 or x__h68605 or x__h68771 or x__h69050)
   begin
     case (setup[94:92])
-      3'd1: field__h68341 = setup[55:33] - subtracted_3[45:23];
-      3'd2: field__h68341 = { 10'd0, x__h68446 };
-      3'd3: field__h68341 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h68341 = { 22'd0, x__h68612 };
-      3'd5: field__h68341 = { 17'd0, x__h68891 };
-      default: field__h68341 = subtracted_3[45:23];
+      3'd1: field__h68500 = setup[55:33] - subtracted_3[45:23];
+      3'd2: field__h68500 = { 10'd0, x__h68605 };
+      3'd3: field__h68500 = { 13'd0, subtracted_3[22:13] };
+      3'd4: field__h68500 = { 22'd0, x__h68771 };
+      3'd5: field__h68500 = { 17'd0, x__h69050 };
+      default: field__h68500 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  x__h10499 or
+	  x__h10658 or
 	  xs_1_PLUS_4095__q57 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__21_BITS_16_TO__ETC___d764 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h30289)
+	  _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h30448)
   begin
     case (setup[98:95])
       4'd1:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770 =
-	      (xs_1 <= { 1'd0, x__h10499[24:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
+	      (xs_1 <= { 1'd0, x__h10658[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
 	      xs_1_PLUS_4095__q57[22:13];
       4'd4:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__21_BITS_16_TO__ETC___d764;
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
+	      _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769;
       4'd5:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
 	      (setup[102:101] == 2'd1 &&
 	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770 =
-	      { 9'd0, x__h30289 };
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
+	      { 9'd0, x__h30448 };
       4'd7, 4'd8:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770 = 10'd1;
-      default: IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d770 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 = 10'd1;
+      default: IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  x__h10499 or
+	  x__h10658 or
 	  xs_0_PLUS_4095__q58 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__26_BITS_16_TO__ETC___d482 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h15356)
+	  _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h15515)
   begin
     case (setup[98:95])
       4'd1:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488 =
-	      (xs_0 <= { 1'd0, x__h10499[24:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
+	      (xs_0 <= { 1'd0, x__h10658[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
 	      xs_0_PLUS_4095__q58[22:13];
       4'd4:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__26_BITS_16_TO__ETC___d482;
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
+	      _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487;
       4'd5:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
 	      (setup[102:101] == 2'd1 &&
 	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488 =
-	      { 9'd0, x__h15356 };
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
+	      { 9'd0, x__h15515 };
       4'd7, 4'd8:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488 = 10'd1;
-      default: IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d488 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 = 10'd1;
+      default: IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  x__h10499 or
+	  x__h10658 or
 	  xs_2_PLUS_4095__q59 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__85_BITS_16_TO__ETC___d1028 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h44969)
+	  _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h45128)
   begin
     case (setup[98:95])
       4'd1:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034 =
-	      (xs_2 <= { 1'd0, x__h10499[24:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
+	      (xs_2 <= { 1'd0, x__h10658[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
 	      xs_2_PLUS_4095__q59[22:13];
       4'd4:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__85_BITS_16_TO__ETC___d1028;
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
+	      _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033;
       4'd5:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
 	      (setup[102:101] == 2'd1 &&
 	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034 =
-	      { 9'd0, x__h44969 };
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
+	      { 9'd0, x__h45128 };
       4'd7, 4'd8:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034 = 10'd1;
-      default: IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1034 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 = 10'd1;
+      default: IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  x__h10499 or
+	  x__h10658 or
 	  xs_3_PLUS_4095__q60 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__249_BITS_16_TO_ETC___d1292 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h59649)
+	  _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h59808)
   begin
     case (setup[98:95])
       4'd1:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298 =
-	      (xs_3 <= { 1'd0, x__h10499[24:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
+	      (xs_3 <= { 1'd0, x__h10658[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
 	      xs_3_PLUS_4095__q60[22:13];
       4'd4:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__249_BITS_16_TO_ETC___d1292;
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
+	      _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297;
       4'd5:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
 	      (setup[102:101] == 2'd1 &&
 	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298 =
-	      { 9'd0, x__h59649 };
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
+	      { 9'd0, x__h59808 };
       4'd7, 4'd8:
-	  IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298 = 10'd1;
-      default: IF_setup_read__65_BITS_98_TO_95_06_EQ_1_47_THE_ETC___d1298 =
+	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 = 10'd1;
+      default: IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
 		   10'd0;
     endcase
   end
   always@(configure_instruction or
-	  _1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC__q61)
+	  _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61)
   begin
     case (configure_instruction[90:86])
       5'd17:
@@ -4937,7 +4946,7 @@ module mkLanes_4lanes_q25(CLK,
       5'd19:
 	  CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
 	      { 12'd0,
-		_1_SL_IF_configuring_wget__58_BITS_90_TO_86_61__ETC__q61[13:1] };
+		_1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61[13:1] };
       default: CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
 		   { 2'd0, configure_instruction[22:0] } -
 		   ((configure_instruction[90:86] == 5'd14) ? 25'd0 : 25'd1);
@@ -4946,33 +4955,33 @@ module mkLanes_4lanes_q25(CLK,
   always@(setup or operands_0$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h9912 = { 1'd0, operands_0$wget[24:0] };
-      2'd3: right__h9912 = { 1'd1, ~operands_0$wget[24:0] };
-      default: right__h9912 = 26'd0;
+      2'd2: right__h10071 = { 1'd0, operands_0$wget[24:0] };
+      2'd3: right__h10071 = { 1'd1, ~operands_0$wget[24:0] };
+      default: right__h10071 = 26'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h25036 = { 1'd0, operands_1$wget[24:0] };
-      2'd3: right__h25036 = { 1'd1, ~operands_1$wget[24:0] };
-      default: right__h25036 = 26'd0;
+      2'd2: right__h25195 = { 1'd0, operands_1$wget[24:0] };
+      2'd3: right__h25195 = { 1'd1, ~operands_1$wget[24:0] };
+      default: right__h25195 = 26'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h39716 = { 1'd0, operands_2$wget[24:0] };
-      2'd3: right__h39716 = { 1'd1, ~operands_2$wget[24:0] };
-      default: right__h39716 = 26'd0;
+      2'd2: right__h39875 = { 1'd0, operands_2$wget[24:0] };
+      2'd3: right__h39875 = { 1'd1, ~operands_2$wget[24:0] };
+      default: right__h39875 = 26'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h54396 = { 1'd0, operands_3$wget[24:0] };
-      2'd3: right__h54396 = { 1'd1, ~operands_3$wget[24:0] };
-      default: right__h54396 = 26'd0;
+      2'd2: right__h54555 = { 1'd0, operands_3$wget[24:0] };
+      2'd3: right__h54555 = { 1'd1, ~operands_3$wget[24:0] };
+      default: right__h54555 = 26'd0;
     endcase
   end
   always@(configure_instruction)
@@ -5066,6 +5075,20 @@ module mkLanes_4lanes_q25(CLK,
     xs_3 = 25'h0AAAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the lanes are configured only while no row is in them");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkLanes_4lanes_q25
 

@@ -306,165 +306,168 @@ module mkLanes_8lanes_q23(CLK,
   wire [22 : 0] xs_7$D_IN;
   wire xs_7$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report;
+
   // remaining internal signals
-  reg [24 : 0] addend__h106520,
-	       addend__h121126,
-	       addend__h18415,
-	       addend__h33490,
-	       addend__h48096,
-	       addend__h62702,
-	       addend__h77308,
-	       addend__h91914,
-	       base__h106519,
-	       base__h121125,
-	       base__h18414,
-	       base__h33489,
-	       base__h48095,
-	       base__h62701,
-	       base__h77307,
-	       base__h91913;
-  reg [23 : 0] minuend__h105086,
-	       minuend__h119692,
-	       minuend__h16952,
-	       minuend__h32056,
-	       minuend__h46662,
-	       minuend__h61268,
-	       minuend__h75874,
-	       minuend__h90480,
-	       right__h104497,
-	       right__h119103,
-	       right__h16093,
-	       right__h31467,
-	       right__h46073,
-	       right__h60679,
-	       right__h75285,
-	       right__h89891,
-	       subtrahend__h114443,
-	       subtrahend__h129049,
-	       subtrahend__h26574,
-	       subtrahend__h41413,
-	       subtrahend__h56019,
-	       subtrahend__h70625,
-	       subtrahend__h85231,
-	       subtrahend__h99837;
+  reg [24 : 0] addend__h106679,
+	       addend__h121285,
+	       addend__h18574,
+	       addend__h33649,
+	       addend__h48255,
+	       addend__h62861,
+	       addend__h77467,
+	       addend__h92073,
+	       base__h106678,
+	       base__h121284,
+	       base__h18573,
+	       base__h33648,
+	       base__h48254,
+	       base__h62860,
+	       base__h77466,
+	       base__h92072;
+  reg [23 : 0] minuend__h105245,
+	       minuend__h119851,
+	       minuend__h17111,
+	       minuend__h32215,
+	       minuend__h46821,
+	       minuend__h61427,
+	       minuend__h76033,
+	       minuend__h90639,
+	       right__h104656,
+	       right__h119262,
+	       right__h16252,
+	       right__h31626,
+	       right__h46232,
+	       right__h60838,
+	       right__h75444,
+	       right__h90050,
+	       subtrahend__h114602,
+	       subtrahend__h129208,
+	       subtrahend__h26733,
+	       subtrahend__h41572,
+	       subtrahend__h56178,
+	       subtrahend__h70784,
+	       subtrahend__h85390,
+	       subtrahend__h99996;
   reg [22 : 0] CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114,
-	       CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24,
-	       CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23,
-	       CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30,
-	       CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29,
-	       CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20,
-	       CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19,
-	       CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32,
-	       CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31,
-	       CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26,
-	       CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25,
-	       CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22,
-	       CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21,
-	       CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18,
-	       CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17,
-	       CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28,
-	       CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27,
-	       field__h103783,
-	       field__h118389,
-	       field__h132995,
-	       field__h30752,
-	       field__h45359,
-	       field__h59965,
-	       field__h74571,
-	       field__h89177;
-  reg [17 : 0] CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94,
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95;
-  reg [9 : 0] IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136,
-	      IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399,
-	      IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662,
-	      IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925,
-	      IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188,
-	      IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451,
-	      IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592,
-	      IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873;
-  reg [5 : 0] CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92,
-	      CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93;
+	       CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28,
+	       CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27,
+	       CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24,
+	       CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23,
+	       CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30,
+	       CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29,
+	       CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20,
+	       CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19,
+	       CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32,
+	       CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31,
+	       CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26,
+	       CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25,
+	       CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22,
+	       CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21,
+	       CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18,
+	       CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17,
+	       field__h103942,
+	       field__h118548,
+	       field__h133154,
+	       field__h30911,
+	       field__h45518,
+	       field__h60124,
+	       field__h74730,
+	       field__h89336;
+  reg [17 : 0] CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94,
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95;
+  reg [9 : 0] IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141,
+	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404,
+	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667,
+	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930,
+	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193,
+	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456,
+	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597,
+	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878;
+  reg [5 : 0] CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92,
+	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93;
   reg [3 : 0] CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115,
-	      CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12,
+	      CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13,
 	      CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14,
 	      CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15,
 	      CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16,
 	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9,
 	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11,
-	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13;
+	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12;
   reg [2 : 0] CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116;
-  wire [53 : 0] _1_SL_IF_configuring_wget__70_BITS_89_TO_85_73__ETC___d364;
-  wire [25 : 0] base06519_CONCAT_0_MINUS_INV_addend06520_CONCA_ETC__q87,
-		base1913_CONCAT_0_MINUS_INV_addend1914_CONCAT_0b1__q78,
-		base21125_CONCAT_0_MINUS_INV_addend21126_CONCA_ETC__q97,
-		base2701_CONCAT_0_MINUS_INV_addend2702_CONCAT_0b1__q60,
-		base3489_CONCAT_0_MINUS_INV_addend3490_CONCAT_0b1__q42,
-		base7307_CONCAT_0_MINUS_INV_addend7308_CONCAT_0b1__q69,
-		base8095_CONCAT_0_MINUS_INV_addend8096_CONCAT_0b1__q51,
-		base8414_CONCAT_0_MINUS_INV_addend8415_CONCAT_0b1__q33;
-  wire [24 : 0] IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1241,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1245,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1504,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1508,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1767,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1771,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2030,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2034,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2293,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2297,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d391,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d403,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d715,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d719,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d978,
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d982,
-		INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402;
-  wire [23 : 0] left__h104496,
-		left__h119102,
-		left__h16092,
-		left__h31466,
-		left__h46072,
-		left__h60678,
-		left__h75284,
-		left__h89890,
-		power__h13967,
-		putFields_fields_BITS_119_TO_96__q4,
+  wire [53 : 0] _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC___d373;
+  wire [25 : 0] base06678_CONCAT_0_MINUS_INV_addend06679_CONCA_ETC__q87,
+		base2072_CONCAT_0_MINUS_INV_addend2073_CONCAT_0b1__q78,
+		base21284_CONCAT_0_MINUS_INV_addend21285_CONCA_ETC__q96,
+		base2860_CONCAT_0_MINUS_INV_addend2861_CONCAT_0b1__q60,
+		base3648_CONCAT_0_MINUS_INV_addend3649_CONCAT_0b1__q42,
+		base7466_CONCAT_0_MINUS_INV_addend7467_CONCAT_0b1__q69,
+		base8254_CONCAT_0_MINUS_INV_addend8255_CONCAT_0b1__q51,
+		base8573_CONCAT_0_MINUS_INV_addend8574_CONCAT_0b1__q33;
+  wire [24 : 0] IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1250,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1513,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1776,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2039,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2302,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d408,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d724,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983,
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d987,
+		INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407;
+  wire [23 : 0] left__h104655,
+		left__h119261,
+		left__h16251,
+		left__h31625,
+		left__h46231,
+		left__h60837,
+		left__h75443,
+		left__h90049,
+		power__h14710,
+		putFields_fields_BITS_119_TO_96__q5,
 		putFields_fields_BITS_143_TO_120__q6,
-		putFields_fields_BITS_167_TO_144__q7,
-		putFields_fields_BITS_191_TO_168__q8,
+		putFields_fields_BITS_167_TO_144__q8,
+		putFields_fields_BITS_191_TO_168__q7,
 		putFields_fields_BITS_23_TO_0__q1,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
-		putFields_fields_BITS_95_TO_72__q5,
+		putFields_fields_BITS_95_TO_72__q4,
 		subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q117,
 		subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q118,
 		subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q119,
@@ -473,520 +476,520 @@ module mkLanes_8lanes_q23(CLK,
 		subtracted_5_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q122,
 		subtracted_6_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q123,
 		subtracted_7_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q124,
-		x__h104503,
-		x__h119109,
-		x__h16099,
-		x__h31473,
-		x__h46079,
-		x__h60685,
-		x__h75291,
-		x__h89897,
-		x_correction__h13976,
-		x_field__h103785,
-		x_field__h11458,
-		x_field__h11790,
-		x_field__h118391,
-		x_field__h12122,
-		x_field__h12454,
-		x_field__h12786,
-		x_field__h13118,
-		x_field__h132997,
-		x_field__h13450,
-		x_field__h13782,
-		x_field__h30754,
-		x_field__h45361,
-		x_field__h59967,
-		x_field__h74573,
-		x_field__h89179;
-  wire [22 : 0] IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117,
-		IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380,
-		IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643,
-		IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906,
-		IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169,
-		IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432,
-		IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568,
-		IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854,
-		IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399,
-		x__h106572,
-		x__h114476,
-		x__h114497,
-		x__h121178,
-		x__h129082,
-		x__h129103,
-		x__h14316,
-		x__h16652,
-		x__h18467,
-		x__h26607,
-		x__h26628,
-		x__h33542,
-		x__h41446,
-		x__h41467,
-		x__h48148,
-		x__h56052,
-		x__h56073,
-		x__h62754,
-		x__h70658,
-		x__h70679,
-		x__h77360,
-		x__h85264,
-		x__h85285,
-		x__h91966,
-		x__h99870,
-		x__h99891,
-		xs_0_PLUS_4095__q106,
-		xs_1_PLUS_4095__q107,
+		x__h104662,
+		x__h119268,
+		x__h16258,
+		x__h31632,
+		x__h46238,
+		x__h60844,
+		x__h75450,
+		x__h90056,
+		x_correction__h14719,
+		x_field__h103944,
+		x_field__h11460,
+		x_field__h11792,
+		x_field__h118550,
+		x_field__h12124,
+		x_field__h12456,
+		x_field__h12788,
+		x_field__h13120,
+		x_field__h133156,
+		x_field__h13452,
+		x_field__h13784,
+		x_field__h30913,
+		x_field__h45520,
+		x_field__h60126,
+		x_field__h74732,
+		x_field__h89338;
+  wire [22 : 0] IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122,
+		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385,
+		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648,
+		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911,
+		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174,
+		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437,
+		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573,
+		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859,
+		IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404,
+		x__h100029,
+		x__h100050,
+		x__h106731,
+		x__h114635,
+		x__h114656,
+		x__h121337,
+		x__h129241,
+		x__h129262,
+		x__h15059,
+		x__h16811,
+		x__h18626,
+		x__h26766,
+		x__h26787,
+		x__h33701,
+		x__h41605,
+		x__h41626,
+		x__h48307,
+		x__h56211,
+		x__h56232,
+		x__h62913,
+		x__h70817,
+		x__h70838,
+		x__h77519,
+		x__h85423,
+		x__h85444,
+		x__h92125,
+		xs_0_PLUS_4095__q105,
+		xs_1_PLUS_4095__q106,
 		xs_2_PLUS_4095__q108,
-		xs_3_PLUS_4095__q109,
-		xs_4_PLUS_4095__q110,
-		xs_5_PLUS_4095__q112,
-		xs_6_PLUS_4095__q96,
-		xs_7_PLUS_4095__q111;
-  wire [15 : 0] base06448_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90,
-		base1842_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81,
-		base21054_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q100,
-		base2630_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63,
-		base3418_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
-		base7236_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72,
-		base8024_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54,
-		base8343_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36,
-		eightTimes06237_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89,
-		eightTimes06237_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91,
-		eightTimes1631_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80,
-		eightTimes1631_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82,
-		eightTimes20843_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q101,
-		eightTimes20843_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q99,
-		eightTimes2419_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62,
-		eightTimes2419_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64,
-		eightTimes3207_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
-		eightTimes3207_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
-		eightTimes7025_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71,
-		eightTimes7025_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73,
-		eightTimes7813_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53,
-		eightTimes7813_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55,
-		eightTimes8123_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35,
-		eightTimes8123_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37;
-  wire [14 : 0] base__h106448,
-		base__h121054,
-		base__h18343,
-		base__h33418,
-		base__h48024,
-		base__h62630,
-		base__h77236,
-		base__h91842,
-		eightTimes__h106237,
-		eightTimes__h120843,
-		eightTimes__h18123,
-		eightTimes__h33207,
-		eightTimes__h47813,
-		eightTimes__h62419,
-		eightTimes__h77025,
-		eightTimes__h91631;
-  wire [13 : 0] _1_SL_IF_configuring_wget__70_BITS_89_TO_85_73__ETC__q113,
-		x__h106290,
-		x__h120896,
-		x__h18176,
-		x__h33260,
-		x__h47866,
-		x__h62472,
-		x__h77078,
-		x__h91684;
-  wire [12 : 0] IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1186,
-		IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1449,
-		IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1712,
-		IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1975,
-		IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d2238,
-		IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d2501,
-		IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d655,
-		IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d923,
-		IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1183,
-		IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1446,
-		IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1709,
-		IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1972,
-		IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d2235,
-		IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d2498,
-		IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d652,
-		IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d920,
-		IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1180,
-		IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1443,
-		IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1706,
-		IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1969,
-		IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d2232,
-		IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d2495,
-		IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d649,
-		IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d917,
-		IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1055,
-		IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1318,
-		IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1581,
-		IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1844,
-		IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d2107,
-		IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d2370,
-		IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d496,
-		IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d792,
-		IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1058,
-		IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1321,
-		IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1584,
-		IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1847,
-		IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d2110,
-		IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d2373,
-		IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d499,
-		IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d795,
-		IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1061,
-		IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1324,
-		IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1587,
-		IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1850,
-		IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d2113,
-		IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d2376,
-		IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d502,
-		IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d798,
-		aligned__h105085,
-		aligned__h119691,
-		aligned__h16951,
-		aligned__h32055,
-		aligned__h46661,
-		aligned__h61267,
-		aligned__h75873,
-		aligned__h90479,
-		result__h114347,
-		result__h128953,
-		result__h26245,
-		result__h41317,
-		result__h55923,
-		result__h70529,
-		result__h85135,
-		result__h99741,
-		side__h105088,
-		side__h119694,
-		side__h16954,
-		side__h32058,
-		side__h46664,
-		side__h61270,
-		side__h75876,
-		side__h90482,
-		x__h103883,
-		x__h103887,
-		x__h118489,
-		x__h118493,
-		x__h133095,
-		x__h133099,
-		x__h30852,
-		x__h30856,
-		x__h45459,
-		x__h45463,
-		x__h60065,
-		x__h60069,
-		x__h74671,
-		x__h74675,
-		x__h89277,
-		x__h89281,
-		x_side__h105089,
-		x_side__h119695,
-		x_side__h16955,
-		x_side__h32059,
-		x_side__h46665,
-		x_side__h61271,
-		x_side__h75877,
-		x_side__h90483;
-  wire [11 : 0] IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1027,
-		IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1290,
-		IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1553,
-		IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1816,
-		IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d2079,
-		IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d2342,
-		IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d462,
-		IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d764,
-		IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1024,
-		IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1287,
-		IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1550,
-		IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1813,
-		IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d2076,
-		IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d2339,
-		IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d459,
-		IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d761,
-		x__h105994,
-		x__h120600,
-		x__h17880,
-		x__h32964,
-		x__h47570,
-		x__h62176,
-		x__h76782,
-		x__h91388;
-  wire [9 : 0] IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1163,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1426,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1689,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1952,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2215,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2478,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d626,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d900,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1130,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1393,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1656,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1919,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d2182,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d2445,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d586,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d867;
-  wire [5 : 0] IF_inputFields_0_whas__69_THEN_inputFields_0_w_ETC___d434,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d739,
-	       IF_inputFields_2_whas__89_THEN_inputFields_2_w_ETC___d1002,
-	       IF_inputFields_3_whas__252_THEN_inputFields_3__ETC___d1265,
-	       IF_inputFields_4_whas__515_THEN_inputFields_4__ETC___d1528,
-	       IF_inputFields_5_whas__778_THEN_inputFields_5__ETC___d1791,
-	       IF_inputFields_6_whas__041_THEN_inputFields_6__ETC___d2054,
-	       IF_inputFields_7_whas__304_THEN_inputFields_7__ETC___d2317,
-	       IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622,
-	       IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1127,
-	       IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1390,
-	       IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1653,
-	       IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1916,
-	       IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d2179,
-	       IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d2442,
-	       IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d583,
-	       IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d864,
-	       x__h104312,
-	       x__h114533,
-	       x__h118918,
-	       x__h129139,
-	       x__h133524,
-	       x__h17614,
-	       x__h26664,
-	       x__h31282,
-	       x__h41503,
-	       x__h45888,
-	       x__h56109,
-	       x__h60494,
-	       x__h70715,
-	       x__h75100,
-	       x__h85321,
-	       x__h89706,
-	       x__h99927;
-  wire [4 : 0] x__h14499;
-  wire [3 : 0] IF_configuring_wget__70_BITS_89_TO_85_73_EQ_19_ETC___d351,
-	       x__h105191,
-	       x__h105596,
-	       x__h119797,
-	       x__h120202,
-	       x__h17062,
-	       x__h17477,
-	       x__h32161,
-	       x__h32566,
-	       x__h46767,
-	       x__h47172,
-	       x__h61373,
-	       x__h61778,
-	       x__h75979,
-	       x__h76384,
-	       x__h90585,
-	       x__h90990;
-  wire [2 : 0] x__h105606,
-	       x__h105621,
-	       x__h105633,
-	       x__h105645,
-	       x__h105657,
-	       x__h105669,
-	       x__h105889,
-	       x__h105904,
-	       x__h105916,
-	       x__h105928,
-	       x__h105940,
-	       x__h105952,
-	       x__h120212,
-	       x__h120227,
-	       x__h120239,
-	       x__h120251,
-	       x__h120263,
-	       x__h120275,
-	       x__h120495,
-	       x__h120510,
-	       x__h120522,
-	       x__h120534,
-	       x__h120546,
-	       x__h120558,
-	       x__h17487,
-	       x__h17502,
-	       x__h17514,
-	       x__h17526,
-	       x__h17538,
-	       x__h17550,
-	       x__h17775,
-	       x__h17790,
-	       x__h17802,
-	       x__h17814,
-	       x__h17826,
-	       x__h17838,
-	       x__h32576,
-	       x__h32591,
-	       x__h32603,
-	       x__h32615,
-	       x__h32627,
-	       x__h32639,
-	       x__h32859,
-	       x__h32874,
-	       x__h32886,
-	       x__h32898,
-	       x__h32910,
-	       x__h32922,
-	       x__h47182,
-	       x__h47197,
-	       x__h47209,
-	       x__h47221,
-	       x__h47233,
-	       x__h47245,
-	       x__h47465,
-	       x__h47480,
-	       x__h47492,
-	       x__h47504,
-	       x__h47516,
-	       x__h47528,
-	       x__h61788,
-	       x__h61803,
-	       x__h61815,
-	       x__h61827,
-	       x__h61839,
-	       x__h61851,
-	       x__h62071,
-	       x__h62086,
-	       x__h62098,
-	       x__h62110,
-	       x__h62122,
-	       x__h62134,
-	       x__h76394,
-	       x__h76409,
-	       x__h76421,
-	       x__h76433,
-	       x__h76445,
-	       x__h76457,
-	       x__h76677,
-	       x__h76692,
-	       x__h76704,
-	       x__h76716,
-	       x__h76728,
-	       x__h76740,
-	       x__h91000,
-	       x__h91015,
-	       x__h91027,
-	       x__h91039,
-	       x__h91051,
-	       x__h91063,
-	       x__h91283,
-	       x__h91298,
-	       x__h91310,
-	       x__h91322,
-	       x__h91334,
-	       x__h91346,
-	       y__h105622,
-	       y__h105634,
-	       y__h105646,
-	       y__h105658,
-	       y__h105670,
-	       y__h105905,
-	       y__h105917,
-	       y__h105929,
-	       y__h105941,
-	       y__h105953,
-	       y__h120228,
-	       y__h120240,
-	       y__h120252,
-	       y__h120264,
-	       y__h120276,
-	       y__h120511,
-	       y__h120523,
-	       y__h120535,
-	       y__h120547,
-	       y__h120559,
-	       y__h17503,
-	       y__h17515,
-	       y__h17527,
-	       y__h17539,
-	       y__h17551,
-	       y__h17791,
-	       y__h17803,
-	       y__h17815,
-	       y__h17827,
-	       y__h17839,
-	       y__h32592,
-	       y__h32604,
-	       y__h32616,
-	       y__h32628,
-	       y__h32640,
-	       y__h32875,
-	       y__h32887,
-	       y__h32899,
-	       y__h32911,
-	       y__h32923,
-	       y__h47198,
-	       y__h47210,
-	       y__h47222,
-	       y__h47234,
-	       y__h47246,
-	       y__h47481,
-	       y__h47493,
-	       y__h47505,
-	       y__h47517,
-	       y__h47529,
-	       y__h61804,
-	       y__h61816,
-	       y__h61828,
-	       y__h61840,
-	       y__h61852,
-	       y__h62087,
-	       y__h62099,
-	       y__h62111,
-	       y__h62123,
-	       y__h62135,
-	       y__h76410,
-	       y__h76422,
-	       y__h76434,
-	       y__h76446,
-	       y__h76458,
-	       y__h76693,
-	       y__h76705,
-	       y__h76717,
-	       y__h76729,
-	       y__h76741,
-	       y__h91016,
-	       y__h91028,
-	       y__h91040,
-	       y__h91052,
-	       y__h91064,
-	       y__h91299,
-	       y__h91311,
-	       y__h91323,
-	       y__h91335,
-	       y__h91347;
+		xs_3_PLUS_4095__q107,
+		xs_4_PLUS_4095__q109,
+		xs_5_PLUS_4095__q110,
+		xs_6_PLUS_4095__q111,
+		xs_7_PLUS_4095__q112;
+  wire [15 : 0] base06607_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90,
+		base2001_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81,
+		base21213_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99,
+		base2789_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63,
+		base3577_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
+		base7395_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72,
+		base8183_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54,
+		base8502_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36,
+		eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89,
+		eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91,
+		eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80,
+		eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82,
+		eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100,
+		eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98,
+		eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62,
+		eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64,
+		eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71,
+		eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73,
+		eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53,
+		eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55,
+		eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35,
+		eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37;
+  wire [14 : 0] base__h106607,
+		base__h121213,
+		base__h18502,
+		base__h33577,
+		base__h48183,
+		base__h62789,
+		base__h77395,
+		base__h92001,
+		eightTimes__h106396,
+		eightTimes__h121002,
+		eightTimes__h18282,
+		eightTimes__h33366,
+		eightTimes__h47972,
+		eightTimes__h62578,
+		eightTimes__h77184,
+		eightTimes__h91790;
+  wire [13 : 0] _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC__q113,
+		x__h106449,
+		x__h121055,
+		x__h18335,
+		x__h33419,
+		x__h48025,
+		x__h62631,
+		x__h77237,
+		x__h91843;
+  wire [12 : 0] IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1191,
+		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1454,
+		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1717,
+		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1980,
+		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2243,
+		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2506,
+		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d660,
+		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d928,
+		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1188,
+		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1451,
+		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1714,
+		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1977,
+		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2240,
+		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2503,
+		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d657,
+		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d925,
+		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1185,
+		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1448,
+		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1711,
+		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1974,
+		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2237,
+		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2500,
+		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d654,
+		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d922,
+		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1060,
+		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1323,
+		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1586,
+		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1849,
+		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2112,
+		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2375,
+		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d501,
+		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d797,
+		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1063,
+		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1326,
+		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1589,
+		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1852,
+		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2115,
+		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2378,
+		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d504,
+		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d800,
+		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1066,
+		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1329,
+		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1592,
+		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1855,
+		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2118,
+		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2381,
+		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d507,
+		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d803,
+		aligned__h105244,
+		aligned__h119850,
+		aligned__h17110,
+		aligned__h32214,
+		aligned__h46820,
+		aligned__h61426,
+		aligned__h76032,
+		aligned__h90638,
+		result__h114506,
+		result__h129112,
+		result__h26404,
+		result__h41476,
+		result__h56082,
+		result__h70688,
+		result__h85294,
+		result__h99900,
+		side__h105247,
+		side__h119853,
+		side__h17113,
+		side__h32217,
+		side__h46823,
+		side__h61429,
+		side__h76035,
+		side__h90641,
+		x__h104042,
+		x__h104046,
+		x__h118648,
+		x__h118652,
+		x__h133254,
+		x__h133258,
+		x__h31011,
+		x__h31015,
+		x__h45618,
+		x__h45622,
+		x__h60224,
+		x__h60228,
+		x__h74830,
+		x__h74834,
+		x__h89436,
+		x__h89440,
+		x_side__h105248,
+		x_side__h119854,
+		x_side__h17114,
+		x_side__h32218,
+		x_side__h46824,
+		x_side__h61430,
+		x_side__h76036,
+		x_side__h90642;
+  wire [11 : 0] IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1032,
+		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1295,
+		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1558,
+		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1821,
+		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2084,
+		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2347,
+		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d467,
+		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d769,
+		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1029,
+		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1292,
+		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1555,
+		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1818,
+		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2081,
+		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2344,
+		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d464,
+		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d766,
+		x__h106153,
+		x__h120759,
+		x__h18039,
+		x__h33123,
+		x__h47729,
+		x__h62335,
+		x__h76941,
+		x__h91547;
+  wire [9 : 0] IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1168,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1431,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1694,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1957,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2220,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2483,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d631,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d905,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1135,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1398,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1661,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1924,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2187,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2450,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d591,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d872;
+  wire [5 : 0] IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439,
+	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744,
+	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007,
+	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270,
+	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533,
+	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796,
+	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059,
+	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322,
+	       IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627,
+	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1132,
+	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1395,
+	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1658,
+	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1921,
+	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2184,
+	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2447,
+	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d588,
+	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d869,
+	       x__h100086,
+	       x__h104471,
+	       x__h114692,
+	       x__h119077,
+	       x__h129298,
+	       x__h133683,
+	       x__h17773,
+	       x__h26823,
+	       x__h31441,
+	       x__h41662,
+	       x__h46047,
+	       x__h56268,
+	       x__h60653,
+	       x__h70874,
+	       x__h75259,
+	       x__h85480,
+	       x__h89865;
+  wire [4 : 0] x__h15242;
+  wire [3 : 0] IF_configuring_wget__79_BITS_89_TO_85_82_EQ_19_ETC___d360,
+	       x__h105350,
+	       x__h105755,
+	       x__h119956,
+	       x__h120361,
+	       x__h17221,
+	       x__h17636,
+	       x__h32320,
+	       x__h32725,
+	       x__h46926,
+	       x__h47331,
+	       x__h61532,
+	       x__h61937,
+	       x__h76138,
+	       x__h76543,
+	       x__h90744,
+	       x__h91149;
+  wire [2 : 0] x__h105765,
+	       x__h105780,
+	       x__h105792,
+	       x__h105804,
+	       x__h105816,
+	       x__h105828,
+	       x__h106048,
+	       x__h106063,
+	       x__h106075,
+	       x__h106087,
+	       x__h106099,
+	       x__h106111,
+	       x__h120371,
+	       x__h120386,
+	       x__h120398,
+	       x__h120410,
+	       x__h120422,
+	       x__h120434,
+	       x__h120654,
+	       x__h120669,
+	       x__h120681,
+	       x__h120693,
+	       x__h120705,
+	       x__h120717,
+	       x__h17646,
+	       x__h17661,
+	       x__h17673,
+	       x__h17685,
+	       x__h17697,
+	       x__h17709,
+	       x__h17934,
+	       x__h17949,
+	       x__h17961,
+	       x__h17973,
+	       x__h17985,
+	       x__h17997,
+	       x__h32735,
+	       x__h32750,
+	       x__h32762,
+	       x__h32774,
+	       x__h32786,
+	       x__h32798,
+	       x__h33018,
+	       x__h33033,
+	       x__h33045,
+	       x__h33057,
+	       x__h33069,
+	       x__h33081,
+	       x__h47341,
+	       x__h47356,
+	       x__h47368,
+	       x__h47380,
+	       x__h47392,
+	       x__h47404,
+	       x__h47624,
+	       x__h47639,
+	       x__h47651,
+	       x__h47663,
+	       x__h47675,
+	       x__h47687,
+	       x__h61947,
+	       x__h61962,
+	       x__h61974,
+	       x__h61986,
+	       x__h61998,
+	       x__h62010,
+	       x__h62230,
+	       x__h62245,
+	       x__h62257,
+	       x__h62269,
+	       x__h62281,
+	       x__h62293,
+	       x__h76553,
+	       x__h76568,
+	       x__h76580,
+	       x__h76592,
+	       x__h76604,
+	       x__h76616,
+	       x__h76836,
+	       x__h76851,
+	       x__h76863,
+	       x__h76875,
+	       x__h76887,
+	       x__h76899,
+	       x__h91159,
+	       x__h91174,
+	       x__h91186,
+	       x__h91198,
+	       x__h91210,
+	       x__h91222,
+	       x__h91442,
+	       x__h91457,
+	       x__h91469,
+	       x__h91481,
+	       x__h91493,
+	       x__h91505,
+	       y__h105781,
+	       y__h105793,
+	       y__h105805,
+	       y__h105817,
+	       y__h105829,
+	       y__h106064,
+	       y__h106076,
+	       y__h106088,
+	       y__h106100,
+	       y__h106112,
+	       y__h120387,
+	       y__h120399,
+	       y__h120411,
+	       y__h120423,
+	       y__h120435,
+	       y__h120670,
+	       y__h120682,
+	       y__h120694,
+	       y__h120706,
+	       y__h120718,
+	       y__h17662,
+	       y__h17674,
+	       y__h17686,
+	       y__h17698,
+	       y__h17710,
+	       y__h17950,
+	       y__h17962,
+	       y__h17974,
+	       y__h17986,
+	       y__h17998,
+	       y__h32751,
+	       y__h32763,
+	       y__h32775,
+	       y__h32787,
+	       y__h32799,
+	       y__h33034,
+	       y__h33046,
+	       y__h33058,
+	       y__h33070,
+	       y__h33082,
+	       y__h47357,
+	       y__h47369,
+	       y__h47381,
+	       y__h47393,
+	       y__h47405,
+	       y__h47640,
+	       y__h47652,
+	       y__h47664,
+	       y__h47676,
+	       y__h47688,
+	       y__h61963,
+	       y__h61975,
+	       y__h61987,
+	       y__h61999,
+	       y__h62011,
+	       y__h62246,
+	       y__h62258,
+	       y__h62270,
+	       y__h62282,
+	       y__h62294,
+	       y__h76569,
+	       y__h76581,
+	       y__h76593,
+	       y__h76605,
+	       y__h76617,
+	       y__h76852,
+	       y__h76864,
+	       y__h76876,
+	       y__h76888,
+	       y__h76900,
+	       y__h91175,
+	       y__h91187,
+	       y__h91199,
+	       y__h91211,
+	       y__h91223,
+	       y__h91458,
+	       y__h91470,
+	       y__h91482,
+	       y__h91494,
+	       y__h91506;
   wire [1 : 0] putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70,
 	       putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79,
 	       putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88,
-	       putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q98,
+	       putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97,
 	       putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43,
 	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52,
 	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61;
-  wire NOT_IF_subtracted_0_read__29_BIT_46_32_THEN_IN_ETC___d670,
-       NOT_IF_subtracted_1_read__03_BIT_46_06_THEN_IN_ETC___d934,
-       NOT_IF_subtracted_2_read__166_BIT_46_169_THEN__ETC___d1197,
-       NOT_IF_subtracted_3_read__429_BIT_46_432_THEN__ETC___d1460,
-       NOT_IF_subtracted_4_read__692_BIT_46_695_THEN__ETC___d1723,
-       NOT_IF_subtracted_5_read__955_BIT_46_958_THEN__ETC___d1986,
-       NOT_IF_subtracted_6_read__218_BIT_46_221_THEN__ETC___d2249,
-       NOT_IF_subtracted_7_read__481_BIT_46_484_THEN__ETC___d2512,
-       results_1_read__589_BIT_0_605_OR_results_2_rea_ETC___d2617,
-       x__h104047,
-       x__h109698,
-       x__h118653,
-       x__h124304,
-       x__h133259,
-       x__h21593,
-       x__h31017,
-       x__h36668,
-       x__h45623,
-       x__h51274,
-       x__h60229,
-       x__h65880,
-       x__h74835,
-       x__h80486,
-       x__h89441,
-       x__h95092;
+  wire NOT_IF_subtracted_0_read__34_BIT_46_37_THEN_IN_ETC___d675,
+       NOT_IF_subtracted_1_read__08_BIT_46_11_THEN_IN_ETC___d939,
+       NOT_IF_subtracted_2_read__171_BIT_46_174_THEN__ETC___d1202,
+       NOT_IF_subtracted_3_read__434_BIT_46_437_THEN__ETC___d1465,
+       NOT_IF_subtracted_4_read__697_BIT_46_700_THEN__ETC___d1728,
+       NOT_IF_subtracted_5_read__960_BIT_46_963_THEN__ETC___d1991,
+       NOT_IF_subtracted_6_read__223_BIT_46_226_THEN__ETC___d2254,
+       NOT_IF_subtracted_7_read__486_BIT_46_489_THEN__ETC___d2517,
+       results_1_read__594_BIT_0_610_OR_results_2_rea_ETC___d2622,
+       x__h104206,
+       x__h109857,
+       x__h118812,
+       x__h124463,
+       x__h133418,
+       x__h21752,
+       x__h31176,
+       x__h36827,
+       x__h45782,
+       x__h51433,
+       x__h60388,
+       x__h66039,
+       x__h74994,
+       x__h80645,
+       x__h89600,
+       x__h95251;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -1016,7 +1019,13 @@ module mkLanes_8lanes_q23(CLK,
   // value method tooLarge
   assign tooLarge =
 	     results_0[0] ||
-	     results_1_read__589_BIT_0_605_OR_results_2_rea_ETC___d2617 ;
+	     results_1_read__594_BIT_0_610_OR_results_2_rea_ETC___d2622 ;
+
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_configure && !EN_wipe &&
+	     (EN_putOperands || EN_putFields || valid_0 || valid_1) ;
 
   // inlined wires
   assign operands_0$wget = { putOperands_a[22:0], putOperands_b[22:0] } ;
@@ -1039,111 +1048,111 @@ module mkLanes_8lanes_q23(CLK,
 	       !configure_instruction[23],
 	       configure_instruction[39:35] - 5'd1,
 	       configure_instruction[38:36],
-	       x_correction__h13976,
-	       _1_SL_IF_configuring_wget__70_BITS_89_TO_85_73__ETC___d364 } ;
+	       x_correction__h14719,
+	       _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC___d373 } ;
   assign prepared_0_next$wget =
-	     { minuend__h16952,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592,
-	       x_side__h16955 } ;
+	     { minuend__h17111,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597,
+	       x_side__h17114 } ;
   assign prepared_1_next$wget =
-	     { minuend__h32056,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873,
-	       x_side__h32059 } ;
+	     { minuend__h32215,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878,
+	       x_side__h32218 } ;
   assign prepared_2_next$wget =
-	     { minuend__h46662,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136,
-	       x_side__h46665 } ;
+	     { minuend__h46821,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141,
+	       x_side__h46824 } ;
   assign prepared_3_next$wget =
-	     { minuend__h61268,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399,
-	       x_side__h61271 } ;
+	     { minuend__h61427,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404,
+	       x_side__h61430 } ;
   assign prepared_4_next$wget =
-	     { minuend__h75874,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662,
-	       x_side__h75877 } ;
+	     { minuend__h76033,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667,
+	       x_side__h76036 } ;
   assign prepared_5_next$wget =
-	     { minuend__h90480,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925,
-	       x_side__h90483 } ;
+	     { minuend__h90639,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930,
+	       x_side__h90642 } ;
   assign prepared_6_next$wget =
-	     { minuend__h105086,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188,
-	       x_side__h105089 } ;
+	     { minuend__h105245,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193,
+	       x_side__h105248 } ;
   assign prepared_7_next$wget =
-	     { minuend__h119692,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451,
-	       x_side__h119695 } ;
+	     { minuend__h119851,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456,
+	       x_side__h119854 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[46:23] - subtrahend__h26574,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d626,
+	     { prepared_0[46:23] - subtrahend__h26733,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d631,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[46:23] - subtrahend__h41413,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d900,
+	     { prepared_1[46:23] - subtrahend__h41572,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d905,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[46:23] - subtrahend__h56019,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1163,
+	     { prepared_2[46:23] - subtrahend__h56178,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1168,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[46:23] - subtrahend__h70625,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1426,
+	     { prepared_3[46:23] - subtrahend__h70784,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1431,
 	       prepared_3[12:0] } ;
   assign subtracted_4_next$wget =
-	     { prepared_4[46:23] - subtrahend__h85231,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1689,
+	     { prepared_4[46:23] - subtrahend__h85390,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1694,
 	       prepared_4[12:0] } ;
   assign subtracted_5_next$wget =
-	     { prepared_5[46:23] - subtrahend__h99837,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1952,
+	     { prepared_5[46:23] - subtrahend__h99996,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1957,
 	       prepared_5[12:0] } ;
   assign subtracted_6_next$wget =
-	     { prepared_6[46:23] - subtrahend__h114443,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2215,
+	     { prepared_6[46:23] - subtrahend__h114602,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2220,
 	       prepared_6[12:0] } ;
   assign subtracted_7_next$wget =
-	     { prepared_7[46:23] - subtrahend__h129049,
-	       IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2478,
+	     { prepared_7[46:23] - subtrahend__h129208,
+	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2483,
 	       prepared_7[12:0] } ;
   assign results_0_next$wget =
 	     { subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q117[23:1],
-	       x_field__h30754,
-	       NOT_IF_subtracted_0_read__29_BIT_46_32_THEN_IN_ETC___d670 ||
+	       x_field__h30913,
+	       NOT_IF_subtracted_0_read__34_BIT_46_37_THEN_IN_ETC___d675 ||
 	       setup[94:91] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
 	     { subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q118[23:1],
-	       x_field__h45361,
-	       NOT_IF_subtracted_1_read__03_BIT_46_06_THEN_IN_ETC___d934 ||
+	       x_field__h45520,
+	       NOT_IF_subtracted_1_read__08_BIT_46_11_THEN_IN_ETC___d939 ||
 	       setup[94:91] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
 	     { subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q119[23:1],
-	       x_field__h59967,
-	       NOT_IF_subtracted_2_read__166_BIT_46_169_THEN__ETC___d1197 ||
+	       x_field__h60126,
+	       NOT_IF_subtracted_2_read__171_BIT_46_174_THEN__ETC___d1202 ||
 	       setup[94:91] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
 	     { subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q120[23:1],
-	       x_field__h74573,
-	       NOT_IF_subtracted_3_read__429_BIT_46_432_THEN__ETC___d1460 ||
+	       x_field__h74732,
+	       NOT_IF_subtracted_3_read__434_BIT_46_437_THEN__ETC___d1465 ||
 	       setup[94:91] == 4'd5 && subtracted_3[13] } ;
   assign results_4_next$wget =
 	     { subtracted_4_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q121[23:1],
-	       x_field__h89179,
-	       NOT_IF_subtracted_4_read__692_BIT_46_695_THEN__ETC___d1723 ||
+	       x_field__h89338,
+	       NOT_IF_subtracted_4_read__697_BIT_46_700_THEN__ETC___d1728 ||
 	       setup[94:91] == 4'd5 && subtracted_4[13] } ;
   assign results_5_next$wget =
 	     { subtracted_5_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q122[23:1],
-	       x_field__h103785,
-	       NOT_IF_subtracted_5_read__955_BIT_46_958_THEN__ETC___d1986 ||
+	       x_field__h103944,
+	       NOT_IF_subtracted_5_read__960_BIT_46_963_THEN__ETC___d1991 ||
 	       setup[94:91] == 4'd5 && subtracted_5[13] } ;
   assign results_6_next$wget =
 	     { subtracted_6_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q123[23:1],
-	       x_field__h118391,
-	       NOT_IF_subtracted_6_read__218_BIT_46_221_THEN__ETC___d2249 ||
+	       x_field__h118550,
+	       NOT_IF_subtracted_6_read__223_BIT_46_226_THEN__ETC___d2254 ||
 	       setup[94:91] == 4'd5 && subtracted_6[13] } ;
   assign results_7_next$wget =
 	     { subtracted_7_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q124[23:1],
-	       x_field__h132997,
-	       NOT_IF_subtracted_7_read__481_BIT_46_484_THEN__ETC___d2512 ||
+	       x_field__h133156,
+	       NOT_IF_subtracted_7_read__486_BIT_46_489_THEN__ETC___d2517 ||
 	       setup[94:91] == 4'd5 && subtracted_7[13] } ;
 
   // register prepared_0
@@ -1181,56 +1190,56 @@ module mkLanes_8lanes_q23(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 23'd0 : results_0_next$wget[47:25],
-	       x_field__h11458,
+	       x_field__h11460,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 23'd0 : results_1_next$wget[47:25],
-	       x_field__h11790,
+	       x_field__h11792,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 23'd0 : results_2_next$wget[47:25],
-	       x_field__h12122,
+	       x_field__h12124,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 23'd0 : results_3_next$wget[47:25],
-	       x_field__h12454,
+	       x_field__h12456,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
   // register results_4
   assign results_4$D_IN =
 	     { EN_wipe ? 23'd0 : results_4_next$wget[47:25],
-	       x_field__h12786,
+	       x_field__h12788,
 	       !EN_wipe && results_4_next$wget[0] } ;
   assign results_4$EN = EN_wipe || valid_1 ;
 
   // register results_5
   assign results_5$D_IN =
 	     { EN_wipe ? 23'd0 : results_5_next$wget[47:25],
-	       x_field__h13118,
+	       x_field__h13120,
 	       !EN_wipe && results_5_next$wget[0] } ;
   assign results_5$EN = EN_wipe || valid_1 ;
 
   // register results_6
   assign results_6$D_IN =
 	     { EN_wipe ? 23'd0 : results_6_next$wget[47:25],
-	       x_field__h13450,
+	       x_field__h13452,
 	       !EN_wipe && results_6_next$wget[0] } ;
   assign results_6$EN = EN_wipe || valid_1 ;
 
   // register results_7
   assign results_7$D_IN =
 	     { EN_wipe ? 23'd0 : results_7_next$wget[47:25],
-	       x_field__h13782,
+	       x_field__h13784,
 	       !EN_wipe && results_7_next$wget[0] } ;
   assign results_7$EN = EN_wipe || valid_1 ;
 
@@ -1290,845 +1299,845 @@ module mkLanes_8lanes_q23(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h16099[22:0] ;
+  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h16258[22:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h31473[22:0] ;
+  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h31632[22:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h46079[22:0] ;
+  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h46238[22:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h60685[22:0] ;
+  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h60844[22:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // register xs_4
-  assign xs_4$D_IN = EN_wipe ? 23'd0 : x__h75291[22:0] ;
+  assign xs_4$D_IN = EN_wipe ? 23'd0 : x__h75450[22:0] ;
   assign xs_4$EN = EN_wipe || EN_putOperands ;
 
   // register xs_5
-  assign xs_5$D_IN = EN_wipe ? 23'd0 : x__h89897[22:0] ;
+  assign xs_5$D_IN = EN_wipe ? 23'd0 : x__h90056[22:0] ;
   assign xs_5$EN = EN_wipe || EN_putOperands ;
 
   // register xs_6
-  assign xs_6$D_IN = EN_wipe ? 23'd0 : x__h104503[22:0] ;
+  assign xs_6$D_IN = EN_wipe ? 23'd0 : x__h104662[22:0] ;
   assign xs_6$EN = EN_wipe || EN_putOperands ;
 
   // register xs_7
-  assign xs_7$D_IN = EN_wipe ? 23'd0 : x__h119109[22:0] ;
+  assign xs_7$D_IN = EN_wipe ? 23'd0 : x__h119268[22:0] ;
   assign xs_7$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_configuring_wget__70_BITS_89_TO_85_73_EQ_19_ETC___d351 =
+  assign IF_configuring_wget__79_BITS_89_TO_85_82_EQ_19_ETC___d360 =
 	     ((configure_instruction[89:85] == 5'd19) ?
 		4'd12 :
 		configure_instruction[26:23]) -
 	     configure_instruction[33:30] ;
-  assign IF_inputFields_0_whas__69_THEN_inputFields_0_w_ETC___d434 =
-	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h17614 ;
-  assign IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d739 =
-	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h17614 ;
-  assign IF_inputFields_2_whas__89_THEN_inputFields_2_w_ETC___d1002 =
-	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h17614 ;
-  assign IF_inputFields_3_whas__252_THEN_inputFields_3__ETC___d1265 =
-	     putFields_fields_BITS_95_TO_72__q5[5:0] & ~x__h17614 ;
-  assign IF_inputFields_4_whas__515_THEN_inputFields_4__ETC___d1528 =
-	     putFields_fields_BITS_119_TO_96__q4[5:0] & ~x__h17614 ;
-  assign IF_inputFields_5_whas__778_THEN_inputFields_5__ETC___d1791 =
-	     putFields_fields_BITS_143_TO_120__q6[5:0] & ~x__h17614 ;
-  assign IF_inputFields_6_whas__041_THEN_inputFields_6__ETC___d2054 =
-	     putFields_fields_BITS_167_TO_144__q7[5:0] & ~x__h17614 ;
-  assign IF_inputFields_7_whas__304_THEN_inputFields_7__ETC___d2317 =
-	     putFields_fields_BITS_191_TO_168__q8[5:0] & ~x__h17614 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117 =
+  assign IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h17773 ;
+  assign IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h17773 ;
+  assign IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h17773 ;
+  assign IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h17773 ;
+  assign IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533 =
+	     putFields_fields_BITS_119_TO_96__q5[5:0] & ~x__h17773 ;
+  assign IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796 =
+	     putFields_fields_BITS_143_TO_120__q6[5:0] & ~x__h17773 ;
+  assign IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059 =
+	     putFields_fields_BITS_167_TO_144__q8[5:0] & ~x__h17773 ;
+  assign IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322 =
+	     putFields_fields_BITS_191_TO_168__q7[5:0] & ~x__h17773 ;
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122 =
 	     (setup[94:91] == 4'd4) ? xs_2 : 23'd0 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1163 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1168 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385 =
 	     (setup[94:91] == 4'd4) ? xs_3 : 23'd0 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1426 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1431 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648 =
 	     (setup[94:91] == 4'd4) ? xs_4 : 23'd0 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1689 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1694 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_4[18:13] <=
-		  IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		   prepared_4[18:13] :
 		   6'd0 } :
 	       prepared_4[22:13] ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911 =
 	     (setup[94:91] == 4'd4) ? xs_5 : 23'd0 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1952 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1957 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_5[18:13] <=
-		  IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		   prepared_5[18:13] :
 		   6'd0 } :
 	       prepared_5[22:13] ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174 =
 	     (setup[94:91] == 4'd4) ? xs_6 : 23'd0 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2215 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2220 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_6[18:13] <=
-		  IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		   prepared_6[18:13] :
 		   6'd0 } :
 	       prepared_6[22:13] ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437 =
 	     (setup[94:91] == 4'd4) ? xs_7 : 23'd0 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2478 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2483 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_7[18:13] <=
-		  IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		   prepared_7[18:13] :
 		   6'd0 } :
 	       prepared_7[22:13] ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573 =
 	     (setup[94:91] == 4'd4) ? xs_0 : 23'd0 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d626 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d631 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859 =
 	     (setup[94:91] == 4'd4) ? xs_1 : 23'd0 ;
-  assign IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d900 =
+  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d905 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1241 =
-	     { left__h60678, setup[96:95] == 2'd3 } -
-	     { ~right__h60679, 1'b1 } ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1245 =
-	     { IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1241[24:1],
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246 =
+	     { left__h60837, setup[96:95] == 2'd3 } -
+	     { ~right__h60838, 1'b1 } ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1250 =
+	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1504 =
-	     { left__h75284, setup[96:95] == 2'd3 } -
-	     { ~right__h75285, 1'b1 } ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1508 =
-	     { IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1504[24:1],
+	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509 =
+	     { left__h75443, setup[96:95] == 2'd3 } -
+	     { ~right__h75444, 1'b1 } ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1513 =
+	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1767 =
-	     { left__h89890, setup[96:95] == 2'd3 } -
-	     { ~right__h89891, 1'b1 } ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1771 =
-	     { IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1767[24:1],
+	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772 =
+	     { left__h90049, setup[96:95] == 2'd3 } -
+	     { ~right__h90050, 1'b1 } ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1776 =
+	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2030 =
-	     { left__h104496, setup[96:95] == 2'd3 } -
-	     { ~right__h104497, 1'b1 } ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2034 =
-	     { IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2030[24:1],
+	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035 =
+	     { left__h104655, setup[96:95] == 2'd3 } -
+	     { ~right__h104656, 1'b1 } ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2039 =
+	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2293 =
-	     { left__h119102, setup[96:95] == 2'd3 } -
-	     { ~right__h119103, 1'b1 } ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2297 =
-	     { IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2293[24:1],
+	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298 =
+	     { left__h119261, setup[96:95] == 2'd3 } -
+	     { ~right__h119262, 1'b1 } ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2302 =
+	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d391 =
-	     { left__h16092, setup[96:95] == 2'd3 } -
-	     { ~right__h16093, 1'b1 } ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d403 =
-	     { IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d391[24:1],
+	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396 =
+	     { left__h16251, setup[96:95] == 2'd3 } -
+	     { ~right__h16252, 1'b1 } ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d408 =
+	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d715 =
-	     { left__h31466, setup[96:95] == 2'd3 } -
-	     { ~right__h31467, 1'b1 } ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d719 =
-	     { IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d715[24:1],
+	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720 =
+	     { left__h31625, setup[96:95] == 2'd3 } -
+	     { ~right__h31626, 1'b1 } ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d724 =
+	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d978 =
-	     { left__h46072, setup[96:95] == 2'd3 } -
-	     { ~right__h46073, 1'b1 } ;
-  assign IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d982 =
-	     { IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d978[24:1],
+	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983 =
+	     { left__h46231, setup[96:95] == 2'd3 } -
+	     { ~right__h46232, 1'b1 } ;
+  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d987 =
+	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 ;
-  assign IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1186 =
+	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
+  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1191 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1183[12:2] } :
-	       IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1183 ;
-  assign IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1449 =
+		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1188[12:2] } :
+	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1188 ;
+  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1454 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1446[12:2] } :
-	       IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1446 ;
-  assign IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1712 =
+		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1451[12:2] } :
+	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1451 ;
+  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1717 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1709[12:2] } :
-	       IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1709 ;
-  assign IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1975 =
+		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1714[12:2] } :
+	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1714 ;
+  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1980 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1972[12:2] } :
-	       IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1972 ;
-  assign IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d2238 =
+		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1977[12:2] } :
+	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1977 ;
+  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2243 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d2235[12:2] } :
-	       IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d2235 ;
-  assign IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d2501 =
+		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2240[12:2] } :
+	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2240 ;
+  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2506 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d2498[12:2] } :
-	       IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d2498 ;
-  assign IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d655 =
+		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2503[12:2] } :
+	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2503 ;
+  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d660 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d652[12:2] } :
-	       IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d652 ;
-  assign IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d923 =
+		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d657[12:2] } :
+	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d657 ;
+  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d928 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d920[12:2] } :
-	       IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d920 ;
-  assign IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1183 =
+		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d925[12:2] } :
+	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d925 ;
+  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1188 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1180[12:4] } :
-	       IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1180 ;
-  assign IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1446 =
+		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1185[12:4] } :
+	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1185 ;
+  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1451 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1443[12:4] } :
-	       IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1443 ;
-  assign IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1709 =
+		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1448[12:4] } :
+	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1448 ;
+  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1714 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1706[12:4] } :
-	       IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1706 ;
-  assign IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d1972 =
+		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1711[12:4] } :
+	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1711 ;
+  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1977 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1969[12:4] } :
-	       IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1969 ;
-  assign IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d2235 =
+		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1974[12:4] } :
+	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1974 ;
+  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2240 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d2232[12:4] } :
-	       IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d2232 ;
-  assign IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d2498 =
+		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2237[12:4] } :
+	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2237 ;
+  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2503 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d2495[12:4] } :
-	       IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d2495 ;
-  assign IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d652 =
+		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2500[12:4] } :
+	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2500 ;
+  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d657 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d649[12:4] } :
-	       IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d649 ;
-  assign IF_setup_read__73_BIT_2_42_THEN_0_CONCAT_IF_se_ETC___d920 =
+		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d654[12:4] } :
+	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d654 ;
+  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d925 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d917[12:4] } :
-	       IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d917 ;
-  assign IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1180 =
-	     setup[3] ? { 8'd0, x__h60069[12:8] } : x__h60069 ;
-  assign IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1443 =
-	     setup[3] ? { 8'd0, x__h74675[12:8] } : x__h74675 ;
-  assign IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1706 =
-	     setup[3] ? { 8'd0, x__h89281[12:8] } : x__h89281 ;
-  assign IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d1969 =
-	     setup[3] ? { 8'd0, x__h103887[12:8] } : x__h103887 ;
-  assign IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d2232 =
-	     setup[3] ? { 8'd0, x__h118493[12:8] } : x__h118493 ;
-  assign IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d2495 =
-	     setup[3] ? { 8'd0, x__h133099[12:8] } : x__h133099 ;
-  assign IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d649 =
-	     setup[3] ? { 8'd0, x__h30856[12:8] } : x__h30856 ;
-  assign IF_setup_read__73_BIT_3_43_THEN_0_CONCAT_subtr_ETC___d917 =
-	     setup[3] ? { 8'd0, x__h45463[12:8] } : x__h45463 ;
-  assign IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1055 =
+		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d922[12:4] } :
+	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d922 ;
+  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1185 =
+	     setup[3] ? { 8'd0, x__h60228[12:8] } : x__h60228 ;
+  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1448 =
+	     setup[3] ? { 8'd0, x__h74834[12:8] } : x__h74834 ;
+  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1711 =
+	     setup[3] ? { 8'd0, x__h89440[12:8] } : x__h89440 ;
+  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1974 =
+	     setup[3] ? { 8'd0, x__h104046[12:8] } : x__h104046 ;
+  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2237 =
+	     setup[3] ? { 8'd0, x__h118652[12:8] } : x__h118652 ;
+  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2500 =
+	     setup[3] ? { 8'd0, x__h133258[12:8] } : x__h133258 ;
+  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d654 =
+	     setup[3] ? { 8'd0, x__h31015[12:8] } : x__h31015 ;
+  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d922 =
+	     setup[3] ? { 8'd0, x__h45622[12:8] } : x__h45622 ;
+  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1060 =
 	     setup[4] ?
 	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
 	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1318 =
+  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1323 =
 	     setup[4] ?
-	       { putFields_fields_BITS_95_TO_72__q5[11:0], 1'd0 } :
-	       putFields_fields_BITS_95_TO_72__q5[12:0] ;
-  assign IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1581 =
+	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
+	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
+  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1586 =
 	     setup[4] ?
-	       { putFields_fields_BITS_119_TO_96__q4[11:0], 1'd0 } :
-	       putFields_fields_BITS_119_TO_96__q4[12:0] ;
-  assign IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1844 =
+	       { putFields_fields_BITS_119_TO_96__q5[11:0], 1'd0 } :
+	       putFields_fields_BITS_119_TO_96__q5[12:0] ;
+  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1849 =
 	     setup[4] ?
 	       { putFields_fields_BITS_143_TO_120__q6[11:0], 1'd0 } :
 	       putFields_fields_BITS_143_TO_120__q6[12:0] ;
-  assign IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d2107 =
+  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2112 =
 	     setup[4] ?
-	       { putFields_fields_BITS_167_TO_144__q7[11:0], 1'd0 } :
-	       putFields_fields_BITS_167_TO_144__q7[12:0] ;
-  assign IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d2370 =
+	       { putFields_fields_BITS_167_TO_144__q8[11:0], 1'd0 } :
+	       putFields_fields_BITS_167_TO_144__q8[12:0] ;
+  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2375 =
 	     setup[4] ?
-	       { putFields_fields_BITS_191_TO_168__q8[11:0], 1'd0 } :
-	       putFields_fields_BITS_191_TO_168__q8[12:0] ;
-  assign IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d496 =
+	       { putFields_fields_BITS_191_TO_168__q7[11:0], 1'd0 } :
+	       putFields_fields_BITS_191_TO_168__q7[12:0] ;
+  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d501 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d792 =
+  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d797 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1058 =
+  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1063 =
 	     setup[5] ?
-	       { IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1055[10:0],
+	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1060[10:0],
 		 2'd0 } :
-	       IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1055 ;
-  assign IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1321 =
+	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1060 ;
+  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1326 =
 	     setup[5] ?
-	       { IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1318[10:0],
+	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1323[10:0],
 		 2'd0 } :
-	       IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1318 ;
-  assign IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1584 =
+	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1323 ;
+  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1589 =
 	     setup[5] ?
-	       { IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1581[10:0],
+	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1586[10:0],
 		 2'd0 } :
-	       IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1581 ;
-  assign IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1847 =
+	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1586 ;
+  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1852 =
 	     setup[5] ?
-	       { IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1844[10:0],
+	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1849[10:0],
 		 2'd0 } :
-	       IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d1844 ;
-  assign IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d2110 =
+	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1849 ;
+  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2115 =
 	     setup[5] ?
-	       { IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d2107[10:0],
+	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2112[10:0],
 		 2'd0 } :
-	       IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d2107 ;
-  assign IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d2373 =
+	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2112 ;
+  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2378 =
 	     setup[5] ?
-	       { IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d2370[10:0],
+	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2375[10:0],
 		 2'd0 } :
-	       IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d2370 ;
-  assign IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d499 =
+	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2375 ;
+  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d504 =
 	     setup[5] ?
-	       { IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d496[10:0],
+	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d501[10:0],
 		 2'd0 } :
-	       IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d496 ;
-  assign IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d795 =
+	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d501 ;
+  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d800 =
 	     setup[5] ?
-	       { IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d792[10:0],
+	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d797[10:0],
 		 2'd0 } :
-	       IF_setup_read__73_BIT_4_93_THEN_IF_inputFields_ETC___d792 ;
-  assign IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1061 =
+	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d797 ;
+  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1066 =
 	     setup[6] ?
-	       { IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1058[8:0],
+	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1063[8:0],
 		 4'd0 } :
-	       IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1058 ;
-  assign IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1324 =
+	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1063 ;
+  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1329 =
 	     setup[6] ?
-	       { IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1321[8:0],
+	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1326[8:0],
 		 4'd0 } :
-	       IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1321 ;
-  assign IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1587 =
+	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1326 ;
+  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1592 =
 	     setup[6] ?
-	       { IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1584[8:0],
+	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1589[8:0],
 		 4'd0 } :
-	       IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1584 ;
-  assign IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1850 =
+	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1589 ;
+  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1855 =
 	     setup[6] ?
-	       { IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1847[8:0],
+	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1852[8:0],
 		 4'd0 } :
-	       IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d1847 ;
-  assign IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d2113 =
+	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1852 ;
+  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2118 =
 	     setup[6] ?
-	       { IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d2110[8:0],
+	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2115[8:0],
 		 4'd0 } :
-	       IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d2110 ;
-  assign IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d2376 =
+	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2115 ;
+  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2381 =
 	     setup[6] ?
-	       { IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d2373[8:0],
+	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2378[8:0],
 		 4'd0 } :
-	       IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d2373 ;
-  assign IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d502 =
+	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2378 ;
+  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d507 =
 	     setup[6] ?
-	       { IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d499[8:0],
+	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d504[8:0],
 		 4'd0 } :
-	       IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d499 ;
-  assign IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d798 =
+	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d504 ;
+  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d803 =
 	     setup[6] ?
-	       { IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d795[8:0],
+	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d800[8:0],
 		 4'd0 } :
-	       IF_setup_read__73_BIT_5_92_THEN_IF_setup_read__ETC___d795 ;
-  assign IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1027 =
+	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d800 ;
+  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1032 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1024[11:2] } :
-	       IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1024 ;
-  assign IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1290 =
+		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1029[11:2] } :
+	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1029 ;
+  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1295 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1287[11:2] } :
-	       IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1287 ;
-  assign IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1553 =
+		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1292[11:2] } :
+	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1292 ;
+  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1558 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1550[11:2] } :
-	       IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1550 ;
-  assign IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1816 =
+		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1555[11:2] } :
+	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1555 ;
+  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1821 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1813[11:2] } :
-	       IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1813 ;
-  assign IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d2079 =
+		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1818[11:2] } :
+	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1818 ;
+  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2084 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d2076[11:2] } :
-	       IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d2076 ;
-  assign IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d2342 =
+		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2081[11:2] } :
+	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2081 ;
+  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2347 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d2339[11:2] } :
-	       IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d2339 ;
-  assign IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d462 =
+		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2344[11:2] } :
+	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2344 ;
+  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d467 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d459[11:2] } :
-	       IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d459 ;
-  assign IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d764 =
+		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d464[11:2] } :
+	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d464 ;
+  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d769 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d761[11:2] } :
-	       IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d761 ;
-  assign IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1024 =
+		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d766[11:2] } :
+	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d766 ;
+  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1029 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
 	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1287 =
+  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1292 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_95_TO_72__q5[11:4] } :
-	       putFields_fields_BITS_95_TO_72__q5[11:0] ;
-  assign IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1550 =
+	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
+	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
+  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1555 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_119_TO_96__q4[11:4] } :
-	       putFields_fields_BITS_119_TO_96__q4[11:0] ;
-  assign IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d1813 =
+	       { 4'd0, putFields_fields_BITS_119_TO_96__q5[11:4] } :
+	       putFields_fields_BITS_119_TO_96__q5[11:0] ;
+  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1818 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_143_TO_120__q6[11:4] } :
 	       putFields_fields_BITS_143_TO_120__q6[11:0] ;
-  assign IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d2076 =
+  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2081 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_167_TO_144__q7[11:4] } :
-	       putFields_fields_BITS_167_TO_144__q7[11:0] ;
-  assign IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d2339 =
+	       { 4'd0, putFields_fields_BITS_167_TO_144__q8[11:4] } :
+	       putFields_fields_BITS_167_TO_144__q8[11:0] ;
+  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2344 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_191_TO_168__q8[11:4] } :
-	       putFields_fields_BITS_191_TO_168__q8[11:0] ;
-  assign IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d459 =
+	       { 4'd0, putFields_fields_BITS_191_TO_168__q7[11:4] } :
+	       putFields_fields_BITS_191_TO_168__q7[11:0] ;
+  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d464 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__73_BIT_80_55_THEN_0_CONCAT_IF_i_ETC___d761 =
+  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d766 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 =
+  assign IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 =
 	     setup[87] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1127 =
+  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1132 =
 	     setup[87] ?
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 :
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 ;
-  assign IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1390 =
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 :
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 ;
+  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1395 =
 	     setup[87] ?
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 :
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 ;
-  assign IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1653 =
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 :
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 ;
+  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1658 =
 	     setup[87] ?
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 :
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 ;
-  assign IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1916 =
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 :
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 ;
+  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1921 =
 	     setup[87] ?
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 :
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 ;
-  assign IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d2179 =
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 :
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 ;
+  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2184 =
 	     setup[87] ?
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 :
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 ;
-  assign IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d2442 =
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 :
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 ;
+  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2447 =
 	     setup[87] ?
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 :
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 ;
-  assign IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d583 =
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 :
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 ;
+  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d588 =
 	     setup[87] ?
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 :
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 ;
-  assign IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d864 =
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 :
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 ;
+  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d869 =
 	     setup[87] ?
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 :
-	       CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 ;
-  assign IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 =
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 :
+	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 ;
+  assign IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 =
 	     setup[97] ? 23'd8385278 : 23'd8190 ;
-  assign INV_NOT_setup_read__73_BITS_96_TO_95_74_EQ_3_7_ETC___d402 =
+  assign INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 =
 	     { ~(setup[96:95] != 2'd3),
 	       ~((setup[96:95] == 2'd3) ?
-		   x__h16652 :
-		   IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399),
+		   x__h16811 :
+		   IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404),
 	       1'b1 } ;
-  assign NOT_IF_subtracted_0_read__29_BIT_46_32_THEN_IN_ETC___d670 =
+  assign NOT_IF_subtracted_0_read__34_BIT_46_37_THEN_IN_ETC___d675 =
 	     { subtracted_0[46] ? ~subtracted_0[45:23] : subtracted_0[45:23],
 	       subtracted_0[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_1_read__03_BIT_46_06_THEN_IN_ETC___d934 =
+  assign NOT_IF_subtracted_1_read__08_BIT_46_11_THEN_IN_ETC___d939 =
 	     { subtracted_1[46] ? ~subtracted_1[45:23] : subtracted_1[45:23],
 	       subtracted_1[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_2_read__166_BIT_46_169_THEN__ETC___d1197 =
+  assign NOT_IF_subtracted_2_read__171_BIT_46_174_THEN__ETC___d1202 =
 	     { subtracted_2[46] ? ~subtracted_2[45:23] : subtracted_2[45:23],
 	       subtracted_2[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_3_read__429_BIT_46_432_THEN__ETC___d1460 =
+  assign NOT_IF_subtracted_3_read__434_BIT_46_437_THEN__ETC___d1465 =
 	     { subtracted_3[46] ? ~subtracted_3[45:23] : subtracted_3[45:23],
 	       subtracted_3[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_4_read__692_BIT_46_695_THEN__ETC___d1723 =
+  assign NOT_IF_subtracted_4_read__697_BIT_46_700_THEN__ETC___d1728 =
 	     { subtracted_4[46] ? ~subtracted_4[45:23] : subtracted_4[45:23],
 	       subtracted_4[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_5_read__955_BIT_46_958_THEN__ETC___d1986 =
+  assign NOT_IF_subtracted_5_read__960_BIT_46_963_THEN__ETC___d1991 =
 	     { subtracted_5[46] ? ~subtracted_5[45:23] : subtracted_5[45:23],
 	       subtracted_5[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_6_read__218_BIT_46_221_THEN__ETC___d2249 =
+  assign NOT_IF_subtracted_6_read__223_BIT_46_226_THEN__ETC___d2254 =
 	     { subtracted_6[46] ? ~subtracted_6[45:23] : subtracted_6[45:23],
 	       subtracted_6[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_7_read__481_BIT_46_484_THEN__ETC___d2512 =
+  assign NOT_IF_subtracted_7_read__486_BIT_46_489_THEN__ETC___d2517 =
 	     { subtracted_7[46] ? ~subtracted_7[45:23] : subtracted_7[45:23],
 	       subtracted_7[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1130 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1135 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117[16:0] } <=
+		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 :
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59)) ?
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1127 :
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1127 +
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 :
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59)) ?
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1132 :
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1132 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1393 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1398 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380[16:0] } <=
+		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 :
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68)) ?
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1390 :
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1390 +
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 :
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68)) ?
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1395 :
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1395 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1656 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1661 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643[16:0] } <=
+		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 :
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77)) ?
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1653 :
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1653 +
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 :
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77)) ?
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1658 :
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1658 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1919 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1924 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906[16:0] } <=
+		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 :
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86)) ?
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1916 :
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d1916 +
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 :
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86)) ?
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1921 :
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1921 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d2182 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2187 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169[16:0] } <=
+		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 :
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95)) ?
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d2179 :
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d2179 +
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 :
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95)) ?
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2184 :
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2184 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d2445 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2450 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432[16:0] } <=
+		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 :
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105)) ?
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d2442 :
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d2442 +
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 :
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104)) ?
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2447 :
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2447 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d586 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d591 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568[16:0] } <=
+		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 :
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41)) ?
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d583 :
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d583 +
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 :
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41)) ?
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d588 :
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d588 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d867 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d872 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854[16:0] } <=
+		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 :
-		   CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50)) ?
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d864 :
-		 IF_setup_read__73_BIT_87_71_THEN_SEL_ARR_0_0_1_ETC___d864 +
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 :
+		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50)) ?
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d869 :
+		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d869 +
 		 6'd1 } ;
-  assign _1_SL_IF_configuring_wget__70_BITS_89_TO_85_73__ETC___d364 =
-	     { power__h13967[22:0],
+  assign _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC___d373 =
+	     { power__h14710[22:0],
 	       CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114,
 	       ((configure_instruction[89:85] == 5'd20) ?
 		  4'd11 :
 		  configure_instruction[26:23]) -
 	       configure_instruction[38:35],
-	       IF_configuring_wget__70_BITS_89_TO_85_73_EQ_19_ETC___d351 } ;
-  assign _1_SL_IF_configuring_wget__70_BITS_89_TO_85_73__ETC__q113 =
+	       IF_configuring_wget__79_BITS_89_TO_85_82_EQ_19_ETC___d360 } ;
+  assign _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC__q113 =
 	     14'd1 <<
-	     IF_configuring_wget__70_BITS_89_TO_85_73_EQ_19_ETC___d351 ;
-  assign aligned__h105085 =
+	     IF_configuring_wget__79_BITS_89_TO_85_82_EQ_19_ETC___d360 ;
+  assign aligned__h105244 =
 	     setup[7] ?
-	       { IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d2113[4:0],
+	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2118[4:0],
 		 8'd0 } :
-	       IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d2113 ;
-  assign aligned__h119691 =
+	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2118 ;
+  assign aligned__h119850 =
 	     setup[7] ?
-	       { IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d2376[4:0],
+	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2381[4:0],
 		 8'd0 } :
-	       IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d2376 ;
-  assign aligned__h16951 =
+	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2381 ;
+  assign aligned__h17110 =
 	     setup[7] ?
-	       { IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d502[4:0],
+	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d507[4:0],
 		 8'd0 } :
-	       IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d502 ;
-  assign aligned__h32055 =
+	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d507 ;
+  assign aligned__h32214 =
 	     setup[7] ?
-	       { IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d798[4:0],
+	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d803[4:0],
 		 8'd0 } :
-	       IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d798 ;
-  assign aligned__h46661 =
+	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d803 ;
+  assign aligned__h46820 =
 	     setup[7] ?
-	       { IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1061[4:0],
+	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1066[4:0],
 		 8'd0 } :
-	       IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1061 ;
-  assign aligned__h61267 =
+	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1066 ;
+  assign aligned__h61426 =
 	     setup[7] ?
-	       { IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1324[4:0],
+	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1329[4:0],
 		 8'd0 } :
-	       IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1324 ;
-  assign aligned__h75873 =
+	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1329 ;
+  assign aligned__h76032 =
 	     setup[7] ?
-	       { IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1587[4:0],
+	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1592[4:0],
 		 8'd0 } :
-	       IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1587 ;
-  assign aligned__h90479 =
+	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1592 ;
+  assign aligned__h90638 =
 	     setup[7] ?
-	       { IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1850[4:0],
+	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1855[4:0],
 		 8'd0 } :
-	       IF_setup_read__73_BIT_6_91_THEN_IF_setup_read__ETC___d1850 ;
-  assign base06448_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90 =
-	     { base__h106448, 1'd0 } -
-	     { 12'd4095, ~aligned__h105085[10:8], 1'b1 } ;
-  assign base06519_CONCAT_0_MINUS_INV_addend06520_CONCA_ETC__q87 =
-	     { base__h106519, 1'd0 } - { ~addend__h106520, 1'b1 } ;
-  assign base1842_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81 =
-	     { base__h91842, 1'd0 } -
-	     { 12'd4095, ~aligned__h90479[10:8], 1'b1 } ;
-  assign base1913_CONCAT_0_MINUS_INV_addend1914_CONCAT_0b1__q78 =
-	     { base__h91913, 1'd0 } - { ~addend__h91914, 1'b1 } ;
-  assign base21054_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q100 =
-	     { base__h121054, 1'd0 } -
-	     { 12'd4095, ~aligned__h119691[10:8], 1'b1 } ;
-  assign base21125_CONCAT_0_MINUS_INV_addend21126_CONCA_ETC__q97 =
-	     { base__h121125, 1'd0 } - { ~addend__h121126, 1'b1 } ;
-  assign base2630_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63 =
-	     { base__h62630, 1'd0 } -
-	     { 12'd4095, ~aligned__h61267[10:8], 1'b1 } ;
-  assign base2701_CONCAT_0_MINUS_INV_addend2702_CONCAT_0b1__q60 =
-	     { base__h62701, 1'd0 } - { ~addend__h62702, 1'b1 } ;
-  assign base3418_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
-	     { base__h33418, 1'd0 } -
-	     { 12'd4095, ~aligned__h32055[10:8], 1'b1 } ;
-  assign base3489_CONCAT_0_MINUS_INV_addend3490_CONCAT_0b1__q42 =
-	     { base__h33489, 1'd0 } - { ~addend__h33490, 1'b1 } ;
-  assign base7236_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72 =
-	     { base__h77236, 1'd0 } -
-	     { 12'd4095, ~aligned__h75873[10:8], 1'b1 } ;
-  assign base7307_CONCAT_0_MINUS_INV_addend7308_CONCAT_0b1__q69 =
-	     { base__h77307, 1'd0 } - { ~addend__h77308, 1'b1 } ;
-  assign base8024_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54 =
-	     { base__h48024, 1'd0 } -
-	     { 12'd4095, ~aligned__h46661[10:8], 1'b1 } ;
-  assign base8095_CONCAT_0_MINUS_INV_addend8096_CONCAT_0b1__q51 =
-	     { base__h48095, 1'd0 } - { ~addend__h48096, 1'b1 } ;
-  assign base8343_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36 =
-	     { base__h18343, 1'd0 } -
-	     { 12'd4095, ~aligned__h16951[10:8], 1'b1 } ;
-  assign base8414_CONCAT_0_MINUS_INV_addend8415_CONCAT_0b1__q33 =
-	     { base__h18414, 1'd0 } - { ~addend__h18415, 1'b1 } ;
-  assign base__h106448 = { 4'd0, aligned__h105085[10:0] } ;
-  assign base__h121054 = { 4'd0, aligned__h119691[10:0] } ;
-  assign base__h18343 = { 4'd0, aligned__h16951[10:0] } ;
-  assign base__h33418 = { 4'd0, aligned__h32055[10:0] } ;
-  assign base__h48024 = { 4'd0, aligned__h46661[10:0] } ;
-  assign base__h62630 = { 4'd0, aligned__h61267[10:0] } ;
-  assign base__h77236 = { 4'd0, aligned__h75873[10:0] } ;
-  assign base__h91842 = { 4'd0, aligned__h90479[10:0] } ;
-  assign eightTimes06237_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89 =
-	     { eightTimes__h106237, 1'd0 } -
-	     { 2'd3, ~aligned__h105085[10:0], 3'd7 } ;
-  assign eightTimes06237_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91 =
-	     { eightTimes06237_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89[15:1],
+	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1855 ;
+  assign base06607_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90 =
+	     { base__h106607, 1'd0 } -
+	     { 12'd4095, ~aligned__h105244[10:8], 1'b1 } ;
+  assign base06678_CONCAT_0_MINUS_INV_addend06679_CONCA_ETC__q87 =
+	     { base__h106678, 1'd0 } - { ~addend__h106679, 1'b1 } ;
+  assign base2001_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81 =
+	     { base__h92001, 1'd0 } -
+	     { 12'd4095, ~aligned__h90638[10:8], 1'b1 } ;
+  assign base2072_CONCAT_0_MINUS_INV_addend2073_CONCAT_0b1__q78 =
+	     { base__h92072, 1'd0 } - { ~addend__h92073, 1'b1 } ;
+  assign base21213_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99 =
+	     { base__h121213, 1'd0 } -
+	     { 12'd4095, ~aligned__h119850[10:8], 1'b1 } ;
+  assign base21284_CONCAT_0_MINUS_INV_addend21285_CONCA_ETC__q96 =
+	     { base__h121284, 1'd0 } - { ~addend__h121285, 1'b1 } ;
+  assign base2789_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63 =
+	     { base__h62789, 1'd0 } -
+	     { 12'd4095, ~aligned__h61426[10:8], 1'b1 } ;
+  assign base2860_CONCAT_0_MINUS_INV_addend2861_CONCAT_0b1__q60 =
+	     { base__h62860, 1'd0 } - { ~addend__h62861, 1'b1 } ;
+  assign base3577_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
+	     { base__h33577, 1'd0 } -
+	     { 12'd4095, ~aligned__h32214[10:8], 1'b1 } ;
+  assign base3648_CONCAT_0_MINUS_INV_addend3649_CONCAT_0b1__q42 =
+	     { base__h33648, 1'd0 } - { ~addend__h33649, 1'b1 } ;
+  assign base7395_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72 =
+	     { base__h77395, 1'd0 } -
+	     { 12'd4095, ~aligned__h76032[10:8], 1'b1 } ;
+  assign base7466_CONCAT_0_MINUS_INV_addend7467_CONCAT_0b1__q69 =
+	     { base__h77466, 1'd0 } - { ~addend__h77467, 1'b1 } ;
+  assign base8183_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54 =
+	     { base__h48183, 1'd0 } -
+	     { 12'd4095, ~aligned__h46820[10:8], 1'b1 } ;
+  assign base8254_CONCAT_0_MINUS_INV_addend8255_CONCAT_0b1__q51 =
+	     { base__h48254, 1'd0 } - { ~addend__h48255, 1'b1 } ;
+  assign base8502_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36 =
+	     { base__h18502, 1'd0 } -
+	     { 12'd4095, ~aligned__h17110[10:8], 1'b1 } ;
+  assign base8573_CONCAT_0_MINUS_INV_addend8574_CONCAT_0b1__q33 =
+	     { base__h18573, 1'd0 } - { ~addend__h18574, 1'b1 } ;
+  assign base__h106607 = { 4'd0, aligned__h105244[10:0] } ;
+  assign base__h121213 = { 4'd0, aligned__h119850[10:0] } ;
+  assign base__h18502 = { 4'd0, aligned__h17110[10:0] } ;
+  assign base__h33577 = { 4'd0, aligned__h32214[10:0] } ;
+  assign base__h48183 = { 4'd0, aligned__h46820[10:0] } ;
+  assign base__h62789 = { 4'd0, aligned__h61426[10:0] } ;
+  assign base__h77395 = { 4'd0, aligned__h76032[10:0] } ;
+  assign base__h92001 = { 4'd0, aligned__h90638[10:0] } ;
+  assign eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89 =
+	     { eightTimes__h106396, 1'd0 } -
+	     { 2'd3, ~aligned__h105244[10:0], 3'd7 } ;
+  assign eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91 =
+	     { eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89[15:1],
 	       1'd0 } -
-	     { ~base06448_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90[15:1],
+	     { ~base06607_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90[15:1],
 	       1'b1 } ;
-  assign eightTimes1631_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80 =
-	     { eightTimes__h91631, 1'd0 } -
-	     { 2'd3, ~aligned__h90479[10:0], 3'd7 } ;
-  assign eightTimes1631_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82 =
-	     { eightTimes1631_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80[15:1],
+  assign eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80 =
+	     { eightTimes__h91790, 1'd0 } -
+	     { 2'd3, ~aligned__h90638[10:0], 3'd7 } ;
+  assign eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82 =
+	     { eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80[15:1],
 	       1'd0 } -
-	     { ~base1842_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81[15:1],
+	     { ~base2001_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81[15:1],
 	       1'b1 } ;
-  assign eightTimes20843_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q101 =
-	     { eightTimes20843_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q99[15:1],
+  assign eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100 =
+	     { eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98[15:1],
 	       1'd0 } -
-	     { ~base21054_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q100[15:1],
+	     { ~base21213_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99[15:1],
 	       1'b1 } ;
-  assign eightTimes20843_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q99 =
-	     { eightTimes__h120843, 1'd0 } -
-	     { 2'd3, ~aligned__h119691[10:0], 3'd7 } ;
-  assign eightTimes2419_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62 =
-	     { eightTimes__h62419, 1'd0 } -
-	     { 2'd3, ~aligned__h61267[10:0], 3'd7 } ;
-  assign eightTimes2419_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64 =
-	     { eightTimes2419_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62[15:1],
+  assign eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98 =
+	     { eightTimes__h121002, 1'd0 } -
+	     { 2'd3, ~aligned__h119850[10:0], 3'd7 } ;
+  assign eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62 =
+	     { eightTimes__h62578, 1'd0 } -
+	     { 2'd3, ~aligned__h61426[10:0], 3'd7 } ;
+  assign eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64 =
+	     { eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62[15:1],
 	       1'd0 } -
-	     { ~base2630_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63[15:1],
+	     { ~base2789_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63[15:1],
 	       1'b1 } ;
-  assign eightTimes3207_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
-	     { eightTimes__h33207, 1'd0 } -
-	     { 2'd3, ~aligned__h32055[10:0], 3'd7 } ;
-  assign eightTimes3207_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
-	     { eightTimes3207_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
+  assign eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes__h33366, 1'd0 } -
+	     { 2'd3, ~aligned__h32214[10:0], 3'd7 } ;
+  assign eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
 	       1'd0 } -
-	     { ~base3418_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
+	     { ~base3577_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
 	       1'b1 } ;
-  assign eightTimes7025_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71 =
-	     { eightTimes__h77025, 1'd0 } -
-	     { 2'd3, ~aligned__h75873[10:0], 3'd7 } ;
-  assign eightTimes7025_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73 =
-	     { eightTimes7025_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71[15:1],
+  assign eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71 =
+	     { eightTimes__h77184, 1'd0 } -
+	     { 2'd3, ~aligned__h76032[10:0], 3'd7 } ;
+  assign eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73 =
+	     { eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71[15:1],
 	       1'd0 } -
-	     { ~base7236_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72[15:1],
+	     { ~base7395_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72[15:1],
 	       1'b1 } ;
-  assign eightTimes7813_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
-	     { eightTimes__h47813, 1'd0 } -
-	     { 2'd3, ~aligned__h46661[10:0], 3'd7 } ;
-  assign eightTimes7813_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55 =
-	     { eightTimes7813_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:1],
+  assign eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
+	     { eightTimes__h47972, 1'd0 } -
+	     { 2'd3, ~aligned__h46820[10:0], 3'd7 } ;
+  assign eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55 =
+	     { eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:1],
 	       1'd0 } -
-	     { ~base8024_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54[15:1],
+	     { ~base8183_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54[15:1],
 	       1'b1 } ;
-  assign eightTimes8123_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35 =
-	     { eightTimes__h18123, 1'd0 } -
-	     { 2'd3, ~aligned__h16951[10:0], 3'd7 } ;
-  assign eightTimes8123_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
-	     { eightTimes8123_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35[15:1],
+  assign eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35 =
+	     { eightTimes__h18282, 1'd0 } -
+	     { 2'd3, ~aligned__h17110[10:0], 3'd7 } ;
+  assign eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
+	     { eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35[15:1],
 	       1'd0 } -
-	     { ~base8343_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36[15:1],
+	     { ~base8502_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36[15:1],
 	       1'b1 } ;
-  assign eightTimes__h106237 = { 1'd0, x__h106290 } ;
-  assign eightTimes__h120843 = { 1'd0, x__h120896 } ;
-  assign eightTimes__h18123 = { 1'd0, x__h18176 } ;
-  assign eightTimes__h33207 = { 1'd0, x__h33260 } ;
-  assign eightTimes__h47813 = { 1'd0, x__h47866 } ;
-  assign eightTimes__h62419 = { 1'd0, x__h62472 } ;
-  assign eightTimes__h77025 = { 1'd0, x__h77078 } ;
-  assign eightTimes__h91631 = { 1'd0, x__h91684 } ;
-  assign left__h104496 =
+  assign eightTimes__h106396 = { 1'd0, x__h106449 } ;
+  assign eightTimes__h121002 = { 1'd0, x__h121055 } ;
+  assign eightTimes__h18282 = { 1'd0, x__h18335 } ;
+  assign eightTimes__h33366 = { 1'd0, x__h33419 } ;
+  assign eightTimes__h47972 = { 1'd0, x__h48025 } ;
+  assign eightTimes__h62578 = { 1'd0, x__h62631 } ;
+  assign eightTimes__h77184 = { 1'd0, x__h77237 } ;
+  assign eightTimes__h91790 = { 1'd0, x__h91843 } ;
+  assign left__h104655 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_6$wget[45:23] } ;
-  assign left__h119102 =
+  assign left__h119261 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_7$wget[45:23] } ;
-  assign left__h16092 =
+  assign left__h16251 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_0$wget[45:23] } ;
-  assign left__h31466 =
+  assign left__h31625 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_1$wget[45:23] } ;
-  assign left__h46072 =
+  assign left__h46231 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_2$wget[45:23] } ;
-  assign left__h60678 =
+  assign left__h60837 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_3$wget[45:23] } ;
-  assign left__h75284 =
+  assign left__h75443 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_4$wget[45:23] } ;
-  assign left__h89890 =
+  assign left__h90049 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_5$wget[45:23] } ;
-  assign power__h13967 = 24'd1 << x__h14499 ;
+  assign power__h14710 = 24'd1 << x__h15242 ;
   assign putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70 =
-	     putFields_fields_BITS_119_TO_96__q4[1:0] ;
-  assign putFields_fields_BITS_119_TO_96__q4 = putFields_fields[119:96] ;
+	     putFields_fields_BITS_119_TO_96__q5[1:0] ;
+  assign putFields_fields_BITS_119_TO_96__q5 = putFields_fields[119:96] ;
   assign putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79 =
 	     putFields_fields_BITS_143_TO_120__q6[1:0] ;
   assign putFields_fields_BITS_143_TO_120__q6 = putFields_fields[143:120] ;
   assign putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88 =
-	     putFields_fields_BITS_167_TO_144__q7[1:0] ;
-  assign putFields_fields_BITS_167_TO_144__q7 = putFields_fields[167:144] ;
-  assign putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q98 =
-	     putFields_fields_BITS_191_TO_168__q8[1:0] ;
-  assign putFields_fields_BITS_191_TO_168__q8 = putFields_fields[191:168] ;
+	     putFields_fields_BITS_167_TO_144__q8[1:0] ;
+  assign putFields_fields_BITS_167_TO_144__q8 = putFields_fields[167:144] ;
+  assign putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97 =
+	     putFields_fields_BITS_191_TO_168__q7[1:0] ;
+  assign putFields_fields_BITS_191_TO_168__q7 = putFields_fields[191:168] ;
   assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34 =
 	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
@@ -2139,597 +2148,597 @@ module mkLanes_8lanes_q23(CLK,
 	     putFields_fields_BITS_71_TO_48__q3[1:0] ;
   assign putFields_fields_BITS_71_TO_48__q3 = putFields_fields[71:48] ;
   assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61 =
-	     putFields_fields_BITS_95_TO_72__q5[1:0] ;
-  assign putFields_fields_BITS_95_TO_72__q5 = putFields_fields[95:72] ;
-  assign result__h114347 =
-	     { side__h105088[12:1],
-	       putFields_fields_BITS_167_TO_144__q7[5:0] != 6'd0 } ;
-  assign result__h128953 =
-	     { side__h119694[12:1],
-	       putFields_fields_BITS_191_TO_168__q8[5:0] != 6'd0 } ;
-  assign result__h26245 =
-	     { side__h16954[12:1],
+	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
+  assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
+  assign result__h114506 =
+	     { side__h105247[12:1],
+	       putFields_fields_BITS_167_TO_144__q8[5:0] != 6'd0 } ;
+  assign result__h129112 =
+	     { side__h119853[12:1],
+	       putFields_fields_BITS_191_TO_168__q7[5:0] != 6'd0 } ;
+  assign result__h26404 =
+	     { side__h17113[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h41317 =
-	     { side__h32058[12:1],
+  assign result__h41476 =
+	     { side__h32217[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h55923 =
-	     { side__h46664[12:1],
+  assign result__h56082 =
+	     { side__h46823[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h70529 =
-	     { side__h61270[12:1],
-	       putFields_fields_BITS_95_TO_72__q5[5:0] != 6'd0 } ;
-  assign result__h85135 =
-	     { side__h75876[12:1],
-	       putFields_fields_BITS_119_TO_96__q4[5:0] != 6'd0 } ;
-  assign result__h99741 =
-	     { side__h90482[12:1],
+  assign result__h70688 =
+	     { side__h61429[12:1],
+	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
+  assign result__h85294 =
+	     { side__h76035[12:1],
+	       putFields_fields_BITS_119_TO_96__q5[5:0] != 6'd0 } ;
+  assign result__h99900 =
+	     { side__h90641[12:1],
 	       putFields_fields_BITS_143_TO_120__q6[5:0] != 6'd0 } ;
-  assign results_1_read__589_BIT_0_605_OR_results_2_rea_ETC___d2617 =
+  assign results_1_read__594_BIT_0_610_OR_results_2_rea_ETC___d2622 =
 	     results_1[0] || results_2[0] || results_3[0] || results_4[0] ||
 	     results_5[0] ||
 	     results_6[0] ||
 	     results_7[0] ;
-  assign side__h105088 = setup[20:8] - aligned__h105085 ;
-  assign side__h119694 = setup[20:8] - aligned__h119691 ;
-  assign side__h16954 = setup[20:8] - aligned__h16951 ;
-  assign side__h32058 = setup[20:8] - aligned__h32055 ;
-  assign side__h46664 = setup[20:8] - aligned__h46661 ;
-  assign side__h61270 = setup[20:8] - aligned__h61267 ;
-  assign side__h75876 = setup[20:8] - aligned__h75873 ;
-  assign side__h90482 = setup[20:8] - aligned__h90479 ;
+  assign side__h105247 = setup[20:8] - aligned__h105244 ;
+  assign side__h119853 = setup[20:8] - aligned__h119850 ;
+  assign side__h17113 = setup[20:8] - aligned__h17110 ;
+  assign side__h32217 = setup[20:8] - aligned__h32214 ;
+  assign side__h46823 = setup[20:8] - aligned__h46820 ;
+  assign side__h61429 = setup[20:8] - aligned__h61426 ;
+  assign side__h76035 = setup[20:8] - aligned__h76032 ;
+  assign side__h90641 = setup[20:8] - aligned__h90638 ;
   assign subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q117 =
 	     { subtracted_0[45:23], 1'd0 } -
 	     { subtracted_0[46] ?
-		 IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 :
+		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q118 =
 	     { subtracted_1[45:23], 1'd0 } -
 	     { subtracted_1[46] ?
-		 IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 :
+		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q119 =
 	     { subtracted_2[45:23], 1'd0 } -
 	     { subtracted_2[46] ?
-		 IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 :
+		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q120 =
 	     { subtracted_3[45:23], 1'd0 } -
 	     { subtracted_3[46] ?
-		 IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 :
+		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_4_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q121 =
 	     { subtracted_4[45:23], 1'd0 } -
 	     { subtracted_4[46] ?
-		 IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 :
+		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_5_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q122 =
 	     { subtracted_5[45:23], 1'd0 } -
 	     { subtracted_5[46] ?
-		 IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 :
+		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_6_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q123 =
 	     { subtracted_6[45:23], 1'd0 } -
 	     { subtracted_6[46] ?
-		 IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 :
+		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
 		 23'd8388607,
 	       1'b1 } ;
   assign subtracted_7_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q124 =
 	     { subtracted_7[45:23], 1'd0 } -
 	     { subtracted_7[46] ?
-		 IF_setup_read__73_BIT_97_97_THEN_8385278_ELSE__ETC___d399 :
+		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign x__h103883 =
+  assign x__h100029 = { prepared_5[22:13], 13'd0 } ;
+  assign x__h100050 =
+	     setup[87] ?
+	       CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 :
+	       CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 ;
+  assign x__h100086 = (setup[94:91] == 4'd4) ? prepared_5[18:13] : 6'd0 ;
+  assign x__h104042 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1975[12:1] } :
-	       IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1975 ;
-  assign x__h103887 = subtracted_5[35:23] + subtracted_5[12:0] ;
-  assign x__h104047 =
-	     NOT_IF_subtracted_5_read__955_BIT_46_958_THEN__ETC___d1986 ||
+		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1980[12:1] } :
+	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1980 ;
+  assign x__h104046 = subtracted_5[35:23] + subtracted_5[12:0] ;
+  assign x__h104206 =
+	     NOT_IF_subtracted_5_read__960_BIT_46_963_THEN__ETC___d1991 ||
 	     subtracted_5[0] &&
 	     (setup[87] ?
 		subtracted_5[46:23] == 24'd16515328 :
 		subtracted_5[46:23] == 24'd16681984) ;
-  assign x__h104312 =
+  assign x__h104471 =
 	     subtracted_5[0] ?
 	       (((subtracted_5[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_5[18:13] == 6'd0) ?
-		     IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 :
+		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
 		     subtracted_5[18:13] - 6'd1) :
 		  ((subtracted_5[18:13] ==
-		    IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		     6'd0 :
 		     subtracted_5[18:13] + 6'd1)) :
 	       subtracted_5[18:13] ;
-  assign x__h104503 =
+  assign x__h104662 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2030[24] :
-		!IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2034[24]) ?
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2034[24:1] :
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2030[24:1] ;
-  assign x__h105191 =
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035[24] :
+		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2039[24]) ?
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2039[24:1] :
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035[24:1] ;
+  assign x__h105350 =
 	     setup[86] ?
-	       putFields_fields_BITS_167_TO_144__q7[3:0] :
+	       putFields_fields_BITS_167_TO_144__q8[3:0] :
 	       CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15 ;
-  assign x__h105596 = { 1'd0, x__h105606 } - { 1'd0, x__h105889 } ;
-  assign x__h105606 = x__h105621 + y__h105622 ;
-  assign x__h105621 = x__h105633 + y__h105634 ;
-  assign x__h105633 = x__h105645 + y__h105646 ;
-  assign x__h105645 = x__h105657 + y__h105658 ;
-  assign x__h105657 = x__h105669 + y__h105670 ;
-  assign x__h105669 =
+  assign x__h105755 = { 1'd0, x__h105765 } - { 1'd0, x__h106048 } ;
+  assign x__h105765 = x__h105780 + y__h105781 ;
+  assign x__h105780 = x__h105792 + y__h105793 ;
+  assign x__h105792 = x__h105804 + y__h105805 ;
+  assign x__h105804 = x__h105816 + y__h105817 ;
+  assign x__h105816 = x__h105828 + y__h105829 ;
+  assign x__h105828 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__041_THEN_inputFields_6__ETC___d2054[5] } ;
-  assign x__h105889 = x__h105904 + y__h105905 ;
-  assign x__h105904 = x__h105916 + y__h105917 ;
-  assign x__h105916 = x__h105928 + y__h105929 ;
-  assign x__h105928 = x__h105940 + y__h105941 ;
-  assign x__h105940 = x__h105952 + y__h105953 ;
-  assign x__h105952 = { 2'd0, x__h105994[5] } ;
-  assign x__h105994 =
+	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[5] } ;
+  assign x__h106048 = x__h106063 + y__h106064 ;
+  assign x__h106063 = x__h106075 + y__h106076 ;
+  assign x__h106075 = x__h106087 + y__h106088 ;
+  assign x__h106087 = x__h106099 + y__h106100 ;
+  assign x__h106099 = x__h106111 + y__h106112 ;
+  assign x__h106111 = { 2'd0, x__h106153[5] } ;
+  assign x__h106153 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d2079[11:1] } :
-	       IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d2079 ;
-  assign x__h106290 = { aligned__h105085[10:0], 3'b100 } ;
-  assign x__h106572 = (setup[94:91] == 4'd2) ? xs_6 : 23'd0 ;
-  assign x__h109698 = putFields_fields_BITS_167_TO_144__q7[setup[85:81]] ;
-  assign x__h114476 = { prepared_6[22:13], 13'd0 } ;
-  assign x__h114497 =
+		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2084[11:1] } :
+	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2084 ;
+  assign x__h106449 = { aligned__h105244[10:0], 3'b100 } ;
+  assign x__h106731 = (setup[94:91] == 4'd2) ? xs_6 : 23'd0 ;
+  assign x__h109857 = putFields_fields_BITS_167_TO_144__q8[setup[85:81]] ;
+  assign x__h114635 = { prepared_6[22:13], 13'd0 } ;
+  assign x__h114656 =
 	     setup[87] ?
-	       CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 :
-	       CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 ;
-  assign x__h114533 = (setup[94:91] == 4'd4) ? prepared_6[18:13] : 6'd0 ;
-  assign x__h118489 =
+	       CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 :
+	       CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 ;
+  assign x__h114692 = (setup[94:91] == 4'd4) ? prepared_6[18:13] : 6'd0 ;
+  assign x__h118648 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d2238[12:1] } :
-	       IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d2238 ;
-  assign x__h118493 = subtracted_6[35:23] + subtracted_6[12:0] ;
-  assign x__h118653 =
-	     NOT_IF_subtracted_6_read__218_BIT_46_221_THEN__ETC___d2249 ||
+		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2243[12:1] } :
+	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2243 ;
+  assign x__h118652 = subtracted_6[35:23] + subtracted_6[12:0] ;
+  assign x__h118812 =
+	     NOT_IF_subtracted_6_read__223_BIT_46_226_THEN__ETC___d2254 ||
 	     subtracted_6[0] &&
 	     (setup[87] ?
 		subtracted_6[46:23] == 24'd16515328 :
 		subtracted_6[46:23] == 24'd16681984) ;
-  assign x__h118918 =
+  assign x__h119077 =
 	     subtracted_6[0] ?
 	       (((subtracted_6[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_6[18:13] == 6'd0) ?
-		     IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 :
+		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
 		     subtracted_6[18:13] - 6'd1) :
 		  ((subtracted_6[18:13] ==
-		    IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		     6'd0 :
 		     subtracted_6[18:13] + 6'd1)) :
 	       subtracted_6[18:13] ;
-  assign x__h119109 =
+  assign x__h119268 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2293[24] :
-		!IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2297[24]) ?
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2297[24:1] :
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d2293[24:1] ;
-  assign x__h119797 =
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298[24] :
+		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2302[24]) ?
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2302[24:1] :
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298[24:1] ;
+  assign x__h119956 =
 	     setup[86] ?
-	       putFields_fields_BITS_191_TO_168__q8[3:0] :
+	       putFields_fields_BITS_191_TO_168__q7[3:0] :
 	       CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16 ;
-  assign x__h120202 = { 1'd0, x__h120212 } - { 1'd0, x__h120495 } ;
-  assign x__h120212 = x__h120227 + y__h120228 ;
-  assign x__h120227 = x__h120239 + y__h120240 ;
-  assign x__h120239 = x__h120251 + y__h120252 ;
-  assign x__h120251 = x__h120263 + y__h120264 ;
-  assign x__h120263 = x__h120275 + y__h120276 ;
-  assign x__h120275 =
+  assign x__h120361 = { 1'd0, x__h120371 } - { 1'd0, x__h120654 } ;
+  assign x__h120371 = x__h120386 + y__h120387 ;
+  assign x__h120386 = x__h120398 + y__h120399 ;
+  assign x__h120398 = x__h120410 + y__h120411 ;
+  assign x__h120410 = x__h120422 + y__h120423 ;
+  assign x__h120422 = x__h120434 + y__h120435 ;
+  assign x__h120434 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__304_THEN_inputFields_7__ETC___d2317[5] } ;
-  assign x__h120495 = x__h120510 + y__h120511 ;
-  assign x__h120510 = x__h120522 + y__h120523 ;
-  assign x__h120522 = x__h120534 + y__h120535 ;
-  assign x__h120534 = x__h120546 + y__h120547 ;
-  assign x__h120546 = x__h120558 + y__h120559 ;
-  assign x__h120558 = { 2'd0, x__h120600[5] } ;
-  assign x__h120600 =
+	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[5] } ;
+  assign x__h120654 = x__h120669 + y__h120670 ;
+  assign x__h120669 = x__h120681 + y__h120682 ;
+  assign x__h120681 = x__h120693 + y__h120694 ;
+  assign x__h120693 = x__h120705 + y__h120706 ;
+  assign x__h120705 = x__h120717 + y__h120718 ;
+  assign x__h120717 = { 2'd0, x__h120759[5] } ;
+  assign x__h120759 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d2342[11:1] } :
-	       IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d2342 ;
-  assign x__h120896 = { aligned__h119691[10:0], 3'b100 } ;
-  assign x__h121178 = (setup[94:91] == 4'd2) ? xs_7 : 23'd0 ;
-  assign x__h124304 = putFields_fields_BITS_191_TO_168__q8[setup[85:81]] ;
-  assign x__h129082 = { prepared_7[22:13], 13'd0 } ;
-  assign x__h129103 =
+		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2347[11:1] } :
+	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2347 ;
+  assign x__h121055 = { aligned__h119850[10:0], 3'b100 } ;
+  assign x__h121337 = (setup[94:91] == 4'd2) ? xs_7 : 23'd0 ;
+  assign x__h124463 = putFields_fields_BITS_191_TO_168__q7[setup[85:81]] ;
+  assign x__h129241 = { prepared_7[22:13], 13'd0 } ;
+  assign x__h129262 =
 	     setup[87] ?
-	       CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 :
-	       CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 ;
-  assign x__h129139 = (setup[94:91] == 4'd4) ? prepared_7[18:13] : 6'd0 ;
-  assign x__h133095 =
+	       CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 :
+	       CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 ;
+  assign x__h129298 = (setup[94:91] == 4'd4) ? prepared_7[18:13] : 6'd0 ;
+  assign x__h133254 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d2501[12:1] } :
-	       IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d2501 ;
-  assign x__h133099 = subtracted_7[35:23] + subtracted_7[12:0] ;
-  assign x__h133259 =
-	     NOT_IF_subtracted_7_read__481_BIT_46_484_THEN__ETC___d2512 ||
+		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2506[12:1] } :
+	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2506 ;
+  assign x__h133258 = subtracted_7[35:23] + subtracted_7[12:0] ;
+  assign x__h133418 =
+	     NOT_IF_subtracted_7_read__486_BIT_46_489_THEN__ETC___d2517 ||
 	     subtracted_7[0] &&
 	     (setup[87] ?
 		subtracted_7[46:23] == 24'd16515328 :
 		subtracted_7[46:23] == 24'd16681984) ;
-  assign x__h133524 =
+  assign x__h133683 =
 	     subtracted_7[0] ?
 	       (((subtracted_7[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_7[18:13] == 6'd0) ?
-		     IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 :
+		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
 		     subtracted_7[18:13] - 6'd1) :
 		  ((subtracted_7[18:13] ==
-		    IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		     6'd0 :
 		     subtracted_7[18:13] + 6'd1)) :
 	       subtracted_7[18:13] ;
-  assign x__h14316 = configure_instruction[66] ? 23'd3329 : 23'd8380417 ;
-  assign x__h14499 =
+  assign x__h15059 = configure_instruction[66] ? 23'd3329 : 23'd8380417 ;
+  assign x__h15242 =
 	     (configure_instruction[89:85] == 5'd8) ?
 	       configure_instruction[39:35] :
 	       configure_instruction[27:23] ;
-  assign x__h16099 =
+  assign x__h16258 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d391[24] :
-		!IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d403[24]) ?
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d403[24:1] :
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d391[24:1] ;
-  assign x__h16652 = setup[97] ? 23'd3329 : 23'd8380417 ;
-  assign x__h17062 =
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396[24] :
+		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d408[24]) ?
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d408[24:1] :
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396[24:1] ;
+  assign x__h16811 = setup[97] ? 23'd3329 : 23'd8380417 ;
+  assign x__h17221 =
 	     setup[86] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
 	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9 ;
-  assign x__h17477 = { 1'd0, x__h17487 } - { 1'd0, x__h17775 } ;
-  assign x__h17487 = x__h17502 + y__h17503 ;
-  assign x__h17502 = x__h17514 + y__h17515 ;
-  assign x__h17514 = x__h17526 + y__h17527 ;
-  assign x__h17526 = x__h17538 + y__h17539 ;
-  assign x__h17538 = x__h17550 + y__h17551 ;
-  assign x__h17550 =
+  assign x__h17636 = { 1'd0, x__h17646 } - { 1'd0, x__h17934 } ;
+  assign x__h17646 = x__h17661 + y__h17662 ;
+  assign x__h17661 = x__h17673 + y__h17674 ;
+  assign x__h17673 = x__h17685 + y__h17686 ;
+  assign x__h17685 = x__h17697 + y__h17698 ;
+  assign x__h17697 = x__h17709 + y__h17710 ;
+  assign x__h17709 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__69_THEN_inputFields_0_w_ETC___d434[5] } ;
-  assign x__h17614 = 6'd63 << setup[80:78] ;
-  assign x__h17775 = x__h17790 + y__h17791 ;
-  assign x__h17790 = x__h17802 + y__h17803 ;
-  assign x__h17802 = x__h17814 + y__h17815 ;
-  assign x__h17814 = x__h17826 + y__h17827 ;
-  assign x__h17826 = x__h17838 + y__h17839 ;
-  assign x__h17838 = { 2'd0, x__h17880[5] } ;
-  assign x__h17880 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[5] } ;
+  assign x__h17773 = 6'd63 << setup[80:78] ;
+  assign x__h17934 = x__h17949 + y__h17950 ;
+  assign x__h17949 = x__h17961 + y__h17962 ;
+  assign x__h17961 = x__h17973 + y__h17974 ;
+  assign x__h17973 = x__h17985 + y__h17986 ;
+  assign x__h17985 = x__h17997 + y__h17998 ;
+  assign x__h17997 = { 2'd0, x__h18039[5] } ;
+  assign x__h18039 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d462[11:1] } :
-	       IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d462 ;
-  assign x__h18176 = { aligned__h16951[10:0], 3'b100 } ;
-  assign x__h18467 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
-  assign x__h21593 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
-  assign x__h26607 = { prepared_0[22:13], 13'd0 } ;
-  assign x__h26628 =
+		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d467[11:1] } :
+	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d467 ;
+  assign x__h18335 = { aligned__h17110[10:0], 3'b100 } ;
+  assign x__h18626 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
+  assign x__h21752 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
+  assign x__h26766 = { prepared_0[22:13], 13'd0 } ;
+  assign x__h26787 =
 	     setup[87] ?
-	       CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 :
-	       CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 ;
-  assign x__h26664 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h30852 =
+	       CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 :
+	       CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 ;
+  assign x__h26823 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h31011 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d655[12:1] } :
-	       IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d655 ;
-  assign x__h30856 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h31017 =
-	     NOT_IF_subtracted_0_read__29_BIT_46_32_THEN_IN_ETC___d670 ||
+		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d660[12:1] } :
+	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d660 ;
+  assign x__h31015 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h31176 =
+	     NOT_IF_subtracted_0_read__34_BIT_46_37_THEN_IN_ETC___d675 ||
 	     subtracted_0[0] &&
 	     (setup[87] ?
 		subtracted_0[46:23] == 24'd16515328 :
 		subtracted_0[46:23] == 24'd16681984) ;
-  assign x__h31282 =
+  assign x__h31441 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 :
+		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h31473 =
+  assign x__h31632 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d715[24] :
-		!IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d719[24]) ?
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d719[24:1] :
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d715[24:1] ;
-  assign x__h32161 =
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720[24] :
+		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d724[24]) ?
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d724[24:1] :
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720[24:1] ;
+  assign x__h32320 =
 	     setup[86] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 ;
-  assign x__h32566 = { 1'd0, x__h32576 } - { 1'd0, x__h32859 } ;
-  assign x__h32576 = x__h32591 + y__h32592 ;
-  assign x__h32591 = x__h32603 + y__h32604 ;
-  assign x__h32603 = x__h32615 + y__h32616 ;
-  assign x__h32615 = x__h32627 + y__h32628 ;
-  assign x__h32627 = x__h32639 + y__h32640 ;
-  assign x__h32639 =
+  assign x__h32725 = { 1'd0, x__h32735 } - { 1'd0, x__h33018 } ;
+  assign x__h32735 = x__h32750 + y__h32751 ;
+  assign x__h32750 = x__h32762 + y__h32763 ;
+  assign x__h32762 = x__h32774 + y__h32775 ;
+  assign x__h32774 = x__h32786 + y__h32787 ;
+  assign x__h32786 = x__h32798 + y__h32799 ;
+  assign x__h32798 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d739[5] } ;
-  assign x__h32859 = x__h32874 + y__h32875 ;
-  assign x__h32874 = x__h32886 + y__h32887 ;
-  assign x__h32886 = x__h32898 + y__h32899 ;
-  assign x__h32898 = x__h32910 + y__h32911 ;
-  assign x__h32910 = x__h32922 + y__h32923 ;
-  assign x__h32922 = { 2'd0, x__h32964[5] } ;
-  assign x__h32964 =
+	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[5] } ;
+  assign x__h33018 = x__h33033 + y__h33034 ;
+  assign x__h33033 = x__h33045 + y__h33046 ;
+  assign x__h33045 = x__h33057 + y__h33058 ;
+  assign x__h33057 = x__h33069 + y__h33070 ;
+  assign x__h33069 = x__h33081 + y__h33082 ;
+  assign x__h33081 = { 2'd0, x__h33123[5] } ;
+  assign x__h33123 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d764[11:1] } :
-	       IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d764 ;
-  assign x__h33260 = { aligned__h32055[10:0], 3'b100 } ;
-  assign x__h33542 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
-  assign x__h36668 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
-  assign x__h41446 = { prepared_1[22:13], 13'd0 } ;
-  assign x__h41467 =
+		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d769[11:1] } :
+	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d769 ;
+  assign x__h33419 = { aligned__h32214[10:0], 3'b100 } ;
+  assign x__h33701 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
+  assign x__h36827 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
+  assign x__h41605 = { prepared_1[22:13], 13'd0 } ;
+  assign x__h41626 =
 	     setup[87] ?
-	       CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 :
-	       CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 ;
-  assign x__h41503 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h45459 =
+	       CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 :
+	       CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 ;
+  assign x__h41662 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h45618 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d923[12:1] } :
-	       IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d923 ;
-  assign x__h45463 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h45623 =
-	     NOT_IF_subtracted_1_read__03_BIT_46_06_THEN_IN_ETC___d934 ||
+		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d928[12:1] } :
+	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d928 ;
+  assign x__h45622 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h45782 =
+	     NOT_IF_subtracted_1_read__08_BIT_46_11_THEN_IN_ETC___d939 ||
 	     subtracted_1[0] &&
 	     (setup[87] ?
 		subtracted_1[46:23] == 24'd16515328 :
 		subtracted_1[46:23] == 24'd16681984) ;
-  assign x__h45888 =
+  assign x__h46047 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 :
+		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h46079 =
+  assign x__h46238 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d978[24] :
-		!IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d982[24]) ?
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d982[24:1] :
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d978[24:1] ;
-  assign x__h46767 =
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983[24] :
+		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d987[24]) ?
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d987[24:1] :
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983[24:1] ;
+  assign x__h46926 =
 	     setup[86] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 ;
-  assign x__h47172 = { 1'd0, x__h47182 } - { 1'd0, x__h47465 } ;
-  assign x__h47182 = x__h47197 + y__h47198 ;
-  assign x__h47197 = x__h47209 + y__h47210 ;
-  assign x__h47209 = x__h47221 + y__h47222 ;
-  assign x__h47221 = x__h47233 + y__h47234 ;
-  assign x__h47233 = x__h47245 + y__h47246 ;
-  assign x__h47245 =
+  assign x__h47331 = { 1'd0, x__h47341 } - { 1'd0, x__h47624 } ;
+  assign x__h47341 = x__h47356 + y__h47357 ;
+  assign x__h47356 = x__h47368 + y__h47369 ;
+  assign x__h47368 = x__h47380 + y__h47381 ;
+  assign x__h47380 = x__h47392 + y__h47393 ;
+  assign x__h47392 = x__h47404 + y__h47405 ;
+  assign x__h47404 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__89_THEN_inputFields_2_w_ETC___d1002[5] } ;
-  assign x__h47465 = x__h47480 + y__h47481 ;
-  assign x__h47480 = x__h47492 + y__h47493 ;
-  assign x__h47492 = x__h47504 + y__h47505 ;
-  assign x__h47504 = x__h47516 + y__h47517 ;
-  assign x__h47516 = x__h47528 + y__h47529 ;
-  assign x__h47528 = { 2'd0, x__h47570[5] } ;
-  assign x__h47570 =
+	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[5] } ;
+  assign x__h47624 = x__h47639 + y__h47640 ;
+  assign x__h47639 = x__h47651 + y__h47652 ;
+  assign x__h47651 = x__h47663 + y__h47664 ;
+  assign x__h47663 = x__h47675 + y__h47676 ;
+  assign x__h47675 = x__h47687 + y__h47688 ;
+  assign x__h47687 = { 2'd0, x__h47729[5] } ;
+  assign x__h47729 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1027[11:1] } :
-	       IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1027 ;
-  assign x__h47866 = { aligned__h46661[10:0], 3'b100 } ;
-  assign x__h48148 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
-  assign x__h51274 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
-  assign x__h56052 = { prepared_2[22:13], 13'd0 } ;
-  assign x__h56073 =
+		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1032[11:1] } :
+	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1032 ;
+  assign x__h48025 = { aligned__h46820[10:0], 3'b100 } ;
+  assign x__h48307 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
+  assign x__h51433 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
+  assign x__h56211 = { prepared_2[22:13], 13'd0 } ;
+  assign x__h56232 =
 	     setup[87] ?
-	       CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 :
-	       CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 ;
-  assign x__h56109 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h60065 =
+	       CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 :
+	       CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 ;
+  assign x__h56268 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h60224 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1186[12:1] } :
-	       IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1186 ;
-  assign x__h60069 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h60229 =
-	     NOT_IF_subtracted_2_read__166_BIT_46_169_THEN__ETC___d1197 ||
+		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1191[12:1] } :
+	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1191 ;
+  assign x__h60228 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h60388 =
+	     NOT_IF_subtracted_2_read__171_BIT_46_174_THEN__ETC___d1202 ||
 	     subtracted_2[0] &&
 	     (setup[87] ?
 		subtracted_2[46:23] == 24'd16515328 :
 		subtracted_2[46:23] == 24'd16681984) ;
-  assign x__h60494 =
+  assign x__h60653 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 :
+		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h60685 =
+  assign x__h60844 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1241[24] :
-		!IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1245[24]) ?
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1245[24:1] :
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1241[24:1] ;
-  assign x__h61373 =
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246[24] :
+		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1250[24]) ?
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1250[24:1] :
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246[24:1] ;
+  assign x__h61532 =
 	     setup[86] ?
-	       putFields_fields_BITS_95_TO_72__q5[3:0] :
-	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 ;
-  assign x__h61778 = { 1'd0, x__h61788 } - { 1'd0, x__h62071 } ;
-  assign x__h61788 = x__h61803 + y__h61804 ;
-  assign x__h61803 = x__h61815 + y__h61816 ;
-  assign x__h61815 = x__h61827 + y__h61828 ;
-  assign x__h61827 = x__h61839 + y__h61840 ;
-  assign x__h61839 = x__h61851 + y__h61852 ;
-  assign x__h61851 =
+	       putFields_fields_BITS_95_TO_72__q4[3:0] :
+	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 ;
+  assign x__h61937 = { 1'd0, x__h61947 } - { 1'd0, x__h62230 } ;
+  assign x__h61947 = x__h61962 + y__h61963 ;
+  assign x__h61962 = x__h61974 + y__h61975 ;
+  assign x__h61974 = x__h61986 + y__h61987 ;
+  assign x__h61986 = x__h61998 + y__h61999 ;
+  assign x__h61998 = x__h62010 + y__h62011 ;
+  assign x__h62010 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__252_THEN_inputFields_3__ETC___d1265[5] } ;
-  assign x__h62071 = x__h62086 + y__h62087 ;
-  assign x__h62086 = x__h62098 + y__h62099 ;
-  assign x__h62098 = x__h62110 + y__h62111 ;
-  assign x__h62110 = x__h62122 + y__h62123 ;
-  assign x__h62122 = x__h62134 + y__h62135 ;
-  assign x__h62134 = { 2'd0, x__h62176[5] } ;
-  assign x__h62176 =
+	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[5] } ;
+  assign x__h62230 = x__h62245 + y__h62246 ;
+  assign x__h62245 = x__h62257 + y__h62258 ;
+  assign x__h62257 = x__h62269 + y__h62270 ;
+  assign x__h62269 = x__h62281 + y__h62282 ;
+  assign x__h62281 = x__h62293 + y__h62294 ;
+  assign x__h62293 = { 2'd0, x__h62335[5] } ;
+  assign x__h62335 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1290[11:1] } :
-	       IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1290 ;
-  assign x__h62472 = { aligned__h61267[10:0], 3'b100 } ;
-  assign x__h62754 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
-  assign x__h65880 = putFields_fields_BITS_95_TO_72__q5[setup[85:81]] ;
-  assign x__h70658 = { prepared_3[22:13], 13'd0 } ;
-  assign x__h70679 =
+		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1295[11:1] } :
+	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1295 ;
+  assign x__h62631 = { aligned__h61426[10:0], 3'b100 } ;
+  assign x__h62913 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
+  assign x__h66039 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
+  assign x__h70817 = { prepared_3[22:13], 13'd0 } ;
+  assign x__h70838 =
 	     setup[87] ?
-	       CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 :
-	       CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 ;
-  assign x__h70715 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h74671 =
+	       CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 :
+	       CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 ;
+  assign x__h70874 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h74830 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1449[12:1] } :
-	       IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1449 ;
-  assign x__h74675 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h74835 =
-	     NOT_IF_subtracted_3_read__429_BIT_46_432_THEN__ETC___d1460 ||
+		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1454[12:1] } :
+	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1454 ;
+  assign x__h74834 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h74994 =
+	     NOT_IF_subtracted_3_read__434_BIT_46_437_THEN__ETC___d1465 ||
 	     subtracted_3[0] &&
 	     (setup[87] ?
 		subtracted_3[46:23] == 24'd16515328 :
 		subtracted_3[46:23] == 24'd16681984) ;
-  assign x__h75100 =
+  assign x__h75259 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 :
+		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h75291 =
+  assign x__h75450 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1504[24] :
-		!IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1508[24]) ?
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1508[24:1] :
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1504[24:1] ;
-  assign x__h75979 =
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509[24] :
+		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1513[24]) ?
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1513[24:1] :
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509[24:1] ;
+  assign x__h76138 =
 	     setup[86] ?
-	       putFields_fields_BITS_119_TO_96__q4[3:0] :
-	       CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 ;
-  assign x__h76384 = { 1'd0, x__h76394 } - { 1'd0, x__h76677 } ;
-  assign x__h76394 = x__h76409 + y__h76410 ;
-  assign x__h76409 = x__h76421 + y__h76422 ;
-  assign x__h76421 = x__h76433 + y__h76434 ;
-  assign x__h76433 = x__h76445 + y__h76446 ;
-  assign x__h76445 = x__h76457 + y__h76458 ;
-  assign x__h76457 =
+	       putFields_fields_BITS_119_TO_96__q5[3:0] :
+	       CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 ;
+  assign x__h76543 = { 1'd0, x__h76553 } - { 1'd0, x__h76836 } ;
+  assign x__h76553 = x__h76568 + y__h76569 ;
+  assign x__h76568 = x__h76580 + y__h76581 ;
+  assign x__h76580 = x__h76592 + y__h76593 ;
+  assign x__h76592 = x__h76604 + y__h76605 ;
+  assign x__h76604 = x__h76616 + y__h76617 ;
+  assign x__h76616 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__515_THEN_inputFields_4__ETC___d1528[5] } ;
-  assign x__h76677 = x__h76692 + y__h76693 ;
-  assign x__h76692 = x__h76704 + y__h76705 ;
-  assign x__h76704 = x__h76716 + y__h76717 ;
-  assign x__h76716 = x__h76728 + y__h76729 ;
-  assign x__h76728 = x__h76740 + y__h76741 ;
-  assign x__h76740 = { 2'd0, x__h76782[5] } ;
-  assign x__h76782 =
+	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[5] } ;
+  assign x__h76836 = x__h76851 + y__h76852 ;
+  assign x__h76851 = x__h76863 + y__h76864 ;
+  assign x__h76863 = x__h76875 + y__h76876 ;
+  assign x__h76875 = x__h76887 + y__h76888 ;
+  assign x__h76887 = x__h76899 + y__h76900 ;
+  assign x__h76899 = { 2'd0, x__h76941[5] } ;
+  assign x__h76941 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1553[11:1] } :
-	       IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1553 ;
-  assign x__h77078 = { aligned__h75873[10:0], 3'b100 } ;
-  assign x__h77360 = (setup[94:91] == 4'd2) ? xs_4 : 23'd0 ;
-  assign x__h80486 = putFields_fields_BITS_119_TO_96__q4[setup[85:81]] ;
-  assign x__h85264 = { prepared_4[22:13], 13'd0 } ;
-  assign x__h85285 =
+		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1558[11:1] } :
+	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1558 ;
+  assign x__h77237 = { aligned__h76032[10:0], 3'b100 } ;
+  assign x__h77519 = (setup[94:91] == 4'd2) ? xs_4 : 23'd0 ;
+  assign x__h80645 = putFields_fields_BITS_119_TO_96__q5[setup[85:81]] ;
+  assign x__h85423 = { prepared_4[22:13], 13'd0 } ;
+  assign x__h85444 =
 	     setup[87] ?
-	       CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 :
-	       CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 ;
-  assign x__h85321 = (setup[94:91] == 4'd4) ? prepared_4[18:13] : 6'd0 ;
-  assign x__h89277 =
+	       CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 :
+	       CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 ;
+  assign x__h85480 = (setup[94:91] == 4'd4) ? prepared_4[18:13] : 6'd0 ;
+  assign x__h89436 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1712[12:1] } :
-	       IF_setup_read__73_BIT_1_41_THEN_0_CONCAT_IF_se_ETC___d1712 ;
-  assign x__h89281 = subtracted_4[35:23] + subtracted_4[12:0] ;
-  assign x__h89441 =
-	     NOT_IF_subtracted_4_read__692_BIT_46_695_THEN__ETC___d1723 ||
+		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1717[12:1] } :
+	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1717 ;
+  assign x__h89440 = subtracted_4[35:23] + subtracted_4[12:0] ;
+  assign x__h89600 =
+	     NOT_IF_subtracted_4_read__697_BIT_46_700_THEN__ETC___d1728 ||
 	     subtracted_4[0] &&
 	     (setup[87] ?
 		subtracted_4[46:23] == 24'd16515328 :
 		subtracted_4[46:23] == 24'd16681984) ;
-  assign x__h89706 =
+  assign x__h89865 =
 	     subtracted_4[0] ?
 	       (((subtracted_4[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_4[18:13] == 6'd0) ?
-		     IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622 :
+		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
 		     subtracted_4[18:13] - 6'd1) :
 		  ((subtracted_4[18:13] ==
-		    IF_setup_read__73_BIT_87_71_THEN_15_ELSE_43___d622) ?
+		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
 		     6'd0 :
 		     subtracted_4[18:13] + 6'd1)) :
 	       subtracted_4[18:13] ;
-  assign x__h89897 =
+  assign x__h90056 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1767[24] :
-		!IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1771[24]) ?
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1771[24:1] :
-	       IF_setup_read__73_BITS_96_TO_95_74_EQ_0_76_THE_ETC___d1767[24:1] ;
-  assign x__h90585 =
+		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772[24] :
+		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1776[24]) ?
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1776[24:1] :
+	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772[24:1] ;
+  assign x__h90744 =
 	     setup[86] ?
 	       putFields_fields_BITS_143_TO_120__q6[3:0] :
 	       CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14 ;
-  assign x__h90990 = { 1'd0, x__h91000 } - { 1'd0, x__h91283 } ;
-  assign x__h91000 = x__h91015 + y__h91016 ;
-  assign x__h91015 = x__h91027 + y__h91028 ;
-  assign x__h91027 = x__h91039 + y__h91040 ;
-  assign x__h91039 = x__h91051 + y__h91052 ;
-  assign x__h91051 = x__h91063 + y__h91064 ;
-  assign x__h91063 =
+  assign x__h91149 = { 1'd0, x__h91159 } - { 1'd0, x__h91442 } ;
+  assign x__h91159 = x__h91174 + y__h91175 ;
+  assign x__h91174 = x__h91186 + y__h91187 ;
+  assign x__h91186 = x__h91198 + y__h91199 ;
+  assign x__h91198 = x__h91210 + y__h91211 ;
+  assign x__h91210 = x__h91222 + y__h91223 ;
+  assign x__h91222 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__778_THEN_inputFields_5__ETC___d1791[5] } ;
-  assign x__h91283 = x__h91298 + y__h91299 ;
-  assign x__h91298 = x__h91310 + y__h91311 ;
-  assign x__h91310 = x__h91322 + y__h91323 ;
-  assign x__h91322 = x__h91334 + y__h91335 ;
-  assign x__h91334 = x__h91346 + y__h91347 ;
-  assign x__h91346 = { 2'd0, x__h91388[5] } ;
-  assign x__h91388 =
+	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[5] } ;
+  assign x__h91442 = x__h91457 + y__h91458 ;
+  assign x__h91457 = x__h91469 + y__h91470 ;
+  assign x__h91469 = x__h91481 + y__h91482 ;
+  assign x__h91481 = x__h91493 + y__h91494 ;
+  assign x__h91493 = x__h91505 + y__h91506 ;
+  assign x__h91505 = { 2'd0, x__h91547[5] } ;
+  assign x__h91547 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1816[11:1] } :
-	       IF_setup_read__73_BIT_79_54_THEN_0_CONCAT_IF_s_ETC___d1816 ;
-  assign x__h91684 = { aligned__h90479[10:0], 3'b100 } ;
-  assign x__h91966 = (setup[94:91] == 4'd2) ? xs_5 : 23'd0 ;
-  assign x__h95092 = putFields_fields_BITS_143_TO_120__q6[setup[85:81]] ;
-  assign x__h99870 = { prepared_5[22:13], 13'd0 } ;
-  assign x__h99891 =
-	     setup[87] ?
-	       CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 :
-	       CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 ;
-  assign x__h99927 = (setup[94:91] == 4'd4) ? prepared_5[18:13] : 6'd0 ;
-  assign x_correction__h13976 =
+		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1821[11:1] } :
+	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1821 ;
+  assign x__h91843 = { aligned__h90638[10:0], 3'b100 } ;
+  assign x__h92125 = (setup[94:91] == 4'd2) ? xs_5 : 23'd0 ;
+  assign x__h95251 = putFields_fields_BITS_143_TO_120__q6[setup[85:81]] ;
+  assign x_correction__h14719 =
 	     (configure_instruction[89:85] != 5'd4 &&
 	      configure_instruction[89:85] != 5'd19 &&
 	      configure_instruction[89:85] != 5'd20 &&
@@ -2741,210 +2750,210 @@ module mkLanes_8lanes_q23(CLK,
 	      configure_instruction[89:85] != 5'd15 &&
 	      configure_instruction[89:85] != 5'd16 &&
 	      configure_instruction[89:85] != 5'd18) ?
-	       { 1'd0, x__h14316 } :
+	       { 1'd0, x__h15059 } :
 	       ((configure_instruction[89:85] == 5'd8) ?
-		  power__h13967 :
-		  ~power__h13967) ;
-  assign x_field__h103785 = { 1'd0, field__h103783 } ;
-  assign x_field__h11458 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h11790 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h118391 = { 1'd0, field__h118389 } ;
-  assign x_field__h12122 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h12454 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_field__h12786 = EN_wipe ? 24'd0 : results_4_next$wget[24:1] ;
-  assign x_field__h13118 = EN_wipe ? 24'd0 : results_5_next$wget[24:1] ;
-  assign x_field__h132997 = { 1'd0, field__h132995 } ;
-  assign x_field__h13450 = EN_wipe ? 24'd0 : results_6_next$wget[24:1] ;
-  assign x_field__h13782 = EN_wipe ? 24'd0 : results_7_next$wget[24:1] ;
-  assign x_field__h30754 = { 1'd0, field__h30752 } ;
-  assign x_field__h45361 = { 1'd0, field__h45359 } ;
-  assign x_field__h59967 = { 1'd0, field__h59965 } ;
-  assign x_field__h74573 = { 1'd0, field__h74571 } ;
-  assign x_field__h89179 = { 1'd0, field__h89177 } ;
-  assign x_side__h105089 =
-	     (setup[90:88] == 3'd2) ? side__h105088 : result__h114347 ;
-  assign x_side__h119695 =
-	     (setup[90:88] == 3'd2) ? side__h119694 : result__h128953 ;
-  assign x_side__h16955 =
-	     (setup[90:88] == 3'd2) ? side__h16954 : result__h26245 ;
-  assign x_side__h32059 =
-	     (setup[90:88] == 3'd2) ? side__h32058 : result__h41317 ;
-  assign x_side__h46665 =
-	     (setup[90:88] == 3'd2) ? side__h46664 : result__h55923 ;
-  assign x_side__h61271 =
-	     (setup[90:88] == 3'd2) ? side__h61270 : result__h70529 ;
-  assign x_side__h75877 =
-	     (setup[90:88] == 3'd2) ? side__h75876 : result__h85135 ;
-  assign x_side__h90483 =
-	     (setup[90:88] == 3'd2) ? side__h90482 : result__h99741 ;
-  assign xs_0_PLUS_4095__q106 = xs_0 + 23'd4095 ;
-  assign xs_1_PLUS_4095__q107 = xs_1 + 23'd4095 ;
+		  power__h14710 :
+		  ~power__h14710) ;
+  assign x_field__h103944 = { 1'd0, field__h103942 } ;
+  assign x_field__h11460 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h11792 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h118550 = { 1'd0, field__h118548 } ;
+  assign x_field__h12124 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h12456 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_field__h12788 = EN_wipe ? 24'd0 : results_4_next$wget[24:1] ;
+  assign x_field__h13120 = EN_wipe ? 24'd0 : results_5_next$wget[24:1] ;
+  assign x_field__h133156 = { 1'd0, field__h133154 } ;
+  assign x_field__h13452 = EN_wipe ? 24'd0 : results_6_next$wget[24:1] ;
+  assign x_field__h13784 = EN_wipe ? 24'd0 : results_7_next$wget[24:1] ;
+  assign x_field__h30913 = { 1'd0, field__h30911 } ;
+  assign x_field__h45520 = { 1'd0, field__h45518 } ;
+  assign x_field__h60126 = { 1'd0, field__h60124 } ;
+  assign x_field__h74732 = { 1'd0, field__h74730 } ;
+  assign x_field__h89338 = { 1'd0, field__h89336 } ;
+  assign x_side__h105248 =
+	     (setup[90:88] == 3'd2) ? side__h105247 : result__h114506 ;
+  assign x_side__h119854 =
+	     (setup[90:88] == 3'd2) ? side__h119853 : result__h129112 ;
+  assign x_side__h17114 =
+	     (setup[90:88] == 3'd2) ? side__h17113 : result__h26404 ;
+  assign x_side__h32218 =
+	     (setup[90:88] == 3'd2) ? side__h32217 : result__h41476 ;
+  assign x_side__h46824 =
+	     (setup[90:88] == 3'd2) ? side__h46823 : result__h56082 ;
+  assign x_side__h61430 =
+	     (setup[90:88] == 3'd2) ? side__h61429 : result__h70688 ;
+  assign x_side__h76036 =
+	     (setup[90:88] == 3'd2) ? side__h76035 : result__h85294 ;
+  assign x_side__h90642 =
+	     (setup[90:88] == 3'd2) ? side__h90641 : result__h99900 ;
+  assign xs_0_PLUS_4095__q105 = xs_0 + 23'd4095 ;
+  assign xs_1_PLUS_4095__q106 = xs_1 + 23'd4095 ;
   assign xs_2_PLUS_4095__q108 = xs_2 + 23'd4095 ;
-  assign xs_3_PLUS_4095__q109 = xs_3 + 23'd4095 ;
-  assign xs_4_PLUS_4095__q110 = xs_4 + 23'd4095 ;
-  assign xs_5_PLUS_4095__q112 = xs_5 + 23'd4095 ;
-  assign xs_6_PLUS_4095__q96 = xs_6 + 23'd4095 ;
-  assign xs_7_PLUS_4095__q111 = xs_7 + 23'd4095 ;
-  assign y__h105622 =
+  assign xs_3_PLUS_4095__q107 = xs_3 + 23'd4095 ;
+  assign xs_4_PLUS_4095__q109 = xs_4 + 23'd4095 ;
+  assign xs_5_PLUS_4095__q110 = xs_5 + 23'd4095 ;
+  assign xs_6_PLUS_4095__q111 = xs_6 + 23'd4095 ;
+  assign xs_7_PLUS_4095__q112 = xs_7 + 23'd4095 ;
+  assign y__h105781 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__041_THEN_inputFields_6__ETC___d2054[0] } ;
-  assign y__h105634 =
+	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[0] } ;
+  assign y__h105793 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__041_THEN_inputFields_6__ETC___d2054[1] } ;
-  assign y__h105646 =
+	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[1] } ;
+  assign y__h105805 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__041_THEN_inputFields_6__ETC___d2054[2] } ;
-  assign y__h105658 =
+	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[2] } ;
+  assign y__h105817 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__041_THEN_inputFields_6__ETC___d2054[3] } ;
-  assign y__h105670 =
+	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[3] } ;
+  assign y__h105829 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__041_THEN_inputFields_6__ETC___d2054[4] } ;
-  assign y__h105905 = { 2'd0, x__h105994[0] } ;
-  assign y__h105917 = { 2'd0, x__h105994[1] } ;
-  assign y__h105929 = { 2'd0, x__h105994[2] } ;
-  assign y__h105941 = { 2'd0, x__h105994[3] } ;
-  assign y__h105953 = { 2'd0, x__h105994[4] } ;
-  assign y__h120228 =
+	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[4] } ;
+  assign y__h106064 = { 2'd0, x__h106153[0] } ;
+  assign y__h106076 = { 2'd0, x__h106153[1] } ;
+  assign y__h106088 = { 2'd0, x__h106153[2] } ;
+  assign y__h106100 = { 2'd0, x__h106153[3] } ;
+  assign y__h106112 = { 2'd0, x__h106153[4] } ;
+  assign y__h120387 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__304_THEN_inputFields_7__ETC___d2317[0] } ;
-  assign y__h120240 =
+	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[0] } ;
+  assign y__h120399 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__304_THEN_inputFields_7__ETC___d2317[1] } ;
-  assign y__h120252 =
+	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[1] } ;
+  assign y__h120411 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__304_THEN_inputFields_7__ETC___d2317[2] } ;
-  assign y__h120264 =
+	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[2] } ;
+  assign y__h120423 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__304_THEN_inputFields_7__ETC___d2317[3] } ;
-  assign y__h120276 =
+	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[3] } ;
+  assign y__h120435 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__304_THEN_inputFields_7__ETC___d2317[4] } ;
-  assign y__h120511 = { 2'd0, x__h120600[0] } ;
-  assign y__h120523 = { 2'd0, x__h120600[1] } ;
-  assign y__h120535 = { 2'd0, x__h120600[2] } ;
-  assign y__h120547 = { 2'd0, x__h120600[3] } ;
-  assign y__h120559 = { 2'd0, x__h120600[4] } ;
-  assign y__h17503 =
+	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[4] } ;
+  assign y__h120670 = { 2'd0, x__h120759[0] } ;
+  assign y__h120682 = { 2'd0, x__h120759[1] } ;
+  assign y__h120694 = { 2'd0, x__h120759[2] } ;
+  assign y__h120706 = { 2'd0, x__h120759[3] } ;
+  assign y__h120718 = { 2'd0, x__h120759[4] } ;
+  assign y__h17662 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__69_THEN_inputFields_0_w_ETC___d434[0] } ;
-  assign y__h17515 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[0] } ;
+  assign y__h17674 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__69_THEN_inputFields_0_w_ETC___d434[1] } ;
-  assign y__h17527 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[1] } ;
+  assign y__h17686 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__69_THEN_inputFields_0_w_ETC___d434[2] } ;
-  assign y__h17539 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[2] } ;
+  assign y__h17698 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__69_THEN_inputFields_0_w_ETC___d434[3] } ;
-  assign y__h17551 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[3] } ;
+  assign y__h17710 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__69_THEN_inputFields_0_w_ETC___d434[4] } ;
-  assign y__h17791 = { 2'd0, x__h17880[0] } ;
-  assign y__h17803 = { 2'd0, x__h17880[1] } ;
-  assign y__h17815 = { 2'd0, x__h17880[2] } ;
-  assign y__h17827 = { 2'd0, x__h17880[3] } ;
-  assign y__h17839 = { 2'd0, x__h17880[4] } ;
-  assign y__h32592 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[4] } ;
+  assign y__h17950 = { 2'd0, x__h18039[0] } ;
+  assign y__h17962 = { 2'd0, x__h18039[1] } ;
+  assign y__h17974 = { 2'd0, x__h18039[2] } ;
+  assign y__h17986 = { 2'd0, x__h18039[3] } ;
+  assign y__h17998 = { 2'd0, x__h18039[4] } ;
+  assign y__h32751 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d739[0] } ;
-  assign y__h32604 =
+	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[0] } ;
+  assign y__h32763 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d739[1] } ;
-  assign y__h32616 =
+	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[1] } ;
+  assign y__h32775 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d739[2] } ;
-  assign y__h32628 =
+	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[2] } ;
+  assign y__h32787 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d739[3] } ;
-  assign y__h32640 =
+	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[3] } ;
+  assign y__h32799 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d739[4] } ;
-  assign y__h32875 = { 2'd0, x__h32964[0] } ;
-  assign y__h32887 = { 2'd0, x__h32964[1] } ;
-  assign y__h32899 = { 2'd0, x__h32964[2] } ;
-  assign y__h32911 = { 2'd0, x__h32964[3] } ;
-  assign y__h32923 = { 2'd0, x__h32964[4] } ;
-  assign y__h47198 =
+	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[4] } ;
+  assign y__h33034 = { 2'd0, x__h33123[0] } ;
+  assign y__h33046 = { 2'd0, x__h33123[1] } ;
+  assign y__h33058 = { 2'd0, x__h33123[2] } ;
+  assign y__h33070 = { 2'd0, x__h33123[3] } ;
+  assign y__h33082 = { 2'd0, x__h33123[4] } ;
+  assign y__h47357 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__89_THEN_inputFields_2_w_ETC___d1002[0] } ;
-  assign y__h47210 =
+	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[0] } ;
+  assign y__h47369 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__89_THEN_inputFields_2_w_ETC___d1002[1] } ;
-  assign y__h47222 =
+	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[1] } ;
+  assign y__h47381 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__89_THEN_inputFields_2_w_ETC___d1002[2] } ;
-  assign y__h47234 =
+	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[2] } ;
+  assign y__h47393 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__89_THEN_inputFields_2_w_ETC___d1002[3] } ;
-  assign y__h47246 =
+	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[3] } ;
+  assign y__h47405 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__89_THEN_inputFields_2_w_ETC___d1002[4] } ;
-  assign y__h47481 = { 2'd0, x__h47570[0] } ;
-  assign y__h47493 = { 2'd0, x__h47570[1] } ;
-  assign y__h47505 = { 2'd0, x__h47570[2] } ;
-  assign y__h47517 = { 2'd0, x__h47570[3] } ;
-  assign y__h47529 = { 2'd0, x__h47570[4] } ;
-  assign y__h61804 =
+	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[4] } ;
+  assign y__h47640 = { 2'd0, x__h47729[0] } ;
+  assign y__h47652 = { 2'd0, x__h47729[1] } ;
+  assign y__h47664 = { 2'd0, x__h47729[2] } ;
+  assign y__h47676 = { 2'd0, x__h47729[3] } ;
+  assign y__h47688 = { 2'd0, x__h47729[4] } ;
+  assign y__h61963 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__252_THEN_inputFields_3__ETC___d1265[0] } ;
-  assign y__h61816 =
+	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[0] } ;
+  assign y__h61975 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__252_THEN_inputFields_3__ETC___d1265[1] } ;
-  assign y__h61828 =
+	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[1] } ;
+  assign y__h61987 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__252_THEN_inputFields_3__ETC___d1265[2] } ;
-  assign y__h61840 =
+	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[2] } ;
+  assign y__h61999 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__252_THEN_inputFields_3__ETC___d1265[3] } ;
-  assign y__h61852 =
+	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[3] } ;
+  assign y__h62011 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__252_THEN_inputFields_3__ETC___d1265[4] } ;
-  assign y__h62087 = { 2'd0, x__h62176[0] } ;
-  assign y__h62099 = { 2'd0, x__h62176[1] } ;
-  assign y__h62111 = { 2'd0, x__h62176[2] } ;
-  assign y__h62123 = { 2'd0, x__h62176[3] } ;
-  assign y__h62135 = { 2'd0, x__h62176[4] } ;
-  assign y__h76410 =
+	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[4] } ;
+  assign y__h62246 = { 2'd0, x__h62335[0] } ;
+  assign y__h62258 = { 2'd0, x__h62335[1] } ;
+  assign y__h62270 = { 2'd0, x__h62335[2] } ;
+  assign y__h62282 = { 2'd0, x__h62335[3] } ;
+  assign y__h62294 = { 2'd0, x__h62335[4] } ;
+  assign y__h76569 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__515_THEN_inputFields_4__ETC___d1528[0] } ;
-  assign y__h76422 =
+	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[0] } ;
+  assign y__h76581 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__515_THEN_inputFields_4__ETC___d1528[1] } ;
-  assign y__h76434 =
+	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[1] } ;
+  assign y__h76593 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__515_THEN_inputFields_4__ETC___d1528[2] } ;
-  assign y__h76446 =
+	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[2] } ;
+  assign y__h76605 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__515_THEN_inputFields_4__ETC___d1528[3] } ;
-  assign y__h76458 =
+	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[3] } ;
+  assign y__h76617 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__515_THEN_inputFields_4__ETC___d1528[4] } ;
-  assign y__h76693 = { 2'd0, x__h76782[0] } ;
-  assign y__h76705 = { 2'd0, x__h76782[1] } ;
-  assign y__h76717 = { 2'd0, x__h76782[2] } ;
-  assign y__h76729 = { 2'd0, x__h76782[3] } ;
-  assign y__h76741 = { 2'd0, x__h76782[4] } ;
-  assign y__h91016 =
+	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[4] } ;
+  assign y__h76852 = { 2'd0, x__h76941[0] } ;
+  assign y__h76864 = { 2'd0, x__h76941[1] } ;
+  assign y__h76876 = { 2'd0, x__h76941[2] } ;
+  assign y__h76888 = { 2'd0, x__h76941[3] } ;
+  assign y__h76900 = { 2'd0, x__h76941[4] } ;
+  assign y__h91175 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__778_THEN_inputFields_5__ETC___d1791[0] } ;
-  assign y__h91028 =
+	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[0] } ;
+  assign y__h91187 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__778_THEN_inputFields_5__ETC___d1791[1] } ;
-  assign y__h91040 =
+	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[1] } ;
+  assign y__h91199 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__778_THEN_inputFields_5__ETC___d1791[2] } ;
-  assign y__h91052 =
+	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[2] } ;
+  assign y__h91211 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__778_THEN_inputFields_5__ETC___d1791[3] } ;
-  assign y__h91064 =
+	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[3] } ;
+  assign y__h91223 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__778_THEN_inputFields_5__ETC___d1791[4] } ;
-  assign y__h91299 = { 2'd0, x__h91388[0] } ;
-  assign y__h91311 = { 2'd0, x__h91388[1] } ;
-  assign y__h91323 = { 2'd0, x__h91388[2] } ;
-  assign y__h91335 = { 2'd0, x__h91388[3] } ;
-  assign y__h91347 = { 2'd0, x__h91388[4] } ;
+	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[4] } ;
+  assign y__h91458 = { 2'd0, x__h91547[0] } ;
+  assign y__h91470 = { 2'd0, x__h91547[1] } ;
+  assign y__h91482 = { 2'd0, x__h91547[2] } ;
+  assign y__h91494 = { 2'd0, x__h91547[3] } ;
+  assign y__h91506 = { 2'd0, x__h91547[4] } ;
   always@(putFields_fields_BITS_23_TO_0__q1)
   begin
     case (putFields_fields_BITS_23_TO_0__q1[3:0])
@@ -2990,34 +2999,34 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_119_TO_96__q4)
+  always@(putFields_fields_BITS_95_TO_72__q4)
   begin
-    case (putFields_fields_BITS_119_TO_96__q4[3:0])
+    case (putFields_fields_BITS_95_TO_72__q4[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd0;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd1;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd2;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd3;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd4;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_95_TO_72__q5)
+  always@(putFields_fields_BITS_119_TO_96__q5)
   begin
-    case (putFields_fields_BITS_95_TO_72__q5[3:0])
+    case (putFields_fields_BITS_119_TO_96__q5[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd0;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd1;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd2;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd3;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd4;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd4;
     endcase
   end
   always@(putFields_fields_BITS_143_TO_120__q6)
@@ -3035,9 +3044,9 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_167_TO_144__q7)
+  always@(putFields_fields_BITS_167_TO_144__q8)
   begin
-    case (putFields_fields_BITS_167_TO_144__q7[3:0])
+    case (putFields_fields_BITS_167_TO_144__q8[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
 	  CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15 = 4'd0;
       4'd1, 4'd6, 4'd11:
@@ -3050,9 +3059,9 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_191_TO_168__q8)
+  always@(putFields_fields_BITS_191_TO_168__q7)
   begin
-    case (putFields_fields_BITS_191_TO_168__q8[3:0])
+    case (putFields_fields_BITS_191_TO_168__q7[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
 	  CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16 = 4'd0;
       4'd1, 4'd6, 4'd11:
@@ -3065,1158 +3074,1158 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16 = 4'd4;
     endcase
   end
-  always@(x__h18467)
+  always@(x__h18626)
   begin
-    case (x__h18467[11:6])
-      6'd0: base__h18414 = 25'd0;
-      6'd1: base__h18414 = 25'd645084;
-      6'd2: base__h18414 = 25'd1290168;
-      6'd3: base__h18414 = 25'd1935252;
-      6'd4: base__h18414 = 25'd2580335;
-      6'd5: base__h18414 = 25'd3225419;
-      6'd6: base__h18414 = 25'd3870503;
-      6'd7: base__h18414 = 25'd4515586;
-      6'd8: base__h18414 = 25'd5160670;
-      6'd9: base__h18414 = 25'd5805754;
-      6'd10: base__h18414 = 25'd6450838;
-      6'd11: base__h18414 = 25'd7095921;
-      6'd12: base__h18414 = 25'd7741005;
-      6'd13: base__h18414 = 25'd8386089;
-      6'd14: base__h18414 = 25'd9031172;
-      6'd15: base__h18414 = 25'd9676256;
-      6'd16: base__h18414 = 25'd10321340;
-      6'd17: base__h18414 = 25'd10966423;
-      6'd18: base__h18414 = 25'd11611507;
-      6'd19: base__h18414 = 25'd12256591;
-      6'd20: base__h18414 = 25'd12901675;
-      6'd21: base__h18414 = 25'd13546758;
-      6'd22: base__h18414 = 25'd14191842;
-      6'd23: base__h18414 = 25'd14836926;
-      6'd24: base__h18414 = 25'd15482009;
-      6'd25: base__h18414 = 25'd16127093;
-      6'd26: base__h18414 = 25'd16772177;
-      6'd27: base__h18414 = 25'd17417260;
-      6'd28: base__h18414 = 25'd18062344;
-      6'd29: base__h18414 = 25'd18707428;
-      6'd30: base__h18414 = 25'd19352512;
-      6'd31: base__h18414 = 25'd19997595;
-      6'd32: base__h18414 = 25'd20642679;
-      6'd33: base__h18414 = 25'd21287763;
-      6'd34: base__h18414 = 25'd21932846;
-      6'd35: base__h18414 = 25'd22577930;
-      6'd36: base__h18414 = 25'd23223014;
-      6'd37: base__h18414 = 25'd23868098;
-      6'd38: base__h18414 = 25'd24513181;
-      6'd39: base__h18414 = 25'd25158265;
-      6'd40: base__h18414 = 25'd25803349;
-      6'd41: base__h18414 = 25'd26448432;
-      6'd42: base__h18414 = 25'd27093516;
-      6'd43: base__h18414 = 25'd27738600;
-      6'd44: base__h18414 = 25'd28383683;
-      6'd45: base__h18414 = 25'd29028767;
-      6'd46: base__h18414 = 25'd29673851;
-      6'd47: base__h18414 = 25'd30318935;
-      6'd48: base__h18414 = 25'd30964018;
-      6'd49: base__h18414 = 25'd31609102;
-      6'd50: base__h18414 = 25'd32254186;
-      6'd51: base__h18414 = 25'd32899269;
-      6'd52: base__h18414 = 25'd33544353;
-      6'd53: base__h18414 = 25'd635005;
-      6'd54: base__h18414 = 25'd1280088;
-      6'd55: base__h18414 = 25'd1925172;
-      6'd56: base__h18414 = 25'd2570256;
-      6'd57: base__h18414 = 25'd3215340;
-      6'd58: base__h18414 = 25'd3860423;
-      6'd59: base__h18414 = 25'd4505507;
-      6'd60: base__h18414 = 25'd5150591;
-      6'd61: base__h18414 = 25'd5795674;
-      6'd62: base__h18414 = 25'd6440758;
-      6'd63: base__h18414 = 25'd7085842;
+    case (x__h18626[11:6])
+      6'd0: base__h18573 = 25'd0;
+      6'd1: base__h18573 = 25'd645084;
+      6'd2: base__h18573 = 25'd1290168;
+      6'd3: base__h18573 = 25'd1935252;
+      6'd4: base__h18573 = 25'd2580335;
+      6'd5: base__h18573 = 25'd3225419;
+      6'd6: base__h18573 = 25'd3870503;
+      6'd7: base__h18573 = 25'd4515586;
+      6'd8: base__h18573 = 25'd5160670;
+      6'd9: base__h18573 = 25'd5805754;
+      6'd10: base__h18573 = 25'd6450838;
+      6'd11: base__h18573 = 25'd7095921;
+      6'd12: base__h18573 = 25'd7741005;
+      6'd13: base__h18573 = 25'd8386089;
+      6'd14: base__h18573 = 25'd9031172;
+      6'd15: base__h18573 = 25'd9676256;
+      6'd16: base__h18573 = 25'd10321340;
+      6'd17: base__h18573 = 25'd10966423;
+      6'd18: base__h18573 = 25'd11611507;
+      6'd19: base__h18573 = 25'd12256591;
+      6'd20: base__h18573 = 25'd12901675;
+      6'd21: base__h18573 = 25'd13546758;
+      6'd22: base__h18573 = 25'd14191842;
+      6'd23: base__h18573 = 25'd14836926;
+      6'd24: base__h18573 = 25'd15482009;
+      6'd25: base__h18573 = 25'd16127093;
+      6'd26: base__h18573 = 25'd16772177;
+      6'd27: base__h18573 = 25'd17417260;
+      6'd28: base__h18573 = 25'd18062344;
+      6'd29: base__h18573 = 25'd18707428;
+      6'd30: base__h18573 = 25'd19352512;
+      6'd31: base__h18573 = 25'd19997595;
+      6'd32: base__h18573 = 25'd20642679;
+      6'd33: base__h18573 = 25'd21287763;
+      6'd34: base__h18573 = 25'd21932846;
+      6'd35: base__h18573 = 25'd22577930;
+      6'd36: base__h18573 = 25'd23223014;
+      6'd37: base__h18573 = 25'd23868098;
+      6'd38: base__h18573 = 25'd24513181;
+      6'd39: base__h18573 = 25'd25158265;
+      6'd40: base__h18573 = 25'd25803349;
+      6'd41: base__h18573 = 25'd26448432;
+      6'd42: base__h18573 = 25'd27093516;
+      6'd43: base__h18573 = 25'd27738600;
+      6'd44: base__h18573 = 25'd28383683;
+      6'd45: base__h18573 = 25'd29028767;
+      6'd46: base__h18573 = 25'd29673851;
+      6'd47: base__h18573 = 25'd30318935;
+      6'd48: base__h18573 = 25'd30964018;
+      6'd49: base__h18573 = 25'd31609102;
+      6'd50: base__h18573 = 25'd32254186;
+      6'd51: base__h18573 = 25'd32899269;
+      6'd52: base__h18573 = 25'd33544353;
+      6'd53: base__h18573 = 25'd635005;
+      6'd54: base__h18573 = 25'd1280088;
+      6'd55: base__h18573 = 25'd1925172;
+      6'd56: base__h18573 = 25'd2570256;
+      6'd57: base__h18573 = 25'd3215340;
+      6'd58: base__h18573 = 25'd3860423;
+      6'd59: base__h18573 = 25'd4505507;
+      6'd60: base__h18573 = 25'd5150591;
+      6'd61: base__h18573 = 25'd5795674;
+      6'd62: base__h18573 = 25'd6440758;
+      6'd63: base__h18573 = 25'd7085842;
     endcase
   end
-  always@(x__h18467)
+  always@(x__h18626)
   begin
-    case (x__h18467[5:0])
-      6'd0: addend__h18415 = 25'd0;
-      6'd1: addend__h18415 = 25'd10080;
-      6'd2: addend__h18415 = 25'd20159;
-      6'd3: addend__h18415 = 25'd30239;
-      6'd4: addend__h18415 = 25'd40318;
-      6'd5: addend__h18415 = 25'd50398;
-      6'd6: addend__h18415 = 25'd60477;
-      6'd7: addend__h18415 = 25'd70557;
-      6'd8: addend__h18415 = 25'd80636;
-      6'd9: addend__h18415 = 25'd90715;
-      6'd10: addend__h18415 = 25'd100795;
-      6'd11: addend__h18415 = 25'd110874;
-      6'd12: addend__h18415 = 25'd120954;
-      6'd13: addend__h18415 = 25'd131033;
-      6'd14: addend__h18415 = 25'd141113;
-      6'd15: addend__h18415 = 25'd151192;
-      6'd16: addend__h18415 = 25'd161271;
-      6'd17: addend__h18415 = 25'd171351;
-      6'd18: addend__h18415 = 25'd181430;
-      6'd19: addend__h18415 = 25'd191510;
-      6'd20: addend__h18415 = 25'd201589;
-      6'd21: addend__h18415 = 25'd211669;
-      6'd22: addend__h18415 = 25'd221748;
-      6'd23: addend__h18415 = 25'd231827;
-      6'd24: addend__h18415 = 25'd241907;
-      6'd25: addend__h18415 = 25'd251986;
-      6'd26: addend__h18415 = 25'd262066;
-      6'd27: addend__h18415 = 25'd272145;
-      6'd28: addend__h18415 = 25'd282225;
-      6'd29: addend__h18415 = 25'd292304;
-      6'd30: addend__h18415 = 25'd302383;
-      6'd31: addend__h18415 = 25'd312463;
-      6'd32: addend__h18415 = 25'd322542;
-      6'd33: addend__h18415 = 25'd332622;
-      6'd34: addend__h18415 = 25'd342701;
-      6'd35: addend__h18415 = 25'd352781;
-      6'd36: addend__h18415 = 25'd362860;
-      6'd37: addend__h18415 = 25'd372940;
-      6'd38: addend__h18415 = 25'd383019;
-      6'd39: addend__h18415 = 25'd393098;
-      6'd40: addend__h18415 = 25'd403178;
-      6'd41: addend__h18415 = 25'd413257;
-      6'd42: addend__h18415 = 25'd423337;
-      6'd43: addend__h18415 = 25'd433416;
-      6'd44: addend__h18415 = 25'd443496;
-      6'd45: addend__h18415 = 25'd453575;
-      6'd46: addend__h18415 = 25'd463654;
-      6'd47: addend__h18415 = 25'd473734;
-      6'd48: addend__h18415 = 25'd483813;
-      6'd49: addend__h18415 = 25'd493893;
-      6'd50: addend__h18415 = 25'd503972;
-      6'd51: addend__h18415 = 25'd514052;
-      6'd52: addend__h18415 = 25'd524131;
-      6'd53: addend__h18415 = 25'd534210;
-      6'd54: addend__h18415 = 25'd544290;
-      6'd55: addend__h18415 = 25'd554369;
-      6'd56: addend__h18415 = 25'd564449;
-      6'd57: addend__h18415 = 25'd574528;
-      6'd58: addend__h18415 = 25'd584608;
-      6'd59: addend__h18415 = 25'd594687;
-      6'd60: addend__h18415 = 25'd604766;
-      6'd61: addend__h18415 = 25'd614846;
-      6'd62: addend__h18415 = 25'd624925;
-      6'd63: addend__h18415 = 25'd635005;
+    case (x__h18626[5:0])
+      6'd0: addend__h18574 = 25'd0;
+      6'd1: addend__h18574 = 25'd10080;
+      6'd2: addend__h18574 = 25'd20159;
+      6'd3: addend__h18574 = 25'd30239;
+      6'd4: addend__h18574 = 25'd40318;
+      6'd5: addend__h18574 = 25'd50398;
+      6'd6: addend__h18574 = 25'd60477;
+      6'd7: addend__h18574 = 25'd70557;
+      6'd8: addend__h18574 = 25'd80636;
+      6'd9: addend__h18574 = 25'd90715;
+      6'd10: addend__h18574 = 25'd100795;
+      6'd11: addend__h18574 = 25'd110874;
+      6'd12: addend__h18574 = 25'd120954;
+      6'd13: addend__h18574 = 25'd131033;
+      6'd14: addend__h18574 = 25'd141113;
+      6'd15: addend__h18574 = 25'd151192;
+      6'd16: addend__h18574 = 25'd161271;
+      6'd17: addend__h18574 = 25'd171351;
+      6'd18: addend__h18574 = 25'd181430;
+      6'd19: addend__h18574 = 25'd191510;
+      6'd20: addend__h18574 = 25'd201589;
+      6'd21: addend__h18574 = 25'd211669;
+      6'd22: addend__h18574 = 25'd221748;
+      6'd23: addend__h18574 = 25'd231827;
+      6'd24: addend__h18574 = 25'd241907;
+      6'd25: addend__h18574 = 25'd251986;
+      6'd26: addend__h18574 = 25'd262066;
+      6'd27: addend__h18574 = 25'd272145;
+      6'd28: addend__h18574 = 25'd282225;
+      6'd29: addend__h18574 = 25'd292304;
+      6'd30: addend__h18574 = 25'd302383;
+      6'd31: addend__h18574 = 25'd312463;
+      6'd32: addend__h18574 = 25'd322542;
+      6'd33: addend__h18574 = 25'd332622;
+      6'd34: addend__h18574 = 25'd342701;
+      6'd35: addend__h18574 = 25'd352781;
+      6'd36: addend__h18574 = 25'd362860;
+      6'd37: addend__h18574 = 25'd372940;
+      6'd38: addend__h18574 = 25'd383019;
+      6'd39: addend__h18574 = 25'd393098;
+      6'd40: addend__h18574 = 25'd403178;
+      6'd41: addend__h18574 = 25'd413257;
+      6'd42: addend__h18574 = 25'd423337;
+      6'd43: addend__h18574 = 25'd433416;
+      6'd44: addend__h18574 = 25'd443496;
+      6'd45: addend__h18574 = 25'd453575;
+      6'd46: addend__h18574 = 25'd463654;
+      6'd47: addend__h18574 = 25'd473734;
+      6'd48: addend__h18574 = 25'd483813;
+      6'd49: addend__h18574 = 25'd493893;
+      6'd50: addend__h18574 = 25'd503972;
+      6'd51: addend__h18574 = 25'd514052;
+      6'd52: addend__h18574 = 25'd524131;
+      6'd53: addend__h18574 = 25'd534210;
+      6'd54: addend__h18574 = 25'd544290;
+      6'd55: addend__h18574 = 25'd554369;
+      6'd56: addend__h18574 = 25'd564449;
+      6'd57: addend__h18574 = 25'd574528;
+      6'd58: addend__h18574 = 25'd584608;
+      6'd59: addend__h18574 = 25'd594687;
+      6'd60: addend__h18574 = 25'd604766;
+      6'd61: addend__h18574 = 25'd614846;
+      6'd62: addend__h18574 = 25'd624925;
+      6'd63: addend__h18574 = 25'd635005;
     endcase
   end
-  always@(x__h33542)
+  always@(x__h33701)
   begin
-    case (x__h33542[11:6])
-      6'd0: base__h33489 = 25'd0;
-      6'd1: base__h33489 = 25'd645084;
-      6'd2: base__h33489 = 25'd1290168;
-      6'd3: base__h33489 = 25'd1935252;
-      6'd4: base__h33489 = 25'd2580335;
-      6'd5: base__h33489 = 25'd3225419;
-      6'd6: base__h33489 = 25'd3870503;
-      6'd7: base__h33489 = 25'd4515586;
-      6'd8: base__h33489 = 25'd5160670;
-      6'd9: base__h33489 = 25'd5805754;
-      6'd10: base__h33489 = 25'd6450838;
-      6'd11: base__h33489 = 25'd7095921;
-      6'd12: base__h33489 = 25'd7741005;
-      6'd13: base__h33489 = 25'd8386089;
-      6'd14: base__h33489 = 25'd9031172;
-      6'd15: base__h33489 = 25'd9676256;
-      6'd16: base__h33489 = 25'd10321340;
-      6'd17: base__h33489 = 25'd10966423;
-      6'd18: base__h33489 = 25'd11611507;
-      6'd19: base__h33489 = 25'd12256591;
-      6'd20: base__h33489 = 25'd12901675;
-      6'd21: base__h33489 = 25'd13546758;
-      6'd22: base__h33489 = 25'd14191842;
-      6'd23: base__h33489 = 25'd14836926;
-      6'd24: base__h33489 = 25'd15482009;
-      6'd25: base__h33489 = 25'd16127093;
-      6'd26: base__h33489 = 25'd16772177;
-      6'd27: base__h33489 = 25'd17417260;
-      6'd28: base__h33489 = 25'd18062344;
-      6'd29: base__h33489 = 25'd18707428;
-      6'd30: base__h33489 = 25'd19352512;
-      6'd31: base__h33489 = 25'd19997595;
-      6'd32: base__h33489 = 25'd20642679;
-      6'd33: base__h33489 = 25'd21287763;
-      6'd34: base__h33489 = 25'd21932846;
-      6'd35: base__h33489 = 25'd22577930;
-      6'd36: base__h33489 = 25'd23223014;
-      6'd37: base__h33489 = 25'd23868098;
-      6'd38: base__h33489 = 25'd24513181;
-      6'd39: base__h33489 = 25'd25158265;
-      6'd40: base__h33489 = 25'd25803349;
-      6'd41: base__h33489 = 25'd26448432;
-      6'd42: base__h33489 = 25'd27093516;
-      6'd43: base__h33489 = 25'd27738600;
-      6'd44: base__h33489 = 25'd28383683;
-      6'd45: base__h33489 = 25'd29028767;
-      6'd46: base__h33489 = 25'd29673851;
-      6'd47: base__h33489 = 25'd30318935;
-      6'd48: base__h33489 = 25'd30964018;
-      6'd49: base__h33489 = 25'd31609102;
-      6'd50: base__h33489 = 25'd32254186;
-      6'd51: base__h33489 = 25'd32899269;
-      6'd52: base__h33489 = 25'd33544353;
-      6'd53: base__h33489 = 25'd635005;
-      6'd54: base__h33489 = 25'd1280088;
-      6'd55: base__h33489 = 25'd1925172;
-      6'd56: base__h33489 = 25'd2570256;
-      6'd57: base__h33489 = 25'd3215340;
-      6'd58: base__h33489 = 25'd3860423;
-      6'd59: base__h33489 = 25'd4505507;
-      6'd60: base__h33489 = 25'd5150591;
-      6'd61: base__h33489 = 25'd5795674;
-      6'd62: base__h33489 = 25'd6440758;
-      6'd63: base__h33489 = 25'd7085842;
+    case (x__h33701[11:6])
+      6'd0: base__h33648 = 25'd0;
+      6'd1: base__h33648 = 25'd645084;
+      6'd2: base__h33648 = 25'd1290168;
+      6'd3: base__h33648 = 25'd1935252;
+      6'd4: base__h33648 = 25'd2580335;
+      6'd5: base__h33648 = 25'd3225419;
+      6'd6: base__h33648 = 25'd3870503;
+      6'd7: base__h33648 = 25'd4515586;
+      6'd8: base__h33648 = 25'd5160670;
+      6'd9: base__h33648 = 25'd5805754;
+      6'd10: base__h33648 = 25'd6450838;
+      6'd11: base__h33648 = 25'd7095921;
+      6'd12: base__h33648 = 25'd7741005;
+      6'd13: base__h33648 = 25'd8386089;
+      6'd14: base__h33648 = 25'd9031172;
+      6'd15: base__h33648 = 25'd9676256;
+      6'd16: base__h33648 = 25'd10321340;
+      6'd17: base__h33648 = 25'd10966423;
+      6'd18: base__h33648 = 25'd11611507;
+      6'd19: base__h33648 = 25'd12256591;
+      6'd20: base__h33648 = 25'd12901675;
+      6'd21: base__h33648 = 25'd13546758;
+      6'd22: base__h33648 = 25'd14191842;
+      6'd23: base__h33648 = 25'd14836926;
+      6'd24: base__h33648 = 25'd15482009;
+      6'd25: base__h33648 = 25'd16127093;
+      6'd26: base__h33648 = 25'd16772177;
+      6'd27: base__h33648 = 25'd17417260;
+      6'd28: base__h33648 = 25'd18062344;
+      6'd29: base__h33648 = 25'd18707428;
+      6'd30: base__h33648 = 25'd19352512;
+      6'd31: base__h33648 = 25'd19997595;
+      6'd32: base__h33648 = 25'd20642679;
+      6'd33: base__h33648 = 25'd21287763;
+      6'd34: base__h33648 = 25'd21932846;
+      6'd35: base__h33648 = 25'd22577930;
+      6'd36: base__h33648 = 25'd23223014;
+      6'd37: base__h33648 = 25'd23868098;
+      6'd38: base__h33648 = 25'd24513181;
+      6'd39: base__h33648 = 25'd25158265;
+      6'd40: base__h33648 = 25'd25803349;
+      6'd41: base__h33648 = 25'd26448432;
+      6'd42: base__h33648 = 25'd27093516;
+      6'd43: base__h33648 = 25'd27738600;
+      6'd44: base__h33648 = 25'd28383683;
+      6'd45: base__h33648 = 25'd29028767;
+      6'd46: base__h33648 = 25'd29673851;
+      6'd47: base__h33648 = 25'd30318935;
+      6'd48: base__h33648 = 25'd30964018;
+      6'd49: base__h33648 = 25'd31609102;
+      6'd50: base__h33648 = 25'd32254186;
+      6'd51: base__h33648 = 25'd32899269;
+      6'd52: base__h33648 = 25'd33544353;
+      6'd53: base__h33648 = 25'd635005;
+      6'd54: base__h33648 = 25'd1280088;
+      6'd55: base__h33648 = 25'd1925172;
+      6'd56: base__h33648 = 25'd2570256;
+      6'd57: base__h33648 = 25'd3215340;
+      6'd58: base__h33648 = 25'd3860423;
+      6'd59: base__h33648 = 25'd4505507;
+      6'd60: base__h33648 = 25'd5150591;
+      6'd61: base__h33648 = 25'd5795674;
+      6'd62: base__h33648 = 25'd6440758;
+      6'd63: base__h33648 = 25'd7085842;
     endcase
   end
-  always@(x__h33542)
+  always@(x__h33701)
   begin
-    case (x__h33542[5:0])
-      6'd0: addend__h33490 = 25'd0;
-      6'd1: addend__h33490 = 25'd10080;
-      6'd2: addend__h33490 = 25'd20159;
-      6'd3: addend__h33490 = 25'd30239;
-      6'd4: addend__h33490 = 25'd40318;
-      6'd5: addend__h33490 = 25'd50398;
-      6'd6: addend__h33490 = 25'd60477;
-      6'd7: addend__h33490 = 25'd70557;
-      6'd8: addend__h33490 = 25'd80636;
-      6'd9: addend__h33490 = 25'd90715;
-      6'd10: addend__h33490 = 25'd100795;
-      6'd11: addend__h33490 = 25'd110874;
-      6'd12: addend__h33490 = 25'd120954;
-      6'd13: addend__h33490 = 25'd131033;
-      6'd14: addend__h33490 = 25'd141113;
-      6'd15: addend__h33490 = 25'd151192;
-      6'd16: addend__h33490 = 25'd161271;
-      6'd17: addend__h33490 = 25'd171351;
-      6'd18: addend__h33490 = 25'd181430;
-      6'd19: addend__h33490 = 25'd191510;
-      6'd20: addend__h33490 = 25'd201589;
-      6'd21: addend__h33490 = 25'd211669;
-      6'd22: addend__h33490 = 25'd221748;
-      6'd23: addend__h33490 = 25'd231827;
-      6'd24: addend__h33490 = 25'd241907;
-      6'd25: addend__h33490 = 25'd251986;
-      6'd26: addend__h33490 = 25'd262066;
-      6'd27: addend__h33490 = 25'd272145;
-      6'd28: addend__h33490 = 25'd282225;
-      6'd29: addend__h33490 = 25'd292304;
-      6'd30: addend__h33490 = 25'd302383;
-      6'd31: addend__h33490 = 25'd312463;
-      6'd32: addend__h33490 = 25'd322542;
-      6'd33: addend__h33490 = 25'd332622;
-      6'd34: addend__h33490 = 25'd342701;
-      6'd35: addend__h33490 = 25'd352781;
-      6'd36: addend__h33490 = 25'd362860;
-      6'd37: addend__h33490 = 25'd372940;
-      6'd38: addend__h33490 = 25'd383019;
-      6'd39: addend__h33490 = 25'd393098;
-      6'd40: addend__h33490 = 25'd403178;
-      6'd41: addend__h33490 = 25'd413257;
-      6'd42: addend__h33490 = 25'd423337;
-      6'd43: addend__h33490 = 25'd433416;
-      6'd44: addend__h33490 = 25'd443496;
-      6'd45: addend__h33490 = 25'd453575;
-      6'd46: addend__h33490 = 25'd463654;
-      6'd47: addend__h33490 = 25'd473734;
-      6'd48: addend__h33490 = 25'd483813;
-      6'd49: addend__h33490 = 25'd493893;
-      6'd50: addend__h33490 = 25'd503972;
-      6'd51: addend__h33490 = 25'd514052;
-      6'd52: addend__h33490 = 25'd524131;
-      6'd53: addend__h33490 = 25'd534210;
-      6'd54: addend__h33490 = 25'd544290;
-      6'd55: addend__h33490 = 25'd554369;
-      6'd56: addend__h33490 = 25'd564449;
-      6'd57: addend__h33490 = 25'd574528;
-      6'd58: addend__h33490 = 25'd584608;
-      6'd59: addend__h33490 = 25'd594687;
-      6'd60: addend__h33490 = 25'd604766;
-      6'd61: addend__h33490 = 25'd614846;
-      6'd62: addend__h33490 = 25'd624925;
-      6'd63: addend__h33490 = 25'd635005;
+    case (x__h33701[5:0])
+      6'd0: addend__h33649 = 25'd0;
+      6'd1: addend__h33649 = 25'd10080;
+      6'd2: addend__h33649 = 25'd20159;
+      6'd3: addend__h33649 = 25'd30239;
+      6'd4: addend__h33649 = 25'd40318;
+      6'd5: addend__h33649 = 25'd50398;
+      6'd6: addend__h33649 = 25'd60477;
+      6'd7: addend__h33649 = 25'd70557;
+      6'd8: addend__h33649 = 25'd80636;
+      6'd9: addend__h33649 = 25'd90715;
+      6'd10: addend__h33649 = 25'd100795;
+      6'd11: addend__h33649 = 25'd110874;
+      6'd12: addend__h33649 = 25'd120954;
+      6'd13: addend__h33649 = 25'd131033;
+      6'd14: addend__h33649 = 25'd141113;
+      6'd15: addend__h33649 = 25'd151192;
+      6'd16: addend__h33649 = 25'd161271;
+      6'd17: addend__h33649 = 25'd171351;
+      6'd18: addend__h33649 = 25'd181430;
+      6'd19: addend__h33649 = 25'd191510;
+      6'd20: addend__h33649 = 25'd201589;
+      6'd21: addend__h33649 = 25'd211669;
+      6'd22: addend__h33649 = 25'd221748;
+      6'd23: addend__h33649 = 25'd231827;
+      6'd24: addend__h33649 = 25'd241907;
+      6'd25: addend__h33649 = 25'd251986;
+      6'd26: addend__h33649 = 25'd262066;
+      6'd27: addend__h33649 = 25'd272145;
+      6'd28: addend__h33649 = 25'd282225;
+      6'd29: addend__h33649 = 25'd292304;
+      6'd30: addend__h33649 = 25'd302383;
+      6'd31: addend__h33649 = 25'd312463;
+      6'd32: addend__h33649 = 25'd322542;
+      6'd33: addend__h33649 = 25'd332622;
+      6'd34: addend__h33649 = 25'd342701;
+      6'd35: addend__h33649 = 25'd352781;
+      6'd36: addend__h33649 = 25'd362860;
+      6'd37: addend__h33649 = 25'd372940;
+      6'd38: addend__h33649 = 25'd383019;
+      6'd39: addend__h33649 = 25'd393098;
+      6'd40: addend__h33649 = 25'd403178;
+      6'd41: addend__h33649 = 25'd413257;
+      6'd42: addend__h33649 = 25'd423337;
+      6'd43: addend__h33649 = 25'd433416;
+      6'd44: addend__h33649 = 25'd443496;
+      6'd45: addend__h33649 = 25'd453575;
+      6'd46: addend__h33649 = 25'd463654;
+      6'd47: addend__h33649 = 25'd473734;
+      6'd48: addend__h33649 = 25'd483813;
+      6'd49: addend__h33649 = 25'd493893;
+      6'd50: addend__h33649 = 25'd503972;
+      6'd51: addend__h33649 = 25'd514052;
+      6'd52: addend__h33649 = 25'd524131;
+      6'd53: addend__h33649 = 25'd534210;
+      6'd54: addend__h33649 = 25'd544290;
+      6'd55: addend__h33649 = 25'd554369;
+      6'd56: addend__h33649 = 25'd564449;
+      6'd57: addend__h33649 = 25'd574528;
+      6'd58: addend__h33649 = 25'd584608;
+      6'd59: addend__h33649 = 25'd594687;
+      6'd60: addend__h33649 = 25'd604766;
+      6'd61: addend__h33649 = 25'd614846;
+      6'd62: addend__h33649 = 25'd624925;
+      6'd63: addend__h33649 = 25'd635005;
     endcase
   end
-  always@(x__h48148)
+  always@(x__h48307)
   begin
-    case (x__h48148[11:6])
-      6'd0: base__h48095 = 25'd0;
-      6'd1: base__h48095 = 25'd645084;
-      6'd2: base__h48095 = 25'd1290168;
-      6'd3: base__h48095 = 25'd1935252;
-      6'd4: base__h48095 = 25'd2580335;
-      6'd5: base__h48095 = 25'd3225419;
-      6'd6: base__h48095 = 25'd3870503;
-      6'd7: base__h48095 = 25'd4515586;
-      6'd8: base__h48095 = 25'd5160670;
-      6'd9: base__h48095 = 25'd5805754;
-      6'd10: base__h48095 = 25'd6450838;
-      6'd11: base__h48095 = 25'd7095921;
-      6'd12: base__h48095 = 25'd7741005;
-      6'd13: base__h48095 = 25'd8386089;
-      6'd14: base__h48095 = 25'd9031172;
-      6'd15: base__h48095 = 25'd9676256;
-      6'd16: base__h48095 = 25'd10321340;
-      6'd17: base__h48095 = 25'd10966423;
-      6'd18: base__h48095 = 25'd11611507;
-      6'd19: base__h48095 = 25'd12256591;
-      6'd20: base__h48095 = 25'd12901675;
-      6'd21: base__h48095 = 25'd13546758;
-      6'd22: base__h48095 = 25'd14191842;
-      6'd23: base__h48095 = 25'd14836926;
-      6'd24: base__h48095 = 25'd15482009;
-      6'd25: base__h48095 = 25'd16127093;
-      6'd26: base__h48095 = 25'd16772177;
-      6'd27: base__h48095 = 25'd17417260;
-      6'd28: base__h48095 = 25'd18062344;
-      6'd29: base__h48095 = 25'd18707428;
-      6'd30: base__h48095 = 25'd19352512;
-      6'd31: base__h48095 = 25'd19997595;
-      6'd32: base__h48095 = 25'd20642679;
-      6'd33: base__h48095 = 25'd21287763;
-      6'd34: base__h48095 = 25'd21932846;
-      6'd35: base__h48095 = 25'd22577930;
-      6'd36: base__h48095 = 25'd23223014;
-      6'd37: base__h48095 = 25'd23868098;
-      6'd38: base__h48095 = 25'd24513181;
-      6'd39: base__h48095 = 25'd25158265;
-      6'd40: base__h48095 = 25'd25803349;
-      6'd41: base__h48095 = 25'd26448432;
-      6'd42: base__h48095 = 25'd27093516;
-      6'd43: base__h48095 = 25'd27738600;
-      6'd44: base__h48095 = 25'd28383683;
-      6'd45: base__h48095 = 25'd29028767;
-      6'd46: base__h48095 = 25'd29673851;
-      6'd47: base__h48095 = 25'd30318935;
-      6'd48: base__h48095 = 25'd30964018;
-      6'd49: base__h48095 = 25'd31609102;
-      6'd50: base__h48095 = 25'd32254186;
-      6'd51: base__h48095 = 25'd32899269;
-      6'd52: base__h48095 = 25'd33544353;
-      6'd53: base__h48095 = 25'd635005;
-      6'd54: base__h48095 = 25'd1280088;
-      6'd55: base__h48095 = 25'd1925172;
-      6'd56: base__h48095 = 25'd2570256;
-      6'd57: base__h48095 = 25'd3215340;
-      6'd58: base__h48095 = 25'd3860423;
-      6'd59: base__h48095 = 25'd4505507;
-      6'd60: base__h48095 = 25'd5150591;
-      6'd61: base__h48095 = 25'd5795674;
-      6'd62: base__h48095 = 25'd6440758;
-      6'd63: base__h48095 = 25'd7085842;
+    case (x__h48307[11:6])
+      6'd0: base__h48254 = 25'd0;
+      6'd1: base__h48254 = 25'd645084;
+      6'd2: base__h48254 = 25'd1290168;
+      6'd3: base__h48254 = 25'd1935252;
+      6'd4: base__h48254 = 25'd2580335;
+      6'd5: base__h48254 = 25'd3225419;
+      6'd6: base__h48254 = 25'd3870503;
+      6'd7: base__h48254 = 25'd4515586;
+      6'd8: base__h48254 = 25'd5160670;
+      6'd9: base__h48254 = 25'd5805754;
+      6'd10: base__h48254 = 25'd6450838;
+      6'd11: base__h48254 = 25'd7095921;
+      6'd12: base__h48254 = 25'd7741005;
+      6'd13: base__h48254 = 25'd8386089;
+      6'd14: base__h48254 = 25'd9031172;
+      6'd15: base__h48254 = 25'd9676256;
+      6'd16: base__h48254 = 25'd10321340;
+      6'd17: base__h48254 = 25'd10966423;
+      6'd18: base__h48254 = 25'd11611507;
+      6'd19: base__h48254 = 25'd12256591;
+      6'd20: base__h48254 = 25'd12901675;
+      6'd21: base__h48254 = 25'd13546758;
+      6'd22: base__h48254 = 25'd14191842;
+      6'd23: base__h48254 = 25'd14836926;
+      6'd24: base__h48254 = 25'd15482009;
+      6'd25: base__h48254 = 25'd16127093;
+      6'd26: base__h48254 = 25'd16772177;
+      6'd27: base__h48254 = 25'd17417260;
+      6'd28: base__h48254 = 25'd18062344;
+      6'd29: base__h48254 = 25'd18707428;
+      6'd30: base__h48254 = 25'd19352512;
+      6'd31: base__h48254 = 25'd19997595;
+      6'd32: base__h48254 = 25'd20642679;
+      6'd33: base__h48254 = 25'd21287763;
+      6'd34: base__h48254 = 25'd21932846;
+      6'd35: base__h48254 = 25'd22577930;
+      6'd36: base__h48254 = 25'd23223014;
+      6'd37: base__h48254 = 25'd23868098;
+      6'd38: base__h48254 = 25'd24513181;
+      6'd39: base__h48254 = 25'd25158265;
+      6'd40: base__h48254 = 25'd25803349;
+      6'd41: base__h48254 = 25'd26448432;
+      6'd42: base__h48254 = 25'd27093516;
+      6'd43: base__h48254 = 25'd27738600;
+      6'd44: base__h48254 = 25'd28383683;
+      6'd45: base__h48254 = 25'd29028767;
+      6'd46: base__h48254 = 25'd29673851;
+      6'd47: base__h48254 = 25'd30318935;
+      6'd48: base__h48254 = 25'd30964018;
+      6'd49: base__h48254 = 25'd31609102;
+      6'd50: base__h48254 = 25'd32254186;
+      6'd51: base__h48254 = 25'd32899269;
+      6'd52: base__h48254 = 25'd33544353;
+      6'd53: base__h48254 = 25'd635005;
+      6'd54: base__h48254 = 25'd1280088;
+      6'd55: base__h48254 = 25'd1925172;
+      6'd56: base__h48254 = 25'd2570256;
+      6'd57: base__h48254 = 25'd3215340;
+      6'd58: base__h48254 = 25'd3860423;
+      6'd59: base__h48254 = 25'd4505507;
+      6'd60: base__h48254 = 25'd5150591;
+      6'd61: base__h48254 = 25'd5795674;
+      6'd62: base__h48254 = 25'd6440758;
+      6'd63: base__h48254 = 25'd7085842;
     endcase
   end
-  always@(x__h48148)
+  always@(x__h48307)
   begin
-    case (x__h48148[5:0])
-      6'd0: addend__h48096 = 25'd0;
-      6'd1: addend__h48096 = 25'd10080;
-      6'd2: addend__h48096 = 25'd20159;
-      6'd3: addend__h48096 = 25'd30239;
-      6'd4: addend__h48096 = 25'd40318;
-      6'd5: addend__h48096 = 25'd50398;
-      6'd6: addend__h48096 = 25'd60477;
-      6'd7: addend__h48096 = 25'd70557;
-      6'd8: addend__h48096 = 25'd80636;
-      6'd9: addend__h48096 = 25'd90715;
-      6'd10: addend__h48096 = 25'd100795;
-      6'd11: addend__h48096 = 25'd110874;
-      6'd12: addend__h48096 = 25'd120954;
-      6'd13: addend__h48096 = 25'd131033;
-      6'd14: addend__h48096 = 25'd141113;
-      6'd15: addend__h48096 = 25'd151192;
-      6'd16: addend__h48096 = 25'd161271;
-      6'd17: addend__h48096 = 25'd171351;
-      6'd18: addend__h48096 = 25'd181430;
-      6'd19: addend__h48096 = 25'd191510;
-      6'd20: addend__h48096 = 25'd201589;
-      6'd21: addend__h48096 = 25'd211669;
-      6'd22: addend__h48096 = 25'd221748;
-      6'd23: addend__h48096 = 25'd231827;
-      6'd24: addend__h48096 = 25'd241907;
-      6'd25: addend__h48096 = 25'd251986;
-      6'd26: addend__h48096 = 25'd262066;
-      6'd27: addend__h48096 = 25'd272145;
-      6'd28: addend__h48096 = 25'd282225;
-      6'd29: addend__h48096 = 25'd292304;
-      6'd30: addend__h48096 = 25'd302383;
-      6'd31: addend__h48096 = 25'd312463;
-      6'd32: addend__h48096 = 25'd322542;
-      6'd33: addend__h48096 = 25'd332622;
-      6'd34: addend__h48096 = 25'd342701;
-      6'd35: addend__h48096 = 25'd352781;
-      6'd36: addend__h48096 = 25'd362860;
-      6'd37: addend__h48096 = 25'd372940;
-      6'd38: addend__h48096 = 25'd383019;
-      6'd39: addend__h48096 = 25'd393098;
-      6'd40: addend__h48096 = 25'd403178;
-      6'd41: addend__h48096 = 25'd413257;
-      6'd42: addend__h48096 = 25'd423337;
-      6'd43: addend__h48096 = 25'd433416;
-      6'd44: addend__h48096 = 25'd443496;
-      6'd45: addend__h48096 = 25'd453575;
-      6'd46: addend__h48096 = 25'd463654;
-      6'd47: addend__h48096 = 25'd473734;
-      6'd48: addend__h48096 = 25'd483813;
-      6'd49: addend__h48096 = 25'd493893;
-      6'd50: addend__h48096 = 25'd503972;
-      6'd51: addend__h48096 = 25'd514052;
-      6'd52: addend__h48096 = 25'd524131;
-      6'd53: addend__h48096 = 25'd534210;
-      6'd54: addend__h48096 = 25'd544290;
-      6'd55: addend__h48096 = 25'd554369;
-      6'd56: addend__h48096 = 25'd564449;
-      6'd57: addend__h48096 = 25'd574528;
-      6'd58: addend__h48096 = 25'd584608;
-      6'd59: addend__h48096 = 25'd594687;
-      6'd60: addend__h48096 = 25'd604766;
-      6'd61: addend__h48096 = 25'd614846;
-      6'd62: addend__h48096 = 25'd624925;
-      6'd63: addend__h48096 = 25'd635005;
+    case (x__h48307[5:0])
+      6'd0: addend__h48255 = 25'd0;
+      6'd1: addend__h48255 = 25'd10080;
+      6'd2: addend__h48255 = 25'd20159;
+      6'd3: addend__h48255 = 25'd30239;
+      6'd4: addend__h48255 = 25'd40318;
+      6'd5: addend__h48255 = 25'd50398;
+      6'd6: addend__h48255 = 25'd60477;
+      6'd7: addend__h48255 = 25'd70557;
+      6'd8: addend__h48255 = 25'd80636;
+      6'd9: addend__h48255 = 25'd90715;
+      6'd10: addend__h48255 = 25'd100795;
+      6'd11: addend__h48255 = 25'd110874;
+      6'd12: addend__h48255 = 25'd120954;
+      6'd13: addend__h48255 = 25'd131033;
+      6'd14: addend__h48255 = 25'd141113;
+      6'd15: addend__h48255 = 25'd151192;
+      6'd16: addend__h48255 = 25'd161271;
+      6'd17: addend__h48255 = 25'd171351;
+      6'd18: addend__h48255 = 25'd181430;
+      6'd19: addend__h48255 = 25'd191510;
+      6'd20: addend__h48255 = 25'd201589;
+      6'd21: addend__h48255 = 25'd211669;
+      6'd22: addend__h48255 = 25'd221748;
+      6'd23: addend__h48255 = 25'd231827;
+      6'd24: addend__h48255 = 25'd241907;
+      6'd25: addend__h48255 = 25'd251986;
+      6'd26: addend__h48255 = 25'd262066;
+      6'd27: addend__h48255 = 25'd272145;
+      6'd28: addend__h48255 = 25'd282225;
+      6'd29: addend__h48255 = 25'd292304;
+      6'd30: addend__h48255 = 25'd302383;
+      6'd31: addend__h48255 = 25'd312463;
+      6'd32: addend__h48255 = 25'd322542;
+      6'd33: addend__h48255 = 25'd332622;
+      6'd34: addend__h48255 = 25'd342701;
+      6'd35: addend__h48255 = 25'd352781;
+      6'd36: addend__h48255 = 25'd362860;
+      6'd37: addend__h48255 = 25'd372940;
+      6'd38: addend__h48255 = 25'd383019;
+      6'd39: addend__h48255 = 25'd393098;
+      6'd40: addend__h48255 = 25'd403178;
+      6'd41: addend__h48255 = 25'd413257;
+      6'd42: addend__h48255 = 25'd423337;
+      6'd43: addend__h48255 = 25'd433416;
+      6'd44: addend__h48255 = 25'd443496;
+      6'd45: addend__h48255 = 25'd453575;
+      6'd46: addend__h48255 = 25'd463654;
+      6'd47: addend__h48255 = 25'd473734;
+      6'd48: addend__h48255 = 25'd483813;
+      6'd49: addend__h48255 = 25'd493893;
+      6'd50: addend__h48255 = 25'd503972;
+      6'd51: addend__h48255 = 25'd514052;
+      6'd52: addend__h48255 = 25'd524131;
+      6'd53: addend__h48255 = 25'd534210;
+      6'd54: addend__h48255 = 25'd544290;
+      6'd55: addend__h48255 = 25'd554369;
+      6'd56: addend__h48255 = 25'd564449;
+      6'd57: addend__h48255 = 25'd574528;
+      6'd58: addend__h48255 = 25'd584608;
+      6'd59: addend__h48255 = 25'd594687;
+      6'd60: addend__h48255 = 25'd604766;
+      6'd61: addend__h48255 = 25'd614846;
+      6'd62: addend__h48255 = 25'd624925;
+      6'd63: addend__h48255 = 25'd635005;
     endcase
   end
-  always@(x__h62754)
+  always@(x__h62913)
   begin
-    case (x__h62754[11:6])
-      6'd0: base__h62701 = 25'd0;
-      6'd1: base__h62701 = 25'd645084;
-      6'd2: base__h62701 = 25'd1290168;
-      6'd3: base__h62701 = 25'd1935252;
-      6'd4: base__h62701 = 25'd2580335;
-      6'd5: base__h62701 = 25'd3225419;
-      6'd6: base__h62701 = 25'd3870503;
-      6'd7: base__h62701 = 25'd4515586;
-      6'd8: base__h62701 = 25'd5160670;
-      6'd9: base__h62701 = 25'd5805754;
-      6'd10: base__h62701 = 25'd6450838;
-      6'd11: base__h62701 = 25'd7095921;
-      6'd12: base__h62701 = 25'd7741005;
-      6'd13: base__h62701 = 25'd8386089;
-      6'd14: base__h62701 = 25'd9031172;
-      6'd15: base__h62701 = 25'd9676256;
-      6'd16: base__h62701 = 25'd10321340;
-      6'd17: base__h62701 = 25'd10966423;
-      6'd18: base__h62701 = 25'd11611507;
-      6'd19: base__h62701 = 25'd12256591;
-      6'd20: base__h62701 = 25'd12901675;
-      6'd21: base__h62701 = 25'd13546758;
-      6'd22: base__h62701 = 25'd14191842;
-      6'd23: base__h62701 = 25'd14836926;
-      6'd24: base__h62701 = 25'd15482009;
-      6'd25: base__h62701 = 25'd16127093;
-      6'd26: base__h62701 = 25'd16772177;
-      6'd27: base__h62701 = 25'd17417260;
-      6'd28: base__h62701 = 25'd18062344;
-      6'd29: base__h62701 = 25'd18707428;
-      6'd30: base__h62701 = 25'd19352512;
-      6'd31: base__h62701 = 25'd19997595;
-      6'd32: base__h62701 = 25'd20642679;
-      6'd33: base__h62701 = 25'd21287763;
-      6'd34: base__h62701 = 25'd21932846;
-      6'd35: base__h62701 = 25'd22577930;
-      6'd36: base__h62701 = 25'd23223014;
-      6'd37: base__h62701 = 25'd23868098;
-      6'd38: base__h62701 = 25'd24513181;
-      6'd39: base__h62701 = 25'd25158265;
-      6'd40: base__h62701 = 25'd25803349;
-      6'd41: base__h62701 = 25'd26448432;
-      6'd42: base__h62701 = 25'd27093516;
-      6'd43: base__h62701 = 25'd27738600;
-      6'd44: base__h62701 = 25'd28383683;
-      6'd45: base__h62701 = 25'd29028767;
-      6'd46: base__h62701 = 25'd29673851;
-      6'd47: base__h62701 = 25'd30318935;
-      6'd48: base__h62701 = 25'd30964018;
-      6'd49: base__h62701 = 25'd31609102;
-      6'd50: base__h62701 = 25'd32254186;
-      6'd51: base__h62701 = 25'd32899269;
-      6'd52: base__h62701 = 25'd33544353;
-      6'd53: base__h62701 = 25'd635005;
-      6'd54: base__h62701 = 25'd1280088;
-      6'd55: base__h62701 = 25'd1925172;
-      6'd56: base__h62701 = 25'd2570256;
-      6'd57: base__h62701 = 25'd3215340;
-      6'd58: base__h62701 = 25'd3860423;
-      6'd59: base__h62701 = 25'd4505507;
-      6'd60: base__h62701 = 25'd5150591;
-      6'd61: base__h62701 = 25'd5795674;
-      6'd62: base__h62701 = 25'd6440758;
-      6'd63: base__h62701 = 25'd7085842;
+    case (x__h62913[11:6])
+      6'd0: base__h62860 = 25'd0;
+      6'd1: base__h62860 = 25'd645084;
+      6'd2: base__h62860 = 25'd1290168;
+      6'd3: base__h62860 = 25'd1935252;
+      6'd4: base__h62860 = 25'd2580335;
+      6'd5: base__h62860 = 25'd3225419;
+      6'd6: base__h62860 = 25'd3870503;
+      6'd7: base__h62860 = 25'd4515586;
+      6'd8: base__h62860 = 25'd5160670;
+      6'd9: base__h62860 = 25'd5805754;
+      6'd10: base__h62860 = 25'd6450838;
+      6'd11: base__h62860 = 25'd7095921;
+      6'd12: base__h62860 = 25'd7741005;
+      6'd13: base__h62860 = 25'd8386089;
+      6'd14: base__h62860 = 25'd9031172;
+      6'd15: base__h62860 = 25'd9676256;
+      6'd16: base__h62860 = 25'd10321340;
+      6'd17: base__h62860 = 25'd10966423;
+      6'd18: base__h62860 = 25'd11611507;
+      6'd19: base__h62860 = 25'd12256591;
+      6'd20: base__h62860 = 25'd12901675;
+      6'd21: base__h62860 = 25'd13546758;
+      6'd22: base__h62860 = 25'd14191842;
+      6'd23: base__h62860 = 25'd14836926;
+      6'd24: base__h62860 = 25'd15482009;
+      6'd25: base__h62860 = 25'd16127093;
+      6'd26: base__h62860 = 25'd16772177;
+      6'd27: base__h62860 = 25'd17417260;
+      6'd28: base__h62860 = 25'd18062344;
+      6'd29: base__h62860 = 25'd18707428;
+      6'd30: base__h62860 = 25'd19352512;
+      6'd31: base__h62860 = 25'd19997595;
+      6'd32: base__h62860 = 25'd20642679;
+      6'd33: base__h62860 = 25'd21287763;
+      6'd34: base__h62860 = 25'd21932846;
+      6'd35: base__h62860 = 25'd22577930;
+      6'd36: base__h62860 = 25'd23223014;
+      6'd37: base__h62860 = 25'd23868098;
+      6'd38: base__h62860 = 25'd24513181;
+      6'd39: base__h62860 = 25'd25158265;
+      6'd40: base__h62860 = 25'd25803349;
+      6'd41: base__h62860 = 25'd26448432;
+      6'd42: base__h62860 = 25'd27093516;
+      6'd43: base__h62860 = 25'd27738600;
+      6'd44: base__h62860 = 25'd28383683;
+      6'd45: base__h62860 = 25'd29028767;
+      6'd46: base__h62860 = 25'd29673851;
+      6'd47: base__h62860 = 25'd30318935;
+      6'd48: base__h62860 = 25'd30964018;
+      6'd49: base__h62860 = 25'd31609102;
+      6'd50: base__h62860 = 25'd32254186;
+      6'd51: base__h62860 = 25'd32899269;
+      6'd52: base__h62860 = 25'd33544353;
+      6'd53: base__h62860 = 25'd635005;
+      6'd54: base__h62860 = 25'd1280088;
+      6'd55: base__h62860 = 25'd1925172;
+      6'd56: base__h62860 = 25'd2570256;
+      6'd57: base__h62860 = 25'd3215340;
+      6'd58: base__h62860 = 25'd3860423;
+      6'd59: base__h62860 = 25'd4505507;
+      6'd60: base__h62860 = 25'd5150591;
+      6'd61: base__h62860 = 25'd5795674;
+      6'd62: base__h62860 = 25'd6440758;
+      6'd63: base__h62860 = 25'd7085842;
     endcase
   end
-  always@(x__h62754)
+  always@(x__h62913)
   begin
-    case (x__h62754[5:0])
-      6'd0: addend__h62702 = 25'd0;
-      6'd1: addend__h62702 = 25'd10080;
-      6'd2: addend__h62702 = 25'd20159;
-      6'd3: addend__h62702 = 25'd30239;
-      6'd4: addend__h62702 = 25'd40318;
-      6'd5: addend__h62702 = 25'd50398;
-      6'd6: addend__h62702 = 25'd60477;
-      6'd7: addend__h62702 = 25'd70557;
-      6'd8: addend__h62702 = 25'd80636;
-      6'd9: addend__h62702 = 25'd90715;
-      6'd10: addend__h62702 = 25'd100795;
-      6'd11: addend__h62702 = 25'd110874;
-      6'd12: addend__h62702 = 25'd120954;
-      6'd13: addend__h62702 = 25'd131033;
-      6'd14: addend__h62702 = 25'd141113;
-      6'd15: addend__h62702 = 25'd151192;
-      6'd16: addend__h62702 = 25'd161271;
-      6'd17: addend__h62702 = 25'd171351;
-      6'd18: addend__h62702 = 25'd181430;
-      6'd19: addend__h62702 = 25'd191510;
-      6'd20: addend__h62702 = 25'd201589;
-      6'd21: addend__h62702 = 25'd211669;
-      6'd22: addend__h62702 = 25'd221748;
-      6'd23: addend__h62702 = 25'd231827;
-      6'd24: addend__h62702 = 25'd241907;
-      6'd25: addend__h62702 = 25'd251986;
-      6'd26: addend__h62702 = 25'd262066;
-      6'd27: addend__h62702 = 25'd272145;
-      6'd28: addend__h62702 = 25'd282225;
-      6'd29: addend__h62702 = 25'd292304;
-      6'd30: addend__h62702 = 25'd302383;
-      6'd31: addend__h62702 = 25'd312463;
-      6'd32: addend__h62702 = 25'd322542;
-      6'd33: addend__h62702 = 25'd332622;
-      6'd34: addend__h62702 = 25'd342701;
-      6'd35: addend__h62702 = 25'd352781;
-      6'd36: addend__h62702 = 25'd362860;
-      6'd37: addend__h62702 = 25'd372940;
-      6'd38: addend__h62702 = 25'd383019;
-      6'd39: addend__h62702 = 25'd393098;
-      6'd40: addend__h62702 = 25'd403178;
-      6'd41: addend__h62702 = 25'd413257;
-      6'd42: addend__h62702 = 25'd423337;
-      6'd43: addend__h62702 = 25'd433416;
-      6'd44: addend__h62702 = 25'd443496;
-      6'd45: addend__h62702 = 25'd453575;
-      6'd46: addend__h62702 = 25'd463654;
-      6'd47: addend__h62702 = 25'd473734;
-      6'd48: addend__h62702 = 25'd483813;
-      6'd49: addend__h62702 = 25'd493893;
-      6'd50: addend__h62702 = 25'd503972;
-      6'd51: addend__h62702 = 25'd514052;
-      6'd52: addend__h62702 = 25'd524131;
-      6'd53: addend__h62702 = 25'd534210;
-      6'd54: addend__h62702 = 25'd544290;
-      6'd55: addend__h62702 = 25'd554369;
-      6'd56: addend__h62702 = 25'd564449;
-      6'd57: addend__h62702 = 25'd574528;
-      6'd58: addend__h62702 = 25'd584608;
-      6'd59: addend__h62702 = 25'd594687;
-      6'd60: addend__h62702 = 25'd604766;
-      6'd61: addend__h62702 = 25'd614846;
-      6'd62: addend__h62702 = 25'd624925;
-      6'd63: addend__h62702 = 25'd635005;
+    case (x__h62913[5:0])
+      6'd0: addend__h62861 = 25'd0;
+      6'd1: addend__h62861 = 25'd10080;
+      6'd2: addend__h62861 = 25'd20159;
+      6'd3: addend__h62861 = 25'd30239;
+      6'd4: addend__h62861 = 25'd40318;
+      6'd5: addend__h62861 = 25'd50398;
+      6'd6: addend__h62861 = 25'd60477;
+      6'd7: addend__h62861 = 25'd70557;
+      6'd8: addend__h62861 = 25'd80636;
+      6'd9: addend__h62861 = 25'd90715;
+      6'd10: addend__h62861 = 25'd100795;
+      6'd11: addend__h62861 = 25'd110874;
+      6'd12: addend__h62861 = 25'd120954;
+      6'd13: addend__h62861 = 25'd131033;
+      6'd14: addend__h62861 = 25'd141113;
+      6'd15: addend__h62861 = 25'd151192;
+      6'd16: addend__h62861 = 25'd161271;
+      6'd17: addend__h62861 = 25'd171351;
+      6'd18: addend__h62861 = 25'd181430;
+      6'd19: addend__h62861 = 25'd191510;
+      6'd20: addend__h62861 = 25'd201589;
+      6'd21: addend__h62861 = 25'd211669;
+      6'd22: addend__h62861 = 25'd221748;
+      6'd23: addend__h62861 = 25'd231827;
+      6'd24: addend__h62861 = 25'd241907;
+      6'd25: addend__h62861 = 25'd251986;
+      6'd26: addend__h62861 = 25'd262066;
+      6'd27: addend__h62861 = 25'd272145;
+      6'd28: addend__h62861 = 25'd282225;
+      6'd29: addend__h62861 = 25'd292304;
+      6'd30: addend__h62861 = 25'd302383;
+      6'd31: addend__h62861 = 25'd312463;
+      6'd32: addend__h62861 = 25'd322542;
+      6'd33: addend__h62861 = 25'd332622;
+      6'd34: addend__h62861 = 25'd342701;
+      6'd35: addend__h62861 = 25'd352781;
+      6'd36: addend__h62861 = 25'd362860;
+      6'd37: addend__h62861 = 25'd372940;
+      6'd38: addend__h62861 = 25'd383019;
+      6'd39: addend__h62861 = 25'd393098;
+      6'd40: addend__h62861 = 25'd403178;
+      6'd41: addend__h62861 = 25'd413257;
+      6'd42: addend__h62861 = 25'd423337;
+      6'd43: addend__h62861 = 25'd433416;
+      6'd44: addend__h62861 = 25'd443496;
+      6'd45: addend__h62861 = 25'd453575;
+      6'd46: addend__h62861 = 25'd463654;
+      6'd47: addend__h62861 = 25'd473734;
+      6'd48: addend__h62861 = 25'd483813;
+      6'd49: addend__h62861 = 25'd493893;
+      6'd50: addend__h62861 = 25'd503972;
+      6'd51: addend__h62861 = 25'd514052;
+      6'd52: addend__h62861 = 25'd524131;
+      6'd53: addend__h62861 = 25'd534210;
+      6'd54: addend__h62861 = 25'd544290;
+      6'd55: addend__h62861 = 25'd554369;
+      6'd56: addend__h62861 = 25'd564449;
+      6'd57: addend__h62861 = 25'd574528;
+      6'd58: addend__h62861 = 25'd584608;
+      6'd59: addend__h62861 = 25'd594687;
+      6'd60: addend__h62861 = 25'd604766;
+      6'd61: addend__h62861 = 25'd614846;
+      6'd62: addend__h62861 = 25'd624925;
+      6'd63: addend__h62861 = 25'd635005;
     endcase
   end
-  always@(x__h77360)
+  always@(x__h77519)
   begin
-    case (x__h77360[11:6])
-      6'd0: base__h77307 = 25'd0;
-      6'd1: base__h77307 = 25'd645084;
-      6'd2: base__h77307 = 25'd1290168;
-      6'd3: base__h77307 = 25'd1935252;
-      6'd4: base__h77307 = 25'd2580335;
-      6'd5: base__h77307 = 25'd3225419;
-      6'd6: base__h77307 = 25'd3870503;
-      6'd7: base__h77307 = 25'd4515586;
-      6'd8: base__h77307 = 25'd5160670;
-      6'd9: base__h77307 = 25'd5805754;
-      6'd10: base__h77307 = 25'd6450838;
-      6'd11: base__h77307 = 25'd7095921;
-      6'd12: base__h77307 = 25'd7741005;
-      6'd13: base__h77307 = 25'd8386089;
-      6'd14: base__h77307 = 25'd9031172;
-      6'd15: base__h77307 = 25'd9676256;
-      6'd16: base__h77307 = 25'd10321340;
-      6'd17: base__h77307 = 25'd10966423;
-      6'd18: base__h77307 = 25'd11611507;
-      6'd19: base__h77307 = 25'd12256591;
-      6'd20: base__h77307 = 25'd12901675;
-      6'd21: base__h77307 = 25'd13546758;
-      6'd22: base__h77307 = 25'd14191842;
-      6'd23: base__h77307 = 25'd14836926;
-      6'd24: base__h77307 = 25'd15482009;
-      6'd25: base__h77307 = 25'd16127093;
-      6'd26: base__h77307 = 25'd16772177;
-      6'd27: base__h77307 = 25'd17417260;
-      6'd28: base__h77307 = 25'd18062344;
-      6'd29: base__h77307 = 25'd18707428;
-      6'd30: base__h77307 = 25'd19352512;
-      6'd31: base__h77307 = 25'd19997595;
-      6'd32: base__h77307 = 25'd20642679;
-      6'd33: base__h77307 = 25'd21287763;
-      6'd34: base__h77307 = 25'd21932846;
-      6'd35: base__h77307 = 25'd22577930;
-      6'd36: base__h77307 = 25'd23223014;
-      6'd37: base__h77307 = 25'd23868098;
-      6'd38: base__h77307 = 25'd24513181;
-      6'd39: base__h77307 = 25'd25158265;
-      6'd40: base__h77307 = 25'd25803349;
-      6'd41: base__h77307 = 25'd26448432;
-      6'd42: base__h77307 = 25'd27093516;
-      6'd43: base__h77307 = 25'd27738600;
-      6'd44: base__h77307 = 25'd28383683;
-      6'd45: base__h77307 = 25'd29028767;
-      6'd46: base__h77307 = 25'd29673851;
-      6'd47: base__h77307 = 25'd30318935;
-      6'd48: base__h77307 = 25'd30964018;
-      6'd49: base__h77307 = 25'd31609102;
-      6'd50: base__h77307 = 25'd32254186;
-      6'd51: base__h77307 = 25'd32899269;
-      6'd52: base__h77307 = 25'd33544353;
-      6'd53: base__h77307 = 25'd635005;
-      6'd54: base__h77307 = 25'd1280088;
-      6'd55: base__h77307 = 25'd1925172;
-      6'd56: base__h77307 = 25'd2570256;
-      6'd57: base__h77307 = 25'd3215340;
-      6'd58: base__h77307 = 25'd3860423;
-      6'd59: base__h77307 = 25'd4505507;
-      6'd60: base__h77307 = 25'd5150591;
-      6'd61: base__h77307 = 25'd5795674;
-      6'd62: base__h77307 = 25'd6440758;
-      6'd63: base__h77307 = 25'd7085842;
+    case (x__h77519[11:6])
+      6'd0: base__h77466 = 25'd0;
+      6'd1: base__h77466 = 25'd645084;
+      6'd2: base__h77466 = 25'd1290168;
+      6'd3: base__h77466 = 25'd1935252;
+      6'd4: base__h77466 = 25'd2580335;
+      6'd5: base__h77466 = 25'd3225419;
+      6'd6: base__h77466 = 25'd3870503;
+      6'd7: base__h77466 = 25'd4515586;
+      6'd8: base__h77466 = 25'd5160670;
+      6'd9: base__h77466 = 25'd5805754;
+      6'd10: base__h77466 = 25'd6450838;
+      6'd11: base__h77466 = 25'd7095921;
+      6'd12: base__h77466 = 25'd7741005;
+      6'd13: base__h77466 = 25'd8386089;
+      6'd14: base__h77466 = 25'd9031172;
+      6'd15: base__h77466 = 25'd9676256;
+      6'd16: base__h77466 = 25'd10321340;
+      6'd17: base__h77466 = 25'd10966423;
+      6'd18: base__h77466 = 25'd11611507;
+      6'd19: base__h77466 = 25'd12256591;
+      6'd20: base__h77466 = 25'd12901675;
+      6'd21: base__h77466 = 25'd13546758;
+      6'd22: base__h77466 = 25'd14191842;
+      6'd23: base__h77466 = 25'd14836926;
+      6'd24: base__h77466 = 25'd15482009;
+      6'd25: base__h77466 = 25'd16127093;
+      6'd26: base__h77466 = 25'd16772177;
+      6'd27: base__h77466 = 25'd17417260;
+      6'd28: base__h77466 = 25'd18062344;
+      6'd29: base__h77466 = 25'd18707428;
+      6'd30: base__h77466 = 25'd19352512;
+      6'd31: base__h77466 = 25'd19997595;
+      6'd32: base__h77466 = 25'd20642679;
+      6'd33: base__h77466 = 25'd21287763;
+      6'd34: base__h77466 = 25'd21932846;
+      6'd35: base__h77466 = 25'd22577930;
+      6'd36: base__h77466 = 25'd23223014;
+      6'd37: base__h77466 = 25'd23868098;
+      6'd38: base__h77466 = 25'd24513181;
+      6'd39: base__h77466 = 25'd25158265;
+      6'd40: base__h77466 = 25'd25803349;
+      6'd41: base__h77466 = 25'd26448432;
+      6'd42: base__h77466 = 25'd27093516;
+      6'd43: base__h77466 = 25'd27738600;
+      6'd44: base__h77466 = 25'd28383683;
+      6'd45: base__h77466 = 25'd29028767;
+      6'd46: base__h77466 = 25'd29673851;
+      6'd47: base__h77466 = 25'd30318935;
+      6'd48: base__h77466 = 25'd30964018;
+      6'd49: base__h77466 = 25'd31609102;
+      6'd50: base__h77466 = 25'd32254186;
+      6'd51: base__h77466 = 25'd32899269;
+      6'd52: base__h77466 = 25'd33544353;
+      6'd53: base__h77466 = 25'd635005;
+      6'd54: base__h77466 = 25'd1280088;
+      6'd55: base__h77466 = 25'd1925172;
+      6'd56: base__h77466 = 25'd2570256;
+      6'd57: base__h77466 = 25'd3215340;
+      6'd58: base__h77466 = 25'd3860423;
+      6'd59: base__h77466 = 25'd4505507;
+      6'd60: base__h77466 = 25'd5150591;
+      6'd61: base__h77466 = 25'd5795674;
+      6'd62: base__h77466 = 25'd6440758;
+      6'd63: base__h77466 = 25'd7085842;
     endcase
   end
-  always@(x__h77360)
+  always@(x__h77519)
   begin
-    case (x__h77360[5:0])
-      6'd0: addend__h77308 = 25'd0;
-      6'd1: addend__h77308 = 25'd10080;
-      6'd2: addend__h77308 = 25'd20159;
-      6'd3: addend__h77308 = 25'd30239;
-      6'd4: addend__h77308 = 25'd40318;
-      6'd5: addend__h77308 = 25'd50398;
-      6'd6: addend__h77308 = 25'd60477;
-      6'd7: addend__h77308 = 25'd70557;
-      6'd8: addend__h77308 = 25'd80636;
-      6'd9: addend__h77308 = 25'd90715;
-      6'd10: addend__h77308 = 25'd100795;
-      6'd11: addend__h77308 = 25'd110874;
-      6'd12: addend__h77308 = 25'd120954;
-      6'd13: addend__h77308 = 25'd131033;
-      6'd14: addend__h77308 = 25'd141113;
-      6'd15: addend__h77308 = 25'd151192;
-      6'd16: addend__h77308 = 25'd161271;
-      6'd17: addend__h77308 = 25'd171351;
-      6'd18: addend__h77308 = 25'd181430;
-      6'd19: addend__h77308 = 25'd191510;
-      6'd20: addend__h77308 = 25'd201589;
-      6'd21: addend__h77308 = 25'd211669;
-      6'd22: addend__h77308 = 25'd221748;
-      6'd23: addend__h77308 = 25'd231827;
-      6'd24: addend__h77308 = 25'd241907;
-      6'd25: addend__h77308 = 25'd251986;
-      6'd26: addend__h77308 = 25'd262066;
-      6'd27: addend__h77308 = 25'd272145;
-      6'd28: addend__h77308 = 25'd282225;
-      6'd29: addend__h77308 = 25'd292304;
-      6'd30: addend__h77308 = 25'd302383;
-      6'd31: addend__h77308 = 25'd312463;
-      6'd32: addend__h77308 = 25'd322542;
-      6'd33: addend__h77308 = 25'd332622;
-      6'd34: addend__h77308 = 25'd342701;
-      6'd35: addend__h77308 = 25'd352781;
-      6'd36: addend__h77308 = 25'd362860;
-      6'd37: addend__h77308 = 25'd372940;
-      6'd38: addend__h77308 = 25'd383019;
-      6'd39: addend__h77308 = 25'd393098;
-      6'd40: addend__h77308 = 25'd403178;
-      6'd41: addend__h77308 = 25'd413257;
-      6'd42: addend__h77308 = 25'd423337;
-      6'd43: addend__h77308 = 25'd433416;
-      6'd44: addend__h77308 = 25'd443496;
-      6'd45: addend__h77308 = 25'd453575;
-      6'd46: addend__h77308 = 25'd463654;
-      6'd47: addend__h77308 = 25'd473734;
-      6'd48: addend__h77308 = 25'd483813;
-      6'd49: addend__h77308 = 25'd493893;
-      6'd50: addend__h77308 = 25'd503972;
-      6'd51: addend__h77308 = 25'd514052;
-      6'd52: addend__h77308 = 25'd524131;
-      6'd53: addend__h77308 = 25'd534210;
-      6'd54: addend__h77308 = 25'd544290;
-      6'd55: addend__h77308 = 25'd554369;
-      6'd56: addend__h77308 = 25'd564449;
-      6'd57: addend__h77308 = 25'd574528;
-      6'd58: addend__h77308 = 25'd584608;
-      6'd59: addend__h77308 = 25'd594687;
-      6'd60: addend__h77308 = 25'd604766;
-      6'd61: addend__h77308 = 25'd614846;
-      6'd62: addend__h77308 = 25'd624925;
-      6'd63: addend__h77308 = 25'd635005;
+    case (x__h77519[5:0])
+      6'd0: addend__h77467 = 25'd0;
+      6'd1: addend__h77467 = 25'd10080;
+      6'd2: addend__h77467 = 25'd20159;
+      6'd3: addend__h77467 = 25'd30239;
+      6'd4: addend__h77467 = 25'd40318;
+      6'd5: addend__h77467 = 25'd50398;
+      6'd6: addend__h77467 = 25'd60477;
+      6'd7: addend__h77467 = 25'd70557;
+      6'd8: addend__h77467 = 25'd80636;
+      6'd9: addend__h77467 = 25'd90715;
+      6'd10: addend__h77467 = 25'd100795;
+      6'd11: addend__h77467 = 25'd110874;
+      6'd12: addend__h77467 = 25'd120954;
+      6'd13: addend__h77467 = 25'd131033;
+      6'd14: addend__h77467 = 25'd141113;
+      6'd15: addend__h77467 = 25'd151192;
+      6'd16: addend__h77467 = 25'd161271;
+      6'd17: addend__h77467 = 25'd171351;
+      6'd18: addend__h77467 = 25'd181430;
+      6'd19: addend__h77467 = 25'd191510;
+      6'd20: addend__h77467 = 25'd201589;
+      6'd21: addend__h77467 = 25'd211669;
+      6'd22: addend__h77467 = 25'd221748;
+      6'd23: addend__h77467 = 25'd231827;
+      6'd24: addend__h77467 = 25'd241907;
+      6'd25: addend__h77467 = 25'd251986;
+      6'd26: addend__h77467 = 25'd262066;
+      6'd27: addend__h77467 = 25'd272145;
+      6'd28: addend__h77467 = 25'd282225;
+      6'd29: addend__h77467 = 25'd292304;
+      6'd30: addend__h77467 = 25'd302383;
+      6'd31: addend__h77467 = 25'd312463;
+      6'd32: addend__h77467 = 25'd322542;
+      6'd33: addend__h77467 = 25'd332622;
+      6'd34: addend__h77467 = 25'd342701;
+      6'd35: addend__h77467 = 25'd352781;
+      6'd36: addend__h77467 = 25'd362860;
+      6'd37: addend__h77467 = 25'd372940;
+      6'd38: addend__h77467 = 25'd383019;
+      6'd39: addend__h77467 = 25'd393098;
+      6'd40: addend__h77467 = 25'd403178;
+      6'd41: addend__h77467 = 25'd413257;
+      6'd42: addend__h77467 = 25'd423337;
+      6'd43: addend__h77467 = 25'd433416;
+      6'd44: addend__h77467 = 25'd443496;
+      6'd45: addend__h77467 = 25'd453575;
+      6'd46: addend__h77467 = 25'd463654;
+      6'd47: addend__h77467 = 25'd473734;
+      6'd48: addend__h77467 = 25'd483813;
+      6'd49: addend__h77467 = 25'd493893;
+      6'd50: addend__h77467 = 25'd503972;
+      6'd51: addend__h77467 = 25'd514052;
+      6'd52: addend__h77467 = 25'd524131;
+      6'd53: addend__h77467 = 25'd534210;
+      6'd54: addend__h77467 = 25'd544290;
+      6'd55: addend__h77467 = 25'd554369;
+      6'd56: addend__h77467 = 25'd564449;
+      6'd57: addend__h77467 = 25'd574528;
+      6'd58: addend__h77467 = 25'd584608;
+      6'd59: addend__h77467 = 25'd594687;
+      6'd60: addend__h77467 = 25'd604766;
+      6'd61: addend__h77467 = 25'd614846;
+      6'd62: addend__h77467 = 25'd624925;
+      6'd63: addend__h77467 = 25'd635005;
     endcase
   end
-  always@(x__h91966)
+  always@(x__h106731)
   begin
-    case (x__h91966[11:6])
-      6'd0: base__h91913 = 25'd0;
-      6'd1: base__h91913 = 25'd645084;
-      6'd2: base__h91913 = 25'd1290168;
-      6'd3: base__h91913 = 25'd1935252;
-      6'd4: base__h91913 = 25'd2580335;
-      6'd5: base__h91913 = 25'd3225419;
-      6'd6: base__h91913 = 25'd3870503;
-      6'd7: base__h91913 = 25'd4515586;
-      6'd8: base__h91913 = 25'd5160670;
-      6'd9: base__h91913 = 25'd5805754;
-      6'd10: base__h91913 = 25'd6450838;
-      6'd11: base__h91913 = 25'd7095921;
-      6'd12: base__h91913 = 25'd7741005;
-      6'd13: base__h91913 = 25'd8386089;
-      6'd14: base__h91913 = 25'd9031172;
-      6'd15: base__h91913 = 25'd9676256;
-      6'd16: base__h91913 = 25'd10321340;
-      6'd17: base__h91913 = 25'd10966423;
-      6'd18: base__h91913 = 25'd11611507;
-      6'd19: base__h91913 = 25'd12256591;
-      6'd20: base__h91913 = 25'd12901675;
-      6'd21: base__h91913 = 25'd13546758;
-      6'd22: base__h91913 = 25'd14191842;
-      6'd23: base__h91913 = 25'd14836926;
-      6'd24: base__h91913 = 25'd15482009;
-      6'd25: base__h91913 = 25'd16127093;
-      6'd26: base__h91913 = 25'd16772177;
-      6'd27: base__h91913 = 25'd17417260;
-      6'd28: base__h91913 = 25'd18062344;
-      6'd29: base__h91913 = 25'd18707428;
-      6'd30: base__h91913 = 25'd19352512;
-      6'd31: base__h91913 = 25'd19997595;
-      6'd32: base__h91913 = 25'd20642679;
-      6'd33: base__h91913 = 25'd21287763;
-      6'd34: base__h91913 = 25'd21932846;
-      6'd35: base__h91913 = 25'd22577930;
-      6'd36: base__h91913 = 25'd23223014;
-      6'd37: base__h91913 = 25'd23868098;
-      6'd38: base__h91913 = 25'd24513181;
-      6'd39: base__h91913 = 25'd25158265;
-      6'd40: base__h91913 = 25'd25803349;
-      6'd41: base__h91913 = 25'd26448432;
-      6'd42: base__h91913 = 25'd27093516;
-      6'd43: base__h91913 = 25'd27738600;
-      6'd44: base__h91913 = 25'd28383683;
-      6'd45: base__h91913 = 25'd29028767;
-      6'd46: base__h91913 = 25'd29673851;
-      6'd47: base__h91913 = 25'd30318935;
-      6'd48: base__h91913 = 25'd30964018;
-      6'd49: base__h91913 = 25'd31609102;
-      6'd50: base__h91913 = 25'd32254186;
-      6'd51: base__h91913 = 25'd32899269;
-      6'd52: base__h91913 = 25'd33544353;
-      6'd53: base__h91913 = 25'd635005;
-      6'd54: base__h91913 = 25'd1280088;
-      6'd55: base__h91913 = 25'd1925172;
-      6'd56: base__h91913 = 25'd2570256;
-      6'd57: base__h91913 = 25'd3215340;
-      6'd58: base__h91913 = 25'd3860423;
-      6'd59: base__h91913 = 25'd4505507;
-      6'd60: base__h91913 = 25'd5150591;
-      6'd61: base__h91913 = 25'd5795674;
-      6'd62: base__h91913 = 25'd6440758;
-      6'd63: base__h91913 = 25'd7085842;
+    case (x__h106731[11:6])
+      6'd0: base__h106678 = 25'd0;
+      6'd1: base__h106678 = 25'd645084;
+      6'd2: base__h106678 = 25'd1290168;
+      6'd3: base__h106678 = 25'd1935252;
+      6'd4: base__h106678 = 25'd2580335;
+      6'd5: base__h106678 = 25'd3225419;
+      6'd6: base__h106678 = 25'd3870503;
+      6'd7: base__h106678 = 25'd4515586;
+      6'd8: base__h106678 = 25'd5160670;
+      6'd9: base__h106678 = 25'd5805754;
+      6'd10: base__h106678 = 25'd6450838;
+      6'd11: base__h106678 = 25'd7095921;
+      6'd12: base__h106678 = 25'd7741005;
+      6'd13: base__h106678 = 25'd8386089;
+      6'd14: base__h106678 = 25'd9031172;
+      6'd15: base__h106678 = 25'd9676256;
+      6'd16: base__h106678 = 25'd10321340;
+      6'd17: base__h106678 = 25'd10966423;
+      6'd18: base__h106678 = 25'd11611507;
+      6'd19: base__h106678 = 25'd12256591;
+      6'd20: base__h106678 = 25'd12901675;
+      6'd21: base__h106678 = 25'd13546758;
+      6'd22: base__h106678 = 25'd14191842;
+      6'd23: base__h106678 = 25'd14836926;
+      6'd24: base__h106678 = 25'd15482009;
+      6'd25: base__h106678 = 25'd16127093;
+      6'd26: base__h106678 = 25'd16772177;
+      6'd27: base__h106678 = 25'd17417260;
+      6'd28: base__h106678 = 25'd18062344;
+      6'd29: base__h106678 = 25'd18707428;
+      6'd30: base__h106678 = 25'd19352512;
+      6'd31: base__h106678 = 25'd19997595;
+      6'd32: base__h106678 = 25'd20642679;
+      6'd33: base__h106678 = 25'd21287763;
+      6'd34: base__h106678 = 25'd21932846;
+      6'd35: base__h106678 = 25'd22577930;
+      6'd36: base__h106678 = 25'd23223014;
+      6'd37: base__h106678 = 25'd23868098;
+      6'd38: base__h106678 = 25'd24513181;
+      6'd39: base__h106678 = 25'd25158265;
+      6'd40: base__h106678 = 25'd25803349;
+      6'd41: base__h106678 = 25'd26448432;
+      6'd42: base__h106678 = 25'd27093516;
+      6'd43: base__h106678 = 25'd27738600;
+      6'd44: base__h106678 = 25'd28383683;
+      6'd45: base__h106678 = 25'd29028767;
+      6'd46: base__h106678 = 25'd29673851;
+      6'd47: base__h106678 = 25'd30318935;
+      6'd48: base__h106678 = 25'd30964018;
+      6'd49: base__h106678 = 25'd31609102;
+      6'd50: base__h106678 = 25'd32254186;
+      6'd51: base__h106678 = 25'd32899269;
+      6'd52: base__h106678 = 25'd33544353;
+      6'd53: base__h106678 = 25'd635005;
+      6'd54: base__h106678 = 25'd1280088;
+      6'd55: base__h106678 = 25'd1925172;
+      6'd56: base__h106678 = 25'd2570256;
+      6'd57: base__h106678 = 25'd3215340;
+      6'd58: base__h106678 = 25'd3860423;
+      6'd59: base__h106678 = 25'd4505507;
+      6'd60: base__h106678 = 25'd5150591;
+      6'd61: base__h106678 = 25'd5795674;
+      6'd62: base__h106678 = 25'd6440758;
+      6'd63: base__h106678 = 25'd7085842;
     endcase
   end
-  always@(x__h91966)
+  always@(x__h106731)
   begin
-    case (x__h91966[5:0])
-      6'd0: addend__h91914 = 25'd0;
-      6'd1: addend__h91914 = 25'd10080;
-      6'd2: addend__h91914 = 25'd20159;
-      6'd3: addend__h91914 = 25'd30239;
-      6'd4: addend__h91914 = 25'd40318;
-      6'd5: addend__h91914 = 25'd50398;
-      6'd6: addend__h91914 = 25'd60477;
-      6'd7: addend__h91914 = 25'd70557;
-      6'd8: addend__h91914 = 25'd80636;
-      6'd9: addend__h91914 = 25'd90715;
-      6'd10: addend__h91914 = 25'd100795;
-      6'd11: addend__h91914 = 25'd110874;
-      6'd12: addend__h91914 = 25'd120954;
-      6'd13: addend__h91914 = 25'd131033;
-      6'd14: addend__h91914 = 25'd141113;
-      6'd15: addend__h91914 = 25'd151192;
-      6'd16: addend__h91914 = 25'd161271;
-      6'd17: addend__h91914 = 25'd171351;
-      6'd18: addend__h91914 = 25'd181430;
-      6'd19: addend__h91914 = 25'd191510;
-      6'd20: addend__h91914 = 25'd201589;
-      6'd21: addend__h91914 = 25'd211669;
-      6'd22: addend__h91914 = 25'd221748;
-      6'd23: addend__h91914 = 25'd231827;
-      6'd24: addend__h91914 = 25'd241907;
-      6'd25: addend__h91914 = 25'd251986;
-      6'd26: addend__h91914 = 25'd262066;
-      6'd27: addend__h91914 = 25'd272145;
-      6'd28: addend__h91914 = 25'd282225;
-      6'd29: addend__h91914 = 25'd292304;
-      6'd30: addend__h91914 = 25'd302383;
-      6'd31: addend__h91914 = 25'd312463;
-      6'd32: addend__h91914 = 25'd322542;
-      6'd33: addend__h91914 = 25'd332622;
-      6'd34: addend__h91914 = 25'd342701;
-      6'd35: addend__h91914 = 25'd352781;
-      6'd36: addend__h91914 = 25'd362860;
-      6'd37: addend__h91914 = 25'd372940;
-      6'd38: addend__h91914 = 25'd383019;
-      6'd39: addend__h91914 = 25'd393098;
-      6'd40: addend__h91914 = 25'd403178;
-      6'd41: addend__h91914 = 25'd413257;
-      6'd42: addend__h91914 = 25'd423337;
-      6'd43: addend__h91914 = 25'd433416;
-      6'd44: addend__h91914 = 25'd443496;
-      6'd45: addend__h91914 = 25'd453575;
-      6'd46: addend__h91914 = 25'd463654;
-      6'd47: addend__h91914 = 25'd473734;
-      6'd48: addend__h91914 = 25'd483813;
-      6'd49: addend__h91914 = 25'd493893;
-      6'd50: addend__h91914 = 25'd503972;
-      6'd51: addend__h91914 = 25'd514052;
-      6'd52: addend__h91914 = 25'd524131;
-      6'd53: addend__h91914 = 25'd534210;
-      6'd54: addend__h91914 = 25'd544290;
-      6'd55: addend__h91914 = 25'd554369;
-      6'd56: addend__h91914 = 25'd564449;
-      6'd57: addend__h91914 = 25'd574528;
-      6'd58: addend__h91914 = 25'd584608;
-      6'd59: addend__h91914 = 25'd594687;
-      6'd60: addend__h91914 = 25'd604766;
-      6'd61: addend__h91914 = 25'd614846;
-      6'd62: addend__h91914 = 25'd624925;
-      6'd63: addend__h91914 = 25'd635005;
+    case (x__h106731[5:0])
+      6'd0: addend__h106679 = 25'd0;
+      6'd1: addend__h106679 = 25'd10080;
+      6'd2: addend__h106679 = 25'd20159;
+      6'd3: addend__h106679 = 25'd30239;
+      6'd4: addend__h106679 = 25'd40318;
+      6'd5: addend__h106679 = 25'd50398;
+      6'd6: addend__h106679 = 25'd60477;
+      6'd7: addend__h106679 = 25'd70557;
+      6'd8: addend__h106679 = 25'd80636;
+      6'd9: addend__h106679 = 25'd90715;
+      6'd10: addend__h106679 = 25'd100795;
+      6'd11: addend__h106679 = 25'd110874;
+      6'd12: addend__h106679 = 25'd120954;
+      6'd13: addend__h106679 = 25'd131033;
+      6'd14: addend__h106679 = 25'd141113;
+      6'd15: addend__h106679 = 25'd151192;
+      6'd16: addend__h106679 = 25'd161271;
+      6'd17: addend__h106679 = 25'd171351;
+      6'd18: addend__h106679 = 25'd181430;
+      6'd19: addend__h106679 = 25'd191510;
+      6'd20: addend__h106679 = 25'd201589;
+      6'd21: addend__h106679 = 25'd211669;
+      6'd22: addend__h106679 = 25'd221748;
+      6'd23: addend__h106679 = 25'd231827;
+      6'd24: addend__h106679 = 25'd241907;
+      6'd25: addend__h106679 = 25'd251986;
+      6'd26: addend__h106679 = 25'd262066;
+      6'd27: addend__h106679 = 25'd272145;
+      6'd28: addend__h106679 = 25'd282225;
+      6'd29: addend__h106679 = 25'd292304;
+      6'd30: addend__h106679 = 25'd302383;
+      6'd31: addend__h106679 = 25'd312463;
+      6'd32: addend__h106679 = 25'd322542;
+      6'd33: addend__h106679 = 25'd332622;
+      6'd34: addend__h106679 = 25'd342701;
+      6'd35: addend__h106679 = 25'd352781;
+      6'd36: addend__h106679 = 25'd362860;
+      6'd37: addend__h106679 = 25'd372940;
+      6'd38: addend__h106679 = 25'd383019;
+      6'd39: addend__h106679 = 25'd393098;
+      6'd40: addend__h106679 = 25'd403178;
+      6'd41: addend__h106679 = 25'd413257;
+      6'd42: addend__h106679 = 25'd423337;
+      6'd43: addend__h106679 = 25'd433416;
+      6'd44: addend__h106679 = 25'd443496;
+      6'd45: addend__h106679 = 25'd453575;
+      6'd46: addend__h106679 = 25'd463654;
+      6'd47: addend__h106679 = 25'd473734;
+      6'd48: addend__h106679 = 25'd483813;
+      6'd49: addend__h106679 = 25'd493893;
+      6'd50: addend__h106679 = 25'd503972;
+      6'd51: addend__h106679 = 25'd514052;
+      6'd52: addend__h106679 = 25'd524131;
+      6'd53: addend__h106679 = 25'd534210;
+      6'd54: addend__h106679 = 25'd544290;
+      6'd55: addend__h106679 = 25'd554369;
+      6'd56: addend__h106679 = 25'd564449;
+      6'd57: addend__h106679 = 25'd574528;
+      6'd58: addend__h106679 = 25'd584608;
+      6'd59: addend__h106679 = 25'd594687;
+      6'd60: addend__h106679 = 25'd604766;
+      6'd61: addend__h106679 = 25'd614846;
+      6'd62: addend__h106679 = 25'd624925;
+      6'd63: addend__h106679 = 25'd635005;
     endcase
   end
-  always@(x__h121178)
+  always@(x__h92125)
   begin
-    case (x__h121178[11:6])
-      6'd0: base__h121125 = 25'd0;
-      6'd1: base__h121125 = 25'd645084;
-      6'd2: base__h121125 = 25'd1290168;
-      6'd3: base__h121125 = 25'd1935252;
-      6'd4: base__h121125 = 25'd2580335;
-      6'd5: base__h121125 = 25'd3225419;
-      6'd6: base__h121125 = 25'd3870503;
-      6'd7: base__h121125 = 25'd4515586;
-      6'd8: base__h121125 = 25'd5160670;
-      6'd9: base__h121125 = 25'd5805754;
-      6'd10: base__h121125 = 25'd6450838;
-      6'd11: base__h121125 = 25'd7095921;
-      6'd12: base__h121125 = 25'd7741005;
-      6'd13: base__h121125 = 25'd8386089;
-      6'd14: base__h121125 = 25'd9031172;
-      6'd15: base__h121125 = 25'd9676256;
-      6'd16: base__h121125 = 25'd10321340;
-      6'd17: base__h121125 = 25'd10966423;
-      6'd18: base__h121125 = 25'd11611507;
-      6'd19: base__h121125 = 25'd12256591;
-      6'd20: base__h121125 = 25'd12901675;
-      6'd21: base__h121125 = 25'd13546758;
-      6'd22: base__h121125 = 25'd14191842;
-      6'd23: base__h121125 = 25'd14836926;
-      6'd24: base__h121125 = 25'd15482009;
-      6'd25: base__h121125 = 25'd16127093;
-      6'd26: base__h121125 = 25'd16772177;
-      6'd27: base__h121125 = 25'd17417260;
-      6'd28: base__h121125 = 25'd18062344;
-      6'd29: base__h121125 = 25'd18707428;
-      6'd30: base__h121125 = 25'd19352512;
-      6'd31: base__h121125 = 25'd19997595;
-      6'd32: base__h121125 = 25'd20642679;
-      6'd33: base__h121125 = 25'd21287763;
-      6'd34: base__h121125 = 25'd21932846;
-      6'd35: base__h121125 = 25'd22577930;
-      6'd36: base__h121125 = 25'd23223014;
-      6'd37: base__h121125 = 25'd23868098;
-      6'd38: base__h121125 = 25'd24513181;
-      6'd39: base__h121125 = 25'd25158265;
-      6'd40: base__h121125 = 25'd25803349;
-      6'd41: base__h121125 = 25'd26448432;
-      6'd42: base__h121125 = 25'd27093516;
-      6'd43: base__h121125 = 25'd27738600;
-      6'd44: base__h121125 = 25'd28383683;
-      6'd45: base__h121125 = 25'd29028767;
-      6'd46: base__h121125 = 25'd29673851;
-      6'd47: base__h121125 = 25'd30318935;
-      6'd48: base__h121125 = 25'd30964018;
-      6'd49: base__h121125 = 25'd31609102;
-      6'd50: base__h121125 = 25'd32254186;
-      6'd51: base__h121125 = 25'd32899269;
-      6'd52: base__h121125 = 25'd33544353;
-      6'd53: base__h121125 = 25'd635005;
-      6'd54: base__h121125 = 25'd1280088;
-      6'd55: base__h121125 = 25'd1925172;
-      6'd56: base__h121125 = 25'd2570256;
-      6'd57: base__h121125 = 25'd3215340;
-      6'd58: base__h121125 = 25'd3860423;
-      6'd59: base__h121125 = 25'd4505507;
-      6'd60: base__h121125 = 25'd5150591;
-      6'd61: base__h121125 = 25'd5795674;
-      6'd62: base__h121125 = 25'd6440758;
-      6'd63: base__h121125 = 25'd7085842;
+    case (x__h92125[11:6])
+      6'd0: base__h92072 = 25'd0;
+      6'd1: base__h92072 = 25'd645084;
+      6'd2: base__h92072 = 25'd1290168;
+      6'd3: base__h92072 = 25'd1935252;
+      6'd4: base__h92072 = 25'd2580335;
+      6'd5: base__h92072 = 25'd3225419;
+      6'd6: base__h92072 = 25'd3870503;
+      6'd7: base__h92072 = 25'd4515586;
+      6'd8: base__h92072 = 25'd5160670;
+      6'd9: base__h92072 = 25'd5805754;
+      6'd10: base__h92072 = 25'd6450838;
+      6'd11: base__h92072 = 25'd7095921;
+      6'd12: base__h92072 = 25'd7741005;
+      6'd13: base__h92072 = 25'd8386089;
+      6'd14: base__h92072 = 25'd9031172;
+      6'd15: base__h92072 = 25'd9676256;
+      6'd16: base__h92072 = 25'd10321340;
+      6'd17: base__h92072 = 25'd10966423;
+      6'd18: base__h92072 = 25'd11611507;
+      6'd19: base__h92072 = 25'd12256591;
+      6'd20: base__h92072 = 25'd12901675;
+      6'd21: base__h92072 = 25'd13546758;
+      6'd22: base__h92072 = 25'd14191842;
+      6'd23: base__h92072 = 25'd14836926;
+      6'd24: base__h92072 = 25'd15482009;
+      6'd25: base__h92072 = 25'd16127093;
+      6'd26: base__h92072 = 25'd16772177;
+      6'd27: base__h92072 = 25'd17417260;
+      6'd28: base__h92072 = 25'd18062344;
+      6'd29: base__h92072 = 25'd18707428;
+      6'd30: base__h92072 = 25'd19352512;
+      6'd31: base__h92072 = 25'd19997595;
+      6'd32: base__h92072 = 25'd20642679;
+      6'd33: base__h92072 = 25'd21287763;
+      6'd34: base__h92072 = 25'd21932846;
+      6'd35: base__h92072 = 25'd22577930;
+      6'd36: base__h92072 = 25'd23223014;
+      6'd37: base__h92072 = 25'd23868098;
+      6'd38: base__h92072 = 25'd24513181;
+      6'd39: base__h92072 = 25'd25158265;
+      6'd40: base__h92072 = 25'd25803349;
+      6'd41: base__h92072 = 25'd26448432;
+      6'd42: base__h92072 = 25'd27093516;
+      6'd43: base__h92072 = 25'd27738600;
+      6'd44: base__h92072 = 25'd28383683;
+      6'd45: base__h92072 = 25'd29028767;
+      6'd46: base__h92072 = 25'd29673851;
+      6'd47: base__h92072 = 25'd30318935;
+      6'd48: base__h92072 = 25'd30964018;
+      6'd49: base__h92072 = 25'd31609102;
+      6'd50: base__h92072 = 25'd32254186;
+      6'd51: base__h92072 = 25'd32899269;
+      6'd52: base__h92072 = 25'd33544353;
+      6'd53: base__h92072 = 25'd635005;
+      6'd54: base__h92072 = 25'd1280088;
+      6'd55: base__h92072 = 25'd1925172;
+      6'd56: base__h92072 = 25'd2570256;
+      6'd57: base__h92072 = 25'd3215340;
+      6'd58: base__h92072 = 25'd3860423;
+      6'd59: base__h92072 = 25'd4505507;
+      6'd60: base__h92072 = 25'd5150591;
+      6'd61: base__h92072 = 25'd5795674;
+      6'd62: base__h92072 = 25'd6440758;
+      6'd63: base__h92072 = 25'd7085842;
     endcase
   end
-  always@(x__h121178)
+  always@(x__h92125)
   begin
-    case (x__h121178[5:0])
-      6'd0: addend__h121126 = 25'd0;
-      6'd1: addend__h121126 = 25'd10080;
-      6'd2: addend__h121126 = 25'd20159;
-      6'd3: addend__h121126 = 25'd30239;
-      6'd4: addend__h121126 = 25'd40318;
-      6'd5: addend__h121126 = 25'd50398;
-      6'd6: addend__h121126 = 25'd60477;
-      6'd7: addend__h121126 = 25'd70557;
-      6'd8: addend__h121126 = 25'd80636;
-      6'd9: addend__h121126 = 25'd90715;
-      6'd10: addend__h121126 = 25'd100795;
-      6'd11: addend__h121126 = 25'd110874;
-      6'd12: addend__h121126 = 25'd120954;
-      6'd13: addend__h121126 = 25'd131033;
-      6'd14: addend__h121126 = 25'd141113;
-      6'd15: addend__h121126 = 25'd151192;
-      6'd16: addend__h121126 = 25'd161271;
-      6'd17: addend__h121126 = 25'd171351;
-      6'd18: addend__h121126 = 25'd181430;
-      6'd19: addend__h121126 = 25'd191510;
-      6'd20: addend__h121126 = 25'd201589;
-      6'd21: addend__h121126 = 25'd211669;
-      6'd22: addend__h121126 = 25'd221748;
-      6'd23: addend__h121126 = 25'd231827;
-      6'd24: addend__h121126 = 25'd241907;
-      6'd25: addend__h121126 = 25'd251986;
-      6'd26: addend__h121126 = 25'd262066;
-      6'd27: addend__h121126 = 25'd272145;
-      6'd28: addend__h121126 = 25'd282225;
-      6'd29: addend__h121126 = 25'd292304;
-      6'd30: addend__h121126 = 25'd302383;
-      6'd31: addend__h121126 = 25'd312463;
-      6'd32: addend__h121126 = 25'd322542;
-      6'd33: addend__h121126 = 25'd332622;
-      6'd34: addend__h121126 = 25'd342701;
-      6'd35: addend__h121126 = 25'd352781;
-      6'd36: addend__h121126 = 25'd362860;
-      6'd37: addend__h121126 = 25'd372940;
-      6'd38: addend__h121126 = 25'd383019;
-      6'd39: addend__h121126 = 25'd393098;
-      6'd40: addend__h121126 = 25'd403178;
-      6'd41: addend__h121126 = 25'd413257;
-      6'd42: addend__h121126 = 25'd423337;
-      6'd43: addend__h121126 = 25'd433416;
-      6'd44: addend__h121126 = 25'd443496;
-      6'd45: addend__h121126 = 25'd453575;
-      6'd46: addend__h121126 = 25'd463654;
-      6'd47: addend__h121126 = 25'd473734;
-      6'd48: addend__h121126 = 25'd483813;
-      6'd49: addend__h121126 = 25'd493893;
-      6'd50: addend__h121126 = 25'd503972;
-      6'd51: addend__h121126 = 25'd514052;
-      6'd52: addend__h121126 = 25'd524131;
-      6'd53: addend__h121126 = 25'd534210;
-      6'd54: addend__h121126 = 25'd544290;
-      6'd55: addend__h121126 = 25'd554369;
-      6'd56: addend__h121126 = 25'd564449;
-      6'd57: addend__h121126 = 25'd574528;
-      6'd58: addend__h121126 = 25'd584608;
-      6'd59: addend__h121126 = 25'd594687;
-      6'd60: addend__h121126 = 25'd604766;
-      6'd61: addend__h121126 = 25'd614846;
-      6'd62: addend__h121126 = 25'd624925;
-      6'd63: addend__h121126 = 25'd635005;
+    case (x__h92125[5:0])
+      6'd0: addend__h92073 = 25'd0;
+      6'd1: addend__h92073 = 25'd10080;
+      6'd2: addend__h92073 = 25'd20159;
+      6'd3: addend__h92073 = 25'd30239;
+      6'd4: addend__h92073 = 25'd40318;
+      6'd5: addend__h92073 = 25'd50398;
+      6'd6: addend__h92073 = 25'd60477;
+      6'd7: addend__h92073 = 25'd70557;
+      6'd8: addend__h92073 = 25'd80636;
+      6'd9: addend__h92073 = 25'd90715;
+      6'd10: addend__h92073 = 25'd100795;
+      6'd11: addend__h92073 = 25'd110874;
+      6'd12: addend__h92073 = 25'd120954;
+      6'd13: addend__h92073 = 25'd131033;
+      6'd14: addend__h92073 = 25'd141113;
+      6'd15: addend__h92073 = 25'd151192;
+      6'd16: addend__h92073 = 25'd161271;
+      6'd17: addend__h92073 = 25'd171351;
+      6'd18: addend__h92073 = 25'd181430;
+      6'd19: addend__h92073 = 25'd191510;
+      6'd20: addend__h92073 = 25'd201589;
+      6'd21: addend__h92073 = 25'd211669;
+      6'd22: addend__h92073 = 25'd221748;
+      6'd23: addend__h92073 = 25'd231827;
+      6'd24: addend__h92073 = 25'd241907;
+      6'd25: addend__h92073 = 25'd251986;
+      6'd26: addend__h92073 = 25'd262066;
+      6'd27: addend__h92073 = 25'd272145;
+      6'd28: addend__h92073 = 25'd282225;
+      6'd29: addend__h92073 = 25'd292304;
+      6'd30: addend__h92073 = 25'd302383;
+      6'd31: addend__h92073 = 25'd312463;
+      6'd32: addend__h92073 = 25'd322542;
+      6'd33: addend__h92073 = 25'd332622;
+      6'd34: addend__h92073 = 25'd342701;
+      6'd35: addend__h92073 = 25'd352781;
+      6'd36: addend__h92073 = 25'd362860;
+      6'd37: addend__h92073 = 25'd372940;
+      6'd38: addend__h92073 = 25'd383019;
+      6'd39: addend__h92073 = 25'd393098;
+      6'd40: addend__h92073 = 25'd403178;
+      6'd41: addend__h92073 = 25'd413257;
+      6'd42: addend__h92073 = 25'd423337;
+      6'd43: addend__h92073 = 25'd433416;
+      6'd44: addend__h92073 = 25'd443496;
+      6'd45: addend__h92073 = 25'd453575;
+      6'd46: addend__h92073 = 25'd463654;
+      6'd47: addend__h92073 = 25'd473734;
+      6'd48: addend__h92073 = 25'd483813;
+      6'd49: addend__h92073 = 25'd493893;
+      6'd50: addend__h92073 = 25'd503972;
+      6'd51: addend__h92073 = 25'd514052;
+      6'd52: addend__h92073 = 25'd524131;
+      6'd53: addend__h92073 = 25'd534210;
+      6'd54: addend__h92073 = 25'd544290;
+      6'd55: addend__h92073 = 25'd554369;
+      6'd56: addend__h92073 = 25'd564449;
+      6'd57: addend__h92073 = 25'd574528;
+      6'd58: addend__h92073 = 25'd584608;
+      6'd59: addend__h92073 = 25'd594687;
+      6'd60: addend__h92073 = 25'd604766;
+      6'd61: addend__h92073 = 25'd614846;
+      6'd62: addend__h92073 = 25'd624925;
+      6'd63: addend__h92073 = 25'd635005;
     endcase
   end
-  always@(x__h106572)
+  always@(x__h121337)
   begin
-    case (x__h106572[11:6])
-      6'd0: base__h106519 = 25'd0;
-      6'd1: base__h106519 = 25'd645084;
-      6'd2: base__h106519 = 25'd1290168;
-      6'd3: base__h106519 = 25'd1935252;
-      6'd4: base__h106519 = 25'd2580335;
-      6'd5: base__h106519 = 25'd3225419;
-      6'd6: base__h106519 = 25'd3870503;
-      6'd7: base__h106519 = 25'd4515586;
-      6'd8: base__h106519 = 25'd5160670;
-      6'd9: base__h106519 = 25'd5805754;
-      6'd10: base__h106519 = 25'd6450838;
-      6'd11: base__h106519 = 25'd7095921;
-      6'd12: base__h106519 = 25'd7741005;
-      6'd13: base__h106519 = 25'd8386089;
-      6'd14: base__h106519 = 25'd9031172;
-      6'd15: base__h106519 = 25'd9676256;
-      6'd16: base__h106519 = 25'd10321340;
-      6'd17: base__h106519 = 25'd10966423;
-      6'd18: base__h106519 = 25'd11611507;
-      6'd19: base__h106519 = 25'd12256591;
-      6'd20: base__h106519 = 25'd12901675;
-      6'd21: base__h106519 = 25'd13546758;
-      6'd22: base__h106519 = 25'd14191842;
-      6'd23: base__h106519 = 25'd14836926;
-      6'd24: base__h106519 = 25'd15482009;
-      6'd25: base__h106519 = 25'd16127093;
-      6'd26: base__h106519 = 25'd16772177;
-      6'd27: base__h106519 = 25'd17417260;
-      6'd28: base__h106519 = 25'd18062344;
-      6'd29: base__h106519 = 25'd18707428;
-      6'd30: base__h106519 = 25'd19352512;
-      6'd31: base__h106519 = 25'd19997595;
-      6'd32: base__h106519 = 25'd20642679;
-      6'd33: base__h106519 = 25'd21287763;
-      6'd34: base__h106519 = 25'd21932846;
-      6'd35: base__h106519 = 25'd22577930;
-      6'd36: base__h106519 = 25'd23223014;
-      6'd37: base__h106519 = 25'd23868098;
-      6'd38: base__h106519 = 25'd24513181;
-      6'd39: base__h106519 = 25'd25158265;
-      6'd40: base__h106519 = 25'd25803349;
-      6'd41: base__h106519 = 25'd26448432;
-      6'd42: base__h106519 = 25'd27093516;
-      6'd43: base__h106519 = 25'd27738600;
-      6'd44: base__h106519 = 25'd28383683;
-      6'd45: base__h106519 = 25'd29028767;
-      6'd46: base__h106519 = 25'd29673851;
-      6'd47: base__h106519 = 25'd30318935;
-      6'd48: base__h106519 = 25'd30964018;
-      6'd49: base__h106519 = 25'd31609102;
-      6'd50: base__h106519 = 25'd32254186;
-      6'd51: base__h106519 = 25'd32899269;
-      6'd52: base__h106519 = 25'd33544353;
-      6'd53: base__h106519 = 25'd635005;
-      6'd54: base__h106519 = 25'd1280088;
-      6'd55: base__h106519 = 25'd1925172;
-      6'd56: base__h106519 = 25'd2570256;
-      6'd57: base__h106519 = 25'd3215340;
-      6'd58: base__h106519 = 25'd3860423;
-      6'd59: base__h106519 = 25'd4505507;
-      6'd60: base__h106519 = 25'd5150591;
-      6'd61: base__h106519 = 25'd5795674;
-      6'd62: base__h106519 = 25'd6440758;
-      6'd63: base__h106519 = 25'd7085842;
+    case (x__h121337[11:6])
+      6'd0: base__h121284 = 25'd0;
+      6'd1: base__h121284 = 25'd645084;
+      6'd2: base__h121284 = 25'd1290168;
+      6'd3: base__h121284 = 25'd1935252;
+      6'd4: base__h121284 = 25'd2580335;
+      6'd5: base__h121284 = 25'd3225419;
+      6'd6: base__h121284 = 25'd3870503;
+      6'd7: base__h121284 = 25'd4515586;
+      6'd8: base__h121284 = 25'd5160670;
+      6'd9: base__h121284 = 25'd5805754;
+      6'd10: base__h121284 = 25'd6450838;
+      6'd11: base__h121284 = 25'd7095921;
+      6'd12: base__h121284 = 25'd7741005;
+      6'd13: base__h121284 = 25'd8386089;
+      6'd14: base__h121284 = 25'd9031172;
+      6'd15: base__h121284 = 25'd9676256;
+      6'd16: base__h121284 = 25'd10321340;
+      6'd17: base__h121284 = 25'd10966423;
+      6'd18: base__h121284 = 25'd11611507;
+      6'd19: base__h121284 = 25'd12256591;
+      6'd20: base__h121284 = 25'd12901675;
+      6'd21: base__h121284 = 25'd13546758;
+      6'd22: base__h121284 = 25'd14191842;
+      6'd23: base__h121284 = 25'd14836926;
+      6'd24: base__h121284 = 25'd15482009;
+      6'd25: base__h121284 = 25'd16127093;
+      6'd26: base__h121284 = 25'd16772177;
+      6'd27: base__h121284 = 25'd17417260;
+      6'd28: base__h121284 = 25'd18062344;
+      6'd29: base__h121284 = 25'd18707428;
+      6'd30: base__h121284 = 25'd19352512;
+      6'd31: base__h121284 = 25'd19997595;
+      6'd32: base__h121284 = 25'd20642679;
+      6'd33: base__h121284 = 25'd21287763;
+      6'd34: base__h121284 = 25'd21932846;
+      6'd35: base__h121284 = 25'd22577930;
+      6'd36: base__h121284 = 25'd23223014;
+      6'd37: base__h121284 = 25'd23868098;
+      6'd38: base__h121284 = 25'd24513181;
+      6'd39: base__h121284 = 25'd25158265;
+      6'd40: base__h121284 = 25'd25803349;
+      6'd41: base__h121284 = 25'd26448432;
+      6'd42: base__h121284 = 25'd27093516;
+      6'd43: base__h121284 = 25'd27738600;
+      6'd44: base__h121284 = 25'd28383683;
+      6'd45: base__h121284 = 25'd29028767;
+      6'd46: base__h121284 = 25'd29673851;
+      6'd47: base__h121284 = 25'd30318935;
+      6'd48: base__h121284 = 25'd30964018;
+      6'd49: base__h121284 = 25'd31609102;
+      6'd50: base__h121284 = 25'd32254186;
+      6'd51: base__h121284 = 25'd32899269;
+      6'd52: base__h121284 = 25'd33544353;
+      6'd53: base__h121284 = 25'd635005;
+      6'd54: base__h121284 = 25'd1280088;
+      6'd55: base__h121284 = 25'd1925172;
+      6'd56: base__h121284 = 25'd2570256;
+      6'd57: base__h121284 = 25'd3215340;
+      6'd58: base__h121284 = 25'd3860423;
+      6'd59: base__h121284 = 25'd4505507;
+      6'd60: base__h121284 = 25'd5150591;
+      6'd61: base__h121284 = 25'd5795674;
+      6'd62: base__h121284 = 25'd6440758;
+      6'd63: base__h121284 = 25'd7085842;
     endcase
   end
-  always@(x__h106572)
+  always@(x__h121337)
   begin
-    case (x__h106572[5:0])
-      6'd0: addend__h106520 = 25'd0;
-      6'd1: addend__h106520 = 25'd10080;
-      6'd2: addend__h106520 = 25'd20159;
-      6'd3: addend__h106520 = 25'd30239;
-      6'd4: addend__h106520 = 25'd40318;
-      6'd5: addend__h106520 = 25'd50398;
-      6'd6: addend__h106520 = 25'd60477;
-      6'd7: addend__h106520 = 25'd70557;
-      6'd8: addend__h106520 = 25'd80636;
-      6'd9: addend__h106520 = 25'd90715;
-      6'd10: addend__h106520 = 25'd100795;
-      6'd11: addend__h106520 = 25'd110874;
-      6'd12: addend__h106520 = 25'd120954;
-      6'd13: addend__h106520 = 25'd131033;
-      6'd14: addend__h106520 = 25'd141113;
-      6'd15: addend__h106520 = 25'd151192;
-      6'd16: addend__h106520 = 25'd161271;
-      6'd17: addend__h106520 = 25'd171351;
-      6'd18: addend__h106520 = 25'd181430;
-      6'd19: addend__h106520 = 25'd191510;
-      6'd20: addend__h106520 = 25'd201589;
-      6'd21: addend__h106520 = 25'd211669;
-      6'd22: addend__h106520 = 25'd221748;
-      6'd23: addend__h106520 = 25'd231827;
-      6'd24: addend__h106520 = 25'd241907;
-      6'd25: addend__h106520 = 25'd251986;
-      6'd26: addend__h106520 = 25'd262066;
-      6'd27: addend__h106520 = 25'd272145;
-      6'd28: addend__h106520 = 25'd282225;
-      6'd29: addend__h106520 = 25'd292304;
-      6'd30: addend__h106520 = 25'd302383;
-      6'd31: addend__h106520 = 25'd312463;
-      6'd32: addend__h106520 = 25'd322542;
-      6'd33: addend__h106520 = 25'd332622;
-      6'd34: addend__h106520 = 25'd342701;
-      6'd35: addend__h106520 = 25'd352781;
-      6'd36: addend__h106520 = 25'd362860;
-      6'd37: addend__h106520 = 25'd372940;
-      6'd38: addend__h106520 = 25'd383019;
-      6'd39: addend__h106520 = 25'd393098;
-      6'd40: addend__h106520 = 25'd403178;
-      6'd41: addend__h106520 = 25'd413257;
-      6'd42: addend__h106520 = 25'd423337;
-      6'd43: addend__h106520 = 25'd433416;
-      6'd44: addend__h106520 = 25'd443496;
-      6'd45: addend__h106520 = 25'd453575;
-      6'd46: addend__h106520 = 25'd463654;
-      6'd47: addend__h106520 = 25'd473734;
-      6'd48: addend__h106520 = 25'd483813;
-      6'd49: addend__h106520 = 25'd493893;
-      6'd50: addend__h106520 = 25'd503972;
-      6'd51: addend__h106520 = 25'd514052;
-      6'd52: addend__h106520 = 25'd524131;
-      6'd53: addend__h106520 = 25'd534210;
-      6'd54: addend__h106520 = 25'd544290;
-      6'd55: addend__h106520 = 25'd554369;
-      6'd56: addend__h106520 = 25'd564449;
-      6'd57: addend__h106520 = 25'd574528;
-      6'd58: addend__h106520 = 25'd584608;
-      6'd59: addend__h106520 = 25'd594687;
-      6'd60: addend__h106520 = 25'd604766;
-      6'd61: addend__h106520 = 25'd614846;
-      6'd62: addend__h106520 = 25'd624925;
-      6'd63: addend__h106520 = 25'd635005;
+    case (x__h121337[5:0])
+      6'd0: addend__h121285 = 25'd0;
+      6'd1: addend__h121285 = 25'd10080;
+      6'd2: addend__h121285 = 25'd20159;
+      6'd3: addend__h121285 = 25'd30239;
+      6'd4: addend__h121285 = 25'd40318;
+      6'd5: addend__h121285 = 25'd50398;
+      6'd6: addend__h121285 = 25'd60477;
+      6'd7: addend__h121285 = 25'd70557;
+      6'd8: addend__h121285 = 25'd80636;
+      6'd9: addend__h121285 = 25'd90715;
+      6'd10: addend__h121285 = 25'd100795;
+      6'd11: addend__h121285 = 25'd110874;
+      6'd12: addend__h121285 = 25'd120954;
+      6'd13: addend__h121285 = 25'd131033;
+      6'd14: addend__h121285 = 25'd141113;
+      6'd15: addend__h121285 = 25'd151192;
+      6'd16: addend__h121285 = 25'd161271;
+      6'd17: addend__h121285 = 25'd171351;
+      6'd18: addend__h121285 = 25'd181430;
+      6'd19: addend__h121285 = 25'd191510;
+      6'd20: addend__h121285 = 25'd201589;
+      6'd21: addend__h121285 = 25'd211669;
+      6'd22: addend__h121285 = 25'd221748;
+      6'd23: addend__h121285 = 25'd231827;
+      6'd24: addend__h121285 = 25'd241907;
+      6'd25: addend__h121285 = 25'd251986;
+      6'd26: addend__h121285 = 25'd262066;
+      6'd27: addend__h121285 = 25'd272145;
+      6'd28: addend__h121285 = 25'd282225;
+      6'd29: addend__h121285 = 25'd292304;
+      6'd30: addend__h121285 = 25'd302383;
+      6'd31: addend__h121285 = 25'd312463;
+      6'd32: addend__h121285 = 25'd322542;
+      6'd33: addend__h121285 = 25'd332622;
+      6'd34: addend__h121285 = 25'd342701;
+      6'd35: addend__h121285 = 25'd352781;
+      6'd36: addend__h121285 = 25'd362860;
+      6'd37: addend__h121285 = 25'd372940;
+      6'd38: addend__h121285 = 25'd383019;
+      6'd39: addend__h121285 = 25'd393098;
+      6'd40: addend__h121285 = 25'd403178;
+      6'd41: addend__h121285 = 25'd413257;
+      6'd42: addend__h121285 = 25'd423337;
+      6'd43: addend__h121285 = 25'd433416;
+      6'd44: addend__h121285 = 25'd443496;
+      6'd45: addend__h121285 = 25'd453575;
+      6'd46: addend__h121285 = 25'd463654;
+      6'd47: addend__h121285 = 25'd473734;
+      6'd48: addend__h121285 = 25'd483813;
+      6'd49: addend__h121285 = 25'd493893;
+      6'd50: addend__h121285 = 25'd503972;
+      6'd51: addend__h121285 = 25'd514052;
+      6'd52: addend__h121285 = 25'd524131;
+      6'd53: addend__h121285 = 25'd534210;
+      6'd54: addend__h121285 = 25'd544290;
+      6'd55: addend__h121285 = 25'd554369;
+      6'd56: addend__h121285 = 25'd564449;
+      6'd57: addend__h121285 = 25'd574528;
+      6'd58: addend__h121285 = 25'd584608;
+      6'd59: addend__h121285 = 25'd594687;
+      6'd60: addend__h121285 = 25'd604766;
+      6'd61: addend__h121285 = 25'd614846;
+      6'd62: addend__h121285 = 25'd624925;
+      6'd63: addend__h121285 = 25'd635005;
     endcase
   end
-  always@(x__h26664)
+  always@(x__h26823)
   begin
-    case (x__h26664)
-      6'd0: CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 = 23'd0;
+    case (x__h26823)
+      6'd0: CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 = 23'd0;
       6'd1:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd523776;
       6'd2:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd1047552;
       6'd3:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd1571328;
       6'd4:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd2095104;
       6'd5:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd2618880;
       6'd6:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd3142656;
       6'd7:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd3666432;
       6'd8:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd4190208;
       6'd9:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd4713984;
       6'd10:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd5237760;
       6'd11:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd5761536;
       6'd12:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd6285312;
       6'd13:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd6809088;
       6'd14:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd7332864;
       6'd15:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4266,142 +4275,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6664_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h26664)
+  always@(x__h26823)
   begin
-    case (x__h26664)
-      6'd0: CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 = 23'd0;
+    case (x__h26823)
+      6'd0: CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 = 23'd0;
       6'd1:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd190464;
       6'd2:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd380928;
       6'd3:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd571392;
       6'd4:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd761856;
       6'd5:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd952320;
       6'd6:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd1142784;
       6'd7:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd1333248;
       6'd8:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd1523712;
       6'd9:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd1714176;
       6'd10:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd1904640;
       6'd11:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd2095104;
       6'd12:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd2285568;
       6'd13:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd2476032;
       6'd14:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd2666496;
       6'd15:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd2856960;
       6'd16:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd3047424;
       6'd17:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd3237888;
       6'd18:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd3428352;
       6'd19:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd3618816;
       6'd20:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd3809280;
       6'd21:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd3999744;
       6'd22:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd4190208;
       6'd23:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd4380672;
       6'd24:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd4571136;
       6'd25:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd4761600;
       6'd26:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd4952064;
       6'd27:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd5142528;
       6'd28:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd5332992;
       6'd29:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd5523456;
       6'd30:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd5713920;
       6'd31:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd5904384;
       6'd32:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd6094848;
       6'd33:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd6285312;
       6'd34:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd6475776;
       6'd35:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd6666240;
       6'd36:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd6856704;
       6'd37:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd7047168;
       6'd38:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd7237632;
       6'd39:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd7428096;
       6'd40:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd7618560;
       6'd41:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd7809024;
       6'd42:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd7999488;
       6'd43:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -4423,66 +4432,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6664_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h26607 or x__h26628)
+  always@(setup or prepared_0 or x__h26766 or x__h26787)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h26574 = { 1'd0, x__h26607 };
-      4'd4: subtrahend__h26574 = { 1'd0, x__h26628 };
-      default: subtrahend__h26574 = prepared_0[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h26733 = { 1'd0, x__h26766 };
+      4'd4: subtrahend__h26733 = { 1'd0, x__h26787 };
+      default: subtrahend__h26733 = prepared_0[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h41503)
+  always@(x__h41662)
   begin
-    case (x__h41503)
-      6'd0: CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 = 23'd0;
+    case (x__h41662)
+      6'd0: CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 = 23'd0;
       6'd1:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd523776;
       6'd2:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd1047552;
       6'd3:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd1571328;
       6'd4:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd2095104;
       6'd5:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd2618880;
       6'd6:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd3142656;
       6'd7:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd3666432;
       6'd8:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd4190208;
       6'd9:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd4713984;
       6'd10:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd5237760;
       6'd11:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd5761536;
       6'd12:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd6285312;
       6'd13:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd6809088;
       6'd14:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd7332864;
       6'd15:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4532,142 +4541,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1503_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h41503)
+  always@(x__h41662)
   begin
-    case (x__h41503)
-      6'd0: CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 = 23'd0;
+    case (x__h41662)
+      6'd0: CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 = 23'd0;
       6'd1:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd190464;
       6'd2:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd380928;
       6'd3:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd571392;
       6'd4:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd761856;
       6'd5:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd952320;
       6'd6:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd1142784;
       6'd7:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd1333248;
       6'd8:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd1523712;
       6'd9:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd1714176;
       6'd10:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd1904640;
       6'd11:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd2095104;
       6'd12:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd2285568;
       6'd13:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd2476032;
       6'd14:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd2666496;
       6'd15:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd2856960;
       6'd16:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd3047424;
       6'd17:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd3237888;
       6'd18:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd3428352;
       6'd19:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd3618816;
       6'd20:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd3809280;
       6'd21:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd3999744;
       6'd22:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd4190208;
       6'd23:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd4380672;
       6'd24:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd4571136;
       6'd25:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd4761600;
       6'd26:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd4952064;
       6'd27:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd5142528;
       6'd28:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd5332992;
       6'd29:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd5523456;
       6'd30:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd5713920;
       6'd31:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd5904384;
       6'd32:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd6094848;
       6'd33:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd6285312;
       6'd34:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd6475776;
       6'd35:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd6666240;
       6'd36:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd6856704;
       6'd37:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd7047168;
       6'd38:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd7237632;
       6'd39:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd7428096;
       6'd40:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd7618560;
       6'd41:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd7809024;
       6'd42:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd7999488;
       6'd43:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -4689,66 +4698,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1503_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h41446 or x__h41467)
+  always@(setup or prepared_1 or x__h41605 or x__h41626)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h41413 = { 1'd0, x__h41446 };
-      4'd4: subtrahend__h41413 = { 1'd0, x__h41467 };
-      default: subtrahend__h41413 = prepared_1[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h41572 = { 1'd0, x__h41605 };
+      4'd4: subtrahend__h41572 = { 1'd0, x__h41626 };
+      default: subtrahend__h41572 = prepared_1[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h56109)
+  always@(x__h56268)
   begin
-    case (x__h56109)
-      6'd0: CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 = 23'd0;
+    case (x__h56268)
+      6'd0: CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 = 23'd0;
       6'd1:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd523776;
       6'd2:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd1047552;
       6'd3:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd1571328;
       6'd4:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd2095104;
       6'd5:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd2618880;
       6'd6:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd3142656;
       6'd7:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd3666432;
       6'd8:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd4190208;
       6'd9:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd4713984;
       6'd10:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd5237760;
       6'd11:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd5761536;
       6'd12:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd6285312;
       6'd13:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd6809088;
       6'd14:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd7332864;
       6'd15:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4798,142 +4807,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6109_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h56109)
+  always@(x__h56268)
   begin
-    case (x__h56109)
-      6'd0: CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 = 23'd0;
+    case (x__h56268)
+      6'd0: CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 = 23'd0;
       6'd1:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd190464;
       6'd2:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd380928;
       6'd3:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd571392;
       6'd4:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd761856;
       6'd5:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd952320;
       6'd6:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd1142784;
       6'd7:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd1333248;
       6'd8:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd1523712;
       6'd9:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd1714176;
       6'd10:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd1904640;
       6'd11:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd2095104;
       6'd12:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd2285568;
       6'd13:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd2476032;
       6'd14:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd2666496;
       6'd15:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd2856960;
       6'd16:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd3047424;
       6'd17:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd3237888;
       6'd18:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd3428352;
       6'd19:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd3618816;
       6'd20:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd3809280;
       6'd21:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd3999744;
       6'd22:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd4190208;
       6'd23:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd4380672;
       6'd24:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd4571136;
       6'd25:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd4761600;
       6'd26:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd4952064;
       6'd27:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd5142528;
       6'd28:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd5332992;
       6'd29:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd5523456;
       6'd30:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd5713920;
       6'd31:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd5904384;
       6'd32:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd6094848;
       6'd33:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd6285312;
       6'd34:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd6475776;
       6'd35:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd6666240;
       6'd36:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd6856704;
       6'd37:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd7047168;
       6'd38:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd7237632;
       6'd39:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd7428096;
       6'd40:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd7618560;
       6'd41:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd7809024;
       6'd42:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd7999488;
       6'd43:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -4955,66 +4964,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6109_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h56052 or x__h56073)
+  always@(setup or prepared_2 or x__h56211 or x__h56232)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h56019 = { 1'd0, x__h56052 };
-      4'd4: subtrahend__h56019 = { 1'd0, x__h56073 };
-      default: subtrahend__h56019 = prepared_2[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h56178 = { 1'd0, x__h56211 };
+      4'd4: subtrahend__h56178 = { 1'd0, x__h56232 };
+      default: subtrahend__h56178 = prepared_2[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h70715)
+  always@(x__h70874)
   begin
-    case (x__h70715)
-      6'd0: CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 = 23'd0;
+    case (x__h70874)
+      6'd0: CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 = 23'd0;
       6'd1:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd523776;
       6'd2:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd1047552;
       6'd3:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd1571328;
       6'd4:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd2095104;
       6'd5:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd2618880;
       6'd6:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd3142656;
       6'd7:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd3666432;
       6'd8:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd4190208;
       6'd9:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd4713984;
       6'd10:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd5237760;
       6'd11:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd5761536;
       6'd12:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd6285312;
       6'd13:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd6809088;
       6'd14:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd7332864;
       6'd15:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5064,142 +5073,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0715_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h70715)
+  always@(x__h70874)
   begin
-    case (x__h70715)
-      6'd0: CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 = 23'd0;
+    case (x__h70874)
+      6'd0: CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 = 23'd0;
       6'd1:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd190464;
       6'd2:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd380928;
       6'd3:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd571392;
       6'd4:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd761856;
       6'd5:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd952320;
       6'd6:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd1142784;
       6'd7:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd1333248;
       6'd8:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd1523712;
       6'd9:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd1714176;
       6'd10:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd1904640;
       6'd11:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd2095104;
       6'd12:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd2285568;
       6'd13:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd2476032;
       6'd14:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd2666496;
       6'd15:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd2856960;
       6'd16:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd3047424;
       6'd17:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd3237888;
       6'd18:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd3428352;
       6'd19:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd3618816;
       6'd20:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd3809280;
       6'd21:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd3999744;
       6'd22:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd4190208;
       6'd23:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd4380672;
       6'd24:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd4571136;
       6'd25:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd4761600;
       6'd26:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd4952064;
       6'd27:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd5142528;
       6'd28:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd5332992;
       6'd29:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd5523456;
       6'd30:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd5713920;
       6'd31:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd5904384;
       6'd32:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd6094848;
       6'd33:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd6285312;
       6'd34:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd6475776;
       6'd35:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd6666240;
       6'd36:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd6856704;
       6'd37:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd7047168;
       6'd38:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd7237632;
       6'd39:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd7428096;
       6'd40:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd7618560;
       6'd41:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd7809024;
       6'd42:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd7999488;
       6'd43:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5221,66 +5230,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0715_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h70658 or x__h70679)
+  always@(setup or prepared_3 or x__h70817 or x__h70838)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h70625 = { 1'd0, x__h70658 };
-      4'd4: subtrahend__h70625 = { 1'd0, x__h70679 };
-      default: subtrahend__h70625 = prepared_3[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h70784 = { 1'd0, x__h70817 };
+      4'd4: subtrahend__h70784 = { 1'd0, x__h70838 };
+      default: subtrahend__h70784 = prepared_3[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h85321)
+  always@(x__h85480)
   begin
-    case (x__h85321)
-      6'd0: CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 = 23'd0;
+    case (x__h85480)
+      6'd0: CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 = 23'd0;
       6'd1:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd523776;
       6'd2:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd1047552;
       6'd3:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd1571328;
       6'd4:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd2095104;
       6'd5:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd2618880;
       6'd6:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd3142656;
       6'd7:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd3666432;
       6'd8:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd4190208;
       6'd9:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd4713984;
       6'd10:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd5237760;
       6'd11:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd5761536;
       6'd12:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd6285312;
       6'd13:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd6809088;
       6'd14:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd7332864;
       6'd15:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5330,142 +5339,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5321_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h85321)
+  always@(x__h85480)
   begin
-    case (x__h85321)
-      6'd0: CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 = 23'd0;
+    case (x__h85480)
+      6'd0: CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 = 23'd0;
       6'd1:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd190464;
       6'd2:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd380928;
       6'd3:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd571392;
       6'd4:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd761856;
       6'd5:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd952320;
       6'd6:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd1142784;
       6'd7:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd1333248;
       6'd8:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd1523712;
       6'd9:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd1714176;
       6'd10:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd1904640;
       6'd11:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd2095104;
       6'd12:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd2285568;
       6'd13:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd2476032;
       6'd14:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd2666496;
       6'd15:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd2856960;
       6'd16:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd3047424;
       6'd17:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd3237888;
       6'd18:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd3428352;
       6'd19:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd3618816;
       6'd20:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd3809280;
       6'd21:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd3999744;
       6'd22:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd4190208;
       6'd23:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd4380672;
       6'd24:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd4571136;
       6'd25:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd4761600;
       6'd26:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd4952064;
       6'd27:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd5142528;
       6'd28:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd5332992;
       6'd29:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd5523456;
       6'd30:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd5713920;
       6'd31:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd5904384;
       6'd32:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd6094848;
       6'd33:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd6285312;
       6'd34:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd6475776;
       6'd35:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd6666240;
       6'd36:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd6856704;
       6'd37:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd7047168;
       6'd38:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd7237632;
       6'd39:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd7428096;
       6'd40:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd7618560;
       6'd41:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd7809024;
       6'd42:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd7999488;
       6'd43:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5487,66 +5496,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5321_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_4 or x__h85264 or x__h85285)
+  always@(setup or prepared_4 or x__h85423 or x__h85444)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h85231 = { 1'd0, x__h85264 };
-      4'd4: subtrahend__h85231 = { 1'd0, x__h85285 };
-      default: subtrahend__h85231 = prepared_4[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h85390 = { 1'd0, x__h85423 };
+      4'd4: subtrahend__h85390 = { 1'd0, x__h85444 };
+      default: subtrahend__h85390 = prepared_4[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h99927)
+  always@(x__h100086)
   begin
-    case (x__h99927)
-      6'd0: CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 = 23'd0;
+    case (x__h100086)
+      6'd0: CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 = 23'd0;
       6'd1:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd523776;
       6'd2:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd1047552;
       6'd3:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd1571328;
       6'd4:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd2095104;
       6'd5:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd2618880;
       6'd6:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd3142656;
       6'd7:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd3666432;
       6'd8:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd4190208;
       6'd9:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd4713984;
       6'd10:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd5237760;
       6'd11:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd5761536;
       6'd12:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd6285312;
       6'd13:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd6809088;
       6'd14:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd7332864;
       6'd15:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5596,142 +5605,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9927_0_0_1_523776_2_1047552_3_1571328_4__ETC__q27 =
+	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h99927)
+  always@(x__h100086)
   begin
-    case (x__h99927)
-      6'd0: CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 = 23'd0;
+    case (x__h100086)
+      6'd0: CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 = 23'd0;
       6'd1:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd190464;
       6'd2:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd380928;
       6'd3:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd571392;
       6'd4:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd761856;
       6'd5:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd952320;
       6'd6:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd1142784;
       6'd7:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd1333248;
       6'd8:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd1523712;
       6'd9:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd1714176;
       6'd10:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd1904640;
       6'd11:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd2095104;
       6'd12:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd2285568;
       6'd13:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd2476032;
       6'd14:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd2666496;
       6'd15:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd2856960;
       6'd16:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd3047424;
       6'd17:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd3237888;
       6'd18:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd3428352;
       6'd19:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd3618816;
       6'd20:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd3809280;
       6'd21:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd3999744;
       6'd22:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd4190208;
       6'd23:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd4380672;
       6'd24:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd4571136;
       6'd25:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd4761600;
       6'd26:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd4952064;
       6'd27:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd5142528;
       6'd28:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd5332992;
       6'd29:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd5523456;
       6'd30:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd5713920;
       6'd31:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd5904384;
       6'd32:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd6094848;
       6'd33:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd6285312;
       6'd34:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd6475776;
       6'd35:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd6666240;
       6'd36:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd6856704;
       6'd37:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd7047168;
       6'd38:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd7237632;
       6'd39:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd7428096;
       6'd40:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd7618560;
       6'd41:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd7809024;
       6'd42:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd7999488;
       6'd43:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5753,66 +5762,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9927_0_0_1_190464_2_380928_3_571392_4_76_ETC__q28 =
+	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_5 or x__h99870 or x__h99891)
+  always@(setup or prepared_5 or x__h100029 or x__h100050)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h99837 = { 1'd0, x__h99870 };
-      4'd4: subtrahend__h99837 = { 1'd0, x__h99891 };
-      default: subtrahend__h99837 = prepared_5[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h99996 = { 1'd0, x__h100029 };
+      4'd4: subtrahend__h99996 = { 1'd0, x__h100050 };
+      default: subtrahend__h99996 = prepared_5[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h114533)
+  always@(x__h114692)
   begin
-    case (x__h114533)
-      6'd0: CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 = 23'd0;
+    case (x__h114692)
+      6'd0: CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 = 23'd0;
       6'd1:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd523776;
       6'd2:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd1047552;
       6'd3:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd1571328;
       6'd4:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd2095104;
       6'd5:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd2618880;
       6'd6:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd3142656;
       6'd7:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd3666432;
       6'd8:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd4190208;
       6'd9:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd4713984;
       6'd10:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd5237760;
       6'd11:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd5761536;
       6'd12:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd6285312;
       6'd13:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd6809088;
       6'd14:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd7332864;
       6'd15:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5862,142 +5871,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x14533_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h114533)
+  always@(x__h114692)
   begin
-    case (x__h114533)
-      6'd0: CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 = 23'd0;
+    case (x__h114692)
+      6'd0: CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 = 23'd0;
       6'd1:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd190464;
       6'd2:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd380928;
       6'd3:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd571392;
       6'd4:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd761856;
       6'd5:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd952320;
       6'd6:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd1142784;
       6'd7:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd1333248;
       6'd8:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd1523712;
       6'd9:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd1714176;
       6'd10:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd1904640;
       6'd11:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd2095104;
       6'd12:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd2285568;
       6'd13:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd2476032;
       6'd14:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd2666496;
       6'd15:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd2856960;
       6'd16:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd3047424;
       6'd17:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd3237888;
       6'd18:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd3428352;
       6'd19:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd3618816;
       6'd20:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd3809280;
       6'd21:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd3999744;
       6'd22:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd4190208;
       6'd23:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd4380672;
       6'd24:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd4571136;
       6'd25:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd4761600;
       6'd26:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd4952064;
       6'd27:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd5142528;
       6'd28:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd5332992;
       6'd29:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd5523456;
       6'd30:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd5713920;
       6'd31:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd5904384;
       6'd32:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd6094848;
       6'd33:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd6285312;
       6'd34:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd6475776;
       6'd35:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd6666240;
       6'd36:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd6856704;
       6'd37:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd7047168;
       6'd38:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd7237632;
       6'd39:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd7428096;
       6'd40:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd7618560;
       6'd41:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd7809024;
       6'd42:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd7999488;
       6'd43:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -6019,66 +6028,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x14533_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_6 or x__h114476 or x__h114497)
+  always@(setup or prepared_6 or x__h114635 or x__h114656)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h114443 = { 1'd0, x__h114476 };
-      4'd4: subtrahend__h114443 = { 1'd0, x__h114497 };
-      default: subtrahend__h114443 = prepared_6[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h114602 = { 1'd0, x__h114635 };
+      4'd4: subtrahend__h114602 = { 1'd0, x__h114656 };
+      default: subtrahend__h114602 = prepared_6[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h129139)
+  always@(x__h129298)
   begin
-    case (x__h129139)
-      6'd0: CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 = 23'd0;
+    case (x__h129298)
+      6'd0: CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 = 23'd0;
       6'd1:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd523776;
       6'd2:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd1047552;
       6'd3:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd1571328;
       6'd4:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd2095104;
       6'd5:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd2618880;
       6'd6:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd3142656;
       6'd7:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd3666432;
       6'd8:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd4190208;
       6'd9:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd4713984;
       6'd10:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd5237760;
       6'd11:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd5761536;
       6'd12:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd6285312;
       6'd13:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd6809088;
       6'd14:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd7332864;
       6'd15:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -6128,142 +6137,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x29139_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h129139)
+  always@(x__h129298)
   begin
-    case (x__h129139)
-      6'd0: CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 = 23'd0;
+    case (x__h129298)
+      6'd0: CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 = 23'd0;
       6'd1:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd190464;
       6'd2:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd380928;
       6'd3:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd571392;
       6'd4:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd761856;
       6'd5:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd952320;
       6'd6:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd1142784;
       6'd7:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd1333248;
       6'd8:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd1523712;
       6'd9:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd1714176;
       6'd10:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd1904640;
       6'd11:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd2095104;
       6'd12:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd2285568;
       6'd13:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd2476032;
       6'd14:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd2666496;
       6'd15:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd2856960;
       6'd16:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd3047424;
       6'd17:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd3237888;
       6'd18:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd3428352;
       6'd19:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd3618816;
       6'd20:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd3809280;
       6'd21:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd3999744;
       6'd22:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd4190208;
       6'd23:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd4380672;
       6'd24:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd4571136;
       6'd25:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd4761600;
       6'd26:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd4952064;
       6'd27:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd5142528;
       6'd28:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd5332992;
       6'd29:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd5523456;
       6'd30:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd5713920;
       6'd31:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd5904384;
       6'd32:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd6094848;
       6'd33:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd6285312;
       6'd34:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd6475776;
       6'd35:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd6666240;
       6'd36:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd6856704;
       6'd37:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd7047168;
       6'd38:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd7237632;
       6'd39:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd7428096;
       6'd40:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd7618560;
       6'd41:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd7809024;
       6'd42:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd7999488;
       6'd43:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -6285,161 +6294,161 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x29139_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_7 or x__h129082 or x__h129103)
+  always@(setup or prepared_7 or x__h129241 or x__h129262)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h129049 = { 1'd0, x__h129082 };
-      4'd4: subtrahend__h129049 = { 1'd0, x__h129103 };
-      default: subtrahend__h129049 = prepared_7[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h129208 = { 1'd0, x__h129241 };
+      4'd4: subtrahend__h129208 = { 1'd0, x__h129262 };
+      default: subtrahend__h129208 = prepared_7[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base8414_CONCAT_0_MINUS_INV_addend8415_CONCAT_0b1__q33 or
+	  base8573_CONCAT_0_MINUS_INV_addend8574_CONCAT_0b1__q33 or
 	  putFields_fields_BITS_23_TO_0__q1 or
-	  x__h17062 or
-	  x__h17477 or
+	  x__h17221 or
+	  x__h17636 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34 or
-	  eightTimes8123_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37)
+	  eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h16952 =
+	  minuend__h17111 =
 	      { 12'd0,
-		base8414_CONCAT_0_MINUS_INV_addend8415_CONCAT_0b1__q33[25:14] };
+		base8573_CONCAT_0_MINUS_INV_addend8574_CONCAT_0b1__q33[25:14] };
       4'd5, 4'd6:
-	  minuend__h16952 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
+	  minuend__h17111 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
-	  minuend__h16952 =
+	  minuend__h17111 =
 	      { 1'd1, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
-      4'd8: minuend__h16952 = { 20'd1048575, ~x__h17062 };
-      4'd9: minuend__h16952 = { {20{x__h17477[3]}}, x__h17477 };
+      4'd8: minuend__h17111 = { 20'd1048575, ~x__h17221 };
+      4'd9: minuend__h17111 = { {20{x__h17636[3]}}, x__h17636 };
       4'd10:
-	  minuend__h16952 =
+	  minuend__h17111 =
 	      { {22{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34[1]}},
 		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34 };
       4'd11:
-	  minuend__h16952 =
+	  minuend__h17111 =
 	      { 12'd0,
-		eightTimes8123_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:4] };
-      default: minuend__h16952 = { 1'd0, xs_0 };
+		eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:4] };
+      default: minuend__h17111 = { 1'd0, xs_0 };
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd0;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd1;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd3;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd4;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd6;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd8;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd10;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd12;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd14;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd15;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q38 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568[22:17])
-      6'd0: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd0;
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[22:17])
+      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd1;
-      6'd3: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd1;
+      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd3;
-      6'd6: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd4;
-      6'd7: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd3;
+      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd4;
+      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd6;
-      6'd10: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd6;
+      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd8;
-      6'd13: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd8;
+      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd10;
-      6'd16: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd10;
+      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd12;
-      6'd19: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd12;
+      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd14;
-      6'd22: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd15;
-      6'd23: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd14;
+      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd15;
+      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd17;
-      6'd26: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd18;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd17;
+      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd19;
-      6'd29: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd20;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd19;
+      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd21;
-      6'd32: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd22;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd21;
+      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd23;
-      6'd35: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd24;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd23;
+      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd25;
-      6'd38: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd26;
-      6'd39: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd27;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd25;
+      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd26;
+      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd28;
-      6'd42: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd29;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd28;
+      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd30;
-      6'd45: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd31;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd30;
+      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd32;
-      6'd48: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd33;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd32;
+      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd34;
-      6'd51: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd35;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd34;
+      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd36;
-      6'd54: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd37;
-      6'd55: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd38;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd36;
+      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd37;
+      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd39;
-      6'd58: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd40;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd39;
+      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd41;
-      6'd61: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd42;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd41;
+      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q39 = 6'd43;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -6488,63 +6497,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q40 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d568[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[22:17])
       6'd0:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd95232;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -6565,262 +6574,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd23552;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd82944;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd11264;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd70656;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd58368;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd46080;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd33792;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd93184;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd21504;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd80896;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd9216;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd68608;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd56320;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd44032;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd31744;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd91136;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd19456;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd78848;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd7168;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd66560;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd54272;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd41984;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd29696;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd89088;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd17408;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd76800;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd5120;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd64512;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd52224;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd39936;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd99328;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q41 = 18'd27648;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h30852 or x__h31017 or x__h31282)
+  always@(setup or subtracted_0 or x__h31011 or x__h31176 or x__h31441)
   begin
     case (setup[90:88])
-      3'd1: field__h30752 = setup[53:31] - subtracted_0[45:23];
-      3'd2: field__h30752 = { 10'd0, x__h30852 };
-      3'd3: field__h30752 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h30752 = { 22'd0, x__h31017 };
-      3'd5: field__h30752 = { 17'd0, x__h31282 };
-      default: field__h30752 = subtracted_0[45:23];
+      3'd1: field__h30911 = setup[53:31] - subtracted_0[45:23];
+      3'd2: field__h30911 = { 10'd0, x__h31011 };
+      3'd3: field__h30911 = { 13'd0, subtracted_0[22:13] };
+      3'd4: field__h30911 = { 22'd0, x__h31176 };
+      3'd5: field__h30911 = { 17'd0, x__h31441 };
+      default: field__h30911 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base3489_CONCAT_0_MINUS_INV_addend3490_CONCAT_0b1__q42 or
+	  base3648_CONCAT_0_MINUS_INV_addend3649_CONCAT_0b1__q42 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h32161 or
-	  x__h32566 or
+	  x__h32320 or
+	  x__h32725 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43 or
-	  eightTimes3207_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
+	  eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h32056 =
+	  minuend__h32215 =
 	      { 12'd0,
-		base3489_CONCAT_0_MINUS_INV_addend3490_CONCAT_0b1__q42[25:14] };
+		base3648_CONCAT_0_MINUS_INV_addend3649_CONCAT_0b1__q42[25:14] };
       4'd5, 4'd6:
-	  minuend__h32056 =
+	  minuend__h32215 =
 	      { 1'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h32056 =
+	  minuend__h32215 =
 	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h32056 = { 20'd1048575, ~x__h32161 };
-      4'd9: minuend__h32056 = { {20{x__h32566[3]}}, x__h32566 };
+      4'd8: minuend__h32215 = { 20'd1048575, ~x__h32320 };
+      4'd9: minuend__h32215 = { {20{x__h32725[3]}}, x__h32725 };
       4'd10:
-	  minuend__h32056 =
+	  minuend__h32215 =
 	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43 };
       4'd11:
-	  minuend__h32056 =
+	  minuend__h32215 =
 	      { 12'd0,
-		eightTimes3207_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
-      default: minuend__h32056 = { 1'd0, xs_1 };
+		eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
+      default: minuend__h32215 = { 1'd0, xs_1 };
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd0;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd1;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd3;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd4;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd6;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd8;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd10;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd12;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd14;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd15;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q47 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854[22:17])
-      6'd0: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd0;
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[22:17])
+      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd1;
-      6'd3: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd1;
+      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd3;
-      6'd6: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd4;
-      6'd7: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd3;
+      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd4;
+      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd6;
-      6'd10: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd6;
+      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd8;
-      6'd13: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd8;
+      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd10;
-      6'd16: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd10;
+      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd12;
-      6'd19: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd12;
+      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd14;
-      6'd22: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd15;
-      6'd23: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd14;
+      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd15;
+      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd17;
-      6'd26: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd18;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd17;
+      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd19;
-      6'd29: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd20;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd19;
+      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd21;
-      6'd32: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd22;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd21;
+      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd23;
-      6'd35: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd24;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd23;
+      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd25;
-      6'd38: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd26;
-      6'd39: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd27;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd25;
+      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd26;
+      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd28;
-      6'd42: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd29;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd28;
+      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd30;
-      6'd45: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd31;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd30;
+      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd32;
-      6'd48: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd33;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd32;
+      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd34;
-      6'd51: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd35;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd34;
+      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd36;
-      6'd54: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd37;
-      6'd55: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd38;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd36;
+      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd37;
+      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd39;
-      6'd58: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd40;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd39;
+      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd41;
-      6'd61: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd42;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd41;
+      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q48 = 6'd43;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -6869,63 +6878,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q49 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d854[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[22:17])
       6'd0:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd95232;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -6946,262 +6955,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd23552;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd82944;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd11264;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd70656;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd58368;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd46080;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd33792;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd93184;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd21504;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd80896;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd9216;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd68608;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd56320;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd44032;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd31744;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd91136;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd19456;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd78848;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd7168;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd66560;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd54272;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd41984;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd29696;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd89088;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd17408;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd76800;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd5120;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd64512;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd52224;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd39936;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd99328;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q50 = 18'd27648;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h45459 or x__h45623 or x__h45888)
+  always@(setup or subtracted_1 or x__h45618 or x__h45782 or x__h46047)
   begin
     case (setup[90:88])
-      3'd1: field__h45359 = setup[53:31] - subtracted_1[45:23];
-      3'd2: field__h45359 = { 10'd0, x__h45459 };
-      3'd3: field__h45359 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h45359 = { 22'd0, x__h45623 };
-      3'd5: field__h45359 = { 17'd0, x__h45888 };
-      default: field__h45359 = subtracted_1[45:23];
+      3'd1: field__h45518 = setup[53:31] - subtracted_1[45:23];
+      3'd2: field__h45518 = { 10'd0, x__h45618 };
+      3'd3: field__h45518 = { 13'd0, subtracted_1[22:13] };
+      3'd4: field__h45518 = { 22'd0, x__h45782 };
+      3'd5: field__h45518 = { 17'd0, x__h46047 };
+      default: field__h45518 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base8095_CONCAT_0_MINUS_INV_addend8096_CONCAT_0b1__q51 or
+	  base8254_CONCAT_0_MINUS_INV_addend8255_CONCAT_0b1__q51 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h46767 or
-	  x__h47172 or
+	  x__h46926 or
+	  x__h47331 or
 	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52 or
-	  eightTimes7813_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55)
+	  eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h46662 =
+	  minuend__h46821 =
 	      { 12'd0,
-		base8095_CONCAT_0_MINUS_INV_addend8096_CONCAT_0b1__q51[25:14] };
+		base8254_CONCAT_0_MINUS_INV_addend8255_CONCAT_0b1__q51[25:14] };
       4'd5, 4'd6:
-	  minuend__h46662 =
+	  minuend__h46821 =
 	      { 1'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h46662 =
+	  minuend__h46821 =
 	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h46662 = { 20'd1048575, ~x__h46767 };
-      4'd9: minuend__h46662 = { {20{x__h47172[3]}}, x__h47172 };
+      4'd8: minuend__h46821 = { 20'd1048575, ~x__h46926 };
+      4'd9: minuend__h46821 = { {20{x__h47331[3]}}, x__h47331 };
       4'd10:
-	  minuend__h46662 =
+	  minuend__h46821 =
 	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52[1]}},
 		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52 };
       4'd11:
-	  minuend__h46662 =
+	  minuend__h46821 =
 	      { 12'd0,
-		eightTimes7813_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55[15:4] };
-      default: minuend__h46662 = { 1'd0, xs_2 };
+		eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55[15:4] };
+      default: minuend__h46821 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd0;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd1;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd3;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd4;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd6;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd8;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd10;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd12;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd14;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd15;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q56 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117[22:17])
-      6'd0: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd0;
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[22:17])
+      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd1;
-      6'd3: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd1;
+      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd3;
-      6'd6: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd4;
-      6'd7: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd3;
+      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd4;
+      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd6;
-      6'd10: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd6;
+      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd8;
-      6'd13: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd8;
+      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd10;
-      6'd16: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd10;
+      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd12;
-      6'd19: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd12;
+      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd14;
-      6'd22: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd15;
-      6'd23: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd14;
+      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd15;
+      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd17;
-      6'd26: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd18;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd17;
+      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd19;
-      6'd29: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd20;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd19;
+      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd21;
-      6'd32: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd22;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd21;
+      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd23;
-      6'd35: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd24;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd23;
+      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd25;
-      6'd38: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd26;
-      6'd39: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd27;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd25;
+      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd26;
+      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd28;
-      6'd42: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd29;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd28;
+      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd30;
-      6'd45: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd31;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd30;
+      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd32;
-      6'd48: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd33;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd32;
+      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd34;
-      6'd51: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd35;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd34;
+      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd36;
-      6'd54: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd37;
-      6'd55: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd38;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd36;
+      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd37;
+      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd39;
-      6'd58: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd40;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd39;
+      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd41;
-      6'd61: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd42;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd41;
+      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q57 = 6'd43;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -7250,63 +7259,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q58 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1117[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[22:17])
       6'd0:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd95232;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -7327,262 +7336,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd23552;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd82944;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd11264;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd70656;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd58368;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd46080;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd33792;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd93184;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd21504;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd80896;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd9216;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd68608;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd56320;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd44032;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd31744;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd91136;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd19456;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd78848;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd7168;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd66560;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd54272;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd41984;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd29696;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd89088;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd17408;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd76800;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd5120;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd64512;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd52224;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd39936;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd99328;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q59 = 18'd27648;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h60065 or x__h60229 or x__h60494)
+  always@(setup or subtracted_2 or x__h60224 or x__h60388 or x__h60653)
   begin
     case (setup[90:88])
-      3'd1: field__h59965 = setup[53:31] - subtracted_2[45:23];
-      3'd2: field__h59965 = { 10'd0, x__h60065 };
-      3'd3: field__h59965 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h59965 = { 22'd0, x__h60229 };
-      3'd5: field__h59965 = { 17'd0, x__h60494 };
-      default: field__h59965 = subtracted_2[45:23];
+      3'd1: field__h60124 = setup[53:31] - subtracted_2[45:23];
+      3'd2: field__h60124 = { 10'd0, x__h60224 };
+      3'd3: field__h60124 = { 13'd0, subtracted_2[22:13] };
+      3'd4: field__h60124 = { 22'd0, x__h60388 };
+      3'd5: field__h60124 = { 17'd0, x__h60653 };
+      default: field__h60124 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base2701_CONCAT_0_MINUS_INV_addend2702_CONCAT_0b1__q60 or
-	  putFields_fields_BITS_95_TO_72__q5 or
-	  x__h61373 or
-	  x__h61778 or
+	  base2860_CONCAT_0_MINUS_INV_addend2861_CONCAT_0b1__q60 or
+	  putFields_fields_BITS_95_TO_72__q4 or
+	  x__h61532 or
+	  x__h61937 or
 	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61 or
-	  eightTimes2419_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64)
+	  eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h61268 =
+	  minuend__h61427 =
 	      { 12'd0,
-		base2701_CONCAT_0_MINUS_INV_addend2702_CONCAT_0b1__q60[25:14] };
+		base2860_CONCAT_0_MINUS_INV_addend2861_CONCAT_0b1__q60[25:14] };
       4'd5, 4'd6:
-	  minuend__h61268 =
-	      { 1'd0, putFields_fields_BITS_95_TO_72__q5[22:0] };
+	  minuend__h61427 =
+	      { 1'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h61268 =
-	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q5[22:0] };
-      4'd8: minuend__h61268 = { 20'd1048575, ~x__h61373 };
-      4'd9: minuend__h61268 = { {20{x__h61778[3]}}, x__h61778 };
+	  minuend__h61427 =
+	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
+      4'd8: minuend__h61427 = { 20'd1048575, ~x__h61532 };
+      4'd9: minuend__h61427 = { {20{x__h61937[3]}}, x__h61937 };
       4'd10:
-	  minuend__h61268 =
+	  minuend__h61427 =
 	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61[1]}},
 		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61 };
       4'd11:
-	  minuend__h61268 =
+	  minuend__h61427 =
 	      { 12'd0,
-		eightTimes2419_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64[15:4] };
-      default: minuend__h61268 = { 1'd0, xs_3 };
+		eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64[15:4] };
+      default: minuend__h61427 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd0;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd1;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd3;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd4;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd6;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd8;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd10;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd12;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd14;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd15;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q65 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380[22:17])
-      6'd0: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd0;
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[22:17])
+      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd1;
-      6'd3: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd1;
+      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd3;
-      6'd6: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd4;
-      6'd7: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd3;
+      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd4;
+      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd6;
-      6'd10: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd6;
+      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd8;
-      6'd13: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd8;
+      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd10;
-      6'd16: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd10;
+      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd12;
-      6'd19: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd12;
+      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd14;
-      6'd22: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd15;
-      6'd23: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd14;
+      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd15;
+      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd17;
-      6'd26: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd18;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd17;
+      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd19;
-      6'd29: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd20;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd19;
+      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd21;
-      6'd32: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd22;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd21;
+      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd23;
-      6'd35: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd24;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd23;
+      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd25;
-      6'd38: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd26;
-      6'd39: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd27;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd25;
+      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd26;
+      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd28;
-      6'd42: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd29;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd28;
+      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd30;
-      6'd45: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd31;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd30;
+      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd32;
-      6'd48: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd33;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd32;
+      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd34;
-      6'd51: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd35;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd34;
+      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd36;
-      6'd54: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd37;
-      6'd55: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd38;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd36;
+      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd37;
+      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd39;
-      6'd58: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd40;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd39;
+      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd41;
-      6'd61: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd42;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd41;
+      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q66 = 6'd43;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -7631,63 +7640,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q67 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1380[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[22:17])
       6'd0:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd95232;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -7708,262 +7717,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd23552;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd82944;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd11264;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd70656;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd58368;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd46080;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd33792;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd93184;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd21504;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd80896;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd9216;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd68608;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd56320;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd44032;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd31744;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd91136;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd19456;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd78848;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd7168;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd66560;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd54272;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd41984;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd29696;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd89088;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd17408;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd76800;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd5120;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd64512;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd52224;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd39936;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd99328;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q68 = 18'd27648;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h74671 or x__h74835 or x__h75100)
+  always@(setup or subtracted_3 or x__h74830 or x__h74994 or x__h75259)
   begin
     case (setup[90:88])
-      3'd1: field__h74571 = setup[53:31] - subtracted_3[45:23];
-      3'd2: field__h74571 = { 10'd0, x__h74671 };
-      3'd3: field__h74571 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h74571 = { 22'd0, x__h74835 };
-      3'd5: field__h74571 = { 17'd0, x__h75100 };
-      default: field__h74571 = subtracted_3[45:23];
+      3'd1: field__h74730 = setup[53:31] - subtracted_3[45:23];
+      3'd2: field__h74730 = { 10'd0, x__h74830 };
+      3'd3: field__h74730 = { 13'd0, subtracted_3[22:13] };
+      3'd4: field__h74730 = { 22'd0, x__h74994 };
+      3'd5: field__h74730 = { 17'd0, x__h75259 };
+      default: field__h74730 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_4 or
-	  base7307_CONCAT_0_MINUS_INV_addend7308_CONCAT_0b1__q69 or
-	  putFields_fields_BITS_119_TO_96__q4 or
-	  x__h75979 or
-	  x__h76384 or
+	  base7466_CONCAT_0_MINUS_INV_addend7467_CONCAT_0b1__q69 or
+	  putFields_fields_BITS_119_TO_96__q5 or
+	  x__h76138 or
+	  x__h76543 or
 	  putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70 or
-	  eightTimes7025_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73)
+	  eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h75874 =
+	  minuend__h76033 =
 	      { 12'd0,
-		base7307_CONCAT_0_MINUS_INV_addend7308_CONCAT_0b1__q69[25:14] };
+		base7466_CONCAT_0_MINUS_INV_addend7467_CONCAT_0b1__q69[25:14] };
       4'd5, 4'd6:
-	  minuend__h75874 =
-	      { 1'd0, putFields_fields_BITS_119_TO_96__q4[22:0] };
+	  minuend__h76033 =
+	      { 1'd0, putFields_fields_BITS_119_TO_96__q5[22:0] };
       4'd7:
-	  minuend__h75874 =
-	      { 1'd1, ~putFields_fields_BITS_119_TO_96__q4[22:0] };
-      4'd8: minuend__h75874 = { 20'd1048575, ~x__h75979 };
-      4'd9: minuend__h75874 = { {20{x__h76384[3]}}, x__h76384 };
+	  minuend__h76033 =
+	      { 1'd1, ~putFields_fields_BITS_119_TO_96__q5[22:0] };
+      4'd8: minuend__h76033 = { 20'd1048575, ~x__h76138 };
+      4'd9: minuend__h76033 = { {20{x__h76543[3]}}, x__h76543 };
       4'd10:
-	  minuend__h75874 =
+	  minuend__h76033 =
 	      { {22{putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70[1]}},
 		putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70 };
       4'd11:
-	  minuend__h75874 =
+	  minuend__h76033 =
 	      { 12'd0,
-		eightTimes7025_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73[15:4] };
-      default: minuend__h75874 = { 1'd0, xs_4 };
+		eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73[15:4] };
+      default: minuend__h76033 = { 1'd0, xs_4 };
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd0;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd1;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd3;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd4;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd6;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd8;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd10;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd12;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd14;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd15;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q74 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643[22:17])
-      6'd0: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd0;
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[22:17])
+      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd1;
-      6'd3: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd1;
+      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd3;
-      6'd6: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd4;
-      6'd7: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd3;
+      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd4;
+      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd6;
-      6'd10: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd6;
+      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd8;
-      6'd13: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd8;
+      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd10;
-      6'd16: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd10;
+      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd12;
-      6'd19: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd12;
+      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd14;
-      6'd22: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd15;
-      6'd23: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd14;
+      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd15;
+      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd17;
-      6'd26: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd18;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd17;
+      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd19;
-      6'd29: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd20;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd19;
+      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd21;
-      6'd32: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd22;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd21;
+      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd23;
-      6'd35: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd24;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd23;
+      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd25;
-      6'd38: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd26;
-      6'd39: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd27;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd25;
+      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd26;
+      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd28;
-      6'd42: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd29;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd28;
+      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd30;
-      6'd45: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd31;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd30;
+      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd32;
-      6'd48: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd33;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd32;
+      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd34;
-      6'd51: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd35;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd34;
+      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd36;
-      6'd54: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd37;
-      6'd55: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd38;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd36;
+      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd37;
+      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd39;
-      6'd58: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd40;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd39;
+      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd41;
-      6'd61: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd42;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd41;
+      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q75 = 6'd43;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8012,63 +8021,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q76 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1643[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[22:17])
       6'd0:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd95232;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -8089,262 +8098,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd23552;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd82944;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd11264;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd70656;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd58368;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd46080;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd33792;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd93184;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd21504;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd80896;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd9216;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd68608;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd56320;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd44032;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd31744;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd91136;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd19456;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd78848;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd7168;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd66560;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd54272;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd41984;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd29696;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd89088;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd17408;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd76800;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd5120;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd64512;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd52224;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd39936;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd99328;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q77 = 18'd27648;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_4 or x__h89277 or x__h89441 or x__h89706)
+  always@(setup or subtracted_4 or x__h89436 or x__h89600 or x__h89865)
   begin
     case (setup[90:88])
-      3'd1: field__h89177 = setup[53:31] - subtracted_4[45:23];
-      3'd2: field__h89177 = { 10'd0, x__h89277 };
-      3'd3: field__h89177 = { 13'd0, subtracted_4[22:13] };
-      3'd4: field__h89177 = { 22'd0, x__h89441 };
-      3'd5: field__h89177 = { 17'd0, x__h89706 };
-      default: field__h89177 = subtracted_4[45:23];
+      3'd1: field__h89336 = setup[53:31] - subtracted_4[45:23];
+      3'd2: field__h89336 = { 10'd0, x__h89436 };
+      3'd3: field__h89336 = { 13'd0, subtracted_4[22:13] };
+      3'd4: field__h89336 = { 22'd0, x__h89600 };
+      3'd5: field__h89336 = { 17'd0, x__h89865 };
+      default: field__h89336 = subtracted_4[45:23];
     endcase
   end
   always@(setup or
 	  xs_5 or
-	  base1913_CONCAT_0_MINUS_INV_addend1914_CONCAT_0b1__q78 or
+	  base2072_CONCAT_0_MINUS_INV_addend2073_CONCAT_0b1__q78 or
 	  putFields_fields_BITS_143_TO_120__q6 or
-	  x__h90585 or
-	  x__h90990 or
+	  x__h90744 or
+	  x__h91149 or
 	  putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79 or
-	  eightTimes1631_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82)
+	  eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h90480 =
+	  minuend__h90639 =
 	      { 12'd0,
-		base1913_CONCAT_0_MINUS_INV_addend1914_CONCAT_0b1__q78[25:14] };
+		base2072_CONCAT_0_MINUS_INV_addend2073_CONCAT_0b1__q78[25:14] };
       4'd5, 4'd6:
-	  minuend__h90480 =
+	  minuend__h90639 =
 	      { 1'd0, putFields_fields_BITS_143_TO_120__q6[22:0] };
       4'd7:
-	  minuend__h90480 =
+	  minuend__h90639 =
 	      { 1'd1, ~putFields_fields_BITS_143_TO_120__q6[22:0] };
-      4'd8: minuend__h90480 = { 20'd1048575, ~x__h90585 };
-      4'd9: minuend__h90480 = { {20{x__h90990[3]}}, x__h90990 };
+      4'd8: minuend__h90639 = { 20'd1048575, ~x__h90744 };
+      4'd9: minuend__h90639 = { {20{x__h91149[3]}}, x__h91149 };
       4'd10:
-	  minuend__h90480 =
+	  minuend__h90639 =
 	      { {22{putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79[1]}},
 		putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79 };
       4'd11:
-	  minuend__h90480 =
+	  minuend__h90639 =
 	      { 12'd0,
-		eightTimes1631_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82[15:4] };
-      default: minuend__h90480 = { 1'd0, xs_5 };
+		eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82[15:4] };
+      default: minuend__h90639 = { 1'd0, xs_5 };
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd0;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd1;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd3;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd4;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd6;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd8;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd10;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd12;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd14;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd15;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q83 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906[22:17])
-      6'd0: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd0;
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[22:17])
+      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd1;
-      6'd3: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd1;
+      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd3;
-      6'd6: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd4;
-      6'd7: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd3;
+      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd4;
+      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd6;
-      6'd10: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd6;
+      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd8;
-      6'd13: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd8;
+      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd10;
-      6'd16: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd10;
+      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd12;
-      6'd19: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd12;
+      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd14;
-      6'd22: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd15;
-      6'd23: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd14;
+      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd15;
+      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd17;
-      6'd26: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd18;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd17;
+      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd19;
-      6'd29: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd20;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd19;
+      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd21;
-      6'd32: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd22;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd21;
+      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd23;
-      6'd35: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd24;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd23;
+      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd25;
-      6'd38: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd26;
-      6'd39: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd27;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd25;
+      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd26;
+      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd28;
-      6'd42: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd29;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd28;
+      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd30;
-      6'd45: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd31;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd30;
+      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd32;
-      6'd48: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd33;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd32;
+      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd34;
-      6'd51: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd35;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd34;
+      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd36;
-      6'd54: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd37;
-      6'd55: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd38;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd36;
+      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd37;
+      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd39;
-      6'd58: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd40;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd39;
+      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd41;
-      6'd61: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd42;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd41;
+      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q84 = 6'd43;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8393,63 +8402,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q85 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d1906[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[22:17])
       6'd0:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd95232;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -8470,262 +8479,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd23552;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd82944;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd11264;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd70656;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd58368;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd46080;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd33792;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd93184;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd21504;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd80896;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd9216;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd68608;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd56320;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd44032;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd31744;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd91136;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd19456;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd78848;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd7168;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd66560;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd54272;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd41984;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd29696;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd89088;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd17408;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd76800;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd5120;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd64512;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd52224;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd39936;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd99328;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q86 = 18'd27648;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_5 or x__h103883 or x__h104047 or x__h104312)
+  always@(setup or subtracted_5 or x__h104042 or x__h104206 or x__h104471)
   begin
     case (setup[90:88])
-      3'd1: field__h103783 = setup[53:31] - subtracted_5[45:23];
-      3'd2: field__h103783 = { 10'd0, x__h103883 };
-      3'd3: field__h103783 = { 13'd0, subtracted_5[22:13] };
-      3'd4: field__h103783 = { 22'd0, x__h104047 };
-      3'd5: field__h103783 = { 17'd0, x__h104312 };
-      default: field__h103783 = subtracted_5[45:23];
+      3'd1: field__h103942 = setup[53:31] - subtracted_5[45:23];
+      3'd2: field__h103942 = { 10'd0, x__h104042 };
+      3'd3: field__h103942 = { 13'd0, subtracted_5[22:13] };
+      3'd4: field__h103942 = { 22'd0, x__h104206 };
+      3'd5: field__h103942 = { 17'd0, x__h104471 };
+      default: field__h103942 = subtracted_5[45:23];
     endcase
   end
   always@(setup or
 	  xs_6 or
-	  base06519_CONCAT_0_MINUS_INV_addend06520_CONCA_ETC__q87 or
-	  putFields_fields_BITS_167_TO_144__q7 or
-	  x__h105191 or
-	  x__h105596 or
+	  base06678_CONCAT_0_MINUS_INV_addend06679_CONCA_ETC__q87 or
+	  putFields_fields_BITS_167_TO_144__q8 or
+	  x__h105350 or
+	  x__h105755 or
 	  putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88 or
-	  eightTimes06237_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91)
+	  eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h105086 =
+	  minuend__h105245 =
 	      { 12'd0,
-		base06519_CONCAT_0_MINUS_INV_addend06520_CONCA_ETC__q87[25:14] };
+		base06678_CONCAT_0_MINUS_INV_addend06679_CONCA_ETC__q87[25:14] };
       4'd5, 4'd6:
-	  minuend__h105086 =
-	      { 1'd0, putFields_fields_BITS_167_TO_144__q7[22:0] };
+	  minuend__h105245 =
+	      { 1'd0, putFields_fields_BITS_167_TO_144__q8[22:0] };
       4'd7:
-	  minuend__h105086 =
-	      { 1'd1, ~putFields_fields_BITS_167_TO_144__q7[22:0] };
-      4'd8: minuend__h105086 = { 20'd1048575, ~x__h105191 };
-      4'd9: minuend__h105086 = { {20{x__h105596[3]}}, x__h105596 };
+	  minuend__h105245 =
+	      { 1'd1, ~putFields_fields_BITS_167_TO_144__q8[22:0] };
+      4'd8: minuend__h105245 = { 20'd1048575, ~x__h105350 };
+      4'd9: minuend__h105245 = { {20{x__h105755[3]}}, x__h105755 };
       4'd10:
-	  minuend__h105086 =
+	  minuend__h105245 =
 	      { {22{putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88[1]}},
 		putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88 };
       4'd11:
-	  minuend__h105086 =
+	  minuend__h105245 =
 	      { 12'd0,
-		eightTimes06237_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91[15:4] };
-      default: minuend__h105086 = { 1'd0, xs_6 };
+		eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91[15:4] };
+      default: minuend__h105245 = { 1'd0, xs_6 };
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd0;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd1;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd3;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd4;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd6;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd8;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd10;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd12;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd14;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd15;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q92 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169[22:17])
-      6'd0: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd0;
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[22:17])
+      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd1;
-      6'd3: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd1;
+      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd3;
-      6'd6: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd4;
-      6'd7: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd3;
+      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd4;
+      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd6;
-      6'd10: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd6;
+      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd8;
-      6'd13: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd8;
+      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd10;
-      6'd16: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd10;
+      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd12;
-      6'd19: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd12;
+      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd14;
-      6'd22: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd15;
-      6'd23: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd14;
+      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd15;
+      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd17;
-      6'd26: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd18;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd17;
+      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd19;
-      6'd29: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd20;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd19;
+      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd21;
-      6'd32: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd22;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd21;
+      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd23;
-      6'd35: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd24;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd23;
+      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd25;
-      6'd38: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd26;
-      6'd39: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd27;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd25;
+      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd26;
+      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd28;
-      6'd42: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd29;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd28;
+      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd30;
-      6'd45: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd31;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd30;
+      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd32;
-      6'd48: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd33;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd32;
+      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd34;
-      6'd51: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd35;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd34;
+      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd36;
-      6'd54: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd37;
-      6'd55: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd38;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd36;
+      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd37;
+      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd39;
-      6'd58: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd40;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd39;
+      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd41;
-      6'd61: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd42;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd41;
+      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q93 = 6'd43;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8774,63 +8783,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q94 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2169[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[22:17])
       6'd0:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd95232;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -8851,294 +8860,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd23552;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd82944;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd11264;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd70656;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd58368;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd46080;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd33792;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd93184;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd21504;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd80896;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd9216;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd68608;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd56320;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd44032;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd31744;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd91136;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd19456;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd78848;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd7168;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd66560;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd54272;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd41984;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd29696;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd89088;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd17408;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd76800;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd5120;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd64512;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd52224;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd39936;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd99328;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q95 = 18'd27648;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_6 or x__h118489 or x__h118653 or x__h118918)
+  always@(setup or subtracted_6 or x__h118648 or x__h118812 or x__h119077)
   begin
     case (setup[90:88])
-      3'd1: field__h118389 = setup[53:31] - subtracted_6[45:23];
-      3'd2: field__h118389 = { 10'd0, x__h118489 };
-      3'd3: field__h118389 = { 13'd0, subtracted_6[22:13] };
-      3'd4: field__h118389 = { 22'd0, x__h118653 };
-      3'd5: field__h118389 = { 17'd0, x__h118918 };
-      default: field__h118389 = subtracted_6[45:23];
-    endcase
-  end
-  always@(setup or
-	  xs_6 or
-	  x__h16652 or
-	  xs_6_PLUS_4095__q96 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d2182 or
-	  putFields_fields_BITS_167_TO_144__q7 or x__h109698)
-  begin
-    case (setup[94:91])
-      4'd1:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188 =
-	      (xs_6 <= { 1'd0, x__h16652[22:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188 =
-	      xs_6_PLUS_4095__q96[22:13];
-      4'd4:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d2182;
-      4'd5:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188 =
-	      (setup[97] &&
-	       putFields_fields_BITS_167_TO_144__q7[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188 =
-	      { 9'd0, x__h109698 };
-      4'd7, 4'd8:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188 = 10'd1;
-      default: IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2188 =
-		   10'd0;
+      3'd1: field__h118548 = setup[53:31] - subtracted_6[45:23];
+      3'd2: field__h118548 = { 10'd0, x__h118648 };
+      3'd3: field__h118548 = { 13'd0, subtracted_6[22:13] };
+      3'd4: field__h118548 = { 22'd0, x__h118812 };
+      3'd5: field__h118548 = { 17'd0, x__h119077 };
+      default: field__h118548 = subtracted_6[45:23];
     endcase
   end
   always@(setup or
 	  xs_7 or
-	  base21125_CONCAT_0_MINUS_INV_addend21126_CONCA_ETC__q97 or
-	  putFields_fields_BITS_191_TO_168__q8 or
-	  x__h119797 or
-	  x__h120202 or
-	  putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q98 or
-	  eightTimes20843_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q101)
+	  base21284_CONCAT_0_MINUS_INV_addend21285_CONCA_ETC__q96 or
+	  putFields_fields_BITS_191_TO_168__q7 or
+	  x__h119956 or
+	  x__h120361 or
+	  putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97 or
+	  eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h119692 =
+	  minuend__h119851 =
 	      { 12'd0,
-		base21125_CONCAT_0_MINUS_INV_addend21126_CONCA_ETC__q97[25:14] };
+		base21284_CONCAT_0_MINUS_INV_addend21285_CONCA_ETC__q96[25:14] };
       4'd5, 4'd6:
-	  minuend__h119692 =
-	      { 1'd0, putFields_fields_BITS_191_TO_168__q8[22:0] };
+	  minuend__h119851 =
+	      { 1'd0, putFields_fields_BITS_191_TO_168__q7[22:0] };
       4'd7:
-	  minuend__h119692 =
-	      { 1'd1, ~putFields_fields_BITS_191_TO_168__q8[22:0] };
-      4'd8: minuend__h119692 = { 20'd1048575, ~x__h119797 };
-      4'd9: minuend__h119692 = { {20{x__h120202[3]}}, x__h120202 };
+	  minuend__h119851 =
+	      { 1'd1, ~putFields_fields_BITS_191_TO_168__q7[22:0] };
+      4'd8: minuend__h119851 = { 20'd1048575, ~x__h119956 };
+      4'd9: minuend__h119851 = { {20{x__h120361[3]}}, x__h120361 };
       4'd10:
-	  minuend__h119692 =
-	      { {22{putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q98[1]}},
-		putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q98 };
+	  minuend__h119851 =
+	      { {22{putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97[1]}},
+		putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97 };
       4'd11:
-	  minuend__h119692 =
+	  minuend__h119851 =
 	      { 12'd0,
-		eightTimes20843_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q101[15:4] };
-      default: minuend__h119692 = { 1'd0, xs_7 };
+		eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100[15:4] };
+      default: minuend__h119851 = { 1'd0, xs_7 };
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd0;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd1;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd3;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd4;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd6;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd8;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd10;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd12;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd14;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd15;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q102 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432[22:17])
-      6'd0: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd0;
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[22:17])
+      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd1;
-      6'd3: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd2;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd1;
+      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd3;
-      6'd6: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd4;
-      6'd7: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd5;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd3;
+      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd4;
+      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd6;
-      6'd10: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd7;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd6;
+      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd8;
-      6'd13: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd9;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd8;
+      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd10;
-      6'd16: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd11;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd10;
+      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd12;
-      6'd19: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd13;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd12;
+      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd14;
-      6'd22: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd15;
-      6'd23: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd16;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd14;
+      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd15;
+      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd17;
-      6'd26: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd18;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd17;
+      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd19;
-      6'd29: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd20;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd19;
+      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd21;
-      6'd32: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd22;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd21;
+      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd23;
-      6'd35: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd24;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd23;
+      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd25;
-      6'd38: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd26;
-      6'd39: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd27;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd25;
+      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd26;
+      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd28;
-      6'd42: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd29;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd28;
+      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd30;
-      6'd45: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd31;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd30;
+      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd32;
-      6'd48: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd33;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd32;
+      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd34;
-      6'd51: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd35;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd34;
+      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd36;
-      6'd54: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd37;
-      6'd55: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd38;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd36;
+      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd37;
+      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd39;
-      6'd58: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd40;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd39;
+      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd41;
-      6'd61: CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd42;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd41;
+      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q103 = 6'd43;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -9187,63 +9164,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q104 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432)
+  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437)
   begin
-    case (IF_setup_read__73_BITS_94_TO_91_10_EQ_4_67_THE_ETC___d2432[22:17])
+    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[22:17])
       6'd0:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd95232;
       6'd1,
       6'd4,
@@ -9265,373 +9242,405 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd23552;
       6'd3:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd82944;
       6'd5:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd11264;
       6'd6:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd70656;
       6'd7:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd58368;
       6'd10:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd46080;
       6'd13:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd33792;
       6'd16:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd93184;
       6'd18:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd21504;
       6'd19:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd80896;
       6'd21:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 = 18'd9216;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd68608;
       6'd23:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd56320;
       6'd26:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd44032;
       6'd29:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd31744;
       6'd32:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd91136;
       6'd34:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd19456;
       6'd35:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd78848;
       6'd37:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 = 18'd7168;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd66560;
       6'd39:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd54272;
       6'd42:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd41984;
       6'd45:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd29696;
       6'd48:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd89088;
       6'd50:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd17408;
       6'd51:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd76800;
       6'd53:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 = 18'd5120;
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd64512;
       6'd55:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd52224;
       6'd58:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd39936;
       6'd61:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd99328;
       6'd63:
-	  CASE_IF_setup_read__73_BITS_94_TO_91_10_EQ_4_6_ETC__q105 =
+	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
 	      18'd27648;
     endcase
   end
-  always@(setup or subtracted_7 or x__h133095 or x__h133259 or x__h133524)
+  always@(setup or subtracted_7 or x__h133254 or x__h133418 or x__h133683)
   begin
     case (setup[90:88])
-      3'd1: field__h132995 = setup[53:31] - subtracted_7[45:23];
-      3'd2: field__h132995 = { 10'd0, x__h133095 };
-      3'd3: field__h132995 = { 13'd0, subtracted_7[22:13] };
-      3'd4: field__h132995 = { 22'd0, x__h133259 };
-      3'd5: field__h132995 = { 17'd0, x__h133524 };
-      default: field__h132995 = subtracted_7[45:23];
+      3'd1: field__h133154 = setup[53:31] - subtracted_7[45:23];
+      3'd2: field__h133154 = { 10'd0, x__h133254 };
+      3'd3: field__h133154 = { 13'd0, subtracted_7[22:13] };
+      3'd4: field__h133154 = { 22'd0, x__h133418 };
+      3'd5: field__h133154 = { 17'd0, x__h133683 };
+      default: field__h133154 = subtracted_7[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  x__h16652 or
-	  xs_0_PLUS_4095__q106 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d586 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h21593)
+	  x__h16811 or
+	  xs_0_PLUS_4095__q105 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d591 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h21752)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592 =
-	      (xs_0 <= { 1'd0, x__h16652[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
+	      (xs_0 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592 =
-	      xs_0_PLUS_4095__q106[22:13];
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
+	      xs_0_PLUS_4095__q105[22:13];
       4'd4:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d586;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d591;
       4'd5:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
 	      (setup[97] &&
 	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592 =
-	      { 9'd0, x__h21593 };
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
+	      { 9'd0, x__h21752 };
       4'd7, 4'd8:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592 = 10'd1;
-      default: IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d592 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 = 10'd1;
+      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  x__h16652 or
-	  xs_1_PLUS_4095__q107 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d867 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h36668)
+	  x__h16811 or
+	  xs_1_PLUS_4095__q106 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d872 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h36827)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873 =
-	      (xs_1 <= { 1'd0, x__h16652[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
+	      (xs_1 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873 =
-	      xs_1_PLUS_4095__q107[22:13];
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
+	      xs_1_PLUS_4095__q106[22:13];
       4'd4:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d867;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d872;
       4'd5:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
 	      (setup[97] &&
 	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873 =
-	      { 9'd0, x__h36668 };
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
+	      { 9'd0, x__h36827 };
       4'd7, 4'd8:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873 = 10'd1;
-      default: IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d873 =
-		   10'd0;
-    endcase
-  end
-  always@(setup or
-	  xs_2 or
-	  x__h16652 or
-	  xs_2_PLUS_4095__q108 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1130 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h51274)
-  begin
-    case (setup[94:91])
-      4'd1:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136 =
-	      (xs_2 <= { 1'd0, x__h16652[22:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136 =
-	      xs_2_PLUS_4095__q108[22:13];
-      4'd4:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1130;
-      4'd5:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136 =
-	      (setup[97] &&
-	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136 =
-	      { 9'd0, x__h51274 };
-      4'd7, 4'd8:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136 = 10'd1;
-      default: IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1136 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 = 10'd1;
+      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  x__h16652 or
-	  xs_3_PLUS_4095__q109 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1393 or
-	  putFields_fields_BITS_95_TO_72__q5 or x__h65880)
+	  x__h16811 or
+	  xs_3_PLUS_4095__q107 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1398 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h66039)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399 =
-	      (xs_3 <= { 1'd0, x__h16652[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
+	      (xs_3 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399 =
-	      xs_3_PLUS_4095__q109[22:13];
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
+	      xs_3_PLUS_4095__q107[22:13];
       4'd4:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1393;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1398;
       4'd5:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
 	      (setup[97] &&
-	       putFields_fields_BITS_95_TO_72__q5[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399 =
-	      { 9'd0, x__h65880 };
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
+	      { 9'd0, x__h66039 };
       4'd7, 4'd8:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399 = 10'd1;
-      default: IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1399 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 = 10'd1;
+      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_2 or
+	  x__h16811 or
+	  xs_2_PLUS_4095__q108 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1135 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h51433)
+  begin
+    case (setup[94:91])
+      4'd1:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
+	      (xs_2 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
+	      xs_2_PLUS_4095__q108[22:13];
+      4'd4:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1135;
+      4'd5:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
+	      (setup[97] &&
+	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
+	      { 9'd0, x__h51433 };
+      4'd7, 4'd8:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 = 10'd1;
+      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_4 or
-	  x__h16652 or
-	  xs_4_PLUS_4095__q110 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1656 or
-	  putFields_fields_BITS_119_TO_96__q4 or x__h80486)
+	  x__h16811 or
+	  xs_4_PLUS_4095__q109 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1661 or
+	  putFields_fields_BITS_119_TO_96__q5 or x__h80645)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662 =
-	      (xs_4 <= { 1'd0, x__h16652[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
+	      (xs_4 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662 =
-	      xs_4_PLUS_4095__q110[22:13];
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
+	      xs_4_PLUS_4095__q109[22:13];
       4'd4:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1656;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1661;
       4'd5:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
 	      (setup[97] &&
-	       putFields_fields_BITS_119_TO_96__q4[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_119_TO_96__q5[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662 =
-	      { 9'd0, x__h80486 };
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
+	      { 9'd0, x__h80645 };
       4'd7, 4'd8:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662 = 10'd1;
-      default: IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1662 =
-		   10'd0;
-    endcase
-  end
-  always@(setup or
-	  xs_7 or
-	  x__h16652 or
-	  xs_7_PLUS_4095__q111 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d2445 or
-	  putFields_fields_BITS_191_TO_168__q8 or x__h124304)
-  begin
-    case (setup[94:91])
-      4'd1:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451 =
-	      (xs_7 <= { 1'd0, x__h16652[22:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451 =
-	      xs_7_PLUS_4095__q111[22:13];
-      4'd4:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d2445;
-      4'd5:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451 =
-	      (setup[97] &&
-	       putFields_fields_BITS_191_TO_168__q8[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451 =
-	      { 9'd0, x__h124304 };
-      4'd7, 4'd8:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451 = 10'd1;
-      default: IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d2451 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 = 10'd1;
+      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_5 or
-	  x__h16652 or
-	  xs_5_PLUS_4095__q112 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1919 or
-	  putFields_fields_BITS_143_TO_120__q6 or x__h95092)
+	  x__h16811 or
+	  xs_5_PLUS_4095__q110 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1924 or
+	  putFields_fields_BITS_143_TO_120__q6 or x__h95251)
   begin
     case (setup[94:91])
       4'd1:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925 =
-	      (xs_5 <= { 1'd0, x__h16652[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
+	      (xs_5 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925 =
-	      xs_5_PLUS_4095__q112[22:13];
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
+	      xs_5_PLUS_4095__q110[22:13];
       4'd4:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__73_BITS_94_ETC___d1919;
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1924;
       4'd5:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
 	      (setup[97] &&
 	       putFields_fields_BITS_143_TO_120__q6[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925 =
-	      { 9'd0, x__h95092 };
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
+	      { 9'd0, x__h95251 };
       4'd7, 4'd8:
-	  IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925 = 10'd1;
-      default: IF_setup_read__73_BITS_94_TO_91_10_EQ_1_51_THE_ETC___d1925 =
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 = 10'd1;
+      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_6 or
+	  x__h16811 or
+	  xs_6_PLUS_4095__q111 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2187 or
+	  putFields_fields_BITS_167_TO_144__q8 or x__h109857)
+  begin
+    case (setup[94:91])
+      4'd1:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
+	      (xs_6 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
+	      xs_6_PLUS_4095__q111[22:13];
+      4'd4:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2187;
+      4'd5:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
+	      (setup[97] &&
+	       putFields_fields_BITS_167_TO_144__q8[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
+	      { 9'd0, x__h109857 };
+      4'd7, 4'd8:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 = 10'd1;
+      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_7 or
+	  x__h16811 or
+	  xs_7_PLUS_4095__q112 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2450 or
+	  putFields_fields_BITS_191_TO_168__q7 or x__h124463)
+  begin
+    case (setup[94:91])
+      4'd1:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
+	      (xs_7 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
+	      xs_7_PLUS_4095__q112[22:13];
+      4'd4:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2450;
+      4'd5:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
+	      (setup[97] &&
+	       putFields_fields_BITS_191_TO_168__q7[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
+	      { 9'd0, x__h124463 };
+      4'd7, 4'd8:
+	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 = 10'd1;
+      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
 		   10'd0;
     endcase
   end
   always@(configure_instruction or
-	  _1_SL_IF_configuring_wget__70_BITS_89_TO_85_73__ETC__q113)
+	  _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC__q113)
   begin
     case (configure_instruction[89:85])
       5'd17:
@@ -9640,7 +9649,7 @@ module mkLanes_8lanes_q23(CLK,
       5'd19:
 	  CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114 =
 	      { 10'd0,
-		_1_SL_IF_configuring_wget__70_BITS_89_TO_85_73__ETC__q113[13:1] };
+		_1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC__q113[13:1] };
       default: CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114 =
 		   configure_instruction[22:0] -
 		   ((configure_instruction[89:85] == 5'd14) ? 23'd0 : 23'd1);
@@ -9649,65 +9658,65 @@ module mkLanes_8lanes_q23(CLK,
   always@(setup or operands_0$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h16093 = { 1'd0, operands_0$wget[22:0] };
-      2'd3: right__h16093 = { 1'd1, ~operands_0$wget[22:0] };
-      default: right__h16093 = 24'd0;
+      2'd2: right__h16252 = { 1'd0, operands_0$wget[22:0] };
+      2'd3: right__h16252 = { 1'd1, ~operands_0$wget[22:0] };
+      default: right__h16252 = 24'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h31467 = { 1'd0, operands_1$wget[22:0] };
-      2'd3: right__h31467 = { 1'd1, ~operands_1$wget[22:0] };
-      default: right__h31467 = 24'd0;
+      2'd2: right__h31626 = { 1'd0, operands_1$wget[22:0] };
+      2'd3: right__h31626 = { 1'd1, ~operands_1$wget[22:0] };
+      default: right__h31626 = 24'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h46073 = { 1'd0, operands_2$wget[22:0] };
-      2'd3: right__h46073 = { 1'd1, ~operands_2$wget[22:0] };
-      default: right__h46073 = 24'd0;
+      2'd2: right__h46232 = { 1'd0, operands_2$wget[22:0] };
+      2'd3: right__h46232 = { 1'd1, ~operands_2$wget[22:0] };
+      default: right__h46232 = 24'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h60679 = { 1'd0, operands_3$wget[22:0] };
-      2'd3: right__h60679 = { 1'd1, ~operands_3$wget[22:0] };
-      default: right__h60679 = 24'd0;
+      2'd2: right__h60838 = { 1'd0, operands_3$wget[22:0] };
+      2'd3: right__h60838 = { 1'd1, ~operands_3$wget[22:0] };
+      default: right__h60838 = 24'd0;
     endcase
   end
   always@(setup or operands_4$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h75285 = { 1'd0, operands_4$wget[22:0] };
-      2'd3: right__h75285 = { 1'd1, ~operands_4$wget[22:0] };
-      default: right__h75285 = 24'd0;
+      2'd2: right__h75444 = { 1'd0, operands_4$wget[22:0] };
+      2'd3: right__h75444 = { 1'd1, ~operands_4$wget[22:0] };
+      default: right__h75444 = 24'd0;
     endcase
   end
   always@(setup or operands_5$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h89891 = { 1'd0, operands_5$wget[22:0] };
-      2'd3: right__h89891 = { 1'd1, ~operands_5$wget[22:0] };
-      default: right__h89891 = 24'd0;
+      2'd2: right__h90050 = { 1'd0, operands_5$wget[22:0] };
+      2'd3: right__h90050 = { 1'd1, ~operands_5$wget[22:0] };
+      default: right__h90050 = 24'd0;
     endcase
   end
   always@(setup or operands_6$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h104497 = { 1'd0, operands_6$wget[22:0] };
-      2'd3: right__h104497 = { 1'd1, ~operands_6$wget[22:0] };
-      default: right__h104497 = 24'd0;
+      2'd2: right__h104656 = { 1'd0, operands_6$wget[22:0] };
+      2'd3: right__h104656 = { 1'd1, ~operands_6$wget[22:0] };
+      default: right__h104656 = 24'd0;
     endcase
   end
   always@(setup or operands_7$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h119103 = { 1'd0, operands_7$wget[22:0] };
-      2'd3: right__h119103 = { 1'd1, ~operands_7$wget[22:0] };
-      default: right__h119103 = 24'd0;
+      2'd2: right__h119262 = { 1'd0, operands_7$wget[22:0] };
+      2'd3: right__h119262 = { 1'd1, ~operands_7$wget[22:0] };
+      default: right__h119262 = 24'd0;
     endcase
   end
   always@(configure_instruction)
@@ -9839,6 +9848,20 @@ module mkLanes_8lanes_q23(CLK,
     xs_7 = 23'h2AAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the lanes are configured only while no row is in them");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkLanes_8lanes_q23
 

@@ -120,58 +120,71 @@ module mkPacker_4lanes(CLK,
   wire [4 : 0] width$D_IN;
   wire width$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
+
   // remaining internal signals
-  wire [159 : 0] IF_level_read__8_BIT_0_33_THEN_0_CONCAT_row_re_ETC___d137,
-		 IF_level_read__8_BIT_1_32_THEN_IF_level_read___ETC___d140,
-		 IF_level_read__8_BIT_2_31_THEN_IF_level_read___ETC___d143,
-		 x__h2846,
-		 x__h2858,
+  wire [159 : 0] IF_level_read__8_BIT_0_43_THEN_0_CONCAT_row_re_ETC___d147,
+		 IF_level_read__8_BIT_1_42_THEN_IF_level_read___ETC___d150,
+		 IF_level_read__8_BIT_2_41_THEN_IF_level_read___ETC___d153,
+		 x__h2992,
+		 x__h3004,
 		 x_wget__h865,
-		 y__h2847;
-  wire [95 : 0] IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d110,
-		IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d70,
-		IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d93,
-		IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d113,
-		IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d73,
-		IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d96,
-		IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d116,
-		IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d76,
-		IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d99,
-		IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d102,
-		IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d119,
-		IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d79,
-		x430_OR_y431__q1,
-		x886_OR_y887__q2,
-		x__h1861,
-		x__h1886,
-		x__h1977,
-		x__h2249,
-		x__h2430,
-		x__h2519,
+		 y__h2993;
+  wire [95 : 0] IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120,
+		IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103,
+		IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80,
+		IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106,
+		IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123,
+		IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83,
+		IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109,
+		IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126,
+		IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86,
+		IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112,
+		IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129,
+		IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89,
+		x039_OR_y040__q2,
+		x583_OR_y584__q1,
+		x__h2014,
+		x__h2039,
+		x__h2130,
+		x__h2402,
+		x__h2583,
+		x__h2672,
 		x_wget__h689,
-		y__h1862,
-		y__h1887,
-		y__h2431;
-  wire [23 : 0] x__h1901, x__h2148, x__h2445, x__h2690, x__h2733;
+		y__h2015,
+		y__h2040,
+		y__h2584;
+  wire [23 : 0] x__h2054, x__h2301, x__h2598, x__h2843, x__h2886;
   wire [5 : 0] b__h1111, b__h1312;
-  wire level_read__8_ULT_16___d49;
+  wire level_read__8_ULT_16___d60;
 
   // value method canReserve
   assign canReserve = futureLevel < 6'd32 ;
 
   // value method hasWord
-  assign hasWord = !level_read__8_ULT_16___d49 ;
+  assign hasWord = !level_read__8_ULT_16___d60 ;
 
   // value method word
   assign word = pending[63:0] ;
 
   // value method busy
-  assign busy = rowValid || !level_read__8_ULT_16___d49 ;
+  assign busy = rowValid || !level_read__8_ULT_16___d60 ;
+
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_reserve && !EN_wipe && !EN_restart && futureLevel >= 6'd32 ;
+
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     rowValid && !EN_wipe && !EN_restart && level >= 6'd32 ;
 
   // inlined wires
-  assign pending_next$whas = rowValid || !level_read__8_ULT_16___d49 ;
+  assign pending_next$whas = rowValid || !level_read__8_ULT_16___d60 ;
   assign level_next$wget =
-	     (level_read__8_ULT_16___d49 ? level : level - 6'd16) +
+	     (level_read__8_ULT_16___d60 ? level : level - 6'd16) +
 	     (rowValid ? { 1'd0, width } : 6'd0) ;
 
   // register futureLevel
@@ -199,114 +212,114 @@ module mkPacker_4lanes(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // remaining internal signals
-  assign IF_level_read__8_BIT_0_33_THEN_0_CONCAT_row_re_ETC___d137 =
-	     level[0] ? { 60'd0, row, 4'd0 } : x__h2858 ;
-  assign IF_level_read__8_BIT_1_32_THEN_IF_level_read___ETC___d140 =
+  assign IF_level_read__8_BIT_0_43_THEN_0_CONCAT_row_re_ETC___d147 =
+	     level[0] ? { 60'd0, row, 4'd0 } : x__h3004 ;
+  assign IF_level_read__8_BIT_1_42_THEN_IF_level_read___ETC___d150 =
 	     level[1] ?
-	       { IF_level_read__8_BIT_0_33_THEN_0_CONCAT_row_re_ETC___d137[151:0],
+	       { IF_level_read__8_BIT_0_43_THEN_0_CONCAT_row_re_ETC___d147[151:0],
 		 8'd0 } :
-	       IF_level_read__8_BIT_0_33_THEN_0_CONCAT_row_re_ETC___d137 ;
-  assign IF_level_read__8_BIT_2_31_THEN_IF_level_read___ETC___d143 =
+	       IF_level_read__8_BIT_0_43_THEN_0_CONCAT_row_re_ETC___d147 ;
+  assign IF_level_read__8_BIT_2_41_THEN_IF_level_read___ETC___d153 =
 	     level[2] ?
-	       { IF_level_read__8_BIT_1_32_THEN_IF_level_read___ETC___d140[143:0],
+	       { IF_level_read__8_BIT_1_42_THEN_IF_level_read___ETC___d150[143:0],
 		 16'd0 } :
-	       IF_level_read__8_BIT_1_32_THEN_IF_level_read___ETC___d140 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d110 =
-	     width[0] ? { 46'd0, x430_OR_y431__q1[47:0], 2'd0 } : x__h2249 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d70 =
-	     width[0] ? { 71'd0, x__h2148, 1'd0 } : x__h1977 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d93 =
-	     width[0] ? { 71'd0, x__h2690, 1'd0 } : x__h2519 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d113 =
+	       IF_level_read__8_BIT_1_42_THEN_IF_level_read___ETC___d150 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120 =
+	     width[0] ? { 46'd0, x583_OR_y584__q1[47:0], 2'd0 } : x__h2402 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103 =
+	     width[0] ? { 71'd0, x__h2843, 1'd0 } : x__h2672 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80 =
+	     width[0] ? { 71'd0, x__h2301, 1'd0 } : x__h2130 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106 =
 	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d110[91:0],
-		 4'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d110 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d73 =
-	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d70[93:0],
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103[93:0],
 		 2'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d70 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d96 =
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123 =
 	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d93[93:0],
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120[91:0],
+		 4'd0 } :
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83 =
+	     width[1] ?
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80[93:0],
 		 2'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d93 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d116 =
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109 =
 	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d113[87:0],
-		 8'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d113 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d76 =
-	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d73[91:0],
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106[91:0],
 		 4'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d73 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d99 =
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126 =
 	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d96[91:0],
-		 4'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d96 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d102 =
-	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d99[87:0],
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123[87:0],
 		 8'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d99 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d119 =
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86 =
+	     width[2] ?
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83[91:0],
+		 4'd0 } :
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d116[79:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109[87:0],
+		 8'd0 } :
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129 =
+	     width[3] ?
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126[79:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d116 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d79 =
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d76[87:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86[87:0],
 		 8'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d76 ;
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86 ;
   assign b__h1111 = level_next$wget ;
   assign b__h1312 =
 	     ((futureLevel < 6'd16) ? futureLevel : futureLevel - 6'd16) +
 	     (EN_reserve ? { 1'd0, width } : 6'd0) ;
-  assign level_read__8_ULT_16___d49 = level < 6'd16 ;
-  assign x430_OR_y431__q1 = x__h2430 | y__h2431 ;
-  assign x886_OR_y887__q2 = x__h1886 | y__h1887 ;
-  assign x__h1861 = { 48'd0, x886_OR_y887__q2[47:0] } ;
-  assign x__h1886 = { 72'd0, x__h1901 } ;
-  assign x__h1901 = put_fields[23:0] & ~x__h2733 ;
-  assign x__h1977 = { 72'd0, x__h2148 } ;
-  assign x__h2148 = put_fields[47:24] & ~x__h2733 ;
-  assign x__h2249 = { 48'd0, x430_OR_y431__q1[47:0] } ;
-  assign x__h2430 = { 72'd0, x__h2445 } ;
-  assign x__h2445 = put_fields[71:48] & ~x__h2733 ;
-  assign x__h2519 = { 72'd0, x__h2690 } ;
-  assign x__h2690 = put_fields[95:72] & ~x__h2733 ;
-  assign x__h2733 = 24'd16777215 << width ;
-  assign x__h2846 =
-	     level_read__8_ULT_16___d49 ?
+  assign level_read__8_ULT_16___d60 = level < 6'd16 ;
+  assign x039_OR_y040__q2 = x__h2039 | y__h2040 ;
+  assign x583_OR_y584__q1 = x__h2583 | y__h2584 ;
+  assign x__h2014 = { 48'd0, x039_OR_y040__q2[47:0] } ;
+  assign x__h2039 = { 72'd0, x__h2054 } ;
+  assign x__h2054 = put_fields[23:0] & ~x__h2886 ;
+  assign x__h2130 = { 72'd0, x__h2301 } ;
+  assign x__h2301 = put_fields[47:24] & ~x__h2886 ;
+  assign x__h2402 = { 48'd0, x583_OR_y584__q1[47:0] } ;
+  assign x__h2583 = { 72'd0, x__h2598 } ;
+  assign x__h2598 = put_fields[71:48] & ~x__h2886 ;
+  assign x__h2672 = { 72'd0, x__h2843 } ;
+  assign x__h2843 = put_fields[95:72] & ~x__h2886 ;
+  assign x__h2886 = 24'd16777215 << width ;
+  assign x__h2992 =
+	     level_read__8_ULT_16___d60 ?
 	       pending :
 	       { 64'd0, pending[159:64] } ;
-  assign x__h2858 = { 64'd0, row } ;
-  assign x_wget__h689 = x__h1861 | y__h1862 ;
-  assign x_wget__h865 = x__h2846 | y__h2847 ;
-  assign y__h1862 =
+  assign x__h3004 = { 64'd0, row } ;
+  assign x_wget__h689 = x__h2014 | y__h2015 ;
+  assign x_wget__h865 = x__h2992 | y__h2993 ;
+  assign y__h2015 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d119[63:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129[63:0],
 		 32'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d119 ;
-  assign y__h1887 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129 ;
+  assign y__h2040 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d79[79:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89[79:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d79 ;
-  assign y__h2431 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89 ;
+  assign y__h2584 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d102[79:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112[79:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d102 ;
-  assign y__h2847 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112 ;
+  assign y__h2993 =
 	     level[3] ?
-	       { IF_level_read__8_BIT_2_31_THEN_IF_level_read___ETC___d143[127:0],
+	       { IF_level_read__8_BIT_2_41_THEN_IF_level_read___ETC___d153[127:0],
 		 32'd0 } :
-	       IF_level_read__8_BIT_2_31_THEN_IF_level_read___ETC___d143 ;
+	       IF_level_read__8_BIT_2_41_THEN_IF_level_read___ETC___d153 ;
 
   // handling of inlined registers
 
@@ -333,6 +346,25 @@ module mkPacker_4lanes(CLK,
     width = 5'h0A;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the packer has room for the row that is reserved");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the packer has room for the row that arrives");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkPacker_4lanes
 

@@ -120,97 +120,110 @@ module mkPacker_8lanes(CLK,
   wire [4 : 0] width$D_IN;
   wire width$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
+
   // remaining internal signals
-  wire [255 : 0] IF_level_read__8_BIT_0_12_THEN_0_CONCAT_row_re_ETC___d216,
-		 IF_level_read__8_BIT_1_11_THEN_IF_level_read___ETC___d219,
-		 x__h4299,
-		 x__h4311,
+  wire [255 : 0] IF_level_read__8_BIT_0_22_THEN_0_CONCAT_row_re_ETC___d226,
+		 IF_level_read__8_BIT_1_21_THEN_IF_level_read___ETC___d229,
+		 x__h4445,
+		 x__h4457,
 		 x_wget__h865,
-		 y__h4300;
-  wire [191 : 0] IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d110,
-		 IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d173,
-		 IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d190,
-		 IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d133,
-		 IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d156,
-		 IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d70,
-		 IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d93,
-		 IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d113,
-		 IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d136,
-		 IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d159,
-		 IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d176,
-		 IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d193,
-		 IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d73,
-		 IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d96,
-		 IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d116,
-		 IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d139,
-		 IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d162,
-		 IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d179,
-		 IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d196,
-		 IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d76,
-		 IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d99,
-		 IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d102,
-		 IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d119,
-		 IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d142,
-		 IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d165,
-		 IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d182,
-		 IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d199,
-		 IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d79,
-		 x155_OR_y156__q3,
-		 x180_OR_y181__q2,
-		 x291_OR_y292__q6,
-		 x316_OR_y317__q4,
-		 x724_OR_y725__q1,
-		 x857_OR_y858__q5,
-		 x__h2130,
-		 x__h2155,
-		 x__h2180,
-		 x__h2271,
-		 x__h2543,
-		 x__h2724,
-		 x__h2813,
-		 x__h3110,
-		 x__h3291,
-		 x__h3316,
-		 x__h3405,
-		 x__h3676,
-		 x__h3857,
-		 x__h3946,
+		 y__h4446;
+  wire [191 : 0] IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120,
+		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d183,
+		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d200,
+		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103,
+		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d143,
+		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d166,
+		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80,
+		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106,
+		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123,
+		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d146,
+		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d169,
+		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d186,
+		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d203,
+		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83,
+		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109,
+		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126,
+		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d149,
+		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d172,
+		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d189,
+		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d206,
+		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86,
+		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112,
+		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129,
+		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d152,
+		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d175,
+		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d192,
+		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d209,
+		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89,
+		 x010_OR_y011__q5,
+		 x308_OR_y309__q3,
+		 x333_OR_y334__q2,
+		 x444_OR_y445__q6,
+		 x469_OR_y470__q4,
+		 x877_OR_y878__q1,
+		 x__h2283,
+		 x__h2308,
+		 x__h2333,
+		 x__h2424,
+		 x__h2696,
+		 x__h2877,
+		 x__h2966,
+		 x__h3263,
+		 x__h3444,
+		 x__h3469,
+		 x__h3558,
+		 x__h3829,
+		 x__h4010,
+		 x__h4099,
 		 x_wget__h689,
-		 y__h2131,
-		 y__h2156,
-		 y__h2181,
-		 y__h2725,
-		 y__h3292,
-		 y__h3317,
-		 y__h3858;
-  wire [23 : 0] x__h2195,
-		x__h2442,
-		x__h2739,
-		x__h2984,
-		x__h3331,
-		x__h3576,
-		x__h3872,
-		x__h4117,
-		x__h4160;
+		 y__h2284,
+		 y__h2309,
+		 y__h2334,
+		 y__h2878,
+		 y__h3445,
+		 y__h3470,
+		 y__h4011;
+  wire [23 : 0] x__h2348,
+		x__h2595,
+		x__h2892,
+		x__h3137,
+		x__h3484,
+		x__h3729,
+		x__h4025,
+		x__h4270,
+		x__h4313;
   wire [5 : 0] b__h1111, b__h1312;
-  wire level_read__8_ULT_8___d49;
+  wire level_read__8_ULT_8___d60;
 
   // value method canReserve
   assign canReserve = futureLevel < 6'd16 ;
 
   // value method hasWord
-  assign hasWord = !level_read__8_ULT_8___d49 ;
+  assign hasWord = !level_read__8_ULT_8___d60 ;
 
   // value method word
   assign word = pending[63:0] ;
 
   // value method busy
-  assign busy = rowValid || !level_read__8_ULT_8___d49 ;
+  assign busy = rowValid || !level_read__8_ULT_8___d60 ;
+
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_reserve && !EN_wipe && !EN_restart && futureLevel >= 6'd16 ;
+
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     rowValid && !EN_wipe && !EN_restart && level >= 6'd16 ;
 
   // inlined wires
-  assign pending_next$whas = rowValid || !level_read__8_ULT_8___d49 ;
+  assign pending_next$whas = rowValid || !level_read__8_ULT_8___d60 ;
   assign level_next$wget =
-	     (level_read__8_ULT_8___d49 ? level : level - 6'd8) +
+	     (level_read__8_ULT_8___d60 ? level : level - 6'd8) +
 	     (rowValid ? { 1'd0, width } : 6'd0) ;
 
   // register futureLevel
@@ -238,213 +251,213 @@ module mkPacker_8lanes(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // remaining internal signals
-  assign IF_level_read__8_BIT_0_12_THEN_0_CONCAT_row_re_ETC___d216 =
-	     level[0] ? { 56'd0, row, 8'd0 } : x__h4311 ;
-  assign IF_level_read__8_BIT_1_11_THEN_IF_level_read___ETC___d219 =
+  assign IF_level_read__8_BIT_0_22_THEN_0_CONCAT_row_re_ETC___d226 =
+	     level[0] ? { 56'd0, row, 8'd0 } : x__h4457 ;
+  assign IF_level_read__8_BIT_1_21_THEN_IF_level_read___ETC___d229 =
 	     level[1] ?
-	       { IF_level_read__8_BIT_0_12_THEN_0_CONCAT_row_re_ETC___d216[239:0],
+	       { IF_level_read__8_BIT_0_22_THEN_0_CONCAT_row_re_ETC___d226[239:0],
 		 16'd0 } :
-	       IF_level_read__8_BIT_0_12_THEN_0_CONCAT_row_re_ETC___d216 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d110 =
-	     width[0] ? { 142'd0, x724_OR_y725__q1[47:0], 2'd0 } : x__h2543 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d173 =
-	     width[0] ? { 142'd0, x857_OR_y858__q5[47:0], 2'd0 } : x__h3676 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d190 =
-	     width[0] ? { 92'd0, x291_OR_y292__q6[95:0], 4'd0 } : x__h3110 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d133 =
-	     width[0] ? { 167'd0, x__h3576, 1'd0 } : x__h3405 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d156 =
-	     width[0] ? { 167'd0, x__h4117, 1'd0 } : x__h3946 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d70 =
-	     width[0] ? { 167'd0, x__h2442, 1'd0 } : x__h2271 ;
-  assign IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d93 =
-	     width[0] ? { 167'd0, x__h2984, 1'd0 } : x__h2813 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d113 =
+	       IF_level_read__8_BIT_0_22_THEN_0_CONCAT_row_re_ETC___d226 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120 =
+	     width[0] ? { 142'd0, x877_OR_y878__q1[47:0], 2'd0 } : x__h2696 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d183 =
+	     width[0] ? { 142'd0, x010_OR_y011__q5[47:0], 2'd0 } : x__h3829 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d200 =
+	     width[0] ? { 92'd0, x444_OR_y445__q6[95:0], 4'd0 } : x__h3263 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103 =
+	     width[0] ? { 167'd0, x__h3137, 1'd0 } : x__h2966 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d143 =
+	     width[0] ? { 167'd0, x__h3729, 1'd0 } : x__h3558 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d166 =
+	     width[0] ? { 167'd0, x__h4270, 1'd0 } : x__h4099 ;
+  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80 =
+	     width[0] ? { 167'd0, x__h2595, 1'd0 } : x__h2424 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106 =
 	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d110[187:0],
-		 4'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d110 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d136 =
-	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d133[189:0],
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103[189:0],
 		 2'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d133 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d159 =
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123 =
 	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d156[189:0],
-		 2'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d156 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d176 =
-	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d173[187:0],
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120[187:0],
 		 4'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d173 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d193 =
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d146 =
 	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d190[183:0],
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d143[189:0],
+		 2'd0 } :
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d143 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d169 =
+	     width[1] ?
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d166[189:0],
+		 2'd0 } :
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d166 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d186 =
+	     width[1] ?
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d183[187:0],
+		 4'd0 } :
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d183 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d203 =
+	     width[1] ?
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d200[183:0],
 		 8'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d190 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d73 =
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d200 ;
+  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83 =
 	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d70[189:0],
+	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80[189:0],
 		 2'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d70 ;
-  assign IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d96 =
-	     width[1] ?
-	       { IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d93[189:0],
-		 2'd0 } :
-	       IF_width_read__4_BIT_0_5_THEN_0_CONCAT_putting_ETC___d93 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d116 =
+	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109 =
 	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d113[183:0],
-		 8'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d113 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d139 =
-	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d136[187:0],
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106[187:0],
 		 4'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d136 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d162 =
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126 =
 	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d159[187:0],
-		 4'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d159 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d179 =
-	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d176[183:0],
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123[183:0],
 		 8'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d176 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d196 =
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d149 =
 	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d193[175:0],
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d146[187:0],
+		 4'd0 } :
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d146 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d172 =
+	     width[2] ?
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d169[187:0],
+		 4'd0 } :
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d169 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d189 =
+	     width[2] ?
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d186[183:0],
+		 8'd0 } :
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d186 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d206 =
+	     width[2] ?
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d203[175:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d193 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d76 =
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d203 ;
+  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86 =
 	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d73[187:0],
+	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83[187:0],
 		 4'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d73 ;
-  assign IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d99 =
-	     width[2] ?
-	       { IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d96[187:0],
-		 4'd0 } :
-	       IF_width_read__4_BIT_1_4_THEN_IF_width_read__4_ETC___d96 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d102 =
+	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d99[183:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109[183:0],
 		 8'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d99 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d119 =
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d116[175:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126[175:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d116 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d142 =
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d152 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d139[183:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d149[183:0],
 		 8'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d139 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d165 =
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d149 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d175 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d162[183:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d172[183:0],
 		 8'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d162 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d182 =
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d172 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d192 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d179[175:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d189[175:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d179 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d199 =
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d189 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d209 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d196[159:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d206[159:0],
 		 32'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d196 ;
-  assign IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d79 =
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d206 ;
+  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89 =
 	     width[3] ?
-	       { IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d76[183:0],
+	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86[183:0],
 		 8'd0 } :
-	       IF_width_read__4_BIT_2_3_THEN_IF_width_read__4_ETC___d76 ;
+	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86 ;
   assign b__h1111 = level_next$wget ;
   assign b__h1312 =
 	     ((futureLevel < 6'd8) ? futureLevel : futureLevel - 6'd8) +
 	     (EN_reserve ? { 1'd0, width } : 6'd0) ;
-  assign level_read__8_ULT_8___d49 = level < 6'd8 ;
-  assign x155_OR_y156__q3 = x__h2155 | y__h2156 ;
-  assign x180_OR_y181__q2 = x__h2180 | y__h2181 ;
-  assign x291_OR_y292__q6 = x__h3291 | y__h3292 ;
-  assign x316_OR_y317__q4 = x__h3316 | y__h3317 ;
-  assign x724_OR_y725__q1 = x__h2724 | y__h2725 ;
-  assign x857_OR_y858__q5 = x__h3857 | y__h3858 ;
-  assign x__h2130 = { 96'd0, x155_OR_y156__q3[95:0] } ;
-  assign x__h2155 = { 144'd0, x180_OR_y181__q2[47:0] } ;
-  assign x__h2180 = { 168'd0, x__h2195 } ;
-  assign x__h2195 = put_fields[23:0] & ~x__h4160 ;
-  assign x__h2271 = { 168'd0, x__h2442 } ;
-  assign x__h2442 = put_fields[47:24] & ~x__h4160 ;
-  assign x__h2543 = { 144'd0, x724_OR_y725__q1[47:0] } ;
-  assign x__h2724 = { 168'd0, x__h2739 } ;
-  assign x__h2739 = put_fields[71:48] & ~x__h4160 ;
-  assign x__h2813 = { 168'd0, x__h2984 } ;
-  assign x__h2984 = put_fields[95:72] & ~x__h4160 ;
-  assign x__h3110 = { 96'd0, x291_OR_y292__q6[95:0] } ;
-  assign x__h3291 = { 144'd0, x316_OR_y317__q4[47:0] } ;
-  assign x__h3316 = { 168'd0, x__h3331 } ;
-  assign x__h3331 = put_fields[119:96] & ~x__h4160 ;
-  assign x__h3405 = { 168'd0, x__h3576 } ;
-  assign x__h3576 = put_fields[143:120] & ~x__h4160 ;
-  assign x__h3676 = { 144'd0, x857_OR_y858__q5[47:0] } ;
-  assign x__h3857 = { 168'd0, x__h3872 } ;
-  assign x__h3872 = put_fields[167:144] & ~x__h4160 ;
-  assign x__h3946 = { 168'd0, x__h4117 } ;
-  assign x__h4117 = put_fields[191:168] & ~x__h4160 ;
-  assign x__h4160 = 24'd16777215 << width ;
-  assign x__h4299 =
-	     level_read__8_ULT_8___d49 ?
+  assign level_read__8_ULT_8___d60 = level < 6'd8 ;
+  assign x010_OR_y011__q5 = x__h4010 | y__h4011 ;
+  assign x308_OR_y309__q3 = x__h2308 | y__h2309 ;
+  assign x333_OR_y334__q2 = x__h2333 | y__h2334 ;
+  assign x444_OR_y445__q6 = x__h3444 | y__h3445 ;
+  assign x469_OR_y470__q4 = x__h3469 | y__h3470 ;
+  assign x877_OR_y878__q1 = x__h2877 | y__h2878 ;
+  assign x__h2283 = { 96'd0, x308_OR_y309__q3[95:0] } ;
+  assign x__h2308 = { 144'd0, x333_OR_y334__q2[47:0] } ;
+  assign x__h2333 = { 168'd0, x__h2348 } ;
+  assign x__h2348 = put_fields[23:0] & ~x__h4313 ;
+  assign x__h2424 = { 168'd0, x__h2595 } ;
+  assign x__h2595 = put_fields[47:24] & ~x__h4313 ;
+  assign x__h2696 = { 144'd0, x877_OR_y878__q1[47:0] } ;
+  assign x__h2877 = { 168'd0, x__h2892 } ;
+  assign x__h2892 = put_fields[71:48] & ~x__h4313 ;
+  assign x__h2966 = { 168'd0, x__h3137 } ;
+  assign x__h3137 = put_fields[95:72] & ~x__h4313 ;
+  assign x__h3263 = { 96'd0, x444_OR_y445__q6[95:0] } ;
+  assign x__h3444 = { 144'd0, x469_OR_y470__q4[47:0] } ;
+  assign x__h3469 = { 168'd0, x__h3484 } ;
+  assign x__h3484 = put_fields[119:96] & ~x__h4313 ;
+  assign x__h3558 = { 168'd0, x__h3729 } ;
+  assign x__h3729 = put_fields[143:120] & ~x__h4313 ;
+  assign x__h3829 = { 144'd0, x010_OR_y011__q5[47:0] } ;
+  assign x__h4010 = { 168'd0, x__h4025 } ;
+  assign x__h4025 = put_fields[167:144] & ~x__h4313 ;
+  assign x__h4099 = { 168'd0, x__h4270 } ;
+  assign x__h4270 = put_fields[191:168] & ~x__h4313 ;
+  assign x__h4313 = 24'd16777215 << width ;
+  assign x__h4445 =
+	     level_read__8_ULT_8___d60 ?
 	       pending :
 	       { 64'd0, pending[255:64] } ;
-  assign x__h4311 = { 64'd0, row } ;
-  assign x_wget__h689 = x__h2130 | y__h2131 ;
-  assign x_wget__h865 = x__h4299 | y__h4300 ;
-  assign y__h2131 =
+  assign x__h4457 = { 64'd0, row } ;
+  assign x_wget__h689 = x__h2283 | y__h2284 ;
+  assign x_wget__h865 = x__h4445 | y__h4446 ;
+  assign y__h2284 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d199[127:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d209[127:0],
 		 64'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d199 ;
-  assign y__h2156 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d209 ;
+  assign y__h2309 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d119[159:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129[159:0],
 		 32'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d119 ;
-  assign y__h2181 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129 ;
+  assign y__h2334 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d79[175:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89[175:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d79 ;
-  assign y__h2725 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89 ;
+  assign y__h2878 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d102[175:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112[175:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d102 ;
-  assign y__h3292 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112 ;
+  assign y__h3445 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d182[159:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d192[159:0],
 		 32'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d182 ;
-  assign y__h3317 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d192 ;
+  assign y__h3470 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d142[175:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d152[175:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d142 ;
-  assign y__h3858 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d152 ;
+  assign y__h4011 =
 	     width[4] ?
-	       { IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d165[175:0],
+	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d175[175:0],
 		 16'd0 } :
-	       IF_width_read__4_BIT_3_2_THEN_IF_width_read__4_ETC___d165 ;
-  assign y__h4300 =
+	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d175 ;
+  assign y__h4446 =
 	     level[2] ?
-	       { IF_level_read__8_BIT_1_11_THEN_IF_level_read___ETC___d219[223:0],
+	       { IF_level_read__8_BIT_1_21_THEN_IF_level_read___ETC___d229[223:0],
 		 32'd0 } :
-	       IF_level_read__8_BIT_1_11_THEN_IF_level_read___ETC___d219 ;
+	       IF_level_read__8_BIT_1_21_THEN_IF_level_read___ETC___d229 ;
 
   // handling of inlined registers
 
@@ -472,6 +485,25 @@ module mkPacker_8lanes(CLK,
     width = 5'h0A;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the packer has room for the row that is reserved");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the packer has room for the row that arrives");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkPacker_8lanes
 

@@ -21,7 +21,7 @@
 // arithmetic_write_slot          I     6
 // arithmetic_write_rows          I    12
 // arithmetic_write_data          I    96
-// wipe_step                      I    11
+// wipe_step                      I     9
 // EN_stream_read_0_request       I     1
 // EN_stream_read_1_request       I     1
 // EN_stream_write_write          I     1
@@ -119,7 +119,7 @@ module mkPolyMemory_4lanes_q23(CLK,
   input  EN_arithmetic_write;
 
   // action method wipe
-  input  [10 : 0] wipe_step;
+  input  [8 : 0] wipe_step;
   input  EN_wipe;
 
   // signals for module outputs
@@ -127,6 +127,38 @@ module mkPolyMemory_4lanes_q23(CLK,
   wire [91 : 0] stream_read_0_response, stream_read_1_response;
 
   // inlined wires
+  wire [22 : 0] banks_0_0_written$wget,
+		banks_0_1_written$wget,
+		banks_0_2_written$wget,
+		banks_0_3_written$wget,
+		banks_1_0_written$wget,
+		banks_1_1_written$wget,
+		banks_1_2_written$wget,
+		banks_1_3_written$wget,
+		banks_2_0_written$wget,
+		banks_2_1_written$wget,
+		banks_2_2_written$wget,
+		banks_2_3_written$wget,
+		banks_3_0_written$wget,
+		banks_3_1_written$wget,
+		banks_3_2_written$wget,
+		banks_3_3_written$wget,
+		banks_4_0_written$wget,
+		banks_4_1_written$wget,
+		banks_4_2_written$wget,
+		banks_4_3_written$wget,
+		banks_5_0_written$wget,
+		banks_5_1_written$wget,
+		banks_5_2_written$wget,
+		banks_5_3_written$wget,
+		banks_6_0_written$wget,
+		banks_6_1_written$wget,
+		banks_6_2_written$wget,
+		banks_6_3_written$wget,
+		banks_7_0_written$wget,
+		banks_7_1_written$wget,
+		banks_7_2_written$wget,
+		banks_7_3_written$wget;
   wire [5 : 0] arithmeticReadSlot_0$wget,
 	       arithmeticReadSlot_1$wget,
 	       arithmeticReadSlot_2$wget;
@@ -136,7 +168,15 @@ module mkPolyMemory_4lanes_q23(CLK,
        arithmeticWriteData_0$whas,
        arithmeticWriteData_1$whas,
        arithmeticWriteData_2$whas,
-       arithmeticWriteData_3$whas;
+       arithmeticWriteData_3$whas,
+       banks_0_0_reading$whas,
+       banks_1_0_reading$whas,
+       banks_2_0_reading$whas,
+       banks_3_0_reading$whas,
+       banks_4_0_reading$whas,
+       banks_5_0_reading$whas,
+       banks_6_0_reading$whas,
+       banks_7_0_reading$whas;
 
   // register operands_0_data_0
   reg [22 : 0] operands_0_data_0;
@@ -464,7 +504,41 @@ module mkPolyMemory_4lanes_q23(CLK,
   wire banks_7_3$read_enable, banks_7_3$write_enable;
 
   // rule scheduling signals
-  wire WILL_FIRE_RL_writeBank,
+  wire WILL_FIRE_RL_banks_0_0_report,
+       WILL_FIRE_RL_banks_0_1_report,
+       WILL_FIRE_RL_banks_0_2_report,
+       WILL_FIRE_RL_banks_0_3_report,
+       WILL_FIRE_RL_banks_1_0_report,
+       WILL_FIRE_RL_banks_1_1_report,
+       WILL_FIRE_RL_banks_1_2_report,
+       WILL_FIRE_RL_banks_1_3_report,
+       WILL_FIRE_RL_banks_2_0_report,
+       WILL_FIRE_RL_banks_2_1_report,
+       WILL_FIRE_RL_banks_2_2_report,
+       WILL_FIRE_RL_banks_2_3_report,
+       WILL_FIRE_RL_banks_3_0_report,
+       WILL_FIRE_RL_banks_3_1_report,
+       WILL_FIRE_RL_banks_3_2_report,
+       WILL_FIRE_RL_banks_3_3_report,
+       WILL_FIRE_RL_banks_4_0_report,
+       WILL_FIRE_RL_banks_4_1_report,
+       WILL_FIRE_RL_banks_4_2_report,
+       WILL_FIRE_RL_banks_4_3_report,
+       WILL_FIRE_RL_banks_5_0_report,
+       WILL_FIRE_RL_banks_5_1_report,
+       WILL_FIRE_RL_banks_5_2_report,
+       WILL_FIRE_RL_banks_5_3_report,
+       WILL_FIRE_RL_banks_6_0_report,
+       WILL_FIRE_RL_banks_6_1_report,
+       WILL_FIRE_RL_banks_6_2_report,
+       WILL_FIRE_RL_banks_6_3_report,
+       WILL_FIRE_RL_banks_7_0_report,
+       WILL_FIRE_RL_banks_7_1_report,
+       WILL_FIRE_RL_banks_7_2_report,
+       WILL_FIRE_RL_banks_7_3_report,
+       WILL_FIRE_RL_report,
+       WILL_FIRE_RL_report_1,
+       WILL_FIRE_RL_writeBank,
        WILL_FIRE_RL_writeBank_1,
        WILL_FIRE_RL_writeBank_2,
        WILL_FIRE_RL_writeBank_3,
@@ -474,179 +548,285 @@ module mkPolyMemory_4lanes_q23(CLK,
        WILL_FIRE_RL_writeBank_7;
 
   // remaining internal signals
-  reg [22 : 0] SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100,
-	       SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098,
-	       SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095,
-	       SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093,
-	       SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114,
-	       SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112,
-	       SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109,
-	       SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107,
-	       b__h10257,
-	       b__h11004,
-	       b__h9085,
-	       b__h9694;
-  wire [22 : 0] IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d137,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d171,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d193,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d208,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d274,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d293,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d309,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d317,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d383,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d402,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d418,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d426,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d492,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d511,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d527,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d535,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d601,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d620,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d636,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d644,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d710,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d729,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d745,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d753,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d819,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d838,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d854,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d862,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d928,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d947,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d963,
-		IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d971;
-  wire [8 : 0] IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d102,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d235,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d262,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d344,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d371,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d453,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d480,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d562,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d589,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d671,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d698,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d780,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d807,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d889,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d916,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50;
-  wire [5 : 0] IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d239,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d242,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d348,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d351,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d457,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d460,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d566,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d569,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d675,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d678,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d784,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d787,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d893,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d896,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72,
-	       arithmetic_request_slots_BITS_19_TO_14__q1;
-  wire [2 : 0] IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d238,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d347,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d456,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d565,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d674,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d783,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d892,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d144,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d279,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d388,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d497,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d606,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d715,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d824,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d933,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65;
-  wire [1 : 0] IF_streamReadRow_0_wget__8_BIT_0_020_THEN_1_EL_ETC___d1021,
-	       IF_streamReadRow_1_wget__2_BIT_0_046_THEN_1_EL_ETC___d1047,
-	       IF_stream_write_write_row_BIT_0_120_THEN_1_ELSE_0___d1121,
-	       x__h68913;
-  wire IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871;
+  reg [22 : 0] SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412,
+	       SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477,
+	       SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422,
+	       SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478,
+	       SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432,
+	       SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479,
+	       SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442,
+	       SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480,
+	       SEL_ARR_streamPorts_0_data_data_0_read__538_st_ETC___d1548,
+	       SEL_ARR_streamPorts_0_data_data_1_read__537_st_ETC___d1546,
+	       SEL_ARR_streamPorts_0_data_data_2_read__536_st_ETC___d1543,
+	       SEL_ARR_streamPorts_0_data_data_3_read__535_st_ETC___d1541,
+	       SEL_ARR_streamPorts_1_data_data_0_read__552_st_ETC___d1562,
+	       SEL_ARR_streamPorts_1_data_data_1_read__551_st_ETC___d1560,
+	       SEL_ARR_streamPorts_1_data_data_2_read__550_st_ETC___d1557,
+	       SEL_ARR_streamPorts_1_data_data_3_read__549_st_ETC___d1555,
+	       b__h28674,
+	       b__h29302,
+	       b__h29884,
+	       b__h30650;
+  wire [22 : 0] IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1025,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1044,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1060,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1068,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1134,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1153,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1169,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1177,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1243,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1262,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1278,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1286,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1352,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1371,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1387,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1395,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d560,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d595,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d617,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d632,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d698,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d717,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d733,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d741,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d807,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d826,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d842,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d850,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d916,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d935,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d951,
+		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d959;
+  wire [8 : 0] IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1013,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1095,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1122,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1204,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1231,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1313,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1340,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d496,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d534,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d659,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d686,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d768,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d795,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d877,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d904,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d986,
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484,
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547,
+	       INV_wipe_step__q1,
+	       x_wget__h10139,
+	       x_wget__h10198,
+	       x_wget__h1059,
+	       x_wget__h10661,
+	       x_wget__h10720,
+	       x_wget__h11160,
+	       x_wget__h1118,
+	       x_wget__h11219,
+	       x_wget__h11659,
+	       x_wget__h11718,
+	       x_wget__h12158,
+	       x_wget__h12217,
+	       x_wget__h12680,
+	       x_wget__h12739,
+	       x_wget__h13179,
+	       x_wget__h13238,
+	       x_wget__h13678,
+	       x_wget__h13737,
+	       x_wget__h14177,
+	       x_wget__h14236,
+	       x_wget__h14699,
+	       x_wget__h14758,
+	       x_wget__h15198,
+	       x_wget__h15257,
+	       x_wget__h1561,
+	       x_wget__h15697,
+	       x_wget__h15756,
+	       x_wget__h16196,
+	       x_wget__h1620,
+	       x_wget__h16255,
+	       x_wget__h2063,
+	       x_wget__h2122,
+	       x_wget__h2585,
+	       x_wget__h2644,
+	       x_wget__h3084,
+	       x_wget__h3143,
+	       x_wget__h3583,
+	       x_wget__h3642,
+	       x_wget__h4082,
+	       x_wget__h4141,
+	       x_wget__h4604,
+	       x_wget__h4663,
+	       x_wget__h5103,
+	       x_wget__h5162,
+	       x_wget__h544,
+	       x_wget__h5602,
+	       x_wget__h5661,
+	       x_wget__h603,
+	       x_wget__h6101,
+	       x_wget__h6160,
+	       x_wget__h6623,
+	       x_wget__h6682,
+	       x_wget__h7122,
+	       x_wget__h7181,
+	       x_wget__h7621,
+	       x_wget__h7680,
+	       x_wget__h8120,
+	       x_wget__h8179,
+	       x_wget__h8642,
+	       x_wget__h8701,
+	       x_wget__h9141,
+	       x_wget__h9200,
+	       x_wget__h9640,
+	       x_wget__h9699;
+  wire [5 : 0] IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1092,
+	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1201,
+	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1310,
+	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d491,
+	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d656,
+	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d765,
+	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d874,
+	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d983,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1099,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1102,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1208,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1211,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1317,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1320,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d509,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d514,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d663,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d666,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d772,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d775,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d881,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d884,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d990,
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d993,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924,
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504,
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572,
+	       arithmetic_request_slots_BITS_12_TO_7__q3,
+	       arithmetic_request_slots_BITS_19_TO_14__q4,
+	       arithmetic_request_slots_BITS_5_TO_0__q2;
+  wire [2 : 0] IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1098,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1207,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1316,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d500,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d662,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d771,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d880,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d989,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1030,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1139,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1248,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1357,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d568,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d703,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d812,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d921,
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498,
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567;
+  wire [1 : 0] IF_streamReadRow_0_wget__82_BIT_0_455_THEN_1_E_ETC___d1456,
+	       IF_streamReadRow_1_wget__86_BIT_0_493_THEN_1_E_ETC___d1494,
+	       IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569,
+	       x__h73548,
+	       x__h77918,
+	       x__h94708;
+  wire arithmeticReadSlot_0_whas__66_AND_arithmeticRe_ETC___d442,
+       arithmeticReadSlot_0_whas__66_AND_streamReadSl_ETC___d376,
+       arithmeticReadSlot_1_whas__77_AND_streamReadSl_ETC___d387,
+       arithmeticReadSlot_2_whas__88_AND_streamReadSl_ETC___d398,
+       streamReadSlot_0_whas__55_AND_streamReadSlot_1_ETC___d401,
+       wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1077,
+       wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1186,
+       wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1295,
+       wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d462,
+       wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d641,
+       wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d750,
+       wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d859,
+       wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d968,
+       x2__h10420,
+       x2__h10942,
+       x2__h11441,
+       x2__h11940,
+       x2__h12439,
+       x2__h12961,
+       x2__h1340,
+       x2__h13460,
+       x2__h13959,
+       x2__h14458,
+       x2__h14980,
+       x2__h15479,
+       x2__h15978,
+       x2__h16477,
+       x2__h1842,
+       x2__h2344,
+       x2__h2866,
+       x2__h3365,
+       x2__h3864,
+       x2__h4363,
+       x2__h4885,
+       x2__h5384,
+       x2__h5883,
+       x2__h6382,
+       x2__h6904,
+       x2__h7403,
+       x2__h7902,
+       x2__h832,
+       x2__h8401,
+       x2__h8923,
+       x2__h9422,
+       x2__h9921;
 
   // value method stream_read_0_response
   assign stream_read_0_response =
-	     { SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093,
-	       SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095,
-	       SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098,
-	       SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 } ;
+	     { SEL_ARR_streamPorts_0_data_data_3_read__535_st_ETC___d1541,
+	       SEL_ARR_streamPorts_0_data_data_2_read__536_st_ETC___d1543,
+	       SEL_ARR_streamPorts_0_data_data_1_read__537_st_ETC___d1546,
+	       SEL_ARR_streamPorts_0_data_data_0_read__538_st_ETC___d1548 } ;
 
   // value method stream_read_1_response
   assign stream_read_1_response =
-	     { SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107,
-	       SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109,
-	       SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112,
-	       SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 } ;
+	     { SEL_ARR_streamPorts_1_data_data_3_read__549_st_ETC___d1555,
+	       SEL_ARR_streamPorts_1_data_data_2_read__550_st_ETC___d1557,
+	       SEL_ARR_streamPorts_1_data_data_1_read__551_st_ETC___d1560,
+	       SEL_ARR_streamPorts_1_data_data_0_read__552_st_ETC___d1562 } ;
 
   // value method arithmetic_responses
   assign arithmetic_responses =
@@ -664,292 +844,369 @@ module mkPolyMemory_4lanes_q23(CLK,
 	       operands_0_data_0 } ;
 
   // submodule banks_0_0
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_0_0(.CLK(CLK),
-								    .read_address(banks_0_0$read_address),
-								    .write_address(banks_0_0$write_address),
-								    .write_data(banks_0_0$write_data),
-								    .read_enable(banks_0_0$read_enable),
-								    .write_enable(banks_0_0$write_enable),
-								    .read_data(banks_0_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_0(.CLK(CLK),
+					 .read_address(banks_0_0$read_address),
+					 .write_address(banks_0_0$write_address),
+					 .write_data(banks_0_0$write_data),
+					 .write_enable(banks_0_0$write_enable),
+					 .read_enable(banks_0_0$read_enable),
+					 .read_data(banks_0_0$read_data));
 
   // submodule banks_0_1
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_0_1(.CLK(CLK),
-								    .read_address(banks_0_1$read_address),
-								    .write_address(banks_0_1$write_address),
-								    .write_data(banks_0_1$write_data),
-								    .read_enable(banks_0_1$read_enable),
-								    .write_enable(banks_0_1$write_enable),
-								    .read_data(banks_0_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_1(.CLK(CLK),
+					 .read_address(banks_0_1$read_address),
+					 .write_address(banks_0_1$write_address),
+					 .write_data(banks_0_1$write_data),
+					 .write_enable(banks_0_1$write_enable),
+					 .read_enable(banks_0_1$read_enable),
+					 .read_data(banks_0_1$read_data));
 
   // submodule banks_0_2
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_0_2(.CLK(CLK),
-								    .read_address(banks_0_2$read_address),
-								    .write_address(banks_0_2$write_address),
-								    .write_data(banks_0_2$write_data),
-								    .read_enable(banks_0_2$read_enable),
-								    .write_enable(banks_0_2$write_enable),
-								    .read_data(banks_0_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_2(.CLK(CLK),
+					 .read_address(banks_0_2$read_address),
+					 .write_address(banks_0_2$write_address),
+					 .write_data(banks_0_2$write_data),
+					 .write_enable(banks_0_2$write_enable),
+					 .read_enable(banks_0_2$read_enable),
+					 .read_data(banks_0_2$read_data));
 
   // submodule banks_0_3
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_0_3(.CLK(CLK),
-								    .read_address(banks_0_3$read_address),
-								    .write_address(banks_0_3$write_address),
-								    .write_data(banks_0_3$write_data),
-								    .read_enable(banks_0_3$read_enable),
-								    .write_enable(banks_0_3$write_enable),
-								    .read_data(banks_0_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_3(.CLK(CLK),
+					 .read_address(banks_0_3$read_address),
+					 .write_address(banks_0_3$write_address),
+					 .write_data(banks_0_3$write_data),
+					 .write_enable(banks_0_3$write_enable),
+					 .read_enable(banks_0_3$read_enable),
+					 .read_data(banks_0_3$read_data));
 
   // submodule banks_1_0
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_1_0(.CLK(CLK),
-								    .read_address(banks_1_0$read_address),
-								    .write_address(banks_1_0$write_address),
-								    .write_data(banks_1_0$write_data),
-								    .read_enable(banks_1_0$read_enable),
-								    .write_enable(banks_1_0$write_enable),
-								    .read_data(banks_1_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_0(.CLK(CLK),
+					 .read_address(banks_1_0$read_address),
+					 .write_address(banks_1_0$write_address),
+					 .write_data(banks_1_0$write_data),
+					 .write_enable(banks_1_0$write_enable),
+					 .read_enable(banks_1_0$read_enable),
+					 .read_data(banks_1_0$read_data));
 
   // submodule banks_1_1
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_1_1(.CLK(CLK),
-								    .read_address(banks_1_1$read_address),
-								    .write_address(banks_1_1$write_address),
-								    .write_data(banks_1_1$write_data),
-								    .read_enable(banks_1_1$read_enable),
-								    .write_enable(banks_1_1$write_enable),
-								    .read_data(banks_1_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_1(.CLK(CLK),
+					 .read_address(banks_1_1$read_address),
+					 .write_address(banks_1_1$write_address),
+					 .write_data(banks_1_1$write_data),
+					 .write_enable(banks_1_1$write_enable),
+					 .read_enable(banks_1_1$read_enable),
+					 .read_data(banks_1_1$read_data));
 
   // submodule banks_1_2
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_1_2(.CLK(CLK),
-								    .read_address(banks_1_2$read_address),
-								    .write_address(banks_1_2$write_address),
-								    .write_data(banks_1_2$write_data),
-								    .read_enable(banks_1_2$read_enable),
-								    .write_enable(banks_1_2$write_enable),
-								    .read_data(banks_1_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_2(.CLK(CLK),
+					 .read_address(banks_1_2$read_address),
+					 .write_address(banks_1_2$write_address),
+					 .write_data(banks_1_2$write_data),
+					 .write_enable(banks_1_2$write_enable),
+					 .read_enable(banks_1_2$read_enable),
+					 .read_data(banks_1_2$read_data));
 
   // submodule banks_1_3
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_1_3(.CLK(CLK),
-								    .read_address(banks_1_3$read_address),
-								    .write_address(banks_1_3$write_address),
-								    .write_data(banks_1_3$write_data),
-								    .read_enable(banks_1_3$read_enable),
-								    .write_enable(banks_1_3$write_enable),
-								    .read_data(banks_1_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_3(.CLK(CLK),
+					 .read_address(banks_1_3$read_address),
+					 .write_address(banks_1_3$write_address),
+					 .write_data(banks_1_3$write_data),
+					 .write_enable(banks_1_3$write_enable),
+					 .read_enable(banks_1_3$read_enable),
+					 .read_data(banks_1_3$read_data));
 
   // submodule banks_2_0
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_2_0(.CLK(CLK),
-								    .read_address(banks_2_0$read_address),
-								    .write_address(banks_2_0$write_address),
-								    .write_data(banks_2_0$write_data),
-								    .read_enable(banks_2_0$read_enable),
-								    .write_enable(banks_2_0$write_enable),
-								    .read_data(banks_2_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_0(.CLK(CLK),
+					 .read_address(banks_2_0$read_address),
+					 .write_address(banks_2_0$write_address),
+					 .write_data(banks_2_0$write_data),
+					 .write_enable(banks_2_0$write_enable),
+					 .read_enable(banks_2_0$read_enable),
+					 .read_data(banks_2_0$read_data));
 
   // submodule banks_2_1
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_2_1(.CLK(CLK),
-								    .read_address(banks_2_1$read_address),
-								    .write_address(banks_2_1$write_address),
-								    .write_data(banks_2_1$write_data),
-								    .read_enable(banks_2_1$read_enable),
-								    .write_enable(banks_2_1$write_enable),
-								    .read_data(banks_2_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_1(.CLK(CLK),
+					 .read_address(banks_2_1$read_address),
+					 .write_address(banks_2_1$write_address),
+					 .write_data(banks_2_1$write_data),
+					 .write_enable(banks_2_1$write_enable),
+					 .read_enable(banks_2_1$read_enable),
+					 .read_data(banks_2_1$read_data));
 
   // submodule banks_2_2
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_2_2(.CLK(CLK),
-								    .read_address(banks_2_2$read_address),
-								    .write_address(banks_2_2$write_address),
-								    .write_data(banks_2_2$write_data),
-								    .read_enable(banks_2_2$read_enable),
-								    .write_enable(banks_2_2$write_enable),
-								    .read_data(banks_2_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_2(.CLK(CLK),
+					 .read_address(banks_2_2$read_address),
+					 .write_address(banks_2_2$write_address),
+					 .write_data(banks_2_2$write_data),
+					 .write_enable(banks_2_2$write_enable),
+					 .read_enable(banks_2_2$read_enable),
+					 .read_data(banks_2_2$read_data));
 
   // submodule banks_2_3
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_2_3(.CLK(CLK),
-								    .read_address(banks_2_3$read_address),
-								    .write_address(banks_2_3$write_address),
-								    .write_data(banks_2_3$write_data),
-								    .read_enable(banks_2_3$read_enable),
-								    .write_enable(banks_2_3$write_enable),
-								    .read_data(banks_2_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_3(.CLK(CLK),
+					 .read_address(banks_2_3$read_address),
+					 .write_address(banks_2_3$write_address),
+					 .write_data(banks_2_3$write_data),
+					 .write_enable(banks_2_3$write_enable),
+					 .read_enable(banks_2_3$read_enable),
+					 .read_data(banks_2_3$read_data));
 
   // submodule banks_3_0
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_3_0(.CLK(CLK),
-								    .read_address(banks_3_0$read_address),
-								    .write_address(banks_3_0$write_address),
-								    .write_data(banks_3_0$write_data),
-								    .read_enable(banks_3_0$read_enable),
-								    .write_enable(banks_3_0$write_enable),
-								    .read_data(banks_3_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_0(.CLK(CLK),
+					 .read_address(banks_3_0$read_address),
+					 .write_address(banks_3_0$write_address),
+					 .write_data(banks_3_0$write_data),
+					 .write_enable(banks_3_0$write_enable),
+					 .read_enable(banks_3_0$read_enable),
+					 .read_data(banks_3_0$read_data));
 
   // submodule banks_3_1
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_3_1(.CLK(CLK),
-								    .read_address(banks_3_1$read_address),
-								    .write_address(banks_3_1$write_address),
-								    .write_data(banks_3_1$write_data),
-								    .read_enable(banks_3_1$read_enable),
-								    .write_enable(banks_3_1$write_enable),
-								    .read_data(banks_3_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_1(.CLK(CLK),
+					 .read_address(banks_3_1$read_address),
+					 .write_address(banks_3_1$write_address),
+					 .write_data(banks_3_1$write_data),
+					 .write_enable(banks_3_1$write_enable),
+					 .read_enable(banks_3_1$read_enable),
+					 .read_data(banks_3_1$read_data));
 
   // submodule banks_3_2
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_3_2(.CLK(CLK),
-								    .read_address(banks_3_2$read_address),
-								    .write_address(banks_3_2$write_address),
-								    .write_data(banks_3_2$write_data),
-								    .read_enable(banks_3_2$read_enable),
-								    .write_enable(banks_3_2$write_enable),
-								    .read_data(banks_3_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_2(.CLK(CLK),
+					 .read_address(banks_3_2$read_address),
+					 .write_address(banks_3_2$write_address),
+					 .write_data(banks_3_2$write_data),
+					 .write_enable(banks_3_2$write_enable),
+					 .read_enable(banks_3_2$read_enable),
+					 .read_data(banks_3_2$read_data));
 
   // submodule banks_3_3
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_3_3(.CLK(CLK),
-								    .read_address(banks_3_3$read_address),
-								    .write_address(banks_3_3$write_address),
-								    .write_data(banks_3_3$write_data),
-								    .read_enable(banks_3_3$read_enable),
-								    .write_enable(banks_3_3$write_enable),
-								    .read_data(banks_3_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_3(.CLK(CLK),
+					 .read_address(banks_3_3$read_address),
+					 .write_address(banks_3_3$write_address),
+					 .write_data(banks_3_3$write_data),
+					 .write_enable(banks_3_3$write_enable),
+					 .read_enable(banks_3_3$read_enable),
+					 .read_data(banks_3_3$read_data));
 
   // submodule banks_4_0
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_4_0(.CLK(CLK),
-								    .read_address(banks_4_0$read_address),
-								    .write_address(banks_4_0$write_address),
-								    .write_data(banks_4_0$write_data),
-								    .read_enable(banks_4_0$read_enable),
-								    .write_enable(banks_4_0$write_enable),
-								    .read_data(banks_4_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_0(.CLK(CLK),
+					 .read_address(banks_4_0$read_address),
+					 .write_address(banks_4_0$write_address),
+					 .write_data(banks_4_0$write_data),
+					 .write_enable(banks_4_0$write_enable),
+					 .read_enable(banks_4_0$read_enable),
+					 .read_data(banks_4_0$read_data));
 
   // submodule banks_4_1
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_4_1(.CLK(CLK),
-								    .read_address(banks_4_1$read_address),
-								    .write_address(banks_4_1$write_address),
-								    .write_data(banks_4_1$write_data),
-								    .read_enable(banks_4_1$read_enable),
-								    .write_enable(banks_4_1$write_enable),
-								    .read_data(banks_4_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_1(.CLK(CLK),
+					 .read_address(banks_4_1$read_address),
+					 .write_address(banks_4_1$write_address),
+					 .write_data(banks_4_1$write_data),
+					 .write_enable(banks_4_1$write_enable),
+					 .read_enable(banks_4_1$read_enable),
+					 .read_data(banks_4_1$read_data));
 
   // submodule banks_4_2
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_4_2(.CLK(CLK),
-								    .read_address(banks_4_2$read_address),
-								    .write_address(banks_4_2$write_address),
-								    .write_data(banks_4_2$write_data),
-								    .read_enable(banks_4_2$read_enable),
-								    .write_enable(banks_4_2$write_enable),
-								    .read_data(banks_4_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_2(.CLK(CLK),
+					 .read_address(banks_4_2$read_address),
+					 .write_address(banks_4_2$write_address),
+					 .write_data(banks_4_2$write_data),
+					 .write_enable(banks_4_2$write_enable),
+					 .read_enable(banks_4_2$read_enable),
+					 .read_data(banks_4_2$read_data));
 
   // submodule banks_4_3
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_4_3(.CLK(CLK),
-								    .read_address(banks_4_3$read_address),
-								    .write_address(banks_4_3$write_address),
-								    .write_data(banks_4_3$write_data),
-								    .read_enable(banks_4_3$read_enable),
-								    .write_enable(banks_4_3$write_enable),
-								    .read_data(banks_4_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_3(.CLK(CLK),
+					 .read_address(banks_4_3$read_address),
+					 .write_address(banks_4_3$write_address),
+					 .write_data(banks_4_3$write_data),
+					 .write_enable(banks_4_3$write_enable),
+					 .read_enable(banks_4_3$read_enable),
+					 .read_data(banks_4_3$read_data));
 
   // submodule banks_5_0
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_5_0(.CLK(CLK),
-								    .read_address(banks_5_0$read_address),
-								    .write_address(banks_5_0$write_address),
-								    .write_data(banks_5_0$write_data),
-								    .read_enable(banks_5_0$read_enable),
-								    .write_enable(banks_5_0$write_enable),
-								    .read_data(banks_5_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_0(.CLK(CLK),
+					 .read_address(banks_5_0$read_address),
+					 .write_address(banks_5_0$write_address),
+					 .write_data(banks_5_0$write_data),
+					 .write_enable(banks_5_0$write_enable),
+					 .read_enable(banks_5_0$read_enable),
+					 .read_data(banks_5_0$read_data));
 
   // submodule banks_5_1
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_5_1(.CLK(CLK),
-								    .read_address(banks_5_1$read_address),
-								    .write_address(banks_5_1$write_address),
-								    .write_data(banks_5_1$write_data),
-								    .read_enable(banks_5_1$read_enable),
-								    .write_enable(banks_5_1$write_enable),
-								    .read_data(banks_5_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_1(.CLK(CLK),
+					 .read_address(banks_5_1$read_address),
+					 .write_address(banks_5_1$write_address),
+					 .write_data(banks_5_1$write_data),
+					 .write_enable(banks_5_1$write_enable),
+					 .read_enable(banks_5_1$read_enable),
+					 .read_data(banks_5_1$read_data));
 
   // submodule banks_5_2
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_5_2(.CLK(CLK),
-								    .read_address(banks_5_2$read_address),
-								    .write_address(banks_5_2$write_address),
-								    .write_data(banks_5_2$write_data),
-								    .read_enable(banks_5_2$read_enable),
-								    .write_enable(banks_5_2$write_enable),
-								    .read_data(banks_5_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_2(.CLK(CLK),
+					 .read_address(banks_5_2$read_address),
+					 .write_address(banks_5_2$write_address),
+					 .write_data(banks_5_2$write_data),
+					 .write_enable(banks_5_2$write_enable),
+					 .read_enable(banks_5_2$read_enable),
+					 .read_data(banks_5_2$read_data));
 
   // submodule banks_5_3
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_5_3(.CLK(CLK),
-								    .read_address(banks_5_3$read_address),
-								    .write_address(banks_5_3$write_address),
-								    .write_data(banks_5_3$write_data),
-								    .read_enable(banks_5_3$read_enable),
-								    .write_enable(banks_5_3$write_enable),
-								    .read_data(banks_5_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_3(.CLK(CLK),
+					 .read_address(banks_5_3$read_address),
+					 .write_address(banks_5_3$write_address),
+					 .write_data(banks_5_3$write_data),
+					 .write_enable(banks_5_3$write_enable),
+					 .read_enable(banks_5_3$read_enable),
+					 .read_data(banks_5_3$read_data));
 
   // submodule banks_6_0
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_6_0(.CLK(CLK),
-								    .read_address(banks_6_0$read_address),
-								    .write_address(banks_6_0$write_address),
-								    .write_data(banks_6_0$write_data),
-								    .read_enable(banks_6_0$read_enable),
-								    .write_enable(banks_6_0$write_enable),
-								    .read_data(banks_6_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_0(.CLK(CLK),
+					 .read_address(banks_6_0$read_address),
+					 .write_address(banks_6_0$write_address),
+					 .write_data(banks_6_0$write_data),
+					 .write_enable(banks_6_0$write_enable),
+					 .read_enable(banks_6_0$read_enable),
+					 .read_data(banks_6_0$read_data));
 
   // submodule banks_6_1
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_6_1(.CLK(CLK),
-								    .read_address(banks_6_1$read_address),
-								    .write_address(banks_6_1$write_address),
-								    .write_data(banks_6_1$write_data),
-								    .read_enable(banks_6_1$read_enable),
-								    .write_enable(banks_6_1$write_enable),
-								    .read_data(banks_6_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_1(.CLK(CLK),
+					 .read_address(banks_6_1$read_address),
+					 .write_address(banks_6_1$write_address),
+					 .write_data(banks_6_1$write_data),
+					 .write_enable(banks_6_1$write_enable),
+					 .read_enable(banks_6_1$read_enable),
+					 .read_data(banks_6_1$read_data));
 
   // submodule banks_6_2
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_6_2(.CLK(CLK),
-								    .read_address(banks_6_2$read_address),
-								    .write_address(banks_6_2$write_address),
-								    .write_data(banks_6_2$write_data),
-								    .read_enable(banks_6_2$read_enable),
-								    .write_enable(banks_6_2$write_enable),
-								    .read_data(banks_6_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_2(.CLK(CLK),
+					 .read_address(banks_6_2$read_address),
+					 .write_address(banks_6_2$write_address),
+					 .write_data(banks_6_2$write_data),
+					 .write_enable(banks_6_2$write_enable),
+					 .read_enable(banks_6_2$read_enable),
+					 .read_data(banks_6_2$read_data));
 
   // submodule banks_6_3
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_6_3(.CLK(CLK),
-								    .read_address(banks_6_3$read_address),
-								    .write_address(banks_6_3$write_address),
-								    .write_data(banks_6_3$write_data),
-								    .read_enable(banks_6_3$read_enable),
-								    .write_enable(banks_6_3$write_enable),
-								    .read_data(banks_6_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_3(.CLK(CLK),
+					 .read_address(banks_6_3$read_address),
+					 .write_address(banks_6_3$write_address),
+					 .write_data(banks_6_3$write_data),
+					 .write_enable(banks_6_3$write_enable),
+					 .read_enable(banks_6_3$read_enable),
+					 .read_data(banks_6_3$read_data));
 
   // submodule banks_7_0
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_7_0(.CLK(CLK),
-								    .read_address(banks_7_0$read_address),
-								    .write_address(banks_7_0$write_address),
-								    .write_data(banks_7_0$write_data),
-								    .read_enable(banks_7_0$read_enable),
-								    .write_enable(banks_7_0$write_enable),
-								    .read_data(banks_7_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_0(.CLK(CLK),
+					 .read_address(banks_7_0$read_address),
+					 .write_address(banks_7_0$write_address),
+					 .write_data(banks_7_0$write_data),
+					 .write_enable(banks_7_0$write_enable),
+					 .read_enable(banks_7_0$read_enable),
+					 .read_data(banks_7_0$read_data));
 
   // submodule banks_7_1
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_7_1(.CLK(CLK),
-								    .read_address(banks_7_1$read_address),
-								    .write_address(banks_7_1$write_address),
-								    .write_data(banks_7_1$write_data),
-								    .read_enable(banks_7_1$read_enable),
-								    .write_enable(banks_7_1$write_enable),
-								    .read_data(banks_7_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_1(.CLK(CLK),
+					 .read_address(banks_7_1$read_address),
+					 .write_address(banks_7_1$write_address),
+					 .write_data(banks_7_1$write_data),
+					 .write_enable(banks_7_1$write_enable),
+					 .read_enable(banks_7_1$read_enable),
+					 .read_data(banks_7_1$read_data));
 
   // submodule banks_7_2
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_7_2(.CLK(CLK),
-								    .read_address(banks_7_2$read_address),
-								    .write_address(banks_7_2$write_address),
-								    .write_data(banks_7_2$write_data),
-								    .read_enable(banks_7_2$read_enable),
-								    .write_enable(banks_7_2$write_enable),
-								    .read_data(banks_7_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_2(.CLK(CLK),
+					 .read_address(banks_7_2$read_address),
+					 .write_address(banks_7_2$write_address),
+					 .write_data(banks_7_2$write_data),
+					 .write_enable(banks_7_2$write_enable),
+					 .read_enable(banks_7_2$read_enable),
+					 .read_data(banks_7_2$read_data));
 
   // submodule banks_7_3
-  sabrium_ram #(.ADDRESS_BITS(32'd9), .DATA_BITS(32'd23)) banks_7_3(.CLK(CLK),
-								    .read_address(banks_7_3$read_address),
-								    .write_address(banks_7_3$write_address),
-								    .write_data(banks_7_3$write_data),
-								    .read_enable(banks_7_3$read_enable),
-								    .write_enable(banks_7_3$write_enable),
-								    .read_data(banks_7_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_3(.CLK(CLK),
+					 .read_address(banks_7_3$read_address),
+					 .write_address(banks_7_3$write_address),
+					 .write_data(banks_7_3$write_data),
+					 .write_enable(banks_7_3$write_enable),
+					 .read_enable(banks_7_3$read_enable),
+					 .read_data(banks_7_3$read_data));
+
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     !EN_wipe &&
+	     (streamReadSlot_0_whas__55_AND_streamReadSlot_1_ETC___d401 ||
+	      arithmeticReadSlot_0_whas__66_AND_arithmeticRe_ETC___d442) ;
+
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     !EN_wipe && EN_stream_write_write && EN_arithmetic_write &&
+	     stream_write_write_slot[2:0] == arithmetic_write_slot[2:0] ;
 
   // rule RL_writeBank
   assign WILL_FIRE_RL_writeBank =
@@ -999,7 +1256,407 @@ module mkPolyMemory_4lanes_q23(CLK,
 	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd7 ;
 
+  // rule RL_banks_0_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_0_report =
+	     banks_0_0_reading$whas && x2__h832 &&
+	     x_wget__h544 == x_wget__h603 ;
+
+  // rule RL_banks_0_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_1_report =
+	     banks_0_0_reading$whas && x2__h1340 &&
+	     x_wget__h1059 == x_wget__h1118 ;
+
+  // rule RL_banks_0_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_2_report =
+	     banks_0_0_reading$whas && x2__h1842 &&
+	     x_wget__h1561 == x_wget__h1620 ;
+
+  // rule RL_banks_0_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_3_report =
+	     banks_0_0_reading$whas && x2__h2344 &&
+	     x_wget__h2063 == x_wget__h2122 ;
+
+  // rule RL_banks_1_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_0_report =
+	     banks_1_0_reading$whas && x2__h2866 &&
+	     x_wget__h2585 == x_wget__h2644 ;
+
+  // rule RL_banks_1_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_1_report =
+	     banks_1_0_reading$whas && x2__h3365 &&
+	     x_wget__h3084 == x_wget__h3143 ;
+
+  // rule RL_banks_1_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_2_report =
+	     banks_1_0_reading$whas && x2__h3864 &&
+	     x_wget__h3583 == x_wget__h3642 ;
+
+  // rule RL_banks_1_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_3_report =
+	     banks_1_0_reading$whas && x2__h4363 &&
+	     x_wget__h4082 == x_wget__h4141 ;
+
+  // rule RL_banks_2_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_0_report =
+	     banks_2_0_reading$whas && x2__h4885 &&
+	     x_wget__h4604 == x_wget__h4663 ;
+
+  // rule RL_banks_2_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_1_report =
+	     banks_2_0_reading$whas && x2__h5384 &&
+	     x_wget__h5103 == x_wget__h5162 ;
+
+  // rule RL_banks_2_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_2_report =
+	     banks_2_0_reading$whas && x2__h5883 &&
+	     x_wget__h5602 == x_wget__h5661 ;
+
+  // rule RL_banks_2_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_3_report =
+	     banks_2_0_reading$whas && x2__h6382 &&
+	     x_wget__h6101 == x_wget__h6160 ;
+
+  // rule RL_banks_3_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_0_report =
+	     banks_3_0_reading$whas && x2__h6904 &&
+	     x_wget__h6623 == x_wget__h6682 ;
+
+  // rule RL_banks_3_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_1_report =
+	     banks_3_0_reading$whas && x2__h7403 &&
+	     x_wget__h7122 == x_wget__h7181 ;
+
+  // rule RL_banks_3_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_2_report =
+	     banks_3_0_reading$whas && x2__h7902 &&
+	     x_wget__h7621 == x_wget__h7680 ;
+
+  // rule RL_banks_3_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_3_report =
+	     banks_3_0_reading$whas && x2__h8401 &&
+	     x_wget__h8120 == x_wget__h8179 ;
+
+  // rule RL_banks_4_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_0_report =
+	     banks_4_0_reading$whas && x2__h8923 &&
+	     x_wget__h8642 == x_wget__h8701 ;
+
+  // rule RL_banks_4_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_1_report =
+	     banks_4_0_reading$whas && x2__h9422 &&
+	     x_wget__h9141 == x_wget__h9200 ;
+
+  // rule RL_banks_4_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_2_report =
+	     banks_4_0_reading$whas && x2__h9921 &&
+	     x_wget__h9640 == x_wget__h9699 ;
+
+  // rule RL_banks_4_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_3_report =
+	     banks_4_0_reading$whas && x2__h10420 &&
+	     x_wget__h10139 == x_wget__h10198 ;
+
+  // rule RL_banks_5_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_0_report =
+	     banks_5_0_reading$whas && x2__h10942 &&
+	     x_wget__h10661 == x_wget__h10720 ;
+
+  // rule RL_banks_5_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_1_report =
+	     banks_5_0_reading$whas && x2__h11441 &&
+	     x_wget__h11160 == x_wget__h11219 ;
+
+  // rule RL_banks_5_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_2_report =
+	     banks_5_0_reading$whas && x2__h11940 &&
+	     x_wget__h11659 == x_wget__h11718 ;
+
+  // rule RL_banks_5_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_3_report =
+	     banks_5_0_reading$whas && x2__h12439 &&
+	     x_wget__h12158 == x_wget__h12217 ;
+
+  // rule RL_banks_6_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_0_report =
+	     banks_6_0_reading$whas && x2__h12961 &&
+	     x_wget__h12680 == x_wget__h12739 ;
+
+  // rule RL_banks_6_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_1_report =
+	     banks_6_0_reading$whas && x2__h13460 &&
+	     x_wget__h13179 == x_wget__h13238 ;
+
+  // rule RL_banks_6_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_2_report =
+	     banks_6_0_reading$whas && x2__h13959 &&
+	     x_wget__h13678 == x_wget__h13737 ;
+
+  // rule RL_banks_6_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_3_report =
+	     banks_6_0_reading$whas && x2__h14458 &&
+	     x_wget__h14177 == x_wget__h14236 ;
+
+  // rule RL_banks_7_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_0_report =
+	     banks_7_0_reading$whas && x2__h14980 &&
+	     x_wget__h14699 == x_wget__h14758 ;
+
+  // rule RL_banks_7_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_1_report =
+	     banks_7_0_reading$whas && x2__h15479 &&
+	     x_wget__h15198 == x_wget__h15257 ;
+
+  // rule RL_banks_7_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_2_report =
+	     banks_7_0_reading$whas && x2__h15978 &&
+	     x_wget__h15697 == x_wget__h15756 ;
+
+  // rule RL_banks_7_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_3_report =
+	     banks_7_0_reading$whas && x2__h16477 &&
+	     x_wget__h16196 == x_wget__h16255 ;
+
   // inlined wires
+  assign banks_0_0_reading$whas =
+	     wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d462 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd0) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmetic_request_slots_BITS_19_TO_14__q4[2:0] == 3'd0 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_0_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d560 ;
+  assign banks_0_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d595 ;
+  assign banks_0_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d617 ;
+  assign banks_0_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d632 ;
+  assign banks_1_0_reading$whas =
+	     wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d641 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd1) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmetic_request_slots_BITS_19_TO_14__q4[2:0] == 3'd1 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_1_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d698 ;
+  assign banks_1_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d717 ;
+  assign banks_1_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d733 ;
+  assign banks_1_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d741 ;
+  assign banks_2_0_reading$whas =
+	     wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d750 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd2) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmetic_request_slots_BITS_19_TO_14__q4[2:0] == 3'd2 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_2_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d807 ;
+  assign banks_2_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d826 ;
+  assign banks_2_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d842 ;
+  assign banks_2_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d850 ;
+  assign banks_3_0_reading$whas =
+	     wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d859 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd3) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmetic_request_slots_BITS_19_TO_14__q4[2:0] == 3'd3 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_3_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d916 ;
+  assign banks_3_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d935 ;
+  assign banks_3_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d951 ;
+  assign banks_3_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d959 ;
+  assign banks_4_0_reading$whas =
+	     wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d968 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd4) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmetic_request_slots_BITS_19_TO_14__q4[2:0] == 3'd4 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_4_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1025 ;
+  assign banks_4_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1044 ;
+  assign banks_4_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1060 ;
+  assign banks_4_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1068 ;
+  assign banks_5_0_reading$whas =
+	     wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1077 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd5) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmetic_request_slots_BITS_19_TO_14__q4[2:0] == 3'd5 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_5_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1134 ;
+  assign banks_5_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1153 ;
+  assign banks_5_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1169 ;
+  assign banks_5_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1177 ;
+  assign banks_6_0_reading$whas =
+	     wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1186 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd6) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmetic_request_slots_BITS_19_TO_14__q4[2:0] == 3'd6 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_6_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1243 ;
+  assign banks_6_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1262 ;
+  assign banks_6_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1278 ;
+  assign banks_6_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1286 ;
+  assign banks_7_0_reading$whas =
+	     wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1295 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd7) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmetic_request_slots_BITS_19_TO_14__q4[2:0] == 3'd7 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_7_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1352 ;
+  assign banks_7_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1371 ;
+  assign banks_7_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1387 ;
+  assign banks_7_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1395 ;
   assign arithmeticReadSlot_0$wget = arithmetic_request_slots[5:0] ;
   assign arithmeticReadSlot_0$whas =
 	     EN_arithmetic_request && arithmetic_request_slots[6] ;
@@ -1310,89 +1967,97 @@ module mkPolyMemory_4lanes_q23(CLK,
   assign operands_2_source$EN = 1'd1 ;
 
   // register streamPorts_0_data_data_0
-  always@(streamPorts_0_data_source or
-	  banks_0_0$read_data or
-	  banks_1_0$read_data or
-	  banks_2_0$read_data or
-	  banks_3_0$read_data or
-	  banks_4_0$read_data or
-	  banks_5_0$read_data or banks_6_0$read_data or banks_7_0$read_data)
+  always@(x__h73548 or
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_0$D_IN = banks_0_0$read_data;
-      3'd1: streamPorts_0_data_data_0$D_IN = banks_1_0$read_data;
-      3'd2: streamPorts_0_data_data_0$D_IN = banks_2_0$read_data;
-      3'd3: streamPorts_0_data_data_0$D_IN = banks_3_0$read_data;
-      3'd4: streamPorts_0_data_data_0$D_IN = banks_4_0$read_data;
-      3'd5: streamPorts_0_data_data_0$D_IN = banks_5_0$read_data;
-      3'd6: streamPorts_0_data_data_0$D_IN = banks_6_0$read_data;
-      3'd7: streamPorts_0_data_data_0$D_IN = banks_7_0$read_data;
+    case (x__h73548)
+      2'd0:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412;
+      2'd1:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422;
+      2'd2:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432;
+      2'd3:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442;
     endcase
   end
   assign streamPorts_0_data_data_0$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_1
-  always@(streamPorts_0_data_source or
-	  banks_0_1$read_data or
-	  banks_1_1$read_data or
-	  banks_2_1$read_data or
-	  banks_3_1$read_data or
-	  banks_4_1$read_data or
-	  banks_5_1$read_data or banks_6_1$read_data or banks_7_1$read_data)
+  always@(x__h73548 or
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_1$D_IN = banks_0_1$read_data;
-      3'd1: streamPorts_0_data_data_1$D_IN = banks_1_1$read_data;
-      3'd2: streamPorts_0_data_data_1$D_IN = banks_2_1$read_data;
-      3'd3: streamPorts_0_data_data_1$D_IN = banks_3_1$read_data;
-      3'd4: streamPorts_0_data_data_1$D_IN = banks_4_1$read_data;
-      3'd5: streamPorts_0_data_data_1$D_IN = banks_5_1$read_data;
-      3'd6: streamPorts_0_data_data_1$D_IN = banks_6_1$read_data;
-      3'd7: streamPorts_0_data_data_1$D_IN = banks_7_1$read_data;
+    case (x__h73548)
+      2'd0:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422;
+      2'd1:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412;
+      2'd2:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442;
+      2'd3:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432;
     endcase
   end
   assign streamPorts_0_data_data_1$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_2
-  always@(streamPorts_0_data_source or
-	  banks_0_2$read_data or
-	  banks_1_2$read_data or
-	  banks_2_2$read_data or
-	  banks_3_2$read_data or
-	  banks_4_2$read_data or
-	  banks_5_2$read_data or banks_6_2$read_data or banks_7_2$read_data)
+  always@(x__h73548 or
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_2$D_IN = banks_0_2$read_data;
-      3'd1: streamPorts_0_data_data_2$D_IN = banks_1_2$read_data;
-      3'd2: streamPorts_0_data_data_2$D_IN = banks_2_2$read_data;
-      3'd3: streamPorts_0_data_data_2$D_IN = banks_3_2$read_data;
-      3'd4: streamPorts_0_data_data_2$D_IN = banks_4_2$read_data;
-      3'd5: streamPorts_0_data_data_2$D_IN = banks_5_2$read_data;
-      3'd6: streamPorts_0_data_data_2$D_IN = banks_6_2$read_data;
-      3'd7: streamPorts_0_data_data_2$D_IN = banks_7_2$read_data;
+    case (x__h73548)
+      2'd0:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432;
+      2'd1:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442;
+      2'd2:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412;
+      2'd3:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422;
     endcase
   end
   assign streamPorts_0_data_data_2$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_3
-  always@(streamPorts_0_data_source or
-	  banks_0_3$read_data or
-	  banks_1_3$read_data or
-	  banks_2_3$read_data or
-	  banks_3_3$read_data or
-	  banks_4_3$read_data or
-	  banks_5_3$read_data or banks_6_3$read_data or banks_7_3$read_data)
+  always@(x__h73548 or
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_3$D_IN = banks_0_3$read_data;
-      3'd1: streamPorts_0_data_data_3$D_IN = banks_1_3$read_data;
-      3'd2: streamPorts_0_data_data_3$D_IN = banks_2_3$read_data;
-      3'd3: streamPorts_0_data_data_3$D_IN = banks_3_3$read_data;
-      3'd4: streamPorts_0_data_data_3$D_IN = banks_4_3$read_data;
-      3'd5: streamPorts_0_data_data_3$D_IN = banks_5_3$read_data;
-      3'd6: streamPorts_0_data_data_3$D_IN = banks_6_3$read_data;
-      3'd7: streamPorts_0_data_data_3$D_IN = banks_7_3$read_data;
+    case (x__h73548)
+      2'd0:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442;
+      2'd1:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432;
+      2'd2:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422;
+      2'd3:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412;
     endcase
   end
   assign streamPorts_0_data_data_3$EN = streamPorts_0_data_due ;
@@ -1410,104 +2075,113 @@ module mkPolyMemory_4lanes_q23(CLK,
   assign streamPorts_0_requestedSkew$D_IN =
 	     EN_wipe ?
 	       2'd0 :
-	       { IF_streamReadRow_0_wget__8_BIT_0_020_THEN_1_EL_ETC___d1021[1] ^
+	       { IF_streamReadRow_0_wget__82_BIT_0_455_THEN_1_E_ETC___d1456[1] ^
 		 stream_read_0_request_row[1] ^
 		 stream_read_0_request_row[3] ^
 		 stream_read_0_request_row[5],
-		 IF_streamReadRow_0_wget__8_BIT_0_020_THEN_1_EL_ETC___d1021[0] ^
+		 IF_streamReadRow_0_wget__82_BIT_0_455_THEN_1_E_ETC___d1456[0] ^
 		 stream_read_0_request_row[2] ^
 		 stream_read_0_request_row[4] } ;
   assign streamPorts_0_requestedSkew$EN =
 	     EN_wipe || EN_stream_read_0_request ;
 
   // register streamPorts_0_responseSkew
-  assign streamPorts_0_responseSkew$D_IN = streamPorts_0_requestedSkew ;
+  assign streamPorts_0_responseSkew$D_IN =
+	     { streamPorts_0_requestedSkew[1], 1'd0 } ;
   assign streamPorts_0_responseSkew$EN = 1'd1 ;
 
   // register streamPorts_1_data_data_0
-  always@(streamPorts_1_data_source or
-	  banks_0_0$read_data or
-	  banks_1_0$read_data or
-	  banks_2_0$read_data or
-	  banks_3_0$read_data or
-	  banks_4_0$read_data or
-	  banks_5_0$read_data or banks_6_0$read_data or banks_7_0$read_data)
+  always@(x__h77918 or
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_0$D_IN = banks_0_0$read_data;
-      3'd1: streamPorts_1_data_data_0$D_IN = banks_1_0$read_data;
-      3'd2: streamPorts_1_data_data_0$D_IN = banks_2_0$read_data;
-      3'd3: streamPorts_1_data_data_0$D_IN = banks_3_0$read_data;
-      3'd4: streamPorts_1_data_data_0$D_IN = banks_4_0$read_data;
-      3'd5: streamPorts_1_data_data_0$D_IN = banks_5_0$read_data;
-      3'd6: streamPorts_1_data_data_0$D_IN = banks_6_0$read_data;
-      3'd7: streamPorts_1_data_data_0$D_IN = banks_7_0$read_data;
+    case (x__h77918)
+      2'd0:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477;
+      2'd1:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478;
+      2'd2:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479;
+      2'd3:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480;
     endcase
   end
   assign streamPorts_1_data_data_0$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_1
-  always@(streamPorts_1_data_source or
-	  banks_0_1$read_data or
-	  banks_1_1$read_data or
-	  banks_2_1$read_data or
-	  banks_3_1$read_data or
-	  banks_4_1$read_data or
-	  banks_5_1$read_data or banks_6_1$read_data or banks_7_1$read_data)
+  always@(x__h77918 or
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_1$D_IN = banks_0_1$read_data;
-      3'd1: streamPorts_1_data_data_1$D_IN = banks_1_1$read_data;
-      3'd2: streamPorts_1_data_data_1$D_IN = banks_2_1$read_data;
-      3'd3: streamPorts_1_data_data_1$D_IN = banks_3_1$read_data;
-      3'd4: streamPorts_1_data_data_1$D_IN = banks_4_1$read_data;
-      3'd5: streamPorts_1_data_data_1$D_IN = banks_5_1$read_data;
-      3'd6: streamPorts_1_data_data_1$D_IN = banks_6_1$read_data;
-      3'd7: streamPorts_1_data_data_1$D_IN = banks_7_1$read_data;
+    case (x__h77918)
+      2'd0:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478;
+      2'd1:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477;
+      2'd2:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480;
+      2'd3:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479;
     endcase
   end
   assign streamPorts_1_data_data_1$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_2
-  always@(streamPorts_1_data_source or
-	  banks_0_2$read_data or
-	  banks_1_2$read_data or
-	  banks_2_2$read_data or
-	  banks_3_2$read_data or
-	  banks_4_2$read_data or
-	  banks_5_2$read_data or banks_6_2$read_data or banks_7_2$read_data)
+  always@(x__h77918 or
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_2$D_IN = banks_0_2$read_data;
-      3'd1: streamPorts_1_data_data_2$D_IN = banks_1_2$read_data;
-      3'd2: streamPorts_1_data_data_2$D_IN = banks_2_2$read_data;
-      3'd3: streamPorts_1_data_data_2$D_IN = banks_3_2$read_data;
-      3'd4: streamPorts_1_data_data_2$D_IN = banks_4_2$read_data;
-      3'd5: streamPorts_1_data_data_2$D_IN = banks_5_2$read_data;
-      3'd6: streamPorts_1_data_data_2$D_IN = banks_6_2$read_data;
-      3'd7: streamPorts_1_data_data_2$D_IN = banks_7_2$read_data;
+    case (x__h77918)
+      2'd0:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479;
+      2'd1:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480;
+      2'd2:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477;
+      2'd3:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478;
     endcase
   end
   assign streamPorts_1_data_data_2$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_3
-  always@(streamPorts_1_data_source or
-	  banks_0_3$read_data or
-	  banks_1_3$read_data or
-	  banks_2_3$read_data or
-	  banks_3_3$read_data or
-	  banks_4_3$read_data or
-	  banks_5_3$read_data or banks_6_3$read_data or banks_7_3$read_data)
+  always@(x__h77918 or
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_3$D_IN = banks_0_3$read_data;
-      3'd1: streamPorts_1_data_data_3$D_IN = banks_1_3$read_data;
-      3'd2: streamPorts_1_data_data_3$D_IN = banks_2_3$read_data;
-      3'd3: streamPorts_1_data_data_3$D_IN = banks_3_3$read_data;
-      3'd4: streamPorts_1_data_data_3$D_IN = banks_4_3$read_data;
-      3'd5: streamPorts_1_data_data_3$D_IN = banks_5_3$read_data;
-      3'd6: streamPorts_1_data_data_3$D_IN = banks_6_3$read_data;
-      3'd7: streamPorts_1_data_data_3$D_IN = banks_7_3$read_data;
+    case (x__h77918)
+      2'd0:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480;
+      2'd1:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479;
+      2'd2:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478;
+      2'd3:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477;
     endcase
   end
   assign streamPorts_1_data_data_3$EN = streamPorts_1_data_due ;
@@ -1525,1800 +2199,1927 @@ module mkPolyMemory_4lanes_q23(CLK,
   assign streamPorts_1_requestedSkew$D_IN =
 	     EN_wipe ?
 	       2'd0 :
-	       { IF_streamReadRow_1_wget__2_BIT_0_046_THEN_1_EL_ETC___d1047[1] ^
+	       { IF_streamReadRow_1_wget__86_BIT_0_493_THEN_1_E_ETC___d1494[1] ^
 		 stream_read_1_request_row[1] ^
 		 stream_read_1_request_row[3] ^
 		 stream_read_1_request_row[5],
-		 IF_streamReadRow_1_wget__2_BIT_0_046_THEN_1_EL_ETC___d1047[0] ^
+		 IF_streamReadRow_1_wget__86_BIT_0_493_THEN_1_E_ETC___d1494[0] ^
 		 stream_read_1_request_row[2] ^
 		 stream_read_1_request_row[4] } ;
   assign streamPorts_1_requestedSkew$EN =
 	     EN_wipe || EN_stream_read_1_request ;
 
   // register streamPorts_1_responseSkew
-  assign streamPorts_1_responseSkew$D_IN = streamPorts_1_requestedSkew ;
+  assign streamPorts_1_responseSkew$D_IN =
+	     { streamPorts_1_requestedSkew[1], 1'd0 } ;
   assign streamPorts_1_responseSkew$EN = 1'd1 ;
 
   // submodule banks_0_0
-  assign banks_0_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62 ;
-  assign banks_0_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign banks_0_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d137 ;
-  assign banks_0_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_0$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_0_0$read_address = x_wget__h544 ;
+  assign banks_0_0$write_address = x_wget__h603 ;
+  assign banks_0_0$write_data = banks_0_0_written$wget ;
+  assign banks_0_0$write_enable = x2__h832 ;
+  assign banks_0_0$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_1
-  assign banks_0_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[0] } ;
-  assign banks_0_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d144,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[0] } ;
-  assign banks_0_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d171 ;
-  assign banks_0_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_1$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_0_1$read_address = x_wget__h1059 ;
+  assign banks_0_1$write_address = x_wget__h1118 ;
+  assign banks_0_1$write_data = banks_0_1_written$wget ;
+  assign banks_0_1$write_enable = x2__h1340 ;
+  assign banks_0_1$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_2
-  assign banks_0_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[0] } ;
-  assign banks_0_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d144,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151[0] } ;
-  assign banks_0_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d193 ;
-  assign banks_0_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_2$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_0_2$read_address = x_wget__h1561 ;
+  assign banks_0_2$write_address = x_wget__h1620 ;
+  assign banks_0_2$write_data = banks_0_2_written$wget ;
+  assign banks_0_2$write_enable = x2__h1842 ;
+  assign banks_0_2$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_3
-  assign banks_0_3$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d102 ;
-  assign banks_0_3$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign banks_0_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d208 ;
-  assign banks_0_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_3$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_0_3$read_address = x_wget__h2063 ;
+  assign banks_0_3$write_address = x_wget__h2122 ;
+  assign banks_0_3$write_data = banks_0_3_written$wget ;
+  assign banks_0_3$write_enable = x2__h2344 ;
+  assign banks_0_3$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_1_0
-  assign banks_1_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d235 ;
-  assign banks_1_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign banks_1_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d274 ;
-  assign banks_1_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_0$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_1_0$read_address = x_wget__h2585 ;
+  assign banks_1_0$write_address = x_wget__h2644 ;
+  assign banks_1_0$write_data = banks_1_0_written$wget ;
+  assign banks_1_0$write_enable = x2__h2866 ;
+  assign banks_1_0$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_1
-  assign banks_1_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d238,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[0] } ;
-  assign banks_1_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d279,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[0] } ;
-  assign banks_1_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d293 ;
-  assign banks_1_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_1$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_1_1$read_address = x_wget__h3084 ;
+  assign banks_1_1$write_address = x_wget__h3143 ;
+  assign banks_1_1$write_data = banks_1_1_written$wget ;
+  assign banks_1_1$write_enable = x2__h3365 ;
+  assign banks_1_1$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_2
-  assign banks_1_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d238,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240[0] } ;
-  assign banks_1_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d279,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280[0] } ;
-  assign banks_1_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d309 ;
-  assign banks_1_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_2$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_1_2$read_address = x_wget__h3583 ;
+  assign banks_1_2$write_address = x_wget__h3642 ;
+  assign banks_1_2$write_data = banks_1_2_written$wget ;
+  assign banks_1_2$write_enable = x2__h3864 ;
+  assign banks_1_2$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_3
-  assign banks_1_3$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d262 ;
-  assign banks_1_3$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign banks_1_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d317 ;
-  assign banks_1_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_3$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_1_3$read_address = x_wget__h4082 ;
+  assign banks_1_3$write_address = x_wget__h4141 ;
+  assign banks_1_3$write_data = banks_1_3_written$wget ;
+  assign banks_1_3$write_enable = x2__h4363 ;
+  assign banks_1_3$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_2_0
-  assign banks_2_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d344 ;
-  assign banks_2_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign banks_2_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d383 ;
-  assign banks_2_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_0$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_2_0$read_address = x_wget__h4604 ;
+  assign banks_2_0$write_address = x_wget__h4663 ;
+  assign banks_2_0$write_data = banks_2_0_written$wget ;
+  assign banks_2_0$write_enable = x2__h4885 ;
+  assign banks_2_0$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_1
-  assign banks_2_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d347,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[0] } ;
-  assign banks_2_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d388,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[0] } ;
-  assign banks_2_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d402 ;
-  assign banks_2_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_1$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_2_1$read_address = x_wget__h5103 ;
+  assign banks_2_1$write_address = x_wget__h5162 ;
+  assign banks_2_1$write_data = banks_2_1_written$wget ;
+  assign banks_2_1$write_enable = x2__h5384 ;
+  assign banks_2_1$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_2
-  assign banks_2_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d347,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349[0] } ;
-  assign banks_2_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d388,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389[0] } ;
-  assign banks_2_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d418 ;
-  assign banks_2_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_2$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_2_2$read_address = x_wget__h5602 ;
+  assign banks_2_2$write_address = x_wget__h5661 ;
+  assign banks_2_2$write_data = banks_2_2_written$wget ;
+  assign banks_2_2$write_enable = x2__h5883 ;
+  assign banks_2_2$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_3
-  assign banks_2_3$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d371 ;
-  assign banks_2_3$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign banks_2_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d426 ;
-  assign banks_2_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_3$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_2_3$read_address = x_wget__h6101 ;
+  assign banks_2_3$write_address = x_wget__h6160 ;
+  assign banks_2_3$write_data = banks_2_3_written$wget ;
+  assign banks_2_3$write_enable = x2__h6382 ;
+  assign banks_2_3$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_3_0
-  assign banks_3_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d453 ;
-  assign banks_3_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign banks_3_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d492 ;
-  assign banks_3_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_0$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_3_0$read_address = x_wget__h6623 ;
+  assign banks_3_0$write_address = x_wget__h6682 ;
+  assign banks_3_0$write_data = banks_3_0_written$wget ;
+  assign banks_3_0$write_enable = x2__h6904 ;
+  assign banks_3_0$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_1
-  assign banks_3_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d456,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[0] } ;
-  assign banks_3_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d497,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[0] } ;
-  assign banks_3_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d511 ;
-  assign banks_3_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_1$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_3_1$read_address = x_wget__h7122 ;
+  assign banks_3_1$write_address = x_wget__h7181 ;
+  assign banks_3_1$write_data = banks_3_1_written$wget ;
+  assign banks_3_1$write_enable = x2__h7403 ;
+  assign banks_3_1$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_2
-  assign banks_3_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d456,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458[0] } ;
-  assign banks_3_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d497,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498[0] } ;
-  assign banks_3_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d527 ;
-  assign banks_3_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_2$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_3_2$read_address = x_wget__h7621 ;
+  assign banks_3_2$write_address = x_wget__h7680 ;
+  assign banks_3_2$write_data = banks_3_2_written$wget ;
+  assign banks_3_2$write_enable = x2__h7902 ;
+  assign banks_3_2$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_3
-  assign banks_3_3$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d480 ;
-  assign banks_3_3$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign banks_3_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d535 ;
-  assign banks_3_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_3$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_3_3$read_address = x_wget__h8120 ;
+  assign banks_3_3$write_address = x_wget__h8179 ;
+  assign banks_3_3$write_data = banks_3_3_written$wget ;
+  assign banks_3_3$write_enable = x2__h8401 ;
+  assign banks_3_3$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_4_0
-  assign banks_4_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d562 ;
-  assign banks_4_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign banks_4_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d601 ;
-  assign banks_4_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_0$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_4_0$read_address = x_wget__h8642 ;
+  assign banks_4_0$write_address = x_wget__h8701 ;
+  assign banks_4_0$write_data = banks_4_0_written$wget ;
+  assign banks_4_0$write_enable = x2__h8923 ;
+  assign banks_4_0$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_1
-  assign banks_4_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d565,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[0] } ;
-  assign banks_4_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d606,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[0] } ;
-  assign banks_4_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d620 ;
-  assign banks_4_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_1$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_4_1$read_address = x_wget__h9141 ;
+  assign banks_4_1$write_address = x_wget__h9200 ;
+  assign banks_4_1$write_data = banks_4_1_written$wget ;
+  assign banks_4_1$write_enable = x2__h9422 ;
+  assign banks_4_1$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_2
-  assign banks_4_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d565,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567[0] } ;
-  assign banks_4_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d606,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607[0] } ;
-  assign banks_4_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d636 ;
-  assign banks_4_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_2$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_4_2$read_address = x_wget__h9640 ;
+  assign banks_4_2$write_address = x_wget__h9699 ;
+  assign banks_4_2$write_data = banks_4_2_written$wget ;
+  assign banks_4_2$write_enable = x2__h9921 ;
+  assign banks_4_2$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_3
-  assign banks_4_3$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d589 ;
-  assign banks_4_3$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign banks_4_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d644 ;
-  assign banks_4_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_3$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_4_3$read_address = x_wget__h10139 ;
+  assign banks_4_3$write_address = x_wget__h10198 ;
+  assign banks_4_3$write_data = banks_4_3_written$wget ;
+  assign banks_4_3$write_enable = x2__h10420 ;
+  assign banks_4_3$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_5_0
-  assign banks_5_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d671 ;
-  assign banks_5_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign banks_5_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d710 ;
-  assign banks_5_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_0$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_5_0$read_address = x_wget__h10661 ;
+  assign banks_5_0$write_address = x_wget__h10720 ;
+  assign banks_5_0$write_data = banks_5_0_written$wget ;
+  assign banks_5_0$write_enable = x2__h10942 ;
+  assign banks_5_0$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_1
-  assign banks_5_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d674,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[0] } ;
-  assign banks_5_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d715,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[0] } ;
-  assign banks_5_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d729 ;
-  assign banks_5_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_1$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_5_1$read_address = x_wget__h11160 ;
+  assign banks_5_1$write_address = x_wget__h11219 ;
+  assign banks_5_1$write_data = banks_5_1_written$wget ;
+  assign banks_5_1$write_enable = x2__h11441 ;
+  assign banks_5_1$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_2
-  assign banks_5_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d674,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676[0] } ;
-  assign banks_5_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d715,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716[0] } ;
-  assign banks_5_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d745 ;
-  assign banks_5_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_2$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_5_2$read_address = x_wget__h11659 ;
+  assign banks_5_2$write_address = x_wget__h11718 ;
+  assign banks_5_2$write_data = banks_5_2_written$wget ;
+  assign banks_5_2$write_enable = x2__h11940 ;
+  assign banks_5_2$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_3
-  assign banks_5_3$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d698 ;
-  assign banks_5_3$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign banks_5_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d753 ;
-  assign banks_5_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_3$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_5_3$read_address = x_wget__h12158 ;
+  assign banks_5_3$write_address = x_wget__h12217 ;
+  assign banks_5_3$write_data = banks_5_3_written$wget ;
+  assign banks_5_3$write_enable = x2__h12439 ;
+  assign banks_5_3$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_6_0
-  assign banks_6_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d780 ;
-  assign banks_6_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign banks_6_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d819 ;
-  assign banks_6_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_0$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_6_0$read_address = x_wget__h12680 ;
+  assign banks_6_0$write_address = x_wget__h12739 ;
+  assign banks_6_0$write_data = banks_6_0_written$wget ;
+  assign banks_6_0$write_enable = x2__h12961 ;
+  assign banks_6_0$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_1
-  assign banks_6_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d783,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[0] } ;
-  assign banks_6_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d824,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[0] } ;
-  assign banks_6_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d838 ;
-  assign banks_6_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_1$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_6_1$read_address = x_wget__h13179 ;
+  assign banks_6_1$write_address = x_wget__h13238 ;
+  assign banks_6_1$write_data = banks_6_1_written$wget ;
+  assign banks_6_1$write_enable = x2__h13460 ;
+  assign banks_6_1$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_2
-  assign banks_6_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d783,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785[0] } ;
-  assign banks_6_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d824,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825[0] } ;
-  assign banks_6_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d854 ;
-  assign banks_6_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_2$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_6_2$read_address = x_wget__h13678 ;
+  assign banks_6_2$write_address = x_wget__h13737 ;
+  assign banks_6_2$write_data = banks_6_2_written$wget ;
+  assign banks_6_2$write_enable = x2__h13959 ;
+  assign banks_6_2$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_3
-  assign banks_6_3$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d807 ;
-  assign banks_6_3$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign banks_6_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d862 ;
-  assign banks_6_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_3$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_6_3$read_address = x_wget__h14177 ;
+  assign banks_6_3$write_address = x_wget__h14236 ;
+  assign banks_6_3$write_data = banks_6_3_written$wget ;
+  assign banks_6_3$write_enable = x2__h14458 ;
+  assign banks_6_3$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_7_0
-  assign banks_7_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d889 ;
-  assign banks_7_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign banks_7_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d928 ;
-  assign banks_7_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_0$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_7_0$read_address = x_wget__h14699 ;
+  assign banks_7_0$write_address = x_wget__h14758 ;
+  assign banks_7_0$write_data = banks_7_0_written$wget ;
+  assign banks_7_0$write_enable = x2__h14980 ;
+  assign banks_7_0$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_1
-  assign banks_7_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d892,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[0] } ;
-  assign banks_7_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d933,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[0] } ;
-  assign banks_7_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d947 ;
-  assign banks_7_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_1$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_7_1$read_address = x_wget__h15198 ;
+  assign banks_7_1$write_address = x_wget__h15257 ;
+  assign banks_7_1$write_data = banks_7_1_written$wget ;
+  assign banks_7_1$write_enable = x2__h15479 ;
+  assign banks_7_1$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_2
-  assign banks_7_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d892,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[5],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894[0] } ;
-  assign banks_7_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d933,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[5],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934[0] } ;
-  assign banks_7_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d963 ;
-  assign banks_7_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_2$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_7_2$read_address = x_wget__h15697 ;
+  assign banks_7_2$write_address = x_wget__h15756 ;
+  assign banks_7_2$write_data = banks_7_2_written$wget ;
+  assign banks_7_2$write_enable = x2__h15978 ;
+  assign banks_7_2$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_3
-  assign banks_7_3$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d916 ;
-  assign banks_7_3$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign banks_7_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d971 ;
-  assign banks_7_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_3$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_7_3$read_address = x_wget__h16196 ;
+  assign banks_7_3$write_address = x_wget__h16255 ;
+  assign banks_7_3$write_data = banks_7_3_written$wget ;
+  assign banks_7_3$write_enable = x2__h16477 ;
+  assign banks_7_3$read_enable = banks_7_0_reading$whas ;
 
   // remaining internal signals
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d226 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd1) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd1 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d335 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd2) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd2 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd0) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd0 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d444 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd3) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd3 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d553 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd4) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd4 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d662 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd5) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd5 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d771 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd6) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd6 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d880 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd7) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmetic_request_slots_BITS_19_TO_14__q1[2:0] == 3'd7 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232 =
+  assign IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1092 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmeticReadSlot_1$wget[2:0] == 3'd1) ?
-	       arithmetic_request_slots[12:7] :
-	       ((arithmeticReadSlot_0$whas &&
-		 arithmeticReadSlot_0$wget[2:0] == 3'd1) ?
-		  arithmetic_request_slots[5:0] :
-		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341 =
-	     (arithmeticReadSlot_1$whas &&
-	      arithmeticReadSlot_1$wget[2:0] == 3'd2) ?
-	       arithmetic_request_slots[12:7] :
-	       ((arithmeticReadSlot_0$whas &&
-		 arithmeticReadSlot_0$wget[2:0] == 3'd2) ?
-		  arithmetic_request_slots[5:0] :
-		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450 =
-	     (arithmeticReadSlot_1$whas &&
-	      arithmeticReadSlot_1$wget[2:0] == 3'd3) ?
-	       arithmetic_request_slots[12:7] :
-	       ((arithmeticReadSlot_0$whas &&
-		 arithmeticReadSlot_0$wget[2:0] == 3'd3) ?
-		  arithmetic_request_slots[5:0] :
-		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559 =
-	     (arithmeticReadSlot_1$whas &&
-	      arithmeticReadSlot_1$wget[2:0] == 3'd4) ?
-	       arithmetic_request_slots[12:7] :
-	       ((arithmeticReadSlot_0$whas &&
-		 arithmeticReadSlot_0$wget[2:0] == 3'd4) ?
-		  arithmetic_request_slots[5:0] :
-		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57 =
-	     (arithmeticReadSlot_1$whas &&
-	      arithmeticReadSlot_1$wget[2:0] == 3'd0) ?
-	       arithmetic_request_slots[12:7] :
-	       ((arithmeticReadSlot_0$whas &&
-		 arithmeticReadSlot_0$wget[2:0] == 3'd0) ?
-		  arithmetic_request_slots[5:0] :
-		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668 =
-	     (arithmeticReadSlot_1$whas &&
-	      arithmeticReadSlot_1$wget[2:0] == 3'd5) ?
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd5) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd5) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777 =
+  assign IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1201 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmeticReadSlot_1$wget[2:0] == 3'd6) ?
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd6) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd6) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886 =
+  assign IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1310 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmeticReadSlot_1$wget[2:0] == 3'd7) ?
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd7) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd7) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_streamReadRow_0_wget__8_BIT_0_020_THEN_1_EL_ETC___d1021 =
+  assign IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d491 =
+	     (arithmeticReadSlot_1$whas &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd0) ?
+	       arithmetic_request_slots[12:7] :
+	       ((arithmeticReadSlot_0$whas &&
+		 arithmeticReadSlot_0$wget[2:0] == 3'd0) ?
+		  arithmetic_request_slots[5:0] :
+		  arithmetic_request_slots[19:14]) ;
+  assign IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d656 =
+	     (arithmeticReadSlot_1$whas &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd1) ?
+	       arithmetic_request_slots[12:7] :
+	       ((arithmeticReadSlot_0$whas &&
+		 arithmeticReadSlot_0$wget[2:0] == 3'd1) ?
+		  arithmetic_request_slots[5:0] :
+		  arithmetic_request_slots[19:14]) ;
+  assign IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d765 =
+	     (arithmeticReadSlot_1$whas &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd2) ?
+	       arithmetic_request_slots[12:7] :
+	       ((arithmeticReadSlot_0$whas &&
+		 arithmeticReadSlot_0$wget[2:0] == 3'd2) ?
+		  arithmetic_request_slots[5:0] :
+		  arithmetic_request_slots[19:14]) ;
+  assign IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d874 =
+	     (arithmeticReadSlot_1$whas &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd3) ?
+	       arithmetic_request_slots[12:7] :
+	       ((arithmeticReadSlot_0$whas &&
+		 arithmeticReadSlot_0$wget[2:0] == 3'd3) ?
+		  arithmetic_request_slots[5:0] :
+		  arithmetic_request_slots[19:14]) ;
+  assign IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d983 =
+	     (arithmeticReadSlot_1$whas &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd4) ?
+	       arithmetic_request_slots[12:7] :
+	       ((arithmeticReadSlot_0$whas &&
+		 arithmeticReadSlot_0$wget[2:0] == 3'd4) ?
+		  arithmetic_request_slots[5:0] :
+		  arithmetic_request_slots[19:14]) ;
+  assign IF_streamReadRow_0_wget__82_BIT_0_455_THEN_1_E_ETC___d1456 =
 	     stream_read_0_request_row[0] ? 2'd1 : 2'd0 ;
-  assign IF_streamReadRow_1_wget__2_BIT_0_046_THEN_1_EL_ETC___d1047 =
+  assign IF_streamReadRow_1_wget__86_BIT_0_493_THEN_1_E_ETC___d1494 =
 	     stream_read_1_request_row[0] ? 2'd1 : 2'd0 ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d102 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd0) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3],
-		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d235 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd1) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232[5:3],
-		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d239 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd1) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d242 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd1) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d262 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd1) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232[5:3],
-		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d344 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd2) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341[5:3],
-		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d348 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd2) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d351 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd2) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d371 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd2) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341[5:3],
-		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d453 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd3) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450[5:3],
-		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d457 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd3) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d460 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd3) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d480 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd3) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450[5:3],
-		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d562 =
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1013 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd4) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559[5:3],
-		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d566 =
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d983[5:3],
+		 arithmetic_request_rows[5:0] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1095 =
 	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd4) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d569 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd4) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d589 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559[5:3],
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1092[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1099 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[11:6] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1102 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[5:0] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1122 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1092[5:3],
 		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62 =
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1204 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1201[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1208 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[11:6] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1211 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[5:0] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1231 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1201[5:3],
+		 arithmetic_request_rows[5:0] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1313 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1310[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1317 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[11:6] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1320 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[5:0] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1340 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1310[5:3],
+		 arithmetic_request_rows[5:0] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d496 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3],
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d491[5:3],
 		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d671 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668[5:3],
-		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d675 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d678 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d698 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668[5:3],
-		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77 =
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d509 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d780 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777[5:3],
-		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d784 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d787 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d807 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777[5:3],
-		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82 =
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d514 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d889 =
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d534 =
 	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886[5:3],
-		 arithmetic_request_rows[11:6] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d893 =
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d491[5:3],
+		 arithmetic_request_rows[5:0] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d659 =
 	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	      stream_read_1_request_slot[2:0] == 3'd1) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d656[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d663 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[11:6] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d896 =
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d666 =
 	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[5:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d916 =
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d686 =
 	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886[5:3],
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d656[5:3],
 		 arithmetic_request_rows[5:0] } ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d137 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h9085 :
-	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d171 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h9694 :
-	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d193 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h10257 :
-	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d208 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h11004 :
-	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d274 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h9085 :
-	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d293 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h9694 :
-	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d309 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h10257 :
-	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d317 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h11004 :
-	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d383 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h9085 :
-	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d402 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h9694 :
-	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d418 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h10257 :
-	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d426 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h11004 :
-	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d492 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h9085 :
-	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d511 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h9694 :
-	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d527 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h10257 :
-	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d535 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h11004 :
-	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d601 =
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d768 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd2) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d765[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d772 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd2) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[11:6] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d775 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd2) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[5:0] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d795 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd2) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d765[5:3],
+		 arithmetic_request_rows[5:0] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d877 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd3) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d874[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d881 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd3) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[11:6] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d884 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd3) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[5:0] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d904 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd3) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d874[5:3],
+		 arithmetic_request_rows[5:0] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d986 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d983[5:3],
+		 arithmetic_request_rows[11:6] } ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d990 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[11:6] ;
+  assign IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d993 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[5:0] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1025 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h9085 :
+	       b__h28674 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d620 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1044 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h9694 :
+	       b__h29302 :
 	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d636 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1060 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h10257 :
+	       b__h29884 :
 	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d644 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1068 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h11004 :
+	       b__h30650 :
 	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d710 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1134 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h9085 :
+	       b__h28674 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d729 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1153 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h9694 :
+	       b__h29302 :
 	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d745 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1169 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h10257 :
+	       b__h29884 :
 	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d753 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1177 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h11004 :
+	       b__h30650 :
 	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d819 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1243 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h9085 :
+	       b__h28674 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d838 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1262 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h9694 :
+	       b__h29302 :
 	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d854 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1278 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h10257 :
+	       b__h29884 :
 	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d862 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1286 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h11004 :
+	       b__h30650 :
 	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d928 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1352 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h9085 :
+	       b__h28674 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d947 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1371 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h9694 :
+	       b__h29302 :
 	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d963 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1387 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h10257 :
+	       b__h29884 :
 	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__04_AND_IF_streamWrite_ETC___d971 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1395 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h11004 :
+	       b__h30650 :
 	       arithmetic_write_data[94:72] ;
-  assign IF_stream_write_write_row_BIT_0_120_THEN_1_ELSE_0___d1121 =
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d560 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       b__h28674 :
+	       arithmetic_write_data[22:0] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d595 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       b__h29302 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d617 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       b__h29884 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d632 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       b__h30650 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d698 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       b__h28674 :
+	       arithmetic_write_data[22:0] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d717 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       b__h29302 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d733 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       b__h29884 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d741 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       b__h30650 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d807 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       b__h28674 :
+	       arithmetic_write_data[22:0] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d826 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       b__h29302 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d842 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       b__h29884 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d850 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       b__h30650 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d916 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       b__h28674 :
+	       arithmetic_write_data[22:0] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d935 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       b__h29302 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d951 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       b__h29884 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d959 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       b__h30650 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569 =
 	     stream_write_write_row[0] ? 2'd1 : 2'd0 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d238 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd1) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d232[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d240 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d239 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d243 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d242 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d347 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd2) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d341[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d349 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d348 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d352 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d351 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d456 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd3) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d450[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d458 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d457 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d461 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d460 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d565 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd4) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d559[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d567 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d566 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d570 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d569 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd0) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d674 =
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1098 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 :
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd5) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d668[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d676 =
+		  IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1092[5:3]) ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d675 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d679 =
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1099 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d678 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d783 =
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1102 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1207 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 :
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd6) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d777[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d785 =
+		  IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1201[5:3]) ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d784 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d788 =
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1208 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d787 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d892 =
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1211 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1316 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 :
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd7) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d886[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d894 =
+		  IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1310[5:3]) ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d893 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d897 =
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1317 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d896 ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d144 =
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1320 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d500 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d151 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd0) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d491[5:3]) ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
-	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d155 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d509 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
-	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d279 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d514 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d662 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d280 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd1) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d656[5:3]) ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
-	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d282 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d663 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
-	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d388 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d666 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d771 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d389 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd2) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d765[5:3]) ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
-	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d391 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d772 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
-	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d497 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d775 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d880 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d498 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd3) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d874[5:3]) ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
-	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d500 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d881 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
-	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d606 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d884 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d989 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd4) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d983[5:3]) ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d990 ;
+  assign IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d993 ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1030 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d607 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d609 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d715 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1139 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d716 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d718 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d824 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1248 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d825 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d827 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d933 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1357 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d934 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
 	       arithmetic_write_rows[11:6] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__04_A_ETC___d936 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 :
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
 	       arithmetic_write_rows[5:0] ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d124 =
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d568 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
+	       arithmetic_write_rows[11:6] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
+	       arithmetic_write_rows[5:0] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d703 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
+	       arithmetic_write_rows[11:6] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
+	       arithmetic_write_rows[5:0] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d812 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
+	       arithmetic_write_rows[11:6] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
+	       arithmetic_write_rows[5:0] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d921 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
+	       arithmetic_write_rows[11:6] ;
+  assign IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 :
+	       arithmetic_write_rows[5:0] ;
+  assign IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 =
 	     EN_wipe ?
-	       wipe_step[8:0] :
-	       { stream_write_write_slot[5:3], stream_write_write_row } ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d143 =
-	     EN_wipe ? wipe_step[8:6] : stream_write_write_slot[5:3] ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d148 =
-	     EN_wipe ? wipe_step[5:0] : stream_write_write_row ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 =
-	     EN_wipe ?
-	       { wipe_step[8:1], ~wipe_step[0] } :
+	       { 8'd0, INV_wipe_step__q1[0] } :
 	       { stream_read_0_request_slot[5:3],
 		 stream_read_0_request_row } ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 =
-	     EN_wipe ? wipe_step[8:6] : stream_read_0_request_slot[5:3] ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 =
+  assign IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d504 =
 	     EN_wipe ?
-	       { wipe_step[5:1], ~wipe_step[0] } :
+	       { 5'd0, INV_wipe_step__q1[0] } :
 	       stream_read_0_request_row ;
-  assign arithmetic_request_slots_BITS_19_TO_14__q1 =
+  assign IF_wipeStep_whas__53_THEN_0_ELSE_IF_streamRead_ETC___d498 =
+	     EN_wipe ? 3'd0 : stream_read_0_request_slot[5:3] ;
+  assign IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 =
+	     EN_wipe ?
+	       wipe_step :
+	       { stream_write_write_slot[5:3], stream_write_write_row } ;
+  assign IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d567 =
+	     EN_wipe ? wipe_step[8:6] : stream_write_write_slot[5:3] ;
+  assign IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d572 =
+	     EN_wipe ? wipe_step[5:0] : stream_write_write_row ;
+  assign INV_wipe_step__q1 = ~wipe_step ;
+  assign arithmeticReadSlot_0_whas__66_AND_arithmeticRe_ETC___d442 =
+	     arithmeticReadSlot_1$whas && arithmeticReadSlot_0$whas &&
+	     arithmeticReadSlot_1$wget[2:0] ==
+	     arithmeticReadSlot_0$wget[2:0] &&
+	     arithmetic_request_slots[12:7] !=
+	     arithmetic_request_slots[5:0] ||
+	     arithmeticReadSlot_2$whas && arithmeticReadSlot_0$whas &&
+	     arithmetic_request_slots_BITS_19_TO_14__q4[2:0] ==
+	     arithmeticReadSlot_0$wget[2:0] &&
+	     arithmetic_request_slots[19:14] !=
+	     arithmetic_request_slots[5:0] ||
+	     arithmeticReadSlot_2$whas && arithmeticReadSlot_1$whas &&
+	     arithmetic_request_slots_BITS_19_TO_14__q4[2:0] ==
+	     arithmeticReadSlot_1$wget[2:0] &&
+	     arithmetic_request_slots[19:14] !=
+	     arithmetic_request_slots[12:7] ;
+  assign arithmeticReadSlot_0_whas__66_AND_streamReadSl_ETC___d376 =
+	     arithmeticReadSlot_0$whas &&
+	     (EN_stream_read_0_request &&
+	      arithmetic_request_slots_BITS_5_TO_0__q2[2:0] ==
+	      stream_read_0_request_slot[2:0] ||
+	      EN_stream_read_1_request &&
+	      arithmetic_request_slots_BITS_5_TO_0__q2[2:0] ==
+	      stream_read_1_request_slot[2:0]) ;
+  assign arithmeticReadSlot_1_whas__77_AND_streamReadSl_ETC___d387 =
+	     arithmeticReadSlot_1$whas &&
+	     (EN_stream_read_0_request &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] ==
+	      stream_read_0_request_slot[2:0] ||
+	      EN_stream_read_1_request &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] ==
+	      stream_read_1_request_slot[2:0]) ;
+  assign arithmeticReadSlot_2_whas__88_AND_streamReadSl_ETC___d398 =
+	     arithmeticReadSlot_2$whas &&
+	     (EN_stream_read_0_request &&
+	      arithmetic_request_slots_BITS_19_TO_14__q4[2:0] ==
+	      stream_read_0_request_slot[2:0] ||
+	      EN_stream_read_1_request &&
+	      arithmetic_request_slots_BITS_19_TO_14__q4[2:0] ==
+	      stream_read_1_request_slot[2:0]) ;
+  assign arithmetic_request_slots_BITS_12_TO_7__q3 =
+	     arithmetic_request_slots[12:7] ;
+  assign arithmetic_request_slots_BITS_19_TO_14__q4 =
 	     arithmetic_request_slots[19:14] ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 =
-	     EN_wipe ||
-	     EN_stream_read_0_request &&
-	     stream_read_0_request_slot[2:0] == 3'd0 ||
-	     EN_stream_read_1_request &&
-	     stream_read_1_request_slot[2:0] == 3'd0 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d217 =
-	     EN_wipe ||
-	     EN_stream_read_0_request &&
-	     stream_read_0_request_slot[2:0] == 3'd1 ||
-	     EN_stream_read_1_request &&
-	     stream_read_1_request_slot[2:0] == 3'd1 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d326 =
-	     EN_wipe ||
-	     EN_stream_read_0_request &&
-	     stream_read_0_request_slot[2:0] == 3'd2 ||
-	     EN_stream_read_1_request &&
-	     stream_read_1_request_slot[2:0] == 3'd2 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d435 =
-	     EN_wipe ||
-	     EN_stream_read_0_request &&
-	     stream_read_0_request_slot[2:0] == 3'd3 ||
-	     EN_stream_read_1_request &&
-	     stream_read_1_request_slot[2:0] == 3'd3 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d544 =
-	     EN_wipe ||
-	     EN_stream_read_0_request &&
-	     stream_read_0_request_slot[2:0] == 3'd4 ||
-	     EN_stream_read_1_request &&
-	     stream_read_1_request_slot[2:0] == 3'd4 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d653 =
+  assign arithmetic_request_slots_BITS_5_TO_0__q2 =
+	     arithmetic_request_slots[5:0] ;
+  assign streamReadSlot_0_whas__55_AND_streamReadSlot_1_ETC___d401 =
+	     EN_stream_read_0_request && EN_stream_read_1_request &&
+	     stream_read_0_request_slot[2:0] ==
+	     stream_read_1_request_slot[2:0] ||
+	     arithmeticReadSlot_0_whas__66_AND_streamReadSl_ETC___d376 ||
+	     arithmeticReadSlot_1_whas__77_AND_streamReadSl_ETC___d387 ||
+	     arithmeticReadSlot_2_whas__88_AND_streamReadSl_ETC___d398 ;
+  assign wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1077 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd5 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd5 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d762 =
+  assign wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1186 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd6 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd6 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d871 =
+  assign wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d1295 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd7 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd7 ;
-  assign x__h68913 =
-	     { IF_stream_write_write_row_BIT_0_120_THEN_1_ELSE_0___d1121[1] ^
+  assign wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d462 =
+	     EN_wipe ||
+	     EN_stream_read_0_request &&
+	     stream_read_0_request_slot[2:0] == 3'd0 ||
+	     EN_stream_read_1_request &&
+	     stream_read_1_request_slot[2:0] == 3'd0 ;
+  assign wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d641 =
+	     EN_wipe ||
+	     EN_stream_read_0_request &&
+	     stream_read_0_request_slot[2:0] == 3'd1 ||
+	     EN_stream_read_1_request &&
+	     stream_read_1_request_slot[2:0] == 3'd1 ;
+  assign wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d750 =
+	     EN_wipe ||
+	     EN_stream_read_0_request &&
+	     stream_read_0_request_slot[2:0] == 3'd2 ||
+	     EN_stream_read_1_request &&
+	     stream_read_1_request_slot[2:0] == 3'd2 ;
+  assign wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d859 =
+	     EN_wipe ||
+	     EN_stream_read_0_request &&
+	     stream_read_0_request_slot[2:0] == 3'd3 ||
+	     EN_stream_read_1_request &&
+	     stream_read_1_request_slot[2:0] == 3'd3 ;
+  assign wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d968 =
+	     EN_wipe ||
+	     EN_stream_read_0_request &&
+	     stream_read_0_request_slot[2:0] == 3'd4 ||
+	     EN_stream_read_1_request &&
+	     stream_read_1_request_slot[2:0] == 3'd4 ;
+  assign x2__h10420 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h10942 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h11441 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h11940 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h12439 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h12961 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h1340 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h13460 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h13959 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h14458 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h14980 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h15479 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h15978 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h16477 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h1842 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h2344 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h2866 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h3365 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h3864 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h4363 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h4885 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h5384 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h5883 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h6382 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h6904 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h7403 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h7902 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h832 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h8401 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h8923 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h9422 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h9921 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x__h73548 = streamPorts_0_requestedSkew[0] ? 2'd1 : 2'd0 ;
+  assign x__h77918 = streamPorts_1_requestedSkew[0] ? 2'd1 : 2'd0 ;
+  assign x__h94708 =
+	     { IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569[1] ^
 	       stream_write_write_row[1] ^
 	       stream_write_write_row[3] ^
 	       stream_write_write_row[5],
-	       IF_stream_write_write_row_BIT_0_120_THEN_1_ELSE_0___d1121[0] ^
+	       IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569[0] ^
 	       stream_write_write_row[2] ^
 	       stream_write_write_row[4] } ;
+  assign x_wget__h10139 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1013 ;
+  assign x_wget__h10198 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
+  assign x_wget__h1059 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d500,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[0] } ;
+  assign x_wget__h10661 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1095 ;
+  assign x_wget__h10720 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
+  assign x_wget__h11160 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1098,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[0] } ;
+  assign x_wget__h1118 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d568,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[0] } ;
+  assign x_wget__h11219 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1139,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[0] } ;
+  assign x_wget__h11659 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1098,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[0] } ;
+  assign x_wget__h11718 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1139,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[0] } ;
+  assign x_wget__h12158 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1122 ;
+  assign x_wget__h12217 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
+  assign x_wget__h12680 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1204 ;
+  assign x_wget__h12739 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
+  assign x_wget__h13179 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1207,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[0] } ;
+  assign x_wget__h13238 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1248,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[0] } ;
+  assign x_wget__h13678 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1207,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[0] } ;
+  assign x_wget__h13737 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1248,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[0] } ;
+  assign x_wget__h14177 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1231 ;
+  assign x_wget__h14236 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
+  assign x_wget__h14699 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1313 ;
+  assign x_wget__h14758 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
+  assign x_wget__h15198 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1316,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[0] } ;
+  assign x_wget__h15257 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1357,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[0] } ;
+  assign x_wget__h1561 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d500,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[0] } ;
+  assign x_wget__h15697 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1316,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[0] } ;
+  assign x_wget__h15756 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1357,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[0] } ;
+  assign x_wget__h16196 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1340 ;
+  assign x_wget__h1620 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d568,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[0] } ;
+  assign x_wget__h16255 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
+  assign x_wget__h2063 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d534 ;
+  assign x_wget__h2122 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
+  assign x_wget__h2585 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d659 ;
+  assign x_wget__h2644 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
+  assign x_wget__h3084 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d662,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[0] } ;
+  assign x_wget__h3143 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d703,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[0] } ;
+  assign x_wget__h3583 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d662,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[0] } ;
+  assign x_wget__h3642 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d703,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[0] } ;
+  assign x_wget__h4082 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d686 ;
+  assign x_wget__h4141 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
+  assign x_wget__h4604 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d768 ;
+  assign x_wget__h4663 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
+  assign x_wget__h5103 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d771,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[0] } ;
+  assign x_wget__h5162 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d812,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[0] } ;
+  assign x_wget__h544 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d496 ;
+  assign x_wget__h5602 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d771,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[0] } ;
+  assign x_wget__h5661 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d812,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[0] } ;
+  assign x_wget__h603 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
+  assign x_wget__h6101 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d795 ;
+  assign x_wget__h6160 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
+  assign x_wget__h6623 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d877 ;
+  assign x_wget__h6682 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
+  assign x_wget__h7122 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d880,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[0] } ;
+  assign x_wget__h7181 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d921,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[0] } ;
+  assign x_wget__h7621 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d880,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[0] } ;
+  assign x_wget__h7680 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d921,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[0] } ;
+  assign x_wget__h8120 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d904 ;
+  assign x_wget__h8179 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
+  assign x_wget__h8642 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
+	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d986 ;
+  assign x_wget__h8701 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
+  assign x_wget__h9141 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d989,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[0] } ;
+  assign x_wget__h9200 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1030,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[0] } ;
+  assign x_wget__h9640 =
+	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d989,
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[5],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[4],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[3],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[2],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[1],
+	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[0] } ;
+  assign x_wget__h9699 =
+	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1030,
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[5],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[4],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[3],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[2],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[1],
+	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[0] } ;
+  always@(streamPorts_0_data_source or
+	  banks_0_2$read_data or
+	  banks_1_2$read_data or
+	  banks_2_2$read_data or
+	  banks_3_2$read_data or
+	  banks_4_2$read_data or
+	  banks_5_2$read_data or banks_6_2$read_data or banks_7_2$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 =
+	      banks_0_2$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 =
+	      banks_1_2$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 =
+	      banks_2_2$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 =
+	      banks_3_2$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 =
+	      banks_4_2$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 =
+	      banks_5_2$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 =
+	      banks_6_2$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 =
+	      banks_7_2$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_1$read_data or
+	  banks_1_1$read_data or
+	  banks_2_1$read_data or
+	  banks_3_1$read_data or
+	  banks_4_1$read_data or
+	  banks_5_1$read_data or banks_6_1$read_data or banks_7_1$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 =
+	      banks_0_1$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 =
+	      banks_1_1$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 =
+	      banks_2_1$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 =
+	      banks_3_1$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 =
+	      banks_4_1$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 =
+	      banks_5_1$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 =
+	      banks_6_1$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 =
+	      banks_7_1$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_0$read_data or
+	  banks_1_0$read_data or
+	  banks_2_0$read_data or
+	  banks_3_0$read_data or
+	  banks_4_0$read_data or
+	  banks_5_0$read_data or banks_6_0$read_data or banks_7_0$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 =
+	      banks_0_0$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 =
+	      banks_1_0$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 =
+	      banks_2_0$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 =
+	      banks_3_0$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 =
+	      banks_4_0$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 =
+	      banks_5_0$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 =
+	      banks_6_0$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 =
+	      banks_7_0$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_3$read_data or
+	  banks_1_3$read_data or
+	  banks_2_3$read_data or
+	  banks_3_3$read_data or
+	  banks_4_3$read_data or
+	  banks_5_3$read_data or banks_6_3$read_data or banks_7_3$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 =
+	      banks_0_3$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 =
+	      banks_1_3$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 =
+	      banks_2_3$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 =
+	      banks_3_3$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 =
+	      banks_4_3$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 =
+	      banks_5_3$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 =
+	      banks_6_3$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 =
+	      banks_7_3$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_0$read_data or
+	  banks_1_0$read_data or
+	  banks_2_0$read_data or
+	  banks_3_0$read_data or
+	  banks_4_0$read_data or
+	  banks_5_0$read_data or banks_6_0$read_data or banks_7_0$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 =
+	      banks_0_0$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 =
+	      banks_1_0$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 =
+	      banks_2_0$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 =
+	      banks_3_0$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 =
+	      banks_4_0$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 =
+	      banks_5_0$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 =
+	      banks_6_0$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 =
+	      banks_7_0$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_1$read_data or
+	  banks_1_1$read_data or
+	  banks_2_1$read_data or
+	  banks_3_1$read_data or
+	  banks_4_1$read_data or
+	  banks_5_1$read_data or banks_6_1$read_data or banks_7_1$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 =
+	      banks_0_1$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 =
+	      banks_1_1$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 =
+	      banks_2_1$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 =
+	      banks_3_1$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 =
+	      banks_4_1$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 =
+	      banks_5_1$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 =
+	      banks_6_1$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 =
+	      banks_7_1$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_2$read_data or
+	  banks_1_2$read_data or
+	  banks_2_2$read_data or
+	  banks_3_2$read_data or
+	  banks_4_2$read_data or
+	  banks_5_2$read_data or banks_6_2$read_data or banks_7_2$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 =
+	      banks_0_2$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 =
+	      banks_1_2$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 =
+	      banks_2_2$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 =
+	      banks_3_2$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 =
+	      banks_4_2$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 =
+	      banks_5_2$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 =
+	      banks_6_2$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 =
+	      banks_7_2$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_3$read_data or
+	  banks_1_3$read_data or
+	  banks_2_3$read_data or
+	  banks_3_3$read_data or
+	  banks_4_3$read_data or
+	  banks_5_3$read_data or banks_6_3$read_data or banks_7_3$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 =
+	      banks_0_3$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 =
+	      banks_1_3$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 =
+	      banks_2_3$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 =
+	      banks_3_3$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 =
+	      banks_4_3$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 =
+	      banks_5_3$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 =
+	      banks_6_3$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 =
+	      banks_7_3$read_data;
+    endcase
+  end
   always@(streamPorts_1_responseSkew or
 	  streamPorts_1_data_data_3 or
 	  streamPorts_1_data_data_2 or
@@ -3326,16 +4127,16 @@ module mkPolyMemory_4lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__549_st_ETC___d1555 =
 	      streamPorts_1_data_data_3;
       2'd1:
-	  SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__549_st_ETC___d1555 =
 	      streamPorts_1_data_data_2;
       2'd2:
-	  SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__549_st_ETC___d1555 =
 	      streamPorts_1_data_data_1;
       2'd3:
-	  SEL_ARR_streamPorts_1_data_data_3_read__101_st_ETC___d1107 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__549_st_ETC___d1555 =
 	      streamPorts_1_data_data_0;
     endcase
   end
@@ -3346,53 +4147,17 @@ module mkPolyMemory_4lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__535_st_ETC___d1541 =
 	      streamPorts_0_data_data_3;
       2'd1:
-	  SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__535_st_ETC___d1541 =
 	      streamPorts_0_data_data_2;
       2'd2:
-	  SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__535_st_ETC___d1541 =
 	      streamPorts_0_data_data_1;
       2'd3:
-	  SEL_ARR_streamPorts_0_data_data_3_read__087_st_ETC___d1093 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__535_st_ETC___d1541 =
 	      streamPorts_0_data_data_0;
-    endcase
-  end
-  always@(x__h68913 or stream_write_write_data)
-  begin
-    case (x__h68913)
-      2'd0: b__h9085 = stream_write_write_data[22:0];
-      2'd1: b__h9085 = stream_write_write_data[45:23];
-      2'd2: b__h9085 = stream_write_write_data[68:46];
-      2'd3: b__h9085 = stream_write_write_data[91:69];
-    endcase
-  end
-  always@(x__h68913 or stream_write_write_data)
-  begin
-    case (x__h68913)
-      2'd0: b__h9694 = stream_write_write_data[45:23];
-      2'd1: b__h9694 = stream_write_write_data[22:0];
-      2'd2: b__h9694 = stream_write_write_data[91:69];
-      2'd3: b__h9694 = stream_write_write_data[68:46];
-    endcase
-  end
-  always@(x__h68913 or stream_write_write_data)
-  begin
-    case (x__h68913)
-      2'd0: b__h10257 = stream_write_write_data[68:46];
-      2'd1: b__h10257 = stream_write_write_data[91:69];
-      2'd2: b__h10257 = stream_write_write_data[22:0];
-      2'd3: b__h10257 = stream_write_write_data[45:23];
-    endcase
-  end
-  always@(x__h68913 or stream_write_write_data)
-  begin
-    case (x__h68913)
-      2'd0: b__h11004 = stream_write_write_data[91:69];
-      2'd1: b__h11004 = stream_write_write_data[68:46];
-      2'd2: b__h11004 = stream_write_write_data[45:23];
-      2'd3: b__h11004 = stream_write_write_data[22:0];
     endcase
   end
   always@(streamPorts_1_responseSkew or
@@ -3402,17 +4167,53 @@ module mkPolyMemory_4lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__550_st_ETC___d1557 =
 	      streamPorts_1_data_data_2;
       2'd1:
-	  SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__550_st_ETC___d1557 =
 	      streamPorts_1_data_data_3;
       2'd2:
-	  SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__550_st_ETC___d1557 =
 	      streamPorts_1_data_data_0;
       2'd3:
-	  SEL_ARR_streamPorts_1_data_data_2_read__102_st_ETC___d1109 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__550_st_ETC___d1557 =
 	      streamPorts_1_data_data_1;
+    endcase
+  end
+  always@(x__h94708 or stream_write_write_data)
+  begin
+    case (x__h94708)
+      2'd0: b__h28674 = stream_write_write_data[22:0];
+      2'd1: b__h28674 = stream_write_write_data[45:23];
+      2'd2: b__h28674 = stream_write_write_data[68:46];
+      2'd3: b__h28674 = stream_write_write_data[91:69];
+    endcase
+  end
+  always@(x__h94708 or stream_write_write_data)
+  begin
+    case (x__h94708)
+      2'd0: b__h29302 = stream_write_write_data[45:23];
+      2'd1: b__h29302 = stream_write_write_data[22:0];
+      2'd2: b__h29302 = stream_write_write_data[91:69];
+      2'd3: b__h29302 = stream_write_write_data[68:46];
+    endcase
+  end
+  always@(x__h94708 or stream_write_write_data)
+  begin
+    case (x__h94708)
+      2'd0: b__h30650 = stream_write_write_data[91:69];
+      2'd1: b__h30650 = stream_write_write_data[68:46];
+      2'd2: b__h30650 = stream_write_write_data[45:23];
+      2'd3: b__h30650 = stream_write_write_data[22:0];
+    endcase
+  end
+  always@(x__h94708 or stream_write_write_data)
+  begin
+    case (x__h94708)
+      2'd0: b__h29884 = stream_write_write_data[68:46];
+      2'd1: b__h29884 = stream_write_write_data[91:69];
+      2'd2: b__h29884 = stream_write_write_data[22:0];
+      2'd3: b__h29884 = stream_write_write_data[45:23];
     endcase
   end
   always@(streamPorts_0_responseSkew or
@@ -3422,16 +4223,16 @@ module mkPolyMemory_4lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__536_st_ETC___d1543 =
 	      streamPorts_0_data_data_2;
       2'd1:
-	  SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__536_st_ETC___d1543 =
 	      streamPorts_0_data_data_3;
       2'd2:
-	  SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__536_st_ETC___d1543 =
 	      streamPorts_0_data_data_0;
       2'd3:
-	  SEL_ARR_streamPorts_0_data_data_2_read__088_st_ETC___d1095 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__536_st_ETC___d1543 =
 	      streamPorts_0_data_data_1;
     endcase
   end
@@ -3442,16 +4243,16 @@ module mkPolyMemory_4lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__537_st_ETC___d1546 =
 	      streamPorts_0_data_data_1;
       2'd1:
-	  SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__537_st_ETC___d1546 =
 	      streamPorts_0_data_data_0;
       2'd2:
-	  SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__537_st_ETC___d1546 =
 	      streamPorts_0_data_data_3;
       2'd3:
-	  SEL_ARR_streamPorts_0_data_data_1_read__089_st_ETC___d1098 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__537_st_ETC___d1546 =
 	      streamPorts_0_data_data_2;
     endcase
   end
@@ -3462,16 +4263,16 @@ module mkPolyMemory_4lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__538_st_ETC___d1548 =
 	      streamPorts_0_data_data_0;
       2'd1:
-	  SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__538_st_ETC___d1548 =
 	      streamPorts_0_data_data_1;
       2'd2:
-	  SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__538_st_ETC___d1548 =
 	      streamPorts_0_data_data_2;
       2'd3:
-	  SEL_ARR_streamPorts_0_data_data_0_read__090_st_ETC___d1100 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__538_st_ETC___d1548 =
 	      streamPorts_0_data_data_3;
     endcase
   end
@@ -3482,16 +4283,16 @@ module mkPolyMemory_4lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__551_st_ETC___d1560 =
 	      streamPorts_1_data_data_1;
       2'd1:
-	  SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__551_st_ETC___d1560 =
 	      streamPorts_1_data_data_0;
       2'd2:
-	  SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__551_st_ETC___d1560 =
 	      streamPorts_1_data_data_3;
       2'd3:
-	  SEL_ARR_streamPorts_1_data_data_1_read__103_st_ETC___d1112 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__551_st_ETC___d1560 =
 	      streamPorts_1_data_data_2;
     endcase
   end
@@ -3502,16 +4303,16 @@ module mkPolyMemory_4lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       2'd0:
-	  SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__552_st_ETC___d1562 =
 	      streamPorts_1_data_data_0;
       2'd1:
-	  SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__552_st_ETC___d1562 =
 	      streamPorts_1_data_data_1;
       2'd2:
-	  SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__552_st_ETC___d1562 =
 	      streamPorts_1_data_data_2;
       2'd3:
-	  SEL_ARR_streamPorts_1_data_data_0_read__104_st_ETC___d1114 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__552_st_ETC___d1562 =
 	      streamPorts_1_data_data_3;
     endcase
   end
@@ -3647,6 +4448,217 @@ module mkPolyMemory_4lanes_q23(CLK,
     streamPorts_1_responseSkew = 2'h2;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: a bank of polynomials is read at one address at a time");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: one engine writes a bank of polynomials at a time");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_3_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkPolyMemory_4lanes_q23
 

@@ -21,7 +21,7 @@
 // arithmetic_write_slot          I     6
 // arithmetic_write_rows          I    10
 // arithmetic_write_data          I   192
-// wipe_step                      I    11
+// wipe_step                      I     9
 // EN_stream_read_0_request       I     1
 // EN_stream_read_1_request       I     1
 // EN_stream_write_write          I     1
@@ -119,7 +119,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   input  EN_arithmetic_write;
 
   // action method wipe
-  input  [10 : 0] wipe_step;
+  input  [8 : 0] wipe_step;
   input  EN_wipe;
 
   // signals for module outputs
@@ -127,6 +127,70 @@ module mkPolyMemory_8lanes_q23(CLK,
   wire [183 : 0] stream_read_0_response, stream_read_1_response;
 
   // inlined wires
+  wire [22 : 0] banks_0_0_written$wget,
+		banks_0_1_written$wget,
+		banks_0_2_written$wget,
+		banks_0_3_written$wget,
+		banks_0_4_written$wget,
+		banks_0_5_written$wget,
+		banks_0_6_written$wget,
+		banks_0_7_written$wget,
+		banks_1_0_written$wget,
+		banks_1_1_written$wget,
+		banks_1_2_written$wget,
+		banks_1_3_written$wget,
+		banks_1_4_written$wget,
+		banks_1_5_written$wget,
+		banks_1_6_written$wget,
+		banks_1_7_written$wget,
+		banks_2_0_written$wget,
+		banks_2_1_written$wget,
+		banks_2_2_written$wget,
+		banks_2_3_written$wget,
+		banks_2_4_written$wget,
+		banks_2_5_written$wget,
+		banks_2_6_written$wget,
+		banks_2_7_written$wget,
+		banks_3_0_written$wget,
+		banks_3_1_written$wget,
+		banks_3_2_written$wget,
+		banks_3_3_written$wget,
+		banks_3_4_written$wget,
+		banks_3_5_written$wget,
+		banks_3_6_written$wget,
+		banks_3_7_written$wget,
+		banks_4_0_written$wget,
+		banks_4_1_written$wget,
+		banks_4_2_written$wget,
+		banks_4_3_written$wget,
+		banks_4_4_written$wget,
+		banks_4_5_written$wget,
+		banks_4_6_written$wget,
+		banks_4_7_written$wget,
+		banks_5_0_written$wget,
+		banks_5_1_written$wget,
+		banks_5_2_written$wget,
+		banks_5_3_written$wget,
+		banks_5_4_written$wget,
+		banks_5_5_written$wget,
+		banks_5_6_written$wget,
+		banks_5_7_written$wget,
+		banks_6_0_written$wget,
+		banks_6_1_written$wget,
+		banks_6_2_written$wget,
+		banks_6_3_written$wget,
+		banks_6_4_written$wget,
+		banks_6_5_written$wget,
+		banks_6_6_written$wget,
+		banks_6_7_written$wget,
+		banks_7_0_written$wget,
+		banks_7_1_written$wget,
+		banks_7_2_written$wget,
+		banks_7_3_written$wget,
+		banks_7_4_written$wget,
+		banks_7_5_written$wget,
+		banks_7_6_written$wget,
+		banks_7_7_written$wget;
   wire [5 : 0] arithmeticReadSlot_0$wget,
 	       arithmeticReadSlot_1$wget,
 	       arithmeticReadSlot_2$wget;
@@ -140,7 +204,15 @@ module mkPolyMemory_8lanes_q23(CLK,
        arithmeticWriteData_4$whas,
        arithmeticWriteData_5$whas,
        arithmeticWriteData_6$whas,
-       arithmeticWriteData_7$whas;
+       arithmeticWriteData_7$whas,
+       banks_0_0_reading$whas,
+       banks_1_0_reading$whas,
+       banks_2_0_reading$whas,
+       banks_3_0_reading$whas,
+       banks_4_0_reading$whas,
+       banks_5_0_reading$whas,
+       banks_6_0_reading$whas,
+       banks_7_0_reading$whas;
 
   // register operands_0_data_0
   reg [22 : 0] operands_0_data_0;
@@ -728,7 +800,73 @@ module mkPolyMemory_8lanes_q23(CLK,
   wire banks_7_7$read_enable, banks_7_7$write_enable;
 
   // rule scheduling signals
-  wire WILL_FIRE_RL_writeBank,
+  wire WILL_FIRE_RL_banks_0_0_report,
+       WILL_FIRE_RL_banks_0_1_report,
+       WILL_FIRE_RL_banks_0_2_report,
+       WILL_FIRE_RL_banks_0_3_report,
+       WILL_FIRE_RL_banks_0_4_report,
+       WILL_FIRE_RL_banks_0_5_report,
+       WILL_FIRE_RL_banks_0_6_report,
+       WILL_FIRE_RL_banks_0_7_report,
+       WILL_FIRE_RL_banks_1_0_report,
+       WILL_FIRE_RL_banks_1_1_report,
+       WILL_FIRE_RL_banks_1_2_report,
+       WILL_FIRE_RL_banks_1_3_report,
+       WILL_FIRE_RL_banks_1_4_report,
+       WILL_FIRE_RL_banks_1_5_report,
+       WILL_FIRE_RL_banks_1_6_report,
+       WILL_FIRE_RL_banks_1_7_report,
+       WILL_FIRE_RL_banks_2_0_report,
+       WILL_FIRE_RL_banks_2_1_report,
+       WILL_FIRE_RL_banks_2_2_report,
+       WILL_FIRE_RL_banks_2_3_report,
+       WILL_FIRE_RL_banks_2_4_report,
+       WILL_FIRE_RL_banks_2_5_report,
+       WILL_FIRE_RL_banks_2_6_report,
+       WILL_FIRE_RL_banks_2_7_report,
+       WILL_FIRE_RL_banks_3_0_report,
+       WILL_FIRE_RL_banks_3_1_report,
+       WILL_FIRE_RL_banks_3_2_report,
+       WILL_FIRE_RL_banks_3_3_report,
+       WILL_FIRE_RL_banks_3_4_report,
+       WILL_FIRE_RL_banks_3_5_report,
+       WILL_FIRE_RL_banks_3_6_report,
+       WILL_FIRE_RL_banks_3_7_report,
+       WILL_FIRE_RL_banks_4_0_report,
+       WILL_FIRE_RL_banks_4_1_report,
+       WILL_FIRE_RL_banks_4_2_report,
+       WILL_FIRE_RL_banks_4_3_report,
+       WILL_FIRE_RL_banks_4_4_report,
+       WILL_FIRE_RL_banks_4_5_report,
+       WILL_FIRE_RL_banks_4_6_report,
+       WILL_FIRE_RL_banks_4_7_report,
+       WILL_FIRE_RL_banks_5_0_report,
+       WILL_FIRE_RL_banks_5_1_report,
+       WILL_FIRE_RL_banks_5_2_report,
+       WILL_FIRE_RL_banks_5_3_report,
+       WILL_FIRE_RL_banks_5_4_report,
+       WILL_FIRE_RL_banks_5_5_report,
+       WILL_FIRE_RL_banks_5_6_report,
+       WILL_FIRE_RL_banks_5_7_report,
+       WILL_FIRE_RL_banks_6_0_report,
+       WILL_FIRE_RL_banks_6_1_report,
+       WILL_FIRE_RL_banks_6_2_report,
+       WILL_FIRE_RL_banks_6_3_report,
+       WILL_FIRE_RL_banks_6_4_report,
+       WILL_FIRE_RL_banks_6_5_report,
+       WILL_FIRE_RL_banks_6_6_report,
+       WILL_FIRE_RL_banks_6_7_report,
+       WILL_FIRE_RL_banks_7_0_report,
+       WILL_FIRE_RL_banks_7_1_report,
+       WILL_FIRE_RL_banks_7_2_report,
+       WILL_FIRE_RL_banks_7_3_report,
+       WILL_FIRE_RL_banks_7_4_report,
+       WILL_FIRE_RL_banks_7_5_report,
+       WILL_FIRE_RL_banks_7_6_report,
+       WILL_FIRE_RL_banks_7_7_report,
+       WILL_FIRE_RL_report,
+       WILL_FIRE_RL_report_1,
+       WILL_FIRE_RL_writeBank,
        WILL_FIRE_RL_writeBank_1,
        WILL_FIRE_RL_writeBank_2,
        WILL_FIRE_RL_writeBank_3,
@@ -738,231 +876,440 @@ module mkPolyMemory_8lanes_q23(CLK,
        WILL_FIRE_RL_writeBank_7;
 
   // remaining internal signals
-  reg [22 : 0] SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592,
-	       SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590,
-	       SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587,
-	       SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585,
-	       SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582,
-	       SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580,
-	       SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577,
-	       SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575,
-	       SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620,
-	       SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618,
-	       SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615,
-	       SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613,
-	       SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610,
-	       SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608,
-	       SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605,
-	       SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603,
-	       b__h12773,
-	       b__h13293,
-	       b__h13767,
-	       b__h14363,
-	       b__h14776,
-	       b__h15312,
-	       b__h15848,
-	       b__h16506;
-  wire [22 : 0] IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1012,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1025,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1037,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1049,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1059,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1069,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1077,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1154,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1171,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1184,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1196,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1208,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1218,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1228,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1236,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1313,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1330,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1343,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1355,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1367,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1377,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1387,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1395,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d148,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d180,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d199,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d217,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d235,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d251,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d267,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d282,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d359,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d376,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d389,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d401,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d413,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d423,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d433,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d441,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d518,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d535,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d548,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d560,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d572,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d582,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d592,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d600,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d677,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d694,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d707,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d719,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d731,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d741,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d751,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d759,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d836,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d853,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d866,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d878,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d890,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d900,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d910,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d918,
-		IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d995;
-  wire [7 : 0] IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1104,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d113,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1142,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1263,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1301,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d309,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d347,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d468,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d506,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d627,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d665,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d786,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d824,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d945,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d983,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50;
-  wire [5 : 0] IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1101,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1260,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d306,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d465,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d624,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d783,
-	       IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d942,
-	       arithmetic_request_slots_BITS_12_TO_7__q1;
-  wire [4 : 0] IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1108,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1111,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1267,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1270,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d313,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d316,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d472,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d475,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d631,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d634,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d790,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d793,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d949,
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d952,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72;
-  wire [2 : 0] IF_streamReadRow_0_wget__8_BIT_0_484_THEN_1_EL_ETC___d1485,
-	       IF_streamReadRow_1_wget__2_BIT_0_513_THEN_1_EL_ETC___d1514,
-	       IF_stream_write_write_row_BIT_0_630_THEN_1_ELSE_0___d1631,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1107,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1266,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d312,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d471,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d630,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d789,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d948,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1000,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1159,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1318,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d155,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d364,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d523,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d682,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d841,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154,
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65,
-	       x__h110903;
-  wire IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777,
-       IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768,
-       wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927;
+  reg [22 : 0] SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189,
+	       SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301,
+	       SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199,
+	       SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302,
+	       SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209,
+	       SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303,
+	       SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219,
+	       SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304,
+	       SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229,
+	       SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305,
+	       SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239,
+	       SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306,
+	       SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249,
+	       SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307,
+	       SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259,
+	       SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308,
+	       SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409,
+	       SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407,
+	       SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404,
+	       SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402,
+	       SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399,
+	       SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397,
+	       SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394,
+	       SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392,
+	       SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437,
+	       SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435,
+	       SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432,
+	       SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430,
+	       SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427,
+	       SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425,
+	       SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422,
+	       SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420,
+	       b__h47003,
+	       b__h47542,
+	       b__h48035,
+	       b__h48650,
+	       b__h49082,
+	       b__h49637,
+	       b__h50192,
+	       b__h50869;
+  wire [22 : 0] IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1012,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1028,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1044,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1059,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1136,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1153,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1166,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1178,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1190,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1200,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1210,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1218,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1295,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1312,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1325,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1337,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1349,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1359,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1369,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1377,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1454,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1471,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1484,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1496,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1508,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1518,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1528,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1536,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1613,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1630,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1643,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1655,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1667,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1677,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1687,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1695,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1772,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1789,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1802,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1814,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1826,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1836,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1846,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1854,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1931,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1948,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1961,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1973,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1985,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1995,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2005,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2013,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2090,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2107,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2120,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2132,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2144,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2154,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2164,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2172,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d924,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d957,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d976,
+		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d994;
+  wire [8 : 0] INV_wipe_step__q1;
+  wire [7 : 0] IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1086,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1124,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1245,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1283,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1404,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1442,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1563,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1601,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1722,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1760,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1881,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1919,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2040,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2078,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d848,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d897,
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836,
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911,
+	       x_wget__h10233,
+	       x_wget__h10292,
+	       x_wget__h10732,
+	       x_wget__h10791,
+	       x_wget__h11231,
+	       x_wget__h11290,
+	       x_wget__h1163,
+	       x_wget__h11730,
+	       x_wget__h11789,
+	       x_wget__h1222,
+	       x_wget__h12229,
+	       x_wget__h12288,
+	       x_wget__h12763,
+	       x_wget__h12822,
+	       x_wget__h13262,
+	       x_wget__h13321,
+	       x_wget__h13761,
+	       x_wget__h13820,
+	       x_wget__h14260,
+	       x_wget__h14319,
+	       x_wget__h14759,
+	       x_wget__h14818,
+	       x_wget__h15258,
+	       x_wget__h15317,
+	       x_wget__h15757,
+	       x_wget__h15816,
+	       x_wget__h16256,
+	       x_wget__h16315,
+	       x_wget__h1665,
+	       x_wget__h16790,
+	       x_wget__h16849,
+	       x_wget__h1724,
+	       x_wget__h17289,
+	       x_wget__h17348,
+	       x_wget__h17788,
+	       x_wget__h17847,
+	       x_wget__h18287,
+	       x_wget__h18346,
+	       x_wget__h18786,
+	       x_wget__h18845,
+	       x_wget__h19285,
+	       x_wget__h19344,
+	       x_wget__h19784,
+	       x_wget__h19843,
+	       x_wget__h20283,
+	       x_wget__h20342,
+	       x_wget__h20817,
+	       x_wget__h20876,
+	       x_wget__h21316,
+	       x_wget__h21375,
+	       x_wget__h2167,
+	       x_wget__h21815,
+	       x_wget__h21874,
+	       x_wget__h2226,
+	       x_wget__h22314,
+	       x_wget__h22373,
+	       x_wget__h22813,
+	       x_wget__h22872,
+	       x_wget__h23312,
+	       x_wget__h23371,
+	       x_wget__h23811,
+	       x_wget__h23870,
+	       x_wget__h24310,
+	       x_wget__h24369,
+	       x_wget__h24844,
+	       x_wget__h24903,
+	       x_wget__h25343,
+	       x_wget__h25402,
+	       x_wget__h25842,
+	       x_wget__h25901,
+	       x_wget__h26341,
+	       x_wget__h26400,
+	       x_wget__h2669,
+	       x_wget__h26840,
+	       x_wget__h26899,
+	       x_wget__h2728,
+	       x_wget__h27339,
+	       x_wget__h27398,
+	       x_wget__h27838,
+	       x_wget__h27897,
+	       x_wget__h28337,
+	       x_wget__h28396,
+	       x_wget__h28871,
+	       x_wget__h28930,
+	       x_wget__h29370,
+	       x_wget__h29429,
+	       x_wget__h29869,
+	       x_wget__h29928,
+	       x_wget__h30368,
+	       x_wget__h30427,
+	       x_wget__h30867,
+	       x_wget__h30926,
+	       x_wget__h31366,
+	       x_wget__h31425,
+	       x_wget__h3171,
+	       x_wget__h31865,
+	       x_wget__h31924,
+	       x_wget__h3230,
+	       x_wget__h32364,
+	       x_wget__h32423,
+	       x_wget__h3673,
+	       x_wget__h3732,
+	       x_wget__h4175,
+	       x_wget__h4234,
+	       x_wget__h4709,
+	       x_wget__h4768,
+	       x_wget__h5208,
+	       x_wget__h5267,
+	       x_wget__h5707,
+	       x_wget__h5766,
+	       x_wget__h6206,
+	       x_wget__h6265,
+	       x_wget__h648,
+	       x_wget__h6705,
+	       x_wget__h6764,
+	       x_wget__h707,
+	       x_wget__h7204,
+	       x_wget__h7263,
+	       x_wget__h7703,
+	       x_wget__h7762,
+	       x_wget__h8202,
+	       x_wget__h8261,
+	       x_wget__h8736,
+	       x_wget__h8795,
+	       x_wget__h9235,
+	       x_wget__h9294,
+	       x_wget__h9734,
+	       x_wget__h9793;
+  wire [5 : 0] IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1083,
+	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1242,
+	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1401,
+	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1560,
+	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1719,
+	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1878,
+	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d2037,
+	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d843,
+	       arithmetic_request_slots_BITS_12_TO_7__q3,
+	       arithmetic_request_slots_BITS_5_TO_0__q2;
+  wire [4 : 0] IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1090,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1093,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1249,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1252,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1408,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1411,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1567,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1570,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1726,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1729,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1885,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1888,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2044,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2047,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d861,
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d866,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943,
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856,
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936;
+  wire [2 : 0] IF_streamReadRow_0_wget__34_BIT_0_280_THEN_1_E_ETC___d2281,
+	       IF_streamReadRow_1_wget__38_BIT_0_329_THEN_1_E_ETC___d2330,
+	       IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850,
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931,
+	       x__h116265,
+	       x__h125316,
+	       x__h162447;
+  wire arithmeticReadSlot_0_whas__18_AND_arithmeticRe_ETC___d794,
+       arithmeticReadSlot_0_whas__18_AND_streamReadSl_ETC___d728,
+       arithmeticReadSlot_1_whas__29_AND_streamReadSl_ETC___d739,
+       arithmeticReadSlot_2_whas__40_AND_streamReadSl_ETC___d750,
+       streamReadSlot_0_whas__07_AND_streamReadSlot_1_ETC___d753,
+       wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1068,
+       wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1227,
+       wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1386,
+       wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1545,
+       wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1704,
+       wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1863,
+       wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d2022,
+       wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d814,
+       x2__h10015,
+       x2__h10514,
+       x2__h11013,
+       x2__h11512,
+       x2__h12011,
+       x2__h12510,
+       x2__h13044,
+       x2__h13543,
+       x2__h14042,
+       x2__h1444,
+       x2__h14541,
+       x2__h15040,
+       x2__h15539,
+       x2__h16038,
+       x2__h16537,
+       x2__h17071,
+       x2__h17570,
+       x2__h18069,
+       x2__h18568,
+       x2__h19067,
+       x2__h1946,
+       x2__h19566,
+       x2__h20065,
+       x2__h20564,
+       x2__h21098,
+       x2__h21597,
+       x2__h22096,
+       x2__h22595,
+       x2__h23094,
+       x2__h23593,
+       x2__h24092,
+       x2__h2448,
+       x2__h24591,
+       x2__h25125,
+       x2__h25624,
+       x2__h26123,
+       x2__h26622,
+       x2__h27121,
+       x2__h27620,
+       x2__h28119,
+       x2__h28618,
+       x2__h29152,
+       x2__h2950,
+       x2__h29651,
+       x2__h30150,
+       x2__h30649,
+       x2__h31148,
+       x2__h31647,
+       x2__h32146,
+       x2__h32645,
+       x2__h3452,
+       x2__h3954,
+       x2__h4456,
+       x2__h4990,
+       x2__h5489,
+       x2__h5988,
+       x2__h6487,
+       x2__h6986,
+       x2__h7485,
+       x2__h7984,
+       x2__h8483,
+       x2__h9017,
+       x2__h936,
+       x2__h9516;
 
   // value method stream_read_0_response
   assign stream_read_0_response =
-	     { SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575,
-	       SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577,
-	       SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580,
-	       SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582,
-	       SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585,
-	       SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587,
-	       SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590,
-	       SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 } ;
+	     { SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392,
+	       SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394,
+	       SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397,
+	       SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399,
+	       SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402,
+	       SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404,
+	       SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407,
+	       SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 } ;
 
   // value method stream_read_1_response
   assign stream_read_1_response =
-	     { SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603,
-	       SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605,
-	       SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608,
-	       SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610,
-	       SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613,
-	       SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615,
-	       SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618,
-	       SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 } ;
+	     { SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420,
+	       SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422,
+	       SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425,
+	       SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427,
+	       SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430,
+	       SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432,
+	       SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435,
+	       SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 } ;
 
   // value method arithmetic_responses
   assign arithmetic_responses =
@@ -992,580 +1339,721 @@ module mkPolyMemory_8lanes_q23(CLK,
 	       operands_0_data_0 } ;
 
   // submodule banks_0_0
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_0_0(.CLK(CLK),
-								    .read_address(banks_0_0$read_address),
-								    .write_address(banks_0_0$write_address),
-								    .write_data(banks_0_0$write_data),
-								    .read_enable(banks_0_0$read_enable),
-								    .write_enable(banks_0_0$write_enable),
-								    .read_data(banks_0_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_0(.CLK(CLK),
+					 .read_address(banks_0_0$read_address),
+					 .write_address(banks_0_0$write_address),
+					 .write_data(banks_0_0$write_data),
+					 .write_enable(banks_0_0$write_enable),
+					 .read_enable(banks_0_0$read_enable),
+					 .read_data(banks_0_0$read_data));
 
   // submodule banks_0_1
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_0_1(.CLK(CLK),
-								    .read_address(banks_0_1$read_address),
-								    .write_address(banks_0_1$write_address),
-								    .write_data(banks_0_1$write_data),
-								    .read_enable(banks_0_1$read_enable),
-								    .write_enable(banks_0_1$write_enable),
-								    .read_data(banks_0_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_1(.CLK(CLK),
+					 .read_address(banks_0_1$read_address),
+					 .write_address(banks_0_1$write_address),
+					 .write_data(banks_0_1$write_data),
+					 .write_enable(banks_0_1$write_enable),
+					 .read_enable(banks_0_1$read_enable),
+					 .read_data(banks_0_1$read_data));
 
   // submodule banks_0_2
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_0_2(.CLK(CLK),
-								    .read_address(banks_0_2$read_address),
-								    .write_address(banks_0_2$write_address),
-								    .write_data(banks_0_2$write_data),
-								    .read_enable(banks_0_2$read_enable),
-								    .write_enable(banks_0_2$write_enable),
-								    .read_data(banks_0_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_2(.CLK(CLK),
+					 .read_address(banks_0_2$read_address),
+					 .write_address(banks_0_2$write_address),
+					 .write_data(banks_0_2$write_data),
+					 .write_enable(banks_0_2$write_enable),
+					 .read_enable(banks_0_2$read_enable),
+					 .read_data(banks_0_2$read_data));
 
   // submodule banks_0_3
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_0_3(.CLK(CLK),
-								    .read_address(banks_0_3$read_address),
-								    .write_address(banks_0_3$write_address),
-								    .write_data(banks_0_3$write_data),
-								    .read_enable(banks_0_3$read_enable),
-								    .write_enable(banks_0_3$write_enable),
-								    .read_data(banks_0_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_3(.CLK(CLK),
+					 .read_address(banks_0_3$read_address),
+					 .write_address(banks_0_3$write_address),
+					 .write_data(banks_0_3$write_data),
+					 .write_enable(banks_0_3$write_enable),
+					 .read_enable(banks_0_3$read_enable),
+					 .read_data(banks_0_3$read_data));
 
   // submodule banks_0_4
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_0_4(.CLK(CLK),
-								    .read_address(banks_0_4$read_address),
-								    .write_address(banks_0_4$write_address),
-								    .write_data(banks_0_4$write_data),
-								    .read_enable(banks_0_4$read_enable),
-								    .write_enable(banks_0_4$write_enable),
-								    .read_data(banks_0_4$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_4(.CLK(CLK),
+					 .read_address(banks_0_4$read_address),
+					 .write_address(banks_0_4$write_address),
+					 .write_data(banks_0_4$write_data),
+					 .write_enable(banks_0_4$write_enable),
+					 .read_enable(banks_0_4$read_enable),
+					 .read_data(banks_0_4$read_data));
 
   // submodule banks_0_5
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_0_5(.CLK(CLK),
-								    .read_address(banks_0_5$read_address),
-								    .write_address(banks_0_5$write_address),
-								    .write_data(banks_0_5$write_data),
-								    .read_enable(banks_0_5$read_enable),
-								    .write_enable(banks_0_5$write_enable),
-								    .read_data(banks_0_5$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_5(.CLK(CLK),
+					 .read_address(banks_0_5$read_address),
+					 .write_address(banks_0_5$write_address),
+					 .write_data(banks_0_5$write_data),
+					 .write_enable(banks_0_5$write_enable),
+					 .read_enable(banks_0_5$read_enable),
+					 .read_data(banks_0_5$read_data));
 
   // submodule banks_0_6
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_0_6(.CLK(CLK),
-								    .read_address(banks_0_6$read_address),
-								    .write_address(banks_0_6$write_address),
-								    .write_data(banks_0_6$write_data),
-								    .read_enable(banks_0_6$read_enable),
-								    .write_enable(banks_0_6$write_enable),
-								    .read_data(banks_0_6$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_6(.CLK(CLK),
+					 .read_address(banks_0_6$read_address),
+					 .write_address(banks_0_6$write_address),
+					 .write_data(banks_0_6$write_data),
+					 .write_enable(banks_0_6$write_enable),
+					 .read_enable(banks_0_6$read_enable),
+					 .read_data(banks_0_6$read_data));
 
   // submodule banks_0_7
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_0_7(.CLK(CLK),
-								    .read_address(banks_0_7$read_address),
-								    .write_address(banks_0_7$write_address),
-								    .write_data(banks_0_7$write_data),
-								    .read_enable(banks_0_7$read_enable),
-								    .write_enable(banks_0_7$write_enable),
-								    .read_data(banks_0_7$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_0_7(.CLK(CLK),
+					 .read_address(banks_0_7$read_address),
+					 .write_address(banks_0_7$write_address),
+					 .write_data(banks_0_7$write_data),
+					 .write_enable(banks_0_7$write_enable),
+					 .read_enable(banks_0_7$read_enable),
+					 .read_data(banks_0_7$read_data));
 
   // submodule banks_1_0
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_1_0(.CLK(CLK),
-								    .read_address(banks_1_0$read_address),
-								    .write_address(banks_1_0$write_address),
-								    .write_data(banks_1_0$write_data),
-								    .read_enable(banks_1_0$read_enable),
-								    .write_enable(banks_1_0$write_enable),
-								    .read_data(banks_1_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_0(.CLK(CLK),
+					 .read_address(banks_1_0$read_address),
+					 .write_address(banks_1_0$write_address),
+					 .write_data(banks_1_0$write_data),
+					 .write_enable(banks_1_0$write_enable),
+					 .read_enable(banks_1_0$read_enable),
+					 .read_data(banks_1_0$read_data));
 
   // submodule banks_1_1
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_1_1(.CLK(CLK),
-								    .read_address(banks_1_1$read_address),
-								    .write_address(banks_1_1$write_address),
-								    .write_data(banks_1_1$write_data),
-								    .read_enable(banks_1_1$read_enable),
-								    .write_enable(banks_1_1$write_enable),
-								    .read_data(banks_1_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_1(.CLK(CLK),
+					 .read_address(banks_1_1$read_address),
+					 .write_address(banks_1_1$write_address),
+					 .write_data(banks_1_1$write_data),
+					 .write_enable(banks_1_1$write_enable),
+					 .read_enable(banks_1_1$read_enable),
+					 .read_data(banks_1_1$read_data));
 
   // submodule banks_1_2
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_1_2(.CLK(CLK),
-								    .read_address(banks_1_2$read_address),
-								    .write_address(banks_1_2$write_address),
-								    .write_data(banks_1_2$write_data),
-								    .read_enable(banks_1_2$read_enable),
-								    .write_enable(banks_1_2$write_enable),
-								    .read_data(banks_1_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_2(.CLK(CLK),
+					 .read_address(banks_1_2$read_address),
+					 .write_address(banks_1_2$write_address),
+					 .write_data(banks_1_2$write_data),
+					 .write_enable(banks_1_2$write_enable),
+					 .read_enable(banks_1_2$read_enable),
+					 .read_data(banks_1_2$read_data));
 
   // submodule banks_1_3
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_1_3(.CLK(CLK),
-								    .read_address(banks_1_3$read_address),
-								    .write_address(banks_1_3$write_address),
-								    .write_data(banks_1_3$write_data),
-								    .read_enable(banks_1_3$read_enable),
-								    .write_enable(banks_1_3$write_enable),
-								    .read_data(banks_1_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_3(.CLK(CLK),
+					 .read_address(banks_1_3$read_address),
+					 .write_address(banks_1_3$write_address),
+					 .write_data(banks_1_3$write_data),
+					 .write_enable(banks_1_3$write_enable),
+					 .read_enable(banks_1_3$read_enable),
+					 .read_data(banks_1_3$read_data));
 
   // submodule banks_1_4
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_1_4(.CLK(CLK),
-								    .read_address(banks_1_4$read_address),
-								    .write_address(banks_1_4$write_address),
-								    .write_data(banks_1_4$write_data),
-								    .read_enable(banks_1_4$read_enable),
-								    .write_enable(banks_1_4$write_enable),
-								    .read_data(banks_1_4$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_4(.CLK(CLK),
+					 .read_address(banks_1_4$read_address),
+					 .write_address(banks_1_4$write_address),
+					 .write_data(banks_1_4$write_data),
+					 .write_enable(banks_1_4$write_enable),
+					 .read_enable(banks_1_4$read_enable),
+					 .read_data(banks_1_4$read_data));
 
   // submodule banks_1_5
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_1_5(.CLK(CLK),
-								    .read_address(banks_1_5$read_address),
-								    .write_address(banks_1_5$write_address),
-								    .write_data(banks_1_5$write_data),
-								    .read_enable(banks_1_5$read_enable),
-								    .write_enable(banks_1_5$write_enable),
-								    .read_data(banks_1_5$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_5(.CLK(CLK),
+					 .read_address(banks_1_5$read_address),
+					 .write_address(banks_1_5$write_address),
+					 .write_data(banks_1_5$write_data),
+					 .write_enable(banks_1_5$write_enable),
+					 .read_enable(banks_1_5$read_enable),
+					 .read_data(banks_1_5$read_data));
 
   // submodule banks_1_6
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_1_6(.CLK(CLK),
-								    .read_address(banks_1_6$read_address),
-								    .write_address(banks_1_6$write_address),
-								    .write_data(banks_1_6$write_data),
-								    .read_enable(banks_1_6$read_enable),
-								    .write_enable(banks_1_6$write_enable),
-								    .read_data(banks_1_6$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_6(.CLK(CLK),
+					 .read_address(banks_1_6$read_address),
+					 .write_address(banks_1_6$write_address),
+					 .write_data(banks_1_6$write_data),
+					 .write_enable(banks_1_6$write_enable),
+					 .read_enable(banks_1_6$read_enable),
+					 .read_data(banks_1_6$read_data));
 
   // submodule banks_1_7
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_1_7(.CLK(CLK),
-								    .read_address(banks_1_7$read_address),
-								    .write_address(banks_1_7$write_address),
-								    .write_data(banks_1_7$write_data),
-								    .read_enable(banks_1_7$read_enable),
-								    .write_enable(banks_1_7$write_enable),
-								    .read_data(banks_1_7$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_1_7(.CLK(CLK),
+					 .read_address(banks_1_7$read_address),
+					 .write_address(banks_1_7$write_address),
+					 .write_data(banks_1_7$write_data),
+					 .write_enable(banks_1_7$write_enable),
+					 .read_enable(banks_1_7$read_enable),
+					 .read_data(banks_1_7$read_data));
 
   // submodule banks_2_0
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_2_0(.CLK(CLK),
-								    .read_address(banks_2_0$read_address),
-								    .write_address(banks_2_0$write_address),
-								    .write_data(banks_2_0$write_data),
-								    .read_enable(banks_2_0$read_enable),
-								    .write_enable(banks_2_0$write_enable),
-								    .read_data(banks_2_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_0(.CLK(CLK),
+					 .read_address(banks_2_0$read_address),
+					 .write_address(banks_2_0$write_address),
+					 .write_data(banks_2_0$write_data),
+					 .write_enable(banks_2_0$write_enable),
+					 .read_enable(banks_2_0$read_enable),
+					 .read_data(banks_2_0$read_data));
 
   // submodule banks_2_1
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_2_1(.CLK(CLK),
-								    .read_address(banks_2_1$read_address),
-								    .write_address(banks_2_1$write_address),
-								    .write_data(banks_2_1$write_data),
-								    .read_enable(banks_2_1$read_enable),
-								    .write_enable(banks_2_1$write_enable),
-								    .read_data(banks_2_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_1(.CLK(CLK),
+					 .read_address(banks_2_1$read_address),
+					 .write_address(banks_2_1$write_address),
+					 .write_data(banks_2_1$write_data),
+					 .write_enable(banks_2_1$write_enable),
+					 .read_enable(banks_2_1$read_enable),
+					 .read_data(banks_2_1$read_data));
 
   // submodule banks_2_2
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_2_2(.CLK(CLK),
-								    .read_address(banks_2_2$read_address),
-								    .write_address(banks_2_2$write_address),
-								    .write_data(banks_2_2$write_data),
-								    .read_enable(banks_2_2$read_enable),
-								    .write_enable(banks_2_2$write_enable),
-								    .read_data(banks_2_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_2(.CLK(CLK),
+					 .read_address(banks_2_2$read_address),
+					 .write_address(banks_2_2$write_address),
+					 .write_data(banks_2_2$write_data),
+					 .write_enable(banks_2_2$write_enable),
+					 .read_enable(banks_2_2$read_enable),
+					 .read_data(banks_2_2$read_data));
 
   // submodule banks_2_3
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_2_3(.CLK(CLK),
-								    .read_address(banks_2_3$read_address),
-								    .write_address(banks_2_3$write_address),
-								    .write_data(banks_2_3$write_data),
-								    .read_enable(banks_2_3$read_enable),
-								    .write_enable(banks_2_3$write_enable),
-								    .read_data(banks_2_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_3(.CLK(CLK),
+					 .read_address(banks_2_3$read_address),
+					 .write_address(banks_2_3$write_address),
+					 .write_data(banks_2_3$write_data),
+					 .write_enable(banks_2_3$write_enable),
+					 .read_enable(banks_2_3$read_enable),
+					 .read_data(banks_2_3$read_data));
 
   // submodule banks_2_4
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_2_4(.CLK(CLK),
-								    .read_address(banks_2_4$read_address),
-								    .write_address(banks_2_4$write_address),
-								    .write_data(banks_2_4$write_data),
-								    .read_enable(banks_2_4$read_enable),
-								    .write_enable(banks_2_4$write_enable),
-								    .read_data(banks_2_4$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_4(.CLK(CLK),
+					 .read_address(banks_2_4$read_address),
+					 .write_address(banks_2_4$write_address),
+					 .write_data(banks_2_4$write_data),
+					 .write_enable(banks_2_4$write_enable),
+					 .read_enable(banks_2_4$read_enable),
+					 .read_data(banks_2_4$read_data));
 
   // submodule banks_2_5
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_2_5(.CLK(CLK),
-								    .read_address(banks_2_5$read_address),
-								    .write_address(banks_2_5$write_address),
-								    .write_data(banks_2_5$write_data),
-								    .read_enable(banks_2_5$read_enable),
-								    .write_enable(banks_2_5$write_enable),
-								    .read_data(banks_2_5$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_5(.CLK(CLK),
+					 .read_address(banks_2_5$read_address),
+					 .write_address(banks_2_5$write_address),
+					 .write_data(banks_2_5$write_data),
+					 .write_enable(banks_2_5$write_enable),
+					 .read_enable(banks_2_5$read_enable),
+					 .read_data(banks_2_5$read_data));
 
   // submodule banks_2_6
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_2_6(.CLK(CLK),
-								    .read_address(banks_2_6$read_address),
-								    .write_address(banks_2_6$write_address),
-								    .write_data(banks_2_6$write_data),
-								    .read_enable(banks_2_6$read_enable),
-								    .write_enable(banks_2_6$write_enable),
-								    .read_data(banks_2_6$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_6(.CLK(CLK),
+					 .read_address(banks_2_6$read_address),
+					 .write_address(banks_2_6$write_address),
+					 .write_data(banks_2_6$write_data),
+					 .write_enable(banks_2_6$write_enable),
+					 .read_enable(banks_2_6$read_enable),
+					 .read_data(banks_2_6$read_data));
 
   // submodule banks_2_7
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_2_7(.CLK(CLK),
-								    .read_address(banks_2_7$read_address),
-								    .write_address(banks_2_7$write_address),
-								    .write_data(banks_2_7$write_data),
-								    .read_enable(banks_2_7$read_enable),
-								    .write_enable(banks_2_7$write_enable),
-								    .read_data(banks_2_7$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_2_7(.CLK(CLK),
+					 .read_address(banks_2_7$read_address),
+					 .write_address(banks_2_7$write_address),
+					 .write_data(banks_2_7$write_data),
+					 .write_enable(banks_2_7$write_enable),
+					 .read_enable(banks_2_7$read_enable),
+					 .read_data(banks_2_7$read_data));
 
   // submodule banks_3_0
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_3_0(.CLK(CLK),
-								    .read_address(banks_3_0$read_address),
-								    .write_address(banks_3_0$write_address),
-								    .write_data(banks_3_0$write_data),
-								    .read_enable(banks_3_0$read_enable),
-								    .write_enable(banks_3_0$write_enable),
-								    .read_data(banks_3_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_0(.CLK(CLK),
+					 .read_address(banks_3_0$read_address),
+					 .write_address(banks_3_0$write_address),
+					 .write_data(banks_3_0$write_data),
+					 .write_enable(banks_3_0$write_enable),
+					 .read_enable(banks_3_0$read_enable),
+					 .read_data(banks_3_0$read_data));
 
   // submodule banks_3_1
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_3_1(.CLK(CLK),
-								    .read_address(banks_3_1$read_address),
-								    .write_address(banks_3_1$write_address),
-								    .write_data(banks_3_1$write_data),
-								    .read_enable(banks_3_1$read_enable),
-								    .write_enable(banks_3_1$write_enable),
-								    .read_data(banks_3_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_1(.CLK(CLK),
+					 .read_address(banks_3_1$read_address),
+					 .write_address(banks_3_1$write_address),
+					 .write_data(banks_3_1$write_data),
+					 .write_enable(banks_3_1$write_enable),
+					 .read_enable(banks_3_1$read_enable),
+					 .read_data(banks_3_1$read_data));
 
   // submodule banks_3_2
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_3_2(.CLK(CLK),
-								    .read_address(banks_3_2$read_address),
-								    .write_address(banks_3_2$write_address),
-								    .write_data(banks_3_2$write_data),
-								    .read_enable(banks_3_2$read_enable),
-								    .write_enable(banks_3_2$write_enable),
-								    .read_data(banks_3_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_2(.CLK(CLK),
+					 .read_address(banks_3_2$read_address),
+					 .write_address(banks_3_2$write_address),
+					 .write_data(banks_3_2$write_data),
+					 .write_enable(banks_3_2$write_enable),
+					 .read_enable(banks_3_2$read_enable),
+					 .read_data(banks_3_2$read_data));
 
   // submodule banks_3_3
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_3_3(.CLK(CLK),
-								    .read_address(banks_3_3$read_address),
-								    .write_address(banks_3_3$write_address),
-								    .write_data(banks_3_3$write_data),
-								    .read_enable(banks_3_3$read_enable),
-								    .write_enable(banks_3_3$write_enable),
-								    .read_data(banks_3_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_3(.CLK(CLK),
+					 .read_address(banks_3_3$read_address),
+					 .write_address(banks_3_3$write_address),
+					 .write_data(banks_3_3$write_data),
+					 .write_enable(banks_3_3$write_enable),
+					 .read_enable(banks_3_3$read_enable),
+					 .read_data(banks_3_3$read_data));
 
   // submodule banks_3_4
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_3_4(.CLK(CLK),
-								    .read_address(banks_3_4$read_address),
-								    .write_address(banks_3_4$write_address),
-								    .write_data(banks_3_4$write_data),
-								    .read_enable(banks_3_4$read_enable),
-								    .write_enable(banks_3_4$write_enable),
-								    .read_data(banks_3_4$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_4(.CLK(CLK),
+					 .read_address(banks_3_4$read_address),
+					 .write_address(banks_3_4$write_address),
+					 .write_data(banks_3_4$write_data),
+					 .write_enable(banks_3_4$write_enable),
+					 .read_enable(banks_3_4$read_enable),
+					 .read_data(banks_3_4$read_data));
 
   // submodule banks_3_5
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_3_5(.CLK(CLK),
-								    .read_address(banks_3_5$read_address),
-								    .write_address(banks_3_5$write_address),
-								    .write_data(banks_3_5$write_data),
-								    .read_enable(banks_3_5$read_enable),
-								    .write_enable(banks_3_5$write_enable),
-								    .read_data(banks_3_5$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_5(.CLK(CLK),
+					 .read_address(banks_3_5$read_address),
+					 .write_address(banks_3_5$write_address),
+					 .write_data(banks_3_5$write_data),
+					 .write_enable(banks_3_5$write_enable),
+					 .read_enable(banks_3_5$read_enable),
+					 .read_data(banks_3_5$read_data));
 
   // submodule banks_3_6
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_3_6(.CLK(CLK),
-								    .read_address(banks_3_6$read_address),
-								    .write_address(banks_3_6$write_address),
-								    .write_data(banks_3_6$write_data),
-								    .read_enable(banks_3_6$read_enable),
-								    .write_enable(banks_3_6$write_enable),
-								    .read_data(banks_3_6$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_6(.CLK(CLK),
+					 .read_address(banks_3_6$read_address),
+					 .write_address(banks_3_6$write_address),
+					 .write_data(banks_3_6$write_data),
+					 .write_enable(banks_3_6$write_enable),
+					 .read_enable(banks_3_6$read_enable),
+					 .read_data(banks_3_6$read_data));
 
   // submodule banks_3_7
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_3_7(.CLK(CLK),
-								    .read_address(banks_3_7$read_address),
-								    .write_address(banks_3_7$write_address),
-								    .write_data(banks_3_7$write_data),
-								    .read_enable(banks_3_7$read_enable),
-								    .write_enable(banks_3_7$write_enable),
-								    .read_data(banks_3_7$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_3_7(.CLK(CLK),
+					 .read_address(banks_3_7$read_address),
+					 .write_address(banks_3_7$write_address),
+					 .write_data(banks_3_7$write_data),
+					 .write_enable(banks_3_7$write_enable),
+					 .read_enable(banks_3_7$read_enable),
+					 .read_data(banks_3_7$read_data));
 
   // submodule banks_4_0
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_4_0(.CLK(CLK),
-								    .read_address(banks_4_0$read_address),
-								    .write_address(banks_4_0$write_address),
-								    .write_data(banks_4_0$write_data),
-								    .read_enable(banks_4_0$read_enable),
-								    .write_enable(banks_4_0$write_enable),
-								    .read_data(banks_4_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_0(.CLK(CLK),
+					 .read_address(banks_4_0$read_address),
+					 .write_address(banks_4_0$write_address),
+					 .write_data(banks_4_0$write_data),
+					 .write_enable(banks_4_0$write_enable),
+					 .read_enable(banks_4_0$read_enable),
+					 .read_data(banks_4_0$read_data));
 
   // submodule banks_4_1
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_4_1(.CLK(CLK),
-								    .read_address(banks_4_1$read_address),
-								    .write_address(banks_4_1$write_address),
-								    .write_data(banks_4_1$write_data),
-								    .read_enable(banks_4_1$read_enable),
-								    .write_enable(banks_4_1$write_enable),
-								    .read_data(banks_4_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_1(.CLK(CLK),
+					 .read_address(banks_4_1$read_address),
+					 .write_address(banks_4_1$write_address),
+					 .write_data(banks_4_1$write_data),
+					 .write_enable(banks_4_1$write_enable),
+					 .read_enable(banks_4_1$read_enable),
+					 .read_data(banks_4_1$read_data));
 
   // submodule banks_4_2
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_4_2(.CLK(CLK),
-								    .read_address(banks_4_2$read_address),
-								    .write_address(banks_4_2$write_address),
-								    .write_data(banks_4_2$write_data),
-								    .read_enable(banks_4_2$read_enable),
-								    .write_enable(banks_4_2$write_enable),
-								    .read_data(banks_4_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_2(.CLK(CLK),
+					 .read_address(banks_4_2$read_address),
+					 .write_address(banks_4_2$write_address),
+					 .write_data(banks_4_2$write_data),
+					 .write_enable(banks_4_2$write_enable),
+					 .read_enable(banks_4_2$read_enable),
+					 .read_data(banks_4_2$read_data));
 
   // submodule banks_4_3
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_4_3(.CLK(CLK),
-								    .read_address(banks_4_3$read_address),
-								    .write_address(banks_4_3$write_address),
-								    .write_data(banks_4_3$write_data),
-								    .read_enable(banks_4_3$read_enable),
-								    .write_enable(banks_4_3$write_enable),
-								    .read_data(banks_4_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_3(.CLK(CLK),
+					 .read_address(banks_4_3$read_address),
+					 .write_address(banks_4_3$write_address),
+					 .write_data(banks_4_3$write_data),
+					 .write_enable(banks_4_3$write_enable),
+					 .read_enable(banks_4_3$read_enable),
+					 .read_data(banks_4_3$read_data));
 
   // submodule banks_4_4
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_4_4(.CLK(CLK),
-								    .read_address(banks_4_4$read_address),
-								    .write_address(banks_4_4$write_address),
-								    .write_data(banks_4_4$write_data),
-								    .read_enable(banks_4_4$read_enable),
-								    .write_enable(banks_4_4$write_enable),
-								    .read_data(banks_4_4$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_4(.CLK(CLK),
+					 .read_address(banks_4_4$read_address),
+					 .write_address(banks_4_4$write_address),
+					 .write_data(banks_4_4$write_data),
+					 .write_enable(banks_4_4$write_enable),
+					 .read_enable(banks_4_4$read_enable),
+					 .read_data(banks_4_4$read_data));
 
   // submodule banks_4_5
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_4_5(.CLK(CLK),
-								    .read_address(banks_4_5$read_address),
-								    .write_address(banks_4_5$write_address),
-								    .write_data(banks_4_5$write_data),
-								    .read_enable(banks_4_5$read_enable),
-								    .write_enable(banks_4_5$write_enable),
-								    .read_data(banks_4_5$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_5(.CLK(CLK),
+					 .read_address(banks_4_5$read_address),
+					 .write_address(banks_4_5$write_address),
+					 .write_data(banks_4_5$write_data),
+					 .write_enable(banks_4_5$write_enable),
+					 .read_enable(banks_4_5$read_enable),
+					 .read_data(banks_4_5$read_data));
 
   // submodule banks_4_6
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_4_6(.CLK(CLK),
-								    .read_address(banks_4_6$read_address),
-								    .write_address(banks_4_6$write_address),
-								    .write_data(banks_4_6$write_data),
-								    .read_enable(banks_4_6$read_enable),
-								    .write_enable(banks_4_6$write_enable),
-								    .read_data(banks_4_6$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_6(.CLK(CLK),
+					 .read_address(banks_4_6$read_address),
+					 .write_address(banks_4_6$write_address),
+					 .write_data(banks_4_6$write_data),
+					 .write_enable(banks_4_6$write_enable),
+					 .read_enable(banks_4_6$read_enable),
+					 .read_data(banks_4_6$read_data));
 
   // submodule banks_4_7
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_4_7(.CLK(CLK),
-								    .read_address(banks_4_7$read_address),
-								    .write_address(banks_4_7$write_address),
-								    .write_data(banks_4_7$write_data),
-								    .read_enable(banks_4_7$read_enable),
-								    .write_enable(banks_4_7$write_enable),
-								    .read_data(banks_4_7$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_4_7(.CLK(CLK),
+					 .read_address(banks_4_7$read_address),
+					 .write_address(banks_4_7$write_address),
+					 .write_data(banks_4_7$write_data),
+					 .write_enable(banks_4_7$write_enable),
+					 .read_enable(banks_4_7$read_enable),
+					 .read_data(banks_4_7$read_data));
 
   // submodule banks_5_0
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_5_0(.CLK(CLK),
-								    .read_address(banks_5_0$read_address),
-								    .write_address(banks_5_0$write_address),
-								    .write_data(banks_5_0$write_data),
-								    .read_enable(banks_5_0$read_enable),
-								    .write_enable(banks_5_0$write_enable),
-								    .read_data(banks_5_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_0(.CLK(CLK),
+					 .read_address(banks_5_0$read_address),
+					 .write_address(banks_5_0$write_address),
+					 .write_data(banks_5_0$write_data),
+					 .write_enable(banks_5_0$write_enable),
+					 .read_enable(banks_5_0$read_enable),
+					 .read_data(banks_5_0$read_data));
 
   // submodule banks_5_1
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_5_1(.CLK(CLK),
-								    .read_address(banks_5_1$read_address),
-								    .write_address(banks_5_1$write_address),
-								    .write_data(banks_5_1$write_data),
-								    .read_enable(banks_5_1$read_enable),
-								    .write_enable(banks_5_1$write_enable),
-								    .read_data(banks_5_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_1(.CLK(CLK),
+					 .read_address(banks_5_1$read_address),
+					 .write_address(banks_5_1$write_address),
+					 .write_data(banks_5_1$write_data),
+					 .write_enable(banks_5_1$write_enable),
+					 .read_enable(banks_5_1$read_enable),
+					 .read_data(banks_5_1$read_data));
 
   // submodule banks_5_2
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_5_2(.CLK(CLK),
-								    .read_address(banks_5_2$read_address),
-								    .write_address(banks_5_2$write_address),
-								    .write_data(banks_5_2$write_data),
-								    .read_enable(banks_5_2$read_enable),
-								    .write_enable(banks_5_2$write_enable),
-								    .read_data(banks_5_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_2(.CLK(CLK),
+					 .read_address(banks_5_2$read_address),
+					 .write_address(banks_5_2$write_address),
+					 .write_data(banks_5_2$write_data),
+					 .write_enable(banks_5_2$write_enable),
+					 .read_enable(banks_5_2$read_enable),
+					 .read_data(banks_5_2$read_data));
 
   // submodule banks_5_3
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_5_3(.CLK(CLK),
-								    .read_address(banks_5_3$read_address),
-								    .write_address(banks_5_3$write_address),
-								    .write_data(banks_5_3$write_data),
-								    .read_enable(banks_5_3$read_enable),
-								    .write_enable(banks_5_3$write_enable),
-								    .read_data(banks_5_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_3(.CLK(CLK),
+					 .read_address(banks_5_3$read_address),
+					 .write_address(banks_5_3$write_address),
+					 .write_data(banks_5_3$write_data),
+					 .write_enable(banks_5_3$write_enable),
+					 .read_enable(banks_5_3$read_enable),
+					 .read_data(banks_5_3$read_data));
 
   // submodule banks_5_4
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_5_4(.CLK(CLK),
-								    .read_address(banks_5_4$read_address),
-								    .write_address(banks_5_4$write_address),
-								    .write_data(banks_5_4$write_data),
-								    .read_enable(banks_5_4$read_enable),
-								    .write_enable(banks_5_4$write_enable),
-								    .read_data(banks_5_4$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_4(.CLK(CLK),
+					 .read_address(banks_5_4$read_address),
+					 .write_address(banks_5_4$write_address),
+					 .write_data(banks_5_4$write_data),
+					 .write_enable(banks_5_4$write_enable),
+					 .read_enable(banks_5_4$read_enable),
+					 .read_data(banks_5_4$read_data));
 
   // submodule banks_5_5
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_5_5(.CLK(CLK),
-								    .read_address(banks_5_5$read_address),
-								    .write_address(banks_5_5$write_address),
-								    .write_data(banks_5_5$write_data),
-								    .read_enable(banks_5_5$read_enable),
-								    .write_enable(banks_5_5$write_enable),
-								    .read_data(banks_5_5$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_5(.CLK(CLK),
+					 .read_address(banks_5_5$read_address),
+					 .write_address(banks_5_5$write_address),
+					 .write_data(banks_5_5$write_data),
+					 .write_enable(banks_5_5$write_enable),
+					 .read_enable(banks_5_5$read_enable),
+					 .read_data(banks_5_5$read_data));
 
   // submodule banks_5_6
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_5_6(.CLK(CLK),
-								    .read_address(banks_5_6$read_address),
-								    .write_address(banks_5_6$write_address),
-								    .write_data(banks_5_6$write_data),
-								    .read_enable(banks_5_6$read_enable),
-								    .write_enable(banks_5_6$write_enable),
-								    .read_data(banks_5_6$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_6(.CLK(CLK),
+					 .read_address(banks_5_6$read_address),
+					 .write_address(banks_5_6$write_address),
+					 .write_data(banks_5_6$write_data),
+					 .write_enable(banks_5_6$write_enable),
+					 .read_enable(banks_5_6$read_enable),
+					 .read_data(banks_5_6$read_data));
 
   // submodule banks_5_7
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_5_7(.CLK(CLK),
-								    .read_address(banks_5_7$read_address),
-								    .write_address(banks_5_7$write_address),
-								    .write_data(banks_5_7$write_data),
-								    .read_enable(banks_5_7$read_enable),
-								    .write_enable(banks_5_7$write_enable),
-								    .read_data(banks_5_7$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_5_7(.CLK(CLK),
+					 .read_address(banks_5_7$read_address),
+					 .write_address(banks_5_7$write_address),
+					 .write_data(banks_5_7$write_data),
+					 .write_enable(banks_5_7$write_enable),
+					 .read_enable(banks_5_7$read_enable),
+					 .read_data(banks_5_7$read_data));
 
   // submodule banks_6_0
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_6_0(.CLK(CLK),
-								    .read_address(banks_6_0$read_address),
-								    .write_address(banks_6_0$write_address),
-								    .write_data(banks_6_0$write_data),
-								    .read_enable(banks_6_0$read_enable),
-								    .write_enable(banks_6_0$write_enable),
-								    .read_data(banks_6_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_0(.CLK(CLK),
+					 .read_address(banks_6_0$read_address),
+					 .write_address(banks_6_0$write_address),
+					 .write_data(banks_6_0$write_data),
+					 .write_enable(banks_6_0$write_enable),
+					 .read_enable(banks_6_0$read_enable),
+					 .read_data(banks_6_0$read_data));
 
   // submodule banks_6_1
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_6_1(.CLK(CLK),
-								    .read_address(banks_6_1$read_address),
-								    .write_address(banks_6_1$write_address),
-								    .write_data(banks_6_1$write_data),
-								    .read_enable(banks_6_1$read_enable),
-								    .write_enable(banks_6_1$write_enable),
-								    .read_data(banks_6_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_1(.CLK(CLK),
+					 .read_address(banks_6_1$read_address),
+					 .write_address(banks_6_1$write_address),
+					 .write_data(banks_6_1$write_data),
+					 .write_enable(banks_6_1$write_enable),
+					 .read_enable(banks_6_1$read_enable),
+					 .read_data(banks_6_1$read_data));
 
   // submodule banks_6_2
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_6_2(.CLK(CLK),
-								    .read_address(banks_6_2$read_address),
-								    .write_address(banks_6_2$write_address),
-								    .write_data(banks_6_2$write_data),
-								    .read_enable(banks_6_2$read_enable),
-								    .write_enable(banks_6_2$write_enable),
-								    .read_data(banks_6_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_2(.CLK(CLK),
+					 .read_address(banks_6_2$read_address),
+					 .write_address(banks_6_2$write_address),
+					 .write_data(banks_6_2$write_data),
+					 .write_enable(banks_6_2$write_enable),
+					 .read_enable(banks_6_2$read_enable),
+					 .read_data(banks_6_2$read_data));
 
   // submodule banks_6_3
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_6_3(.CLK(CLK),
-								    .read_address(banks_6_3$read_address),
-								    .write_address(banks_6_3$write_address),
-								    .write_data(banks_6_3$write_data),
-								    .read_enable(banks_6_3$read_enable),
-								    .write_enable(banks_6_3$write_enable),
-								    .read_data(banks_6_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_3(.CLK(CLK),
+					 .read_address(banks_6_3$read_address),
+					 .write_address(banks_6_3$write_address),
+					 .write_data(banks_6_3$write_data),
+					 .write_enable(banks_6_3$write_enable),
+					 .read_enable(banks_6_3$read_enable),
+					 .read_data(banks_6_3$read_data));
 
   // submodule banks_6_4
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_6_4(.CLK(CLK),
-								    .read_address(banks_6_4$read_address),
-								    .write_address(banks_6_4$write_address),
-								    .write_data(banks_6_4$write_data),
-								    .read_enable(banks_6_4$read_enable),
-								    .write_enable(banks_6_4$write_enable),
-								    .read_data(banks_6_4$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_4(.CLK(CLK),
+					 .read_address(banks_6_4$read_address),
+					 .write_address(banks_6_4$write_address),
+					 .write_data(banks_6_4$write_data),
+					 .write_enable(banks_6_4$write_enable),
+					 .read_enable(banks_6_4$read_enable),
+					 .read_data(banks_6_4$read_data));
 
   // submodule banks_6_5
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_6_5(.CLK(CLK),
-								    .read_address(banks_6_5$read_address),
-								    .write_address(banks_6_5$write_address),
-								    .write_data(banks_6_5$write_data),
-								    .read_enable(banks_6_5$read_enable),
-								    .write_enable(banks_6_5$write_enable),
-								    .read_data(banks_6_5$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_5(.CLK(CLK),
+					 .read_address(banks_6_5$read_address),
+					 .write_address(banks_6_5$write_address),
+					 .write_data(banks_6_5$write_data),
+					 .write_enable(banks_6_5$write_enable),
+					 .read_enable(banks_6_5$read_enable),
+					 .read_data(banks_6_5$read_data));
 
   // submodule banks_6_6
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_6_6(.CLK(CLK),
-								    .read_address(banks_6_6$read_address),
-								    .write_address(banks_6_6$write_address),
-								    .write_data(banks_6_6$write_data),
-								    .read_enable(banks_6_6$read_enable),
-								    .write_enable(banks_6_6$write_enable),
-								    .read_data(banks_6_6$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_6(.CLK(CLK),
+					 .read_address(banks_6_6$read_address),
+					 .write_address(banks_6_6$write_address),
+					 .write_data(banks_6_6$write_data),
+					 .write_enable(banks_6_6$write_enable),
+					 .read_enable(banks_6_6$read_enable),
+					 .read_data(banks_6_6$read_data));
 
   // submodule banks_6_7
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_6_7(.CLK(CLK),
-								    .read_address(banks_6_7$read_address),
-								    .write_address(banks_6_7$write_address),
-								    .write_data(banks_6_7$write_data),
-								    .read_enable(banks_6_7$read_enable),
-								    .write_enable(banks_6_7$write_enable),
-								    .read_data(banks_6_7$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_6_7(.CLK(CLK),
+					 .read_address(banks_6_7$read_address),
+					 .write_address(banks_6_7$write_address),
+					 .write_data(banks_6_7$write_data),
+					 .write_enable(banks_6_7$write_enable),
+					 .read_enable(banks_6_7$read_enable),
+					 .read_data(banks_6_7$read_data));
 
   // submodule banks_7_0
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_7_0(.CLK(CLK),
-								    .read_address(banks_7_0$read_address),
-								    .write_address(banks_7_0$write_address),
-								    .write_data(banks_7_0$write_data),
-								    .read_enable(banks_7_0$read_enable),
-								    .write_enable(banks_7_0$write_enable),
-								    .read_data(banks_7_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_0(.CLK(CLK),
+					 .read_address(banks_7_0$read_address),
+					 .write_address(banks_7_0$write_address),
+					 .write_data(banks_7_0$write_data),
+					 .write_enable(banks_7_0$write_enable),
+					 .read_enable(banks_7_0$read_enable),
+					 .read_data(banks_7_0$read_data));
 
   // submodule banks_7_1
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_7_1(.CLK(CLK),
-								    .read_address(banks_7_1$read_address),
-								    .write_address(banks_7_1$write_address),
-								    .write_data(banks_7_1$write_data),
-								    .read_enable(banks_7_1$read_enable),
-								    .write_enable(banks_7_1$write_enable),
-								    .read_data(banks_7_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_1(.CLK(CLK),
+					 .read_address(banks_7_1$read_address),
+					 .write_address(banks_7_1$write_address),
+					 .write_data(banks_7_1$write_data),
+					 .write_enable(banks_7_1$write_enable),
+					 .read_enable(banks_7_1$read_enable),
+					 .read_data(banks_7_1$read_data));
 
   // submodule banks_7_2
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_7_2(.CLK(CLK),
-								    .read_address(banks_7_2$read_address),
-								    .write_address(banks_7_2$write_address),
-								    .write_data(banks_7_2$write_data),
-								    .read_enable(banks_7_2$read_enable),
-								    .write_enable(banks_7_2$write_enable),
-								    .read_data(banks_7_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_2(.CLK(CLK),
+					 .read_address(banks_7_2$read_address),
+					 .write_address(banks_7_2$write_address),
+					 .write_data(banks_7_2$write_data),
+					 .write_enable(banks_7_2$write_enable),
+					 .read_enable(banks_7_2$read_enable),
+					 .read_data(banks_7_2$read_data));
 
   // submodule banks_7_3
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_7_3(.CLK(CLK),
-								    .read_address(banks_7_3$read_address),
-								    .write_address(banks_7_3$write_address),
-								    .write_data(banks_7_3$write_data),
-								    .read_enable(banks_7_3$read_enable),
-								    .write_enable(banks_7_3$write_enable),
-								    .read_data(banks_7_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_3(.CLK(CLK),
+					 .read_address(banks_7_3$read_address),
+					 .write_address(banks_7_3$write_address),
+					 .write_data(banks_7_3$write_data),
+					 .write_enable(banks_7_3$write_enable),
+					 .read_enable(banks_7_3$read_enable),
+					 .read_data(banks_7_3$read_data));
 
   // submodule banks_7_4
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_7_4(.CLK(CLK),
-								    .read_address(banks_7_4$read_address),
-								    .write_address(banks_7_4$write_address),
-								    .write_data(banks_7_4$write_data),
-								    .read_enable(banks_7_4$read_enable),
-								    .write_enable(banks_7_4$write_enable),
-								    .read_data(banks_7_4$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_4(.CLK(CLK),
+					 .read_address(banks_7_4$read_address),
+					 .write_address(banks_7_4$write_address),
+					 .write_data(banks_7_4$write_data),
+					 .write_enable(banks_7_4$write_enable),
+					 .read_enable(banks_7_4$read_enable),
+					 .read_data(banks_7_4$read_data));
 
   // submodule banks_7_5
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_7_5(.CLK(CLK),
-								    .read_address(banks_7_5$read_address),
-								    .write_address(banks_7_5$write_address),
-								    .write_data(banks_7_5$write_data),
-								    .read_enable(banks_7_5$read_enable),
-								    .write_enable(banks_7_5$write_enable),
-								    .read_data(banks_7_5$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_5(.CLK(CLK),
+					 .read_address(banks_7_5$read_address),
+					 .write_address(banks_7_5$write_address),
+					 .write_data(banks_7_5$write_data),
+					 .write_enable(banks_7_5$write_enable),
+					 .read_enable(banks_7_5$read_enable),
+					 .read_data(banks_7_5$read_data));
 
   // submodule banks_7_6
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_7_6(.CLK(CLK),
-								    .read_address(banks_7_6$read_address),
-								    .write_address(banks_7_6$write_address),
-								    .write_data(banks_7_6$write_data),
-								    .read_enable(banks_7_6$read_enable),
-								    .write_enable(banks_7_6$write_enable),
-								    .read_data(banks_7_6$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_6(.CLK(CLK),
+					 .read_address(banks_7_6$read_address),
+					 .write_address(banks_7_6$write_address),
+					 .write_data(banks_7_6$write_data),
+					 .write_enable(banks_7_6$write_enable),
+					 .read_enable(banks_7_6$read_enable),
+					 .read_data(banks_7_6$read_data));
 
   // submodule banks_7_7
-  sabrium_ram #(.ADDRESS_BITS(32'd8), .DATA_BITS(32'd23)) banks_7_7(.CLK(CLK),
-								    .read_address(banks_7_7$read_address),
-								    .write_address(banks_7_7$write_address),
-								    .write_data(banks_7_7$write_data),
-								    .read_enable(banks_7_7$read_enable),
-								    .write_enable(banks_7_7$write_enable),
-								    .read_data(banks_7_7$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd8),
+		.DATA_BITS(32'd23),
+		.PARTS(32'd1)) banks_7_7(.CLK(CLK),
+					 .read_address(banks_7_7$read_address),
+					 .write_address(banks_7_7$write_address),
+					 .write_data(banks_7_7$write_data),
+					 .write_enable(banks_7_7$write_enable),
+					 .read_enable(banks_7_7$read_enable),
+					 .read_data(banks_7_7$read_data));
+
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     !EN_wipe &&
+	     (streamReadSlot_0_whas__07_AND_streamReadSlot_1_ETC___d753 ||
+	      arithmeticReadSlot_0_whas__18_AND_arithmeticRe_ETC___d794) ;
+
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     !EN_wipe && EN_stream_write_write && EN_arithmetic_write &&
+	     stream_write_write_slot[2:0] == arithmetic_write_slot[2:0] ;
 
   // rule RL_writeBank
   assign WILL_FIRE_RL_writeBank =
@@ -1615,7 +2103,727 @@ module mkPolyMemory_8lanes_q23(CLK,
 	     EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	     EN_arithmetic_write && arithmetic_write_slot[2:0] == 3'd7 ;
 
+  // rule RL_banks_0_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_0_report =
+	     banks_0_0_reading$whas && x2__h936 &&
+	     x_wget__h648 == x_wget__h707 ;
+
+  // rule RL_banks_0_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_1_report =
+	     banks_0_0_reading$whas && x2__h1444 &&
+	     x_wget__h1163 == x_wget__h1222 ;
+
+  // rule RL_banks_0_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_2_report =
+	     banks_0_0_reading$whas && x2__h1946 &&
+	     x_wget__h1665 == x_wget__h1724 ;
+
+  // rule RL_banks_0_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_3_report =
+	     banks_0_0_reading$whas && x2__h2448 &&
+	     x_wget__h2167 == x_wget__h2226 ;
+
+  // rule RL_banks_0_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_4_report =
+	     banks_0_0_reading$whas && x2__h2950 &&
+	     x_wget__h2669 == x_wget__h2728 ;
+
+  // rule RL_banks_0_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_5_report =
+	     banks_0_0_reading$whas && x2__h3452 &&
+	     x_wget__h3171 == x_wget__h3230 ;
+
+  // rule RL_banks_0_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_6_report =
+	     banks_0_0_reading$whas && x2__h3954 &&
+	     x_wget__h3673 == x_wget__h3732 ;
+
+  // rule RL_banks_0_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_0_7_report =
+	     banks_0_0_reading$whas && x2__h4456 &&
+	     x_wget__h4175 == x_wget__h4234 ;
+
+  // rule RL_banks_1_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_0_report =
+	     banks_1_0_reading$whas && x2__h4990 &&
+	     x_wget__h4709 == x_wget__h4768 ;
+
+  // rule RL_banks_1_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_1_report =
+	     banks_1_0_reading$whas && x2__h5489 &&
+	     x_wget__h5208 == x_wget__h5267 ;
+
+  // rule RL_banks_1_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_2_report =
+	     banks_1_0_reading$whas && x2__h5988 &&
+	     x_wget__h5707 == x_wget__h5766 ;
+
+  // rule RL_banks_1_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_3_report =
+	     banks_1_0_reading$whas && x2__h6487 &&
+	     x_wget__h6206 == x_wget__h6265 ;
+
+  // rule RL_banks_1_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_4_report =
+	     banks_1_0_reading$whas && x2__h6986 &&
+	     x_wget__h6705 == x_wget__h6764 ;
+
+  // rule RL_banks_1_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_5_report =
+	     banks_1_0_reading$whas && x2__h7485 &&
+	     x_wget__h7204 == x_wget__h7263 ;
+
+  // rule RL_banks_1_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_6_report =
+	     banks_1_0_reading$whas && x2__h7984 &&
+	     x_wget__h7703 == x_wget__h7762 ;
+
+  // rule RL_banks_1_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_1_7_report =
+	     banks_1_0_reading$whas && x2__h8483 &&
+	     x_wget__h8202 == x_wget__h8261 ;
+
+  // rule RL_banks_2_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_0_report =
+	     banks_2_0_reading$whas && x2__h9017 &&
+	     x_wget__h8736 == x_wget__h8795 ;
+
+  // rule RL_banks_2_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_1_report =
+	     banks_2_0_reading$whas && x2__h9516 &&
+	     x_wget__h9235 == x_wget__h9294 ;
+
+  // rule RL_banks_2_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_2_report =
+	     banks_2_0_reading$whas && x2__h10015 &&
+	     x_wget__h9734 == x_wget__h9793 ;
+
+  // rule RL_banks_2_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_3_report =
+	     banks_2_0_reading$whas && x2__h10514 &&
+	     x_wget__h10233 == x_wget__h10292 ;
+
+  // rule RL_banks_2_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_4_report =
+	     banks_2_0_reading$whas && x2__h11013 &&
+	     x_wget__h10732 == x_wget__h10791 ;
+
+  // rule RL_banks_2_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_5_report =
+	     banks_2_0_reading$whas && x2__h11512 &&
+	     x_wget__h11231 == x_wget__h11290 ;
+
+  // rule RL_banks_2_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_6_report =
+	     banks_2_0_reading$whas && x2__h12011 &&
+	     x_wget__h11730 == x_wget__h11789 ;
+
+  // rule RL_banks_2_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_2_7_report =
+	     banks_2_0_reading$whas && x2__h12510 &&
+	     x_wget__h12229 == x_wget__h12288 ;
+
+  // rule RL_banks_3_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_0_report =
+	     banks_3_0_reading$whas && x2__h13044 &&
+	     x_wget__h12763 == x_wget__h12822 ;
+
+  // rule RL_banks_3_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_1_report =
+	     banks_3_0_reading$whas && x2__h13543 &&
+	     x_wget__h13262 == x_wget__h13321 ;
+
+  // rule RL_banks_3_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_2_report =
+	     banks_3_0_reading$whas && x2__h14042 &&
+	     x_wget__h13761 == x_wget__h13820 ;
+
+  // rule RL_banks_3_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_3_report =
+	     banks_3_0_reading$whas && x2__h14541 &&
+	     x_wget__h14260 == x_wget__h14319 ;
+
+  // rule RL_banks_3_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_4_report =
+	     banks_3_0_reading$whas && x2__h15040 &&
+	     x_wget__h14759 == x_wget__h14818 ;
+
+  // rule RL_banks_3_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_5_report =
+	     banks_3_0_reading$whas && x2__h15539 &&
+	     x_wget__h15258 == x_wget__h15317 ;
+
+  // rule RL_banks_3_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_6_report =
+	     banks_3_0_reading$whas && x2__h16038 &&
+	     x_wget__h15757 == x_wget__h15816 ;
+
+  // rule RL_banks_3_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_3_7_report =
+	     banks_3_0_reading$whas && x2__h16537 &&
+	     x_wget__h16256 == x_wget__h16315 ;
+
+  // rule RL_banks_4_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_0_report =
+	     banks_4_0_reading$whas && x2__h17071 &&
+	     x_wget__h16790 == x_wget__h16849 ;
+
+  // rule RL_banks_4_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_1_report =
+	     banks_4_0_reading$whas && x2__h17570 &&
+	     x_wget__h17289 == x_wget__h17348 ;
+
+  // rule RL_banks_4_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_2_report =
+	     banks_4_0_reading$whas && x2__h18069 &&
+	     x_wget__h17788 == x_wget__h17847 ;
+
+  // rule RL_banks_4_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_3_report =
+	     banks_4_0_reading$whas && x2__h18568 &&
+	     x_wget__h18287 == x_wget__h18346 ;
+
+  // rule RL_banks_4_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_4_report =
+	     banks_4_0_reading$whas && x2__h19067 &&
+	     x_wget__h18786 == x_wget__h18845 ;
+
+  // rule RL_banks_4_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_5_report =
+	     banks_4_0_reading$whas && x2__h19566 &&
+	     x_wget__h19285 == x_wget__h19344 ;
+
+  // rule RL_banks_4_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_6_report =
+	     banks_4_0_reading$whas && x2__h20065 &&
+	     x_wget__h19784 == x_wget__h19843 ;
+
+  // rule RL_banks_4_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_4_7_report =
+	     banks_4_0_reading$whas && x2__h20564 &&
+	     x_wget__h20283 == x_wget__h20342 ;
+
+  // rule RL_banks_5_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_0_report =
+	     banks_5_0_reading$whas && x2__h21098 &&
+	     x_wget__h20817 == x_wget__h20876 ;
+
+  // rule RL_banks_5_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_1_report =
+	     banks_5_0_reading$whas && x2__h21597 &&
+	     x_wget__h21316 == x_wget__h21375 ;
+
+  // rule RL_banks_5_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_2_report =
+	     banks_5_0_reading$whas && x2__h22096 &&
+	     x_wget__h21815 == x_wget__h21874 ;
+
+  // rule RL_banks_5_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_3_report =
+	     banks_5_0_reading$whas && x2__h22595 &&
+	     x_wget__h22314 == x_wget__h22373 ;
+
+  // rule RL_banks_5_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_4_report =
+	     banks_5_0_reading$whas && x2__h23094 &&
+	     x_wget__h22813 == x_wget__h22872 ;
+
+  // rule RL_banks_5_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_5_report =
+	     banks_5_0_reading$whas && x2__h23593 &&
+	     x_wget__h23312 == x_wget__h23371 ;
+
+  // rule RL_banks_5_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_6_report =
+	     banks_5_0_reading$whas && x2__h24092 &&
+	     x_wget__h23811 == x_wget__h23870 ;
+
+  // rule RL_banks_5_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_5_7_report =
+	     banks_5_0_reading$whas && x2__h24591 &&
+	     x_wget__h24310 == x_wget__h24369 ;
+
+  // rule RL_banks_6_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_0_report =
+	     banks_6_0_reading$whas && x2__h25125 &&
+	     x_wget__h24844 == x_wget__h24903 ;
+
+  // rule RL_banks_6_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_1_report =
+	     banks_6_0_reading$whas && x2__h25624 &&
+	     x_wget__h25343 == x_wget__h25402 ;
+
+  // rule RL_banks_6_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_2_report =
+	     banks_6_0_reading$whas && x2__h26123 &&
+	     x_wget__h25842 == x_wget__h25901 ;
+
+  // rule RL_banks_6_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_3_report =
+	     banks_6_0_reading$whas && x2__h26622 &&
+	     x_wget__h26341 == x_wget__h26400 ;
+
+  // rule RL_banks_6_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_4_report =
+	     banks_6_0_reading$whas && x2__h27121 &&
+	     x_wget__h26840 == x_wget__h26899 ;
+
+  // rule RL_banks_6_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_5_report =
+	     banks_6_0_reading$whas && x2__h27620 &&
+	     x_wget__h27339 == x_wget__h27398 ;
+
+  // rule RL_banks_6_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_6_report =
+	     banks_6_0_reading$whas && x2__h28119 &&
+	     x_wget__h27838 == x_wget__h27897 ;
+
+  // rule RL_banks_6_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_6_7_report =
+	     banks_6_0_reading$whas && x2__h28618 &&
+	     x_wget__h28337 == x_wget__h28396 ;
+
+  // rule RL_banks_7_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_0_report =
+	     banks_7_0_reading$whas && x2__h29152 &&
+	     x_wget__h28871 == x_wget__h28930 ;
+
+  // rule RL_banks_7_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_1_report =
+	     banks_7_0_reading$whas && x2__h29651 &&
+	     x_wget__h29370 == x_wget__h29429 ;
+
+  // rule RL_banks_7_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_2_report =
+	     banks_7_0_reading$whas && x2__h30150 &&
+	     x_wget__h29869 == x_wget__h29928 ;
+
+  // rule RL_banks_7_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_3_report =
+	     banks_7_0_reading$whas && x2__h30649 &&
+	     x_wget__h30368 == x_wget__h30427 ;
+
+  // rule RL_banks_7_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_4_report =
+	     banks_7_0_reading$whas && x2__h31148 &&
+	     x_wget__h30867 == x_wget__h30926 ;
+
+  // rule RL_banks_7_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_5_report =
+	     banks_7_0_reading$whas && x2__h31647 &&
+	     x_wget__h31366 == x_wget__h31425 ;
+
+  // rule RL_banks_7_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_6_report =
+	     banks_7_0_reading$whas && x2__h32146 &&
+	     x_wget__h31865 == x_wget__h31924 ;
+
+  // rule RL_banks_7_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_banks_7_7_report =
+	     banks_7_0_reading$whas && x2__h32645 &&
+	     x_wget__h32364 == x_wget__h32423 ;
+
   // inlined wires
+  assign banks_0_0_reading$whas =
+	     wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d814 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd0) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmeticReadSlot_2$wget[2:0] == 3'd0 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_0_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d924 ;
+  assign banks_0_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d957 ;
+  assign banks_0_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d976 ;
+  assign banks_0_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d994 ;
+  assign banks_0_4_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1012 ;
+  assign banks_0_5_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1028 ;
+  assign banks_0_6_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1044 ;
+  assign banks_0_7_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1059 ;
+  assign banks_1_0_reading$whas =
+	     wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1068 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd1) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmeticReadSlot_2$wget[2:0] == 3'd1 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_1_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1136 ;
+  assign banks_1_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1153 ;
+  assign banks_1_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1166 ;
+  assign banks_1_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1178 ;
+  assign banks_1_4_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1190 ;
+  assign banks_1_5_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1200 ;
+  assign banks_1_6_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1210 ;
+  assign banks_1_7_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1218 ;
+  assign banks_2_0_reading$whas =
+	     wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1227 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd2) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmeticReadSlot_2$wget[2:0] == 3'd2 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_2_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1295 ;
+  assign banks_2_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1312 ;
+  assign banks_2_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1325 ;
+  assign banks_2_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1337 ;
+  assign banks_2_4_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1349 ;
+  assign banks_2_5_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1359 ;
+  assign banks_2_6_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1369 ;
+  assign banks_2_7_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1377 ;
+  assign banks_3_0_reading$whas =
+	     wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1386 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd3) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmeticReadSlot_2$wget[2:0] == 3'd3 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_3_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1454 ;
+  assign banks_3_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1471 ;
+  assign banks_3_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1484 ;
+  assign banks_3_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1496 ;
+  assign banks_3_4_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1508 ;
+  assign banks_3_5_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1518 ;
+  assign banks_3_6_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1528 ;
+  assign banks_3_7_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1536 ;
+  assign banks_4_0_reading$whas =
+	     wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1545 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd4) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmeticReadSlot_2$wget[2:0] == 3'd4 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_4_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1613 ;
+  assign banks_4_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1630 ;
+  assign banks_4_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1643 ;
+  assign banks_4_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1655 ;
+  assign banks_4_4_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1667 ;
+  assign banks_4_5_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1677 ;
+  assign banks_4_6_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1687 ;
+  assign banks_4_7_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1695 ;
+  assign banks_5_0_reading$whas =
+	     wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1704 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd5) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmeticReadSlot_2$wget[2:0] == 3'd5 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_5_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1772 ;
+  assign banks_5_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1789 ;
+  assign banks_5_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1802 ;
+  assign banks_5_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1814 ;
+  assign banks_5_4_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1826 ;
+  assign banks_5_5_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1836 ;
+  assign banks_5_6_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1846 ;
+  assign banks_5_7_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1854 ;
+  assign banks_6_0_reading$whas =
+	     wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1863 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd6) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmeticReadSlot_2$wget[2:0] == 3'd6 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_6_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1931 ;
+  assign banks_6_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1948 ;
+  assign banks_6_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1961 ;
+  assign banks_6_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1973 ;
+  assign banks_6_4_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1985 ;
+  assign banks_6_5_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1995 ;
+  assign banks_6_6_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2005 ;
+  assign banks_6_7_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2013 ;
+  assign banks_7_0_reading$whas =
+	     wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d2022 ||
+	     ((!arithmeticReadSlot_0$whas ||
+	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
+		((!arithmeticReadSlot_1$whas ||
+		  arithmeticReadSlot_1$wget[2:0] != 3'd7) ?
+		   arithmeticReadSlot_2$whas &&
+		   arithmeticReadSlot_2$wget[2:0] == 3'd7 :
+		   arithmeticReadSlot_1$whas) :
+		arithmeticReadSlot_0$whas) ;
+  assign banks_7_0_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2090 ;
+  assign banks_7_1_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2107 ;
+  assign banks_7_2_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2120 ;
+  assign banks_7_3_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2132 ;
+  assign banks_7_4_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2144 ;
+  assign banks_7_5_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2154 ;
+  assign banks_7_6_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2164 ;
+  assign banks_7_7_written$wget =
+	     EN_wipe ?
+	       23'd0 :
+	       IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2172 ;
   assign arithmeticReadSlot_0$wget = arithmetic_request_slots[5:0] ;
   assign arithmeticReadSlot_0$whas =
 	     EN_arithmetic_request && arithmetic_request_slots[6] ;
@@ -2198,177 +3406,321 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign operands_2_source$EN = 1'd1 ;
 
   // register streamPorts_0_data_data_0
-  always@(streamPorts_0_data_source or
-	  banks_0_0$read_data or
-	  banks_1_0$read_data or
-	  banks_2_0$read_data or
-	  banks_3_0$read_data or
-	  banks_4_0$read_data or
-	  banks_5_0$read_data or banks_6_0$read_data or banks_7_0$read_data)
+  always@(x__h116265 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_0$D_IN = banks_0_0$read_data;
-      3'd1: streamPorts_0_data_data_0$D_IN = banks_1_0$read_data;
-      3'd2: streamPorts_0_data_data_0$D_IN = banks_2_0$read_data;
-      3'd3: streamPorts_0_data_data_0$D_IN = banks_3_0$read_data;
-      3'd4: streamPorts_0_data_data_0$D_IN = banks_4_0$read_data;
-      3'd5: streamPorts_0_data_data_0$D_IN = banks_5_0$read_data;
-      3'd6: streamPorts_0_data_data_0$D_IN = banks_6_0$read_data;
-      3'd7: streamPorts_0_data_data_0$D_IN = banks_7_0$read_data;
+    case (x__h116265)
+      3'd0:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
+      3'd1:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
+      3'd2:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
+      3'd3:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
+      3'd4:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
+      3'd5:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
+      3'd6:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
+      3'd7:
+	  streamPorts_0_data_data_0$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
     endcase
   end
   assign streamPorts_0_data_data_0$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_1
-  always@(streamPorts_0_data_source or
-	  banks_0_1$read_data or
-	  banks_1_1$read_data or
-	  banks_2_1$read_data or
-	  banks_3_1$read_data or
-	  banks_4_1$read_data or
-	  banks_5_1$read_data or banks_6_1$read_data or banks_7_1$read_data)
+  always@(x__h116265 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_1$D_IN = banks_0_1$read_data;
-      3'd1: streamPorts_0_data_data_1$D_IN = banks_1_1$read_data;
-      3'd2: streamPorts_0_data_data_1$D_IN = banks_2_1$read_data;
-      3'd3: streamPorts_0_data_data_1$D_IN = banks_3_1$read_data;
-      3'd4: streamPorts_0_data_data_1$D_IN = banks_4_1$read_data;
-      3'd5: streamPorts_0_data_data_1$D_IN = banks_5_1$read_data;
-      3'd6: streamPorts_0_data_data_1$D_IN = banks_6_1$read_data;
-      3'd7: streamPorts_0_data_data_1$D_IN = banks_7_1$read_data;
+    case (x__h116265)
+      3'd0:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
+      3'd1:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
+      3'd2:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
+      3'd3:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
+      3'd4:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
+      3'd5:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
+      3'd6:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
+      3'd7:
+	  streamPorts_0_data_data_1$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
     endcase
   end
   assign streamPorts_0_data_data_1$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_2
-  always@(streamPorts_0_data_source or
-	  banks_0_2$read_data or
-	  banks_1_2$read_data or
-	  banks_2_2$read_data or
-	  banks_3_2$read_data or
-	  banks_4_2$read_data or
-	  banks_5_2$read_data or banks_6_2$read_data or banks_7_2$read_data)
+  always@(x__h116265 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_2$D_IN = banks_0_2$read_data;
-      3'd1: streamPorts_0_data_data_2$D_IN = banks_1_2$read_data;
-      3'd2: streamPorts_0_data_data_2$D_IN = banks_2_2$read_data;
-      3'd3: streamPorts_0_data_data_2$D_IN = banks_3_2$read_data;
-      3'd4: streamPorts_0_data_data_2$D_IN = banks_4_2$read_data;
-      3'd5: streamPorts_0_data_data_2$D_IN = banks_5_2$read_data;
-      3'd6: streamPorts_0_data_data_2$D_IN = banks_6_2$read_data;
-      3'd7: streamPorts_0_data_data_2$D_IN = banks_7_2$read_data;
+    case (x__h116265)
+      3'd0:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
+      3'd1:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
+      3'd2:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
+      3'd3:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
+      3'd4:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
+      3'd5:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
+      3'd6:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
+      3'd7:
+	  streamPorts_0_data_data_2$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
     endcase
   end
   assign streamPorts_0_data_data_2$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_3
-  always@(streamPorts_0_data_source or
-	  banks_0_3$read_data or
-	  banks_1_3$read_data or
-	  banks_2_3$read_data or
-	  banks_3_3$read_data or
-	  banks_4_3$read_data or
-	  banks_5_3$read_data or banks_6_3$read_data or banks_7_3$read_data)
+  always@(x__h116265 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_3$D_IN = banks_0_3$read_data;
-      3'd1: streamPorts_0_data_data_3$D_IN = banks_1_3$read_data;
-      3'd2: streamPorts_0_data_data_3$D_IN = banks_2_3$read_data;
-      3'd3: streamPorts_0_data_data_3$D_IN = banks_3_3$read_data;
-      3'd4: streamPorts_0_data_data_3$D_IN = banks_4_3$read_data;
-      3'd5: streamPorts_0_data_data_3$D_IN = banks_5_3$read_data;
-      3'd6: streamPorts_0_data_data_3$D_IN = banks_6_3$read_data;
-      3'd7: streamPorts_0_data_data_3$D_IN = banks_7_3$read_data;
+    case (x__h116265)
+      3'd0:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
+      3'd1:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
+      3'd2:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
+      3'd3:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
+      3'd4:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
+      3'd5:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
+      3'd6:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
+      3'd7:
+	  streamPorts_0_data_data_3$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
     endcase
   end
   assign streamPorts_0_data_data_3$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_4
-  always@(streamPorts_0_data_source or
-	  banks_0_4$read_data or
-	  banks_1_4$read_data or
-	  banks_2_4$read_data or
-	  banks_3_4$read_data or
-	  banks_4_4$read_data or
-	  banks_5_4$read_data or banks_6_4$read_data or banks_7_4$read_data)
+  always@(x__h116265 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_4$D_IN = banks_0_4$read_data;
-      3'd1: streamPorts_0_data_data_4$D_IN = banks_1_4$read_data;
-      3'd2: streamPorts_0_data_data_4$D_IN = banks_2_4$read_data;
-      3'd3: streamPorts_0_data_data_4$D_IN = banks_3_4$read_data;
-      3'd4: streamPorts_0_data_data_4$D_IN = banks_4_4$read_data;
-      3'd5: streamPorts_0_data_data_4$D_IN = banks_5_4$read_data;
-      3'd6: streamPorts_0_data_data_4$D_IN = banks_6_4$read_data;
-      3'd7: streamPorts_0_data_data_4$D_IN = banks_7_4$read_data;
+    case (x__h116265)
+      3'd0:
+	  streamPorts_0_data_data_4$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
+      3'd1:
+	  streamPorts_0_data_data_4$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
+      3'd2:
+	  streamPorts_0_data_data_4$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
+      3'd3:
+	  streamPorts_0_data_data_4$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
+      3'd4:
+	  streamPorts_0_data_data_4$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
+      3'd5:
+	  streamPorts_0_data_data_4$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
+      3'd6:
+	  streamPorts_0_data_data_4$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
+      3'd7:
+	  streamPorts_0_data_data_4$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
     endcase
   end
   assign streamPorts_0_data_data_4$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_5
-  always@(streamPorts_0_data_source or
-	  banks_0_5$read_data or
-	  banks_1_5$read_data or
-	  banks_2_5$read_data or
-	  banks_3_5$read_data or
-	  banks_4_5$read_data or
-	  banks_5_5$read_data or banks_6_5$read_data or banks_7_5$read_data)
+  always@(x__h116265 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_5$D_IN = banks_0_5$read_data;
-      3'd1: streamPorts_0_data_data_5$D_IN = banks_1_5$read_data;
-      3'd2: streamPorts_0_data_data_5$D_IN = banks_2_5$read_data;
-      3'd3: streamPorts_0_data_data_5$D_IN = banks_3_5$read_data;
-      3'd4: streamPorts_0_data_data_5$D_IN = banks_4_5$read_data;
-      3'd5: streamPorts_0_data_data_5$D_IN = banks_5_5$read_data;
-      3'd6: streamPorts_0_data_data_5$D_IN = banks_6_5$read_data;
-      3'd7: streamPorts_0_data_data_5$D_IN = banks_7_5$read_data;
+    case (x__h116265)
+      3'd0:
+	  streamPorts_0_data_data_5$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
+      3'd1:
+	  streamPorts_0_data_data_5$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
+      3'd2:
+	  streamPorts_0_data_data_5$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
+      3'd3:
+	  streamPorts_0_data_data_5$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
+      3'd4:
+	  streamPorts_0_data_data_5$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
+      3'd5:
+	  streamPorts_0_data_data_5$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
+      3'd6:
+	  streamPorts_0_data_data_5$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
+      3'd7:
+	  streamPorts_0_data_data_5$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
     endcase
   end
   assign streamPorts_0_data_data_5$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_6
-  always@(streamPorts_0_data_source or
-	  banks_0_6$read_data or
-	  banks_1_6$read_data or
-	  banks_2_6$read_data or
-	  banks_3_6$read_data or
-	  banks_4_6$read_data or
-	  banks_5_6$read_data or banks_6_6$read_data or banks_7_6$read_data)
+  always@(x__h116265 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_6$D_IN = banks_0_6$read_data;
-      3'd1: streamPorts_0_data_data_6$D_IN = banks_1_6$read_data;
-      3'd2: streamPorts_0_data_data_6$D_IN = banks_2_6$read_data;
-      3'd3: streamPorts_0_data_data_6$D_IN = banks_3_6$read_data;
-      3'd4: streamPorts_0_data_data_6$D_IN = banks_4_6$read_data;
-      3'd5: streamPorts_0_data_data_6$D_IN = banks_5_6$read_data;
-      3'd6: streamPorts_0_data_data_6$D_IN = banks_6_6$read_data;
-      3'd7: streamPorts_0_data_data_6$D_IN = banks_7_6$read_data;
+    case (x__h116265)
+      3'd0:
+	  streamPorts_0_data_data_6$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
+      3'd1:
+	  streamPorts_0_data_data_6$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
+      3'd2:
+	  streamPorts_0_data_data_6$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
+      3'd3:
+	  streamPorts_0_data_data_6$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
+      3'd4:
+	  streamPorts_0_data_data_6$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
+      3'd5:
+	  streamPorts_0_data_data_6$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
+      3'd6:
+	  streamPorts_0_data_data_6$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
+      3'd7:
+	  streamPorts_0_data_data_6$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
     endcase
   end
   assign streamPorts_0_data_data_6$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_7
-  always@(streamPorts_0_data_source or
-	  banks_0_7$read_data or
-	  banks_1_7$read_data or
-	  banks_2_7$read_data or
-	  banks_3_7$read_data or
-	  banks_4_7$read_data or
-	  banks_5_7$read_data or banks_6_7$read_data or banks_7_7$read_data)
+  always@(x__h116265 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189)
   begin
-    case (streamPorts_0_data_source)
-      3'd0: streamPorts_0_data_data_7$D_IN = banks_0_7$read_data;
-      3'd1: streamPorts_0_data_data_7$D_IN = banks_1_7$read_data;
-      3'd2: streamPorts_0_data_data_7$D_IN = banks_2_7$read_data;
-      3'd3: streamPorts_0_data_data_7$D_IN = banks_3_7$read_data;
-      3'd4: streamPorts_0_data_data_7$D_IN = banks_4_7$read_data;
-      3'd5: streamPorts_0_data_data_7$D_IN = banks_5_7$read_data;
-      3'd6: streamPorts_0_data_data_7$D_IN = banks_6_7$read_data;
-      3'd7: streamPorts_0_data_data_7$D_IN = banks_7_7$read_data;
+    case (x__h116265)
+      3'd0:
+	  streamPorts_0_data_data_7$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
+      3'd1:
+	  streamPorts_0_data_data_7$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
+      3'd2:
+	  streamPorts_0_data_data_7$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
+      3'd3:
+	  streamPorts_0_data_data_7$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
+      3'd4:
+	  streamPorts_0_data_data_7$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
+      3'd5:
+	  streamPorts_0_data_data_7$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
+      3'd6:
+	  streamPorts_0_data_data_7$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
+      3'd7:
+	  streamPorts_0_data_data_7$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
     endcase
   end
   assign streamPorts_0_data_data_7$EN = streamPorts_0_data_due ;
@@ -2386,192 +3738,337 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_requestedSkew$D_IN =
 	     EN_wipe ?
 	       3'd0 :
-	       { IF_streamReadRow_0_wget__8_BIT_0_484_THEN_1_EL_ETC___d1485[2] ^
+	       { IF_streamReadRow_0_wget__34_BIT_0_280_THEN_1_E_ETC___d2281[2] ^
 		 stream_read_0_request_row[2],
-		 IF_streamReadRow_0_wget__8_BIT_0_484_THEN_1_EL_ETC___d1485[1] ^
+		 IF_streamReadRow_0_wget__34_BIT_0_280_THEN_1_E_ETC___d2281[1] ^
 		 stream_read_0_request_row[1] ^
 		 stream_read_0_request_row[4],
-		 IF_streamReadRow_0_wget__8_BIT_0_484_THEN_1_EL_ETC___d1485[0] ^
+		 IF_streamReadRow_0_wget__34_BIT_0_280_THEN_1_E_ETC___d2281[0] ^
 		 stream_read_0_request_row[3] } ;
   assign streamPorts_0_requestedSkew$EN =
 	     EN_wipe || EN_stream_read_0_request ;
 
   // register streamPorts_0_responseSkew
-  assign streamPorts_0_responseSkew$D_IN = streamPorts_0_requestedSkew ;
+  assign streamPorts_0_responseSkew$D_IN =
+	     { streamPorts_0_requestedSkew[2:1], 1'd0 } ;
   assign streamPorts_0_responseSkew$EN = 1'd1 ;
 
   // register streamPorts_1_data_data_0
-  always@(streamPorts_1_data_source or
-	  banks_0_0$read_data or
-	  banks_1_0$read_data or
-	  banks_2_0$read_data or
-	  banks_3_0$read_data or
-	  banks_4_0$read_data or
-	  banks_5_0$read_data or banks_6_0$read_data or banks_7_0$read_data)
+  always@(x__h125316 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_0$D_IN = banks_0_0$read_data;
-      3'd1: streamPorts_1_data_data_0$D_IN = banks_1_0$read_data;
-      3'd2: streamPorts_1_data_data_0$D_IN = banks_2_0$read_data;
-      3'd3: streamPorts_1_data_data_0$D_IN = banks_3_0$read_data;
-      3'd4: streamPorts_1_data_data_0$D_IN = banks_4_0$read_data;
-      3'd5: streamPorts_1_data_data_0$D_IN = banks_5_0$read_data;
-      3'd6: streamPorts_1_data_data_0$D_IN = banks_6_0$read_data;
-      3'd7: streamPorts_1_data_data_0$D_IN = banks_7_0$read_data;
+    case (x__h125316)
+      3'd0:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
+      3'd1:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
+      3'd2:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
+      3'd3:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
+      3'd4:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
+      3'd5:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
+      3'd6:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
+      3'd7:
+	  streamPorts_1_data_data_0$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
     endcase
   end
   assign streamPorts_1_data_data_0$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_1
-  always@(streamPorts_1_data_source or
-	  banks_0_1$read_data or
-	  banks_1_1$read_data or
-	  banks_2_1$read_data or
-	  banks_3_1$read_data or
-	  banks_4_1$read_data or
-	  banks_5_1$read_data or banks_6_1$read_data or banks_7_1$read_data)
+  always@(x__h125316 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_1$D_IN = banks_0_1$read_data;
-      3'd1: streamPorts_1_data_data_1$D_IN = banks_1_1$read_data;
-      3'd2: streamPorts_1_data_data_1$D_IN = banks_2_1$read_data;
-      3'd3: streamPorts_1_data_data_1$D_IN = banks_3_1$read_data;
-      3'd4: streamPorts_1_data_data_1$D_IN = banks_4_1$read_data;
-      3'd5: streamPorts_1_data_data_1$D_IN = banks_5_1$read_data;
-      3'd6: streamPorts_1_data_data_1$D_IN = banks_6_1$read_data;
-      3'd7: streamPorts_1_data_data_1$D_IN = banks_7_1$read_data;
+    case (x__h125316)
+      3'd0:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
+      3'd1:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
+      3'd2:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
+      3'd3:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
+      3'd4:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
+      3'd5:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
+      3'd6:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
+      3'd7:
+	  streamPorts_1_data_data_1$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
     endcase
   end
   assign streamPorts_1_data_data_1$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_2
-  always@(streamPorts_1_data_source or
-	  banks_0_2$read_data or
-	  banks_1_2$read_data or
-	  banks_2_2$read_data or
-	  banks_3_2$read_data or
-	  banks_4_2$read_data or
-	  banks_5_2$read_data or banks_6_2$read_data or banks_7_2$read_data)
+  always@(x__h125316 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_2$D_IN = banks_0_2$read_data;
-      3'd1: streamPorts_1_data_data_2$D_IN = banks_1_2$read_data;
-      3'd2: streamPorts_1_data_data_2$D_IN = banks_2_2$read_data;
-      3'd3: streamPorts_1_data_data_2$D_IN = banks_3_2$read_data;
-      3'd4: streamPorts_1_data_data_2$D_IN = banks_4_2$read_data;
-      3'd5: streamPorts_1_data_data_2$D_IN = banks_5_2$read_data;
-      3'd6: streamPorts_1_data_data_2$D_IN = banks_6_2$read_data;
-      3'd7: streamPorts_1_data_data_2$D_IN = banks_7_2$read_data;
+    case (x__h125316)
+      3'd0:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
+      3'd1:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
+      3'd2:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
+      3'd3:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
+      3'd4:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
+      3'd5:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
+      3'd6:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
+      3'd7:
+	  streamPorts_1_data_data_2$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
     endcase
   end
   assign streamPorts_1_data_data_2$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_3
-  always@(streamPorts_1_data_source or
-	  banks_0_3$read_data or
-	  banks_1_3$read_data or
-	  banks_2_3$read_data or
-	  banks_3_3$read_data or
-	  banks_4_3$read_data or
-	  banks_5_3$read_data or banks_6_3$read_data or banks_7_3$read_data)
+  always@(x__h125316 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_3$D_IN = banks_0_3$read_data;
-      3'd1: streamPorts_1_data_data_3$D_IN = banks_1_3$read_data;
-      3'd2: streamPorts_1_data_data_3$D_IN = banks_2_3$read_data;
-      3'd3: streamPorts_1_data_data_3$D_IN = banks_3_3$read_data;
-      3'd4: streamPorts_1_data_data_3$D_IN = banks_4_3$read_data;
-      3'd5: streamPorts_1_data_data_3$D_IN = banks_5_3$read_data;
-      3'd6: streamPorts_1_data_data_3$D_IN = banks_6_3$read_data;
-      3'd7: streamPorts_1_data_data_3$D_IN = banks_7_3$read_data;
+    case (x__h125316)
+      3'd0:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
+      3'd1:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
+      3'd2:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
+      3'd3:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
+      3'd4:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
+      3'd5:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
+      3'd6:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
+      3'd7:
+	  streamPorts_1_data_data_3$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
     endcase
   end
   assign streamPorts_1_data_data_3$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_4
-  always@(streamPorts_1_data_source or
-	  banks_0_4$read_data or
-	  banks_1_4$read_data or
-	  banks_2_4$read_data or
-	  banks_3_4$read_data or
-	  banks_4_4$read_data or
-	  banks_5_4$read_data or banks_6_4$read_data or banks_7_4$read_data)
+  always@(x__h125316 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_4$D_IN = banks_0_4$read_data;
-      3'd1: streamPorts_1_data_data_4$D_IN = banks_1_4$read_data;
-      3'd2: streamPorts_1_data_data_4$D_IN = banks_2_4$read_data;
-      3'd3: streamPorts_1_data_data_4$D_IN = banks_3_4$read_data;
-      3'd4: streamPorts_1_data_data_4$D_IN = banks_4_4$read_data;
-      3'd5: streamPorts_1_data_data_4$D_IN = banks_5_4$read_data;
-      3'd6: streamPorts_1_data_data_4$D_IN = banks_6_4$read_data;
-      3'd7: streamPorts_1_data_data_4$D_IN = banks_7_4$read_data;
+    case (x__h125316)
+      3'd0:
+	  streamPorts_1_data_data_4$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
+      3'd1:
+	  streamPorts_1_data_data_4$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
+      3'd2:
+	  streamPorts_1_data_data_4$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
+      3'd3:
+	  streamPorts_1_data_data_4$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
+      3'd4:
+	  streamPorts_1_data_data_4$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
+      3'd5:
+	  streamPorts_1_data_data_4$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
+      3'd6:
+	  streamPorts_1_data_data_4$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
+      3'd7:
+	  streamPorts_1_data_data_4$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
     endcase
   end
   assign streamPorts_1_data_data_4$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_5
-  always@(streamPorts_1_data_source or
-	  banks_0_5$read_data or
-	  banks_1_5$read_data or
-	  banks_2_5$read_data or
-	  banks_3_5$read_data or
-	  banks_4_5$read_data or
-	  banks_5_5$read_data or banks_6_5$read_data or banks_7_5$read_data)
+  always@(x__h125316 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_5$D_IN = banks_0_5$read_data;
-      3'd1: streamPorts_1_data_data_5$D_IN = banks_1_5$read_data;
-      3'd2: streamPorts_1_data_data_5$D_IN = banks_2_5$read_data;
-      3'd3: streamPorts_1_data_data_5$D_IN = banks_3_5$read_data;
-      3'd4: streamPorts_1_data_data_5$D_IN = banks_4_5$read_data;
-      3'd5: streamPorts_1_data_data_5$D_IN = banks_5_5$read_data;
-      3'd6: streamPorts_1_data_data_5$D_IN = banks_6_5$read_data;
-      3'd7: streamPorts_1_data_data_5$D_IN = banks_7_5$read_data;
+    case (x__h125316)
+      3'd0:
+	  streamPorts_1_data_data_5$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
+      3'd1:
+	  streamPorts_1_data_data_5$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
+      3'd2:
+	  streamPorts_1_data_data_5$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
+      3'd3:
+	  streamPorts_1_data_data_5$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
+      3'd4:
+	  streamPorts_1_data_data_5$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
+      3'd5:
+	  streamPorts_1_data_data_5$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
+      3'd6:
+	  streamPorts_1_data_data_5$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
+      3'd7:
+	  streamPorts_1_data_data_5$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
     endcase
   end
   assign streamPorts_1_data_data_5$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_6
-  always@(streamPorts_1_data_source or
-	  banks_0_6$read_data or
-	  banks_1_6$read_data or
-	  banks_2_6$read_data or
-	  banks_3_6$read_data or
-	  banks_4_6$read_data or
-	  banks_5_6$read_data or banks_6_6$read_data or banks_7_6$read_data)
+  always@(x__h125316 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_6$D_IN = banks_0_6$read_data;
-      3'd1: streamPorts_1_data_data_6$D_IN = banks_1_6$read_data;
-      3'd2: streamPorts_1_data_data_6$D_IN = banks_2_6$read_data;
-      3'd3: streamPorts_1_data_data_6$D_IN = banks_3_6$read_data;
-      3'd4: streamPorts_1_data_data_6$D_IN = banks_4_6$read_data;
-      3'd5: streamPorts_1_data_data_6$D_IN = banks_5_6$read_data;
-      3'd6: streamPorts_1_data_data_6$D_IN = banks_6_6$read_data;
-      3'd7: streamPorts_1_data_data_6$D_IN = banks_7_6$read_data;
+    case (x__h125316)
+      3'd0:
+	  streamPorts_1_data_data_6$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
+      3'd1:
+	  streamPorts_1_data_data_6$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
+      3'd2:
+	  streamPorts_1_data_data_6$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
+      3'd3:
+	  streamPorts_1_data_data_6$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
+      3'd4:
+	  streamPorts_1_data_data_6$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
+      3'd5:
+	  streamPorts_1_data_data_6$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
+      3'd6:
+	  streamPorts_1_data_data_6$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
+      3'd7:
+	  streamPorts_1_data_data_6$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
     endcase
   end
   assign streamPorts_1_data_data_6$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_7
-  always@(streamPorts_1_data_source or
-	  banks_0_7$read_data or
-	  banks_1_7$read_data or
-	  banks_2_7$read_data or
-	  banks_3_7$read_data or
-	  banks_4_7$read_data or
-	  banks_5_7$read_data or banks_6_7$read_data or banks_7_7$read_data)
+  always@(x__h125316 or
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301)
   begin
-    case (streamPorts_1_data_source)
-      3'd0: streamPorts_1_data_data_7$D_IN = banks_0_7$read_data;
-      3'd1: streamPorts_1_data_data_7$D_IN = banks_1_7$read_data;
-      3'd2: streamPorts_1_data_data_7$D_IN = banks_2_7$read_data;
-      3'd3: streamPorts_1_data_data_7$D_IN = banks_3_7$read_data;
-      3'd4: streamPorts_1_data_data_7$D_IN = banks_4_7$read_data;
-      3'd5: streamPorts_1_data_data_7$D_IN = banks_5_7$read_data;
-      3'd6: streamPorts_1_data_data_7$D_IN = banks_6_7$read_data;
-      3'd7: streamPorts_1_data_data_7$D_IN = banks_7_7$read_data;
+    case (x__h125316)
+      3'd0:
+	  streamPorts_1_data_data_7$D_IN =
+	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
+      3'd1:
+	  streamPorts_1_data_data_7$D_IN =
+	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
+      3'd2:
+	  streamPorts_1_data_data_7$D_IN =
+	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
+      3'd3:
+	  streamPorts_1_data_data_7$D_IN =
+	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
+      3'd4:
+	  streamPorts_1_data_data_7$D_IN =
+	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
+      3'd5:
+	  streamPorts_1_data_data_7$D_IN =
+	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
+      3'd6:
+	  streamPorts_1_data_data_7$D_IN =
+	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
+      3'd7:
+	  streamPorts_1_data_data_7$D_IN =
+	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
     endcase
   end
   assign streamPorts_1_data_data_7$EN = streamPorts_1_data_due ;
@@ -2589,2760 +4086,3005 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_requestedSkew$D_IN =
 	     EN_wipe ?
 	       3'd0 :
-	       { IF_streamReadRow_1_wget__2_BIT_0_513_THEN_1_EL_ETC___d1514[2] ^
+	       { IF_streamReadRow_1_wget__38_BIT_0_329_THEN_1_E_ETC___d2330[2] ^
 		 stream_read_1_request_row[2],
-		 IF_streamReadRow_1_wget__2_BIT_0_513_THEN_1_EL_ETC___d1514[1] ^
+		 IF_streamReadRow_1_wget__38_BIT_0_329_THEN_1_E_ETC___d2330[1] ^
 		 stream_read_1_request_row[1] ^
 		 stream_read_1_request_row[4],
-		 IF_streamReadRow_1_wget__2_BIT_0_513_THEN_1_EL_ETC___d1514[0] ^
+		 IF_streamReadRow_1_wget__38_BIT_0_329_THEN_1_E_ETC___d2330[0] ^
 		 stream_read_1_request_row[3] } ;
   assign streamPorts_1_requestedSkew$EN =
 	     EN_wipe || EN_stream_read_1_request ;
 
   // register streamPorts_1_responseSkew
-  assign streamPorts_1_responseSkew$D_IN = streamPorts_1_requestedSkew ;
+  assign streamPorts_1_responseSkew$D_IN =
+	     { streamPorts_1_requestedSkew[2:1], 1'd0 } ;
   assign streamPorts_1_responseSkew$EN = 1'd1 ;
 
   // submodule banks_0_0
-  assign banks_0_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62 ;
-  assign banks_0_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign banks_0_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d148 ;
-  assign banks_0_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_0$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_0_0$read_address = x_wget__h648 ;
+  assign banks_0_0$write_address = x_wget__h707 ;
+  assign banks_0_0$write_data = banks_0_0_written$wget ;
+  assign banks_0_0$write_enable = x2__h936 ;
+  assign banks_0_0$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_1
-  assign banks_0_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[0] } ;
-  assign banks_0_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d155,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[0] } ;
-  assign banks_0_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d180 ;
-  assign banks_0_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_1$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_0_1$read_address = x_wget__h1163 ;
+  assign banks_0_1$write_address = x_wget__h1222 ;
+  assign banks_0_1$write_data = banks_0_1_written$wget ;
+  assign banks_0_1$write_enable = x2__h1444 ;
+  assign banks_0_1$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_2
-  assign banks_0_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[0] } ;
-  assign banks_0_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d155,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[0] } ;
-  assign banks_0_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d199 ;
-  assign banks_0_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_2$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_0_2$read_address = x_wget__h1665 ;
+  assign banks_0_2$write_address = x_wget__h1724 ;
+  assign banks_0_2$write_data = banks_0_2_written$wget ;
+  assign banks_0_2$write_enable = x2__h1946 ;
+  assign banks_0_2$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_3
-  assign banks_0_3$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[1:0] } ;
-  assign banks_0_3$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d155,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[1:0] } ;
-  assign banks_0_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d217 ;
-  assign banks_0_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_3$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_0_3$read_address = x_wget__h2167 ;
+  assign banks_0_3$write_address = x_wget__h2226 ;
+  assign banks_0_3$write_data = banks_0_3_written$wget ;
+  assign banks_0_3$write_enable = x2__h2448 ;
+  assign banks_0_3$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_4
-  assign banks_0_4$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[1:0] } ;
-  assign banks_0_4$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d155,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[1:0] } ;
-  assign banks_0_4$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d235 ;
-  assign banks_0_4$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_4$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_4$whas) ;
+  assign banks_0_4$read_address = x_wget__h2669 ;
+  assign banks_0_4$write_address = x_wget__h2728 ;
+  assign banks_0_4$write_data = banks_0_4_written$wget ;
+  assign banks_0_4$write_enable = x2__h2950 ;
+  assign banks_0_4$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_5
-  assign banks_0_5$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[0] } ;
-  assign banks_0_5$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d155,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[0] } ;
-  assign banks_0_5$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d251 ;
-  assign banks_0_5$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_5$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_5$whas) ;
+  assign banks_0_5$read_address = x_wget__h3171 ;
+  assign banks_0_5$write_address = x_wget__h3230 ;
+  assign banks_0_5$write_data = banks_0_5_written$wget ;
+  assign banks_0_5$write_enable = x2__h3452 ;
+  assign banks_0_5$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_6
-  assign banks_0_6$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78[0] } ;
-  assign banks_0_6$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d155,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162[0] } ;
-  assign banks_0_6$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d267 ;
-  assign banks_0_6$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_6$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_6$whas) ;
+  assign banks_0_6$read_address = x_wget__h3673 ;
+  assign banks_0_6$write_address = x_wget__h3732 ;
+  assign banks_0_6$write_data = banks_0_6_written$wget ;
+  assign banks_0_6$write_enable = x2__h3954 ;
+  assign banks_0_6$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_7
-  assign banks_0_7$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d113 ;
-  assign banks_0_7$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign banks_0_7$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d282 ;
-  assign banks_0_7$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd0) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_0_7$write_enable =
-	     WILL_FIRE_RL_writeBank &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
-	      arithmeticWriteData_7$whas) ;
+  assign banks_0_7$read_address = x_wget__h4175 ;
+  assign banks_0_7$write_address = x_wget__h4234 ;
+  assign banks_0_7$write_data = banks_0_7_written$wget ;
+  assign banks_0_7$write_enable = x2__h4456 ;
+  assign banks_0_7$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_1_0
-  assign banks_1_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d309 ;
-  assign banks_1_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign banks_1_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d359 ;
-  assign banks_1_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_0$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_1_0$read_address = x_wget__h4709 ;
+  assign banks_1_0$write_address = x_wget__h4768 ;
+  assign banks_1_0$write_data = banks_1_0_written$wget ;
+  assign banks_1_0$write_enable = x2__h4990 ;
+  assign banks_1_0$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_1
-  assign banks_1_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d312,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[0] } ;
-  assign banks_1_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d364,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[0] } ;
-  assign banks_1_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d376 ;
-  assign banks_1_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_1$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_1_1$read_address = x_wget__h5208 ;
+  assign banks_1_1$write_address = x_wget__h5267 ;
+  assign banks_1_1$write_data = banks_1_1_written$wget ;
+  assign banks_1_1$write_enable = x2__h5489 ;
+  assign banks_1_1$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_2
-  assign banks_1_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d312,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[0] } ;
-  assign banks_1_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d364,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[0] } ;
-  assign banks_1_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d389 ;
-  assign banks_1_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_2$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_1_2$read_address = x_wget__h5707 ;
+  assign banks_1_2$write_address = x_wget__h5766 ;
+  assign banks_1_2$write_data = banks_1_2_written$wget ;
+  assign banks_1_2$write_enable = x2__h5988 ;
+  assign banks_1_2$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_3
-  assign banks_1_3$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d312,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[1:0] } ;
-  assign banks_1_3$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d364,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[1:0] } ;
-  assign banks_1_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d401 ;
-  assign banks_1_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_3$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_1_3$read_address = x_wget__h6206 ;
+  assign banks_1_3$write_address = x_wget__h6265 ;
+  assign banks_1_3$write_data = banks_1_3_written$wget ;
+  assign banks_1_3$write_enable = x2__h6487 ;
+  assign banks_1_3$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_4
-  assign banks_1_4$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d312,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[1:0] } ;
-  assign banks_1_4$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d364,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[1:0] } ;
-  assign banks_1_4$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d413 ;
-  assign banks_1_4$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_4$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_4$whas) ;
+  assign banks_1_4$read_address = x_wget__h6705 ;
+  assign banks_1_4$write_address = x_wget__h6764 ;
+  assign banks_1_4$write_data = banks_1_4_written$wget ;
+  assign banks_1_4$write_enable = x2__h6986 ;
+  assign banks_1_4$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_5
-  assign banks_1_5$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d312,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[0] } ;
-  assign banks_1_5$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d364,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[0] } ;
-  assign banks_1_5$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d423 ;
-  assign banks_1_5$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_5$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_5$whas) ;
+  assign banks_1_5$read_address = x_wget__h7204 ;
+  assign banks_1_5$write_address = x_wget__h7263 ;
+  assign banks_1_5$write_data = banks_1_5_written$wget ;
+  assign banks_1_5$write_enable = x2__h7485 ;
+  assign banks_1_5$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_6
-  assign banks_1_6$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d312,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314[0] } ;
-  assign banks_1_6$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d364,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365[0] } ;
-  assign banks_1_6$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d433 ;
-  assign banks_1_6$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_6$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_6$whas) ;
+  assign banks_1_6$read_address = x_wget__h7703 ;
+  assign banks_1_6$write_address = x_wget__h7762 ;
+  assign banks_1_6$write_data = banks_1_6_written$wget ;
+  assign banks_1_6$write_enable = x2__h7984 ;
+  assign banks_1_6$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_7
-  assign banks_1_7$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d347 ;
-  assign banks_1_7$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign banks_1_7$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d441 ;
-  assign banks_1_7$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd1) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_1_7$write_enable =
-	     WILL_FIRE_RL_writeBank_1 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
-	      arithmeticWriteData_7$whas) ;
+  assign banks_1_7$read_address = x_wget__h8202 ;
+  assign banks_1_7$write_address = x_wget__h8261 ;
+  assign banks_1_7$write_data = banks_1_7_written$wget ;
+  assign banks_1_7$write_enable = x2__h8483 ;
+  assign banks_1_7$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_2_0
-  assign banks_2_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d468 ;
-  assign banks_2_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign banks_2_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d518 ;
-  assign banks_2_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_0$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_2_0$read_address = x_wget__h8736 ;
+  assign banks_2_0$write_address = x_wget__h8795 ;
+  assign banks_2_0$write_data = banks_2_0_written$wget ;
+  assign banks_2_0$write_enable = x2__h9017 ;
+  assign banks_2_0$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_1
-  assign banks_2_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d471,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[0] } ;
-  assign banks_2_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d523,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[0] } ;
-  assign banks_2_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d535 ;
-  assign banks_2_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_1$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_2_1$read_address = x_wget__h9235 ;
+  assign banks_2_1$write_address = x_wget__h9294 ;
+  assign banks_2_1$write_data = banks_2_1_written$wget ;
+  assign banks_2_1$write_enable = x2__h9516 ;
+  assign banks_2_1$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_2
-  assign banks_2_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d471,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[0] } ;
-  assign banks_2_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d523,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[0] } ;
-  assign banks_2_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d548 ;
-  assign banks_2_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_2$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_2_2$read_address = x_wget__h9734 ;
+  assign banks_2_2$write_address = x_wget__h9793 ;
+  assign banks_2_2$write_data = banks_2_2_written$wget ;
+  assign banks_2_2$write_enable = x2__h10015 ;
+  assign banks_2_2$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_3
-  assign banks_2_3$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d471,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[1:0] } ;
-  assign banks_2_3$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d523,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[1:0] } ;
-  assign banks_2_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d560 ;
-  assign banks_2_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_3$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_2_3$read_address = x_wget__h10233 ;
+  assign banks_2_3$write_address = x_wget__h10292 ;
+  assign banks_2_3$write_data = banks_2_3_written$wget ;
+  assign banks_2_3$write_enable = x2__h10514 ;
+  assign banks_2_3$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_4
-  assign banks_2_4$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d471,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[1:0] } ;
-  assign banks_2_4$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d523,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[1:0] } ;
-  assign banks_2_4$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d572 ;
-  assign banks_2_4$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_4$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_4$whas) ;
+  assign banks_2_4$read_address = x_wget__h10732 ;
+  assign banks_2_4$write_address = x_wget__h10791 ;
+  assign banks_2_4$write_data = banks_2_4_written$wget ;
+  assign banks_2_4$write_enable = x2__h11013 ;
+  assign banks_2_4$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_5
-  assign banks_2_5$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d471,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[0] } ;
-  assign banks_2_5$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d523,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[0] } ;
-  assign banks_2_5$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d582 ;
-  assign banks_2_5$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_5$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_5$whas) ;
+  assign banks_2_5$read_address = x_wget__h11231 ;
+  assign banks_2_5$write_address = x_wget__h11290 ;
+  assign banks_2_5$write_data = banks_2_5_written$wget ;
+  assign banks_2_5$write_enable = x2__h11512 ;
+  assign banks_2_5$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_6
-  assign banks_2_6$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d471,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473[0] } ;
-  assign banks_2_6$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d523,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524[0] } ;
-  assign banks_2_6$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d592 ;
-  assign banks_2_6$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_6$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_6$whas) ;
+  assign banks_2_6$read_address = x_wget__h11730 ;
+  assign banks_2_6$write_address = x_wget__h11789 ;
+  assign banks_2_6$write_data = banks_2_6_written$wget ;
+  assign banks_2_6$write_enable = x2__h12011 ;
+  assign banks_2_6$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_7
-  assign banks_2_7$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d506 ;
-  assign banks_2_7$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign banks_2_7$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d600 ;
-  assign banks_2_7$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd2) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_2_7$write_enable =
-	     WILL_FIRE_RL_writeBank_2 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
-	      arithmeticWriteData_7$whas) ;
+  assign banks_2_7$read_address = x_wget__h12229 ;
+  assign banks_2_7$write_address = x_wget__h12288 ;
+  assign banks_2_7$write_data = banks_2_7_written$wget ;
+  assign banks_2_7$write_enable = x2__h12510 ;
+  assign banks_2_7$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_3_0
-  assign banks_3_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d627 ;
-  assign banks_3_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign banks_3_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d677 ;
-  assign banks_3_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_0$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_3_0$read_address = x_wget__h12763 ;
+  assign banks_3_0$write_address = x_wget__h12822 ;
+  assign banks_3_0$write_data = banks_3_0_written$wget ;
+  assign banks_3_0$write_enable = x2__h13044 ;
+  assign banks_3_0$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_1
-  assign banks_3_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d630,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[0] } ;
-  assign banks_3_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d682,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[0] } ;
-  assign banks_3_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d694 ;
-  assign banks_3_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_1$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_3_1$read_address = x_wget__h13262 ;
+  assign banks_3_1$write_address = x_wget__h13321 ;
+  assign banks_3_1$write_data = banks_3_1_written$wget ;
+  assign banks_3_1$write_enable = x2__h13543 ;
+  assign banks_3_1$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_2
-  assign banks_3_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d630,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[0] } ;
-  assign banks_3_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d682,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[0] } ;
-  assign banks_3_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d707 ;
-  assign banks_3_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_2$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_3_2$read_address = x_wget__h13761 ;
+  assign banks_3_2$write_address = x_wget__h13820 ;
+  assign banks_3_2$write_data = banks_3_2_written$wget ;
+  assign banks_3_2$write_enable = x2__h14042 ;
+  assign banks_3_2$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_3
-  assign banks_3_3$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d630,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[1:0] } ;
-  assign banks_3_3$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d682,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[1:0] } ;
-  assign banks_3_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d719 ;
-  assign banks_3_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_3$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_3_3$read_address = x_wget__h14260 ;
+  assign banks_3_3$write_address = x_wget__h14319 ;
+  assign banks_3_3$write_data = banks_3_3_written$wget ;
+  assign banks_3_3$write_enable = x2__h14541 ;
+  assign banks_3_3$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_4
-  assign banks_3_4$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d630,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[1:0] } ;
-  assign banks_3_4$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d682,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[1:0] } ;
-  assign banks_3_4$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d731 ;
-  assign banks_3_4$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_4$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_4$whas) ;
+  assign banks_3_4$read_address = x_wget__h14759 ;
+  assign banks_3_4$write_address = x_wget__h14818 ;
+  assign banks_3_4$write_data = banks_3_4_written$wget ;
+  assign banks_3_4$write_enable = x2__h15040 ;
+  assign banks_3_4$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_5
-  assign banks_3_5$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d630,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[0] } ;
-  assign banks_3_5$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d682,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[0] } ;
-  assign banks_3_5$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d741 ;
-  assign banks_3_5$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_5$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_5$whas) ;
+  assign banks_3_5$read_address = x_wget__h15258 ;
+  assign banks_3_5$write_address = x_wget__h15317 ;
+  assign banks_3_5$write_data = banks_3_5_written$wget ;
+  assign banks_3_5$write_enable = x2__h15539 ;
+  assign banks_3_5$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_6
-  assign banks_3_6$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d630,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632[0] } ;
-  assign banks_3_6$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d682,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683[0] } ;
-  assign banks_3_6$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d751 ;
-  assign banks_3_6$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_6$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_6$whas) ;
+  assign banks_3_6$read_address = x_wget__h15757 ;
+  assign banks_3_6$write_address = x_wget__h15816 ;
+  assign banks_3_6$write_data = banks_3_6_written$wget ;
+  assign banks_3_6$write_enable = x2__h16038 ;
+  assign banks_3_6$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_7
-  assign banks_3_7$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d665 ;
-  assign banks_3_7$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign banks_3_7$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d759 ;
-  assign banks_3_7$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd3) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_3_7$write_enable =
-	     WILL_FIRE_RL_writeBank_3 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
-	      arithmeticWriteData_7$whas) ;
+  assign banks_3_7$read_address = x_wget__h16256 ;
+  assign banks_3_7$write_address = x_wget__h16315 ;
+  assign banks_3_7$write_data = banks_3_7_written$wget ;
+  assign banks_3_7$write_enable = x2__h16537 ;
+  assign banks_3_7$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_4_0
-  assign banks_4_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d786 ;
-  assign banks_4_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign banks_4_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d836 ;
-  assign banks_4_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_0$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_4_0$read_address = x_wget__h16790 ;
+  assign banks_4_0$write_address = x_wget__h16849 ;
+  assign banks_4_0$write_data = banks_4_0_written$wget ;
+  assign banks_4_0$write_enable = x2__h17071 ;
+  assign banks_4_0$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_1
-  assign banks_4_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d789,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[0] } ;
-  assign banks_4_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d841,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[0] } ;
-  assign banks_4_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d853 ;
-  assign banks_4_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_1$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_4_1$read_address = x_wget__h17289 ;
+  assign banks_4_1$write_address = x_wget__h17348 ;
+  assign banks_4_1$write_data = banks_4_1_written$wget ;
+  assign banks_4_1$write_enable = x2__h17570 ;
+  assign banks_4_1$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_2
-  assign banks_4_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d789,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[0] } ;
-  assign banks_4_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d841,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[0] } ;
-  assign banks_4_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d866 ;
-  assign banks_4_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_2$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_4_2$read_address = x_wget__h17788 ;
+  assign banks_4_2$write_address = x_wget__h17847 ;
+  assign banks_4_2$write_data = banks_4_2_written$wget ;
+  assign banks_4_2$write_enable = x2__h18069 ;
+  assign banks_4_2$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_3
-  assign banks_4_3$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d789,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[1:0] } ;
-  assign banks_4_3$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d841,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[1:0] } ;
-  assign banks_4_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d878 ;
-  assign banks_4_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_3$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_4_3$read_address = x_wget__h18287 ;
+  assign banks_4_3$write_address = x_wget__h18346 ;
+  assign banks_4_3$write_data = banks_4_3_written$wget ;
+  assign banks_4_3$write_enable = x2__h18568 ;
+  assign banks_4_3$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_4
-  assign banks_4_4$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d789,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[1:0] } ;
-  assign banks_4_4$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d841,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[1:0] } ;
-  assign banks_4_4$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d890 ;
-  assign banks_4_4$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_4$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_4$whas) ;
+  assign banks_4_4$read_address = x_wget__h18786 ;
+  assign banks_4_4$write_address = x_wget__h18845 ;
+  assign banks_4_4$write_data = banks_4_4_written$wget ;
+  assign banks_4_4$write_enable = x2__h19067 ;
+  assign banks_4_4$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_5
-  assign banks_4_5$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d789,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[0] } ;
-  assign banks_4_5$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d841,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[0] } ;
-  assign banks_4_5$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d900 ;
-  assign banks_4_5$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_5$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_5$whas) ;
+  assign banks_4_5$read_address = x_wget__h19285 ;
+  assign banks_4_5$write_address = x_wget__h19344 ;
+  assign banks_4_5$write_data = banks_4_5_written$wget ;
+  assign banks_4_5$write_enable = x2__h19566 ;
+  assign banks_4_5$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_6
-  assign banks_4_6$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d789,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791[0] } ;
-  assign banks_4_6$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d841,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842[0] } ;
-  assign banks_4_6$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d910 ;
-  assign banks_4_6$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_6$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_6$whas) ;
+  assign banks_4_6$read_address = x_wget__h19784 ;
+  assign banks_4_6$write_address = x_wget__h19843 ;
+  assign banks_4_6$write_data = banks_4_6_written$wget ;
+  assign banks_4_6$write_enable = x2__h20065 ;
+  assign banks_4_6$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_7
-  assign banks_4_7$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d824 ;
-  assign banks_4_7$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign banks_4_7$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d918 ;
-  assign banks_4_7$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd4) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_4_7$write_enable =
-	     WILL_FIRE_RL_writeBank_4 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
-	      arithmeticWriteData_7$whas) ;
+  assign banks_4_7$read_address = x_wget__h20283 ;
+  assign banks_4_7$write_address = x_wget__h20342 ;
+  assign banks_4_7$write_data = banks_4_7_written$wget ;
+  assign banks_4_7$write_enable = x2__h20564 ;
+  assign banks_4_7$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_5_0
-  assign banks_5_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d945 ;
-  assign banks_5_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign banks_5_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d995 ;
-  assign banks_5_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_0$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_5_0$read_address = x_wget__h20817 ;
+  assign banks_5_0$write_address = x_wget__h20876 ;
+  assign banks_5_0$write_data = banks_5_0_written$wget ;
+  assign banks_5_0$write_enable = x2__h21098 ;
+  assign banks_5_0$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_1
-  assign banks_5_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d948,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[0] } ;
-  assign banks_5_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1000,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[0] } ;
-  assign banks_5_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1012 ;
-  assign banks_5_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_1$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_5_1$read_address = x_wget__h21316 ;
+  assign banks_5_1$write_address = x_wget__h21375 ;
+  assign banks_5_1$write_data = banks_5_1_written$wget ;
+  assign banks_5_1$write_enable = x2__h21597 ;
+  assign banks_5_1$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_2
-  assign banks_5_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d948,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[0] } ;
-  assign banks_5_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1000,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[0] } ;
-  assign banks_5_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1025 ;
-  assign banks_5_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_2$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_5_2$read_address = x_wget__h21815 ;
+  assign banks_5_2$write_address = x_wget__h21874 ;
+  assign banks_5_2$write_data = banks_5_2_written$wget ;
+  assign banks_5_2$write_enable = x2__h22096 ;
+  assign banks_5_2$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_3
-  assign banks_5_3$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d948,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[1:0] } ;
-  assign banks_5_3$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1000,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[1:0] } ;
-  assign banks_5_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1037 ;
-  assign banks_5_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_3$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_5_3$read_address = x_wget__h22314 ;
+  assign banks_5_3$write_address = x_wget__h22373 ;
+  assign banks_5_3$write_data = banks_5_3_written$wget ;
+  assign banks_5_3$write_enable = x2__h22595 ;
+  assign banks_5_3$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_4
-  assign banks_5_4$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d948,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[1:0] } ;
-  assign banks_5_4$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1000,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[1:0] } ;
-  assign banks_5_4$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1049 ;
-  assign banks_5_4$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_4$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_4$whas) ;
+  assign banks_5_4$read_address = x_wget__h22813 ;
+  assign banks_5_4$write_address = x_wget__h22872 ;
+  assign banks_5_4$write_data = banks_5_4_written$wget ;
+  assign banks_5_4$write_enable = x2__h23094 ;
+  assign banks_5_4$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_5
-  assign banks_5_5$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d948,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[0] } ;
-  assign banks_5_5$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1000,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[0] } ;
-  assign banks_5_5$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1059 ;
-  assign banks_5_5$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_5$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_5$whas) ;
+  assign banks_5_5$read_address = x_wget__h23312 ;
+  assign banks_5_5$write_address = x_wget__h23371 ;
+  assign banks_5_5$write_data = banks_5_5_written$wget ;
+  assign banks_5_5$write_enable = x2__h23593 ;
+  assign banks_5_5$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_6
-  assign banks_5_6$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d948,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950[0] } ;
-  assign banks_5_6$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1000,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001[0] } ;
-  assign banks_5_6$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1069 ;
-  assign banks_5_6$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_6$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_6$whas) ;
+  assign banks_5_6$read_address = x_wget__h23811 ;
+  assign banks_5_6$write_address = x_wget__h23870 ;
+  assign banks_5_6$write_data = banks_5_6_written$wget ;
+  assign banks_5_6$write_enable = x2__h24092 ;
+  assign banks_5_6$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_7
-  assign banks_5_7$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d983 ;
-  assign banks_5_7$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign banks_5_7$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1077 ;
-  assign banks_5_7$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd5) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_5_7$write_enable =
-	     WILL_FIRE_RL_writeBank_5 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
-	      arithmeticWriteData_7$whas) ;
+  assign banks_5_7$read_address = x_wget__h24310 ;
+  assign banks_5_7$write_address = x_wget__h24369 ;
+  assign banks_5_7$write_data = banks_5_7_written$wget ;
+  assign banks_5_7$write_enable = x2__h24591 ;
+  assign banks_5_7$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_6_0
-  assign banks_6_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1104 ;
-  assign banks_6_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign banks_6_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1154 ;
-  assign banks_6_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_0$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_6_0$read_address = x_wget__h24844 ;
+  assign banks_6_0$write_address = x_wget__h24903 ;
+  assign banks_6_0$write_data = banks_6_0_written$wget ;
+  assign banks_6_0$write_enable = x2__h25125 ;
+  assign banks_6_0$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_1
-  assign banks_6_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1107,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[0] } ;
-  assign banks_6_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1159,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[0] } ;
-  assign banks_6_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1171 ;
-  assign banks_6_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_1$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_6_1$read_address = x_wget__h25343 ;
+  assign banks_6_1$write_address = x_wget__h25402 ;
+  assign banks_6_1$write_data = banks_6_1_written$wget ;
+  assign banks_6_1$write_enable = x2__h25624 ;
+  assign banks_6_1$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_2
-  assign banks_6_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1107,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[0] } ;
-  assign banks_6_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1159,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[0] } ;
-  assign banks_6_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1184 ;
-  assign banks_6_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_2$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_6_2$read_address = x_wget__h25842 ;
+  assign banks_6_2$write_address = x_wget__h25901 ;
+  assign banks_6_2$write_data = banks_6_2_written$wget ;
+  assign banks_6_2$write_enable = x2__h26123 ;
+  assign banks_6_2$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_3
-  assign banks_6_3$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1107,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[1:0] } ;
-  assign banks_6_3$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1159,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[1:0] } ;
-  assign banks_6_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1196 ;
-  assign banks_6_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_3$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_6_3$read_address = x_wget__h26341 ;
+  assign banks_6_3$write_address = x_wget__h26400 ;
+  assign banks_6_3$write_data = banks_6_3_written$wget ;
+  assign banks_6_3$write_enable = x2__h26622 ;
+  assign banks_6_3$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_4
-  assign banks_6_4$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1107,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[1:0] } ;
-  assign banks_6_4$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1159,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[1:0] } ;
-  assign banks_6_4$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1208 ;
-  assign banks_6_4$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_4$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_4$whas) ;
+  assign banks_6_4$read_address = x_wget__h26840 ;
+  assign banks_6_4$write_address = x_wget__h26899 ;
+  assign banks_6_4$write_data = banks_6_4_written$wget ;
+  assign banks_6_4$write_enable = x2__h27121 ;
+  assign banks_6_4$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_5
-  assign banks_6_5$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1107,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[0] } ;
-  assign banks_6_5$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1159,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[0] } ;
-  assign banks_6_5$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1218 ;
-  assign banks_6_5$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_5$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_5$whas) ;
+  assign banks_6_5$read_address = x_wget__h27339 ;
+  assign banks_6_5$write_address = x_wget__h27398 ;
+  assign banks_6_5$write_data = banks_6_5_written$wget ;
+  assign banks_6_5$write_enable = x2__h27620 ;
+  assign banks_6_5$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_6
-  assign banks_6_6$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1107,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109[0] } ;
-  assign banks_6_6$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1159,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160[0] } ;
-  assign banks_6_6$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1228 ;
-  assign banks_6_6$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_6$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_6$whas) ;
+  assign banks_6_6$read_address = x_wget__h27838 ;
+  assign banks_6_6$write_address = x_wget__h27897 ;
+  assign banks_6_6$write_data = banks_6_6_written$wget ;
+  assign banks_6_6$write_enable = x2__h28119 ;
+  assign banks_6_6$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_7
-  assign banks_6_7$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1142 ;
-  assign banks_6_7$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign banks_6_7$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1236 ;
-  assign banks_6_7$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd6) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_6_7$write_enable =
-	     WILL_FIRE_RL_writeBank_6 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
-	      arithmeticWriteData_7$whas) ;
+  assign banks_6_7$read_address = x_wget__h28337 ;
+  assign banks_6_7$write_address = x_wget__h28396 ;
+  assign banks_6_7$write_data = banks_6_7_written$wget ;
+  assign banks_6_7$write_enable = x2__h28618 ;
+  assign banks_6_7$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_7_0
-  assign banks_7_0$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1263 ;
-  assign banks_7_0$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign banks_7_0$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1313 ;
-  assign banks_7_0$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_0$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_0$whas) ;
+  assign banks_7_0$read_address = x_wget__h28871 ;
+  assign banks_7_0$write_address = x_wget__h28930 ;
+  assign banks_7_0$write_data = banks_7_0_written$wget ;
+  assign banks_7_0$write_enable = x2__h29152 ;
+  assign banks_7_0$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_1
-  assign banks_7_1$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1266,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[0] } ;
-  assign banks_7_1$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1318,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[0] } ;
-  assign banks_7_1$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1330 ;
-  assign banks_7_1$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_1$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_1$whas) ;
+  assign banks_7_1$read_address = x_wget__h29370 ;
+  assign banks_7_1$write_address = x_wget__h29429 ;
+  assign banks_7_1$write_data = banks_7_1_written$wget ;
+  assign banks_7_1$write_enable = x2__h29651 ;
+  assign banks_7_1$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_2
-  assign banks_7_2$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1266,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[0] } ;
-  assign banks_7_2$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1318,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[0] } ;
-  assign banks_7_2$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1343 ;
-  assign banks_7_2$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_2$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_2$whas) ;
+  assign banks_7_2$read_address = x_wget__h29869 ;
+  assign banks_7_2$write_address = x_wget__h29928 ;
+  assign banks_7_2$write_data = banks_7_2_written$wget ;
+  assign banks_7_2$write_enable = x2__h30150 ;
+  assign banks_7_2$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_3
-  assign banks_7_3$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1266,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[1:0] } ;
-  assign banks_7_3$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1318,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[1:0] } ;
-  assign banks_7_3$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1355 ;
-  assign banks_7_3$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_3$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_3$whas) ;
+  assign banks_7_3$read_address = x_wget__h30368 ;
+  assign banks_7_3$write_address = x_wget__h30427 ;
+  assign banks_7_3$write_data = banks_7_3_written$wget ;
+  assign banks_7_3$write_enable = x2__h30649 ;
+  assign banks_7_3$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_4
-  assign banks_7_4$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1266,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[4:3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[1:0] } ;
-  assign banks_7_4$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1318,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[4:3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[1:0] } ;
-  assign banks_7_4$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1367 ;
-  assign banks_7_4$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_4$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_4$whas) ;
+  assign banks_7_4$read_address = x_wget__h30867 ;
+  assign banks_7_4$write_address = x_wget__h30926 ;
+  assign banks_7_4$write_data = banks_7_4_written$wget ;
+  assign banks_7_4$write_enable = x2__h31148 ;
+  assign banks_7_4$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_5
-  assign banks_7_5$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1266,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[3:2],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[0] } ;
-  assign banks_7_5$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1318,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[3:2],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[0] } ;
-  assign banks_7_5$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1377 ;
-  assign banks_7_5$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_5$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_5$whas) ;
+  assign banks_7_5$read_address = x_wget__h31366 ;
+  assign banks_7_5$write_address = x_wget__h31425 ;
+  assign banks_7_5$write_data = banks_7_5_written$wget ;
+  assign banks_7_5$write_enable = x2__h31647 ;
+  assign banks_7_5$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_6
-  assign banks_7_6$read_address =
-	     { IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1266,
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[4],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[3],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271[2:1],
-	       IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268[0] } ;
-  assign banks_7_6$write_address =
-	     { IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1318,
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[4],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[3],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321[2:1],
-	       IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319[0] } ;
-  assign banks_7_6$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1387 ;
-  assign banks_7_6$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_6$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_6$whas) ;
+  assign banks_7_6$read_address = x_wget__h31865 ;
+  assign banks_7_6$write_address = x_wget__h31924 ;
+  assign banks_7_6$write_data = banks_7_6_written$wget ;
+  assign banks_7_6$write_enable = x2__h32146 ;
+  assign banks_7_6$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_7
-  assign banks_7_7$read_address =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1301 ;
-  assign banks_7_7$write_address =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 :
-	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign banks_7_7$write_data =
-	     EN_wipe ?
-	       23'd0 :
-	       IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1395 ;
-  assign banks_7_7$read_enable =
-	     wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 ||
-	     ((!arithmeticReadSlot_0$whas ||
-	       arithmeticReadSlot_0$wget[2:0] != 3'd7) ?
-		IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 :
-		arithmeticReadSlot_0$whas) ;
-  assign banks_7_7$write_enable =
-	     WILL_FIRE_RL_writeBank_7 &&
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
-	      arithmeticWriteData_7$whas) ;
+  assign banks_7_7$read_address = x_wget__h32364 ;
+  assign banks_7_7$write_address = x_wget__h32423 ;
+  assign banks_7_7$write_data = banks_7_7_written$wget ;
+  assign banks_7_7$write_enable = x2__h32645 ;
+  assign banks_7_7$read_enable = banks_7_0_reading$whas ;
 
   // remaining internal signals
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1095 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd6) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmeticReadSlot_2$wget[2:0] == 3'd6 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d1254 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd7) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmeticReadSlot_2$wget[2:0] == 3'd7 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d300 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd1) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmeticReadSlot_2$wget[2:0] == 3'd1 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d38 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd0) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmeticReadSlot_2$wget[2:0] == 3'd0 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d459 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd2) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmeticReadSlot_2$wget[2:0] == 3'd2 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d618 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd3) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmeticReadSlot_2$wget[2:0] == 3'd3 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d777 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd4) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmeticReadSlot_2$wget[2:0] == 3'd4 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_NOT_arithmeticReadSlot_1_whas__4_5_OR_NOT_I_ETC___d936 =
-	     (!arithmeticReadSlot_1$whas ||
-	      arithmeticReadSlot_1$wget[2:0] != 3'd5) ?
-	       arithmeticReadSlot_2$whas &&
-	       arithmeticReadSlot_2$wget[2:0] == 3'd5 :
-	       arithmeticReadSlot_1$whas ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1101 =
+  assign IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1083 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd6) ?
-	       arithmetic_request_slots[12:7] :
-	       ((arithmeticReadSlot_0$whas &&
-		 arithmeticReadSlot_0$wget[2:0] == 3'd6) ?
-		  arithmetic_request_slots[5:0] :
-		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1260 =
-	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd7) ?
-	       arithmetic_request_slots[12:7] :
-	       ((arithmeticReadSlot_0$whas &&
-		 arithmeticReadSlot_0$wget[2:0] == 3'd7) ?
-		  arithmetic_request_slots[5:0] :
-		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d306 =
-	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd1) ?
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd1) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd1) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d465 =
+  assign IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1242 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd2) ?
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd2) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd2) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57 =
+  assign IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1401 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd0) ?
-	       arithmetic_request_slots[12:7] :
-	       ((arithmeticReadSlot_0$whas &&
-		 arithmeticReadSlot_0$wget[2:0] == 3'd0) ?
-		  arithmetic_request_slots[5:0] :
-		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d624 =
-	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd3) ?
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd3) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd3) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d783 =
+  assign IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1560 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd4) ?
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd4) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd4) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d942 =
+  assign IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1719 =
 	     (arithmeticReadSlot_1$whas &&
-	      arithmetic_request_slots_BITS_12_TO_7__q1[2:0] == 3'd5) ?
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd5) ?
 	       arithmetic_request_slots[12:7] :
 	       ((arithmeticReadSlot_0$whas &&
 		 arithmeticReadSlot_0$wget[2:0] == 3'd5) ?
 		  arithmetic_request_slots[5:0] :
 		  arithmetic_request_slots[19:14]) ;
-  assign IF_streamReadRow_0_wget__8_BIT_0_484_THEN_1_EL_ETC___d1485 =
+  assign IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1878 =
+	     (arithmeticReadSlot_1$whas &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd6) ?
+	       arithmetic_request_slots[12:7] :
+	       ((arithmeticReadSlot_0$whas &&
+		 arithmeticReadSlot_0$wget[2:0] == 3'd6) ?
+		  arithmetic_request_slots[5:0] :
+		  arithmetic_request_slots[19:14]) ;
+  assign IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d2037 =
+	     (arithmeticReadSlot_1$whas &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd7) ?
+	       arithmetic_request_slots[12:7] :
+	       ((arithmeticReadSlot_0$whas &&
+		 arithmeticReadSlot_0$wget[2:0] == 3'd7) ?
+		  arithmetic_request_slots[5:0] :
+		  arithmetic_request_slots[19:14]) ;
+  assign IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d843 =
+	     (arithmeticReadSlot_1$whas &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] == 3'd0) ?
+	       arithmetic_request_slots[12:7] :
+	       ((arithmeticReadSlot_0$whas &&
+		 arithmeticReadSlot_0$wget[2:0] == 3'd0) ?
+		  arithmetic_request_slots[5:0] :
+		  arithmetic_request_slots[19:14]) ;
+  assign IF_streamReadRow_0_wget__34_BIT_0_280_THEN_1_E_ETC___d2281 =
 	     stream_read_0_request_row[0] ? 3'd1 : 3'd0 ;
-  assign IF_streamReadRow_1_wget__2_BIT_0_513_THEN_1_EL_ETC___d1514 =
+  assign IF_streamReadRow_1_wget__38_BIT_0_329_THEN_1_E_ETC___d2330 =
 	     stream_read_1_request_row[0] ? 3'd1 : 3'd0 ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1104 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1101[5:3],
-		 arithmetic_request_rows[9:5] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1108 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[9:5] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1111 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[4:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d113 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd0) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3],
-		 arithmetic_request_rows[4:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1142 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd6) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1101[5:3],
-		 arithmetic_request_rows[4:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1263 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd7) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1260[5:3],
-		 arithmetic_request_rows[9:5] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1267 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd7) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[9:5] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1270 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd7) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[4:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1301 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd7) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1260[5:3],
-		 arithmetic_request_rows[4:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d309 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1086 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d306[5:3],
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1083[5:3],
 		 arithmetic_request_rows[9:5] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d313 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1090 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[9:5] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d316 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1093 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[4:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d347 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1124 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd1) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d306[5:3],
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1083[5:3],
 		 arithmetic_request_rows[4:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d468 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1245 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd2) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d465[5:3],
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1242[5:3],
 		 arithmetic_request_rows[9:5] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d472 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1249 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd2) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[9:5] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d475 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1252 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd2) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[4:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d506 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1283 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd2) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d465[5:3],
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1242[5:3],
 		 arithmetic_request_rows[4:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d62 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1404 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd3) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1401[5:3],
+		 arithmetic_request_rows[9:5] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1408 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd3) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[9:5] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1411 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd3) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[4:0] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1442 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd3) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1401[5:3],
+		 arithmetic_request_rows[4:0] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1563 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1560[5:3],
+		 arithmetic_request_rows[9:5] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1567 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[9:5] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1570 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[4:0] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1601 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1560[5:3],
+		 arithmetic_request_rows[4:0] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1722 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1719[5:3],
+		 arithmetic_request_rows[9:5] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1726 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[9:5] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1729 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[4:0] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1760 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd5) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1719[5:3],
+		 arithmetic_request_rows[4:0] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1881 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1878[5:3],
+		 arithmetic_request_rows[9:5] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1885 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[9:5] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1888 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[4:0] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1919 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd6) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1878[5:3],
+		 arithmetic_request_rows[4:0] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2040 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d2037[5:3],
+		 arithmetic_request_rows[9:5] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2044 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[9:5] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2047 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	       stream_read_1_request_row :
+	       arithmetic_request_rows[4:0] ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2078 =
+	     (EN_stream_read_1_request &&
+	      stream_read_1_request_slot[2:0] == 3'd7) ?
+	       { stream_read_1_request_slot[5:3],
+		 stream_read_1_request_row } :
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d2037[5:3],
+		 arithmetic_request_rows[4:0] } ;
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d848 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3],
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d843[5:3],
 		 arithmetic_request_rows[9:5] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d627 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd3) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d624[5:3],
-		 arithmetic_request_rows[9:5] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d631 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd3) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[9:5] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d634 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd3) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[4:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d665 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd3) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d624[5:3],
-		 arithmetic_request_rows[4:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d861 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[9:5] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d786 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd4) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d783[5:3],
-		 arithmetic_request_rows[9:5] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d790 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd4) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[9:5] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d793 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd4) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[4:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d866 =
 	     (EN_stream_read_1_request &&
 	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       stream_read_1_request_row :
 	       arithmetic_request_rows[4:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d824 =
+  assign IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d897 =
 	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd4) ?
+	      stream_read_1_request_slot[2:0] == 3'd0) ?
 	       { stream_read_1_request_slot[5:3],
 		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d783[5:3],
+	       { IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d843[5:3],
 		 arithmetic_request_rows[4:0] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d945 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d942[5:3],
-		 arithmetic_request_rows[9:5] } ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d949 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[9:5] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d952 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       stream_read_1_request_row :
-	       arithmetic_request_rows[4:0] ;
-  assign IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d983 =
-	     (EN_stream_read_1_request &&
-	      stream_read_1_request_slot[2:0] == 3'd5) ?
-	       { stream_read_1_request_slot[5:3],
-		 stream_read_1_request_row } :
-	       { IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d942[5:3],
-		 arithmetic_request_rows[4:0] } ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1012 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h13293 :
-	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1025 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h13767 :
-	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1037 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h14363 :
-	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1049 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h14776 :
-	       arithmetic_write_data[118:96] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1059 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h15312 :
-	       arithmetic_write_data[142:120] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1069 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h15848 :
-	       arithmetic_write_data[166:144] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1077 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h16506 :
-	       arithmetic_write_data[190:168] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1154 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h12773 :
-	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1171 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h13293 :
-	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1184 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h13767 :
-	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1196 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h14363 :
-	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1208 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h14776 :
-	       arithmetic_write_data[118:96] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1218 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h15312 :
-	       arithmetic_write_data[142:120] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1228 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h15848 :
-	       arithmetic_write_data[166:144] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1236 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h16506 :
-	       arithmetic_write_data[190:168] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1313 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h12773 :
-	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1330 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h13293 :
-	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1343 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h13767 :
-	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1355 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h14363 :
-	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1367 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h14776 :
-	       arithmetic_write_data[118:96] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1377 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h15312 :
-	       arithmetic_write_data[142:120] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1387 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h15848 :
-	       arithmetic_write_data[166:144] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d1395 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h16506 :
-	       arithmetic_write_data[190:168] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d148 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1012 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h12773 :
-	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d180 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h13293 :
-	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d199 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h13767 :
-	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d217 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h14363 :
-	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d235 =
-	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h14776 :
+	       b__h49082 :
 	       arithmetic_write_data[118:96] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d251 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1028 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h15312 :
+	       b__h49637 :
 	       arithmetic_write_data[142:120] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d267 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1044 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h15848 :
+	       b__h50192 :
 	       arithmetic_write_data[166:144] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d282 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1059 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h16506 :
+	       b__h50869 :
 	       arithmetic_write_data[190:168] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d359 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1136 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h12773 :
+	       b__h47003 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d376 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1153 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h13293 :
+	       b__h47542 :
 	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d389 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1166 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h13767 :
+	       b__h48035 :
 	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d401 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1178 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h14363 :
+	       b__h48650 :
 	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d413 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1190 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h14776 :
+	       b__h49082 :
 	       arithmetic_write_data[118:96] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d423 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1200 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h15312 :
+	       b__h49637 :
 	       arithmetic_write_data[142:120] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d433 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1210 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h15848 :
+	       b__h50192 :
 	       arithmetic_write_data[166:144] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d441 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1218 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h16506 :
+	       b__h50869 :
 	       arithmetic_write_data[190:168] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d518 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1295 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h12773 :
+	       b__h47003 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d535 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1312 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h13293 :
+	       b__h47542 :
 	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d548 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1325 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h13767 :
+	       b__h48035 :
 	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d560 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1337 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h14363 :
+	       b__h48650 :
 	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d572 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1349 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h14776 :
+	       b__h49082 :
 	       arithmetic_write_data[118:96] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d582 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1359 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h15312 :
+	       b__h49637 :
 	       arithmetic_write_data[142:120] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d592 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1369 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h15848 :
+	       b__h50192 :
 	       arithmetic_write_data[166:144] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d600 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1377 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h16506 :
+	       b__h50869 :
 	       arithmetic_write_data[190:168] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d677 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1454 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h12773 :
+	       b__h47003 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d694 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1471 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h13293 :
+	       b__h47542 :
 	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d707 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1484 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h13767 :
+	       b__h48035 :
 	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d719 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1496 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h14363 :
+	       b__h48650 :
 	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d731 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1508 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h14776 :
+	       b__h49082 :
 	       arithmetic_write_data[118:96] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d741 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1518 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h15312 :
+	       b__h49637 :
 	       arithmetic_write_data[142:120] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d751 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1528 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h15848 :
+	       b__h50192 :
 	       arithmetic_write_data[166:144] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d759 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1536 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h16506 :
+	       b__h50869 :
 	       arithmetic_write_data[190:168] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d836 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1613 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h12773 :
+	       b__h47003 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d853 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1630 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h13293 :
+	       b__h47542 :
 	       arithmetic_write_data[46:24] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d866 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1643 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h13767 :
+	       b__h48035 :
 	       arithmetic_write_data[70:48] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d878 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1655 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h14363 :
+	       b__h48650 :
 	       arithmetic_write_data[94:72] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d890 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1667 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h14776 :
+	       b__h49082 :
 	       arithmetic_write_data[118:96] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d900 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1677 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h15312 :
+	       b__h49637 :
 	       arithmetic_write_data[142:120] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d910 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1687 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h15848 :
+	       b__h50192 :
 	       arithmetic_write_data[166:144] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d918 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1695 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h16506 :
+	       b__h50869 :
 	       arithmetic_write_data[190:168] ;
-  assign IF_streamWriteSlot_whas__15_AND_IF_streamWrite_ETC___d995 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1772 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h12773 :
+	       b__h47003 :
 	       arithmetic_write_data[22:0] ;
-  assign IF_stream_write_write_row_BIT_0_630_THEN_1_ELSE_0___d1631 =
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1789 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h47542 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1802 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h48035 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1814 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h48650 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1826 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h49082 :
+	       arithmetic_write_data[118:96] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1836 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h49637 :
+	       arithmetic_write_data[142:120] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1846 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h50192 :
+	       arithmetic_write_data[166:144] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1854 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       b__h50869 :
+	       arithmetic_write_data[190:168] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1931 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       b__h47003 :
+	       arithmetic_write_data[22:0] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1948 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       b__h47542 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1961 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       b__h48035 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1973 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       b__h48650 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1985 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       b__h49082 :
+	       arithmetic_write_data[118:96] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1995 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       b__h49637 :
+	       arithmetic_write_data[142:120] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2005 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       b__h50192 :
+	       arithmetic_write_data[166:144] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2013 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       b__h50869 :
+	       arithmetic_write_data[190:168] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2090 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       b__h47003 :
+	       arithmetic_write_data[22:0] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2107 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       b__h47542 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2120 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       b__h48035 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2132 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       b__h48650 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2144 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       b__h49082 :
+	       arithmetic_write_data[118:96] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2154 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       b__h49637 :
+	       arithmetic_write_data[142:120] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2164 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       b__h50192 :
+	       arithmetic_write_data[166:144] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2172 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       b__h50869 :
+	       arithmetic_write_data[190:168] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d924 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       b__h47003 :
+	       arithmetic_write_data[22:0] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d957 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       b__h47542 :
+	       arithmetic_write_data[46:24] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d976 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       b__h48035 :
+	       arithmetic_write_data[70:48] ;
+  assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d994 =
+	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       b__h48650 :
+	       arithmetic_write_data[94:72] ;
+  assign IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448 =
 	     stream_write_write_row[0] ? 3'd1 : 3'd0 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1107 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd6) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1101[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1109 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1108 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1112 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1111 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1266 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd7) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d1260[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1268 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1267 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d1271 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d1270 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d312 =
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 :
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd1) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d306[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d314 =
+		  IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1083[5:3]) ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d313 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d317 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1090 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d316 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d471 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1093 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 :
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd2) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d465[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d473 =
+		  IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1242[5:3]) ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d472 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d476 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1249 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d475 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d630 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1252 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 :
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd3) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d624[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d632 =
+		  IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1401[5:3]) ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d631 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d635 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1408 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d634 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d67 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
-	       ((EN_stream_read_1_request &&
-		 stream_read_1_request_slot[2:0] == 3'd0) ?
-		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d57[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d78 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d77 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d789 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1411 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 :
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd4) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d783[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d791 =
+		  IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1560[5:3]) ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d790 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d794 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1567 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d793 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d83 =
-	     (EN_wipe ||
-	      EN_stream_read_0_request &&
-	      stream_read_0_request_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d82 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d948 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1570 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 :
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 :
 	       ((EN_stream_read_1_request &&
 		 stream_read_1_request_slot[2:0] == 3'd5) ?
 		  stream_read_1_request_slot[5:3] :
-		  IF_arithmeticReadSlot_1_whas__4_AND_IF_arithme_ETC___d942[5:3]) ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d950 =
+		  IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1719[5:3]) ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d949 ;
-  assign IF_wipeStep_whas_OR_streamReadSlot_0_whas_AND__ETC___d953 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1726 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 :
-	       IF_streamReadSlot_1_whas_AND_IF_streamReadSlot_ETC___d952 ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1000 =
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1729 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1001 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd6) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1878[5:3]) ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[9:5] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1003 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1885 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[4:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1159 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1888 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1160 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd7) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d2037[5:3]) ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[9:5] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1162 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2044 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[4:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1318 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2047 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1319 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 :
+	       ((EN_stream_read_1_request &&
+		 stream_read_1_request_slot[2:0] == 3'd0) ?
+		  stream_read_1_request_slot[5:3] :
+		  IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d843[5:3]) ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[9:5] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d1321 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d861 ;
+  assign IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867 =
 	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[4:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d155 =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d162 =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[9:5] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d166 =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[4:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d364 =
-	     (EN_wipe ||
-	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 :
-	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d365 =
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d866 ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
-	       arithmetic_write_rows[9:5] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d367 =
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[9:5] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
 	       arithmetic_write_rows[4:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d523 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d524 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
 	       arithmetic_write_rows[9:5] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d526 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
 	       arithmetic_write_rows[4:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d682 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d683 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
 	       arithmetic_write_rows[9:5] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d685 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
 	       arithmetic_write_rows[4:0] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d841 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 :
 	       arithmetic_write_slot[5:3] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d842 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
 	       arithmetic_write_rows[9:5] ;
-  assign IF_wipeStep_whas_OR_streamWriteSlot_whas__15_A_ETC___d844 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 :
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
 	       arithmetic_write_rows[4:0] ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d135 =
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[9:5] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[4:0] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[9:5] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[4:0] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[9:5] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[4:0] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 :
+	       arithmetic_write_slot[5:3] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[9:5] ;
+  assign IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 :
+	       arithmetic_write_rows[4:0] ;
+  assign IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 =
+	     EN_wipe ?
+	       { 7'd0, INV_wipe_step__q1[0] } :
+	       { stream_read_0_request_slot[5:3],
+		 stream_read_0_request_row } ;
+  assign IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d856 =
+	     EN_wipe ?
+	       { 4'd0, INV_wipe_step__q1[0] } :
+	       stream_read_0_request_row ;
+  assign IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850 =
+	     EN_wipe ? 3'd0 : stream_read_0_request_slot[5:3] ;
+  assign IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 =
 	     EN_wipe ?
 	       wipe_step[7:0] :
 	       { stream_write_write_slot[5:3], stream_write_write_row } ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d154 =
+  assign IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931 =
 	     EN_wipe ? wipe_step[7:5] : stream_write_write_slot[5:3] ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d159 =
+  assign IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d936 =
 	     EN_wipe ? wipe_step[4:0] : stream_write_write_row ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d50 =
-	     EN_wipe ?
-	       { wipe_step[7:1], ~wipe_step[0] } :
-	       { stream_read_0_request_slot[5:3],
-		 stream_read_0_request_row } ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d65 =
-	     EN_wipe ? wipe_step[7:5] : stream_read_0_request_slot[5:3] ;
-  assign IF_wipeStep_whas_THEN_IF_wipeStep_whas_THEN_wi_ETC___d72 =
-	     EN_wipe ?
-	       { wipe_step[4:1], ~wipe_step[0] } :
-	       stream_read_0_request_row ;
-  assign arithmetic_request_slots_BITS_12_TO_7__q1 =
+  assign INV_wipe_step__q1 = ~wipe_step ;
+  assign arithmeticReadSlot_0_whas__18_AND_arithmeticRe_ETC___d794 =
+	     arithmeticReadSlot_1$whas && arithmeticReadSlot_0$whas &&
+	     arithmeticReadSlot_1$wget[2:0] ==
+	     arithmeticReadSlot_0$wget[2:0] &&
+	     arithmetic_request_slots[12:7] !=
+	     arithmetic_request_slots[5:0] ||
+	     arithmeticReadSlot_2$whas && arithmeticReadSlot_0$whas &&
+	     arithmeticReadSlot_2$wget[2:0] ==
+	     arithmeticReadSlot_0$wget[2:0] &&
+	     arithmetic_request_slots[19:14] !=
+	     arithmetic_request_slots[5:0] ||
+	     arithmeticReadSlot_2$whas && arithmeticReadSlot_1$whas &&
+	     arithmeticReadSlot_2$wget[2:0] ==
+	     arithmeticReadSlot_1$wget[2:0] &&
+	     arithmetic_request_slots[19:14] !=
 	     arithmetic_request_slots[12:7] ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1086 =
-	     EN_wipe ||
-	     EN_stream_read_0_request &&
-	     stream_read_0_request_slot[2:0] == 3'd6 ||
-	     EN_stream_read_1_request &&
-	     stream_read_1_request_slot[2:0] == 3'd6 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d1245 =
-	     EN_wipe ||
-	     EN_stream_read_0_request &&
-	     stream_read_0_request_slot[2:0] == 3'd7 ||
-	     EN_stream_read_1_request &&
-	     stream_read_1_request_slot[2:0] == 3'd7 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d15 =
-	     EN_wipe ||
-	     EN_stream_read_0_request &&
-	     stream_read_0_request_slot[2:0] == 3'd0 ||
-	     EN_stream_read_1_request &&
-	     stream_read_1_request_slot[2:0] == 3'd0 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d291 =
+  assign arithmeticReadSlot_0_whas__18_AND_streamReadSl_ETC___d728 =
+	     arithmeticReadSlot_0$whas &&
+	     (EN_stream_read_0_request &&
+	      arithmetic_request_slots_BITS_5_TO_0__q2[2:0] ==
+	      stream_read_0_request_slot[2:0] ||
+	      EN_stream_read_1_request &&
+	      arithmetic_request_slots_BITS_5_TO_0__q2[2:0] ==
+	      stream_read_1_request_slot[2:0]) ;
+  assign arithmeticReadSlot_1_whas__29_AND_streamReadSl_ETC___d739 =
+	     arithmeticReadSlot_1$whas &&
+	     (EN_stream_read_0_request &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] ==
+	      stream_read_0_request_slot[2:0] ||
+	      EN_stream_read_1_request &&
+	      arithmetic_request_slots_BITS_12_TO_7__q3[2:0] ==
+	      stream_read_1_request_slot[2:0]) ;
+  assign arithmeticReadSlot_2_whas__40_AND_streamReadSl_ETC___d750 =
+	     arithmeticReadSlot_2$whas &&
+	     (EN_stream_read_0_request &&
+	      arithmeticReadSlot_2$wget[2:0] ==
+	      stream_read_0_request_slot[2:0] ||
+	      EN_stream_read_1_request &&
+	      arithmeticReadSlot_2$wget[2:0] ==
+	      stream_read_1_request_slot[2:0]) ;
+  assign arithmetic_request_slots_BITS_12_TO_7__q3 =
+	     arithmetic_request_slots[12:7] ;
+  assign arithmetic_request_slots_BITS_5_TO_0__q2 =
+	     arithmetic_request_slots[5:0] ;
+  assign streamReadSlot_0_whas__07_AND_streamReadSlot_1_ETC___d753 =
+	     EN_stream_read_0_request && EN_stream_read_1_request &&
+	     stream_read_0_request_slot[2:0] ==
+	     stream_read_1_request_slot[2:0] ||
+	     arithmeticReadSlot_0_whas__18_AND_streamReadSl_ETC___d728 ||
+	     arithmeticReadSlot_1_whas__29_AND_streamReadSl_ETC___d739 ||
+	     arithmeticReadSlot_2_whas__40_AND_streamReadSl_ETC___d750 ;
+  assign wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1068 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd1 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd1 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d450 =
+  assign wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1227 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd2 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd2 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d609 =
+  assign wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1386 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd3 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd3 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d768 =
+  assign wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1545 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd4 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd4 ;
-  assign wipeStep_whas_OR_streamReadSlot_0_whas_AND_IF__ETC___d927 =
+  assign wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1704 =
 	     EN_wipe ||
 	     EN_stream_read_0_request &&
 	     stream_read_0_request_slot[2:0] == 3'd5 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd5 ;
-  assign x__h110903 =
-	     { IF_stream_write_write_row_BIT_0_630_THEN_1_ELSE_0___d1631[2] ^
+  assign wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1863 =
+	     EN_wipe ||
+	     EN_stream_read_0_request &&
+	     stream_read_0_request_slot[2:0] == 3'd6 ||
+	     EN_stream_read_1_request &&
+	     stream_read_1_request_slot[2:0] == 3'd6 ;
+  assign wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d2022 =
+	     EN_wipe ||
+	     EN_stream_read_0_request &&
+	     stream_read_0_request_slot[2:0] == 3'd7 ||
+	     EN_stream_read_1_request &&
+	     stream_read_1_request_slot[2:0] == 3'd7 ;
+  assign wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d814 =
+	     EN_wipe ||
+	     EN_stream_read_0_request &&
+	     stream_read_0_request_slot[2:0] == 3'd0 ||
+	     EN_stream_read_1_request &&
+	     stream_read_1_request_slot[2:0] == 3'd0 ;
+  assign x2__h10015 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h10514 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h11013 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_4$whas) ;
+  assign x2__h11512 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_5$whas) ;
+  assign x2__h12011 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_6$whas) ;
+  assign x2__h12510 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_7$whas) ;
+  assign x2__h13044 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h13543 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h14042 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h1444 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h14541 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h15040 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_4$whas) ;
+  assign x2__h15539 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_5$whas) ;
+  assign x2__h16038 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_6$whas) ;
+  assign x2__h16537 =
+	     WILL_FIRE_RL_writeBank_3 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
+	      arithmeticWriteData_7$whas) ;
+  assign x2__h17071 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h17570 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h18069 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h18568 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h19067 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_4$whas) ;
+  assign x2__h1946 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h19566 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_5$whas) ;
+  assign x2__h20065 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_6$whas) ;
+  assign x2__h20564 =
+	     WILL_FIRE_RL_writeBank_4 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
+	      arithmeticWriteData_7$whas) ;
+  assign x2__h21098 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h21597 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h22096 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h22595 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h23094 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_4$whas) ;
+  assign x2__h23593 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_5$whas) ;
+  assign x2__h24092 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_6$whas) ;
+  assign x2__h2448 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h24591 =
+	     WILL_FIRE_RL_writeBank_5 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
+	      arithmeticWriteData_7$whas) ;
+  assign x2__h25125 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h25624 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h26123 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h26622 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h27121 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_4$whas) ;
+  assign x2__h27620 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_5$whas) ;
+  assign x2__h28119 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_6$whas) ;
+  assign x2__h28618 =
+	     WILL_FIRE_RL_writeBank_6 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
+	      arithmeticWriteData_7$whas) ;
+  assign x2__h29152 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h2950 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_4$whas) ;
+  assign x2__h29651 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h30150 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h30649 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h31148 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_4$whas) ;
+  assign x2__h31647 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_5$whas) ;
+  assign x2__h32146 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_6$whas) ;
+  assign x2__h32645 =
+	     WILL_FIRE_RL_writeBank_7 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
+	      arithmeticWriteData_7$whas) ;
+  assign x2__h3452 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_5$whas) ;
+  assign x2__h3954 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_6$whas) ;
+  assign x2__h4456 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_7$whas) ;
+  assign x2__h4990 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h5489 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x2__h5988 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_2$whas) ;
+  assign x2__h6487 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_3$whas) ;
+  assign x2__h6986 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_4$whas) ;
+  assign x2__h7485 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_5$whas) ;
+  assign x2__h7984 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_6$whas) ;
+  assign x2__h8483 =
+	     WILL_FIRE_RL_writeBank_1 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
+	      arithmeticWriteData_7$whas) ;
+  assign x2__h9017 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h936 =
+	     WILL_FIRE_RL_writeBank &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
+	      arithmeticWriteData_0$whas) ;
+  assign x2__h9516 =
+	     WILL_FIRE_RL_writeBank_2 &&
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
+	      arithmeticWriteData_1$whas) ;
+  assign x__h116265 = streamPorts_0_requestedSkew[0] ? 3'd1 : 3'd0 ;
+  assign x__h125316 = streamPorts_1_requestedSkew[0] ? 3'd1 : 3'd0 ;
+  assign x__h162447 =
+	     { IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448[2] ^
 	       stream_write_write_row[2],
-	       IF_stream_write_write_row_BIT_0_630_THEN_1_ELSE_0___d1631[1] ^
+	       IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448[1] ^
 	       stream_write_write_row[1] ^
 	       stream_write_write_row[4],
-	       IF_stream_write_write_row_BIT_0_630_THEN_1_ELSE_0___d1631[0] ^
+	       IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448[0] ^
 	       stream_write_write_row[3] } ;
+  assign x_wget__h10233 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[1:0] } ;
+  assign x_wget__h10292 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[1:0] } ;
+  assign x_wget__h10732 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[1:0] } ;
+  assign x_wget__h10791 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[1:0] } ;
+  assign x_wget__h11231 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[0] } ;
+  assign x_wget__h11290 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[0] } ;
+  assign x_wget__h1163 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[0] } ;
+  assign x_wget__h11730 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[0] } ;
+  assign x_wget__h11789 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[0] } ;
+  assign x_wget__h1222 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[0] } ;
+  assign x_wget__h12229 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1283 ;
+  assign x_wget__h12288 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
+  assign x_wget__h12763 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1404 ;
+  assign x_wget__h12822 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
+  assign x_wget__h13262 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[0] } ;
+  assign x_wget__h13321 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[0] } ;
+  assign x_wget__h13761 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[0] } ;
+  assign x_wget__h13820 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[0] } ;
+  assign x_wget__h14260 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[1:0] } ;
+  assign x_wget__h14319 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[1:0] } ;
+  assign x_wget__h14759 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[1:0] } ;
+  assign x_wget__h14818 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[1:0] } ;
+  assign x_wget__h15258 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[0] } ;
+  assign x_wget__h15317 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[0] } ;
+  assign x_wget__h15757 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[0] } ;
+  assign x_wget__h15816 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[0] } ;
+  assign x_wget__h16256 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1442 ;
+  assign x_wget__h16315 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
+  assign x_wget__h1665 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[0] } ;
+  assign x_wget__h16790 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1563 ;
+  assign x_wget__h16849 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
+  assign x_wget__h1724 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[0] } ;
+  assign x_wget__h17289 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[0] } ;
+  assign x_wget__h17348 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[0] } ;
+  assign x_wget__h17788 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[0] } ;
+  assign x_wget__h17847 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[0] } ;
+  assign x_wget__h18287 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[1:0] } ;
+  assign x_wget__h18346 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[1:0] } ;
+  assign x_wget__h18786 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[1:0] } ;
+  assign x_wget__h18845 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[1:0] } ;
+  assign x_wget__h19285 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[0] } ;
+  assign x_wget__h19344 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[0] } ;
+  assign x_wget__h19784 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[0] } ;
+  assign x_wget__h19843 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[0] } ;
+  assign x_wget__h20283 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1601 ;
+  assign x_wget__h20342 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
+  assign x_wget__h20817 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1722 ;
+  assign x_wget__h20876 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
+  assign x_wget__h21316 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[0] } ;
+  assign x_wget__h21375 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[0] } ;
+  assign x_wget__h2167 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[1:0] } ;
+  assign x_wget__h21815 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[0] } ;
+  assign x_wget__h21874 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[0] } ;
+  assign x_wget__h2226 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[1:0] } ;
+  assign x_wget__h22314 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[1:0] } ;
+  assign x_wget__h22373 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[1:0] } ;
+  assign x_wget__h22813 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[1:0] } ;
+  assign x_wget__h22872 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[1:0] } ;
+  assign x_wget__h23312 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[0] } ;
+  assign x_wget__h23371 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[0] } ;
+  assign x_wget__h23811 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[0] } ;
+  assign x_wget__h23870 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[0] } ;
+  assign x_wget__h24310 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1760 ;
+  assign x_wget__h24369 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
+  assign x_wget__h24844 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1881 ;
+  assign x_wget__h24903 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
+  assign x_wget__h25343 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[0] } ;
+  assign x_wget__h25402 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[0] } ;
+  assign x_wget__h25842 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[0] } ;
+  assign x_wget__h25901 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[0] } ;
+  assign x_wget__h26341 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[1:0] } ;
+  assign x_wget__h26400 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[1:0] } ;
+  assign x_wget__h2669 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[1:0] } ;
+  assign x_wget__h26840 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[1:0] } ;
+  assign x_wget__h26899 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[1:0] } ;
+  assign x_wget__h2728 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[1:0] } ;
+  assign x_wget__h27339 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[0] } ;
+  assign x_wget__h27398 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[0] } ;
+  assign x_wget__h27838 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[0] } ;
+  assign x_wget__h27897 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[0] } ;
+  assign x_wget__h28337 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1919 ;
+  assign x_wget__h28396 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
+  assign x_wget__h28871 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2040 ;
+  assign x_wget__h28930 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
+  assign x_wget__h29370 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[0] } ;
+  assign x_wget__h29429 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[0] } ;
+  assign x_wget__h29869 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[0] } ;
+  assign x_wget__h29928 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[0] } ;
+  assign x_wget__h30368 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[1:0] } ;
+  assign x_wget__h30427 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[1:0] } ;
+  assign x_wget__h30867 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[1:0] } ;
+  assign x_wget__h30926 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[1:0] } ;
+  assign x_wget__h31366 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[0] } ;
+  assign x_wget__h31425 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[0] } ;
+  assign x_wget__h3171 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[0] } ;
+  assign x_wget__h31865 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[0] } ;
+  assign x_wget__h31924 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[0] } ;
+  assign x_wget__h3230 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[0] } ;
+  assign x_wget__h32364 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2078 ;
+  assign x_wget__h32423 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
+  assign x_wget__h3673 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[0] } ;
+  assign x_wget__h3732 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[0] } ;
+  assign x_wget__h4175 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d897 ;
+  assign x_wget__h4234 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
+  assign x_wget__h4709 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1086 ;
+  assign x_wget__h4768 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
+  assign x_wget__h5208 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[0] } ;
+  assign x_wget__h5267 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[0] } ;
+  assign x_wget__h5707 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[0] } ;
+  assign x_wget__h5766 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[0] } ;
+  assign x_wget__h6206 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[1:0] } ;
+  assign x_wget__h6265 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[1:0] } ;
+  assign x_wget__h648 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d848 ;
+  assign x_wget__h6705 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[4:3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[1:0] } ;
+  assign x_wget__h6764 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[4:3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[1:0] } ;
+  assign x_wget__h707 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
+  assign x_wget__h7204 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[0] } ;
+  assign x_wget__h7263 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[0] } ;
+  assign x_wget__h7703 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[0] } ;
+  assign x_wget__h7762 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[0] } ;
+  assign x_wget__h8202 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1124 ;
+  assign x_wget__h8261 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
+  assign x_wget__h8736 =
+	     (EN_wipe ||
+	      EN_stream_read_0_request &&
+	      stream_read_0_request_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
+	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1245 ;
+  assign x_wget__h8795 =
+	     (EN_wipe ||
+	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
+	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
+	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
+  assign x_wget__h9235 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[3],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[2:1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[0] } ;
+  assign x_wget__h9294 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[3],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[2:1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[0] } ;
+  assign x_wget__h9734 =
+	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[4],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[3:2],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[1],
+	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[0] } ;
+  assign x_wget__h9793 =
+	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[4],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[3:2],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[1],
+	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[0] } ;
+  always@(streamPorts_0_data_source or
+	  banks_0_0$read_data or
+	  banks_1_0$read_data or
+	  banks_2_0$read_data or
+	  banks_3_0$read_data or
+	  banks_4_0$read_data or
+	  banks_5_0$read_data or banks_6_0$read_data or banks_7_0$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 =
+	      banks_0_0$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 =
+	      banks_1_0$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 =
+	      banks_2_0$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 =
+	      banks_3_0$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 =
+	      banks_4_0$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 =
+	      banks_5_0$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 =
+	      banks_6_0$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 =
+	      banks_7_0$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_1$read_data or
+	  banks_1_1$read_data or
+	  banks_2_1$read_data or
+	  banks_3_1$read_data or
+	  banks_4_1$read_data or
+	  banks_5_1$read_data or banks_6_1$read_data or banks_7_1$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 =
+	      banks_0_1$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 =
+	      banks_1_1$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 =
+	      banks_2_1$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 =
+	      banks_3_1$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 =
+	      banks_4_1$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 =
+	      banks_5_1$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 =
+	      banks_6_1$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 =
+	      banks_7_1$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_2$read_data or
+	  banks_1_2$read_data or
+	  banks_2_2$read_data or
+	  banks_3_2$read_data or
+	  banks_4_2$read_data or
+	  banks_5_2$read_data or banks_6_2$read_data or banks_7_2$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 =
+	      banks_0_2$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 =
+	      banks_1_2$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 =
+	      banks_2_2$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 =
+	      banks_3_2$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 =
+	      banks_4_2$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 =
+	      banks_5_2$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 =
+	      banks_6_2$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 =
+	      banks_7_2$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_3$read_data or
+	  banks_1_3$read_data or
+	  banks_2_3$read_data or
+	  banks_3_3$read_data or
+	  banks_4_3$read_data or
+	  banks_5_3$read_data or banks_6_3$read_data or banks_7_3$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 =
+	      banks_0_3$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 =
+	      banks_1_3$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 =
+	      banks_2_3$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 =
+	      banks_3_3$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 =
+	      banks_4_3$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 =
+	      banks_5_3$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 =
+	      banks_6_3$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 =
+	      banks_7_3$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_5$read_data or
+	  banks_1_5$read_data or
+	  banks_2_5$read_data or
+	  banks_3_5$read_data or
+	  banks_4_5$read_data or
+	  banks_5_5$read_data or banks_6_5$read_data or banks_7_5$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 =
+	      banks_0_5$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 =
+	      banks_1_5$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 =
+	      banks_2_5$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 =
+	      banks_3_5$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 =
+	      banks_4_5$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 =
+	      banks_5_5$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 =
+	      banks_6_5$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 =
+	      banks_7_5$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_4$read_data or
+	  banks_1_4$read_data or
+	  banks_2_4$read_data or
+	  banks_3_4$read_data or
+	  banks_4_4$read_data or
+	  banks_5_4$read_data or banks_6_4$read_data or banks_7_4$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 =
+	      banks_0_4$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 =
+	      banks_1_4$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 =
+	      banks_2_4$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 =
+	      banks_3_4$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 =
+	      banks_4_4$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 =
+	      banks_5_4$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 =
+	      banks_6_4$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 =
+	      banks_7_4$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_6$read_data or
+	  banks_1_6$read_data or
+	  banks_2_6$read_data or
+	  banks_3_6$read_data or
+	  banks_4_6$read_data or
+	  banks_5_6$read_data or banks_6_6$read_data or banks_7_6$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 =
+	      banks_0_6$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 =
+	      banks_1_6$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 =
+	      banks_2_6$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 =
+	      banks_3_6$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 =
+	      banks_4_6$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 =
+	      banks_5_6$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 =
+	      banks_6_6$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 =
+	      banks_7_6$read_data;
+    endcase
+  end
+  always@(streamPorts_0_data_source or
+	  banks_0_7$read_data or
+	  banks_1_7$read_data or
+	  banks_2_7$read_data or
+	  banks_3_7$read_data or
+	  banks_4_7$read_data or
+	  banks_5_7$read_data or banks_6_7$read_data or banks_7_7$read_data)
+  begin
+    case (streamPorts_0_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 =
+	      banks_0_7$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 =
+	      banks_1_7$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 =
+	      banks_2_7$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 =
+	      banks_3_7$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 =
+	      banks_4_7$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 =
+	      banks_5_7$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 =
+	      banks_6_7$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 =
+	      banks_7_7$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_3$read_data or
+	  banks_1_3$read_data or
+	  banks_2_3$read_data or
+	  banks_3_3$read_data or
+	  banks_4_3$read_data or
+	  banks_5_3$read_data or banks_6_3$read_data or banks_7_3$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 =
+	      banks_0_3$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 =
+	      banks_1_3$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 =
+	      banks_2_3$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 =
+	      banks_3_3$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 =
+	      banks_4_3$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 =
+	      banks_5_3$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 =
+	      banks_6_3$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 =
+	      banks_7_3$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_0$read_data or
+	  banks_1_0$read_data or
+	  banks_2_0$read_data or
+	  banks_3_0$read_data or
+	  banks_4_0$read_data or
+	  banks_5_0$read_data or banks_6_0$read_data or banks_7_0$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 =
+	      banks_0_0$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 =
+	      banks_1_0$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 =
+	      banks_2_0$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 =
+	      banks_3_0$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 =
+	      banks_4_0$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 =
+	      banks_5_0$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 =
+	      banks_6_0$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 =
+	      banks_7_0$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_1$read_data or
+	  banks_1_1$read_data or
+	  banks_2_1$read_data or
+	  banks_3_1$read_data or
+	  banks_4_1$read_data or
+	  banks_5_1$read_data or banks_6_1$read_data or banks_7_1$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 =
+	      banks_0_1$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 =
+	      banks_1_1$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 =
+	      banks_2_1$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 =
+	      banks_3_1$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 =
+	      banks_4_1$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 =
+	      banks_5_1$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 =
+	      banks_6_1$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 =
+	      banks_7_1$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_2$read_data or
+	  banks_1_2$read_data or
+	  banks_2_2$read_data or
+	  banks_3_2$read_data or
+	  banks_4_2$read_data or
+	  banks_5_2$read_data or banks_6_2$read_data or banks_7_2$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 =
+	      banks_0_2$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 =
+	      banks_1_2$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 =
+	      banks_2_2$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 =
+	      banks_3_2$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 =
+	      banks_4_2$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 =
+	      banks_5_2$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 =
+	      banks_6_2$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 =
+	      banks_7_2$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_4$read_data or
+	  banks_1_4$read_data or
+	  banks_2_4$read_data or
+	  banks_3_4$read_data or
+	  banks_4_4$read_data or
+	  banks_5_4$read_data or banks_6_4$read_data or banks_7_4$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 =
+	      banks_0_4$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 =
+	      banks_1_4$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 =
+	      banks_2_4$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 =
+	      banks_3_4$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 =
+	      banks_4_4$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 =
+	      banks_5_4$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 =
+	      banks_6_4$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 =
+	      banks_7_4$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_5$read_data or
+	  banks_1_5$read_data or
+	  banks_2_5$read_data or
+	  banks_3_5$read_data or
+	  banks_4_5$read_data or
+	  banks_5_5$read_data or banks_6_5$read_data or banks_7_5$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 =
+	      banks_0_5$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 =
+	      banks_1_5$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 =
+	      banks_2_5$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 =
+	      banks_3_5$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 =
+	      banks_4_5$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 =
+	      banks_5_5$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 =
+	      banks_6_5$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 =
+	      banks_7_5$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_6$read_data or
+	  banks_1_6$read_data or
+	  banks_2_6$read_data or
+	  banks_3_6$read_data or
+	  banks_4_6$read_data or
+	  banks_5_6$read_data or banks_6_6$read_data or banks_7_6$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 =
+	      banks_0_6$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 =
+	      banks_1_6$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 =
+	      banks_2_6$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 =
+	      banks_3_6$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 =
+	      banks_4_6$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 =
+	      banks_5_6$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 =
+	      banks_6_6$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 =
+	      banks_7_6$read_data;
+    endcase
+  end
+  always@(streamPorts_1_data_source or
+	  banks_0_7$read_data or
+	  banks_1_7$read_data or
+	  banks_2_7$read_data or
+	  banks_3_7$read_data or
+	  banks_4_7$read_data or
+	  banks_5_7$read_data or banks_6_7$read_data or banks_7_7$read_data)
+  begin
+    case (streamPorts_1_data_source)
+      3'd0:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 =
+	      banks_0_7$read_data;
+      3'd1:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 =
+	      banks_1_7$read_data;
+      3'd2:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 =
+	      banks_2_7$read_data;
+      3'd3:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 =
+	      banks_3_7$read_data;
+      3'd4:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 =
+	      banks_4_7$read_data;
+      3'd5:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 =
+	      banks_5_7$read_data;
+      3'd6:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 =
+	      banks_6_7$read_data;
+      3'd7:
+	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 =
+	      banks_7_7$read_data;
+    endcase
+  end
   always@(streamPorts_1_responseSkew or
 	  streamPorts_1_data_data_7 or
 	  streamPorts_1_data_data_6 or
@@ -5354,28 +7096,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603 =
+	  SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420 =
 	      streamPorts_1_data_data_7;
       3'd1:
-	  SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603 =
+	  SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420 =
 	      streamPorts_1_data_data_6;
       3'd2:
-	  SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603 =
+	  SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420 =
 	      streamPorts_1_data_data_5;
       3'd3:
-	  SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603 =
+	  SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420 =
 	      streamPorts_1_data_data_4;
       3'd4:
-	  SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603 =
+	  SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420 =
 	      streamPorts_1_data_data_3;
       3'd5:
-	  SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603 =
+	  SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420 =
 	      streamPorts_1_data_data_2;
       3'd6:
-	  SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603 =
+	  SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420 =
 	      streamPorts_1_data_data_1;
       3'd7:
-	  SEL_ARR_streamPorts_1_data_data_7_read__593_st_ETC___d1603 =
+	  SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420 =
 	      streamPorts_1_data_data_0;
     endcase
   end
@@ -5390,28 +7132,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575 =
+	  SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392 =
 	      streamPorts_0_data_data_7;
       3'd1:
-	  SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575 =
+	  SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392 =
 	      streamPorts_0_data_data_6;
       3'd2:
-	  SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575 =
+	  SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392 =
 	      streamPorts_0_data_data_5;
       3'd3:
-	  SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575 =
+	  SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392 =
 	      streamPorts_0_data_data_4;
       3'd4:
-	  SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575 =
+	  SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392 =
 	      streamPorts_0_data_data_3;
       3'd5:
-	  SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575 =
+	  SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392 =
 	      streamPorts_0_data_data_2;
       3'd6:
-	  SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575 =
+	  SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392 =
 	      streamPorts_0_data_data_1;
       3'd7:
-	  SEL_ARR_streamPorts_0_data_data_7_read__565_st_ETC___d1575 =
+	  SEL_ARR_streamPorts_0_data_data_7_read__382_st_ETC___d2392 =
 	      streamPorts_0_data_data_0;
     endcase
   end
@@ -5426,28 +7168,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605 =
+	  SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422 =
 	      streamPorts_1_data_data_6;
       3'd1:
-	  SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605 =
+	  SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422 =
 	      streamPorts_1_data_data_7;
       3'd2:
-	  SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605 =
+	  SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422 =
 	      streamPorts_1_data_data_4;
       3'd3:
-	  SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605 =
+	  SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422 =
 	      streamPorts_1_data_data_5;
       3'd4:
-	  SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605 =
+	  SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422 =
 	      streamPorts_1_data_data_2;
       3'd5:
-	  SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605 =
+	  SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422 =
 	      streamPorts_1_data_data_3;
       3'd6:
-	  SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605 =
+	  SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422 =
 	      streamPorts_1_data_data_0;
       3'd7:
-	  SEL_ARR_streamPorts_1_data_data_6_read__594_st_ETC___d1605 =
+	  SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422 =
 	      streamPorts_1_data_data_1;
     endcase
   end
@@ -5462,65 +7204,29 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577 =
+	  SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394 =
 	      streamPorts_0_data_data_6;
       3'd1:
-	  SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577 =
+	  SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394 =
 	      streamPorts_0_data_data_7;
       3'd2:
-	  SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577 =
+	  SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394 =
 	      streamPorts_0_data_data_4;
       3'd3:
-	  SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577 =
+	  SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394 =
 	      streamPorts_0_data_data_5;
       3'd4:
-	  SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577 =
+	  SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394 =
 	      streamPorts_0_data_data_2;
       3'd5:
-	  SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577 =
+	  SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394 =
 	      streamPorts_0_data_data_3;
       3'd6:
-	  SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577 =
+	  SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394 =
 	      streamPorts_0_data_data_0;
       3'd7:
-	  SEL_ARR_streamPorts_0_data_data_6_read__566_st_ETC___d1577 =
+	  SEL_ARR_streamPorts_0_data_data_6_read__383_st_ETC___d2394 =
 	      streamPorts_0_data_data_1;
-    endcase
-  end
-  always@(streamPorts_1_responseSkew or
-	  streamPorts_1_data_data_5 or
-	  streamPorts_1_data_data_4 or
-	  streamPorts_1_data_data_7 or
-	  streamPorts_1_data_data_6 or
-	  streamPorts_1_data_data_1 or
-	  streamPorts_1_data_data_0 or
-	  streamPorts_1_data_data_3 or streamPorts_1_data_data_2)
-  begin
-    case (streamPorts_1_responseSkew)
-      3'd0:
-	  SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608 =
-	      streamPorts_1_data_data_5;
-      3'd1:
-	  SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608 =
-	      streamPorts_1_data_data_4;
-      3'd2:
-	  SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608 =
-	      streamPorts_1_data_data_7;
-      3'd3:
-	  SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608 =
-	      streamPorts_1_data_data_6;
-      3'd4:
-	  SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608 =
-	      streamPorts_1_data_data_1;
-      3'd5:
-	  SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608 =
-	      streamPorts_1_data_data_0;
-      3'd6:
-	  SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608 =
-	      streamPorts_1_data_data_3;
-      3'd7:
-	  SEL_ARR_streamPorts_1_data_data_5_read__595_st_ETC___d1608 =
-	      streamPorts_1_data_data_2;
     endcase
   end
   always@(streamPorts_1_responseSkew or
@@ -5534,29 +7240,65 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610 =
+	  SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427 =
 	      streamPorts_1_data_data_4;
       3'd1:
-	  SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610 =
+	  SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427 =
 	      streamPorts_1_data_data_5;
       3'd2:
-	  SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610 =
+	  SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427 =
 	      streamPorts_1_data_data_6;
       3'd3:
-	  SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610 =
+	  SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427 =
 	      streamPorts_1_data_data_7;
       3'd4:
-	  SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610 =
+	  SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427 =
 	      streamPorts_1_data_data_0;
       3'd5:
-	  SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610 =
+	  SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427 =
 	      streamPorts_1_data_data_1;
       3'd6:
-	  SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610 =
+	  SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427 =
 	      streamPorts_1_data_data_2;
       3'd7:
-	  SEL_ARR_streamPorts_1_data_data_4_read__596_st_ETC___d1610 =
+	  SEL_ARR_streamPorts_1_data_data_4_read__413_st_ETC___d2427 =
 	      streamPorts_1_data_data_3;
+    endcase
+  end
+  always@(streamPorts_1_responseSkew or
+	  streamPorts_1_data_data_5 or
+	  streamPorts_1_data_data_4 or
+	  streamPorts_1_data_data_7 or
+	  streamPorts_1_data_data_6 or
+	  streamPorts_1_data_data_1 or
+	  streamPorts_1_data_data_0 or
+	  streamPorts_1_data_data_3 or streamPorts_1_data_data_2)
+  begin
+    case (streamPorts_1_responseSkew)
+      3'd0:
+	  SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425 =
+	      streamPorts_1_data_data_5;
+      3'd1:
+	  SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425 =
+	      streamPorts_1_data_data_4;
+      3'd2:
+	  SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425 =
+	      streamPorts_1_data_data_7;
+      3'd3:
+	  SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425 =
+	      streamPorts_1_data_data_6;
+      3'd4:
+	  SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425 =
+	      streamPorts_1_data_data_1;
+      3'd5:
+	  SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425 =
+	      streamPorts_1_data_data_0;
+      3'd6:
+	  SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425 =
+	      streamPorts_1_data_data_3;
+      3'd7:
+	  SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425 =
+	      streamPorts_1_data_data_2;
     endcase
   end
   always@(streamPorts_0_responseSkew or
@@ -5570,28 +7312,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580 =
+	  SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397 =
 	      streamPorts_0_data_data_5;
       3'd1:
-	  SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580 =
+	  SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397 =
 	      streamPorts_0_data_data_4;
       3'd2:
-	  SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580 =
+	  SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397 =
 	      streamPorts_0_data_data_7;
       3'd3:
-	  SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580 =
+	  SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397 =
 	      streamPorts_0_data_data_6;
       3'd4:
-	  SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580 =
+	  SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397 =
 	      streamPorts_0_data_data_1;
       3'd5:
-	  SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580 =
+	  SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397 =
 	      streamPorts_0_data_data_0;
       3'd6:
-	  SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580 =
+	  SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397 =
 	      streamPorts_0_data_data_3;
       3'd7:
-	  SEL_ARR_streamPorts_0_data_data_5_read__567_st_ETC___d1580 =
+	  SEL_ARR_streamPorts_0_data_data_5_read__384_st_ETC___d2397 =
 	      streamPorts_0_data_data_2;
     endcase
   end
@@ -5606,133 +7348,133 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582 =
+	  SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399 =
 	      streamPorts_0_data_data_4;
       3'd1:
-	  SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582 =
+	  SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399 =
 	      streamPorts_0_data_data_5;
       3'd2:
-	  SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582 =
+	  SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399 =
 	      streamPorts_0_data_data_6;
       3'd3:
-	  SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582 =
+	  SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399 =
 	      streamPorts_0_data_data_7;
       3'd4:
-	  SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582 =
+	  SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399 =
 	      streamPorts_0_data_data_0;
       3'd5:
-	  SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582 =
+	  SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399 =
 	      streamPorts_0_data_data_1;
       3'd6:
-	  SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582 =
+	  SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399 =
 	      streamPorts_0_data_data_2;
       3'd7:
-	  SEL_ARR_streamPorts_0_data_data_4_read__568_st_ETC___d1582 =
+	  SEL_ARR_streamPorts_0_data_data_4_read__385_st_ETC___d2399 =
 	      streamPorts_0_data_data_3;
     endcase
   end
-  always@(x__h110903 or stream_write_write_data)
+  always@(x__h162447 or stream_write_write_data)
   begin
-    case (x__h110903)
-      3'd0: b__h12773 = stream_write_write_data[22:0];
-      3'd1: b__h12773 = stream_write_write_data[45:23];
-      3'd2: b__h12773 = stream_write_write_data[68:46];
-      3'd3: b__h12773 = stream_write_write_data[91:69];
-      3'd4: b__h12773 = stream_write_write_data[114:92];
-      3'd5: b__h12773 = stream_write_write_data[137:115];
-      3'd6: b__h12773 = stream_write_write_data[160:138];
-      3'd7: b__h12773 = stream_write_write_data[183:161];
+    case (x__h162447)
+      3'd0: b__h47003 = stream_write_write_data[22:0];
+      3'd1: b__h47003 = stream_write_write_data[45:23];
+      3'd2: b__h47003 = stream_write_write_data[68:46];
+      3'd3: b__h47003 = stream_write_write_data[91:69];
+      3'd4: b__h47003 = stream_write_write_data[114:92];
+      3'd5: b__h47003 = stream_write_write_data[137:115];
+      3'd6: b__h47003 = stream_write_write_data[160:138];
+      3'd7: b__h47003 = stream_write_write_data[183:161];
     endcase
   end
-  always@(x__h110903 or stream_write_write_data)
+  always@(x__h162447 or stream_write_write_data)
   begin
-    case (x__h110903)
-      3'd0: b__h13293 = stream_write_write_data[45:23];
-      3'd1: b__h13293 = stream_write_write_data[22:0];
-      3'd2: b__h13293 = stream_write_write_data[91:69];
-      3'd3: b__h13293 = stream_write_write_data[68:46];
-      3'd4: b__h13293 = stream_write_write_data[137:115];
-      3'd5: b__h13293 = stream_write_write_data[114:92];
-      3'd6: b__h13293 = stream_write_write_data[183:161];
-      3'd7: b__h13293 = stream_write_write_data[160:138];
+    case (x__h162447)
+      3'd0: b__h47542 = stream_write_write_data[45:23];
+      3'd1: b__h47542 = stream_write_write_data[22:0];
+      3'd2: b__h47542 = stream_write_write_data[91:69];
+      3'd3: b__h47542 = stream_write_write_data[68:46];
+      3'd4: b__h47542 = stream_write_write_data[137:115];
+      3'd5: b__h47542 = stream_write_write_data[114:92];
+      3'd6: b__h47542 = stream_write_write_data[183:161];
+      3'd7: b__h47542 = stream_write_write_data[160:138];
     endcase
   end
-  always@(x__h110903 or stream_write_write_data)
+  always@(x__h162447 or stream_write_write_data)
   begin
-    case (x__h110903)
-      3'd0: b__h13767 = stream_write_write_data[68:46];
-      3'd1: b__h13767 = stream_write_write_data[91:69];
-      3'd2: b__h13767 = stream_write_write_data[22:0];
-      3'd3: b__h13767 = stream_write_write_data[45:23];
-      3'd4: b__h13767 = stream_write_write_data[160:138];
-      3'd5: b__h13767 = stream_write_write_data[183:161];
-      3'd6: b__h13767 = stream_write_write_data[114:92];
-      3'd7: b__h13767 = stream_write_write_data[137:115];
+    case (x__h162447)
+      3'd0: b__h48035 = stream_write_write_data[68:46];
+      3'd1: b__h48035 = stream_write_write_data[91:69];
+      3'd2: b__h48035 = stream_write_write_data[22:0];
+      3'd3: b__h48035 = stream_write_write_data[45:23];
+      3'd4: b__h48035 = stream_write_write_data[160:138];
+      3'd5: b__h48035 = stream_write_write_data[183:161];
+      3'd6: b__h48035 = stream_write_write_data[114:92];
+      3'd7: b__h48035 = stream_write_write_data[137:115];
     endcase
   end
-  always@(x__h110903 or stream_write_write_data)
+  always@(x__h162447 or stream_write_write_data)
   begin
-    case (x__h110903)
-      3'd0: b__h14363 = stream_write_write_data[91:69];
-      3'd1: b__h14363 = stream_write_write_data[68:46];
-      3'd2: b__h14363 = stream_write_write_data[45:23];
-      3'd3: b__h14363 = stream_write_write_data[22:0];
-      3'd4: b__h14363 = stream_write_write_data[183:161];
-      3'd5: b__h14363 = stream_write_write_data[160:138];
-      3'd6: b__h14363 = stream_write_write_data[137:115];
-      3'd7: b__h14363 = stream_write_write_data[114:92];
+    case (x__h162447)
+      3'd0: b__h48650 = stream_write_write_data[91:69];
+      3'd1: b__h48650 = stream_write_write_data[68:46];
+      3'd2: b__h48650 = stream_write_write_data[45:23];
+      3'd3: b__h48650 = stream_write_write_data[22:0];
+      3'd4: b__h48650 = stream_write_write_data[183:161];
+      3'd5: b__h48650 = stream_write_write_data[160:138];
+      3'd6: b__h48650 = stream_write_write_data[137:115];
+      3'd7: b__h48650 = stream_write_write_data[114:92];
     endcase
   end
-  always@(x__h110903 or stream_write_write_data)
+  always@(x__h162447 or stream_write_write_data)
   begin
-    case (x__h110903)
-      3'd0: b__h14776 = stream_write_write_data[114:92];
-      3'd1: b__h14776 = stream_write_write_data[137:115];
-      3'd2: b__h14776 = stream_write_write_data[160:138];
-      3'd3: b__h14776 = stream_write_write_data[183:161];
-      3'd4: b__h14776 = stream_write_write_data[22:0];
-      3'd5: b__h14776 = stream_write_write_data[45:23];
-      3'd6: b__h14776 = stream_write_write_data[68:46];
-      3'd7: b__h14776 = stream_write_write_data[91:69];
+    case (x__h162447)
+      3'd0: b__h49082 = stream_write_write_data[114:92];
+      3'd1: b__h49082 = stream_write_write_data[137:115];
+      3'd2: b__h49082 = stream_write_write_data[160:138];
+      3'd3: b__h49082 = stream_write_write_data[183:161];
+      3'd4: b__h49082 = stream_write_write_data[22:0];
+      3'd5: b__h49082 = stream_write_write_data[45:23];
+      3'd6: b__h49082 = stream_write_write_data[68:46];
+      3'd7: b__h49082 = stream_write_write_data[91:69];
     endcase
   end
-  always@(x__h110903 or stream_write_write_data)
+  always@(x__h162447 or stream_write_write_data)
   begin
-    case (x__h110903)
-      3'd0: b__h15312 = stream_write_write_data[137:115];
-      3'd1: b__h15312 = stream_write_write_data[114:92];
-      3'd2: b__h15312 = stream_write_write_data[183:161];
-      3'd3: b__h15312 = stream_write_write_data[160:138];
-      3'd4: b__h15312 = stream_write_write_data[45:23];
-      3'd5: b__h15312 = stream_write_write_data[22:0];
-      3'd6: b__h15312 = stream_write_write_data[91:69];
-      3'd7: b__h15312 = stream_write_write_data[68:46];
+    case (x__h162447)
+      3'd0: b__h50192 = stream_write_write_data[160:138];
+      3'd1: b__h50192 = stream_write_write_data[183:161];
+      3'd2: b__h50192 = stream_write_write_data[114:92];
+      3'd3: b__h50192 = stream_write_write_data[137:115];
+      3'd4: b__h50192 = stream_write_write_data[68:46];
+      3'd5: b__h50192 = stream_write_write_data[91:69];
+      3'd6: b__h50192 = stream_write_write_data[22:0];
+      3'd7: b__h50192 = stream_write_write_data[45:23];
     endcase
   end
-  always@(x__h110903 or stream_write_write_data)
+  always@(x__h162447 or stream_write_write_data)
   begin
-    case (x__h110903)
-      3'd0: b__h15848 = stream_write_write_data[160:138];
-      3'd1: b__h15848 = stream_write_write_data[183:161];
-      3'd2: b__h15848 = stream_write_write_data[114:92];
-      3'd3: b__h15848 = stream_write_write_data[137:115];
-      3'd4: b__h15848 = stream_write_write_data[68:46];
-      3'd5: b__h15848 = stream_write_write_data[91:69];
-      3'd6: b__h15848 = stream_write_write_data[22:0];
-      3'd7: b__h15848 = stream_write_write_data[45:23];
+    case (x__h162447)
+      3'd0: b__h49637 = stream_write_write_data[137:115];
+      3'd1: b__h49637 = stream_write_write_data[114:92];
+      3'd2: b__h49637 = stream_write_write_data[183:161];
+      3'd3: b__h49637 = stream_write_write_data[160:138];
+      3'd4: b__h49637 = stream_write_write_data[45:23];
+      3'd5: b__h49637 = stream_write_write_data[22:0];
+      3'd6: b__h49637 = stream_write_write_data[91:69];
+      3'd7: b__h49637 = stream_write_write_data[68:46];
     endcase
   end
-  always@(x__h110903 or stream_write_write_data)
+  always@(x__h162447 or stream_write_write_data)
   begin
-    case (x__h110903)
-      3'd0: b__h16506 = stream_write_write_data[183:161];
-      3'd1: b__h16506 = stream_write_write_data[160:138];
-      3'd2: b__h16506 = stream_write_write_data[137:115];
-      3'd3: b__h16506 = stream_write_write_data[114:92];
-      3'd4: b__h16506 = stream_write_write_data[91:69];
-      3'd5: b__h16506 = stream_write_write_data[68:46];
-      3'd6: b__h16506 = stream_write_write_data[45:23];
-      3'd7: b__h16506 = stream_write_write_data[22:0];
+    case (x__h162447)
+      3'd0: b__h50869 = stream_write_write_data[183:161];
+      3'd1: b__h50869 = stream_write_write_data[160:138];
+      3'd2: b__h50869 = stream_write_write_data[137:115];
+      3'd3: b__h50869 = stream_write_write_data[114:92];
+      3'd4: b__h50869 = stream_write_write_data[91:69];
+      3'd5: b__h50869 = stream_write_write_data[68:46];
+      3'd6: b__h50869 = stream_write_write_data[45:23];
+      3'd7: b__h50869 = stream_write_write_data[22:0];
     endcase
   end
   always@(streamPorts_1_responseSkew or
@@ -5746,28 +7488,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430 =
 	      streamPorts_1_data_data_3;
       3'd1:
-	  SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430 =
 	      streamPorts_1_data_data_2;
       3'd2:
-	  SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430 =
 	      streamPorts_1_data_data_1;
       3'd3:
-	  SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430 =
 	      streamPorts_1_data_data_0;
       3'd4:
-	  SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430 =
 	      streamPorts_1_data_data_7;
       3'd5:
-	  SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430 =
 	      streamPorts_1_data_data_6;
       3'd6:
-	  SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430 =
 	      streamPorts_1_data_data_5;
       3'd7:
-	  SEL_ARR_streamPorts_1_data_data_3_read__597_st_ETC___d1613 =
+	  SEL_ARR_streamPorts_1_data_data_3_read__414_st_ETC___d2430 =
 	      streamPorts_1_data_data_4;
     endcase
   end
@@ -5782,28 +7524,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402 =
 	      streamPorts_0_data_data_3;
       3'd1:
-	  SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402 =
 	      streamPorts_0_data_data_2;
       3'd2:
-	  SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402 =
 	      streamPorts_0_data_data_1;
       3'd3:
-	  SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402 =
 	      streamPorts_0_data_data_0;
       3'd4:
-	  SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402 =
 	      streamPorts_0_data_data_7;
       3'd5:
-	  SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402 =
 	      streamPorts_0_data_data_6;
       3'd6:
-	  SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402 =
 	      streamPorts_0_data_data_5;
       3'd7:
-	  SEL_ARR_streamPorts_0_data_data_3_read__569_st_ETC___d1585 =
+	  SEL_ARR_streamPorts_0_data_data_3_read__386_st_ETC___d2402 =
 	      streamPorts_0_data_data_4;
     endcase
   end
@@ -5818,28 +7560,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432 =
 	      streamPorts_1_data_data_2;
       3'd1:
-	  SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432 =
 	      streamPorts_1_data_data_3;
       3'd2:
-	  SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432 =
 	      streamPorts_1_data_data_0;
       3'd3:
-	  SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432 =
 	      streamPorts_1_data_data_1;
       3'd4:
-	  SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432 =
 	      streamPorts_1_data_data_6;
       3'd5:
-	  SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432 =
 	      streamPorts_1_data_data_7;
       3'd6:
-	  SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432 =
 	      streamPorts_1_data_data_4;
       3'd7:
-	  SEL_ARR_streamPorts_1_data_data_2_read__598_st_ETC___d1615 =
+	  SEL_ARR_streamPorts_1_data_data_2_read__415_st_ETC___d2432 =
 	      streamPorts_1_data_data_5;
     endcase
   end
@@ -5854,28 +7596,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404 =
 	      streamPorts_0_data_data_2;
       3'd1:
-	  SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404 =
 	      streamPorts_0_data_data_3;
       3'd2:
-	  SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404 =
 	      streamPorts_0_data_data_0;
       3'd3:
-	  SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404 =
 	      streamPorts_0_data_data_1;
       3'd4:
-	  SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404 =
 	      streamPorts_0_data_data_6;
       3'd5:
-	  SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404 =
 	      streamPorts_0_data_data_7;
       3'd6:
-	  SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404 =
 	      streamPorts_0_data_data_4;
       3'd7:
-	  SEL_ARR_streamPorts_0_data_data_2_read__570_st_ETC___d1587 =
+	  SEL_ARR_streamPorts_0_data_data_2_read__387_st_ETC___d2404 =
 	      streamPorts_0_data_data_5;
     endcase
   end
@@ -5890,28 +7632,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407 =
 	      streamPorts_0_data_data_1;
       3'd1:
-	  SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407 =
 	      streamPorts_0_data_data_0;
       3'd2:
-	  SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407 =
 	      streamPorts_0_data_data_3;
       3'd3:
-	  SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407 =
 	      streamPorts_0_data_data_2;
       3'd4:
-	  SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407 =
 	      streamPorts_0_data_data_5;
       3'd5:
-	  SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407 =
 	      streamPorts_0_data_data_4;
       3'd6:
-	  SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407 =
 	      streamPorts_0_data_data_7;
       3'd7:
-	  SEL_ARR_streamPorts_0_data_data_1_read__571_st_ETC___d1590 =
+	  SEL_ARR_streamPorts_0_data_data_1_read__388_st_ETC___d2407 =
 	      streamPorts_0_data_data_6;
     endcase
   end
@@ -5926,28 +7668,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_0_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 =
 	      streamPorts_0_data_data_0;
       3'd1:
-	  SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 =
 	      streamPorts_0_data_data_1;
       3'd2:
-	  SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 =
 	      streamPorts_0_data_data_2;
       3'd3:
-	  SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 =
 	      streamPorts_0_data_data_3;
       3'd4:
-	  SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 =
 	      streamPorts_0_data_data_4;
       3'd5:
-	  SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 =
 	      streamPorts_0_data_data_5;
       3'd6:
-	  SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 =
 	      streamPorts_0_data_data_6;
       3'd7:
-	  SEL_ARR_streamPorts_0_data_data_0_read__572_st_ETC___d1592 =
+	  SEL_ARR_streamPorts_0_data_data_0_read__389_st_ETC___d2409 =
 	      streamPorts_0_data_data_7;
     endcase
   end
@@ -5962,28 +7704,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435 =
 	      streamPorts_1_data_data_1;
       3'd1:
-	  SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435 =
 	      streamPorts_1_data_data_0;
       3'd2:
-	  SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435 =
 	      streamPorts_1_data_data_3;
       3'd3:
-	  SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435 =
 	      streamPorts_1_data_data_2;
       3'd4:
-	  SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435 =
 	      streamPorts_1_data_data_5;
       3'd5:
-	  SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435 =
 	      streamPorts_1_data_data_4;
       3'd6:
-	  SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435 =
 	      streamPorts_1_data_data_7;
       3'd7:
-	  SEL_ARR_streamPorts_1_data_data_1_read__599_st_ETC___d1618 =
+	  SEL_ARR_streamPorts_1_data_data_1_read__416_st_ETC___d2435 =
 	      streamPorts_1_data_data_6;
     endcase
   end
@@ -5998,28 +7740,28 @@ module mkPolyMemory_8lanes_q23(CLK,
   begin
     case (streamPorts_1_responseSkew)
       3'd0:
-	  SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 =
 	      streamPorts_1_data_data_0;
       3'd1:
-	  SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 =
 	      streamPorts_1_data_data_1;
       3'd2:
-	  SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 =
 	      streamPorts_1_data_data_2;
       3'd3:
-	  SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 =
 	      streamPorts_1_data_data_3;
       3'd4:
-	  SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 =
 	      streamPorts_1_data_data_4;
       3'd5:
-	  SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 =
 	      streamPorts_1_data_data_5;
       3'd6:
-	  SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 =
 	      streamPorts_1_data_data_6;
       3'd7:
-	  SEL_ARR_streamPorts_1_data_data_0_read__600_st_ETC___d1620 =
+	  SEL_ARR_streamPorts_1_data_data_0_read__417_st_ETC___d2437 =
 	      streamPorts_1_data_data_7;
     endcase
   end
@@ -6223,6 +7965,409 @@ module mkPolyMemory_8lanes_q23(CLK,
     streamPorts_1_responseSkew = 3'h2;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: a bank of polynomials is read at one address at a time");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: one engine writes a bank of polynomials at a time");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_0_7_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_1_7_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_2_7_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_3_7_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_4_7_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_5_7_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_6_7_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_banks_7_7_report) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkPolyMemory_8lanes_q23
 

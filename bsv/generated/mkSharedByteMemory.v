@@ -12,31 +12,26 @@
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
 // ports_0_request_address        I    11
-// ports_0_request_mask           I     8
 // ports_0_write_address          I    11
 // ports_0_write_mask             I     8
 // ports_0_write_data             I    64
 // ports_1_request_address        I    11
-// ports_1_request_mask           I     8
 // ports_1_write_address          I    11
 // ports_1_write_mask             I     8
 // ports_1_write_data             I    64
 // ports_2_request_address        I    11
-// ports_2_request_mask           I     8
 // ports_2_write_address          I    11
 // ports_2_write_mask             I     8
 // ports_2_write_data             I    64
 // ports_3_request_address        I    11
-// ports_3_request_mask           I     8
 // ports_3_write_address          I    11
 // ports_3_write_mask             I     8
 // ports_3_write_data             I    64
 // ports_4_request_address        I    11
-// ports_4_request_mask           I     8
 // ports_4_write_address          I    11
 // ports_4_write_mask             I     8
 // ports_4_write_data             I    64
-// wipe_step                      I    11
+// wipe_step                      I     9
 // wipe_keep                      I    12
 // EN_ports_0_request             I     1
 // EN_ports_0_write               I     1
@@ -71,7 +66,6 @@ module mkSharedByteMemory(CLK,
 			  RST_N,
 
 			  ports_0_request_address,
-			  ports_0_request_mask,
 			  EN_ports_0_request,
 
 			  ports_0_response,
@@ -82,7 +76,6 @@ module mkSharedByteMemory(CLK,
 			  EN_ports_0_write,
 
 			  ports_1_request_address,
-			  ports_1_request_mask,
 			  EN_ports_1_request,
 
 			  ports_1_response,
@@ -93,7 +86,6 @@ module mkSharedByteMemory(CLK,
 			  EN_ports_1_write,
 
 			  ports_2_request_address,
-			  ports_2_request_mask,
 			  EN_ports_2_request,
 
 			  ports_2_response,
@@ -104,7 +96,6 @@ module mkSharedByteMemory(CLK,
 			  EN_ports_2_write,
 
 			  ports_3_request_address,
-			  ports_3_request_mask,
 			  EN_ports_3_request,
 
 			  ports_3_response,
@@ -115,7 +106,6 @@ module mkSharedByteMemory(CLK,
 			  EN_ports_3_write,
 
 			  ports_4_request_address,
-			  ports_4_request_mask,
 			  EN_ports_4_request,
 
 			  ports_4_response,
@@ -133,7 +123,6 @@ module mkSharedByteMemory(CLK,
 
   // action method ports_0_request
   input  [10 : 0] ports_0_request_address;
-  input  [7 : 0] ports_0_request_mask;
   input  EN_ports_0_request;
 
   // value method ports_0_response
@@ -147,7 +136,6 @@ module mkSharedByteMemory(CLK,
 
   // action method ports_1_request
   input  [10 : 0] ports_1_request_address;
-  input  [7 : 0] ports_1_request_mask;
   input  EN_ports_1_request;
 
   // value method ports_1_response
@@ -161,7 +149,6 @@ module mkSharedByteMemory(CLK,
 
   // action method ports_2_request
   input  [10 : 0] ports_2_request_address;
-  input  [7 : 0] ports_2_request_mask;
   input  EN_ports_2_request;
 
   // value method ports_2_response
@@ -175,7 +162,6 @@ module mkSharedByteMemory(CLK,
 
   // action method ports_3_request
   input  [10 : 0] ports_3_request_address;
-  input  [7 : 0] ports_3_request_mask;
   input  EN_ports_3_request;
 
   // value method ports_3_response
@@ -189,7 +175,6 @@ module mkSharedByteMemory(CLK,
 
   // action method ports_4_request
   input  [10 : 0] ports_4_request_address;
-  input  [7 : 0] ports_4_request_mask;
   input  EN_ports_4_request;
 
   // value method ports_4_response
@@ -202,113 +187,113 @@ module mkSharedByteMemory(CLK,
   input  EN_ports_4_write;
 
   // action method wipe
-  input  [10 : 0] wipe_step;
+  input  [8 : 0] wipe_step;
   input  [11 : 0] wipe_keep;
   input  EN_wipe;
 
   // signals for module outputs
-  wire [63 : 0] ports_0_response,
-		ports_1_response,
+  reg [63 : 0] ports_0_response;
+  wire [63 : 0] ports_1_response,
 		ports_2_response,
 		ports_3_response,
 		ports_4_response;
 
   // inlined wires
-  wire [18 : 0] reads_0$wget,
-		reads_1$wget,
-		reads_2$wget,
-		reads_3$wget,
-		reads_4$wget,
-		wiping$wget,
-		writes_0$wget,
+  wire [82 : 0] writes_0$wget,
 		writes_1$wget,
 		writes_2$wget,
 		writes_3$wget,
 		writes_4$wget;
+  wire [20 : 0] wiped$wget;
+  wire [11 : 0] reads_0$wget,
+		reads_1$wget,
+		reads_2$wget,
+		reads_3$wget,
+		reads_4$wget;
+
+  // register responder
+  reg [1 : 0] responder;
+  wire [1 : 0] responder$D_IN;
+  wire responder$EN;
 
   // ports of submodule columns_0
-  wire [10 : 0] columns_0$read_address, columns_0$write_address;
-  wire [7 : 0] columns_0$read_data, columns_0$write_data;
-  wire columns_0$read_enable, columns_0$write_enable;
+  wire [63 : 0] columns_0$read_data, columns_0$write_data;
+  wire [8 : 0] columns_0$read_address, columns_0$write_address;
+  wire [7 : 0] columns_0$write_enable;
+  wire columns_0$read_enable;
 
   // ports of submodule columns_1
-  wire [10 : 0] columns_1$read_address, columns_1$write_address;
-  wire [7 : 0] columns_1$read_data, columns_1$write_data;
-  wire columns_1$read_enable, columns_1$write_enable;
+  wire [63 : 0] columns_1$read_data, columns_1$write_data;
+  wire [8 : 0] columns_1$read_address, columns_1$write_address;
+  wire [7 : 0] columns_1$write_enable;
+  wire columns_1$read_enable;
 
   // ports of submodule columns_2
-  wire [10 : 0] columns_2$read_address, columns_2$write_address;
-  wire [7 : 0] columns_2$read_data, columns_2$write_data;
-  wire columns_2$read_enable, columns_2$write_enable;
+  wire [63 : 0] columns_2$read_data, columns_2$write_data;
+  wire [8 : 0] columns_2$read_address, columns_2$write_address;
+  wire [7 : 0] columns_2$write_enable;
+  wire columns_2$read_enable;
 
   // ports of submodule columns_3
-  wire [10 : 0] columns_3$read_address, columns_3$write_address;
-  wire [7 : 0] columns_3$read_data, columns_3$write_data;
-  wire columns_3$read_enable, columns_3$write_enable;
+  wire [63 : 0] columns_3$read_data, columns_3$write_data;
+  wire [8 : 0] columns_3$read_address, columns_3$write_address;
+  wire [7 : 0] columns_3$write_enable;
+  wire columns_3$read_enable;
 
-  // ports of submodule columns_4
-  wire [10 : 0] columns_4$read_address, columns_4$write_address;
-  wire [7 : 0] columns_4$read_data, columns_4$write_data;
-  wire columns_4$read_enable, columns_4$write_enable;
-
-  // ports of submodule columns_5
-  wire [10 : 0] columns_5$read_address, columns_5$write_address;
-  wire [7 : 0] columns_5$read_data, columns_5$write_data;
-  wire columns_5$read_enable, columns_5$write_enable;
-
-  // ports of submodule columns_6
-  wire [10 : 0] columns_6$read_address, columns_6$write_address;
-  wire [7 : 0] columns_6$read_data, columns_6$write_data;
-  wire columns_6$read_enable, columns_6$write_enable;
-
-  // ports of submodule columns_7
-  wire [10 : 0] columns_7$read_address, columns_7$write_address;
-  wire [7 : 0] columns_7$read_data, columns_7$write_data;
-  wire columns_7$read_enable, columns_7$write_enable;
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  wire [63 : 0] IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76,
-		data__h2194,
-		x__h4645,
-		x__h4682,
-		x__h4718,
-		x__h4754,
-		y__h4646,
-		y__h4683,
-		y__h4719,
-		y__h4755;
-  wire [18 : 0] IF_reads_0_whas_THEN_reads_0_wget_ELSE_0_OR_IF_ETC___d20,
-		IF_writes_0_whas__2_THEN_writes_0_wget__3_ELSE_ETC___d50,
-		x__h2716,
-		x__h2769,
-		x__h2814,
-		x__h2859,
-		x__h3715,
-		x__h3766,
-		x__h3811,
-		x__h3856,
-		y__h2717,
-		y__h2770,
-		y__h2815,
-		y__h2860,
-		y__h3716,
-		y__h3767,
-		y__h3812,
-		y__h3857;
-  wire [7 : 0] IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22,
-	       IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52,
-	       x_mask__h12905;
+  wire [82 : 0] IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118,
+		x__h5640,
+		x__h5696,
+		x__h5742,
+		x__h5788,
+		y__h5641,
+		y__h5697,
+		y__h5743,
+		y__h5789;
+  wire [10 : 0] IF_reads_0_whas__0_THEN_reads_0_wget__1_BITS_1_ETC___d85,
+		IF_reads_1_whas__6_THEN_reads_1_wget__7_BITS_1_ETC___d84,
+		IF_reads_3_whas_THEN_reads_3_wget_BITS_10_TO_0_ETC___d82,
+		x__h5266,
+		x__h5960,
+		x__h6071,
+		x__h6182;
+  wire [8 : 0] wipedwget_BITS_20_TO_12__q1;
+  wire [7 : 0] x2__h5257,
+	       x2__h5339,
+	       x2__h5951,
+	       x2__h5985,
+	       x2__h6062,
+	       x2__h6096,
+	       x2__h6173,
+	       x2__h6207,
+	       x__read_mask__h3328,
+	       x__read_mask__h3398,
+	       x__read_mask__h3466,
+	       x__read_mask__h3534,
+	       x__read_mask__h3602;
+  wire [4 : 0] NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62,
+	       NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d63,
+	       reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d25,
+	       reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d26;
+  wire [1 : 0] IF_wiped_whas_THEN_0_ELSE_IF_reads_0_whas__0_T_ETC___d87;
+  wire reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70,
+       reads_2_whas__1_AND_reads_2_wget__2_BIT_11_3_4_ETC___d68;
 
   // value method ports_0_response
-  assign ports_0_response =
-	     { columns_7$read_data,
-	       columns_6$read_data,
-	       columns_5$read_data,
-	       columns_4$read_data,
-	       columns_3$read_data,
-	       columns_2$read_data,
-	       columns_1$read_data,
-	       columns_0$read_data } ;
+  always@(responder or
+	  columns_0$read_data or
+	  columns_1$read_data or columns_2$read_data or columns_3$read_data)
+  begin
+    case (responder)
+      2'd0: ports_0_response = columns_0$read_data;
+      2'd1: ports_0_response = columns_1$read_data;
+      2'd2: ports_0_response = columns_2$read_data;
+      2'd3: ports_0_response = columns_3$read_data;
+    endcase
+  end
 
   // value method ports_1_response
   assign ports_1_response = ports_0_response ;
@@ -323,216 +308,291 @@ module mkSharedByteMemory(CLK,
   assign ports_4_response = ports_0_response ;
 
   // submodule columns_0
-  sabrium_ram #(.ADDRESS_BITS(32'd11), .DATA_BITS(32'd8)) columns_0(.CLK(CLK),
-								    .read_address(columns_0$read_address),
-								    .write_address(columns_0$write_address),
-								    .write_data(columns_0$write_data),
-								    .read_enable(columns_0$read_enable),
-								    .write_enable(columns_0$write_enable),
-								    .read_data(columns_0$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd64),
+		.PARTS(32'd8)) columns_0(.CLK(CLK),
+					 .read_address(columns_0$read_address),
+					 .write_address(columns_0$write_address),
+					 .write_data(columns_0$write_data),
+					 .write_enable(columns_0$write_enable),
+					 .read_enable(columns_0$read_enable),
+					 .read_data(columns_0$read_data));
 
   // submodule columns_1
-  sabrium_ram #(.ADDRESS_BITS(32'd11), .DATA_BITS(32'd8)) columns_1(.CLK(CLK),
-								    .read_address(columns_1$read_address),
-								    .write_address(columns_1$write_address),
-								    .write_data(columns_1$write_data),
-								    .read_enable(columns_1$read_enable),
-								    .write_enable(columns_1$write_enable),
-								    .read_data(columns_1$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd64),
+		.PARTS(32'd8)) columns_1(.CLK(CLK),
+					 .read_address(columns_1$read_address),
+					 .write_address(columns_1$write_address),
+					 .write_data(columns_1$write_data),
+					 .write_enable(columns_1$write_enable),
+					 .read_enable(columns_1$read_enable),
+					 .read_data(columns_1$read_data));
 
   // submodule columns_2
-  sabrium_ram #(.ADDRESS_BITS(32'd11), .DATA_BITS(32'd8)) columns_2(.CLK(CLK),
-								    .read_address(columns_2$read_address),
-								    .write_address(columns_2$write_address),
-								    .write_data(columns_2$write_data),
-								    .read_enable(columns_2$read_enable),
-								    .write_enable(columns_2$write_enable),
-								    .read_data(columns_2$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd64),
+		.PARTS(32'd8)) columns_2(.CLK(CLK),
+					 .read_address(columns_2$read_address),
+					 .write_address(columns_2$write_address),
+					 .write_data(columns_2$write_data),
+					 .write_enable(columns_2$write_enable),
+					 .read_enable(columns_2$read_enable),
+					 .read_data(columns_2$read_data));
 
   // submodule columns_3
-  sabrium_ram #(.ADDRESS_BITS(32'd11), .DATA_BITS(32'd8)) columns_3(.CLK(CLK),
-								    .read_address(columns_3$read_address),
-								    .write_address(columns_3$write_address),
-								    .write_data(columns_3$write_data),
-								    .read_enable(columns_3$read_enable),
-								    .write_enable(columns_3$write_enable),
-								    .read_data(columns_3$read_data));
+  sabrium_ram #(.ADDRESS_BITS(32'd9),
+		.DATA_BITS(32'd64),
+		.PARTS(32'd8)) columns_3(.CLK(CLK),
+					 .read_address(columns_3$read_address),
+					 .write_address(columns_3$write_address),
+					 .write_data(columns_3$write_data),
+					 .write_enable(columns_3$write_enable),
+					 .read_enable(columns_3$read_enable),
+					 .read_data(columns_3$read_data));
 
-  // submodule columns_4
-  sabrium_ram #(.ADDRESS_BITS(32'd11), .DATA_BITS(32'd8)) columns_4(.CLK(CLK),
-								    .read_address(columns_4$read_address),
-								    .write_address(columns_4$write_address),
-								    .write_data(columns_4$write_data),
-								    .read_enable(columns_4$read_enable),
-								    .write_enable(columns_4$write_enable),
-								    .read_data(columns_4$read_data));
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     !EN_wipe &&
+	     reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d26 !=
+	     5'd0 ;
 
-  // submodule columns_5
-  sabrium_ram #(.ADDRESS_BITS(32'd11), .DATA_BITS(32'd8)) columns_5(.CLK(CLK),
-								    .read_address(columns_5$read_address),
-								    .write_address(columns_5$write_address),
-								    .write_data(columns_5$write_data),
-								    .read_enable(columns_5$read_enable),
-								    .write_enable(columns_5$write_enable),
-								    .read_data(columns_5$read_data));
-
-  // submodule columns_6
-  sabrium_ram #(.ADDRESS_BITS(32'd11), .DATA_BITS(32'd8)) columns_6(.CLK(CLK),
-								    .read_address(columns_6$read_address),
-								    .write_address(columns_6$write_address),
-								    .write_data(columns_6$write_data),
-								    .read_enable(columns_6$read_enable),
-								    .write_enable(columns_6$write_enable),
-								    .read_data(columns_6$read_data));
-
-  // submodule columns_7
-  sabrium_ram #(.ADDRESS_BITS(32'd11), .DATA_BITS(32'd8)) columns_7(.CLK(CLK),
-								    .read_address(columns_7$read_address),
-								    .write_address(columns_7$write_address),
-								    .write_data(columns_7$write_data),
-								    .read_enable(columns_7$read_enable),
-								    .write_enable(columns_7$write_enable),
-								    .read_data(columns_7$read_data));
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     !EN_wipe &&
+	     NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d63 !=
+	     5'd0 ;
 
   // inlined wires
-  assign reads_0$wget = { ports_0_request_address, ports_0_request_mask } ;
-  assign reads_1$wget = { ports_1_request_address, ports_1_request_mask } ;
-  assign reads_2$wget = { ports_2_request_address, ports_2_request_mask } ;
-  assign reads_3$wget = { ports_3_request_address, ports_3_request_mask } ;
-  assign reads_4$wget = { ports_4_request_address, ports_4_request_mask } ;
-  assign writes_0$wget = { ports_0_write_address, ports_0_write_mask } ;
-  assign writes_1$wget = { ports_1_write_address, ports_1_write_mask } ;
-  assign writes_2$wget = { ports_2_write_address, ports_2_write_mask } ;
-  assign writes_3$wget = { ports_3_write_address, ports_3_write_mask } ;
-  assign writes_4$wget = { ports_4_write_address, ports_4_write_mask } ;
-  assign wiping$wget = { wipe_step, x_mask__h12905 } ;
+  assign reads_0$wget = { 1'd1, ports_0_request_address } ;
+  assign reads_1$wget = { 1'd1, ports_1_request_address } ;
+  assign reads_2$wget = { 1'd1, ports_2_request_address } ;
+  assign reads_3$wget = { 1'd1, ports_3_request_address } ;
+  assign reads_4$wget = { 1'd1, ports_4_request_address } ;
+  assign writes_0$wget =
+	     { ports_0_write_mask,
+	       ports_0_write_address,
+	       ports_0_write_data } ;
+  assign writes_1$wget =
+	     { ports_1_write_mask,
+	       ports_1_write_address,
+	       ports_1_write_data } ;
+  assign writes_2$wget =
+	     { ports_2_write_mask,
+	       ports_2_write_address,
+	       ports_2_write_data } ;
+  assign writes_3$wget =
+	     { ports_3_write_mask,
+	       ports_3_write_address,
+	       ports_3_write_data } ;
+  assign writes_4$wget =
+	     { ports_4_write_mask,
+	       ports_4_write_address,
+	       ports_4_write_data } ;
+  assign wiped$wget = { wipe_step, wipe_keep } ;
+
+  // register responder
+  assign responder$D_IN =
+	     IF_wiped_whas_THEN_0_ELSE_IF_reads_0_whas__0_T_ETC___d87 ;
+  assign responder$EN =
+	     EN_wipe ||
+	     reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70 ;
 
   // submodule columns_0
   assign columns_0$read_address =
 	     EN_wipe ?
-	       { wiping$wget[18:9], ~wiping$wget[8] } :
-	       IF_reads_0_whas_THEN_reads_0_wget_ELSE_0_OR_IF_ETC___d20[18:8] ;
+	       { wipedwget_BITS_20_TO_12__q1[8:1],
+		 ~wipedwget_BITS_20_TO_12__q1[0] } :
+	       IF_reads_0_whas__0_THEN_reads_0_wget__1_BITS_1_ETC___d85[10:2] ;
   assign columns_0$write_address =
 	     EN_wipe ?
-	       wiping$wget[18:8] :
-	       IF_writes_0_whas__2_THEN_writes_0_wget__3_ELSE_ETC___d50[18:8] ;
+	       wiped$wget[20:12] :
+	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[74:66] ;
   assign columns_0$write_data =
-	     IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76[7:0] ;
+	     EN_wipe ?
+	       64'd0 :
+	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[63:0] ;
+  assign columns_0$write_enable = EN_wipe ? x2__h5257 : x2__h5339 ;
   assign columns_0$read_enable =
-	     IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22[0] ;
-  assign columns_0$write_enable =
-	     IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52[0] ;
+	     EN_wipe ||
+	     (EN_wipe ||
+	      reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70) &&
+	     IF_wiped_whas_THEN_0_ELSE_IF_reads_0_whas__0_T_ETC___d87 ==
+	     2'd0 ;
 
   // submodule columns_1
   assign columns_1$read_address = columns_0$read_address ;
   assign columns_1$write_address = columns_0$write_address ;
-  assign columns_1$write_data =
-	     IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76[15:8] ;
+  assign columns_1$write_data = columns_0$write_data ;
+  assign columns_1$write_enable = EN_wipe ? x2__h5951 : x2__h5985 ;
   assign columns_1$read_enable =
-	     IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22[1] ;
-  assign columns_1$write_enable =
-	     IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52[1] ;
+	     EN_wipe ||
+	     (EN_wipe ||
+	      reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70) &&
+	     IF_wiped_whas_THEN_0_ELSE_IF_reads_0_whas__0_T_ETC___d87 ==
+	     2'd1 ;
 
   // submodule columns_2
   assign columns_2$read_address = columns_0$read_address ;
   assign columns_2$write_address = columns_0$write_address ;
-  assign columns_2$write_data =
-	     IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76[23:16] ;
+  assign columns_2$write_data = columns_0$write_data ;
+  assign columns_2$write_enable = EN_wipe ? x2__h6062 : x2__h6096 ;
   assign columns_2$read_enable =
-	     IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22[2] ;
-  assign columns_2$write_enable =
-	     IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52[2] ;
+	     EN_wipe ||
+	     (EN_wipe ||
+	      reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70) &&
+	     IF_wiped_whas_THEN_0_ELSE_IF_reads_0_whas__0_T_ETC___d87 ==
+	     2'd2 ;
 
   // submodule columns_3
   assign columns_3$read_address = columns_0$read_address ;
   assign columns_3$write_address = columns_0$write_address ;
-  assign columns_3$write_data =
-	     IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76[31:24] ;
+  assign columns_3$write_data = columns_0$write_data ;
+  assign columns_3$write_enable = EN_wipe ? x2__h6173 : x2__h6207 ;
   assign columns_3$read_enable =
-	     IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22[3] ;
-  assign columns_3$write_enable =
-	     IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52[3] ;
-
-  // submodule columns_4
-  assign columns_4$read_address = columns_0$read_address ;
-  assign columns_4$write_address = columns_0$write_address ;
-  assign columns_4$write_data =
-	     IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76[39:32] ;
-  assign columns_4$read_enable =
-	     IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22[4] ;
-  assign columns_4$write_enable =
-	     IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52[4] ;
-
-  // submodule columns_5
-  assign columns_5$read_address = columns_0$read_address ;
-  assign columns_5$write_address = columns_0$write_address ;
-  assign columns_5$write_data =
-	     IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76[47:40] ;
-  assign columns_5$read_enable =
-	     IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22[5] ;
-  assign columns_5$write_enable =
-	     IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52[5] ;
-
-  // submodule columns_6
-  assign columns_6$read_address = columns_0$read_address ;
-  assign columns_6$write_address = columns_0$write_address ;
-  assign columns_6$write_data =
-	     IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76[55:48] ;
-  assign columns_6$read_enable =
-	     IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22[6] ;
-  assign columns_6$write_enable =
-	     IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52[6] ;
-
-  // submodule columns_7
-  assign columns_7$read_address = columns_0$read_address ;
-  assign columns_7$write_address = columns_0$write_address ;
-  assign columns_7$write_data =
-	     IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76[63:56] ;
-  assign columns_7$read_enable =
-	     IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22[7] ;
-  assign columns_7$write_enable =
-	     IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52[7] ;
+	     EN_wipe ||
+	     (EN_wipe ||
+	      reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70) &&
+	     IF_wiped_whas_THEN_0_ELSE_IF_reads_0_whas__0_T_ETC___d87 ==
+	     2'd3 ;
 
   // remaining internal signals
-  assign IF_reads_0_whas_THEN_reads_0_wget_ELSE_0_OR_IF_ETC___d20 =
-	     x__h2716 | y__h2717 ;
-  assign IF_wiping_whas_THEN_0_ELSE_IF_written_0_whas___ETC___d76 =
-	     EN_wipe ? 64'd0 : data__h2194 ;
-  assign IF_wiping_whas_THEN_255_ELSE_IF_reads_0_whas_T_ETC___d22 =
+  assign IF_reads_0_whas__0_THEN_reads_0_wget__1_BITS_1_ETC___d85 =
+	     (EN_ports_0_request ? reads_0$wget[10:0] : 11'd0) |
+	     IF_reads_1_whas__6_THEN_reads_1_wget__7_BITS_1_ETC___d84 ;
+  assign IF_reads_1_whas__6_THEN_reads_1_wget__7_BITS_1_ETC___d84 =
+	     (EN_ports_1_request ? reads_1$wget[10:0] : 11'd0) |
+	     (EN_ports_2_request ? reads_2$wget[10:0] : 11'd0) |
+	     IF_reads_3_whas_THEN_reads_3_wget_BITS_10_TO_0_ETC___d82 ;
+  assign IF_reads_3_whas_THEN_reads_3_wget_BITS_10_TO_0_ETC___d82 =
+	     (EN_ports_3_request ? reads_3$wget[10:0] : 11'd0) |
+	     (EN_ports_4_request ? reads_4$wget[10:0] : 11'd0) ;
+  assign IF_wiped_whas_THEN_0_ELSE_IF_reads_0_whas__0_T_ETC___d87 =
 	     EN_wipe ?
-	       8'd255 :
-	       IF_reads_0_whas_THEN_reads_0_wget_ELSE_0_OR_IF_ETC___d20[7:0] ;
-  assign IF_wiping_whas_THEN_wiping_wget__4_BITS_7_TO_0_ETC___d52 =
-	     EN_wipe ?
-	       wiping$wget[7:0] :
-	       IF_writes_0_whas__2_THEN_writes_0_wget__3_ELSE_ETC___d50[7:0] ;
-  assign IF_writes_0_whas__2_THEN_writes_0_wget__3_ELSE_ETC___d50 =
-	     x__h3715 | y__h3716 ;
-  assign data__h2194 = x__h4645 | y__h4646 ;
-  assign x__h2716 = EN_ports_0_request ? reads_0$wget : 19'd0 ;
-  assign x__h2769 = EN_ports_1_request ? reads_1$wget : 19'd0 ;
-  assign x__h2814 = EN_ports_2_request ? reads_2$wget : 19'd0 ;
-  assign x__h2859 = EN_ports_3_request ? reads_3$wget : 19'd0 ;
-  assign x__h3715 = EN_ports_0_write ? writes_0$wget : 19'd0 ;
-  assign x__h3766 = EN_ports_1_write ? writes_1$wget : 19'd0 ;
-  assign x__h3811 = EN_ports_2_write ? writes_2$wget : 19'd0 ;
-  assign x__h3856 = EN_ports_3_write ? writes_3$wget : 19'd0 ;
-  assign x__h4645 = EN_ports_0_write ? ports_0_write_data : 64'd0 ;
-  assign x__h4682 = EN_ports_1_write ? ports_1_write_data : 64'd0 ;
-  assign x__h4718 = EN_ports_2_write ? ports_2_write_data : 64'd0 ;
-  assign x__h4754 = EN_ports_3_write ? ports_3_write_data : 64'd0 ;
-  assign x_mask__h12905 = ({ 1'd0, wipe_step } < wipe_keep) ? 8'd0 : 8'd255 ;
-  assign y__h2717 = x__h2769 | y__h2770 ;
-  assign y__h2770 = x__h2814 | y__h2815 ;
-  assign y__h2815 = x__h2859 | y__h2860 ;
-  assign y__h2860 = EN_ports_4_request ? reads_4$wget : 19'd0 ;
-  assign y__h3716 = x__h3766 | y__h3767 ;
-  assign y__h3767 = x__h3811 | y__h3812 ;
-  assign y__h3812 = x__h3856 | y__h3857 ;
-  assign y__h3857 = EN_ports_4_write ? writes_4$wget : 19'd0 ;
-  assign y__h4646 = x__h4682 | y__h4683 ;
-  assign y__h4683 = x__h4718 | y__h4719 ;
-  assign y__h4719 = x__h4754 | y__h4755 ;
-  assign y__h4755 = EN_ports_4_write ? ports_4_write_data : 64'd0 ;
+	       2'd0 :
+	       IF_reads_0_whas__0_THEN_reads_0_wget__1_BITS_1_ETC___d85[1:0] ;
+  assign IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118 =
+	     x__h5640 | y__h5641 ;
+  assign NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62 =
+	     { x__read_mask__h3328 != 8'd0,
+	       x__read_mask__h3398 != 8'd0,
+	       x__read_mask__h3466 != 8'd0,
+	       x__read_mask__h3534 != 8'd0,
+	       x__read_mask__h3602 != 8'd0 } -
+	     5'd1 ;
+  assign NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d63 =
+	     { x__read_mask__h3328 != 8'd0,
+	       x__read_mask__h3398 != 8'd0,
+	       x__read_mask__h3466 != 8'd0,
+	       x__read_mask__h3534 != 8'd0,
+	       x__read_mask__h3602 != 8'd0 } &
+	     NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62 ;
+  assign reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70 =
+	     (EN_ports_0_request && reads_0$wget[11]) |
+	     (EN_ports_1_request && reads_1$wget[11]) |
+	     reads_2_whas__1_AND_reads_2_wget__2_BIT_11_3_4_ETC___d68 ;
+  assign reads_2_whas__1_AND_reads_2_wget__2_BIT_11_3_4_ETC___d68 =
+	     (EN_ports_2_request && reads_2$wget[11]) |
+	     (EN_ports_3_request && reads_3$wget[11]) |
+	     (EN_ports_4_request && reads_4$wget[11]) ;
+  assign reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d25 =
+	     { EN_ports_4_request && reads_4$wget[11],
+	       EN_ports_3_request && reads_3$wget[11],
+	       EN_ports_2_request && reads_2$wget[11],
+	       EN_ports_1_request && reads_1$wget[11],
+	       EN_ports_0_request && reads_0$wget[11] } -
+	     5'd1 ;
+  assign reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d26 =
+	     { EN_ports_4_request && reads_4$wget[11],
+	       EN_ports_3_request && reads_3$wget[11],
+	       EN_ports_2_request && reads_2$wget[11],
+	       EN_ports_1_request && reads_1$wget[11],
+	       EN_ports_0_request && reads_0$wget[11] } &
+	     reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d25 ;
+  assign wipedwget_BITS_20_TO_12__q1 = wiped$wget[20:12] ;
+  assign x2__h5257 = ({ 1'd0, x__h5266 } < wiped$wget[11:0]) ? 8'd0 : 8'd255 ;
+  assign x2__h5339 =
+	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
+	      2'd0) ?
+	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
+	       8'd0 ;
+  assign x2__h5951 = ({ 1'd0, x__h5960 } < wiped$wget[11:0]) ? 8'd0 : 8'd255 ;
+  assign x2__h5985 =
+	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
+	      2'd1) ?
+	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
+	       8'd0 ;
+  assign x2__h6062 = ({ 1'd0, x__h6071 } < wiped$wget[11:0]) ? 8'd0 : 8'd255 ;
+  assign x2__h6096 =
+	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
+	      2'd2) ?
+	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
+	       8'd0 ;
+  assign x2__h6173 = ({ 1'd0, x__h6182 } < wiped$wget[11:0]) ? 8'd0 : 8'd255 ;
+  assign x2__h6207 =
+	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
+	      2'd3) ?
+	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
+	       8'd0 ;
+  assign x__h5266 = { wiped$wget[20:12], 2'd0 } ;
+  assign x__h5640 = EN_ports_0_write ? writes_0$wget : 83'd0 ;
+  assign x__h5696 = EN_ports_1_write ? writes_1$wget : 83'd0 ;
+  assign x__h5742 = EN_ports_2_write ? writes_2$wget : 83'd0 ;
+  assign x__h5788 = EN_ports_3_write ? writes_3$wget : 83'd0 ;
+  assign x__h5960 = { wiped$wget[20:12], 2'd1 } ;
+  assign x__h6071 = { wiped$wget[20:12], 2'd2 } ;
+  assign x__h6182 = { wiped$wget[20:12], 2'd3 } ;
+  assign x__read_mask__h3328 =
+	     EN_ports_4_write ? writes_4$wget[82:75] : 8'd0 ;
+  assign x__read_mask__h3398 =
+	     EN_ports_3_write ? writes_3$wget[82:75] : 8'd0 ;
+  assign x__read_mask__h3466 =
+	     EN_ports_2_write ? writes_2$wget[82:75] : 8'd0 ;
+  assign x__read_mask__h3534 =
+	     EN_ports_1_write ? writes_1$wget[82:75] : 8'd0 ;
+  assign x__read_mask__h3602 =
+	     EN_ports_0_write ? writes_0$wget[82:75] : 8'd0 ;
+  assign y__h5641 = x__h5696 | y__h5697 ;
+  assign y__h5697 = x__h5742 | y__h5743 ;
+  assign y__h5743 = x__h5788 | y__h5789 ;
+  assign y__h5789 = EN_ports_4_write ? writes_4$wget : 83'd0 ;
+
+  // handling of inlined registers
+
+  always@(posedge CLK)
+  begin
+    if (responder$EN) responder <= `BSV_ASSIGNMENT_DELAY responder$D_IN;
+  end
+
+  // synopsys translate_off
+  `ifdef BSV_NO_INITIAL_BLOCKS
+  `else // not BSV_NO_INITIAL_BLOCKS
+  initial
+  begin
+    responder = 2'h2;
+  end
+  `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: one port reads the byte memory at a time");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: one port writes the byte memory at a time");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+  end
+  // synopsys translate_on
 endmodule  // mkSharedByteMemory
 

@@ -6,16 +6,16 @@
 // Name                         I/O  size props
 // in_canAbsorb                   O     1
 // out_ready                      O     1 reg
-// out_lane                       O    64
+// out_word                       O    64
 // bursts_ready                   O     1 reg
 // bursts_isWhole                 O     1 const
-// bursts_lanes                   O    64
+// bursts_words                   O    64
 // permuting                      O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
 // in_restart_hash                I     2
 // in_absorb_data                 I    64
-// in_absorb_laneEnd              I     2
+// in_absorb_wordEnd              I     2
 // bursts_next_whole              I     1 unused
 // EN_in_restart                  I     1
 // EN_in_absorb                   I     1
@@ -49,12 +49,12 @@ module mkSponge_1round(CLK,
 		       in_canAbsorb,
 
 		       in_absorb_data,
-		       in_absorb_laneEnd,
+		       in_absorb_wordEnd,
 		       EN_in_absorb,
 
 		       out_ready,
 
-		       out_lane,
+		       out_word,
 
 		       EN_out_next,
 
@@ -62,7 +62,7 @@ module mkSponge_1round(CLK,
 
 		       bursts_isWhole,
 
-		       bursts_lanes,
+		       bursts_words,
 
 		       bursts_next_whole,
 		       EN_bursts_next,
@@ -82,14 +82,14 @@ module mkSponge_1round(CLK,
 
   // action method in_absorb
   input  [63 : 0] in_absorb_data;
-  input  [1 : 0] in_absorb_laneEnd;
+  input  [1 : 0] in_absorb_wordEnd;
   input  EN_in_absorb;
 
   // value method out_ready
   output out_ready;
 
-  // value method out_lane
-  output [63 : 0] out_lane;
+  // value method out_word
+  output [63 : 0] out_word;
 
   // action method out_next
   input  EN_out_next;
@@ -100,8 +100,8 @@ module mkSponge_1round(CLK,
   // value method bursts_isWhole
   output bursts_isWhole;
 
-  // value method bursts_lanes
-  output [63 : 0] bursts_lanes;
+  // value method bursts_words
+  output [63 : 0] bursts_words;
 
   // action method bursts_next
   input  bursts_next_whole;
@@ -114,8 +114,8 @@ module mkSponge_1round(CLK,
   input  EN_wipe;
 
   // signals for module outputs
-  reg [63 : 0] out_lane;
-  wire [63 : 0] bursts_lanes;
+  reg [63 : 0] out_word;
+  wire [63 : 0] bursts_words;
   wire bursts_isWhole, bursts_ready, in_canAbsorb, out_ready, permuting;
 
   // inlined wires
@@ -243,15 +243,15 @@ module mkSponge_1round(CLK,
   wire [1 : 0] hash$D_IN;
   wire hash$EN;
 
-  // register inputLane
-  reg [4 : 0] inputLane;
-  wire [4 : 0] inputLane$D_IN;
-  wire inputLane$EN;
+  // register inputWord
+  reg [4 : 0] inputWord;
+  wire [4 : 0] inputWord$D_IN;
+  wire inputWord$EN;
 
-  // register outputLane
-  reg [4 : 0] outputLane;
-  wire [4 : 0] outputLane$D_IN;
-  wire outputLane$EN;
+  // register outputWord
+  reg [4 : 0] outputWord;
+  wire [4 : 0] outputWord$D_IN;
+  wire outputWord$EN;
 
   // register running
   reg running;
@@ -386,122 +386,125 @@ module mkSponge_1round(CLK,
   wire [63 : 0] state_9$D_IN;
   wire state_9$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
+
   // remaining internal signals
-  reg [63 : 0] roundConstant__h11189;
-  reg [4 : 0] IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710;
-  wire [63 : 0] absorbed___1__h58510,
-		absorbed___1__h71228,
-		absorbed___1__h77564,
-		absorbed__h46084,
-		absorbed__h47679,
-		absorbed__h49274,
-		absorbed__h50683,
-		absorbed__h52090,
-		absorbed__h54057,
-		absorbed__h55652,
-		absorbed__h58565,
-		absorbed__h59974,
-		absorbed__h61941,
-		absorbed__h63536,
-		absorbed__h65131,
-		absorbed__h66540,
-		absorbed__h67949,
-		absorbed__h71283,
-		absorbed__h72878,
-		absorbed__h74287,
-		absorbed__h9754,
-		state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432,
-		state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582,
-		state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349,
-		state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512,
-		state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663,
-		state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678,
-		state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447,
-		state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603,
-		state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375,
-		state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527,
-		state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502,
-		state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541,
-		state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687,
-		state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461,
-		state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620,
-		state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393,
-		state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653,
-		state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422,
-		state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572,
-		state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576,
-		state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330,
-		state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506,
-		state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657,
-		state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426,
-		x__h15112,
-		x__h46788,
-		x__h46798,
-		x__h48383,
-		x__h48393,
-		x__h49978,
-		x__h49988,
-		x__h51387,
-		x__h51397,
-		x__h52990,
-		x__h54761,
-		x__h54771,
-		x__h56356,
-		x__h56366,
-		x__h57919,
-		x__h57929,
-		x__h58522,
-		x__h59269,
-		x__h59279,
-		x__h60874,
-		x__h62645,
-		x__h62655,
-		x__h64240,
-		x__h64250,
-		x__h65835,
-		x__h65845,
-		x__h67244,
-		x__h67254,
-		x__h68849,
-		x__h70500,
-		x__h70510,
-		x__h71240,
-		x__h71987,
-		x__h71997,
-		x__h73582,
-		x__h73592,
-		x__h74991,
-		x__h75001,
-		x__h76419,
-		x__h76568,
-		x__h76619,
-		x__h76818,
-		x__h76821,
-		x__h76823,
-		x__h76825,
-		x__h77576,
-		x__h78302,
-		x__h78312,
-		x__h78376,
-		x__h78379,
-		x__h78381,
-		x__h78383,
-		x__h78447,
-		x__h78449,
-		x__h78451,
-		x__h79239,
-		x__h79249,
-		x__h79313,
-		x__h79316,
-		x__h79318,
-		x__h79320,
-		x__h79384,
-		x__h79386,
-		x__h79388,
-		x__h80176,
-		x__h80186,
-		x__h80927,
-		x__h80937,
+  reg [63 : 0] roundConstant__h11394;
+  reg [4 : 0] IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719;
+  wire [63 : 0] absorbed___1__h58715,
+		absorbed___1__h71433,
+		absorbed___1__h77769,
+		absorbed__h46289,
+		absorbed__h47884,
+		absorbed__h49479,
+		absorbed__h50888,
+		absorbed__h52295,
+		absorbed__h54262,
+		absorbed__h55857,
+		absorbed__h58770,
+		absorbed__h60179,
+		absorbed__h62146,
+		absorbed__h63741,
+		absorbed__h65336,
+		absorbed__h66745,
+		absorbed__h68154,
+		absorbed__h71488,
+		absorbed__h73083,
+		absorbed__h74492,
+		absorbed__h9972,
+		state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441,
+		state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591,
+		state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358,
+		state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521,
+		state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672,
+		state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687,
+		state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456,
+		state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612,
+		state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384,
+		state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536,
+		state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511,
+		state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550,
+		state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696,
+		state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470,
+		state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629,
+		state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402,
+		state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662,
+		state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431,
+		state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581,
+		state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585,
+		state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339,
+		state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515,
+		state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666,
+		state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435,
+		x__h15317,
+		x__h46993,
+		x__h47003,
+		x__h48588,
+		x__h48598,
+		x__h50183,
+		x__h50193,
+		x__h51592,
+		x__h51602,
+		x__h53195,
+		x__h54966,
+		x__h54976,
+		x__h56561,
+		x__h56571,
+		x__h58124,
+		x__h58134,
+		x__h58727,
+		x__h59474,
+		x__h59484,
+		x__h61079,
+		x__h62850,
+		x__h62860,
+		x__h64445,
+		x__h64455,
+		x__h66040,
+		x__h66050,
+		x__h67449,
+		x__h67459,
+		x__h69054,
+		x__h70705,
+		x__h70715,
+		x__h71445,
+		x__h72192,
+		x__h72202,
+		x__h73787,
+		x__h73797,
+		x__h75196,
+		x__h75206,
+		x__h76624,
+		x__h76773,
+		x__h76824,
+		x__h77023,
+		x__h77026,
+		x__h77028,
+		x__h77030,
+		x__h77781,
+		x__h78507,
+		x__h78517,
+		x__h78581,
+		x__h78584,
+		x__h78586,
+		x__h78588,
+		x__h78652,
+		x__h78654,
+		x__h78656,
+		x__h79444,
+		x__h79454,
+		x__h79518,
+		x__h79521,
+		x__h79523,
+		x__h79525,
+		x__h79589,
+		x__h79591,
+		x__h79593,
+		x__h80381,
+		x__h80391,
+		x__h81132,
+		x__h81142,
 		x_wget__h1315,
 		x_wget__h1482,
 		x_wget__h1625,
@@ -527,82 +530,82 @@ module mkSponge_1round(CLK,
 		x_wget__h4485,
 		x_wget__h4628,
 		x_wget__h4771,
-		y__h11742,
-		y__h46789,
-		y__h48384,
-		y__h49979,
-		y__h49989,
-		y__h51388,
-		y__h52795,
-		y__h54762,
-		y__h56357,
-		y__h57920,
-		y__h57930,
-		y__h58523,
-		y__h58525,
-		y__h59270,
-		y__h60679,
-		y__h62646,
-		y__h64241,
-		y__h65836,
-		y__h65846,
-		y__h67245,
-		y__h68654,
-		y__h70501,
-		y__h71241,
-		y__h71243,
-		y__h71988,
-		y__h73583,
-		y__h73593,
-		y__h74992,
-		y__h76373,
-		y__h76410,
-		y__h76420,
-		y__h76610,
-		y__h76620,
-		y__h76809,
-		y__h76819,
-		y__h77577,
-		y__h77579,
-		y__h78303,
-		y__h78367,
-		y__h78377,
-		y__h79240,
-		y__h79304,
-		y__h79314,
-		y__h80177,
-		y__h80187,
-		y__h80928;
+		y__h11947,
+		y__h46994,
+		y__h48589,
+		y__h50184,
+		y__h50194,
+		y__h51593,
+		y__h53000,
+		y__h54967,
+		y__h56562,
+		y__h58125,
+		y__h58135,
+		y__h58728,
+		y__h58730,
+		y__h59475,
+		y__h60884,
+		y__h62851,
+		y__h64446,
+		y__h66041,
+		y__h66051,
+		y__h67450,
+		y__h68859,
+		y__h70706,
+		y__h71446,
+		y__h71448,
+		y__h72193,
+		y__h73788,
+		y__h73798,
+		y__h75197,
+		y__h76578,
+		y__h76615,
+		y__h76625,
+		y__h76815,
+		y__h76825,
+		y__h77014,
+		y__h77024,
+		y__h77782,
+		y__h77784,
+		y__h78508,
+		y__h78572,
+		y__h78582,
+		y__h79445,
+		y__h79509,
+		y__h79519,
+		y__h80382,
+		y__h80392,
+		y__h81133;
   wire [4 : 0] b__h5077, b__h5612, b__h9644;
-  wire NOT_running_read__73_16_AND_NOT_squeezing_read_ETC___d720,
-       NOT_squeezing_read__74_17_OR_running_read__73__ETC___d735,
-       outputLane_read__29_EQ_IF_hash_read__75_EQ_1_7_ETC___d730,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d366,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d385,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d403,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d413,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d421,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d442,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d457,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d471,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d478,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d491,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d501,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d522,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d537,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d551,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d561,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d571,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d592,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d598,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d616,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d630,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d640,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d650,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d652,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d706,
-       squeezing_read__74_AND_NOT_running_read__73_16_ETC___d728;
+  wire NOT_running_read__74_25_AND_NOT_squeezing_read_ETC___d729,
+       NOT_squeezing_read__75_26_OR_running_read__74__ETC___d741,
+       outputWord_read__35_EQ_IF_hash_read__84_EQ_1_8_ETC___d736,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d375,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d394,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d412,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d422,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d430,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d451,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d466,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d480,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d487,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d510,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d531,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d546,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d560,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d570,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d580,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d607,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d625,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d639,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d649,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d659,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d661,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d715,
+       squeezing_read__75_AND_NOT_running_read__74_25_ETC___d734;
 
   // value method in_canAbsorb
   assign in_canAbsorb = !running ;
@@ -610,8 +613,8 @@ module mkSponge_1round(CLK,
   // value method out_ready
   assign out_ready = blockFull ;
 
-  // value method out_lane
-  always@(outputLane or
+  // value method out_word
+  always@(outputWord or
 	  block_0 or
 	  block_1 or
 	  block_2 or
@@ -630,29 +633,29 @@ module mkSponge_1round(CLK,
 	  block_15 or
 	  block_16 or block_17 or block_18 or block_19 or block_20)
   begin
-    case (outputLane)
-      5'd0: out_lane = block_0;
-      5'd1: out_lane = block_1;
-      5'd2: out_lane = block_2;
-      5'd3: out_lane = block_3;
-      5'd4: out_lane = block_4;
-      5'd5: out_lane = block_5;
-      5'd6: out_lane = block_6;
-      5'd7: out_lane = block_7;
-      5'd8: out_lane = block_8;
-      5'd9: out_lane = block_9;
-      5'd10: out_lane = block_10;
-      5'd11: out_lane = block_11;
-      5'd12: out_lane = block_12;
-      5'd13: out_lane = block_13;
-      5'd14: out_lane = block_14;
-      5'd15: out_lane = block_15;
-      5'd16: out_lane = block_16;
-      5'd17: out_lane = block_17;
-      5'd18: out_lane = block_18;
-      5'd19: out_lane = block_19;
-      5'd20: out_lane = block_20;
-      default: out_lane = 64'b0 /* unspecified value */ ;
+    case (outputWord)
+      5'd0: out_word = block_0;
+      5'd1: out_word = block_1;
+      5'd2: out_word = block_2;
+      5'd3: out_word = block_3;
+      5'd4: out_word = block_4;
+      5'd5: out_word = block_5;
+      5'd6: out_word = block_6;
+      5'd7: out_word = block_7;
+      5'd8: out_word = block_8;
+      5'd9: out_word = block_9;
+      5'd10: out_word = block_10;
+      5'd11: out_word = block_11;
+      5'd12: out_word = block_12;
+      5'd13: out_word = block_13;
+      5'd14: out_word = block_14;
+      5'd15: out_word = block_15;
+      5'd16: out_word = block_16;
+      5'd17: out_word = block_17;
+      5'd18: out_word = block_18;
+      5'd19: out_word = block_19;
+      5'd20: out_word = block_20;
+      default: out_word = 64'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -662,30 +665,42 @@ module mkSponge_1round(CLK,
   // value method bursts_isWhole
   assign bursts_isWhole = 1'd1 ;
 
-  // value method bursts_lanes
-  assign bursts_lanes = out_lane ;
+  // value method bursts_words
+  assign bursts_words = out_word ;
 
   // value method permuting
   assign permuting = running ;
+
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_in_absorb && !EN_wipe && !EN_in_restart &&
+	     (running || squeezing) ;
+
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     (EN_out_next || EN_bursts_next) && !EN_wipe && !EN_in_restart &&
+	     (!blockFull || EN_out_next == EN_bursts_next) ;
 
   // inlined wires
   assign state_21_next$whas = running || squeezing && !blockFull ;
   assign running_next$wget =
 	     (running || squeezing && !blockFull) ?
 	       cycle != 5'd23 :
-	       in_absorb_laneEnd == 2'd2 ||
-	       inputLane ==
-	       IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710 ;
+	       in_absorb_wordEnd == 2'd2 ||
+	       inputWord ==
+	       IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 ;
   assign block_0_next$whas = squeezing && !running && !blockFull ;
   assign blockFull_next$wget =
 	     squeezing && !running && !blockFull ||
-	     !outputLane_read__29_EQ_IF_hash_read__75_EQ_1_7_ETC___d730 ;
+	     !outputWord_read__35_EQ_IF_hash_read__84_EQ_1_8_ETC___d736 ;
 
   // register blockFull
   assign blockFull$D_IN = !EN_wipe && !EN_in_restart && blockFull_next$wget ;
   assign blockFull$EN =
 	     EN_wipe || EN_in_restart ||
-	     squeezing_read__74_AND_NOT_running_read__73_16_ETC___d728 ;
+	     squeezing_read__75_AND_NOT_running_read__74_25_ETC___d734 ;
 
   // register block_0
   assign block_0$D_IN = EN_wipe ? 64'd0 : state_0 ;
@@ -779,114 +794,114 @@ module mkSponge_1round(CLK,
   assign hash$D_IN = EN_wipe ? 2'd0 : in_restart_hash ;
   assign hash$EN = EN_wipe || EN_in_restart ;
 
-  // register inputLane
-  assign inputLane$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
-  assign inputLane$EN =
+  // register inputWord
+  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
+  assign inputWord$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__73_16_AND_NOT_squeezing_read_ETC___d720 ;
+	     NOT_running_read__74_25_AND_NOT_squeezing_read_ETC___d729 ;
 
-  // register outputLane
-  assign outputLane$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
-  assign outputLane$EN =
+  // register outputWord
+  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
+  assign outputWord$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_squeezing_read__74_17_OR_running_read__73__ETC___d735 ;
+	     NOT_squeezing_read__75_26_OR_running_read__74__ETC___d741 ;
 
   // register running
   assign running$D_IN = !EN_wipe && !EN_in_restart && running_next$wget ;
   assign running$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d706 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d715 ;
 
   // register squeezing
   assign squeezing$D_IN =
-	     !EN_wipe && !EN_in_restart && in_absorb_laneEnd == 2'd2 ;
+	     !EN_wipe && !EN_in_restart && in_absorb_wordEnd == 2'd2 ;
   assign squeezing$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__73_16_AND_NOT_squeezing_read_ETC___d720 ;
+	     NOT_running_read__74_25_AND_NOT_squeezing_read_ETC___d729 ;
 
   // register state_0
   assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1315 ;
   assign state_0$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293 ;
 
   // register state_1
   assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1482 ;
   assign state_1$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d366 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d375 ;
 
   // register state_10
   assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2769 ;
   assign state_10$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d501 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d510 ;
 
   // register state_11
   assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2912 ;
   assign state_11$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d522 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d531 ;
 
   // register state_12
   assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3055 ;
   assign state_12$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d537 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d546 ;
 
   // register state_13
   assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3198 ;
   assign state_13$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d551 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d560 ;
 
   // register state_14
   assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3341 ;
   assign state_14$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d561 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d570 ;
 
   // register state_15
   assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3484 ;
   assign state_15$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d571 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d580 ;
 
   // register state_16
   assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3627 ;
   assign state_16$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d598 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d607 ;
 
   // register state_17
   assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3770 ;
   assign state_17$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d616 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d625 ;
 
   // register state_18
   assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3913 ;
   assign state_18$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d630 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d639 ;
 
   // register state_19
   assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4056 ;
   assign state_19$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d640 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d649 ;
 
   // register state_2
   assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1625 ;
   assign state_2$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d385 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d394 ;
 
   // register state_20
   assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4199 ;
   assign state_20$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d652 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d661 ;
 
   // register state_21
   assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4342 ;
@@ -908,555 +923,555 @@ module mkSponge_1round(CLK,
   assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1768 ;
   assign state_3$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d403 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d412 ;
 
   // register state_4
   assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1911 ;
   assign state_4$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d413 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d422 ;
 
   // register state_5
   assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2054 ;
   assign state_5$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d421 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d430 ;
 
   // register state_6
   assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2197 ;
   assign state_6$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d442 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d451 ;
 
   // register state_7
   assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2340 ;
   assign state_7$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d457 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d466 ;
 
   // register state_8
   assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2483 ;
   assign state_8$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d478 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d487 ;
 
   // register state_9
   assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2626 ;
   assign state_9$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d491 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500 ;
 
   // remaining internal signals
-  assign NOT_running_read__73_16_AND_NOT_squeezing_read_ETC___d720 =
+  assign NOT_running_read__74_25_AND_NOT_squeezing_read_ETC___d729 =
 	     !running && (!squeezing || blockFull) && EN_in_absorb &&
-	     in_absorb_laneEnd != 2'd0 ;
-  assign NOT_squeezing_read__74_17_OR_running_read__73__ETC___d735 =
+	     in_absorb_wordEnd != 2'd0 ;
+  assign NOT_squeezing_read__75_26_OR_running_read__74__ETC___d741 =
 	     (!squeezing || running || blockFull) &&
 	     (EN_out_next || EN_bursts_next) ;
-  assign absorbed___1__h58510 = x__h58522 ^ y__h58523 ;
-  assign absorbed___1__h71228 = x__h71240 ^ y__h71241 ;
-  assign absorbed___1__h77564 = x__h77576 ^ y__h77577 ;
-  assign absorbed__h46084 = state_1 ^ in_absorb_data ;
-  assign absorbed__h47679 = state_2 ^ in_absorb_data ;
-  assign absorbed__h49274 = state_3 ^ in_absorb_data ;
-  assign absorbed__h50683 = state_4 ^ in_absorb_data ;
-  assign absorbed__h52090 = state_5 ^ in_absorb_data ;
-  assign absorbed__h54057 = state_6 ^ in_absorb_data ;
-  assign absorbed__h55652 = state_7 ^ in_absorb_data ;
-  assign absorbed__h58565 = state_9 ^ in_absorb_data ;
-  assign absorbed__h59974 = state_10 ^ in_absorb_data ;
-  assign absorbed__h61941 = state_11 ^ in_absorb_data ;
-  assign absorbed__h63536 = state_12 ^ in_absorb_data ;
-  assign absorbed__h65131 = state_13 ^ in_absorb_data ;
-  assign absorbed__h66540 = state_14 ^ in_absorb_data ;
-  assign absorbed__h67949 = state_15 ^ in_absorb_data ;
-  assign absorbed__h71283 = state_17 ^ in_absorb_data ;
-  assign absorbed__h72878 = state_18 ^ in_absorb_data ;
-  assign absorbed__h74287 = state_19 ^ in_absorb_data ;
-  assign absorbed__h9754 = state_0 ^ in_absorb_data ;
+  assign absorbed___1__h58715 = x__h58727 ^ y__h58728 ;
+  assign absorbed___1__h71433 = x__h71445 ^ y__h71446 ;
+  assign absorbed___1__h77769 = x__h77781 ^ y__h77782 ;
+  assign absorbed__h46289 = state_1 ^ in_absorb_data ;
+  assign absorbed__h47884 = state_2 ^ in_absorb_data ;
+  assign absorbed__h49479 = state_3 ^ in_absorb_data ;
+  assign absorbed__h50888 = state_4 ^ in_absorb_data ;
+  assign absorbed__h52295 = state_5 ^ in_absorb_data ;
+  assign absorbed__h54262 = state_6 ^ in_absorb_data ;
+  assign absorbed__h55857 = state_7 ^ in_absorb_data ;
+  assign absorbed__h58770 = state_9 ^ in_absorb_data ;
+  assign absorbed__h60179 = state_10 ^ in_absorb_data ;
+  assign absorbed__h62146 = state_11 ^ in_absorb_data ;
+  assign absorbed__h63741 = state_12 ^ in_absorb_data ;
+  assign absorbed__h65336 = state_13 ^ in_absorb_data ;
+  assign absorbed__h66745 = state_14 ^ in_absorb_data ;
+  assign absorbed__h68154 = state_15 ^ in_absorb_data ;
+  assign absorbed__h71488 = state_17 ^ in_absorb_data ;
+  assign absorbed__h73083 = state_18 ^ in_absorb_data ;
+  assign absorbed__h74492 = state_19 ^ in_absorb_data ;
+  assign absorbed__h9972 = state_0 ^ in_absorb_data ;
   assign b__h5077 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
   assign b__h5612 =
-	     (in_absorb_laneEnd == 2'd2 ||
-	      inputLane ==
-	      IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710) ?
+	     (in_absorb_wordEnd == 2'd2 ||
+	      inputWord ==
+	      IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719) ?
 	       5'd0 :
-	       inputLane + 5'd1 ;
+	       inputWord + 5'd1 ;
   assign b__h9644 =
-	     outputLane_read__29_EQ_IF_hash_read__75_EQ_1_7_ETC___d730 ?
+	     outputWord_read__35_EQ_IF_hash_read__84_EQ_1_8_ETC___d736 ?
 	       5'd0 :
-	       outputLane + 5'd1 ;
-  assign outputLane_read__29_EQ_IF_hash_read__75_EQ_1_7_ETC___d730 =
-	     outputLane ==
-	     IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283 =
+	       outputWord + 5'd1 ;
+  assign outputWord_read__35_EQ_IF_hash_read__84_EQ_1_8_ETC___d736 =
+	     outputWord ==
+	     IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd0 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d366 =
+	     EN_in_absorb && inputWord == 5'd0 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d375 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd1 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d385 =
+	     EN_in_absorb && inputWord == 5'd1 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d394 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd2 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d403 =
+	     EN_in_absorb && inputWord == 5'd2 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d412 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd3 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d413 =
+	     EN_in_absorb && inputWord == 5'd3 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d422 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd4 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d421 =
+	     EN_in_absorb && inputWord == 5'd4 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d430 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd5 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d442 =
+	     EN_in_absorb && inputWord == 5'd5 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d451 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd6 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d457 =
+	     EN_in_absorb && inputWord == 5'd6 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d466 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd7 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d471 =
+	     EN_in_absorb && inputWord == 5'd7 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d480 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd8 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d478 =
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d471 ||
-	     EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd1 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d491 =
+	     EN_in_absorb && inputWord == 5'd8 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d487 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d480 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd1 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd9 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d501 =
+	     EN_in_absorb && inputWord == 5'd9 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d510 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd10 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d522 =
+	     EN_in_absorb && inputWord == 5'd10 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d531 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd11 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d537 =
+	     EN_in_absorb && inputWord == 5'd11 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d546 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd12 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d551 =
+	     EN_in_absorb && inputWord == 5'd12 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d560 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd13 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d561 =
+	     EN_in_absorb && inputWord == 5'd13 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d570 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd14 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d571 =
+	     EN_in_absorb && inputWord == 5'd14 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d580 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd15 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d592 =
+	     EN_in_absorb && inputWord == 5'd15 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd16 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d598 =
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d592 ||
-	     EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash != 2'd1 &&
+	     EN_in_absorb && inputWord == 5'd16 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d607 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 2'd1 &&
 	     hash != 2'd2 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d616 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d625 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd17 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d630 =
+	     EN_in_absorb && inputWord == 5'd17 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d639 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd18 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d640 =
+	     EN_in_absorb && inputWord == 5'd18 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d649 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd19 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d650 =
+	     EN_in_absorb && inputWord == 5'd19 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d659 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd20 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d652 =
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d650 ||
-	     EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd2 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d706 =
+	     EN_in_absorb && inputWord == 5'd20 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d661 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d659 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd2 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d715 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && in_absorb_laneEnd != 2'd0 ;
-  assign squeezing_read__74_AND_NOT_running_read__73_16_ETC___d728 =
+	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
+  assign squeezing_read__75_AND_NOT_running_read__74_25_ETC___d734 =
 	     squeezing && !running && !blockFull || EN_out_next ||
 	     EN_bursts_next ;
-  assign state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432 =
-	     state_10 ^ y__h78367 ;
-  assign state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582 =
-	     state_11 ^ y__h79304 ;
-  assign state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349 =
-	     state_12 ^ y__h76410 ;
-  assign state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512 =
-	     state_13 ^ y__h76610 ;
-  assign state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663 =
-	     state_14 ^ y__h76809 ;
-  assign state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678 =
-	     state_15 ^ y__h78367 ;
-  assign state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447 =
-	     state_16 ^ y__h79304 ;
-  assign state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603 =
-	     state_17 ^ y__h76410 ;
-  assign state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375 =
-	     state_18 ^ y__h76610 ;
-  assign state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527 =
-	     state_19 ^ y__h76809 ;
-  assign state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502 =
-	     state_1 ^ y__h79304 ;
-  assign state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541 =
-	     state_20 ^ y__h78367 ;
-  assign state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687 =
-	     state_21 ^ y__h79304 ;
-  assign state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461 =
-	     state_22 ^ y__h76410 ;
-  assign state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620 =
-	     state_23 ^ y__h76610 ;
-  assign state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393 =
-	     state_24 ^ y__h76809 ;
-  assign state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653 =
-	     state_2 ^ y__h76410 ;
-  assign state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422 =
-	     state_3 ^ y__h76610 ;
-  assign state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572 =
-	     state_4 ^ y__h76809 ;
-  assign state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576 =
-	     state_5 ^ y__h78367 ;
-  assign state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330 =
-	     state_6 ^ y__h79304 ;
-  assign state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506 =
-	     state_7 ^ y__h76410 ;
-  assign state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657 =
-	     state_8 ^ y__h76610 ;
-  assign state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426 =
-	     state_9 ^ y__h76809 ;
-  assign x__h15112 =
-	     { ~state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[19:0],
-	       ~state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[63:20] } ;
-  assign x__h46788 =
-	     { state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[19:0],
-	       state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[63:20] } ;
-  assign x__h46798 =
-	     { ~state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[20:0],
-	       ~state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[63:21] } ;
-  assign x__h48383 =
-	     { state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[20:0],
-	       state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[63:21] } ;
-  assign x__h48393 =
-	     { ~state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375[42:0],
-	       ~state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375[63:43] } ;
-  assign x__h49978 =
-	     { state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375[42:0],
-	       state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d375[63:43] } ;
-  assign x__h49988 =
-	     { ~state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393[49:0],
-	       ~state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393[63:50] } ;
-  assign x__h51387 =
-	     { state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393[49:0],
-	       state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d393[63:50] } ;
-  assign x__h51397 = ~y__h49989 ;
-  assign x__h52990 =
-	     { ~state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426[43:0],
-	       ~state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426[63:44] } ;
-  assign x__h54761 =
-	     { state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426[43:0],
-	       state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d426[63:44] } ;
-  assign x__h54771 =
-	     { ~state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432[60:0],
-	       ~state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432[63:61] } ;
-  assign x__h56356 =
-	     { state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432[60:0],
-	       state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d432[63:61] } ;
-  assign x__h56366 =
-	     { ~state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447[18:0],
-	       ~state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447[63:19] } ;
-  assign x__h57919 =
-	     { state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447[18:0],
-	       state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d447[63:19] } ;
-  assign x__h57929 =
-	     { ~state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461[2:0],
-	       ~state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461[63:3] } ;
-  assign x__h58522 = state_8 ^ y__h58525 ;
-  assign x__h59269 =
-	     { state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461[2:0],
-	       state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d461[63:3] } ;
-  assign x__h59279 =
-	     { ~state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422[35:0],
-	       ~state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422[63:36] } ;
-  assign x__h60874 =
-	     { ~state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506[57:0],
-	       ~state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506[63:58] } ;
-  assign x__h62645 =
-	     { state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506[57:0],
-	       state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d506[63:58] } ;
-  assign x__h62655 =
-	     { ~state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512[38:0],
-	       ~state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512[63:39] } ;
-  assign x__h64240 =
-	     { state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512[38:0],
-	       state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d512[63:39] } ;
-  assign x__h64250 =
-	     { ~state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527[55:0],
-	       ~state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527[63:56] } ;
-  assign x__h65835 =
-	     { state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527[55:0],
-	       state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d527[63:56] } ;
-  assign x__h65845 =
-	     { ~state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541[45:0],
-	       ~state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541[63:46] } ;
-  assign x__h67244 =
-	     { state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541[45:0],
-	       state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d541[63:46] } ;
-  assign x__h67254 =
-	     { ~state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502[62:0],
-	       ~state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502[63] } ;
-  assign x__h68849 =
-	     { ~state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576[27:0],
-	       ~state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576[63:28] } ;
-  assign x__h70500 =
-	     { state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576[27:0],
-	       state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d576[63:28] } ;
-  assign x__h70510 =
-	     { ~state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582[53:0],
-	       ~state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582[63:54] } ;
-  assign x__h71240 = state_16 ^ y__h71243 ;
-  assign x__h71987 =
-	     { state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582[53:0],
-	       state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d582[63:54] } ;
-  assign x__h71997 =
-	     { ~state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603[48:0],
-	       ~state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603[63:49] } ;
-  assign x__h73582 =
-	     { state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603[48:0],
-	       state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d603[63:49] } ;
-  assign x__h73592 =
-	     { ~state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620[7:0],
-	       ~state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620[63:8] } ;
-  assign x__h74991 =
-	     { state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620[7:0],
-	       state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d620[63:8] } ;
-  assign x__h75001 =
-	     { ~state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572[36:0],
-	       ~state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572[63:37] } ;
-  assign x__h76419 = x__h78447 ^ state_21 ;
-  assign x__h76568 =
-	     { ~state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657[8:0],
-	       ~state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657[63:9] } ;
-  assign x__h76619 = x__h79384 ^ state_22 ;
-  assign x__h76818 = x__h76821 ^ state_23 ;
-  assign x__h76821 = x__h76823 ^ state_18 ;
-  assign x__h76823 = x__h76825 ^ state_13 ;
-  assign x__h76825 = state_3 ^ state_8 ;
-  assign x__h77576 = state_20 ^ y__h77579 ;
-  assign x__h78302 =
-	     { state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657[8:0],
-	       state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d657[63:9] } ;
-  assign x__h78312 =
-	     { ~state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663[24:0],
-	       ~state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663[63:25] } ;
-  assign x__h78376 = x__h78379 ^ state_24 ;
-  assign x__h78379 = x__h78381 ^ state_19 ;
-  assign x__h78381 = x__h78383 ^ state_14 ;
-  assign x__h78383 = state_4 ^ state_9 ;
-  assign x__h78447 = x__h78449 ^ state_16 ;
-  assign x__h78449 = x__h78451 ^ state_11 ;
-  assign x__h78451 = state_1 ^ state_6 ;
-  assign x__h79239 =
-	     { state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663[24:0],
-	       state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d663[63:25] } ;
-  assign x__h79249 =
-	     { ~state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678[22:0],
-	       ~state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678[63:23] } ;
-  assign x__h79313 = x__h79316 ^ state_20 ;
-  assign x__h79316 = x__h79318 ^ state_15 ;
-  assign x__h79318 = x__h79320 ^ state_10 ;
-  assign x__h79320 = state_0 ^ state_5 ;
-  assign x__h79384 = x__h79386 ^ state_17 ;
-  assign x__h79386 = x__h79388 ^ state_12 ;
-  assign x__h79388 = state_2 ^ state_7 ;
-  assign x__h80176 =
-	     { state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678[22:0],
-	       state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d678[63:23] } ;
-  assign x__h80186 =
-	     { ~state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687[61:0],
-	       ~state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687[63:62] } ;
-  assign x__h80927 =
-	     { state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687[61:0],
-	       state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d687[63:62] } ;
-  assign x__h80937 =
-	     { ~state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653[1:0],
-	       ~state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653[63:2] } ;
+  assign state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441 =
+	     state_10 ^ y__h78572 ;
+  assign state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591 =
+	     state_11 ^ y__h79509 ;
+  assign state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358 =
+	     state_12 ^ y__h76615 ;
+  assign state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521 =
+	     state_13 ^ y__h76815 ;
+  assign state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672 =
+	     state_14 ^ y__h77014 ;
+  assign state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687 =
+	     state_15 ^ y__h78572 ;
+  assign state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456 =
+	     state_16 ^ y__h79509 ;
+  assign state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612 =
+	     state_17 ^ y__h76615 ;
+  assign state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384 =
+	     state_18 ^ y__h76815 ;
+  assign state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536 =
+	     state_19 ^ y__h77014 ;
+  assign state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511 =
+	     state_1 ^ y__h79509 ;
+  assign state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550 =
+	     state_20 ^ y__h78572 ;
+  assign state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696 =
+	     state_21 ^ y__h79509 ;
+  assign state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470 =
+	     state_22 ^ y__h76615 ;
+  assign state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629 =
+	     state_23 ^ y__h76815 ;
+  assign state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402 =
+	     state_24 ^ y__h77014 ;
+  assign state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662 =
+	     state_2 ^ y__h76615 ;
+  assign state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431 =
+	     state_3 ^ y__h76815 ;
+  assign state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581 =
+	     state_4 ^ y__h77014 ;
+  assign state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585 =
+	     state_5 ^ y__h78572 ;
+  assign state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339 =
+	     state_6 ^ y__h79509 ;
+  assign state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515 =
+	     state_7 ^ y__h76615 ;
+  assign state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666 =
+	     state_8 ^ y__h76815 ;
+  assign state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435 =
+	     state_9 ^ y__h77014 ;
+  assign x__h15317 =
+	     { ~state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[19:0],
+	       ~state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[63:20] } ;
+  assign x__h46993 =
+	     { state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[19:0],
+	       state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[63:20] } ;
+  assign x__h47003 =
+	     { ~state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[20:0],
+	       ~state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[63:21] } ;
+  assign x__h48588 =
+	     { state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[20:0],
+	       state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[63:21] } ;
+  assign x__h48598 =
+	     { ~state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[42:0],
+	       ~state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[63:43] } ;
+  assign x__h50183 =
+	     { state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[42:0],
+	       state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[63:43] } ;
+  assign x__h50193 =
+	     { ~state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[49:0],
+	       ~state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[63:50] } ;
+  assign x__h51592 =
+	     { state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[49:0],
+	       state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[63:50] } ;
+  assign x__h51602 = ~y__h50194 ;
+  assign x__h53195 =
+	     { ~state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[43:0],
+	       ~state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[63:44] } ;
+  assign x__h54966 =
+	     { state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[43:0],
+	       state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[63:44] } ;
+  assign x__h54976 =
+	     { ~state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[60:0],
+	       ~state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[63:61] } ;
+  assign x__h56561 =
+	     { state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[60:0],
+	       state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[63:61] } ;
+  assign x__h56571 =
+	     { ~state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[18:0],
+	       ~state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[63:19] } ;
+  assign x__h58124 =
+	     { state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[18:0],
+	       state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[63:19] } ;
+  assign x__h58134 =
+	     { ~state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[2:0],
+	       ~state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[63:3] } ;
+  assign x__h58727 = state_8 ^ y__h58730 ;
+  assign x__h59474 =
+	     { state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[2:0],
+	       state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[63:3] } ;
+  assign x__h59484 =
+	     { ~state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[35:0],
+	       ~state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[63:36] } ;
+  assign x__h61079 =
+	     { ~state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[57:0],
+	       ~state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[63:58] } ;
+  assign x__h62850 =
+	     { state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[57:0],
+	       state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[63:58] } ;
+  assign x__h62860 =
+	     { ~state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[38:0],
+	       ~state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[63:39] } ;
+  assign x__h64445 =
+	     { state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[38:0],
+	       state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[63:39] } ;
+  assign x__h64455 =
+	     { ~state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[55:0],
+	       ~state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[63:56] } ;
+  assign x__h66040 =
+	     { state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[55:0],
+	       state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[63:56] } ;
+  assign x__h66050 =
+	     { ~state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[45:0],
+	       ~state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[63:46] } ;
+  assign x__h67449 =
+	     { state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[45:0],
+	       state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[63:46] } ;
+  assign x__h67459 =
+	     { ~state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[62:0],
+	       ~state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[63] } ;
+  assign x__h69054 =
+	     { ~state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[27:0],
+	       ~state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[63:28] } ;
+  assign x__h70705 =
+	     { state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[27:0],
+	       state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[63:28] } ;
+  assign x__h70715 =
+	     { ~state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[53:0],
+	       ~state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[63:54] } ;
+  assign x__h71445 = state_16 ^ y__h71448 ;
+  assign x__h72192 =
+	     { state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[53:0],
+	       state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[63:54] } ;
+  assign x__h72202 =
+	     { ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612[48:0],
+	       ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612[63:49] } ;
+  assign x__h73787 =
+	     { state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612[48:0],
+	       state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612[63:49] } ;
+  assign x__h73797 =
+	     { ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629[7:0],
+	       ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629[63:8] } ;
+  assign x__h75196 =
+	     { state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629[7:0],
+	       state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629[63:8] } ;
+  assign x__h75206 =
+	     { ~state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[36:0],
+	       ~state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[63:37] } ;
+  assign x__h76624 = x__h78652 ^ state_21 ;
+  assign x__h76773 =
+	     { ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666[8:0],
+	       ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666[63:9] } ;
+  assign x__h76824 = x__h79589 ^ state_22 ;
+  assign x__h77023 = x__h77026 ^ state_23 ;
+  assign x__h77026 = x__h77028 ^ state_18 ;
+  assign x__h77028 = x__h77030 ^ state_13 ;
+  assign x__h77030 = state_3 ^ state_8 ;
+  assign x__h77781 = state_20 ^ y__h77784 ;
+  assign x__h78507 =
+	     { state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666[8:0],
+	       state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666[63:9] } ;
+  assign x__h78517 =
+	     { ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672[24:0],
+	       ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672[63:25] } ;
+  assign x__h78581 = x__h78584 ^ state_24 ;
+  assign x__h78584 = x__h78586 ^ state_19 ;
+  assign x__h78586 = x__h78588 ^ state_14 ;
+  assign x__h78588 = state_4 ^ state_9 ;
+  assign x__h78652 = x__h78654 ^ state_16 ;
+  assign x__h78654 = x__h78656 ^ state_11 ;
+  assign x__h78656 = state_1 ^ state_6 ;
+  assign x__h79444 =
+	     { state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672[24:0],
+	       state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672[63:25] } ;
+  assign x__h79454 =
+	     { ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687[22:0],
+	       ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687[63:23] } ;
+  assign x__h79518 = x__h79521 ^ state_20 ;
+  assign x__h79521 = x__h79523 ^ state_15 ;
+  assign x__h79523 = x__h79525 ^ state_10 ;
+  assign x__h79525 = state_0 ^ state_5 ;
+  assign x__h79589 = x__h79591 ^ state_17 ;
+  assign x__h79591 = x__h79593 ^ state_12 ;
+  assign x__h79593 = state_2 ^ state_7 ;
+  assign x__h80381 =
+	     { state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687[22:0],
+	       state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687[63:23] } ;
+  assign x__h80391 =
+	     { ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696[61:0],
+	       ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696[63:62] } ;
+  assign x__h81132 =
+	     { state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696[61:0],
+	       state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696[63:62] } ;
+  assign x__h81142 =
+	     { ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662[1:0],
+	       ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662[63:2] } ;
   assign x_wget__h1315 =
 	     (running || squeezing) ?
-	       y__h49989 ^ y__h11742 ^ roundConstant__h11189 :
-	       absorbed__h9754 ;
+	       y__h50194 ^ y__h11947 ^ roundConstant__h11394 :
+	       absorbed__h9972 ;
   assign x_wget__h1482 =
 	     (running || squeezing) ?
-	       x__h46788 ^ y__h46789 :
-	       absorbed__h46084 ;
+	       x__h46993 ^ y__h46994 :
+	       absorbed__h46289 ;
   assign x_wget__h1625 =
 	     (running || squeezing) ?
-	       x__h48383 ^ y__h48384 :
-	       absorbed__h47679 ;
+	       x__h48588 ^ y__h48589 :
+	       absorbed__h47884 ;
   assign x_wget__h1768 =
 	     (running || squeezing) ?
-	       x__h49978 ^ y__h49979 :
-	       absorbed__h49274 ;
+	       x__h50183 ^ y__h50184 :
+	       absorbed__h49479 ;
   assign x_wget__h1911 =
 	     (running || squeezing) ?
-	       x__h51387 ^ y__h51388 :
-	       absorbed__h50683 ;
+	       x__h51592 ^ y__h51593 :
+	       absorbed__h50888 ;
   assign x_wget__h2054 =
 	     (running || squeezing) ?
-	       y__h57930 ^ y__h52795 :
-	       absorbed__h52090 ;
+	       y__h58135 ^ y__h53000 :
+	       absorbed__h52295 ;
   assign x_wget__h2197 =
 	     (running || squeezing) ?
-	       x__h54761 ^ y__h54762 :
-	       absorbed__h54057 ;
+	       x__h54966 ^ y__h54967 :
+	       absorbed__h54262 ;
   assign x_wget__h2340 =
 	     (running || squeezing) ?
-	       x__h56356 ^ y__h56357 :
-	       absorbed__h55652 ;
+	       x__h56561 ^ y__h56562 :
+	       absorbed__h55857 ;
   assign x_wget__h2483 =
 	     (running || squeezing) ?
-	       x__h57919 ^ y__h57920 :
-	       absorbed___1__h58510 ;
+	       x__h58124 ^ y__h58125 :
+	       absorbed___1__h58715 ;
   assign x_wget__h2626 =
 	     (running || squeezing) ?
-	       x__h59269 ^ y__h59270 :
-	       absorbed__h58565 ;
+	       x__h59474 ^ y__h59475 :
+	       absorbed__h58770 ;
   assign x_wget__h2769 =
 	     (running || squeezing) ?
-	       y__h65846 ^ y__h60679 :
-	       absorbed__h59974 ;
+	       y__h66051 ^ y__h60884 :
+	       absorbed__h60179 ;
   assign x_wget__h2912 =
 	     (running || squeezing) ?
-	       x__h62645 ^ y__h62646 :
-	       absorbed__h61941 ;
+	       x__h62850 ^ y__h62851 :
+	       absorbed__h62146 ;
   assign x_wget__h3055 =
 	     (running || squeezing) ?
-	       x__h64240 ^ y__h64241 :
-	       absorbed__h63536 ;
+	       x__h64445 ^ y__h64446 :
+	       absorbed__h63741 ;
   assign x_wget__h3198 =
 	     (running || squeezing) ?
-	       x__h65835 ^ y__h65836 :
-	       absorbed__h65131 ;
+	       x__h66040 ^ y__h66041 :
+	       absorbed__h65336 ;
   assign x_wget__h3341 =
 	     (running || squeezing) ?
-	       x__h67244 ^ y__h67245 :
-	       absorbed__h66540 ;
+	       x__h67449 ^ y__h67450 :
+	       absorbed__h66745 ;
   assign x_wget__h3484 =
 	     (running || squeezing) ?
-	       y__h73593 ^ y__h68654 :
-	       absorbed__h67949 ;
+	       y__h73798 ^ y__h68859 :
+	       absorbed__h68154 ;
   assign x_wget__h3627 =
 	     (running || squeezing) ?
-	       x__h70500 ^ y__h70501 :
-	       absorbed___1__h71228 ;
+	       x__h70705 ^ y__h70706 :
+	       absorbed___1__h71433 ;
   assign x_wget__h3770 =
 	     (running || squeezing) ?
-	       x__h71987 ^ y__h71988 :
-	       absorbed__h71283 ;
+	       x__h72192 ^ y__h72193 :
+	       absorbed__h71488 ;
   assign x_wget__h3913 =
 	     (running || squeezing) ?
-	       x__h73582 ^ y__h73583 :
-	       absorbed__h72878 ;
+	       x__h73787 ^ y__h73788 :
+	       absorbed__h73083 ;
   assign x_wget__h4056 =
 	     (running || squeezing) ?
-	       x__h74991 ^ y__h74992 :
-	       absorbed__h74287 ;
+	       x__h75196 ^ y__h75197 :
+	       absorbed__h74492 ;
   assign x_wget__h4199 =
 	     (running || squeezing) ?
-	       y__h80187 ^ y__h76373 :
-	       absorbed___1__h77564 ;
-  assign x_wget__h4342 = x__h78302 ^ y__h78303 ;
-  assign x_wget__h4485 = x__h79239 ^ y__h79240 ;
-  assign x_wget__h4628 = x__h80176 ^ y__h80177 ;
-  assign x_wget__h4771 = x__h80927 ^ y__h80928 ;
-  assign y__h11742 = x__h15112 & x__h48383 ;
-  assign y__h46789 = x__h46798 & x__h49978 ;
-  assign y__h48384 = x__h48393 & x__h51387 ;
-  assign y__h49979 = x__h49988 & y__h49989 ;
-  assign y__h49989 = state_0 ^ y__h78367 ;
-  assign y__h51388 = x__h51397 & x__h46788 ;
-  assign y__h52795 = x__h52990 & x__h56356 ;
-  assign y__h54762 = x__h54771 & x__h57919 ;
-  assign y__h56357 = x__h56366 & x__h59269 ;
-  assign y__h57920 = x__h57929 & y__h57930 ;
-  assign y__h57930 =
-	     { state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422[35:0],
-	       state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d422[63:36] } ;
-  assign y__h58523 =
-	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd1,
+	       y__h80392 ^ y__h76578 :
+	       absorbed___1__h77769 ;
+  assign x_wget__h4342 = x__h78507 ^ y__h78508 ;
+  assign x_wget__h4485 = x__h79444 ^ y__h79445 ;
+  assign x_wget__h4628 = x__h80381 ^ y__h80382 ;
+  assign x_wget__h4771 = x__h81132 ^ y__h81133 ;
+  assign y__h11947 = x__h15317 & x__h48588 ;
+  assign y__h46994 = x__h47003 & x__h50183 ;
+  assign y__h48589 = x__h48598 & x__h51592 ;
+  assign y__h50184 = x__h50193 & y__h50194 ;
+  assign y__h50194 = state_0 ^ y__h78572 ;
+  assign y__h51593 = x__h51602 & x__h46993 ;
+  assign y__h53000 = x__h53195 & x__h56561 ;
+  assign y__h54967 = x__h54976 & x__h58124 ;
+  assign y__h56562 = x__h56571 & x__h59474 ;
+  assign y__h58125 = x__h58134 & y__h58135 ;
+  assign y__h58135 =
+	     { state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[35:0],
+	       state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[63:36] } ;
+  assign y__h58728 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd1,
 	       63'b0 } ;
-  assign y__h58525 =
-	     (EN_in_absorb && inputLane == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h59270 = x__h59279 & x__h54761 ;
-  assign y__h60679 = x__h60874 & x__h64240 ;
-  assign y__h62646 = x__h62655 & x__h65835 ;
-  assign y__h64241 = x__h64250 & x__h67244 ;
-  assign y__h65836 = x__h65845 & y__h65846 ;
-  assign y__h65846 =
-	     { state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502[62:0],
-	       state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d502[63] } ;
-  assign y__h67245 = x__h67254 & x__h62645 ;
-  assign y__h68654 = x__h68849 & x__h71987 ;
-  assign y__h70501 = x__h70510 & x__h73582 ;
-  assign y__h71241 =
-	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash != 2'd1 &&
+  assign y__h58730 =
+	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
+  assign y__h59475 = x__h59484 & x__h54966 ;
+  assign y__h60884 = x__h61079 & x__h64445 ;
+  assign y__h62851 = x__h62860 & x__h66040 ;
+  assign y__h64446 = x__h64455 & x__h67449 ;
+  assign y__h66041 = x__h66050 & y__h66051 ;
+  assign y__h66051 =
+	     { state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[62:0],
+	       state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[63] } ;
+  assign y__h67450 = x__h67459 & x__h62850 ;
+  assign y__h68859 = x__h69054 & x__h72192 ;
+  assign y__h70706 = x__h70715 & x__h73787 ;
+  assign y__h71446 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 2'd1 &&
 	       hash != 2'd2,
 	       63'b0 } ;
-  assign y__h71243 =
-	     (EN_in_absorb && inputLane == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h71988 = x__h71997 & x__h74991 ;
-  assign y__h73583 = x__h73592 & y__h73593 ;
-  assign y__h73593 =
-	     { state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572[36:0],
-	       state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d572[63:37] } ;
-  assign y__h74992 = x__h75001 & x__h70500 ;
-  assign y__h76373 = x__h76568 & x__h79239 ;
-  assign y__h76410 = x__h76419 ^ y__h76420 ;
-  assign y__h76420 = { x__h76818[62:0], x__h76818[63] } ;
-  assign y__h76610 = x__h76619 ^ y__h76620 ;
-  assign y__h76620 = { x__h78376[62:0], x__h78376[63] } ;
-  assign y__h76809 = x__h76818 ^ y__h76819 ;
-  assign y__h76819 = { x__h79313[62:0], x__h79313[63] } ;
-  assign y__h77577 =
-	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd2,
+  assign y__h71448 =
+	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
+  assign y__h72193 = x__h72202 & x__h75196 ;
+  assign y__h73788 = x__h73797 & y__h73798 ;
+  assign y__h73798 =
+	     { state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[36:0],
+	       state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[63:37] } ;
+  assign y__h75197 = x__h75206 & x__h70705 ;
+  assign y__h76578 = x__h76773 & x__h79444 ;
+  assign y__h76615 = x__h76624 ^ y__h76625 ;
+  assign y__h76625 = { x__h77023[62:0], x__h77023[63] } ;
+  assign y__h76815 = x__h76824 ^ y__h76825 ;
+  assign y__h76825 = { x__h78581[62:0], x__h78581[63] } ;
+  assign y__h77014 = x__h77023 ^ y__h77024 ;
+  assign y__h77024 = { x__h79518[62:0], x__h79518[63] } ;
+  assign y__h77782 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd2,
 	       63'b0 } ;
-  assign y__h77579 =
-	     (EN_in_absorb && inputLane == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h78303 = x__h78312 & x__h80176 ;
-  assign y__h78367 = x__h78376 ^ y__h78377 ;
-  assign y__h78377 = { x__h76419[62:0], x__h76419[63] } ;
-  assign y__h79240 = x__h79249 & x__h80927 ;
-  assign y__h79304 = x__h79313 ^ y__h79314 ;
-  assign y__h79314 = { x__h76619[62:0], x__h76619[63] } ;
-  assign y__h80177 = x__h80186 & y__h80187 ;
-  assign y__h80187 =
-	     { state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653[1:0],
-	       state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d653[63:2] } ;
-  assign y__h80928 = x__h80937 & x__h78302 ;
+  assign y__h77784 =
+	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
+  assign y__h78508 = x__h78517 & x__h80381 ;
+  assign y__h78572 = x__h78581 ^ y__h78582 ;
+  assign y__h78582 = { x__h76624[62:0], x__h76624[63] } ;
+  assign y__h79445 = x__h79454 & x__h81132 ;
+  assign y__h79509 = x__h79518 ^ y__h79519 ;
+  assign y__h79519 = { x__h76824[62:0], x__h76824[63] } ;
+  assign y__h80382 = x__h80391 & y__h80392 ;
+  assign y__h80392 =
+	     { state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662[1:0],
+	       state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662[63:2] } ;
+  assign y__h81133 = x__h81142 & x__h78507 ;
   always@(cycle)
   begin
     case (cycle)
-      5'd0: roundConstant__h11189 = 64'd1;
-      5'd1: roundConstant__h11189 = 64'd32898;
-      5'd2: roundConstant__h11189 = 64'h800000000000808A;
-      5'd3: roundConstant__h11189 = 64'h8000000080008000;
-      5'd4: roundConstant__h11189 = 64'd32907;
-      5'd5, 5'd22: roundConstant__h11189 = 64'h0000000080000001;
-      5'd6, 5'd20: roundConstant__h11189 = 64'h8000000080008081;
-      5'd7: roundConstant__h11189 = 64'h8000000000008009;
-      5'd8: roundConstant__h11189 = 64'd138;
-      5'd9: roundConstant__h11189 = 64'd136;
-      5'd10: roundConstant__h11189 = 64'h0000000080008009;
-      5'd11: roundConstant__h11189 = 64'h000000008000000A;
-      5'd12: roundConstant__h11189 = 64'h000000008000808B;
-      5'd13: roundConstant__h11189 = 64'h800000000000008B;
-      5'd14: roundConstant__h11189 = 64'h8000000000008089;
-      5'd15: roundConstant__h11189 = 64'h8000000000008003;
-      5'd16: roundConstant__h11189 = 64'h8000000000008002;
-      5'd17: roundConstant__h11189 = 64'h8000000000000080;
-      5'd18: roundConstant__h11189 = 64'd32778;
-      5'd19: roundConstant__h11189 = 64'h800000008000000A;
-      5'd21: roundConstant__h11189 = 64'h8000000000008080;
-      5'd23: roundConstant__h11189 = 64'h8000000080008008;
-      default: roundConstant__h11189 = 64'b0 /* unspecified value */ ;
+      5'd0: roundConstant__h11394 = 64'd1;
+      5'd1: roundConstant__h11394 = 64'd32898;
+      5'd2: roundConstant__h11394 = 64'h800000000000808A;
+      5'd3: roundConstant__h11394 = 64'h8000000080008000;
+      5'd4: roundConstant__h11394 = 64'd32907;
+      5'd5, 5'd22: roundConstant__h11394 = 64'h0000000080000001;
+      5'd6, 5'd20: roundConstant__h11394 = 64'h8000000080008081;
+      5'd7: roundConstant__h11394 = 64'h8000000000008009;
+      5'd8: roundConstant__h11394 = 64'd138;
+      5'd9: roundConstant__h11394 = 64'd136;
+      5'd10: roundConstant__h11394 = 64'h0000000080008009;
+      5'd11: roundConstant__h11394 = 64'h000000008000000A;
+      5'd12: roundConstant__h11394 = 64'h000000008000808B;
+      5'd13: roundConstant__h11394 = 64'h800000000000008B;
+      5'd14: roundConstant__h11394 = 64'h8000000000008089;
+      5'd15: roundConstant__h11394 = 64'h8000000000008003;
+      5'd16: roundConstant__h11394 = 64'h8000000000008002;
+      5'd17: roundConstant__h11394 = 64'h8000000000000080;
+      5'd18: roundConstant__h11394 = 64'd32778;
+      5'd19: roundConstant__h11394 = 64'h800000008000000A;
+      5'd21: roundConstant__h11394 = 64'h8000000000008080;
+      5'd23: roundConstant__h11394 = 64'h8000000080008008;
+      default: roundConstant__h11394 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)
   begin
     case (hash)
-      2'd1: IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710 = 5'd8;
-      2'd2: IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710 = 5'd20;
-      default: IF_hash_read__75_EQ_1_76_THEN_8_ELSE_IF_hash_r_ETC___d710 =
+      2'd1: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 = 5'd8;
+      2'd2: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 = 5'd20;
+      default: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 =
 		   5'd16;
     endcase
   end
@@ -1489,8 +1504,8 @@ module mkSponge_1round(CLK,
     if (block_9$EN) block_9 <= `BSV_ASSIGNMENT_DELAY block_9$D_IN;
     if (cycle$EN) cycle <= `BSV_ASSIGNMENT_DELAY cycle$D_IN;
     if (hash$EN) hash <= `BSV_ASSIGNMENT_DELAY hash$D_IN;
-    if (inputLane$EN) inputLane <= `BSV_ASSIGNMENT_DELAY inputLane$D_IN;
-    if (outputLane$EN) outputLane <= `BSV_ASSIGNMENT_DELAY outputLane$D_IN;
+    if (inputWord$EN) inputWord <= `BSV_ASSIGNMENT_DELAY inputWord$D_IN;
+    if (outputWord$EN) outputWord <= `BSV_ASSIGNMENT_DELAY outputWord$D_IN;
     if (running$EN) running <= `BSV_ASSIGNMENT_DELAY running$D_IN;
     if (squeezing$EN) squeezing <= `BSV_ASSIGNMENT_DELAY squeezing$D_IN;
     if (state_0$EN) state_0 <= `BSV_ASSIGNMENT_DELAY state_0$D_IN;
@@ -1549,8 +1564,8 @@ module mkSponge_1round(CLK,
     block_9 = 64'hAAAAAAAAAAAAAAAA;
     cycle = 5'h0A;
     hash = 2'h2;
-    inputLane = 5'h0A;
-    outputLane = 5'h0A;
+    inputWord = 5'h0A;
+    outputWord = 5'h0A;
     running = 1'h0;
     squeezing = 1'h0;
     state_0 = 64'hAAAAAAAAAAAAAAAA;
@@ -1580,6 +1595,25 @@ module mkSponge_1round(CLK,
     state_9 = 64'hAAAAAAAAAAAAAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the sponge absorbs only when it can");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: only output that is ready leaves the sponge, for one reader");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkSponge_1round
 

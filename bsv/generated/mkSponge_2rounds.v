@@ -6,16 +6,16 @@
 // Name                         I/O  size props
 // in_canAbsorb                   O     1
 // out_ready                      O     1 reg
-// out_lane                       O    64
+// out_word                       O    64
 // bursts_ready                   O     1 reg
 // bursts_isWhole                 O     1
-// bursts_lanes                   O   128
+// bursts_words                   O   128
 // permuting                      O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
 // in_restart_hash                I     2
 // in_absorb_data                 I    64
-// in_absorb_laneEnd              I     2
+// in_absorb_wordEnd              I     2
 // bursts_next_whole              I     1
 // EN_in_restart                  I     1
 // EN_in_absorb                   I     1
@@ -49,12 +49,12 @@ module mkSponge_2rounds(CLK,
 			in_canAbsorb,
 
 			in_absorb_data,
-			in_absorb_laneEnd,
+			in_absorb_wordEnd,
 			EN_in_absorb,
 
 			out_ready,
 
-			out_lane,
+			out_word,
 
 			EN_out_next,
 
@@ -62,7 +62,7 @@ module mkSponge_2rounds(CLK,
 
 			bursts_isWhole,
 
-			bursts_lanes,
+			bursts_words,
 
 			bursts_next_whole,
 			EN_bursts_next,
@@ -82,14 +82,14 @@ module mkSponge_2rounds(CLK,
 
   // action method in_absorb
   input  [63 : 0] in_absorb_data;
-  input  [1 : 0] in_absorb_laneEnd;
+  input  [1 : 0] in_absorb_wordEnd;
   input  EN_in_absorb;
 
   // value method out_ready
   output out_ready;
 
-  // value method out_lane
-  output [63 : 0] out_lane;
+  // value method out_word
+  output [63 : 0] out_word;
 
   // action method out_next
   input  EN_out_next;
@@ -100,8 +100,8 @@ module mkSponge_2rounds(CLK,
   // value method bursts_isWhole
   output bursts_isWhole;
 
-  // value method bursts_lanes
-  output [127 : 0] bursts_lanes;
+  // value method bursts_words
+  output [127 : 0] bursts_words;
 
   // action method bursts_next
   input  bursts_next_whole;
@@ -114,8 +114,8 @@ module mkSponge_2rounds(CLK,
   input  EN_wipe;
 
   // signals for module outputs
-  reg [63 : 0] out_lane;
-  wire [127 : 0] bursts_lanes;
+  reg [63 : 0] out_word;
+  wire [127 : 0] bursts_words;
   wire bursts_isWhole, bursts_ready, in_canAbsorb, out_ready, permuting;
 
   // inlined wires
@@ -243,15 +243,15 @@ module mkSponge_2rounds(CLK,
   wire [1 : 0] hash$D_IN;
   wire hash$EN;
 
-  // register inputLane
-  reg [4 : 0] inputLane;
-  wire [4 : 0] inputLane$D_IN;
-  wire inputLane$EN;
+  // register inputWord
+  reg [4 : 0] inputWord;
+  wire [4 : 0] inputWord$D_IN;
+  wire inputWord$EN;
 
-  // register outputLane
-  reg [4 : 0] outputLane;
-  wire [4 : 0] outputLane$D_IN;
-  wire outputLane$EN;
+  // register outputWord
+  reg [4 : 0] outputWord;
+  wire [4 : 0] outputWord$D_IN;
+  wire outputWord$EN;
 
   // register running
   reg running;
@@ -386,202 +386,205 @@ module mkSponge_2rounds(CLK,
   wire [63 : 0] state_9$D_IN;
   wire state_9$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
+
   // remaining internal signals
-  reg [63 : 0] SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034,
-	       roundConstant__h11196,
-	       roundConstant__h12974;
-  reg [4 : 0] IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d973;
-  wire [63 : 0] absorbed___1__h66010,
-		absorbed___1__h78728,
-		absorbed___1__h85064,
-		absorbed__h53584,
-		absorbed__h55179,
-		absorbed__h56774,
-		absorbed__h58183,
-		absorbed__h59590,
-		absorbed__h61557,
-		absorbed__h63152,
-		absorbed__h66065,
-		absorbed__h67474,
-		absorbed__h69441,
-		absorbed__h71036,
-		absorbed__h72631,
-		absorbed__h74040,
-		absorbed__h75449,
-		absorbed__h78783,
-		absorbed__h80378,
-		absorbed__h81787,
-		absorbed__h9754,
-		state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d452,
-		state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d769,
-		state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d478,
-		state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d866,
-		state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349,
-		state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d916,
-		state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d465,
-		state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d613,
-		state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d491,
-		state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d724,
-		state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d497,
-		state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d883,
-		state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d458,
-		state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d920,
-		state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d484,
-		state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d638,
-		state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d446,
-		state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d685,
-		state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d471,
-		state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d775,
-		state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d396,
-		state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d695,
-		state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d392,
-		state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d926,
-		state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d426,
-		state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d656,
-		state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d371,
-		state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d689,
-		state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d409,
-		state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d790,
-		state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d363,
-		state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d835,
-		state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d430,
-		state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d804,
-		state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d379,
-		state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d839,
-		state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d413,
-		state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d941,
-		state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d419,
-		state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d710,
-		state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330,
-		state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d765,
-		state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d402,
-		state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d845,
-		state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d436,
-		state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d950,
-		state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d385,
-		state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d574,
-		x__h16895,
-		x__h45001,
-		x__h45016,
-		x__h45018,
-		x__h45020,
-		x__h45022,
-		x__h45231,
-		x__h45233,
-		x__h45462,
-		x__h46067,
-		x__h46672,
-		x__h47277,
-		x__h47691,
-		x__h47693,
-		x__h47695,
-		x__h47697,
-		x__h47719,
-		x__h47942,
-		x__h47952,
-		x__h48361,
-		x__h48371,
-		x__h48422,
-		x__h48780,
-		x__h48790,
-		x__h48841,
-		x__h48912,
-		x__h48914,
-		x__h48916,
-		x__h49040,
-		x__h49199,
-		x__h49209,
-		x__h49260,
-		x__h49263,
-		x__h49265,
-		x__h49267,
-		x__h49331,
-		x__h49333,
-		x__h49335,
-		x__h49459,
+  reg [63 : 0] SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044,
+	       roundConstant__h11449,
+	       roundConstant__h13227;
+  reg [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291;
+  wire [63 : 0] absorbed___1__h66243,
+		absorbed___1__h78961,
+		absorbed___1__h85297,
+		absorbed__h10023,
+		absorbed__h53837,
+		absorbed__h55432,
+		absorbed__h57027,
+		absorbed__h58436,
+		absorbed__h59843,
+		absorbed__h61810,
+		absorbed__h63405,
+		absorbed__h66298,
+		absorbed__h67707,
+		absorbed__h69674,
+		absorbed__h71269,
+		absorbed__h72864,
+		absorbed__h74273,
+		absorbed__h75682,
+		absorbed__h79016,
+		absorbed__h80611,
+		absorbed__h82020,
+		state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474,
+		state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789,
+		state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500,
+		state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885,
+		state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371,
+		state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935,
+		state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487,
+		state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635,
+		state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513,
+		state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746,
+		state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519,
+		state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902,
+		state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480,
+		state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939,
+		state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506,
+		state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660,
+		state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468,
+		state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707,
+		state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493,
+		state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795,
+		state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418,
+		state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717,
+		state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414,
+		state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945,
+		state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448,
+		state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678,
+		state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393,
+		state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711,
+		state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431,
+		state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810,
+		state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385,
+		state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855,
+		state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452,
+		state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824,
+		state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401,
+		state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859,
+		state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435,
+		state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960,
+		state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441,
+		state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732,
+		state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352,
+		state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785,
+		state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424,
+		state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865,
+		state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458,
+		state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969,
+		state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407,
+		state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596,
+		x__h17148,
+		x__h45254,
+		x__h45269,
+		x__h45271,
+		x__h45273,
+		x__h45275,
+		x__h45484,
+		x__h45486,
+		x__h45715,
+		x__h46320,
+		x__h46925,
+		x__h47530,
+		x__h47944,
+		x__h47946,
+		x__h47948,
+		x__h47950,
+		x__h47972,
+		x__h48195,
+		x__h48205,
+		x__h48614,
+		x__h48624,
+		x__h48675,
+		x__h49033,
+		x__h49043,
+		x__h49094,
+		x__h49165,
+		x__h49167,
+		x__h49169,
+		x__h49293,
+		x__h49452,
 		x__h49462,
-		x__h49464,
-		x__h49466,
-		x__h49530,
-		x__h49532,
-		x__h49534,
-		x__h49631,
-		x__h49682,
-		x__h49685,
-		x__h49687,
-		x__h49689,
-		x__h49691,
+		x__h49513,
+		x__h49516,
+		x__h49518,
+		x__h49520,
+		x__h49584,
+		x__h49586,
+		x__h49588,
 		x__h49712,
-		x__h49722,
-		x__h49759,
-		x__h49769,
-		x__h49806,
-		x__h49816,
-		x__h49853,
-		x__h49863,
-		x__h49905,
-		x__h49907,
-		x__h49909,
-		x__h49911,
-		x__h49923,
-		x__h49933,
-		x__h49980,
-		x__h50027,
-		x__h50074,
-		x__h50121,
-		x__h50223,
-		x__h50294,
-		x__h50296,
-		x__h50298,
-		x__h50300,
-		x__h50312,
-		x__h50322,
-		x__h50359,
-		x__h50369,
-		x__h50406,
-		x__h50416,
-		x__h50453,
-		x__h50463,
-		x__h50500,
-		x__h50510,
-		x__h54288,
-		x__h54298,
-		x__h54362,
-		x__h55893,
-		x__h55957,
-		x__h57488,
-		x__h58897,
-		x__h60294,
-		x__h60490,
-		x__h62261,
-		x__h62271,
-		x__h63866,
-		x__h65429,
-		x__h66022,
-		x__h66779,
-		x__h68178,
-		x__h68374,
-		x__h70145,
-		x__h70155,
-		x__h71750,
-		x__h73345,
-		x__h74754,
-		x__h76153,
-		x__h76349,
-		x__h78000,
-		x__h78010,
-		x__h78740,
-		x__h79497,
-		x__h81092,
-		x__h82501,
-		x__h83872,
-		x__h84068,
-		x__h85076,
-		x__h85802,
-		x__h85812,
-		x__h86749,
-		x__h87686,
-		x__h88437,
+		x__h49715,
+		x__h49717,
+		x__h49719,
+		x__h49783,
+		x__h49785,
+		x__h49787,
+		x__h49884,
+		x__h49935,
+		x__h49938,
+		x__h49940,
+		x__h49942,
+		x__h49944,
+		x__h49965,
+		x__h49975,
+		x__h50012,
+		x__h50022,
+		x__h50059,
+		x__h50069,
+		x__h50106,
+		x__h50116,
+		x__h50158,
+		x__h50160,
+		x__h50162,
+		x__h50164,
+		x__h50176,
+		x__h50186,
+		x__h50233,
+		x__h50280,
+		x__h50327,
+		x__h50374,
+		x__h50476,
+		x__h50547,
+		x__h50549,
+		x__h50551,
+		x__h50553,
+		x__h50565,
+		x__h50575,
+		x__h50612,
+		x__h50622,
+		x__h50659,
+		x__h50669,
+		x__h50706,
+		x__h50716,
+		x__h50753,
+		x__h50763,
+		x__h54541,
+		x__h54551,
+		x__h54615,
+		x__h56146,
+		x__h56210,
+		x__h57741,
+		x__h59150,
+		x__h60547,
+		x__h60743,
+		x__h62514,
+		x__h62524,
+		x__h64119,
+		x__h65662,
+		x__h66255,
+		x__h67012,
+		x__h68411,
+		x__h68607,
+		x__h70378,
+		x__h70388,
+		x__h71983,
+		x__h73578,
+		x__h74987,
+		x__h76386,
+		x__h76582,
+		x__h78233,
+		x__h78243,
+		x__h78973,
+		x__h79730,
+		x__h81325,
+		x__h82734,
+		x__h84105,
+		x__h84301,
+		x__h85309,
+		x__h86035,
+		x__h86045,
+		x__h86982,
+		x__h87919,
+		x__h88670,
 		x_wget__h1315,
 		x_wget__h1482,
 		x_wget__h1625,
@@ -607,164 +610,165 @@ module mkSponge_2rounds(CLK,
 		x_wget__h4485,
 		x_wget__h4628,
 		x_wget__h4771,
-		y__h11749,
-		y__h13527,
-		y__h45002,
-		y__h45036,
-		y__h45232,
-		y__h45267,
-		y__h45872,
-		y__h46477,
-		y__h47082,
-		y__h47692,
-		y__h47694,
-		y__h47696,
-		y__h47698,
-		y__h47710,
-		y__h47943,
-		y__h48362,
-		y__h48413,
-		y__h48423,
-		y__h48781,
-		y__h48832,
-		y__h48842,
-		y__h49031,
-		y__h49041,
-		y__h49200,
-		y__h49251,
-		y__h49261,
-		y__h49450,
-		y__h49460,
-		y__h49632,
-		y__h49673,
-		y__h49683,
-		y__h49686,
-		y__h49688,
-		y__h49690,
-		y__h49692,
+		y__h12002,
+		y__h13780,
+		y__h45255,
+		y__h45289,
+		y__h45485,
+		y__h45520,
+		y__h46125,
+		y__h46730,
+		y__h47335,
+		y__h47945,
+		y__h47947,
+		y__h47949,
+		y__h47951,
+		y__h47963,
+		y__h48196,
+		y__h48615,
+		y__h48666,
+		y__h48676,
+		y__h49034,
+		y__h49085,
+		y__h49095,
+		y__h49284,
+		y__h49294,
+		y__h49453,
+		y__h49504,
+		y__h49514,
+		y__h49703,
 		y__h49713,
-		y__h49723,
-		y__h49760,
-		y__h49770,
-		y__h49807,
-		y__h49817,
-		y__h49854,
-		y__h49864,
-		y__h49906,
-		y__h49908,
-		y__h49910,
-		y__h49912,
-		y__h49924,
-		y__h49934,
-		y__h49971,
-		y__h49981,
-		y__h50018,
-		y__h50028,
-		y__h50065,
-		y__h50075,
-		y__h50112,
-		y__h50122,
-		y__h50214,
+		y__h49885,
+		y__h49926,
+		y__h49936,
+		y__h49939,
+		y__h49941,
+		y__h49943,
+		y__h49945,
+		y__h49966,
+		y__h49976,
+		y__h50013,
+		y__h50023,
+		y__h50060,
+		y__h50070,
+		y__h50107,
+		y__h50117,
+		y__h50159,
+		y__h50161,
+		y__h50163,
+		y__h50165,
+		y__h50177,
+		y__h50187,
 		y__h50224,
-		y__h50295,
-		y__h50297,
-		y__h50299,
-		y__h50301,
-		y__h50313,
-		y__h50360,
-		y__h50407,
-		y__h50454,
-		y__h50501,
-		y__h54289,
-		y__h54299,
-		y__h54353,
-		y__h54363,
-		y__h54434,
-		y__h54436,
-		y__h54438,
-		y__h54440,
-		y__h55884,
-		y__h55894,
-		y__h55948,
-		y__h55958,
-		y__h57479,
-		y__h57489,
-		y__h58888,
-		y__h60295,
-		y__h60491,
-		y__h60731,
-		y__h62262,
-		y__h62272,
-		y__h63857,
-		y__h63867,
-		y__h65420,
-		y__h66023,
-		y__h66025,
-		y__h66770,
-		y__h68179,
-		y__h68375,
-		y__h70146,
-		y__h70156,
-		y__h71741,
-		y__h71751,
-		y__h73336,
-		y__h74745,
-		y__h76154,
-		y__h76350,
-		y__h78001,
-		y__h78011,
-		y__h78741,
-		y__h78743,
-		y__h79488,
-		y__h79498,
-		y__h81083,
-		y__h82492,
-		y__h83873,
-		y__h84069,
-		y__h85077,
-		y__h85079,
-		y__h85803,
-		y__h85813,
-		y__h86740,
-		y__h86750,
-		y__h87677,
-		y__h88428;
-  wire [4 : 0] IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d995,
+		y__h50234,
+		y__h50271,
+		y__h50281,
+		y__h50318,
+		y__h50328,
+		y__h50365,
+		y__h50375,
+		y__h50467,
+		y__h50477,
+		y__h50548,
+		y__h50550,
+		y__h50552,
+		y__h50554,
+		y__h50566,
+		y__h50613,
+		y__h50660,
+		y__h50707,
+		y__h50754,
+		y__h54542,
+		y__h54552,
+		y__h54606,
+		y__h54616,
+		y__h54687,
+		y__h54689,
+		y__h54691,
+		y__h54693,
+		y__h56137,
+		y__h56147,
+		y__h56201,
+		y__h56211,
+		y__h57732,
+		y__h57742,
+		y__h59141,
+		y__h60548,
+		y__h60744,
+		y__h60984,
+		y__h62515,
+		y__h62525,
+		y__h64110,
+		y__h64120,
+		y__h65653,
+		y__h66256,
+		y__h66258,
+		y__h67003,
+		y__h68412,
+		y__h68608,
+		y__h70379,
+		y__h70389,
+		y__h71974,
+		y__h71984,
+		y__h73569,
+		y__h74978,
+		y__h76387,
+		y__h76583,
+		y__h78234,
+		y__h78244,
+		y__h78974,
+		y__h78976,
+		y__h79721,
+		y__h79731,
+		y__h81316,
+		y__h82725,
+		y__h84106,
+		y__h84302,
+		y__h85310,
+		y__h85312,
+		y__h86036,
+		y__h86046,
+		y__h86973,
+		y__h86983,
+		y__h87910,
+		y__h88661;
+  wire [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292,
 	       b__h5612,
 	       b__h9644;
   wire [3 : 0] b__h5077;
-  wire IF_burstTaken_whas__89_AND_burstTaken_wget__92_ETC___d1000,
-       IF_burstTaken_whas__89_AND_burstTaken_wget__92_ETC___d1005,
-       NOT_running_read__73_79_AND_NOT_squeezing_read_ETC___d983,
-       NOT_squeezing_read__74_80_OR_running_read__73__ETC___d1004,
-       outputLane_read__94_EQ_IF_hash_read__38_EQ_1_3_ETC___d996,
-       outputLane_read__94_EQ_IF_hash_read__38_EQ_1_3_ETC___d998,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d629,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d648,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d666,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d676,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d684,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d705,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d720,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d734,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d741,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d754,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d764,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d785,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d800,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d814,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d824,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d834,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d855,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d861,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d879,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d893,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d903,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d913,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d915,
-       running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d969,
-       squeezing_read__74_AND_NOT_running_read__73_79_ETC___d991;
+  wire IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1010,
+       IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1015,
+       NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d298,
+       NOT_running_read__74_96_AND_NOT_squeezing_read_ETC___d1000,
+       NOT_squeezing_read__75_97_OR_running_read__74__ETC___d1014,
+       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1006,
+       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1008,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d306,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d651,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d670,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d688,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d698,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d706,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d727,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d742,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d756,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d761,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d774,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d784,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d805,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d820,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d834,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d844,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d854,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d875,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d880,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d898,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d912,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d922,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d932,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d934,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d988,
+       squeezing_read__75_AND_NOT_running_read__74_96_ETC___d1005;
 
   // value method in_canAbsorb
   assign in_canAbsorb = !running ;
@@ -772,8 +776,8 @@ module mkSponge_2rounds(CLK,
   // value method out_ready
   assign out_ready = blockFull ;
 
-  // value method out_lane
-  always@(outputLane or
+  // value method out_word
+  always@(outputWord or
 	  block_0 or
 	  block_1 or
 	  block_2 or
@@ -792,29 +796,29 @@ module mkSponge_2rounds(CLK,
 	  block_15 or
 	  block_16 or block_17 or block_18 or block_19 or block_20)
   begin
-    case (outputLane)
-      5'd0: out_lane = block_0;
-      5'd1: out_lane = block_1;
-      5'd2: out_lane = block_2;
-      5'd3: out_lane = block_3;
-      5'd4: out_lane = block_4;
-      5'd5: out_lane = block_5;
-      5'd6: out_lane = block_6;
-      5'd7: out_lane = block_7;
-      5'd8: out_lane = block_8;
-      5'd9: out_lane = block_9;
-      5'd10: out_lane = block_10;
-      5'd11: out_lane = block_11;
-      5'd12: out_lane = block_12;
-      5'd13: out_lane = block_13;
-      5'd14: out_lane = block_14;
-      5'd15: out_lane = block_15;
-      5'd16: out_lane = block_16;
-      5'd17: out_lane = block_17;
-      5'd18: out_lane = block_18;
-      5'd19: out_lane = block_19;
-      5'd20: out_lane = block_20;
-      default: out_lane = 64'b0 /* unspecified value */ ;
+    case (outputWord)
+      5'd0: out_word = block_0;
+      5'd1: out_word = block_1;
+      5'd2: out_word = block_2;
+      5'd3: out_word = block_3;
+      5'd4: out_word = block_4;
+      5'd5: out_word = block_5;
+      5'd6: out_word = block_6;
+      5'd7: out_word = block_7;
+      5'd8: out_word = block_8;
+      5'd9: out_word = block_9;
+      5'd10: out_word = block_10;
+      5'd11: out_word = block_11;
+      5'd12: out_word = block_12;
+      5'd13: out_word = block_13;
+      5'd14: out_word = block_14;
+      5'd15: out_word = block_15;
+      5'd16: out_word = block_16;
+      5'd17: out_word = block_17;
+      5'd18: out_word = block_18;
+      5'd19: out_word = block_19;
+      5'd20: out_word = block_20;
+      default: out_word = 64'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -823,35 +827,47 @@ module mkSponge_2rounds(CLK,
 
   // value method bursts_isWhole
   assign bursts_isWhole =
-	     outputLane <=
-	     IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d995 ;
+	     outputWord <=
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292 ;
 
-  // value method bursts_lanes
-  assign bursts_lanes =
-	     { SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034,
-	       out_lane } ;
+  // value method bursts_words
+  assign bursts_words =
+	     { SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044,
+	       out_word } ;
 
   // value method permuting
   assign permuting = running ;
+
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_in_absorb && !EN_wipe && !EN_in_restart &&
+	     (running || squeezing) ;
+
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     (EN_out_next || EN_bursts_next) && !EN_wipe && !EN_in_restart &&
+	     NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d298 ;
 
   // inlined wires
   assign state_21_next$whas = running || squeezing && !blockFull ;
   assign running_next$wget =
 	     (running || squeezing && !blockFull) ?
 	       cycle != 4'd11 :
-	       in_absorb_laneEnd == 2'd2 ||
-	       inputLane ==
-	       IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d973 ;
+	       in_absorb_wordEnd == 2'd2 ||
+	       inputWord ==
+	       IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 ;
   assign block_0_next$whas = squeezing && !running && !blockFull ;
   assign blockFull_next$wget =
 	     squeezing && !running && !blockFull ||
-	     IF_burstTaken_whas__89_AND_burstTaken_wget__92_ETC___d1000 ;
+	     IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1010 ;
 
   // register blockFull
   assign blockFull$D_IN = !EN_wipe && !EN_in_restart && blockFull_next$wget ;
   assign blockFull$EN =
 	     EN_wipe || EN_in_restart ||
-	     squeezing_read__74_AND_NOT_running_read__73_79_ETC___d991 ;
+	     squeezing_read__75_AND_NOT_running_read__74_96_ETC___d1005 ;
 
   // register block_0
   assign block_0$D_IN = EN_wipe ? 64'd0 : state_0 ;
@@ -945,114 +961,114 @@ module mkSponge_2rounds(CLK,
   assign hash$D_IN = EN_wipe ? 2'd0 : in_restart_hash ;
   assign hash$EN = EN_wipe || EN_in_restart ;
 
-  // register inputLane
-  assign inputLane$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
-  assign inputLane$EN =
+  // register inputWord
+  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
+  assign inputWord$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__73_79_AND_NOT_squeezing_read_ETC___d983 ;
+	     NOT_running_read__74_96_AND_NOT_squeezing_read_ETC___d1000 ;
 
-  // register outputLane
-  assign outputLane$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
-  assign outputLane$EN =
+  // register outputWord
+  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
+  assign outputWord$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_squeezing_read__74_80_OR_running_read__73__ETC___d1004 ;
+	     NOT_squeezing_read__75_97_OR_running_read__74__ETC___d1014 ;
 
   // register running
   assign running$D_IN = !EN_wipe && !EN_in_restart && running_next$wget ;
   assign running$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d969 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d988 ;
 
   // register squeezing
   assign squeezing$D_IN =
-	     !EN_wipe && !EN_in_restart && in_absorb_laneEnd == 2'd2 ;
+	     !EN_wipe && !EN_in_restart && in_absorb_wordEnd == 2'd2 ;
   assign squeezing$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__73_79_AND_NOT_squeezing_read_ETC___d983 ;
+	     NOT_running_read__74_96_AND_NOT_squeezing_read_ETC___d1000 ;
 
   // register state_0
   assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1315 ;
   assign state_0$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d306 ;
 
   // register state_1
   assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1482 ;
   assign state_1$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d629 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d651 ;
 
   // register state_10
   assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2769 ;
   assign state_10$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d764 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d784 ;
 
   // register state_11
   assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2912 ;
   assign state_11$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d785 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d805 ;
 
   // register state_12
   assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3055 ;
   assign state_12$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d800 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d820 ;
 
   // register state_13
   assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3198 ;
   assign state_13$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d814 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d834 ;
 
   // register state_14
   assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3341 ;
   assign state_14$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d824 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d844 ;
 
   // register state_15
   assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3484 ;
   assign state_15$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d834 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d854 ;
 
   // register state_16
   assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3627 ;
   assign state_16$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d861 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d880 ;
 
   // register state_17
   assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3770 ;
   assign state_17$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d879 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d898 ;
 
   // register state_18
   assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3913 ;
   assign state_18$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d893 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d912 ;
 
   // register state_19
   assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4056 ;
   assign state_19$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d903 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d922 ;
 
   // register state_2
   assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1625 ;
   assign state_2$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d648 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d670 ;
 
   // register state_20
   assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4199 ;
   assign state_20$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d915 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d934 ;
 
   // register state_21
   assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4342 ;
@@ -1074,856 +1090,862 @@ module mkSponge_2rounds(CLK,
   assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1768 ;
   assign state_3$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d666 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d688 ;
 
   // register state_4
   assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1911 ;
   assign state_4$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d676 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d698 ;
 
   // register state_5
   assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2054 ;
   assign state_5$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d684 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d706 ;
 
   // register state_6
   assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2197 ;
   assign state_6$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d705 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d727 ;
 
   // register state_7
   assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2340 ;
   assign state_7$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d720 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d742 ;
 
   // register state_8
   assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2483 ;
   assign state_8$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d741 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d761 ;
 
   // register state_9
   assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2626 ;
   assign state_9$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d754 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d774 ;
 
   // remaining internal signals
-  assign IF_burstTaken_whas__89_AND_burstTaken_wget__92_ETC___d1000 =
+  assign IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1010 =
 	     (EN_bursts_next && bursts_next_whole) ?
-	       !outputLane_read__94_EQ_IF_hash_read__38_EQ_1_3_ETC___d996 :
-	       !outputLane_read__94_EQ_IF_hash_read__38_EQ_1_3_ETC___d998 ;
-  assign IF_burstTaken_whas__89_AND_burstTaken_wget__92_ETC___d1005 =
+	       !outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1006 :
+	       !outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1008 ;
+  assign IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1015 =
 	     (EN_bursts_next && bursts_next_whole) ?
-	       outputLane_read__94_EQ_IF_hash_read__38_EQ_1_3_ETC___d996 :
-	       outputLane_read__94_EQ_IF_hash_read__38_EQ_1_3_ETC___d998 ;
-  assign IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d995 =
-	     IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d973 -
+	       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1006 :
+	       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1008 ;
+  assign IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292 =
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 -
 	     5'd1 ;
-  assign NOT_running_read__73_79_AND_NOT_squeezing_read_ETC___d983 =
+  assign NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d298 =
+	     !blockFull || EN_out_next == EN_bursts_next ||
+	     outputWord >
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292 &&
+	     EN_bursts_next &&
+	     bursts_next_whole ;
+  assign NOT_running_read__74_96_AND_NOT_squeezing_read_ETC___d1000 =
 	     !running && (!squeezing || blockFull) && EN_in_absorb &&
-	     in_absorb_laneEnd != 2'd0 ;
-  assign NOT_squeezing_read__74_80_OR_running_read__73__ETC___d1004 =
+	     in_absorb_wordEnd != 2'd0 ;
+  assign NOT_squeezing_read__75_97_OR_running_read__74__ETC___d1014 =
 	     (!squeezing || running || blockFull) &&
 	     (EN_out_next || EN_bursts_next) ;
-  assign absorbed___1__h66010 = x__h66022 ^ y__h66023 ;
-  assign absorbed___1__h78728 = x__h78740 ^ y__h78741 ;
-  assign absorbed___1__h85064 = x__h85076 ^ y__h85077 ;
-  assign absorbed__h53584 = state_1 ^ in_absorb_data ;
-  assign absorbed__h55179 = state_2 ^ in_absorb_data ;
-  assign absorbed__h56774 = state_3 ^ in_absorb_data ;
-  assign absorbed__h58183 = state_4 ^ in_absorb_data ;
-  assign absorbed__h59590 = state_5 ^ in_absorb_data ;
-  assign absorbed__h61557 = state_6 ^ in_absorb_data ;
-  assign absorbed__h63152 = state_7 ^ in_absorb_data ;
-  assign absorbed__h66065 = state_9 ^ in_absorb_data ;
-  assign absorbed__h67474 = state_10 ^ in_absorb_data ;
-  assign absorbed__h69441 = state_11 ^ in_absorb_data ;
-  assign absorbed__h71036 = state_12 ^ in_absorb_data ;
-  assign absorbed__h72631 = state_13 ^ in_absorb_data ;
-  assign absorbed__h74040 = state_14 ^ in_absorb_data ;
-  assign absorbed__h75449 = state_15 ^ in_absorb_data ;
-  assign absorbed__h78783 = state_17 ^ in_absorb_data ;
-  assign absorbed__h80378 = state_18 ^ in_absorb_data ;
-  assign absorbed__h81787 = state_19 ^ in_absorb_data ;
-  assign absorbed__h9754 = state_0 ^ in_absorb_data ;
+  assign absorbed___1__h66243 = x__h66255 ^ y__h66256 ;
+  assign absorbed___1__h78961 = x__h78973 ^ y__h78974 ;
+  assign absorbed___1__h85297 = x__h85309 ^ y__h85310 ;
+  assign absorbed__h10023 = state_0 ^ in_absorb_data ;
+  assign absorbed__h53837 = state_1 ^ in_absorb_data ;
+  assign absorbed__h55432 = state_2 ^ in_absorb_data ;
+  assign absorbed__h57027 = state_3 ^ in_absorb_data ;
+  assign absorbed__h58436 = state_4 ^ in_absorb_data ;
+  assign absorbed__h59843 = state_5 ^ in_absorb_data ;
+  assign absorbed__h61810 = state_6 ^ in_absorb_data ;
+  assign absorbed__h63405 = state_7 ^ in_absorb_data ;
+  assign absorbed__h66298 = state_9 ^ in_absorb_data ;
+  assign absorbed__h67707 = state_10 ^ in_absorb_data ;
+  assign absorbed__h69674 = state_11 ^ in_absorb_data ;
+  assign absorbed__h71269 = state_12 ^ in_absorb_data ;
+  assign absorbed__h72864 = state_13 ^ in_absorb_data ;
+  assign absorbed__h74273 = state_14 ^ in_absorb_data ;
+  assign absorbed__h75682 = state_15 ^ in_absorb_data ;
+  assign absorbed__h79016 = state_17 ^ in_absorb_data ;
+  assign absorbed__h80611 = state_18 ^ in_absorb_data ;
+  assign absorbed__h82020 = state_19 ^ in_absorb_data ;
   assign b__h5077 = (cycle == 4'd11) ? 4'd0 : cycle + 4'd1 ;
   assign b__h5612 =
-	     (in_absorb_laneEnd == 2'd2 ||
-	      inputLane ==
-	      IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d973) ?
+	     (in_absorb_wordEnd == 2'd2 ||
+	      inputWord ==
+	      IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291) ?
 	       5'd0 :
-	       inputLane + 5'd1 ;
+	       inputWord + 5'd1 ;
   assign b__h9644 =
-	     IF_burstTaken_whas__89_AND_burstTaken_wget__92_ETC___d1005 ?
+	     IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1015 ?
 	       5'd0 :
 	       ((EN_bursts_next && bursts_next_whole) ?
-		  outputLane + 5'd2 :
-		  outputLane + 5'd1) ;
-  assign outputLane_read__94_EQ_IF_hash_read__38_EQ_1_3_ETC___d996 =
-	     outputLane ==
-	     IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d995 ;
-  assign outputLane_read__94_EQ_IF_hash_read__38_EQ_1_3_ETC___d998 =
-	     outputLane ==
-	     IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d973 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d283 =
+		  outputWord + 5'd2 :
+		  outputWord + 5'd1) ;
+  assign outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1006 =
+	     outputWord ==
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292 ;
+  assign outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1008 =
+	     outputWord ==
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d306 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd0 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d629 =
+	     EN_in_absorb && inputWord == 5'd0 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d651 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd1 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d648 =
+	     EN_in_absorb && inputWord == 5'd1 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d670 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd2 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d666 =
+	     EN_in_absorb && inputWord == 5'd2 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d688 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd3 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d676 =
+	     EN_in_absorb && inputWord == 5'd3 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d698 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd4 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d684 =
+	     EN_in_absorb && inputWord == 5'd4 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d706 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd5 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d705 =
+	     EN_in_absorb && inputWord == 5'd5 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d727 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd6 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d720 =
+	     EN_in_absorb && inputWord == 5'd6 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d742 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd7 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d734 =
+	     EN_in_absorb && inputWord == 5'd7 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d756 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd8 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d741 =
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d734 ||
-	     EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd1 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d754 =
+	     EN_in_absorb && inputWord == 5'd8 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d761 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d756 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd1 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d774 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd9 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d764 =
+	     EN_in_absorb && inputWord == 5'd9 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d784 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd10 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d785 =
+	     EN_in_absorb && inputWord == 5'd10 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d805 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd11 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d800 =
+	     EN_in_absorb && inputWord == 5'd11 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d820 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd12 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d814 =
+	     EN_in_absorb && inputWord == 5'd12 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d834 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd13 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d824 =
+	     EN_in_absorb && inputWord == 5'd13 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d844 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd14 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d834 =
+	     EN_in_absorb && inputWord == 5'd14 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d854 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd15 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d855 =
+	     EN_in_absorb && inputWord == 5'd15 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d875 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd16 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d861 =
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d855 ||
-	     EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash != 2'd1 &&
+	     EN_in_absorb && inputWord == 5'd16 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d880 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d875 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 2'd1 &&
 	     hash != 2'd2 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d879 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d898 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd17 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d893 =
+	     EN_in_absorb && inputWord == 5'd17 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d912 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd18 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d903 =
+	     EN_in_absorb && inputWord == 5'd18 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d922 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd19 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d913 =
+	     EN_in_absorb && inputWord == 5'd19 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d932 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputLane == 5'd20 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d915 =
-	     running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d913 ||
-	     EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd2 ;
-  assign running_read__73_OR_squeezing_read__74_AND_NOT_ETC___d969 =
+	     EN_in_absorb && inputWord == 5'd20 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d934 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d932 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd2 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d988 =
 	     running || squeezing && !blockFull ||
-	     EN_in_absorb && in_absorb_laneEnd != 2'd0 ;
-  assign squeezing_read__74_AND_NOT_running_read__73_79_ETC___d991 =
+	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
+  assign squeezing_read__75_AND_NOT_running_read__74_96_ETC___d1005 =
 	     squeezing && !running && !blockFull || EN_out_next ||
 	     EN_bursts_next ;
-  assign state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d452 =
-	     state_10 ^ y__h49450 ;
-  assign state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d769 =
-	     y__h49912 ^ y__h50214 ;
-  assign state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d478 =
-	     state_11 ^ y__h48832 ;
-  assign state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d866 =
-	     y__h49908 ^ y__h50214 ;
-  assign state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349 =
-	     state_12 ^ y__h49031 ;
-  assign state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d916 =
-	     x__h49911 ^ y__h50214 ;
-  assign state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d465 =
-	     state_13 ^ y__h48413 ;
-  assign state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d613 =
-	     y__h49910 ^ y__h50214 ;
-  assign state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d491 =
-	     state_14 ^ y__h49251 ;
-  assign state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d724 =
-	     y__h49906 ^ y__h50214 ;
-  assign state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d497 =
-	     state_15 ^ y__h49450 ;
-  assign state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d883 =
-	     y__h50295 ^ y__h54353 ;
-  assign state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d458 =
-	     state_16 ^ y__h48832 ;
-  assign state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d920 =
-	     y__h50301 ^ y__h54353 ;
-  assign state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d484 =
-	     state_17 ^ y__h49031 ;
-  assign state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d638 =
-	     y__h50297 ^ y__h54353 ;
-  assign state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d446 =
-	     state_18 ^ y__h48413 ;
-  assign state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d685 =
-	     x__h50300 ^ y__h54353 ;
-  assign state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d471 =
-	     state_19 ^ y__h49251 ;
-  assign state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d775 =
-	     y__h50299 ^ y__h54353 ;
-  assign state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d396 =
-	     state_1 ^ y__h48832 ;
-  assign state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d695 =
-	     y__h49690 ^ y__h60731 ;
-  assign state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d392 =
-	     state_20 ^ y__h49450 ;
-  assign state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d926 =
-	     y__h54438 ^ y__h55948 ;
-  assign state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d426 =
-	     state_21 ^ y__h48832 ;
-  assign state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d656 =
-	     y__h54434 ^ y__h55948 ;
-  assign state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d371 =
-	     state_22 ^ y__h49031 ;
-  assign state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d689 =
-	     y__h54440 ^ y__h55948 ;
-  assign state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d409 =
-	     state_23 ^ y__h48413 ;
-  assign state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d790 =
-	     y__h54436 ^ y__h55948 ;
-  assign state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d363 =
-	     state_24 ^ y__h49251 ;
-  assign state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d835 =
-	     x__h45022 ^ y__h55948 ;
-  assign state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d430 =
-	     state_2 ^ y__h49031 ;
-  assign state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d804 =
-	     y__h49686 ^ y__h60731 ;
-  assign state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d379 =
-	     state_3 ^ y__h48413 ;
-  assign state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d839 =
-	     y__h49692 ^ y__h60731 ;
-  assign state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d413 =
-	     state_4 ^ y__h49251 ;
-  assign state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d941 =
-	     y__h49688 ^ y__h60731 ;
-  assign state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d419 =
-	     state_5 ^ y__h49450 ;
-  assign state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d710 =
-	     y__h47694 ^ y__h49673 ;
-  assign state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330 =
-	     state_6 ^ y__h48832 ;
-  assign state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d765 =
-	     x__h47697 ^ y__h49673 ;
-  assign state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d402 =
-	     state_7 ^ y__h49031 ;
-  assign state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d845 =
-	     y__h47696 ^ y__h49673 ;
-  assign state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d436 =
-	     state_8 ^ y__h48413 ;
-  assign state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d950 =
-	     y__h47692 ^ y__h49673 ;
-  assign state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d385 =
-	     state_9 ^ y__h49251 ;
-  assign state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d574 =
-	     y__h47698 ^ y__h49673 ;
-  assign x__h16895 =
-	     { ~state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[19:0],
-	       ~state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[63:20] } ;
-  assign x__h45001 = x__h45016 ^ y__h54434 ;
-  assign x__h45016 = x__h45018 ^ y__h54436 ;
-  assign x__h45018 = x__h45020 ^ y__h54438 ;
-  assign x__h45020 = x__h45022 ^ y__h54440 ;
-  assign x__h45022 = y__h49934 ^ y__h45036 ;
-  assign x__h45231 = ~x__h45233 ;
-  assign x__h45233 = state_0 ^ y__h49450 ;
-  assign x__h45462 =
-	     { ~state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d379[35:0],
-	       ~state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d379[63:36] } ;
-  assign x__h46067 =
-	     { ~state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d396[62:0],
-	       ~state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d396[63] } ;
-  assign x__h46672 =
-	     { ~state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d413[36:0],
-	       ~state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d413[63:37] } ;
-  assign x__h47277 =
-	     { ~state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d430[1:0],
-	       ~state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d430[63:2] } ;
-  assign x__h47691 = x__h47693 ^ y__h47694 ;
-  assign x__h47693 = x__h47695 ^ y__h47696 ;
-  assign x__h47695 = x__h47697 ^ y__h47698 ;
-  assign x__h47697 = y__h45232 ^ y__h47710 ;
-  assign x__h47719 =
-	     { ~state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[20:0],
-	       ~state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[63:21] } ;
-  assign x__h47942 =
-	     { state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d385[43:0],
-	       state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d385[63:44] } ;
-  assign x__h47952 =
-	     { ~state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d452[60:0],
-	       ~state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d452[63:61] } ;
-  assign x__h48361 =
-	     { state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d402[57:0],
-	       state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d402[63:58] } ;
-  assign x__h48371 =
-	     { ~state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d465[38:0],
-	       ~state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d465[63:39] } ;
-  assign x__h48422 = x__h48912 ^ state_22 ;
-  assign x__h48780 =
-	     { state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d419[27:0],
-	       state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d419[63:28] } ;
-  assign x__h48790 =
-	     { ~state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d478[53:0],
-	       ~state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d478[63:54] } ;
-  assign x__h48841 = x__h49331 ^ state_20 ;
-  assign x__h48912 = x__h48914 ^ state_17 ;
-  assign x__h48914 = x__h48916 ^ state_12 ;
-  assign x__h48916 = state_2 ^ state_7 ;
-  assign x__h49040 = x__h49530 ^ state_21 ;
-  assign x__h49199 =
-	     { state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d436[8:0],
-	       state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d436[63:9] } ;
-  assign x__h49209 =
-	     { ~state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d491[24:0],
-	       ~state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d491[63:25] } ;
-  assign x__h49260 = x__h49263 ^ state_23 ;
-  assign x__h49263 = x__h49265 ^ state_18 ;
-  assign x__h49265 = x__h49267 ^ state_13 ;
-  assign x__h49267 = state_3 ^ state_8 ;
-  assign x__h49331 = x__h49333 ^ state_15 ;
-  assign x__h49333 = x__h49335 ^ state_10 ;
-  assign x__h49335 = state_0 ^ state_5 ;
-  assign x__h49459 = x__h49462 ^ state_24 ;
-  assign x__h49462 = x__h49464 ^ state_19 ;
-  assign x__h49464 = x__h49466 ^ state_14 ;
-  assign x__h49466 = state_4 ^ state_9 ;
-  assign x__h49530 = x__h49532 ^ state_16 ;
-  assign x__h49532 = x__h49534 ^ state_11 ;
-  assign x__h49534 = state_1 ^ state_6 ;
-  assign x__h49631 =
-	     { ~state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d574[19:0],
-	       ~state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d574[63:20] } ;
-  assign x__h49682 = x__h49685 ^ y__h49686 ;
-  assign x__h49685 = x__h49687 ^ y__h49688 ;
-  assign x__h49687 = x__h49689 ^ y__h49690 ;
-  assign x__h49689 = x__h49691 ^ y__h49692 ;
-  assign x__h49691 = x__h45233 ^ y__h13527 ^ roundConstant__h12974 ;
-  assign x__h49712 =
-	     { state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d379[35:0],
-	       state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d379[63:36] } ;
-  assign x__h49722 =
-	     { ~state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d385[43:0],
-	       ~state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d385[63:44] } ;
-  assign x__h49759 =
-	     { state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d396[62:0],
-	       state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d396[63] } ;
-  assign x__h49769 =
-	     { ~state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d402[57:0],
-	       ~state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d402[63:58] } ;
-  assign x__h49806 =
-	     { state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d413[36:0],
-	       state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d413[63:37] } ;
-  assign x__h49816 =
-	     { ~state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d419[27:0],
-	       ~state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d419[63:28] } ;
-  assign x__h49853 =
-	     { state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d430[1:0],
-	       state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d430[63:2] } ;
-  assign x__h49863 =
-	     { ~state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d436[8:0],
-	       ~state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d436[63:9] } ;
-  assign x__h49905 = x__h49907 ^ y__h49908 ;
-  assign x__h49907 = x__h49909 ^ y__h49910 ;
-  assign x__h49909 = x__h49911 ^ y__h49912 ;
-  assign x__h49911 = x__h49923 ^ y__h49924 ;
-  assign x__h49923 =
-	     { state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[20:0],
-	       state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d349[63:21] } ;
-  assign x__h49933 =
-	     { ~state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d446[42:0],
-	       ~state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d446[63:43] } ;
-  assign x__h49980 =
-	     { ~state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d458[18:0],
-	       ~state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d458[63:19] } ;
-  assign x__h50027 =
-	     { ~state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d471[55:0],
-	       ~state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d471[63:56] } ;
-  assign x__h50074 =
-	     { ~state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d484[48:0],
-	       ~state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d484[63:49] } ;
-  assign x__h50121 =
-	     { ~state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d497[22:0],
-	       ~state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d497[63:23] } ;
-  assign x__h50223 = x__h47691 ^ y__h47692 ;
-  assign x__h50294 = x__h50296 ^ y__h50297 ;
-  assign x__h50296 = x__h50298 ^ y__h50299 ;
-  assign x__h50298 = x__h50300 ^ y__h50301 ;
-  assign x__h50300 = x__h50312 ^ y__h50313 ;
-  assign x__h50312 =
-	     { state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d446[42:0],
-	       state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d446[63:43] } ;
-  assign x__h50322 =
-	     { ~state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d363[49:0],
-	       ~state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d363[63:50] } ;
-  assign x__h50359 =
-	     { state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d458[18:0],
-	       state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d458[63:19] } ;
-  assign x__h50369 =
-	     { ~state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d371[2:0],
-	       ~state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d371[63:3] } ;
-  assign x__h50406 =
-	     { state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d471[55:0],
-	       state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d471[63:56] } ;
-  assign x__h50416 =
-	     { ~state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d392[45:0],
-	       ~state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d392[63:46] } ;
-  assign x__h50453 =
-	     { state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d484[48:0],
-	       state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d484[63:49] } ;
-  assign x__h50463 =
-	     { ~state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d409[7:0],
-	       ~state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d409[63:8] } ;
-  assign x__h50500 =
-	     { state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d497[22:0],
-	       state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d497[63:23] } ;
-  assign x__h50510 =
-	     { ~state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d426[61:0],
-	       ~state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d426[63:62] } ;
-  assign x__h54288 =
-	     { state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d574[19:0],
-	       state_9_read__87_XOR_state_3_read__36_XOR_stat_ETC___d574[63:20] } ;
-  assign x__h54298 =
-	     { ~state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d613[20:0],
-	       ~state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d613[63:21] } ;
-  assign x__h54362 = x__h49905 ^ y__h49906 ;
-  assign x__h55893 =
-	     { ~state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d638[42:0],
-	       ~state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d638[63:43] } ;
-  assign x__h55957 = x__h50294 ^ y__h50295 ;
-  assign x__h57488 =
-	     { ~state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d656[49:0],
-	       ~state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d656[63:50] } ;
-  assign x__h58897 = ~y__h57489 ;
-  assign x__h60294 =
-	     { state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d685[35:0],
-	       state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d685[63:36] } ;
-  assign x__h60490 =
-	     { ~state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d689[43:0],
-	       ~state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d689[63:44] } ;
-  assign x__h62261 =
-	     { state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d689[43:0],
-	       state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d689[63:44] } ;
-  assign x__h62271 =
-	     { ~state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d695[60:0],
-	       ~state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d695[63:61] } ;
-  assign x__h63866 =
-	     { ~state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d710[18:0],
-	       ~state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d710[63:19] } ;
-  assign x__h65429 =
-	     { ~state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d724[2:0],
-	       ~state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d724[63:3] } ;
-  assign x__h66022 = state_8 ^ y__h66025 ;
-  assign x__h66779 =
-	     { ~state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d685[35:0],
-	       ~state_18_read__41_XOR_state_2_read__17_XOR_sta_ETC___d685[63:36] } ;
-  assign x__h68178 =
-	     { state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d765[62:0],
-	       state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d765[63] } ;
-  assign x__h68374 =
-	     { ~state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d769[57:0],
-	       ~state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d769[63:58] } ;
-  assign x__h70145 =
-	     { state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d769[57:0],
-	       state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d769[63:58] } ;
-  assign x__h70155 =
-	     { ~state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d775[38:0],
-	       ~state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d775[63:39] } ;
-  assign x__h71750 =
-	     { ~state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d790[55:0],
-	       ~state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d790[63:56] } ;
-  assign x__h73345 =
-	     { ~state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d804[45:0],
-	       ~state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d804[63:46] } ;
-  assign x__h74754 =
-	     { ~state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d765[62:0],
-	       ~state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d765[63] } ;
-  assign x__h76153 =
-	     { state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d835[36:0],
-	       state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d835[63:37] } ;
-  assign x__h76349 =
-	     { ~state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d839[27:0],
-	       ~state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d839[63:28] } ;
-  assign x__h78000 =
-	     { state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d839[27:0],
-	       state_3_read__36_XOR_state_2_read__17_XOR_stat_ETC___d839[63:28] } ;
-  assign x__h78010 =
-	     { ~state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d845[53:0],
-	       ~state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d845[63:54] } ;
-  assign x__h78740 = state_16 ^ y__h78743 ;
-  assign x__h79497 =
-	     { ~state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d866[48:0],
-	       ~state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d866[63:49] } ;
-  assign x__h81092 =
-	     { ~state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d883[7:0],
-	       ~state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d883[63:8] } ;
-  assign x__h82501 =
-	     { ~state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d835[36:0],
-	       ~state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d835[63:37] } ;
-  assign x__h83872 =
-	     { state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d916[1:0],
-	       state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d916[63:2] } ;
-  assign x__h84068 =
-	     { ~state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d920[8:0],
-	       ~state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d920[63:9] } ;
-  assign x__h85076 = state_20 ^ y__h85079 ;
-  assign x__h85802 =
-	     { state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d920[8:0],
-	       state_16_read__00_XOR_state_0_read__85_XOR_sta_ETC___d920[63:9] } ;
-  assign x__h85812 =
-	     { ~state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d926[24:0],
-	       ~state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d926[63:25] } ;
-  assign x__h86749 =
-	     { ~state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d941[22:0],
-	       ~state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d941[63:23] } ;
-  assign x__h87686 =
-	     { ~state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d950[61:0],
-	       ~state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d950[63:62] } ;
-  assign x__h88437 =
-	     { ~state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d916[1:0],
-	       ~state_12_read__20_XOR_state_1_read__95_XOR_sta_ETC___d916[63:2] } ;
+  assign state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474 =
+	     state_10 ^ y__h49703 ;
+  assign state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789 =
+	     y__h50165 ^ y__h50467 ;
+  assign state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500 =
+	     state_11 ^ y__h49085 ;
+  assign state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885 =
+	     y__h50161 ^ y__h50467 ;
+  assign state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371 =
+	     state_12 ^ y__h49284 ;
+  assign state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935 =
+	     x__h50164 ^ y__h50467 ;
+  assign state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487 =
+	     state_13 ^ y__h48666 ;
+  assign state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635 =
+	     y__h50163 ^ y__h50467 ;
+  assign state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513 =
+	     state_14 ^ y__h49504 ;
+  assign state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746 =
+	     y__h50159 ^ y__h50467 ;
+  assign state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519 =
+	     state_15 ^ y__h49703 ;
+  assign state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902 =
+	     y__h50548 ^ y__h54606 ;
+  assign state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480 =
+	     state_16 ^ y__h49085 ;
+  assign state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939 =
+	     y__h50554 ^ y__h54606 ;
+  assign state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506 =
+	     state_17 ^ y__h49284 ;
+  assign state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660 =
+	     y__h50550 ^ y__h54606 ;
+  assign state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468 =
+	     state_18 ^ y__h48666 ;
+  assign state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707 =
+	     x__h50553 ^ y__h54606 ;
+  assign state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493 =
+	     state_19 ^ y__h49504 ;
+  assign state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795 =
+	     y__h50552 ^ y__h54606 ;
+  assign state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418 =
+	     state_1 ^ y__h49085 ;
+  assign state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717 =
+	     y__h49943 ^ y__h60984 ;
+  assign state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414 =
+	     state_20 ^ y__h49703 ;
+  assign state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945 =
+	     y__h54691 ^ y__h56201 ;
+  assign state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448 =
+	     state_21 ^ y__h49085 ;
+  assign state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678 =
+	     y__h54687 ^ y__h56201 ;
+  assign state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393 =
+	     state_22 ^ y__h49284 ;
+  assign state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711 =
+	     y__h54693 ^ y__h56201 ;
+  assign state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431 =
+	     state_23 ^ y__h48666 ;
+  assign state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810 =
+	     y__h54689 ^ y__h56201 ;
+  assign state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385 =
+	     state_24 ^ y__h49504 ;
+  assign state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855 =
+	     x__h45275 ^ y__h56201 ;
+  assign state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452 =
+	     state_2 ^ y__h49284 ;
+  assign state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824 =
+	     y__h49939 ^ y__h60984 ;
+  assign state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401 =
+	     state_3 ^ y__h48666 ;
+  assign state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859 =
+	     y__h49945 ^ y__h60984 ;
+  assign state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435 =
+	     state_4 ^ y__h49504 ;
+  assign state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960 =
+	     y__h49941 ^ y__h60984 ;
+  assign state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441 =
+	     state_5 ^ y__h49703 ;
+  assign state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732 =
+	     y__h47947 ^ y__h49926 ;
+  assign state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352 =
+	     state_6 ^ y__h49085 ;
+  assign state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785 =
+	     x__h47950 ^ y__h49926 ;
+  assign state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424 =
+	     state_7 ^ y__h49284 ;
+  assign state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865 =
+	     y__h47949 ^ y__h49926 ;
+  assign state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458 =
+	     state_8 ^ y__h48666 ;
+  assign state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969 =
+	     y__h47945 ^ y__h49926 ;
+  assign state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407 =
+	     state_9 ^ y__h49504 ;
+  assign state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596 =
+	     y__h47951 ^ y__h49926 ;
+  assign x__h17148 =
+	     { ~state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352[19:0],
+	       ~state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352[63:20] } ;
+  assign x__h45254 = x__h45269 ^ y__h54687 ;
+  assign x__h45269 = x__h45271 ^ y__h54689 ;
+  assign x__h45271 = x__h45273 ^ y__h54691 ;
+  assign x__h45273 = x__h45275 ^ y__h54693 ;
+  assign x__h45275 = y__h50187 ^ y__h45289 ;
+  assign x__h45484 = ~x__h45486 ;
+  assign x__h45486 = state_0 ^ y__h49703 ;
+  assign x__h45715 =
+	     { ~state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401[35:0],
+	       ~state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401[63:36] } ;
+  assign x__h46320 =
+	     { ~state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418[62:0],
+	       ~state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418[63] } ;
+  assign x__h46925 =
+	     { ~state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435[36:0],
+	       ~state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435[63:37] } ;
+  assign x__h47530 =
+	     { ~state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452[1:0],
+	       ~state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452[63:2] } ;
+  assign x__h47944 = x__h47946 ^ y__h47947 ;
+  assign x__h47946 = x__h47948 ^ y__h47949 ;
+  assign x__h47948 = x__h47950 ^ y__h47951 ;
+  assign x__h47950 = y__h45485 ^ y__h47963 ;
+  assign x__h47972 =
+	     { ~state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371[20:0],
+	       ~state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371[63:21] } ;
+  assign x__h48195 =
+	     { state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407[43:0],
+	       state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407[63:44] } ;
+  assign x__h48205 =
+	     { ~state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474[60:0],
+	       ~state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474[63:61] } ;
+  assign x__h48614 =
+	     { state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424[57:0],
+	       state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424[63:58] } ;
+  assign x__h48624 =
+	     { ~state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487[38:0],
+	       ~state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487[63:39] } ;
+  assign x__h48675 = x__h49165 ^ state_22 ;
+  assign x__h49033 =
+	     { state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441[27:0],
+	       state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441[63:28] } ;
+  assign x__h49043 =
+	     { ~state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500[53:0],
+	       ~state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500[63:54] } ;
+  assign x__h49094 = x__h49584 ^ state_20 ;
+  assign x__h49165 = x__h49167 ^ state_17 ;
+  assign x__h49167 = x__h49169 ^ state_12 ;
+  assign x__h49169 = state_2 ^ state_7 ;
+  assign x__h49293 = x__h49783 ^ state_21 ;
+  assign x__h49452 =
+	     { state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458[8:0],
+	       state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458[63:9] } ;
+  assign x__h49462 =
+	     { ~state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513[24:0],
+	       ~state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513[63:25] } ;
+  assign x__h49513 = x__h49516 ^ state_23 ;
+  assign x__h49516 = x__h49518 ^ state_18 ;
+  assign x__h49518 = x__h49520 ^ state_13 ;
+  assign x__h49520 = state_3 ^ state_8 ;
+  assign x__h49584 = x__h49586 ^ state_15 ;
+  assign x__h49586 = x__h49588 ^ state_10 ;
+  assign x__h49588 = state_0 ^ state_5 ;
+  assign x__h49712 = x__h49715 ^ state_24 ;
+  assign x__h49715 = x__h49717 ^ state_19 ;
+  assign x__h49717 = x__h49719 ^ state_14 ;
+  assign x__h49719 = state_4 ^ state_9 ;
+  assign x__h49783 = x__h49785 ^ state_16 ;
+  assign x__h49785 = x__h49787 ^ state_11 ;
+  assign x__h49787 = state_1 ^ state_6 ;
+  assign x__h49884 =
+	     { ~state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596[19:0],
+	       ~state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596[63:20] } ;
+  assign x__h49935 = x__h49938 ^ y__h49939 ;
+  assign x__h49938 = x__h49940 ^ y__h49941 ;
+  assign x__h49940 = x__h49942 ^ y__h49943 ;
+  assign x__h49942 = x__h49944 ^ y__h49945 ;
+  assign x__h49944 = x__h45486 ^ y__h13780 ^ roundConstant__h13227 ;
+  assign x__h49965 =
+	     { state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401[35:0],
+	       state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401[63:36] } ;
+  assign x__h49975 =
+	     { ~state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407[43:0],
+	       ~state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407[63:44] } ;
+  assign x__h50012 =
+	     { state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418[62:0],
+	       state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418[63] } ;
+  assign x__h50022 =
+	     { ~state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424[57:0],
+	       ~state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424[63:58] } ;
+  assign x__h50059 =
+	     { state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435[36:0],
+	       state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435[63:37] } ;
+  assign x__h50069 =
+	     { ~state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441[27:0],
+	       ~state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441[63:28] } ;
+  assign x__h50106 =
+	     { state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452[1:0],
+	       state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452[63:2] } ;
+  assign x__h50116 =
+	     { ~state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458[8:0],
+	       ~state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458[63:9] } ;
+  assign x__h50158 = x__h50160 ^ y__h50161 ;
+  assign x__h50160 = x__h50162 ^ y__h50163 ;
+  assign x__h50162 = x__h50164 ^ y__h50165 ;
+  assign x__h50164 = x__h50176 ^ y__h50177 ;
+  assign x__h50176 =
+	     { state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371[20:0],
+	       state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371[63:21] } ;
+  assign x__h50186 =
+	     { ~state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468[42:0],
+	       ~state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468[63:43] } ;
+  assign x__h50233 =
+	     { ~state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480[18:0],
+	       ~state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480[63:19] } ;
+  assign x__h50280 =
+	     { ~state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493[55:0],
+	       ~state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493[63:56] } ;
+  assign x__h50327 =
+	     { ~state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506[48:0],
+	       ~state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506[63:49] } ;
+  assign x__h50374 =
+	     { ~state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519[22:0],
+	       ~state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519[63:23] } ;
+  assign x__h50476 = x__h47944 ^ y__h47945 ;
+  assign x__h50547 = x__h50549 ^ y__h50550 ;
+  assign x__h50549 = x__h50551 ^ y__h50552 ;
+  assign x__h50551 = x__h50553 ^ y__h50554 ;
+  assign x__h50553 = x__h50565 ^ y__h50566 ;
+  assign x__h50565 =
+	     { state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468[42:0],
+	       state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468[63:43] } ;
+  assign x__h50575 =
+	     { ~state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385[49:0],
+	       ~state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385[63:50] } ;
+  assign x__h50612 =
+	     { state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480[18:0],
+	       state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480[63:19] } ;
+  assign x__h50622 =
+	     { ~state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393[2:0],
+	       ~state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393[63:3] } ;
+  assign x__h50659 =
+	     { state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493[55:0],
+	       state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493[63:56] } ;
+  assign x__h50669 =
+	     { ~state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414[45:0],
+	       ~state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414[63:46] } ;
+  assign x__h50706 =
+	     { state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506[48:0],
+	       state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506[63:49] } ;
+  assign x__h50716 =
+	     { ~state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431[7:0],
+	       ~state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431[63:8] } ;
+  assign x__h50753 =
+	     { state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519[22:0],
+	       state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519[63:23] } ;
+  assign x__h50763 =
+	     { ~state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448[61:0],
+	       ~state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448[63:62] } ;
+  assign x__h54541 =
+	     { state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596[19:0],
+	       state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596[63:20] } ;
+  assign x__h54551 =
+	     { ~state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635[20:0],
+	       ~state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635[63:21] } ;
+  assign x__h54615 = x__h50158 ^ y__h50159 ;
+  assign x__h56146 =
+	     { ~state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660[42:0],
+	       ~state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660[63:43] } ;
+  assign x__h56210 = x__h50547 ^ y__h50548 ;
+  assign x__h57741 =
+	     { ~state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678[49:0],
+	       ~state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678[63:50] } ;
+  assign x__h59150 = ~y__h57742 ;
+  assign x__h60547 =
+	     { state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707[35:0],
+	       state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707[63:36] } ;
+  assign x__h60743 =
+	     { ~state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711[43:0],
+	       ~state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711[63:44] } ;
+  assign x__h62514 =
+	     { state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711[43:0],
+	       state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711[63:44] } ;
+  assign x__h62524 =
+	     { ~state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717[60:0],
+	       ~state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717[63:61] } ;
+  assign x__h64119 =
+	     { ~state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732[18:0],
+	       ~state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732[63:19] } ;
+  assign x__h65662 =
+	     { ~state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746[2:0],
+	       ~state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746[63:3] } ;
+  assign x__h66255 = state_8 ^ y__h66258 ;
+  assign x__h67012 =
+	     { ~state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707[35:0],
+	       ~state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707[63:36] } ;
+  assign x__h68411 =
+	     { state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785[62:0],
+	       state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785[63] } ;
+  assign x__h68607 =
+	     { ~state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789[57:0],
+	       ~state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789[63:58] } ;
+  assign x__h70378 =
+	     { state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789[57:0],
+	       state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789[63:58] } ;
+  assign x__h70388 =
+	     { ~state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795[38:0],
+	       ~state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795[63:39] } ;
+  assign x__h71983 =
+	     { ~state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810[55:0],
+	       ~state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810[63:56] } ;
+  assign x__h73578 =
+	     { ~state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824[45:0],
+	       ~state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824[63:46] } ;
+  assign x__h74987 =
+	     { ~state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785[62:0],
+	       ~state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785[63] } ;
+  assign x__h76386 =
+	     { state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855[36:0],
+	       state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855[63:37] } ;
+  assign x__h76582 =
+	     { ~state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859[27:0],
+	       ~state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859[63:28] } ;
+  assign x__h78233 =
+	     { state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859[27:0],
+	       state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859[63:28] } ;
+  assign x__h78243 =
+	     { ~state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865[53:0],
+	       ~state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865[63:54] } ;
+  assign x__h78973 = state_16 ^ y__h78976 ;
+  assign x__h79730 =
+	     { ~state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885[48:0],
+	       ~state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885[63:49] } ;
+  assign x__h81325 =
+	     { ~state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902[7:0],
+	       ~state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902[63:8] } ;
+  assign x__h82734 =
+	     { ~state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855[36:0],
+	       ~state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855[63:37] } ;
+  assign x__h84105 =
+	     { state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935[1:0],
+	       state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935[63:2] } ;
+  assign x__h84301 =
+	     { ~state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939[8:0],
+	       ~state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939[63:9] } ;
+  assign x__h85309 = state_20 ^ y__h85312 ;
+  assign x__h86035 =
+	     { state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939[8:0],
+	       state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939[63:9] } ;
+  assign x__h86045 =
+	     { ~state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945[24:0],
+	       ~state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945[63:25] } ;
+  assign x__h86982 =
+	     { ~state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960[22:0],
+	       ~state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960[63:23] } ;
+  assign x__h87919 =
+	     { ~state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969[61:0],
+	       ~state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969[63:62] } ;
+  assign x__h88670 =
+	     { ~state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935[1:0],
+	       ~state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935[63:2] } ;
   assign x_wget__h1315 =
 	     (running || squeezing) ?
-	       y__h57489 ^ y__h11749 ^ roundConstant__h11196 :
-	       absorbed__h9754 ;
+	       y__h57742 ^ y__h12002 ^ roundConstant__h11449 :
+	       absorbed__h10023 ;
   assign x_wget__h1482 =
 	     (running || squeezing) ?
-	       x__h54288 ^ y__h54289 :
-	       absorbed__h53584 ;
+	       x__h54541 ^ y__h54542 :
+	       absorbed__h53837 ;
   assign x_wget__h1625 =
 	     (running || squeezing) ?
-	       y__h49632 ^ y__h55884 :
-	       absorbed__h55179 ;
+	       y__h49885 ^ y__h56137 :
+	       absorbed__h55432 ;
   assign x_wget__h1768 =
 	     (running || squeezing) ?
-	       y__h54299 ^ y__h57479 :
-	       absorbed__h56774 ;
+	       y__h54552 ^ y__h57732 :
+	       absorbed__h57027 ;
   assign x_wget__h1911 =
 	     (running || squeezing) ?
-	       y__h55894 ^ y__h58888 :
-	       absorbed__h58183 ;
+	       y__h56147 ^ y__h59141 :
+	       absorbed__h58436 ;
   assign x_wget__h2054 =
 	     (running || squeezing) ?
-	       x__h60294 ^ y__h60295 :
-	       absorbed__h59590 ;
+	       x__h60547 ^ y__h60548 :
+	       absorbed__h59843 ;
   assign x_wget__h2197 =
 	     (running || squeezing) ?
-	       x__h62261 ^ y__h62262 :
-	       absorbed__h61557 ;
+	       x__h62514 ^ y__h62515 :
+	       absorbed__h61810 ;
   assign x_wget__h2340 =
 	     (running || squeezing) ?
-	       y__h60491 ^ y__h63857 :
-	       absorbed__h63152 ;
+	       y__h60744 ^ y__h64110 :
+	       absorbed__h63405 ;
   assign x_wget__h2483 =
 	     (running || squeezing) ?
-	       y__h62272 ^ y__h65420 :
-	       absorbed___1__h66010 ;
+	       y__h62525 ^ y__h65653 :
+	       absorbed___1__h66243 ;
   assign x_wget__h2626 =
 	     (running || squeezing) ?
-	       y__h63867 ^ y__h66770 :
-	       absorbed__h66065 ;
+	       y__h64120 ^ y__h67003 :
+	       absorbed__h66298 ;
   assign x_wget__h2769 =
 	     (running || squeezing) ?
-	       x__h68178 ^ y__h68179 :
-	       absorbed__h67474 ;
+	       x__h68411 ^ y__h68412 :
+	       absorbed__h67707 ;
   assign x_wget__h2912 =
 	     (running || squeezing) ?
-	       x__h70145 ^ y__h70146 :
-	       absorbed__h69441 ;
+	       x__h70378 ^ y__h70379 :
+	       absorbed__h69674 ;
   assign x_wget__h3055 =
 	     (running || squeezing) ?
-	       y__h68375 ^ y__h71741 :
-	       absorbed__h71036 ;
+	       y__h68608 ^ y__h71974 :
+	       absorbed__h71269 ;
   assign x_wget__h3198 =
 	     (running || squeezing) ?
-	       y__h70156 ^ y__h73336 :
-	       absorbed__h72631 ;
+	       y__h70389 ^ y__h73569 :
+	       absorbed__h72864 ;
   assign x_wget__h3341 =
 	     (running || squeezing) ?
-	       y__h71751 ^ y__h74745 :
-	       absorbed__h74040 ;
+	       y__h71984 ^ y__h74978 :
+	       absorbed__h74273 ;
   assign x_wget__h3484 =
 	     (running || squeezing) ?
-	       x__h76153 ^ y__h76154 :
-	       absorbed__h75449 ;
+	       x__h76386 ^ y__h76387 :
+	       absorbed__h75682 ;
   assign x_wget__h3627 =
 	     (running || squeezing) ?
-	       x__h78000 ^ y__h78001 :
-	       absorbed___1__h78728 ;
+	       x__h78233 ^ y__h78234 :
+	       absorbed___1__h78961 ;
   assign x_wget__h3770 =
 	     (running || squeezing) ?
-	       y__h76350 ^ y__h79488 :
-	       absorbed__h78783 ;
+	       y__h76583 ^ y__h79721 :
+	       absorbed__h79016 ;
   assign x_wget__h3913 =
 	     (running || squeezing) ?
-	       y__h78011 ^ y__h81083 :
-	       absorbed__h80378 ;
+	       y__h78244 ^ y__h81316 :
+	       absorbed__h80611 ;
   assign x_wget__h4056 =
 	     (running || squeezing) ?
-	       y__h79498 ^ y__h82492 :
-	       absorbed__h81787 ;
+	       y__h79731 ^ y__h82725 :
+	       absorbed__h82020 ;
   assign x_wget__h4199 =
 	     (running || squeezing) ?
-	       x__h83872 ^ y__h83873 :
-	       absorbed___1__h85064 ;
-  assign x_wget__h4342 = x__h85802 ^ y__h85803 ;
-  assign x_wget__h4485 = y__h84069 ^ y__h86740 ;
-  assign x_wget__h4628 = y__h85813 ^ y__h87677 ;
-  assign x_wget__h4771 = y__h86750 ^ y__h88428 ;
-  assign y__h11749 = x__h49631 & y__h49632 ;
-  assign y__h13527 = x__h16895 & x__h49923 ;
-  assign y__h45002 = { x__h50223[62:0], x__h50223[63] } ;
-  assign y__h45036 = x__h45231 & y__h45232 ;
-  assign y__h45232 =
-	     { state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[19:0],
-	       state_6_read__96_XOR_state_0_read__85_XOR_stat_ETC___d330[63:20] } ;
-  assign y__h45267 = x__h45462 & x__h47942 ;
-  assign y__h45872 = x__h46067 & x__h48361 ;
-  assign y__h46477 = x__h46672 & x__h48780 ;
-  assign y__h47082 = x__h47277 & x__h49199 ;
-  assign y__h47692 = x__h49199 ^ y__h49200 ;
-  assign y__h47694 = x__h48780 ^ y__h48781 ;
-  assign y__h47696 = x__h48361 ^ y__h48362 ;
-  assign y__h47698 = x__h47942 ^ y__h47943 ;
-  assign y__h47710 = x__h47719 & x__h50312 ;
-  assign y__h47943 = x__h47952 & x__h50359 ;
-  assign y__h48362 = x__h48371 & x__h50406 ;
-  assign y__h48413 = x__h48422 ^ y__h48423 ;
-  assign y__h48423 = { x__h49459[62:0], x__h49459[63] } ;
-  assign y__h48781 = x__h48790 & x__h50453 ;
-  assign y__h48832 = x__h48841 ^ y__h48842 ;
-  assign y__h48842 = { x__h48422[62:0], x__h48422[63] } ;
-  assign y__h49031 = x__h49040 ^ y__h49041 ;
-  assign y__h49041 = { x__h49260[62:0], x__h49260[63] } ;
-  assign y__h49200 = x__h49209 & x__h50500 ;
-  assign y__h49251 = x__h49260 ^ y__h49261 ;
-  assign y__h49261 = { x__h48841[62:0], x__h48841[63] } ;
-  assign y__h49450 = x__h49459 ^ y__h49460 ;
-  assign y__h49460 = { x__h49040[62:0], x__h49040[63] } ;
-  assign y__h49632 =
-	     { state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d613[20:0],
-	       state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d613[63:21] } ;
-  assign y__h49673 = x__h49682 ^ y__h49683 ;
-  assign y__h49683 = { x__h54362[62:0], x__h54362[63] } ;
-  assign y__h49686 = x__h49853 ^ y__h49854 ;
-  assign y__h49688 = x__h49806 ^ y__h49807 ;
-  assign y__h49690 = x__h49759 ^ y__h49760 ;
-  assign y__h49692 = x__h49712 ^ y__h49713 ;
-  assign y__h49713 = x__h49722 & y__h49723 ;
-  assign y__h49723 =
-	     { state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d452[60:0],
-	       state_10_read__11_XOR_state_4_read__86_XOR_sta_ETC___d452[63:61] } ;
-  assign y__h49760 = x__h49769 & y__h49770 ;
-  assign y__h49770 =
-	     { state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d465[38:0],
-	       state_13_read__39_XOR_state_2_read__17_XOR_sta_ETC___d465[63:39] } ;
-  assign y__h49807 = x__h49816 & y__h49817 ;
-  assign y__h49817 =
-	     { state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d478[53:0],
-	       state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d478[63:54] } ;
-  assign y__h49854 = x__h49863 & y__h49864 ;
-  assign y__h49864 =
-	     { state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d491[24:0],
-	       state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d491[63:25] } ;
-  assign y__h49906 = y__h49864 ^ y__h50112 ;
-  assign y__h49908 = y__h49817 ^ y__h50065 ;
-  assign y__h49910 = y__h49770 ^ y__h50018 ;
-  assign y__h49912 = y__h49723 ^ y__h49971 ;
-  assign y__h49924 = x__h49933 & y__h49934 ;
-  assign y__h49934 =
-	     { state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d363[49:0],
-	       state_24_read__93_XOR_state_3_read__36_XOR_sta_ETC___d363[63:50] } ;
-  assign y__h49971 = x__h49980 & y__h49981 ;
-  assign y__h49981 =
-	     { state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d371[2:0],
-	       state_22_read__24_XOR_state_1_read__95_XOR_sta_ETC___d371[63:3] } ;
-  assign y__h50018 = x__h50027 & y__h50028 ;
-  assign y__h50028 =
-	     { state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d392[45:0],
-	       state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d392[63:46] } ;
-  assign y__h50065 = x__h50074 & y__h50075 ;
-  assign y__h50075 =
-	     { state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d409[7:0],
-	       state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d409[63:8] } ;
-  assign y__h50112 = x__h50121 & y__h50122 ;
-  assign y__h50122 =
-	     { state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d426[61:0],
-	       state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d426[63:62] } ;
-  assign y__h50214 = x__h50223 ^ y__h50224 ;
-  assign y__h50224 = { x__h55957[62:0], x__h55957[63] } ;
-  assign y__h50295 = x__h50500 ^ y__h50501 ;
-  assign y__h50297 = x__h50453 ^ y__h50454 ;
-  assign y__h50299 = x__h50406 ^ y__h50407 ;
-  assign y__h50301 = x__h50359 ^ y__h50360 ;
-  assign y__h50313 = x__h50322 & x__h45233 ;
-  assign y__h50360 = x__h50369 & x__h49712 ;
-  assign y__h50407 = x__h50416 & x__h49759 ;
-  assign y__h50454 = x__h50463 & x__h49806 ;
-  assign y__h50501 = x__h50510 & x__h49853 ;
-  assign y__h54289 = x__h54298 & y__h54299 ;
-  assign y__h54299 =
-	     { state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d638[42:0],
-	       state_17_read__22_XOR_state_1_read__95_XOR_sta_ETC___d638[63:43] } ;
-  assign y__h54353 = x__h54362 ^ y__h54363 ;
-  assign y__h54363 = { x__h45001[62:0], x__h45001[63] } ;
-  assign y__h54434 = y__h50122 ^ y__h47082 ;
-  assign y__h54436 = y__h50075 ^ y__h46477 ;
-  assign y__h54438 = y__h50028 ^ y__h45872 ;
-  assign y__h54440 = y__h49981 ^ y__h45267 ;
-  assign y__h55884 = x__h55893 & y__h55894 ;
-  assign y__h55894 =
-	     { state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d656[49:0],
-	       state_21_read__02_XOR_state_0_read__85_XOR_sta_ETC___d656[63:50] } ;
-  assign y__h55948 = x__h55957 ^ y__h55958 ;
-  assign y__h55958 = { x__h49682[62:0], x__h49682[63] } ;
-  assign y__h57479 = x__h57488 & y__h57489 ;
-  assign y__h57489 = x__h49691 ^ y__h60731 ;
-  assign y__h58888 = x__h58897 & x__h54288 ;
-  assign y__h60295 = x__h60490 & y__h60491 ;
-  assign y__h60491 =
-	     { state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d695[60:0],
-	       state_1_read__95_XOR_state_0_read__85_XOR_stat_ETC___d695[63:61] } ;
-  assign y__h60731 = x__h45001 ^ y__h45002 ;
-  assign y__h62262 = x__h62271 & y__h62272 ;
-  assign y__h62272 =
-	     { state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d710[18:0],
-	       state_5_read__09_XOR_state_4_read__86_XOR_stat_ETC___d710[63:19] } ;
-  assign y__h63857 = x__h63866 & y__h63867 ;
-  assign y__h63867 =
-	     { state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d724[2:0],
-	       state_14_read__89_XOR_state_3_read__36_XOR_sta_ETC___d724[63:3] } ;
-  assign y__h65420 = x__h65429 & x__h60294 ;
-  assign y__h66023 =
-	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd1,
+	       x__h84105 ^ y__h84106 :
+	       absorbed___1__h85297 ;
+  assign x_wget__h4342 = x__h86035 ^ y__h86036 ;
+  assign x_wget__h4485 = y__h84302 ^ y__h86973 ;
+  assign x_wget__h4628 = y__h86046 ^ y__h87910 ;
+  assign x_wget__h4771 = y__h86983 ^ y__h88661 ;
+  assign y__h12002 = x__h49884 & y__h49885 ;
+  assign y__h13780 = x__h17148 & x__h50176 ;
+  assign y__h45255 = { x__h50476[62:0], x__h50476[63] } ;
+  assign y__h45289 = x__h45484 & y__h45485 ;
+  assign y__h45485 =
+	     { state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352[19:0],
+	       state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352[63:20] } ;
+  assign y__h45520 = x__h45715 & x__h48195 ;
+  assign y__h46125 = x__h46320 & x__h48614 ;
+  assign y__h46730 = x__h46925 & x__h49033 ;
+  assign y__h47335 = x__h47530 & x__h49452 ;
+  assign y__h47945 = x__h49452 ^ y__h49453 ;
+  assign y__h47947 = x__h49033 ^ y__h49034 ;
+  assign y__h47949 = x__h48614 ^ y__h48615 ;
+  assign y__h47951 = x__h48195 ^ y__h48196 ;
+  assign y__h47963 = x__h47972 & x__h50565 ;
+  assign y__h48196 = x__h48205 & x__h50612 ;
+  assign y__h48615 = x__h48624 & x__h50659 ;
+  assign y__h48666 = x__h48675 ^ y__h48676 ;
+  assign y__h48676 = { x__h49712[62:0], x__h49712[63] } ;
+  assign y__h49034 = x__h49043 & x__h50706 ;
+  assign y__h49085 = x__h49094 ^ y__h49095 ;
+  assign y__h49095 = { x__h48675[62:0], x__h48675[63] } ;
+  assign y__h49284 = x__h49293 ^ y__h49294 ;
+  assign y__h49294 = { x__h49513[62:0], x__h49513[63] } ;
+  assign y__h49453 = x__h49462 & x__h50753 ;
+  assign y__h49504 = x__h49513 ^ y__h49514 ;
+  assign y__h49514 = { x__h49094[62:0], x__h49094[63] } ;
+  assign y__h49703 = x__h49712 ^ y__h49713 ;
+  assign y__h49713 = { x__h49293[62:0], x__h49293[63] } ;
+  assign y__h49885 =
+	     { state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635[20:0],
+	       state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635[63:21] } ;
+  assign y__h49926 = x__h49935 ^ y__h49936 ;
+  assign y__h49936 = { x__h54615[62:0], x__h54615[63] } ;
+  assign y__h49939 = x__h50106 ^ y__h50107 ;
+  assign y__h49941 = x__h50059 ^ y__h50060 ;
+  assign y__h49943 = x__h50012 ^ y__h50013 ;
+  assign y__h49945 = x__h49965 ^ y__h49966 ;
+  assign y__h49966 = x__h49975 & y__h49976 ;
+  assign y__h49976 =
+	     { state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474[60:0],
+	       state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474[63:61] } ;
+  assign y__h50013 = x__h50022 & y__h50023 ;
+  assign y__h50023 =
+	     { state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487[38:0],
+	       state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487[63:39] } ;
+  assign y__h50060 = x__h50069 & y__h50070 ;
+  assign y__h50070 =
+	     { state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500[53:0],
+	       state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500[63:54] } ;
+  assign y__h50107 = x__h50116 & y__h50117 ;
+  assign y__h50117 =
+	     { state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513[24:0],
+	       state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513[63:25] } ;
+  assign y__h50159 = y__h50117 ^ y__h50365 ;
+  assign y__h50161 = y__h50070 ^ y__h50318 ;
+  assign y__h50163 = y__h50023 ^ y__h50271 ;
+  assign y__h50165 = y__h49976 ^ y__h50224 ;
+  assign y__h50177 = x__h50186 & y__h50187 ;
+  assign y__h50187 =
+	     { state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385[49:0],
+	       state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385[63:50] } ;
+  assign y__h50224 = x__h50233 & y__h50234 ;
+  assign y__h50234 =
+	     { state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393[2:0],
+	       state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393[63:3] } ;
+  assign y__h50271 = x__h50280 & y__h50281 ;
+  assign y__h50281 =
+	     { state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414[45:0],
+	       state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414[63:46] } ;
+  assign y__h50318 = x__h50327 & y__h50328 ;
+  assign y__h50328 =
+	     { state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431[7:0],
+	       state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431[63:8] } ;
+  assign y__h50365 = x__h50374 & y__h50375 ;
+  assign y__h50375 =
+	     { state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448[61:0],
+	       state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448[63:62] } ;
+  assign y__h50467 = x__h50476 ^ y__h50477 ;
+  assign y__h50477 = { x__h56210[62:0], x__h56210[63] } ;
+  assign y__h50548 = x__h50753 ^ y__h50754 ;
+  assign y__h50550 = x__h50706 ^ y__h50707 ;
+  assign y__h50552 = x__h50659 ^ y__h50660 ;
+  assign y__h50554 = x__h50612 ^ y__h50613 ;
+  assign y__h50566 = x__h50575 & x__h45486 ;
+  assign y__h50613 = x__h50622 & x__h49965 ;
+  assign y__h50660 = x__h50669 & x__h50012 ;
+  assign y__h50707 = x__h50716 & x__h50059 ;
+  assign y__h50754 = x__h50763 & x__h50106 ;
+  assign y__h54542 = x__h54551 & y__h54552 ;
+  assign y__h54552 =
+	     { state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660[42:0],
+	       state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660[63:43] } ;
+  assign y__h54606 = x__h54615 ^ y__h54616 ;
+  assign y__h54616 = { x__h45254[62:0], x__h45254[63] } ;
+  assign y__h54687 = y__h50375 ^ y__h47335 ;
+  assign y__h54689 = y__h50328 ^ y__h46730 ;
+  assign y__h54691 = y__h50281 ^ y__h46125 ;
+  assign y__h54693 = y__h50234 ^ y__h45520 ;
+  assign y__h56137 = x__h56146 & y__h56147 ;
+  assign y__h56147 =
+	     { state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678[49:0],
+	       state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678[63:50] } ;
+  assign y__h56201 = x__h56210 ^ y__h56211 ;
+  assign y__h56211 = { x__h49935[62:0], x__h49935[63] } ;
+  assign y__h57732 = x__h57741 & y__h57742 ;
+  assign y__h57742 = x__h49944 ^ y__h60984 ;
+  assign y__h59141 = x__h59150 & x__h54541 ;
+  assign y__h60548 = x__h60743 & y__h60744 ;
+  assign y__h60744 =
+	     { state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717[60:0],
+	       state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717[63:61] } ;
+  assign y__h60984 = x__h45254 ^ y__h45255 ;
+  assign y__h62515 = x__h62524 & y__h62525 ;
+  assign y__h62525 =
+	     { state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732[18:0],
+	       state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732[63:19] } ;
+  assign y__h64110 = x__h64119 & y__h64120 ;
+  assign y__h64120 =
+	     { state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746[2:0],
+	       state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746[63:3] } ;
+  assign y__h65653 = x__h65662 & x__h60547 ;
+  assign y__h66256 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd1,
 	       63'b0 } ;
-  assign y__h66025 =
-	     (EN_in_absorb && inputLane == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h66770 = x__h66779 & x__h62261 ;
-  assign y__h68179 = x__h68374 & y__h68375 ;
-  assign y__h68375 =
-	     { state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d775[38:0],
-	       state_19_read__91_XOR_state_3_read__36_XOR_sta_ETC___d775[63:39] } ;
-  assign y__h70146 = x__h70155 & y__h70156 ;
-  assign y__h70156 =
-	     { state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d790[55:0],
-	       state_23_read__43_XOR_state_2_read__17_XOR_sta_ETC___d790[63:56] } ;
-  assign y__h71741 = x__h71750 & y__h71751 ;
-  assign y__h71751 =
-	     { state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d804[45:0],
-	       state_2_read__17_XOR_state_1_read__95_XOR_stat_ETC___d804[63:46] } ;
-  assign y__h73336 = x__h73345 & x__h68178 ;
-  assign y__h74745 = x__h74754 & x__h70145 ;
-  assign y__h76154 = x__h76349 & y__h76350 ;
-  assign y__h76350 =
-	     { state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d845[53:0],
-	       state_7_read__18_XOR_state_1_read__95_XOR_stat_ETC___d845[63:54] } ;
-  assign y__h78001 = x__h78010 & y__h78011 ;
-  assign y__h78011 =
-	     { state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d866[48:0],
-	       state_11_read__98_XOR_state_0_read__85_XOR_sta_ETC___d866[63:49] } ;
-  assign y__h78741 =
-	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash != 2'd1 &&
+  assign y__h66258 =
+	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
+  assign y__h67003 = x__h67012 & x__h62514 ;
+  assign y__h68412 = x__h68607 & y__h68608 ;
+  assign y__h68608 =
+	     { state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795[38:0],
+	       state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795[63:39] } ;
+  assign y__h70379 = x__h70388 & y__h70389 ;
+  assign y__h70389 =
+	     { state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810[55:0],
+	       state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810[63:56] } ;
+  assign y__h71974 = x__h71983 & y__h71984 ;
+  assign y__h71984 =
+	     { state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824[45:0],
+	       state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824[63:46] } ;
+  assign y__h73569 = x__h73578 & x__h68411 ;
+  assign y__h74978 = x__h74987 & x__h70378 ;
+  assign y__h76387 = x__h76582 & y__h76583 ;
+  assign y__h76583 =
+	     { state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865[53:0],
+	       state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865[63:54] } ;
+  assign y__h78234 = x__h78243 & y__h78244 ;
+  assign y__h78244 =
+	     { state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885[48:0],
+	       state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885[63:49] } ;
+  assign y__h78974 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 2'd1 &&
 	       hash != 2'd2,
 	       63'b0 } ;
-  assign y__h78743 =
-	     (EN_in_absorb && inputLane == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h79488 = x__h79497 & y__h79498 ;
-  assign y__h79498 =
-	     { state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d883[7:0],
-	       state_15_read__13_XOR_state_4_read__86_XOR_sta_ETC___d883[63:8] } ;
-  assign y__h81083 = x__h81092 & x__h76153 ;
-  assign y__h82492 = x__h82501 & x__h78000 ;
-  assign y__h83873 = x__h84068 & y__h84069 ;
-  assign y__h84069 =
-	     { state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d926[24:0],
-	       state_20_read__15_XOR_state_4_read__86_XOR_sta_ETC___d926[63:25] } ;
-  assign y__h85077 =
-	     { EN_in_absorb && in_absorb_laneEnd == 2'd2 && hash == 2'd2,
+  assign y__h78976 =
+	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
+  assign y__h79721 = x__h79730 & y__h79731 ;
+  assign y__h79731 =
+	     { state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902[7:0],
+	       state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902[63:8] } ;
+  assign y__h81316 = x__h81325 & x__h76386 ;
+  assign y__h82725 = x__h82734 & x__h78233 ;
+  assign y__h84106 = x__h84301 & y__h84302 ;
+  assign y__h84302 =
+	     { state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945[24:0],
+	       state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945[63:25] } ;
+  assign y__h85310 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd2,
 	       63'b0 } ;
-  assign y__h85079 =
-	     (EN_in_absorb && inputLane == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h85803 = x__h85812 & y__h85813 ;
-  assign y__h85813 =
-	     { state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d941[22:0],
-	       state_4_read__86_XOR_state_3_read__36_XOR_stat_ETC___d941[63:23] } ;
-  assign y__h86740 = x__h86749 & y__h86750 ;
-  assign y__h86750 =
-	     { state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d950[61:0],
-	       state_8_read__37_XOR_state_2_read__17_XOR_stat_ETC___d950[63:62] } ;
-  assign y__h87677 = x__h87686 & x__h83872 ;
-  assign y__h88428 = x__h88437 & x__h85802 ;
+  assign y__h85312 =
+	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
+  assign y__h86036 = x__h86045 & y__h86046 ;
+  assign y__h86046 =
+	     { state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960[22:0],
+	       state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960[63:23] } ;
+  assign y__h86973 = x__h86982 & y__h86983 ;
+  assign y__h86983 =
+	     { state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969[61:0],
+	       state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969[63:62] } ;
+  assign y__h87910 = x__h87919 & x__h84105 ;
+  assign y__h88661 = x__h88670 & x__h86035 ;
   always@(cycle)
   begin
     case (cycle)
-      4'd0: roundConstant__h11196 = 64'd32898;
-      4'd1: roundConstant__h11196 = 64'h8000000080008000;
-      4'd2: roundConstant__h11196 = 64'h0000000080000001;
-      4'd3: roundConstant__h11196 = 64'h8000000000008009;
-      4'd4: roundConstant__h11196 = 64'd136;
-      4'd5: roundConstant__h11196 = 64'h000000008000000A;
-      4'd6: roundConstant__h11196 = 64'h800000000000008B;
-      4'd7: roundConstant__h11196 = 64'h8000000000008003;
-      4'd8: roundConstant__h11196 = 64'h8000000000000080;
-      4'd9: roundConstant__h11196 = 64'h800000008000000A;
-      4'd10: roundConstant__h11196 = 64'h8000000000008080;
-      4'd11: roundConstant__h11196 = 64'h8000000080008008;
-      default: roundConstant__h11196 = 64'b0 /* unspecified value */ ;
+      4'd0: roundConstant__h11449 = 64'd32898;
+      4'd1: roundConstant__h11449 = 64'h8000000080008000;
+      4'd2: roundConstant__h11449 = 64'h0000000080000001;
+      4'd3: roundConstant__h11449 = 64'h8000000000008009;
+      4'd4: roundConstant__h11449 = 64'd136;
+      4'd5: roundConstant__h11449 = 64'h000000008000000A;
+      4'd6: roundConstant__h11449 = 64'h800000000000008B;
+      4'd7: roundConstant__h11449 = 64'h8000000000008003;
+      4'd8: roundConstant__h11449 = 64'h8000000000000080;
+      4'd9: roundConstant__h11449 = 64'h800000008000000A;
+      4'd10: roundConstant__h11449 = 64'h8000000000008080;
+      4'd11: roundConstant__h11449 = 64'h8000000080008008;
+      default: roundConstant__h11449 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(cycle)
   begin
     case (cycle)
-      4'd0: roundConstant__h12974 = 64'd1;
-      4'd1: roundConstant__h12974 = 64'h800000000000808A;
-      4'd2: roundConstant__h12974 = 64'd32907;
-      4'd3, 4'd10: roundConstant__h12974 = 64'h8000000080008081;
-      4'd4: roundConstant__h12974 = 64'd138;
-      4'd5: roundConstant__h12974 = 64'h0000000080008009;
-      4'd6: roundConstant__h12974 = 64'h000000008000808B;
-      4'd7: roundConstant__h12974 = 64'h8000000000008089;
-      4'd8: roundConstant__h12974 = 64'h8000000000008002;
-      4'd9: roundConstant__h12974 = 64'd32778;
-      4'd11: roundConstant__h12974 = 64'h0000000080000001;
-      default: roundConstant__h12974 = 64'b0 /* unspecified value */ ;
+      4'd0: roundConstant__h13227 = 64'd1;
+      4'd1: roundConstant__h13227 = 64'h800000000000808A;
+      4'd2: roundConstant__h13227 = 64'd32907;
+      4'd3, 4'd10: roundConstant__h13227 = 64'h8000000080008081;
+      4'd4: roundConstant__h13227 = 64'd138;
+      4'd5: roundConstant__h13227 = 64'h0000000080008009;
+      4'd6: roundConstant__h13227 = 64'h000000008000808B;
+      4'd7: roundConstant__h13227 = 64'h8000000000008089;
+      4'd8: roundConstant__h13227 = 64'h8000000000008002;
+      4'd9: roundConstant__h13227 = 64'd32778;
+      4'd11: roundConstant__h13227 = 64'h0000000080000001;
+      default: roundConstant__h13227 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)
   begin
     case (hash)
-      2'd1: IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d973 = 5'd8;
-      2'd2: IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d973 = 5'd20;
-      default: IF_hash_read__38_EQ_1_39_THEN_8_ELSE_IF_hash_r_ETC___d973 =
+      2'd1: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 = 5'd8;
+      2'd2: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 = 5'd20;
+      default: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 =
 		   5'd16;
     endcase
   end
-  always@(outputLane or
+  always@(outputWord or
 	  block_1 or
 	  block_2 or
 	  block_3 or
@@ -1941,68 +1963,68 @@ module mkSponge_2rounds(CLK,
 	  block_15 or
 	  block_16 or block_17 or block_18 or block_19 or block_20)
   begin
-    case (outputLane)
+    case (outputWord)
       5'd0:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_1;
       5'd1:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_2;
       5'd2:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_3;
       5'd3:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_4;
       5'd4:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_5;
       5'd5:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_6;
       5'd6:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_7;
       5'd7:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_8;
       5'd8:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_9;
       5'd9:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_10;
       5'd10:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_11;
       5'd11:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_12;
       5'd12:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_13;
       5'd13:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_14;
       5'd14:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_15;
       5'd15:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_16;
       5'd16:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_17;
       5'd17:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_18;
       5'd18:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_19;
       5'd19, 5'd20:
-	  SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 	      block_20;
-      default: SEL_ARR_block_1_read__011_block_2_read__012_bl_ETC___d1034 =
+      default: SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
 		   64'b0 /* unspecified value */ ;
     endcase
   end
@@ -2035,8 +2057,8 @@ module mkSponge_2rounds(CLK,
     if (block_9$EN) block_9 <= `BSV_ASSIGNMENT_DELAY block_9$D_IN;
     if (cycle$EN) cycle <= `BSV_ASSIGNMENT_DELAY cycle$D_IN;
     if (hash$EN) hash <= `BSV_ASSIGNMENT_DELAY hash$D_IN;
-    if (inputLane$EN) inputLane <= `BSV_ASSIGNMENT_DELAY inputLane$D_IN;
-    if (outputLane$EN) outputLane <= `BSV_ASSIGNMENT_DELAY outputLane$D_IN;
+    if (inputWord$EN) inputWord <= `BSV_ASSIGNMENT_DELAY inputWord$D_IN;
+    if (outputWord$EN) outputWord <= `BSV_ASSIGNMENT_DELAY outputWord$D_IN;
     if (running$EN) running <= `BSV_ASSIGNMENT_DELAY running$D_IN;
     if (squeezing$EN) squeezing <= `BSV_ASSIGNMENT_DELAY squeezing$D_IN;
     if (state_0$EN) state_0 <= `BSV_ASSIGNMENT_DELAY state_0$D_IN;
@@ -2095,8 +2117,8 @@ module mkSponge_2rounds(CLK,
     block_9 = 64'hAAAAAAAAAAAAAAAA;
     cycle = 4'hA;
     hash = 2'h2;
-    inputLane = 5'h0A;
-    outputLane = 5'h0A;
+    inputWord = 5'h0A;
+    outputWord = 5'h0A;
     running = 1'h0;
     squeezing = 1'h0;
     state_0 = 64'hAAAAAAAAAAAAAAAA;
@@ -2126,6 +2148,25 @@ module mkSponge_2rounds(CLK,
     state_9 = 64'hAAAAAAAAAAAAAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the sponge absorbs only when it can");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: only output that is ready leaves the sponge, for one reader");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkSponge_2rounds
 

@@ -161,48 +161,63 @@ module mkUnpacker_4lanes_1round(CLK,
   reg windowValid;
   wire windowValid$D_IN, windowValid$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
+
   // remaining internal signals
-  wire [255 : 0] IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127,
-		 IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123,
-		 IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119,
-		 IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115,
-		 IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111,
-		 x__h3752,
-		 x__h3753;
-  wire [95 : 0] IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d159,
-		IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d176,
-		IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d195,
-		IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d156,
-		IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d173,
-		IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d192,
-		IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d153,
-		IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d170,
-		IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d189,
-		IF_width_read__3_BIT_4_45_THEN_0_CONCAT_IF_wid_ETC___d186,
-		IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d150,
-		IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d167,
-		x__h5014,
-		x__h5123,
-		x__h5401,
-		x__h5787,
-		x__h5896;
-  wire [23 : 0] x__h6311,
-		x_wget__h2374,
-		x_wget__h2519,
-		x_wget__h2662,
-		x_wget__h2805;
-  wire [6 : 0] b__h1779;
-  wire [5 : 0] b__h1575;
-  wire [1 : 0] b__h1371;
+  wire [255 : 0] IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136,
+		 IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132,
+		 IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128,
+		 IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124,
+		 IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120,
+		 x__h3923,
+		 x__h3924;
+  wire [95 : 0] IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168,
+		IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185,
+		IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204,
+		IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d165,
+		IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d182,
+		IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d201,
+		IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d162,
+		IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d179,
+		IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d198,
+		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195,
+		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159,
+		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176,
+		x__h5185,
+		x__h5294,
+		x__h5572,
+		x__h5958,
+		x__h6067;
+  wire [23 : 0] x__h6482,
+		x_wget__h2376,
+		x_wget__h2521,
+		x_wget__h2664,
+		x_wget__h2807;
+  wire [6 : 0] b__h1781;
+  wire [5 : 0] b__h1577;
+  wire [1 : 0] b__h1373;
+  wire level_read__9_ULT_0_CONCAT_width_read__5_6___d87;
 
   // value method hasRoom
   assign hasRoom = level <= (hasRoom_oneOnItsWay ? 7'd32 : 7'd48) ;
 
   // value method hasRow
-  assign hasRow = level >= { 2'd0, width } ;
+  assign hasRow = !level_read__9_ULT_0_CONCAT_width_read__5_6___d87 ;
 
   // value method fields
   assign fields = { row_3, row_2, row_1, row_0 } ;
+
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_put && !EN_wipe && !EN_restart && level > 7'd48 ;
+
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     EN_take && !EN_wipe && !EN_restart &&
+	     level_read__9_ULT_0_CONCAT_width_read__5_6___d87 ;
 
   // inlined wires
   assign putting$wget = { put_words, put_whole } ;
@@ -212,15 +227,15 @@ module mkUnpacker_4lanes_1round(CLK,
   assign ring_3_next$whas = EN_put && 2'd3 - nextWord == 2'd0 ;
 
   // register firstUnit
-  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h1575 ;
+  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h1577 ;
   assign firstUnit$EN = EN_wipe || EN_restart || EN_take ;
 
   // register level
-  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h1779 ;
+  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h1781 ;
   assign level$EN = 1'b1 ;
 
   // register nextWord
-  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 2'd0 : b__h1371 ;
+  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 2'd0 : b__h1373 ;
   assign nextWord$EN = EN_wipe || EN_restart || EN_put ;
 
   // register ring_0
@@ -240,19 +255,19 @@ module mkUnpacker_4lanes_1round(CLK,
   assign ring_3$EN = EN_wipe || ring_3_next$whas ;
 
   // register row_0
-  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h2374 ;
+  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h2376 ;
   assign row_0$EN = EN_wipe || windowValid ;
 
   // register row_1
-  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h2519 ;
+  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h2521 ;
   assign row_1$EN = EN_wipe || windowValid ;
 
   // register row_2
-  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h2662 ;
+  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h2664 ;
   assign row_2$EN = EN_wipe || windowValid ;
 
   // register row_3
-  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h2805 ;
+  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h2807 ;
   assign row_3$EN = EN_wipe || windowValid ;
 
   // register width
@@ -260,7 +275,7 @@ module mkUnpacker_4lanes_1round(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // register window
-  assign window$D_IN = EN_wipe ? 96'd0 : x__h3752[95:0] ;
+  assign window$D_IN = EN_wipe ? 96'd0 : x__h3923[95:0] ;
   assign window$EN = EN_wipe || EN_take ;
 
   // register windowValid
@@ -268,112 +283,114 @@ module mkUnpacker_4lanes_1round(CLK,
   assign windowValid$EN = 1'b1 ;
 
   // remaining internal signals
-  assign IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127 =
+  assign IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136 =
 	     firstUnit[1] ?
-	       { IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123[7:0],
-		 IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123[255:8] } :
-	       IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123 ;
-  assign IF_firstUnit_read__7_BIT_2_00_THEN_IF_firstUni_ETC___d123 =
+	       { IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132[7:0],
+		 IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132[255:8] } :
+	       IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132 ;
+  assign IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132 =
 	     firstUnit[2] ?
-	       { IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119[15:0],
-		 IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119[255:16] } :
-	       IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119 ;
-  assign IF_firstUnit_read__7_BIT_3_01_THEN_IF_firstUni_ETC___d119 =
+	       { IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128[15:0],
+		 IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128[255:16] } :
+	       IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128 ;
+  assign IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128 =
 	     firstUnit[3] ?
-	       { IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115[31:0],
-		 IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115[255:32] } :
-	       IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115 ;
-  assign IF_firstUnit_read__7_BIT_4_02_THEN_IF_firstUni_ETC___d115 =
+	       { IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124[31:0],
+		 IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124[255:32] } :
+	       IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124 ;
+  assign IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124 =
 	     firstUnit[4] ?
-	       { IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111[63:0],
-		 IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111[255:64] } :
-	       IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111 ;
-  assign IF_firstUnit_read__7_BIT_5_03_THEN_ring_1_read_ETC___d111 =
-	     firstUnit[5] ? { ring_1, ring_0, ring_3, ring_2 } : x__h3753 ;
-  assign IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d159 =
+	       { IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120[63:0],
+		 IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120[255:64] } :
+	       IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120 ;
+  assign IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120 =
+	     firstUnit[5] ? { ring_1, ring_0, ring_3, ring_2 } : x__h3924 ;
+  assign IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168 =
 	     width[1] ?
 	       { 2'd0,
-		 IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d156[95:2] } :
-	       IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d156 ;
-  assign IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d176 =
+		 IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d165[95:2] } :
+	       IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d165 ;
+  assign IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185 =
 	     width[1] ?
 	       { 4'd0,
-		 IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d173[95:4] } :
-	       IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d173 ;
-  assign IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d195 =
+		 IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d182[95:4] } :
+	       IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d182 ;
+  assign IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204 =
 	     width[1] ?
 	       { 2'd0,
-		 IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d192[95:2] } :
-	       IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d192 ;
-  assign IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d156 =
+		 IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d201[95:2] } :
+	       IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d201 ;
+  assign IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d165 =
 	     width[2] ?
 	       { 4'd0,
-		 IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d153[95:4] } :
-	       IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d153 ;
-  assign IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d173 =
+		 IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d162[95:4] } :
+	       IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d162 ;
+  assign IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d182 =
 	     width[2] ?
 	       { 8'd0,
-		 IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d170[95:8] } :
-	       IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d170 ;
-  assign IF_width_read__3_BIT_2_43_THEN_0_CONCAT_IF_wid_ETC___d192 =
+		 IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d179[95:8] } :
+	       IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d179 ;
+  assign IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d201 =
 	     width[2] ?
 	       { 4'd0,
-		 IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d189[95:4] } :
-	       IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d189 ;
-  assign IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d153 =
+		 IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d198[95:4] } :
+	       IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d198 ;
+  assign IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d162 =
 	     width[3] ?
 	       { 8'd0,
-		 IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d150[95:8] } :
-	       IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d150 ;
-  assign IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d170 =
+		 IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159[95:8] } :
+	       IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159 ;
+  assign IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d179 =
 	     width[3] ?
 	       { 16'd0,
-		 IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d167[95:16] } :
-	       IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d167 ;
-  assign IF_width_read__3_BIT_3_44_THEN_0_CONCAT_IF_wid_ETC___d189 =
+		 IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176[95:16] } :
+	       IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176 ;
+  assign IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d198 =
 	     width[3] ?
 	       { 8'd0,
-		 IF_width_read__3_BIT_4_45_THEN_0_CONCAT_IF_wid_ETC___d186[95:8] } :
-	       IF_width_read__3_BIT_4_45_THEN_0_CONCAT_IF_wid_ETC___d186 ;
-  assign IF_width_read__3_BIT_4_45_THEN_0_CONCAT_IF_wid_ETC___d186 =
-	     width[4] ? { 64'd0, x__h5401[47:16] } : x__h5896 ;
-  assign IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d150 =
-	     width[4] ? { 64'd0, window[47:16] } : x__h5123 ;
-  assign IF_width_read__3_BIT_4_45_THEN_0_CONCAT_window_ETC___d167 =
+		 IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195[95:8] } :
+	       IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195 ;
+  assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195 =
+	     width[4] ? { 64'd0, x__h5572[47:16] } : x__h6067 ;
+  assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159 =
+	     width[4] ? { 64'd0, window[47:16] } : x__h5294 ;
+  assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176 =
 	     width[4] ? { 32'd0, window[95:32] } : window ;
-  assign b__h1371 = nextWord + 2'd1 ;
-  assign b__h1575 = firstUnit + { 1'd0, width } ;
-  assign b__h1779 =
+  assign b__h1373 = nextWord + 2'd1 ;
+  assign b__h1577 = firstUnit + { 1'd0, width } ;
+  assign b__h1781 =
 	     level + (EN_put ? 7'd16 : 7'd0) -
 	     (EN_take ? { 2'd0, width } : 7'd0) ;
-  assign x__h3752 =
+  assign level_read__9_ULT_0_CONCAT_width_read__5_6___d87 =
+	     level < { 2'd0, width } ;
+  assign x__h3923 =
 	     firstUnit[0] ?
-	       { IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127[3:0],
-		 IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127[255:4] } :
-	       IF_firstUnit_read__7_BIT_1_9_THEN_IF_firstUnit_ETC___d127 ;
-  assign x__h3753 = { ring_3, ring_2, ring_1, ring_0 } ;
-  assign x__h5014 =
+	       { IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136[3:0],
+		 IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136[255:4] } :
+	       IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136 ;
+  assign x__h3924 = { ring_3, ring_2, ring_1, ring_0 } ;
+  assign x__h5185 =
 	     width[0] ?
 	       { 1'd0,
-		 IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d159[95:1] } :
-	       IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d159 ;
-  assign x__h5123 = { 48'd0, window[47:0] } ;
-  assign x__h5401 =
+		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168[95:1] } :
+	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168 ;
+  assign x__h5294 = { 48'd0, window[47:0] } ;
+  assign x__h5572 =
 	     width[0] ?
 	       { 2'd0,
-		 IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d176[95:2] } :
-	       IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d176 ;
-  assign x__h5787 =
+		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185[95:2] } :
+	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185 ;
+  assign x__h5958 =
 	     width[0] ?
 	       { 1'd0,
-		 IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d195[95:1] } :
-	       IF_width_read__3_BIT_1_42_THEN_0_CONCAT_IF_wid_ETC___d195 ;
-  assign x__h5896 = { 48'd0, x__h5401[47:0] } ;
-  assign x__h6311 = 24'd16777215 << width ;
-  assign x_wget__h2374 = window[23:0] & ~x__h6311 ;
-  assign x_wget__h2519 = x__h5014[23:0] & ~x__h6311 ;
-  assign x_wget__h2662 = x__h5401[23:0] & ~x__h6311 ;
-  assign x_wget__h2805 = x__h5787[23:0] & ~x__h6311 ;
+		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204[95:1] } :
+	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204 ;
+  assign x__h6067 = { 48'd0, x__h5572[47:0] } ;
+  assign x__h6482 = 24'd16777215 << width ;
+  assign x_wget__h2376 = window[23:0] & ~x__h6482 ;
+  assign x_wget__h2521 = x__h5185[23:0] & ~x__h6482 ;
+  assign x_wget__h2664 = x__h5572[23:0] & ~x__h6482 ;
+  assign x_wget__h2807 = x__h5958[23:0] & ~x__h6482 ;
 
   // handling of inlined registers
 
@@ -416,6 +433,25 @@ module mkUnpacker_4lanes_1round(CLK,
     windowValid = 1'h0;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the unpacker has room for what is put");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the unpacker has the row that is taken");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkUnpacker_4lanes_1round
 

@@ -208,95 +208,110 @@ module mkUnpacker_8lanes_2rounds(CLK,
   reg windowValid;
   wire windowValid$D_IN, windowValid$EN;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
+
   // remaining internal signals
-  reg [63 : 0] x_wget__h779, x_wget__h924;
-  wire [511 : 0] IF_firstUnit_read__56_BIT_1_58_THEN_IF_firstUn_ETC___d193,
-		 IF_firstUnit_read__56_BIT_2_59_THEN_IF_firstUn_ETC___d189,
-		 IF_firstUnit_read__56_BIT_3_60_THEN_IF_firstUn_ETC___d185,
-		 IF_firstUnit_read__56_BIT_4_61_THEN_IF_firstUn_ETC___d181,
-		 IF_firstUnit_read__56_BIT_5_62_THEN_ring_3_rea_ETC___d177,
-		 x__h5603,
-		 x__h5604;
-  wire [191 : 0] IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d225,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d244,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d263,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d280,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d299,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d318,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d337,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d222,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d241,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d260,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d277,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d296,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d315,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d334,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d219,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d238,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d257,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d274,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d293,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d312,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d331,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d254,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d290,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d309,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d328,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d216,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d235,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d271,
-		 x__h10428,
-		 x__h11117,
-		 x__h11327,
-		 x__h11503,
-		 x__h7586,
-		 x__h7796,
-		 x__h8074,
-		 x__h8562,
-		 x__h8772,
-		 x__h8948,
-		 x__h9252,
-		 x__h9739,
-		 x__h9949;
-  wire [63 : 0] x_wget__h1067,
-		x_wget__h1210,
-		x_wget__h1353,
-		x_wget__h1496,
-		x_wget__h1639,
-		x_wget__h1782;
-  wire [23 : 0] x__h11944,
-		x_wget__h3166,
-		x_wget__h3311,
-		x_wget__h3454,
-		x_wget__h3597,
-		x_wget__h3740,
-		x_wget__h3883,
-		x_wget__h4026,
-		x_wget__h4169;
-  wire [6 : 0] b__h2467,
-	       level_read__47_PLUS_IF_putting_whas__16_THEN_I_ETC___d150;
-  wire [5 : 0] b__h2263;
-  wire [2 : 0] _0_MINUS_nextWord_read__17___d118,
-	       _1_MINUS_nextWord_read__17___d127,
-	       b__h2059,
-	       x__h4712,
-	       x__h4923;
+  reg [63 : 0] x_wget__h781, x_wget__h926;
+  wire [511 : 0] IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202,
+		 IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198,
+		 IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194,
+		 IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190,
+		 IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186,
+		 x__h5774,
+		 x__h5775;
+  wire [191 : 0] IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234,
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253,
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272,
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289,
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308,
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327,
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346,
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d231,
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d250,
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d269,
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d286,
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d305,
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d324,
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d343,
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d228,
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d247,
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d266,
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d283,
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d302,
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d321,
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d340,
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263,
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299,
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318,
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337,
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225,
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244,
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280,
+		 x__h10120,
+		 x__h10599,
+		 x__h11288,
+		 x__h11498,
+		 x__h11674,
+		 x__h7757,
+		 x__h7967,
+		 x__h8245,
+		 x__h8733,
+		 x__h8943,
+		 x__h9119,
+		 x__h9423,
+		 x__h9910;
+  wire [63 : 0] x_wget__h1069,
+		x_wget__h1212,
+		x_wget__h1355,
+		x_wget__h1498,
+		x_wget__h1641,
+		x_wget__h1784;
+  wire [23 : 0] x__h12115,
+		x_wget__h3168,
+		x_wget__h3313,
+		x_wget__h3456,
+		x_wget__h3599,
+		x_wget__h3742,
+		x_wget__h3885,
+		x_wget__h4028,
+		x_wget__h4171;
+  wire [6 : 0] b__h2469,
+	       level_read__19_PLUS_IF_putting_whas__15_THEN_I_ETC___d162;
+  wire [5 : 0] b__h2265;
+  wire [2 : 0] _0_MINUS_nextWord_read__30___d131,
+	       _1_MINUS_nextWord_read__30___d140,
+	       b__h2061,
+	       x__h4889,
+	       x__h5100;
+  wire level_read__19_ULT_0_CONCAT_width_read__25_26___d127;
 
   // value method hasRoom
   assign hasRoom = level <= (hasRoom_oneOnItsWay ? 7'd40 : 7'd48) ;
 
   // value method hasRow
-  assign hasRow = level >= { 2'd0, width } ;
+  assign hasRow = !level_read__19_ULT_0_CONCAT_width_read__25_26___d127 ;
 
   // value method fields
   assign fields = { row_7, row_6, row_5, row_4, row_3, row_2, row_1, row_0 } ;
 
+  // rule RL_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report =
+	     EN_put && !EN_wipe && !EN_restart && level > 7'd48 ;
+
+  // rule RL_report_1
+  //   verilator timing_off
+  assign WILL_FIRE_RL_report_1 =
+	     EN_take && !EN_wipe && !EN_restart &&
+	     level_read__19_ULT_0_CONCAT_width_read__25_26___d127 ;
+
   // inlined wires
   assign putting$wget = { put_words, put_whole } ;
   assign ring_0_next$whas =
-	     EN_put && _0_MINUS_nextWord_read__17___d118 < 3'd2 ;
+	     EN_put && _0_MINUS_nextWord_read__30___d131 < 3'd2 ;
   assign ring_1_next$whas =
-	     EN_put && _1_MINUS_nextWord_read__17___d127 < 3'd2 ;
+	     EN_put && _1_MINUS_nextWord_read__30___d140 < 3'd2 ;
   assign ring_2_next$whas = EN_put && 3'd2 - nextWord < 3'd2 ;
   assign ring_3_next$whas = EN_put && 3'd3 - nextWord < 3'd2 ;
   assign ring_4_next$whas = EN_put && 3'd4 - nextWord < 3'd2 ;
@@ -305,79 +320,79 @@ module mkUnpacker_8lanes_2rounds(CLK,
   assign ring_7_next$whas = EN_put && 3'd7 - nextWord < 3'd2 ;
 
   // register firstUnit
-  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h2263 ;
+  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h2265 ;
   assign firstUnit$EN = EN_wipe || EN_restart || EN_take ;
 
   // register level
-  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h2467 ;
+  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h2469 ;
   assign level$EN = 1'b1 ;
 
   // register nextWord
-  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 3'd0 : b__h2059 ;
+  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 3'd0 : b__h2061 ;
   assign nextWord$EN = EN_wipe || EN_restart || EN_put ;
 
   // register ring_0
-  assign ring_0$D_IN = EN_wipe ? 64'd0 : x_wget__h779 ;
+  assign ring_0$D_IN = EN_wipe ? 64'd0 : x_wget__h781 ;
   assign ring_0$EN = EN_wipe || ring_0_next$whas ;
 
   // register ring_1
-  assign ring_1$D_IN = EN_wipe ? 64'd0 : x_wget__h924 ;
+  assign ring_1$D_IN = EN_wipe ? 64'd0 : x_wget__h926 ;
   assign ring_1$EN = EN_wipe || ring_1_next$whas ;
 
   // register ring_2
-  assign ring_2$D_IN = EN_wipe ? 64'd0 : x_wget__h1067 ;
+  assign ring_2$D_IN = EN_wipe ? 64'd0 : x_wget__h1069 ;
   assign ring_2$EN = EN_wipe || ring_2_next$whas ;
 
   // register ring_3
-  assign ring_3$D_IN = EN_wipe ? 64'd0 : x_wget__h1210 ;
+  assign ring_3$D_IN = EN_wipe ? 64'd0 : x_wget__h1212 ;
   assign ring_3$EN = EN_wipe || ring_3_next$whas ;
 
   // register ring_4
-  assign ring_4$D_IN = EN_wipe ? 64'd0 : x_wget__h1353 ;
+  assign ring_4$D_IN = EN_wipe ? 64'd0 : x_wget__h1355 ;
   assign ring_4$EN = EN_wipe || ring_4_next$whas ;
 
   // register ring_5
-  assign ring_5$D_IN = EN_wipe ? 64'd0 : x_wget__h1496 ;
+  assign ring_5$D_IN = EN_wipe ? 64'd0 : x_wget__h1498 ;
   assign ring_5$EN = EN_wipe || ring_5_next$whas ;
 
   // register ring_6
-  assign ring_6$D_IN = EN_wipe ? 64'd0 : x_wget__h1639 ;
+  assign ring_6$D_IN = EN_wipe ? 64'd0 : x_wget__h1641 ;
   assign ring_6$EN = EN_wipe || ring_6_next$whas ;
 
   // register ring_7
-  assign ring_7$D_IN = EN_wipe ? 64'd0 : x_wget__h1782 ;
+  assign ring_7$D_IN = EN_wipe ? 64'd0 : x_wget__h1784 ;
   assign ring_7$EN = EN_wipe || ring_7_next$whas ;
 
   // register row_0
-  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h3166 ;
+  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h3168 ;
   assign row_0$EN = EN_wipe || windowValid ;
 
   // register row_1
-  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h3311 ;
+  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h3313 ;
   assign row_1$EN = EN_wipe || windowValid ;
 
   // register row_2
-  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h3454 ;
+  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h3456 ;
   assign row_2$EN = EN_wipe || windowValid ;
 
   // register row_3
-  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h3597 ;
+  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h3599 ;
   assign row_3$EN = EN_wipe || windowValid ;
 
   // register row_4
-  assign row_4$D_IN = EN_wipe ? 24'd0 : x_wget__h3740 ;
+  assign row_4$D_IN = EN_wipe ? 24'd0 : x_wget__h3742 ;
   assign row_4$EN = EN_wipe || windowValid ;
 
   // register row_5
-  assign row_5$D_IN = EN_wipe ? 24'd0 : x_wget__h3883 ;
+  assign row_5$D_IN = EN_wipe ? 24'd0 : x_wget__h3885 ;
   assign row_5$EN = EN_wipe || windowValid ;
 
   // register row_6
-  assign row_6$D_IN = EN_wipe ? 24'd0 : x_wget__h4026 ;
+  assign row_6$D_IN = EN_wipe ? 24'd0 : x_wget__h4028 ;
   assign row_6$EN = EN_wipe || windowValid ;
 
   // register row_7
-  assign row_7$D_IN = EN_wipe ? 24'd0 : x_wget__h4169 ;
+  assign row_7$D_IN = EN_wipe ? 24'd0 : x_wget__h4171 ;
   assign row_7$EN = EN_wipe || windowValid ;
 
   // register width
@@ -385,7 +400,7 @@ module mkUnpacker_8lanes_2rounds(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // register window
-  assign window$D_IN = EN_wipe ? 192'd0 : x__h5603[191:0] ;
+  assign window$D_IN = EN_wipe ? 192'd0 : x__h5774[191:0] ;
   assign window$EN = EN_wipe || EN_take ;
 
   // register windowValid
@@ -393,27 +408,27 @@ module mkUnpacker_8lanes_2rounds(CLK,
   assign windowValid$EN = 1'b1 ;
 
   // remaining internal signals
-  assign IF_firstUnit_read__56_BIT_1_58_THEN_IF_firstUn_ETC___d193 =
+  assign IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202 =
 	     firstUnit[1] ?
-	       { IF_firstUnit_read__56_BIT_2_59_THEN_IF_firstUn_ETC___d189[15:0],
-		 IF_firstUnit_read__56_BIT_2_59_THEN_IF_firstUn_ETC___d189[511:16] } :
-	       IF_firstUnit_read__56_BIT_2_59_THEN_IF_firstUn_ETC___d189 ;
-  assign IF_firstUnit_read__56_BIT_2_59_THEN_IF_firstUn_ETC___d189 =
+	       { IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198[15:0],
+		 IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198[511:16] } :
+	       IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198 ;
+  assign IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198 =
 	     firstUnit[2] ?
-	       { IF_firstUnit_read__56_BIT_3_60_THEN_IF_firstUn_ETC___d185[31:0],
-		 IF_firstUnit_read__56_BIT_3_60_THEN_IF_firstUn_ETC___d185[511:32] } :
-	       IF_firstUnit_read__56_BIT_3_60_THEN_IF_firstUn_ETC___d185 ;
-  assign IF_firstUnit_read__56_BIT_3_60_THEN_IF_firstUn_ETC___d185 =
+	       { IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194[31:0],
+		 IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194[511:32] } :
+	       IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194 ;
+  assign IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194 =
 	     firstUnit[3] ?
-	       { IF_firstUnit_read__56_BIT_4_61_THEN_IF_firstUn_ETC___d181[63:0],
-		 IF_firstUnit_read__56_BIT_4_61_THEN_IF_firstUn_ETC___d181[511:64] } :
-	       IF_firstUnit_read__56_BIT_4_61_THEN_IF_firstUn_ETC___d181 ;
-  assign IF_firstUnit_read__56_BIT_4_61_THEN_IF_firstUn_ETC___d181 =
+	       { IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190[63:0],
+		 IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190[511:64] } :
+	       IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190 ;
+  assign IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190 =
 	     firstUnit[4] ?
-	       { IF_firstUnit_read__56_BIT_5_62_THEN_ring_3_rea_ETC___d177[127:0],
-		 IF_firstUnit_read__56_BIT_5_62_THEN_ring_3_rea_ETC___d177[511:128] } :
-	       IF_firstUnit_read__56_BIT_5_62_THEN_ring_3_rea_ETC___d177 ;
-  assign IF_firstUnit_read__56_BIT_5_62_THEN_ring_3_rea_ETC___d177 =
+	       { IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186[127:0],
+		 IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186[511:128] } :
+	       IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186 ;
+  assign IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186 =
 	     firstUnit[5] ?
 	       { ring_3,
 		 ring_2,
@@ -423,156 +438,159 @@ module mkUnpacker_8lanes_2rounds(CLK,
 		 ring_6,
 		 ring_5,
 		 ring_4 } :
-	       x__h5604 ;
-  assign IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d225 =
+	       x__h5775 ;
+  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234 =
 	     width[1] ?
 	       { 2'd0,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d222[191:2] } :
-	       IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d222 ;
-  assign IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d244 =
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d231[191:2] } :
+	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d231 ;
+  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253 =
 	     width[1] ?
 	       { 4'd0,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d241[191:4] } :
-	       IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d241 ;
-  assign IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d263 =
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d250[191:4] } :
+	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d250 ;
+  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272 =
 	     width[1] ?
 	       { 2'd0,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d260[191:2] } :
-	       IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d260 ;
-  assign IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d280 =
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d269[191:2] } :
+	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d269 ;
+  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289 =
 	     width[1] ?
 	       { 8'd0,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d277[191:8] } :
-	       IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d277 ;
-  assign IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d299 =
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d286[191:8] } :
+	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d286 ;
+  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308 =
 	     width[1] ?
 	       { 2'd0,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d296[191:2] } :
-	       IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d296 ;
-  assign IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d318 =
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d305[191:2] } :
+	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d305 ;
+  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327 =
 	     width[1] ?
 	       { 4'd0,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d315[191:4] } :
-	       IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d315 ;
-  assign IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d337 =
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d324[191:4] } :
+	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d324 ;
+  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346 =
 	     width[1] ?
 	       { 2'd0,
-		 IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d334[191:2] } :
-	       IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d334 ;
-  assign IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d222 =
+		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d343[191:2] } :
+	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d343 ;
+  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d231 =
 	     width[2] ?
 	       { 4'd0,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d219[191:4] } :
-	       IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d219 ;
-  assign IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d241 =
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d228[191:4] } :
+	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d228 ;
+  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d250 =
 	     width[2] ?
 	       { 8'd0,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d238[191:8] } :
-	       IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d238 ;
-  assign IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d260 =
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d247[191:8] } :
+	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d247 ;
+  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d269 =
 	     width[2] ?
 	       { 4'd0,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d257[191:4] } :
-	       IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d257 ;
-  assign IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d277 =
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d266[191:4] } :
+	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d266 ;
+  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d286 =
 	     width[2] ?
 	       { 16'd0,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d274[191:16] } :
-	       IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d274 ;
-  assign IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d296 =
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d283[191:16] } :
+	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d283 ;
+  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d305 =
 	     width[2] ?
 	       { 4'd0,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d293[191:4] } :
-	       IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d293 ;
-  assign IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d315 =
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d302[191:4] } :
+	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d302 ;
+  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d324 =
 	     width[2] ?
 	       { 8'd0,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d312[191:8] } :
-	       IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d312 ;
-  assign IF_width_read__52_BIT_2_09_THEN_0_CONCAT_IF_wi_ETC___d334 =
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d321[191:8] } :
+	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d321 ;
+  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d343 =
 	     width[2] ?
 	       { 4'd0,
-		 IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d331[191:4] } :
-	       IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d331 ;
-  assign IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d219 =
+		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d340[191:4] } :
+	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d340 ;
+  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d228 =
 	     width[3] ?
 	       { 8'd0,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d216[191:8] } :
-	       IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d216 ;
-  assign IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d238 =
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225[191:8] } :
+	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225 ;
+  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d247 =
 	     width[3] ?
 	       { 16'd0,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d235[191:16] } :
-	       IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d235 ;
-  assign IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d257 =
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244[191:16] } :
+	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244 ;
+  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d266 =
 	     width[3] ?
 	       { 8'd0,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d254[191:8] } :
-	       IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d254 ;
-  assign IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d274 =
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263[191:8] } :
+	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263 ;
+  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d283 =
 	     width[3] ?
 	       { 32'd0,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d271[191:32] } :
-	       IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d271 ;
-  assign IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d293 =
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280[191:32] } :
+	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280 ;
+  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d302 =
 	     width[3] ?
 	       { 8'd0,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d290[191:8] } :
-	       IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d290 ;
-  assign IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d312 =
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299[191:8] } :
+	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299 ;
+  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d321 =
 	     width[3] ?
 	       { 16'd0,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d309[191:16] } :
-	       IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d309 ;
-  assign IF_width_read__52_BIT_3_10_THEN_0_CONCAT_IF_wi_ETC___d331 =
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318[191:16] } :
+	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318 ;
+  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d340 =
 	     width[3] ?
 	       { 8'd0,
-		 IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d328[191:8] } :
-	       IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d328 ;
-  assign IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d254 =
-	     width[4] ? { 160'd0, x__h8074[47:16] } : x__h8772 ;
-  assign IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d290 =
-	     width[4] ? { 160'd0, x__h9252[47:16] } : x__h9949 ;
-  assign IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d309 =
-	     width[4] ? { 128'd0, x__h9252[95:32] } : x__h11503 ;
-  assign IF_width_read__52_BIT_4_11_THEN_0_CONCAT_IF_wi_ETC___d328 =
-	     width[4] ? { 160'd0, x__h10428[47:16] } : x__h11327 ;
-  assign IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d216 =
-	     width[4] ? { 160'd0, window[47:16] } : x__h7796 ;
-  assign IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d235 =
-	     width[4] ? { 128'd0, window[95:32] } : x__h8948 ;
-  assign IF_width_read__52_BIT_4_11_THEN_0_CONCAT_windo_ETC___d271 =
+		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337[191:8] } :
+	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337 ;
+  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263 =
+	     width[4] ? { 160'd0, x__h8245[47:16] } : x__h8943 ;
+  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299 =
+	     width[4] ? { 160'd0, x__h9423[47:16] } : x__h10120 ;
+  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318 =
+	     width[4] ? { 128'd0, x__h9423[95:32] } : x__h11674 ;
+  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337 =
+	     width[4] ? { 160'd0, x__h10599[47:16] } : x__h11498 ;
+  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225 =
+	     width[4] ? { 160'd0, window[47:16] } : x__h7967 ;
+  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244 =
+	     width[4] ? { 128'd0, window[95:32] } : x__h9119 ;
+  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280 =
 	     width[4] ? { 64'd0, window[191:64] } : window ;
-  assign _0_MINUS_nextWord_read__17___d118 = 3'd0 - nextWord ;
-  assign _1_MINUS_nextWord_read__17___d127 = 3'd1 - nextWord ;
-  assign b__h2059 = nextWord + (putting$wget[0] ? 3'd2 : 3'd1) ;
-  assign b__h2263 = firstUnit + { 1'd0, width } ;
-  assign b__h2467 =
-	     level_read__47_PLUS_IF_putting_whas__16_THEN_I_ETC___d150 -
+  assign _0_MINUS_nextWord_read__30___d131 = 3'd0 - nextWord ;
+  assign _1_MINUS_nextWord_read__30___d140 = 3'd1 - nextWord ;
+  assign b__h2061 = nextWord + (putting$wget[0] ? 3'd2 : 3'd1) ;
+  assign b__h2265 = firstUnit + { 1'd0, width } ;
+  assign b__h2469 =
+	     level_read__19_PLUS_IF_putting_whas__15_THEN_I_ETC___d162 -
 	     (EN_take ? { 2'd0, width } : 7'd0) ;
-  assign level_read__47_PLUS_IF_putting_whas__16_THEN_I_ETC___d150 =
+  assign level_read__19_PLUS_IF_putting_whas__15_THEN_I_ETC___d162 =
 	     level + (EN_put ? (putting$wget[0] ? 7'd16 : 7'd8) : 7'd0) ;
-  assign x__h10428 =
+  assign level_read__19_ULT_0_CONCAT_width_read__25_26___d127 =
+	     level < { 2'd0, width } ;
+  assign x__h10120 = { 144'd0, x__h9423[47:0] } ;
+  assign x__h10599 =
 	     width[0] ?
 	       { 2'd0,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d318[191:2] } :
-	       IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d318 ;
-  assign x__h11117 =
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327[191:2] } :
+	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327 ;
+  assign x__h11288 =
 	     width[0] ?
 	       { 1'd0,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d337[191:1] } :
-	       IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d337 ;
-  assign x__h11327 = { 144'd0, x__h10428[47:0] } ;
-  assign x__h11503 = { 96'd0, x__h9252[95:0] } ;
-  assign x__h11944 = 24'd16777215 << width ;
-  assign x__h4712 = { 2'd0, _0_MINUS_nextWord_read__17___d118[0] } ;
-  assign x__h4923 = { 2'd0, _1_MINUS_nextWord_read__17___d127[0] } ;
-  assign x__h5603 =
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346[191:1] } :
+	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346 ;
+  assign x__h11498 = { 144'd0, x__h10599[47:0] } ;
+  assign x__h11674 = { 96'd0, x__h9423[95:0] } ;
+  assign x__h12115 = 24'd16777215 << width ;
+  assign x__h4889 = { 2'd0, _0_MINUS_nextWord_read__30___d131[0] } ;
+  assign x__h5100 = { 2'd0, _1_MINUS_nextWord_read__30___d140[0] } ;
+  assign x__h5774 =
 	     firstUnit[0] ?
-	       { IF_firstUnit_read__56_BIT_1_58_THEN_IF_firstUn_ETC___d193[7:0],
-		 IF_firstUnit_read__56_BIT_1_58_THEN_IF_firstUn_ETC___d193[511:8] } :
-	       IF_firstUnit_read__56_BIT_1_58_THEN_IF_firstUn_ETC___d193 ;
-  assign x__h5604 =
+	       { IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202[7:0],
+		 IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202[511:8] } :
+	       IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202 ;
+  assign x__h5775 =
 	     { ring_7,
 	       ring_6,
 	       ring_5,
@@ -581,63 +599,62 @@ module mkUnpacker_8lanes_2rounds(CLK,
 	       ring_2,
 	       ring_1,
 	       ring_0 } ;
-  assign x__h7586 =
+  assign x__h7757 =
 	     width[0] ?
 	       { 1'd0,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d225[191:1] } :
-	       IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d225 ;
-  assign x__h7796 = { 144'd0, window[47:0] } ;
-  assign x__h8074 =
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234[191:1] } :
+	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234 ;
+  assign x__h7967 = { 144'd0, window[47:0] } ;
+  assign x__h8245 =
 	     width[0] ?
 	       { 2'd0,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d244[191:2] } :
-	       IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d244 ;
-  assign x__h8562 =
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253[191:2] } :
+	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253 ;
+  assign x__h8733 =
 	     width[0] ?
 	       { 1'd0,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d263[191:1] } :
-	       IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d263 ;
-  assign x__h8772 = { 144'd0, x__h8074[47:0] } ;
-  assign x__h8948 = { 96'd0, window[95:0] } ;
-  assign x__h9252 =
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272[191:1] } :
+	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272 ;
+  assign x__h8943 = { 144'd0, x__h8245[47:0] } ;
+  assign x__h9119 = { 96'd0, window[95:0] } ;
+  assign x__h9423 =
 	     width[0] ?
 	       { 4'd0,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d280[191:4] } :
-	       IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d280 ;
-  assign x__h9739 =
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289[191:4] } :
+	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289 ;
+  assign x__h9910 =
 	     width[0] ?
 	       { 1'd0,
-		 IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d299[191:1] } :
-	       IF_width_read__52_BIT_1_08_THEN_0_CONCAT_IF_wi_ETC___d299 ;
-  assign x__h9949 = { 144'd0, x__h9252[47:0] } ;
-  assign x_wget__h1067 = x_wget__h779 ;
-  assign x_wget__h1210 = x_wget__h924 ;
-  assign x_wget__h1353 = x_wget__h779 ;
-  assign x_wget__h1496 = x_wget__h924 ;
-  assign x_wget__h1639 = x_wget__h779 ;
-  assign x_wget__h1782 = x_wget__h924 ;
-  assign x_wget__h3166 = window[23:0] & ~x__h11944 ;
-  assign x_wget__h3311 = x__h7586[23:0] & ~x__h11944 ;
-  assign x_wget__h3454 = x__h8074[23:0] & ~x__h11944 ;
-  assign x_wget__h3597 = x__h8562[23:0] & ~x__h11944 ;
-  assign x_wget__h3740 = x__h9252[23:0] & ~x__h11944 ;
-  assign x_wget__h3883 = x__h9739[23:0] & ~x__h11944 ;
-  assign x_wget__h4026 = x__h10428[23:0] & ~x__h11944 ;
-  assign x_wget__h4169 = x__h11117[23:0] & ~x__h11944 ;
-  always@(x__h4712 or putting$wget)
+		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308[191:1] } :
+	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308 ;
+  assign x_wget__h1069 = x_wget__h781 ;
+  assign x_wget__h1212 = x_wget__h926 ;
+  assign x_wget__h1355 = x_wget__h781 ;
+  assign x_wget__h1498 = x_wget__h926 ;
+  assign x_wget__h1641 = x_wget__h781 ;
+  assign x_wget__h1784 = x_wget__h926 ;
+  assign x_wget__h3168 = window[23:0] & ~x__h12115 ;
+  assign x_wget__h3313 = x__h7757[23:0] & ~x__h12115 ;
+  assign x_wget__h3456 = x__h8245[23:0] & ~x__h12115 ;
+  assign x_wget__h3599 = x__h8733[23:0] & ~x__h12115 ;
+  assign x_wget__h3742 = x__h9423[23:0] & ~x__h12115 ;
+  assign x_wget__h3885 = x__h9910[23:0] & ~x__h12115 ;
+  assign x_wget__h4028 = x__h10599[23:0] & ~x__h12115 ;
+  assign x_wget__h4171 = x__h11288[23:0] & ~x__h12115 ;
+  always@(x__h4889 or putting$wget)
   begin
-    case (x__h4712)
-      3'd0: x_wget__h779 = putting$wget[64:1];
-      3'd1: x_wget__h779 = putting$wget[128:65];
-      default: x_wget__h779 = 64'b0 /* unspecified value */ ;
+    case (x__h4889)
+      3'd0: x_wget__h781 = putting$wget[64:1];
+      3'd1: x_wget__h781 = putting$wget[128:65];
+      default: x_wget__h781 = 64'b0 /* unspecified value */ ;
     endcase
   end
-  always@(x__h4923 or putting$wget)
+  always@(x__h5100 or putting$wget)
   begin
-    case (x__h4923)
-      3'd0: x_wget__h924 = putting$wget[64:1];
-      3'd1: x_wget__h924 = putting$wget[128:65];
-      default: x_wget__h924 = 64'b0 /* unspecified value */ ;
+    case (x__h5100)
+      3'd0: x_wget__h926 = putting$wget[64:1];
+      3'd1: x_wget__h926 = putting$wget[128:65];
+      default: x_wget__h926 = 64'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -698,6 +715,25 @@ module mkUnpacker_8lanes_2rounds(CLK,
     windowValid = 1'h0;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
+  // synopsys translate_on
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the unpacker has room for what is put");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_report_1)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the unpacker has the row that is taken");
+    if (RST_N != `BSV_RESET_VALUE) if (WILL_FIRE_RL_report_1) $finish(32'd1);
+  end
   // synopsys translate_on
 endmodule  // mkUnpacker_8lanes_2rounds
 

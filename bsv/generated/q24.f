@@ -1,8 +1,8 @@
 ../verilog/sabrium_ram.v
 mkArithmetic_4lanes_q24.v
 mkButterfly_q24.v
-mkController_q24.v
-mkEngines_q24.v
+mkController_4lanes_1round_q24.v
+mkEngines_4lanes_1round_q24.v
 mkLanes_4lanes_q24.v
 mkPacker_4lanes.v
 mkPolyMemory_4lanes_q24.v

@@ -1,8 +1,8 @@
 ../verilog/sabrium_ram.v
 mkArithmetic_4lanes_q25.v
 mkButterfly_q25.v
-mkController_q25.v
-mkEngines_q25.v
+mkController_4lanes_1round_q25.v
+mkEngines_4lanes_1round_q25.v
 mkLanes_4lanes_q25.v
 mkPacker_4lanes.v
 mkPolyMemory_4lanes_q25.v

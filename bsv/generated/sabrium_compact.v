@@ -9,21 +9,21 @@
 // s_axi_bvalid                   O     1 reg
 // s_axi_bresp                    O     2 const
 // s_axi_arready                  O     1
-// s_axi_rvalid                   O     1
+// s_axi_rvalid                   O     1 reg
 // s_axi_rdata                    O    32 reg
 // s_axi_rresp                    O     2 const
 // irq                            O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
 // s_axi_awvalid                  I     1
-// s_axi_awaddr                   I    16 reg
+// s_axi_awaddr                   I    16
 // s_axi_awprot                   I     3 unused
 // s_axi_wvalid                   I     1
 // s_axi_wdata                    I    32
 // s_axi_wstrb                    I     4
 // s_axi_bready                   I     1
 // s_axi_arvalid                  I     1
-// s_axi_araddr                   I    16 reg
+// s_axi_araddr                   I    16
 // s_axi_arprot                   I     3 unused
 // s_axi_rready                   I     1
 //
@@ -142,7 +142,12 @@ module sabrium_compact(CLK,
        s_axi_wready;
 
   // inlined wires
-  wire [35 : 0] slave_wOffered$wget;
+  wire slave_ar_entering$whas,
+       slave_ar_leaving$whas,
+       slave_aw_entering$whas,
+       slave_b_leaving$whas,
+       slave_r_entering$whas,
+       slave_w_entering$whas;
 
   // register registers_answer
   reg [1 : 0] registers_answer;
@@ -190,42 +195,49 @@ module sabrium_compact(CLK,
   reg registers_wasReset;
   wire registers_wasReset$D_IN, registers_wasReset$EN;
 
-  // register slave_hasAddress
-  reg slave_hasAddress;
-  wire slave_hasAddress$D_IN, slave_hasAddress$EN;
+  // register slave_ar_full
+  reg slave_ar_full;
+  wire slave_ar_full$D_IN, slave_ar_full$EN;
 
-  // register slave_hasData
-  reg slave_hasData;
-  wire slave_hasData$D_IN, slave_hasData$EN;
+  // register slave_ar_held
+  reg [13 : 0] slave_ar_held;
+  wire [13 : 0] slave_ar_held$D_IN;
+  wire slave_ar_held$EN;
 
-  // register slave_read
-  reg [31 : 0] slave_read;
-  wire [31 : 0] slave_read$D_IN;
-  wire slave_read$EN;
+  // register slave_aw_full
+  reg slave_aw_full;
+  wire slave_aw_full$D_IN, slave_aw_full$EN;
 
-  // register slave_readPhase
-  reg [1 : 0] slave_readPhase;
-  reg [1 : 0] slave_readPhase$D_IN;
-  wire slave_readPhase$EN;
+  // register slave_aw_held
+  reg [13 : 0] slave_aw_held;
+  wire [13 : 0] slave_aw_held$D_IN;
+  wire slave_aw_held$EN;
 
-  // register slave_readWord
-  reg [13 : 0] slave_readWord;
-  wire [13 : 0] slave_readWord$D_IN;
-  wire slave_readWord$EN;
+  // register slave_b_full
+  reg slave_b_full;
+  wire slave_b_full$D_IN, slave_b_full$EN;
 
-  // register slave_responding
-  reg slave_responding;
-  wire slave_responding$D_IN, slave_responding$EN;
+  // register slave_r_full
+  reg slave_r_full;
+  wire slave_r_full$D_IN, slave_r_full$EN;
 
-  // register slave_writeWord
-  reg [13 : 0] slave_writeWord;
-  wire [13 : 0] slave_writeWord$D_IN;
-  wire slave_writeWord$EN;
+  // register slave_r_held
+  reg [31 : 0] slave_r_held;
+  wire [31 : 0] slave_r_held$D_IN;
+  wire slave_r_held$EN;
 
-  // register slave_written
-  reg [35 : 0] slave_written;
-  wire [35 : 0] slave_written$D_IN;
-  wire slave_written$EN;
+  // register slave_requested
+  reg slave_requested;
+  wire slave_requested$D_IN, slave_requested$EN;
+
+  // register slave_w_full
+  reg slave_w_full;
+  wire slave_w_full$D_IN, slave_w_full$EN;
+
+  // register slave_w_held
+  reg [35 : 0] slave_w_held;
+  wire [35 : 0] slave_w_held$D_IN;
+  wire slave_w_held$EN;
 
   // ports of submodule controller
   wire [191 : 0] controller$totals;
@@ -238,7 +250,7 @@ module sabrium_compact(CLK,
   wire [10 : 0] controller$bytes_request_address,
 		controller$bytes_write_address;
   wire [9 : 0] controller$writeProgram_address;
-  wire [7 : 0] controller$bytes_request_mask, controller$bytes_write_mask;
+  wire [7 : 0] controller$bytes_write_mask;
   wire [5 : 0] controller$message_room;
   wire [2 : 0] controller$command_command, controller$takes_command;
   wire [1 : 0] controller$writeProgram_part;
@@ -249,50 +261,48 @@ module sabrium_compact(CLK,
        controller$EN_writeProgram,
        controller$takes;
 
+  // rule scheduling signals
+  wire WILL_FIRE_RL_slave_request, WILL_FIRE_RL_slave_write;
+
+  // inputs to muxes for submodule ports
+  wire MUX_registers_misuse$write_1__SEL_1,
+       MUX_registers_misuse$write_1__SEL_2,
+       MUX_registers_misuse$write_1__VAL_1;
+
   // remaining internal signals
-  reg [31 : 0] IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285,
-	       x__h4078;
-  wire [14 : 0] x__h3220;
-  wire NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d163,
-       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d236,
-       NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d288,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d174,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d185,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d191,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d200,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d206,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d211,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d217,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d223,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d228,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d233,
-       slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d300,
-       slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d317,
-       slave_writeWord_read__2_BITS_13_TO_12_3_EQ_2_4_ETC___d95,
-       slave_writeWord_read__2_EQ_12_6_OR_slave_write_ETC___d87,
-       slave_writeWord_read__2_EQ_4_6_AND_slave_writt_ETC___d83,
-       slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47;
+  reg [31 : 0] IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358,
+	       x_wget__h2808;
+  wire [35 : 0] x_wget__h1708;
+  wire [14 : 0] x__h5360;
+  wire IF_slave_ar_full_read__4_THEN_slave_ar_leaving_ETC___d70,
+       IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d175,
+       IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d179,
+       IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d187,
+       IF_slave_aw_full_read__6_THEN_slave_aw_leaving_ETC___d22,
+       IF_slave_r_full_read__0_THEN_slave_r_leaving_w_ETC___d86,
+       IF_slave_w_full_read__2_THEN_slave_w_leaving_w_ETC___d38,
+       slave_w_held_read__36_BITS_35_TO_4_37_ULE_4___d139;
 
   // value method s_axi_awready
-  assign s_axi_awready = !slave_hasAddress ;
+  assign s_axi_awready = !slave_aw_full ;
 
   // value method s_axi_wready
-  assign s_axi_wready = !slave_hasData ;
+  assign s_axi_wready = !slave_w_full ;
 
   // value method s_axi_bvalid
-  assign s_axi_bvalid = slave_responding ;
+  assign s_axi_bvalid = slave_b_full ;
 
   // value method s_axi_bresp
   assign s_axi_bresp = 2'd0 ;
 
   // value method s_axi_arready
-  assign s_axi_arready = slave_readPhase == 2'd0 ;
+  assign s_axi_arready = !slave_ar_full ;
 
   // value method s_axi_rvalid
-  assign s_axi_rvalid = slave_readPhase == 2'd3 ;
+  assign s_axi_rvalid = slave_r_full ;
 
   // value method s_axi_rdata
-  assign s_axi_rdata = slave_read ;
+  assign s_axi_rdata = slave_r_held ;
 
   // value method s_axi_rresp
   assign s_axi_rresp = 2'd0 ;
@@ -301,63 +311,132 @@ module sabrium_compact(CLK,
   assign irq = registers_interrupting ;
 
   // submodule controller
-  mkController_compact controller(.CLK(CLK),
-				  .RST_N(RST_N),
-				  .bytes_request_address(controller$bytes_request_address),
-				  .bytes_request_mask(controller$bytes_request_mask),
-				  .bytes_write_address(controller$bytes_write_address),
-				  .bytes_write_data(controller$bytes_write_data),
-				  .bytes_write_mask(controller$bytes_write_mask),
-				  .command_command(controller$command_command),
-				  .configure_settings(controller$configure_settings),
-				  .message_put_piece(controller$message_put_piece),
-				  .takes_command(controller$takes_command),
-				  .writeProgram_address(controller$writeProgram_address),
-				  .writeProgram_data(controller$writeProgram_data),
-				  .writeProgram_part(controller$writeProgram_part),
-				  .EN_command(controller$EN_command),
-				  .EN_writeProgram(controller$EN_writeProgram),
-				  .EN_bytes_request(controller$EN_bytes_request),
-				  .EN_bytes_write(controller$EN_bytes_write),
-				  .EN_message_put(controller$EN_message_put),
-				  .takes(controller$takes),
-				  .status(controller$status),
-				  .fault(controller$fault),
-				  .totals(controller$totals),
-				  .bytes_response(controller$bytes_response),
-				  .message_room(controller$message_room));
+  mkController_4lanes_1round_q23 controller(.CLK(CLK),
+					    .RST_N(RST_N),
+					    .bytes_request_address(controller$bytes_request_address),
+					    .bytes_write_address(controller$bytes_write_address),
+					    .bytes_write_data(controller$bytes_write_data),
+					    .bytes_write_mask(controller$bytes_write_mask),
+					    .command_command(controller$command_command),
+					    .configure_settings(controller$configure_settings),
+					    .message_put_piece(controller$message_put_piece),
+					    .takes_command(controller$takes_command),
+					    .writeProgram_address(controller$writeProgram_address),
+					    .writeProgram_data(controller$writeProgram_data),
+					    .writeProgram_part(controller$writeProgram_part),
+					    .EN_command(controller$EN_command),
+					    .EN_writeProgram(controller$EN_writeProgram),
+					    .EN_bytes_request(controller$EN_bytes_request),
+					    .EN_bytes_write(controller$EN_bytes_write),
+					    .EN_message_put(controller$EN_message_put),
+					    .takes(controller$takes),
+					    .status(controller$status),
+					    .fault(controller$fault),
+					    .totals(controller$totals),
+					    .bytes_response(controller$bytes_response),
+					    .message_room(controller$message_room),
+					    .message_overflowed(),
+					    .trace_running(),
+					    .trace_fetched(),
+					    .trace_position(),
+					    .trace_streamStarts(),
+					    .trace_streamBusy(),
+					    .trace_streamHungry(),
+					    .trace_streamAwaitsSponge(),
+					    .trace_streamFootprint(),
+					    .trace_arithmeticStarts(),
+					    .trace_arithmeticCanStart(),
+					    .trace_arithmeticBusy(),
+					    .trace_arithmeticIssuing(),
+					    .trace_arithmeticDraining(),
+					    .trace_scalars(),
+					    .trace_flags(),
+					    .trace_attempts());
+
+  // rule RL_slave_write
+  assign WILL_FIRE_RL_slave_write =
+	     !slave_b_full && slave_w_full && slave_aw_full ;
+
+  // rule RL_slave_request
+  assign WILL_FIRE_RL_slave_request =
+	     slave_ar_full && !slave_requested && !slave_r_full &&
+	     !WILL_FIRE_RL_slave_write ;
+
+  // inputs to muxes for submodule ports
+  assign MUX_registers_misuse$write_1__SEL_1 =
+	     WILL_FIRE_RL_slave_write &&
+	     IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d187 ;
+  assign MUX_registers_misuse$write_1__SEL_2 =
+	     WILL_FIRE_RL_slave_request &&
+	     (slave_ar_held[13:12] != 2'd2 || controller$status[15] ||
+	      controller$status[14]) &&
+	     slave_ar_held != 14'd0 &&
+	     slave_ar_held != 14'd1 &&
+	     slave_ar_held != 14'd2 &&
+	     slave_ar_held != 14'd4 &&
+	     slave_ar_held != 14'd5 &&
+	     slave_ar_held != 14'd6 &&
+	     slave_ar_held != 14'd7 &&
+	     slave_ar_held != 14'd8 &&
+	     slave_ar_held != 14'd9 &&
+	     slave_ar_held != 14'd10 &&
+	     slave_ar_held != 14'd11 &&
+	     slave_ar_held != 14'd14 &&
+	     slave_ar_held != 14'd16 &&
+	     slave_ar_held != 14'd17 &&
+	     slave_ar_held != 14'd18 &&
+	     slave_ar_held != 14'd19 &&
+	     slave_ar_held != 14'd20 &&
+	     slave_ar_held != 14'd21 ;
+  assign MUX_registers_misuse$write_1__VAL_1 =
+	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd4 ;
 
   // inlined wires
-  assign slave_wOffered$wget = { s_axi_wdata, s_axi_wstrb } ;
+  assign slave_aw_entering$whas = !slave_aw_full && s_axi_awvalid ;
+  assign slave_w_entering$whas = !slave_w_full && s_axi_wvalid ;
+  assign slave_b_leaving$whas = slave_b_full && s_axi_bready ;
+  assign slave_ar_entering$whas = !slave_ar_full && s_axi_arvalid ;
+  assign slave_ar_leaving$whas =
+	     slave_ar_full && slave_r_full && s_axi_rready ;
+  assign slave_r_entering$whas = !slave_r_full && slave_requested ;
 
   // register registers_answer
   assign registers_answer$D_IN =
-	     (slave_readWord[13:12] == 2'd2 && !controller$status[15] &&
+	     (slave_ar_held[13:12] == 2'd2 && !controller$status[15] &&
 	      !controller$status[14]) ?
-	       (slave_readWord[0] ? 2'd1 : 2'd0) :
+	       (slave_ar_held[0] ? 2'd1 : 2'd0) :
 	       2'd2 ;
-  assign registers_answer$EN =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d236 ;
+  assign registers_answer$EN = WILL_FIRE_RL_slave_request ;
 
   // register registers_configuration
-  assign registers_configuration$D_IN = slave_written[4] ;
+  assign registers_configuration$D_IN = slave_w_held[4] ;
   assign registers_configuration$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d211 ;
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     slave_aw_held == 14'd5 &&
+	     !controller$status[15] &&
+	     !controller$status[14] ;
 
   // register registers_cycleLimit
-  assign registers_cycleLimit$D_IN = slave_written[35:4] ;
+  assign registers_cycleLimit$D_IN = slave_w_held[35:4] ;
   assign registers_cycleLimit$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d223 ;
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     slave_aw_held == 14'd7 &&
+	     !controller$status[15] &&
+	     !controller$status[14] ;
 
   // register registers_enabled
-  assign registers_enabled$D_IN = { slave_written[4], slave_written[5] } ;
+  assign registers_enabled$D_IN = { slave_w_held[4], slave_w_held[5] } ;
   assign registers_enabled$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d233 ;
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     slave_aw_held == 14'd9 ;
 
   // register registers_entry
-  assign registers_entry$D_IN = slave_written[13:4] ;
+  assign registers_entry$D_IN = slave_w_held[13:4] ;
   assign registers_entry$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d217 ;
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     slave_aw_held == 14'd6 &&
+	     !controller$status[15] &&
+	     !controller$status[14] ;
 
   // register registers_interrupting
   assign registers_interrupting$D_IN =
@@ -366,283 +445,228 @@ module sabrium_compact(CLK,
   assign registers_interrupting$EN = 1'd1 ;
 
   // register registers_keptWords
-  assign registers_keptWords$D_IN = slave_written[18:7] ;
+  assign registers_keptWords$D_IN = slave_w_held[18:7] ;
   assign registers_keptWords$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d228 ;
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     slave_aw_held == 14'd8 &&
+	     !controller$status[15] &&
+	     !controller$status[14] ;
 
   // register registers_misuse
   assign registers_misuse$D_IN =
-	     !slave_hasAddress || !slave_hasData || slave_responding ||
-	     slave_written[3:0] != 4'd15 ||
-	     slave_writeWord != 14'd4 ;
+	     !MUX_registers_misuse$write_1__SEL_1 ||
+	     MUX_registers_misuse$write_1__VAL_1 ;
   assign registers_misuse$EN =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_writeWord_read__2_BITS_13_TO_12_3_EQ_2_4_ETC___d95 ||
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d163 ;
+	     WILL_FIRE_RL_slave_write &&
+	     IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d187 ||
+	     MUX_registers_misuse$write_1__SEL_2 ;
 
   // register registers_registerValue
   assign registers_registerValue$D_IN =
-	     (slave_readWord != 14'd0 && slave_readWord != 14'd1 &&
-	      slave_readWord != 14'd2 &&
-	      slave_readWord != 14'd4 &&
-	      slave_readWord != 14'd5 &&
-	      slave_readWord != 14'd6 &&
-	      slave_readWord != 14'd7 &&
-	      slave_readWord != 14'd8 &&
-	      slave_readWord != 14'd9 &&
-	      slave_readWord != 14'd10 &&
-	      slave_readWord != 14'd11 &&
-	      slave_readWord != 14'd14 &&
-	      slave_readWord != 14'd16 &&
-	      slave_readWord != 14'd17 &&
-	      slave_readWord != 14'd18 &&
-	      slave_readWord != 14'd19 &&
-	      slave_readWord != 14'd20 &&
-	      slave_readWord != 14'd21) ?
+	     (slave_ar_held != 14'd0 && slave_ar_held != 14'd1 &&
+	      slave_ar_held != 14'd2 &&
+	      slave_ar_held != 14'd4 &&
+	      slave_ar_held != 14'd5 &&
+	      slave_ar_held != 14'd6 &&
+	      slave_ar_held != 14'd7 &&
+	      slave_ar_held != 14'd8 &&
+	      slave_ar_held != 14'd9 &&
+	      slave_ar_held != 14'd10 &&
+	      slave_ar_held != 14'd11 &&
+	      slave_ar_held != 14'd14 &&
+	      slave_ar_held != 14'd16 &&
+	      slave_ar_held != 14'd17 &&
+	      slave_ar_held != 14'd18 &&
+	      slave_ar_held != 14'd19 &&
+	      slave_ar_held != 14'd20 &&
+	      slave_ar_held != 14'd21) ?
 	       32'd0 :
-	       IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 ;
-  assign registers_registerValue$EN =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d236 ;
+	       IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 ;
+  assign registers_registerValue$EN = WILL_FIRE_RL_slave_request ;
 
   // register registers_wasReset
   assign registers_wasReset$D_IN = 1'd0 ;
   assign registers_wasReset$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d206 ;
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     slave_aw_held == 14'd4 &&
+	     slave_w_held[11] ;
 
-  // register slave_hasAddress
-  assign slave_hasAddress$D_IN =
-	     !slave_hasAddress || !slave_hasData || slave_responding ;
-  assign slave_hasAddress$EN =
-	     slave_hasAddress && slave_hasData && !slave_responding ||
-	     !slave_hasAddress && s_axi_awvalid ;
+  // register slave_ar_full
+  assign slave_ar_full$D_IN =
+	     slave_ar_full ? !slave_ar_leaving$whas : slave_ar_entering$whas ;
+  assign slave_ar_full$EN = 1'd1 ;
 
-  // register slave_hasData
-  assign slave_hasData$D_IN =
-	     !slave_hasAddress || !slave_hasData || slave_responding ;
-  assign slave_hasData$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d300 ;
+  // register slave_ar_held
+  assign slave_ar_held$D_IN =
+	     IF_slave_ar_full_read__4_THEN_slave_ar_leaving_ETC___d70 ?
+	       14'd0 :
+	       s_axi_araddr[15:2] ;
+  assign slave_ar_held$EN =
+	     IF_slave_ar_full_read__4_THEN_slave_ar_leaving_ETC___d70 ||
+	     slave_ar_entering$whas ;
 
-  // register slave_read
-  assign slave_read$D_IN = (slave_readPhase == 2'd2) ? x__h4078 : 32'd0 ;
-  assign slave_read$EN =
-	     slave_readPhase == 2'd2 ||
-	     slave_readPhase == 2'd3 && s_axi_rready ;
+  // register slave_aw_full
+  assign slave_aw_full$D_IN =
+	     slave_aw_full ?
+	       !WILL_FIRE_RL_slave_write :
+	       slave_aw_entering$whas ;
+  assign slave_aw_full$EN = 1'd1 ;
 
-  // register slave_readPhase
-  always@(slave_readPhase)
-  begin
-    case (slave_readPhase)
-      2'd0: slave_readPhase$D_IN = 2'd1;
-      2'd1: slave_readPhase$D_IN = 2'd2;
-      2'd2: slave_readPhase$D_IN = 2'd3;
-      2'd3: slave_readPhase$D_IN = 2'd0;
-    endcase
-  end
-  assign slave_readPhase$EN =
-	     slave_readPhase == 2'd0 && s_axi_arvalid ||
-	     slave_readPhase != 2'd0 &&
-	     slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d317 ;
+  // register slave_aw_held
+  assign slave_aw_held$D_IN =
+	     IF_slave_aw_full_read__6_THEN_slave_aw_leaving_ETC___d22 ?
+	       14'd0 :
+	       s_axi_awaddr[15:2] ;
+  assign slave_aw_held$EN =
+	     IF_slave_aw_full_read__6_THEN_slave_aw_leaving_ETC___d22 ||
+	     slave_aw_entering$whas ;
 
-  // register slave_readWord
-  assign slave_readWord$D_IN = s_axi_araddr[15:2] ;
-  assign slave_readWord$EN = slave_readPhase == 2'd0 && s_axi_arvalid ;
+  // register slave_b_full
+  assign slave_b_full$D_IN =
+	     slave_b_full ? !slave_b_leaving$whas : WILL_FIRE_RL_slave_write ;
+  assign slave_b_full$EN = 1'd1 ;
 
-  // register slave_responding
-  assign slave_responding$D_IN =
-	     slave_hasAddress && slave_hasData && !slave_responding ||
-	     slave_responding && !s_axi_bready ;
-  assign slave_responding$EN = 1'd1 ;
+  // register slave_r_full
+  assign slave_r_full$D_IN =
+	     slave_r_full ? !slave_ar_leaving$whas : slave_r_entering$whas ;
+  assign slave_r_full$EN = 1'd1 ;
 
-  // register slave_writeWord
-  assign slave_writeWord$D_IN = s_axi_awaddr[15:2] ;
-  assign slave_writeWord$EN = !slave_hasAddress && s_axi_awvalid ;
+  // register slave_r_held
+  assign slave_r_held$D_IN =
+	     IF_slave_r_full_read__0_THEN_slave_r_leaving_w_ETC___d86 ?
+	       32'd0 :
+	       x_wget__h2808 ;
+  assign slave_r_held$EN =
+	     IF_slave_r_full_read__0_THEN_slave_r_leaving_w_ETC___d86 ||
+	     slave_r_entering$whas ;
 
-  // register slave_written
-  assign slave_written$D_IN =
-	     (slave_hasAddress && slave_hasData && !slave_responding) ?
+  // register slave_requested
+  assign slave_requested$D_IN = WILL_FIRE_RL_slave_request ;
+  assign slave_requested$EN = 1'd1 ;
+
+  // register slave_w_full
+  assign slave_w_full$D_IN =
+	     slave_w_full ?
+	       !WILL_FIRE_RL_slave_write :
+	       slave_w_entering$whas ;
+  assign slave_w_full$EN = 1'd1 ;
+
+  // register slave_w_held
+  assign slave_w_held$D_IN =
+	     IF_slave_w_full_read__2_THEN_slave_w_leaving_w_ETC___d38 ?
 	       36'd0 :
-	       slave_wOffered$wget ;
-  assign slave_written$EN =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d300 ;
+	       x_wget__h1708 ;
+  assign slave_w_held$EN =
+	     IF_slave_w_full_read__2_THEN_slave_w_leaving_w_ETC___d38 ||
+	     slave_w_entering$whas ;
 
   // submodule controller
-  assign controller$bytes_request_address = slave_readWord[11:1] ;
-  assign controller$bytes_request_mask = slave_readWord[0] ? 8'd240 : 8'd15 ;
-  assign controller$bytes_write_address = slave_writeWord[11:1] ;
-  assign controller$bytes_write_data = {2{slave_written[35:4]}} ;
+  assign controller$bytes_request_address = slave_ar_held[11:1] ;
+  assign controller$bytes_write_address = slave_aw_held[11:1] ;
+  assign controller$bytes_write_data = {2{slave_w_held[35:4]}} ;
   assign controller$bytes_write_mask =
-	     slave_writeWord[0] ?
-	       { slave_written[3:0], 4'b0 } :
-	       { 4'b0, slave_written[3:0] } ;
-  assign controller$command_command = slave_written[6:4] ;
+	     slave_aw_held[0] ?
+	       { slave_w_held[3:0], 4'b0 } :
+	       { 4'b0, slave_w_held[3:0] } ;
+  assign controller$command_command = slave_w_held[6:4] ;
   assign controller$configure_settings =
 	     { registers_configuration,
 	       registers_entry,
 	       registers_cycleLimit,
 	       registers_keptWords } ;
   assign controller$message_put_piece =
-	     { slave_writeWord == 14'd13, slave_written[35:4] } ;
-  assign controller$takes_command = slave_written[6:4] ;
-  assign controller$writeProgram_address = slave_writeWord[11:2] ;
-  assign controller$writeProgram_data = slave_written[35:4] ;
-  assign controller$writeProgram_part = slave_writeWord[1:0] ;
+	     { slave_aw_held == 14'd13, slave_w_held[35:4] } ;
+  assign controller$takes_command = slave_w_held[6:4] ;
+  assign controller$writeProgram_address = slave_aw_held[11:2] ;
+  assign controller$writeProgram_data = slave_w_held[35:4] ;
+  assign controller$writeProgram_part = slave_aw_held[1:0] ;
   assign controller$EN_command =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d200 ;
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     slave_aw_held == 14'd3 &&
+	     slave_w_held[35:4] != 32'd0 &&
+	     slave_w_held_read__36_BITS_35_TO_4_37_ULE_4___d139 &&
+	     controller$takes ;
   assign controller$EN_writeProgram =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d185 ;
-  assign controller$EN_bytes_request =
-	     NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d288 ;
-  assign controller$EN_bytes_write =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d174 ;
-  assign controller$EN_message_put =
-	     slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d191 ;
-
-  // remaining internal signals
-  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d163 =
-	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
-	     slave_readPhase == 2'd1 &&
-	     (slave_readWord[13:12] != 2'd2 || controller$status[15] ||
-	      controller$status[14]) &&
-	     slave_readWord != 14'd0 &&
-	     slave_readWord != 14'd1 &&
-	     slave_readWord != 14'd2 &&
-	     slave_readWord != 14'd4 &&
-	     slave_readWord != 14'd5 &&
-	     slave_readWord != 14'd6 &&
-	     slave_readWord != 14'd7 &&
-	     slave_readWord != 14'd8 &&
-	     slave_readWord != 14'd9 &&
-	     slave_readWord != 14'd10 &&
-	     slave_readWord != 14'd11 &&
-	     slave_readWord != 14'd14 &&
-	     slave_readWord != 14'd16 &&
-	     slave_readWord != 14'd17 &&
-	     slave_readWord != 14'd18 &&
-	     slave_readWord != 14'd19 &&
-	     slave_readWord != 14'd20 &&
-	     slave_readWord != 14'd21 ;
-  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d236 =
-	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
-	     slave_readPhase == 2'd1 ;
-  assign NOT_slave_hasAddress_read__6_7_OR_NOT_slave_ha_ETC___d288 =
-	     (!slave_hasAddress || !slave_hasData || slave_responding) &&
-	     slave_readPhase == 2'd1 &&
-	     slave_readWord[13:12] == 2'd2 &&
-	     !controller$status[15] &&
-	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d174 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_writeWord[13:12] == 2'd2 &&
-	     !controller$status[15] &&
-	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d185 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord[13:12] == 2'd1 &&
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     slave_aw_held[13:12] == 2'd1 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
-	     slave_writeWord[1:0] != 2'd3 ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d191 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     (slave_writeWord == 14'd12 || slave_writeWord == 14'd13) &&
-	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d200 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd3 &&
-	     slave_written[35:4] != 32'd0 &&
-	     slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47 &&
-	     controller$takes ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d206 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd4 &&
-	     slave_written[11] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d211 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd5 &&
+	     slave_aw_held[1:0] != 2'd3 ;
+  assign controller$EN_bytes_request =
+	     WILL_FIRE_RL_slave_request && slave_ar_held[13:12] == 2'd2 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d217 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd6 &&
+  assign controller$EN_bytes_write =
+	     WILL_FIRE_RL_slave_write && slave_aw_held[13:12] == 2'd2 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d223 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd7 &&
-	     !controller$status[15] &&
+  assign controller$EN_message_put =
+	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
+	     (slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
 	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d228 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd8 &&
-	     !controller$status[15] &&
-	     !controller$status[14] ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d233 =
-	     slave_hasAddress && slave_hasData && !slave_responding &&
-	     slave_written[3:0] == 4'd15 &&
-	     slave_writeWord == 14'd9 ;
-  assign slave_hasAddress_read__6_AND_slave_hasData_rea_ETC___d300 =
-	     slave_hasAddress && slave_hasData && !slave_responding ||
-	     !slave_hasData && s_axi_wvalid ;
-  assign slave_readPhase_read__01_EQ_1_02_AND_NOT_slave_ETC___d317 =
-	     slave_readPhase == 2'd1 &&
-	     (!slave_hasAddress || !slave_hasData || slave_responding) ||
-	     slave_readPhase == 2'd2 ||
-	     slave_readPhase == 2'd3 && s_axi_rready ;
-  assign slave_writeWord_read__2_BITS_13_TO_12_3_EQ_2_4_ETC___d95 =
-	     slave_writeWord[13:12] == 2'd2 &&
-	     (controller$status[15] || controller$status[14]) ||
-	     slave_writeWord[13:12] != 2'd2 &&
-	     (slave_writeWord[13:12] == 2'd1 &&
-	      (controller$status[15] || controller$status[14] ||
-	       slave_writeWord[1:0] == 2'd3) ||
-	      slave_writeWord[13:12] != 2'd1 &&
-	      slave_writeWord_read__2_EQ_12_6_OR_slave_write_ETC___d87 ||
-	      slave_written[3:0] != 4'd15) ;
-  assign slave_writeWord_read__2_EQ_12_6_OR_slave_write_ETC___d87 =
-	     (slave_writeWord == 14'd12 || slave_writeWord == 14'd13) &&
-	     controller$status[14] ||
-	     slave_writeWord != 14'd12 && slave_writeWord != 14'd13 &&
-	     (slave_writeWord == 14'd3 &&
-	      (slave_written[35:4] == 32'd0 ||
-	       !slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47 ||
-	       !controller$takes) ||
-	      slave_writeWord != 14'd3 &&
-	      slave_writeWord_read__2_EQ_4_6_AND_slave_writt_ETC___d83) ;
-  assign slave_writeWord_read__2_EQ_4_6_AND_slave_writt_ETC___d83 =
-	     slave_writeWord == 14'd4 && slave_written[9] ||
-	     slave_writeWord != 14'd4 &&
-	     (slave_writeWord == 14'd5 &&
+
+  // remaining internal signals
+  assign IF_slave_ar_full_read__4_THEN_slave_ar_leaving_ETC___d70 =
+	     slave_ar_full ? slave_ar_leaving$whas : !slave_ar_entering$whas ;
+  assign IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d175 =
+	     slave_aw_held == 14'd4 && slave_w_held[9] ||
+	     slave_aw_held != 14'd4 &&
+	     (slave_aw_held == 14'd5 &&
 	      (controller$status[15] || controller$status[14]) ||
-	      slave_writeWord != 14'd5 &&
-	      (slave_writeWord == 14'd6 &&
+	      slave_aw_held != 14'd5 &&
+	      (slave_aw_held == 14'd6 &&
 	       (controller$status[15] || controller$status[14]) ||
-	       slave_writeWord != 14'd6 &&
-	       (slave_writeWord == 14'd7 &&
+	       slave_aw_held != 14'd6 &&
+	       (slave_aw_held == 14'd7 &&
 		(controller$status[15] || controller$status[14]) ||
-		slave_writeWord != 14'd7 &&
-		(slave_writeWord == 14'd8 &&
+		slave_aw_held != 14'd7 &&
+		(slave_aw_held == 14'd8 &&
 		 (controller$status[15] || controller$status[14]) ||
-		 slave_writeWord != 14'd8 && slave_writeWord != 14'd9)))) ;
-  assign slave_written_read__4_BITS_35_TO_4_5_ULE_4___d47 =
-	     slave_written[35:4] <= 32'd4 ;
-  assign x__h3220 = { registers_keptWords, 3'b0 } ;
+		 slave_aw_held != 14'd8 && slave_aw_held != 14'd9)))) ;
+  assign IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d179 =
+	     (slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
+	     controller$status[14] ||
+	     slave_aw_held != 14'd12 && slave_aw_held != 14'd13 &&
+	     (slave_aw_held == 14'd3 &&
+	      (slave_w_held[35:4] == 32'd0 ||
+	       !slave_w_held_read__36_BITS_35_TO_4_37_ULE_4___d139 ||
+	       !controller$takes) ||
+	      slave_aw_held != 14'd3 &&
+	      IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d175) ;
+  assign IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d187 =
+	     slave_aw_held[13:12] == 2'd2 &&
+	     (controller$status[15] || controller$status[14]) ||
+	     slave_aw_held[13:12] != 2'd2 &&
+	     (slave_aw_held[13:12] == 2'd1 &&
+	      (controller$status[15] || controller$status[14] ||
+	       slave_aw_held[1:0] == 2'd3) ||
+	      slave_aw_held[13:12] != 2'd1 &&
+	      IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d179 ||
+	      slave_w_held[3:0] != 4'd15) ;
+  assign IF_slave_aw_full_read__6_THEN_slave_aw_leaving_ETC___d22 =
+	     slave_aw_full ?
+	       WILL_FIRE_RL_slave_write :
+	       !slave_aw_entering$whas ;
+  assign IF_slave_r_full_read__0_THEN_slave_r_leaving_w_ETC___d86 =
+	     slave_r_full ? slave_ar_leaving$whas : !slave_r_entering$whas ;
+  assign IF_slave_w_full_read__2_THEN_slave_w_leaving_w_ETC___d38 =
+	     slave_w_full ?
+	       WILL_FIRE_RL_slave_write :
+	       !slave_w_entering$whas ;
+  assign slave_w_held_read__36_BITS_35_TO_4_37_ULE_4___d139 =
+	     slave_w_held[35:4] <= 32'd4 ;
+  assign x__h5360 = { registers_keptWords, 3'b0 } ;
+  assign x_wget__h1708 = { s_axi_wdata, s_axi_wstrb } ;
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: x__h4078 = controller$bytes_response[31:0];
-      2'd1: x__h4078 = controller$bytes_response[63:32];
-      default: x__h4078 = registers_registerValue;
+      2'd0: x_wget__h2808 = controller$bytes_response[31:0];
+      2'd1: x_wget__h2808 = controller$bytes_response[63:32];
+      default: x_wget__h2808 = registers_registerValue;
     endcase
   end
-  always@(slave_readWord or
+  always@(slave_ar_held or
 	  controller$totals or
 	  controller$status or
 	  registers_wasReset or
@@ -650,21 +674,21 @@ module sabrium_compact(CLK,
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h3220 or
+	  x__h5360 or
 	  registers_enabled or controller$fault or controller$message_room)
   begin
-    case (slave_readWord)
+    case (slave_ar_held)
       14'd0:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      32'h53414252;
       14'd1:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      32'd65537;
       14'd2:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      32'd66564;
       14'd4:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      { 16'd0,
 		controller$status[7:0],
 		registers_wasReset,
@@ -676,45 +700,45 @@ module sabrium_compact(CLK,
 		controller$status[14],
 		controller$status[15] };
       14'd5:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      { 31'd0, registers_configuration };
       14'd6:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      { 22'd0, registers_entry };
       14'd7:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      registers_cycleLimit;
       14'd8:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
-	      { 17'd0, x__h3220 };
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	      { 17'd0, x__h5360 };
       14'd9:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      { 6'd0, controller$fault[9:0], 12'd0, controller$fault[13:10] };
       14'd11:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      32'b00000000000000000000000000000001;
       14'd14:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      { 26'd0, controller$message_room };
       14'd16:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      controller$totals[191:160];
       14'd17:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      controller$totals[159:128];
       14'd18:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      controller$totals[127:96];
       14'd19:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      controller$totals[95:64];
       14'd20:
-	  IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      controller$totals[63:32];
-      default: IF_slave_readWord_read__03_EQ_0_08_THEN_0x5341_ETC___d285 =
+      default: IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 		   controller$totals[31:0];
     endcase
   end
@@ -735,14 +759,12 @@ module sabrium_compact(CLK,
 	registers_misuse <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	registers_registerValue <= `BSV_ASSIGNMENT_DELAY 32'd0;
 	registers_wasReset <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	slave_hasAddress <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	slave_hasData <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	slave_read <= `BSV_ASSIGNMENT_DELAY 32'd0;
-	slave_readPhase <= `BSV_ASSIGNMENT_DELAY 2'd0;
-	slave_readWord <= `BSV_ASSIGNMENT_DELAY 14'd0;
-	slave_responding <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	slave_writeWord <= `BSV_ASSIGNMENT_DELAY 14'd0;
-	slave_written <= `BSV_ASSIGNMENT_DELAY 36'd0;
+	slave_ar_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	slave_aw_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	slave_b_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	slave_r_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	slave_requested <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	slave_w_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
       end
     else
       begin
@@ -771,23 +793,27 @@ module sabrium_compact(CLK,
 	      registers_registerValue$D_IN;
 	if (registers_wasReset$EN)
 	  registers_wasReset <= `BSV_ASSIGNMENT_DELAY registers_wasReset$D_IN;
-	if (slave_hasAddress$EN)
-	  slave_hasAddress <= `BSV_ASSIGNMENT_DELAY slave_hasAddress$D_IN;
-	if (slave_hasData$EN)
-	  slave_hasData <= `BSV_ASSIGNMENT_DELAY slave_hasData$D_IN;
-	if (slave_read$EN)
-	  slave_read <= `BSV_ASSIGNMENT_DELAY slave_read$D_IN;
-	if (slave_readPhase$EN)
-	  slave_readPhase <= `BSV_ASSIGNMENT_DELAY slave_readPhase$D_IN;
-	if (slave_readWord$EN)
-	  slave_readWord <= `BSV_ASSIGNMENT_DELAY slave_readWord$D_IN;
-	if (slave_responding$EN)
-	  slave_responding <= `BSV_ASSIGNMENT_DELAY slave_responding$D_IN;
-	if (slave_writeWord$EN)
-	  slave_writeWord <= `BSV_ASSIGNMENT_DELAY slave_writeWord$D_IN;
-	if (slave_written$EN)
-	  slave_written <= `BSV_ASSIGNMENT_DELAY slave_written$D_IN;
+	if (slave_ar_full$EN)
+	  slave_ar_full <= `BSV_ASSIGNMENT_DELAY slave_ar_full$D_IN;
+	if (slave_aw_full$EN)
+	  slave_aw_full <= `BSV_ASSIGNMENT_DELAY slave_aw_full$D_IN;
+	if (slave_b_full$EN)
+	  slave_b_full <= `BSV_ASSIGNMENT_DELAY slave_b_full$D_IN;
+	if (slave_r_full$EN)
+	  slave_r_full <= `BSV_ASSIGNMENT_DELAY slave_r_full$D_IN;
+	if (slave_requested$EN)
+	  slave_requested <= `BSV_ASSIGNMENT_DELAY slave_requested$D_IN;
+	if (slave_w_full$EN)
+	  slave_w_full <= `BSV_ASSIGNMENT_DELAY slave_w_full$D_IN;
       end
+    if (slave_ar_held$EN)
+      slave_ar_held <= `BSV_ASSIGNMENT_DELAY slave_ar_held$D_IN;
+    if (slave_aw_held$EN)
+      slave_aw_held <= `BSV_ASSIGNMENT_DELAY slave_aw_held$D_IN;
+    if (slave_r_held$EN)
+      slave_r_held <= `BSV_ASSIGNMENT_DELAY slave_r_held$D_IN;
+    if (slave_w_held$EN)
+      slave_w_held <= `BSV_ASSIGNMENT_DELAY slave_w_held$D_IN;
   end
 
   // synopsys translate_off
@@ -805,14 +831,16 @@ module sabrium_compact(CLK,
     registers_misuse = 1'h0;
     registers_registerValue = 32'hAAAAAAAA;
     registers_wasReset = 1'h0;
-    slave_hasAddress = 1'h0;
-    slave_hasData = 1'h0;
-    slave_read = 32'hAAAAAAAA;
-    slave_readPhase = 2'h2;
-    slave_readWord = 14'h2AAA;
-    slave_responding = 1'h0;
-    slave_writeWord = 14'h2AAA;
-    slave_written = 36'hAAAAAAAAA;
+    slave_ar_full = 1'h0;
+    slave_ar_held = 14'h2AAA;
+    slave_aw_full = 1'h0;
+    slave_aw_held = 14'h2AAA;
+    slave_b_full = 1'h0;
+    slave_r_full = 1'h0;
+    slave_r_held = 32'hAAAAAAAA;
+    slave_requested = 1'h0;
+    slave_w_full = 1'h0;
+    slave_w_held = 36'hAAAAAAAAA;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
   // synopsys translate_on

@@ -1,20 +1,21 @@
 // One round of Keccak-f[1600], with its tables computed from their definitions in FIPS 202.
 package KeccakRound;
 
-export KeccakLane, KeccakState, RoundCount, roundConstants, keccakRound;
+export KeccakWord, KeccakState, RoundCount, roundConstants, keccakRound;
 
 import Vector :: *;
 
-typedef Bit#(64) KeccakLane;
-// Lane (x, y) is element x + 5y.
-typedef Vector#(25, KeccakLane) KeccakState;
+// FIPS 202 calls it a lane.
+typedef Bit#(64) KeccakWord;
+// Word (x, y) is element x + 5y.
+typedef Vector#(25, KeccakWord) KeccakState;
 typedef 24 RoundCount;
 
 function Integer at(Integer x, Integer y) = mod(x, 5) + 5 * mod(y, 5);
 
-function KeccakLane rotateLeft(KeccakLane lane, Integer distance) = (lane << distance) | (lane >> (64 - distance));
+function KeccakWord rotateLeft(KeccakWord word, Integer distance) = (word << distance) | (word >> (64 - distance));
 
-// Algorithm 2: the offsets are triangular numbers along a walk that visits every lane but the first.
+// Algorithm 2: the offsets are triangular numbers along a walk that visits every word but the first.
 function Vector#(25, Integer) rhoOffsets;
    Vector#(25, Integer) offsets = replicate(0);
    Integer x = 1;
@@ -29,8 +30,8 @@ function Vector#(25, Integer) rhoOffsets;
 endfunction
 
 // Algorithms 5 and 6: seven outputs of an LFSR a round, placed at bits 2^j - 1.
-function Vector#(RoundCount, KeccakLane) roundConstants;
-   Vector#(RoundCount, KeccakLane) constants = replicate(0);
+function Vector#(RoundCount, KeccakWord) roundConstants;
+   Vector#(RoundCount, KeccakWord) constants = replicate(0);
    Bit#(8) lfsr = 1;
    for (Integer round = 0; round < valueOf(RoundCount); round = round + 1)
       for (Integer j = 0; j < 7; j = j + 1) begin
@@ -41,8 +42,8 @@ function Vector#(RoundCount, KeccakLane) roundConstants;
 endfunction
 
 function KeccakState theta(KeccakState a);
-   function KeccakLane column(Integer x) = a[at(x, 0)] ^ a[at(x, 1)] ^ a[at(x, 2)] ^ a[at(x, 3)] ^ a[at(x, 4)];
-   function KeccakLane mixed(Integer i) = a[i] ^ (column(i + 4) ^ rotateLeft(column(i + 1), 1));
+   function KeccakWord column(Integer x) = a[at(x, 0)] ^ a[at(x, 1)] ^ a[at(x, 2)] ^ a[at(x, 3)] ^ a[at(x, 4)];
+   function KeccakWord mixed(Integer i) = a[i] ^ (column(i + 4) ^ rotateLeft(column(i + 1), 1));
    return genWith(mixed);
 endfunction
 
@@ -56,11 +57,11 @@ function KeccakState rhoAndPi(KeccakState a);
 endfunction
 
 function KeccakState chi(KeccakState a);
-   function KeccakLane mixed(Integer i) = a[i] ^ (~a[at(i + 1, div(i, 5))] & a[at(i + 2, div(i, 5))]);
+   function KeccakWord mixed(Integer i) = a[i] ^ (~a[at(i + 1, div(i, 5))] & a[at(i + 2, div(i, 5))]);
    return genWith(mixed);
 endfunction
 
-function KeccakState keccakRound(KeccakState a, KeccakLane roundConstant);
+function KeccakState keccakRound(KeccakState a, KeccakWord roundConstant);
    KeccakState b = chi(rhoAndPi(theta(a)));
    b[0] = b[0] ^ roundConstant;
    return b;

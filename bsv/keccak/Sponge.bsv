@@ -2,47 +2,48 @@
 //
 // Output leaves from a copy of the block, so the next block permutes while this one drains.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `absorb` only when `canAbsorb`,
-// and one `next` at a time, only when `ready`. `restart` and `wipe` win over everything else in their cycle.
+// Scheduling: all methods are always ready, and values come from registers. `restart` and `wipe` win over everything
+// else in their cycle.
 package Sponge;
 
-export Sponge(..), SpongeInput(..), SpongeOutput(..), SpongeBursts(..), LaneEnd(..);
+export Sponge(..), SpongeInput(..), SpongeOutput(..), SpongeBursts(..), WordEnd(..);
 export mkSponge, mkSharedOutput, paddingByte;
 
 import BuildVector :: *;
 import Vector :: *;
 
+import Assertion :: *;
 import ClearedReg :: *;
 import Isa :: *;
 import KeccakRound :: *;
 
 // What follows the bytes that have just been absorbed.
-typedef enum {SameLane, NextLane, EndOfInput} LaneEnd deriving (Bits, Eq, FShow);
+typedef enum {SameWord, NextWord, EndOfInput} WordEnd deriving (Bits, Eq, FShow);
 
 interface SpongeInput;
    method Action restart(HashFunction hash);
    method Bool canAbsorb;
-   // XORs `data` into the current lane. Before EndOfInput the caller's last byte must be `paddingByte`.
-   method Action absorb(KeccakLane data, LaneEnd laneEnd);
+   // XORs `data` into the current word. Before EndOfInput the caller's last byte must be `paddingByte`.
+   method Action absorb(KeccakWord data, WordEnd wordEnd);
 endinterface
 
 interface SpongeOutput;
    method Bool ready;
-   method KeccakLane lane;
+   method KeccakWord word;
    method Action next;
 endinterface
 
-// The same output, several lanes at a time.
+// The same output, several words at a time.
 interface SpongeBursts#(numeric type length);
    method Bool ready;
-   // Otherwise only the first lane is there: a burst does not run into the next block.
+   // Otherwise only the first word is there: a burst does not run into the next block.
    method Bool isWhole;
-   method Vector#(length, KeccakLane) lanes;
-   // Takes all of the lanes, or else the first.
+   method Vector#(length, KeccakWord) words;
+   // Takes all of the words, or else the first.
    method Action next(Bool whole);
 endinterface
 
-// A burst has a lane for each round of a cycle, so a block drains in about the time that the next one permutes.
+// A burst has a word for each round of a cycle, so a block drains in about the time that the next one permutes.
 interface Sponge#(numeric type roundsPerCycle);
    interface SpongeInput in;
    interface SpongeOutput out;
@@ -55,47 +56,53 @@ endinterface
 function Bit#(8) paddingByte(HashFunction hash) = hash == Sha3_256 || hash == Sha3_512 ? 8'h06 : 8'h1F;
 
 typedef 21 LargestRate;
-typedef UInt#(TLog#(LargestRate)) LaneIndex;
+typedef UInt#(TLog#(LargestRate)) WordIndex;
 
-function LaneIndex lastLaneOfRate(HashFunction hash) =
+function WordIndex lastWordOfRate(HashFunction hash) =
    case (hash)
       Sha3_512: 8;
       Shake128: 20;
       default: 16;
    endcase;
 
-function Bool endsSomeRate(Integer lane);
-   function Bool ends(HashFunction hash) = lastLaneOfRate(hash) == fromInteger(lane);
+function Bool endsSomeRate(Integer word);
+   function Bool ends(HashFunction hash) = lastWordOfRate(hash) == fromInteger(word);
    return any(ends, vec(Sha3_256, Sha3_512, Shake128, Shake256));
 endfunction
 
 module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPerPermutation, RoundCount));
    PulseWire wiping <- mkPulseWire;
    RWire#(HashFunction) restarting <- mkRWire;
-   Wire#(KeccakLane) absorbedData <- mkDWire(?);
-   RWire#(LaneEnd) absorbing <- mkRWire;
-   PulseWire laneTaken <- mkPulseWire;
+   Wire#(KeccakWord) absorbedData <- mkDWire(?);
+   RWire#(WordEnd) absorbing <- mkRWire;
+   PulseWire wordTaken <- mkPulseWire;
    RWire#(Bool) burstTaken <- mkRWire;
    Bool clear = wiping || isValid(restarting.wget);
 
    Reg#(HashFunction) hash <- mkClearedReg(wiping);
-   Vector#(25, Reg#(KeccakLane)) state <- replicateM(mkClearedReg(clear));
+   Vector#(25, Reg#(KeccakWord)) state <- replicateM(mkClearedReg(clear));
    Reg#(UInt#(TLog#(cyclesPerPermutation))) cycle <- mkClearedReg(clear);
    Reg#(Bool) running <- mkClearedReg(clear);
    Reg#(Bool) squeezing <- mkClearedReg(clear);
-   Reg#(LaneIndex) inputLane <- mkClearedReg(clear);
+   Reg#(WordIndex) inputWord <- mkClearedReg(clear);
 
-   Vector#(LargestRate, Reg#(KeccakLane)) block <- replicateM(mkClearedReg(wiping));
+   Vector#(LargestRate, Reg#(KeccakWord)) block <- replicateM(mkClearedReg(wiping));
    Reg#(Bool) blockFull <- mkClearedReg(clear);
-   Reg#(LaneIndex) outputLane <- mkClearedReg(clear);
+   Reg#(WordIndex) outputWord <- mkClearedReg(clear);
 
-   LaneIndex lastLane = lastLaneOfRate(hash);
-   LaneIndex lastOfBurst = fromInteger(valueOf(roundsPerCycle) - 1);
+   WordIndex lastWord = lastWordOfRate(hash);
+   WordIndex lastOfBurst = fromInteger(valueOf(roundsPerCycle) - 1);
    Bool refill = squeezing && !running && !blockFull;
+   Bool hasBurst = lastOfBurst == 0 || outputWord <= lastWord - lastOfBurst;
+
+   mkAssertion("the sponge absorbs only when it can", isValid(absorbing.wget) && !clear, !running && !squeezing);
+   mkAssertion("only output that is ready leaves the sponge, for one reader",
+      (wordTaken || isValid(burstTaken.wget)) && !clear,
+      blockFull && wordTaken != isValid(burstTaken.wget) && (hasBurst || burstTaken.wget != tagged Valid True));
 
    function KeccakState permuted;
       KeccakState result = readVReg(state);
-      Vector#(cyclesPerPermutation, Vector#(roundsPerCycle, KeccakLane)) constants = unpack(pack(roundConstants));
+      Vector#(cyclesPerPermutation, Vector#(roundsPerCycle, KeccakWord)) constants = unpack(pack(roundConstants));
       for (Integer i = 0; i < valueOf(roundsPerCycle); i = i + 1)
          result = keccakRound(result, transpose(constants)[i][cycle]);
       return result;
@@ -112,9 +119,9 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
       KeccakState next = permuted;
       Bool ending = absorbing.wget == tagged Valid EndOfInput;
       for (Integer i = 0; i < 25; i = i + 1) begin
-         Bool takesData = i < valueOf(LargestRate) && isValid(absorbing.wget) && inputLane == fromInteger(i);
-         Bool takesLastBit = endsSomeRate(i) && ending && lastLane == fromInteger(i);
-         KeccakLane absorbed = state[i] ^ absorbedData;
+         Bool takesData = i < valueOf(LargestRate) && isValid(absorbing.wget) && inputWord == fromInteger(i);
+         Bool takesLastBit = endsSomeRate(i) && ending && lastWord == fromInteger(i);
+         KeccakWord absorbed = state[i] ^ absorbedData;
          if (endsSomeRate(i))
             absorbed = state[i] ^ (takesData ? absorbedData : 0) ^ {pack(takesLastBit), 63'b0};
          if (running || refill || takesData || takesLastBit)
@@ -129,11 +136,11 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
          cycle <= last ? 0 : cycle + 1;
          running <= !last;
       end
-      else if (absorbing.wget matches tagged Valid .laneEnd &&& laneEnd != SameLane) begin
-         Bool blockEnds = laneEnd == EndOfInput || inputLane == lastLane;
-         inputLane <= blockEnds ? 0 : inputLane + 1;
+      else if (absorbing.wget matches tagged Valid .wordEnd &&& wordEnd != SameWord) begin
+         Bool blockEnds = wordEnd == EndOfInput || inputWord == lastWord;
+         inputWord <= blockEnds ? 0 : inputWord + 1;
          running <= blockEnds;
-         squeezing <= laneEnd == EndOfInput;
+         squeezing <= wordEnd == EndOfInput;
       end
    endrule
 
@@ -143,10 +150,10 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
          writeVReg(block, take(readVReg(state)));
          blockFull <= True;
       end
-      else if (laneTaken || isValid(burstTaken.wget)) begin
+      else if (wordTaken || isValid(burstTaken.wget)) begin
          Bool whole = burstTaken.wget == tagged Valid True;
-         Bool empties = whole ? outputLane == lastLane - lastOfBurst : outputLane == lastLane;
-         outputLane <= empties ? 0 : (whole ? outputLane + lastOfBurst + 1 : outputLane + 1);
+         Bool empties = whole ? outputWord == lastWord - lastOfBurst : outputWord == lastWord;
+         outputWord <= empties ? 0 : (whole ? outputWord + lastOfBurst + 1 : outputWord + 1);
          blockFull <= !empties;
       end
    endrule
@@ -154,26 +161,26 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
    interface SpongeInput in;
       method Action restart(HashFunction chosen) = restarting.wset(chosen);
       method Bool canAbsorb = !running;
-      method Action absorb(KeccakLane data, LaneEnd laneEnd);
+      method Action absorb(KeccakWord data, WordEnd wordEnd);
          absorbedData <= data;
-         absorbing.wset(laneEnd);
+         absorbing.wset(wordEnd);
       endmethod
    endinterface
 
    interface SpongeOutput out;
       method Bool ready = blockFull;
-      method KeccakLane lane = block[outputLane];
-      method Action next = laneTaken.send;
+      method KeccakWord word = block[outputWord];
+      method Action next = wordTaken.send;
    endinterface
 
    interface SpongeBursts bursts;
       method Bool ready = blockFull;
-      method Bool isWhole = lastOfBurst == 0 || outputLane <= lastLane - lastOfBurst;
-      method Vector#(roundsPerCycle, KeccakLane) lanes;
-         function KeccakLane ahead(Integer n);
-            function KeccakLane after(Integer lane) = block[min(lane + n, valueOf(LargestRate) - 1)];
-            Vector#(LargestRate, KeccakLane) shifted = genWith(after);
-            return shifted[outputLane];
+      method Bool isWhole = hasBurst;
+      method Vector#(roundsPerCycle, KeccakWord) words;
+         function KeccakWord ahead(Integer n);
+            function KeccakWord after(Integer word) = block[min(word + n, valueOf(LargestRate) - 1)];
+            Vector#(LargestRate, KeccakWord) shifted = genWith(after);
+            return shifted[outputWord];
          endfunction
          return genWith(ahead);
       endmethod
@@ -196,7 +203,7 @@ module mkSharedOutput#(SpongeOutput shared)(Vector#(n, SpongeOutput));
    return replicate(
       interface SpongeOutput;
          method Bool ready = shared.ready;
-         method KeccakLane lane = shared.lane;
+         method KeccakWord word = shared.word;
          method Action next = taken.send;
       endinterface);
 endmodule

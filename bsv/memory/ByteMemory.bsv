@@ -1,17 +1,18 @@
-// The byte memory: 64-bit words, with one read and one write a cycle, each of any set of a word's bytes.
+// The byte memory: 64-bit words, with one read and one write a cycle. A write changes any set of a word's bytes.
 //
-// Scheduling: all methods are always ready. Its users take turns: in a cycle at most one port reads and at most one
-// writes, and never the same byte.
+// Scheduling: all methods are always ready. Its users take turns.
 package ByteMemory;
 
 export ByteMemory(..), BytePort(..), ByteAddress, WordAddress, ByteOffset, ByteMask, Word;
-export mkByteMemory, wordOf, offsetOf, byteOf, byteMask, repeated, requestByte, writeByte;
+export mkByteMemory, wordOf, offsetOf, byteOf, byteMask, repeated, writeByte;
 
+import ConfigReg :: *;
 import Vector :: *;
 
-import ClearedReg :: *;
+import Assertion :: *;
 import Isa :: *;
 import Ram :: *;
+import Wipe :: *;
 
 typedef Bit#(64) Word;
 typedef UInt#(TLog#(ByteCount)) ByteAddress;
@@ -36,73 +37,89 @@ endfunction
 function ByteMask byteMask(ByteOffset first, UInt#(4) limit) = ('1 << first) & ~('1 << limit);
 
 interface BytePort;
-   method Action request(WordAddress address, ByteMask mask);
-   // The requested bytes, from the next cycle until any port requests them again.
+   method Action request(WordAddress address);
+   // The word as it was before that cycle's write, from the next cycle until any port's next request.
    method Word response;
    method Action write(WordAddress address, ByteMask mask, Word data);
 endinterface
-
-function Action requestByte(BytePort port, ByteAddress address) = port.request(wordOf(address), 1 << offsetOf(address));
 
 function Action writeByte(BytePort port, ByteAddress address, Bit#(8) value) =
    port.write(wordOf(address), 1 << offsetOf(address), repeated(value));
 
 interface ByteMemory#(numeric type users);
    interface Vector#(users, BytePort) ports;
-   // Spares the words below `keep`.
+   // Spares the words below `keep`, and overrides the ports.
    method Action wipe(WipeStep step, UInt#(12) keep);
 endinterface
 
-// An empty mask means no access, so the ports' accesses merge by OR.
+// Successive words lie in successive RAMs, so that a wipe zeroes a row of them in a step.
+typedef TDiv#(TDiv#(ByteCount, 8), TExp#(SizeOf#(WipeStep))) Columns;
+
 typedef struct {
-   WordAddress address;
+   WipeStep row;
+   UInt#(TLog#(Columns)) column;
+} Place deriving (Bits);
+
+// All zeros is no access, so the ports' accesses merge by OR.
+typedef struct {
+   Bool wanted;
+   Place place;
+} Read deriving (Bits);
+
+typedef struct {
    ByteMask mask;
-} Access deriving (Bits);
+   Place place;
+   Word data;
+} Write deriving (Bits);
 
 function t merged(Vector#(n, Wire#(t)) wires) provisos (Bits#(t, size)) =
    unpack(foldr(\| , 0, map(pack, readVReg(wires))));
 
+function Place placeOf(WordAddress address) = unpack(pack(address));
+
 module mkByteMemory(ByteMemory#(users));
-   Vector#(8, Ram#(WordAddress, Bit#(8))) columns <- replicateM(mkRam);
-   Vector#(users, Wire#(Access)) reads <- replicateM(mkDWire(unpack(0)));
-   Vector#(users, Wire#(Access)) writes <- replicateM(mkDWire(unpack(0)));
-   Vector#(users, Wire#(Word)) written <- replicateM(mkDWire(0));
-   RWire#(Access) wiping <- mkRWire;
+   Vector#(Columns, MaskedRam#(WipeStep, 8, Word)) columns <- replicateM(mkMaskedRam);
+   Reg#(UInt#(TLog#(Columns))) responder <- mkConfigRegU;
+   Vector#(users, Wire#(Read)) reads <- replicateM(mkDWire(unpack(0)));
+   Vector#(users, Wire#(Write)) writes <- replicateM(mkDWire(unpack(0)));
+   RWire#(Tuple2#(WipeStep, UInt#(12))) wiped <- mkRWire;
+   Bool wiping = isValid(wiped.wget);
+   match {.step, .keep} = validValue(wiped.wget);
+
+   function Bool isRead(Wire#(Read) read) = read.wanted;
+   function Bool isWrite(Wire#(Write) write) = write.mask != 0;
+   mkAssertion("one port reads the byte memory at a time", !wiping, atMostOne(map(isRead, reads)));
+   mkAssertion("one port writes the byte memory at a time", !wiping, atMostOne(map(isWrite, writes)));
+
+   // A wipe reads behind its write, which leaves a wiped word in each RAM's output register.
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule fetch;
+      Read read = wiping ? Read {wanted: True, place: Place {row: step ^ 1, column: 0}} : merged(reads);
+      if (read.wanted) responder <= read.place.column;
+      for (Integer i = 0; i < valueOf(Columns); i = i + 1)
+         if (wiping || (read.wanted && read.place.column == fromInteger(i))) columns[i].request(read.place.row);
+   endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule access;
-      Access read = merged(reads);
-      Access write = merged(writes);
-      Word data = merged(written);
-      if (wiping.wget matches tagged Valid .wiped) begin
-         // Reading behind the write leaves a wiped word in the RAMs' output registers.
-         read = Access {address: wiped.address ^ 1, mask: '1};
-         write = wiped;
-         data = 0;
-      end
-      for (Integer i = 0; i < 8; i = i + 1) begin
-         if (read.mask[i] == 1) columns[i].request(read.address);
-         if (write.mask[i] == 1) columns[i].write(write.address, byteOf(data, fromInteger(i)));
+   rule store;
+      Write write = merged(writes);
+      for (Integer i = 0; i < valueOf(Columns); i = i + 1) begin
+         Bool spared = extend(pack(Place {row: step, column: fromInteger(i)})) < pack(keep);
+         if (wiping) columns[i].write(step, spared ? 0 : '1, 0);
+         else columns[i].write(write.place.row, write.place.column == fromInteger(i) ? write.mask : 0, write.data);
       end
    endrule
 
-   function Bit#(8) responseOf(Ram#(WordAddress, Bit#(8)) column) = column.response;
-
    function BytePort port(Integer i) =
       interface BytePort;
-         method Action request(WordAddress address, ByteMask mask) =
-            reads[i]._write(Access {address: address, mask: mask});
-         method Word response = pack(map(responseOf, columns));
-         method Action write(WordAddress address, ByteMask mask, Word data);
-            writes[i] <= Access {address: address, mask: mask};
-            written[i] <= data;
-         endmethod
+         method Action request(WordAddress address) = reads[i]._write(Read {wanted: True, place: placeOf(address)});
+         method Word response = columns[responder].response;
+         method Action write(WordAddress address, ByteMask mask, Word data) =
+            writes[i]._write(Write {mask: mask, place: placeOf(address), data: data});
       endinterface;
 
    interface ports = genWith(port);
-
-   method Action wipe(WipeStep step, UInt#(12) keep) =
-      wiping.wset(Access {address: step, mask: extend(step) >= keep ? '1 : 0});
+   method Action wipe(WipeStep now, UInt#(12) kept) = wiped.wset(tuple2(now, kept));
 endmodule
 
 endpackage

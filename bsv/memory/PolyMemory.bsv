@@ -1,8 +1,7 @@
 // The polynomial slots: eight banks, each with one read port and one write port, shared by the two engines.
 //
-// Scheduling: all methods are always ready and mutually conflict-free. The callers see to it that no two ports read
-// different words of one bank in one cycle, that no two write one bank, and that no word is read in the cycle in
-// which it is written. A write is visible to a request in the next cycle.
+// Scheduling: all methods are always ready and mutually conflict-free. A write is visible to a request in the next
+// cycle.
 package PolyMemory;
 
 export PolyMemory(..), StreamPorts(..), ArithmeticPorts(..), PolyReadPort(..), PolyWritePort(..), Row, mkPolyMemory;
@@ -10,11 +9,13 @@ export PolyMemory(..), StreamPorts(..), ArithmeticPorts(..), PolyReadPort(..), P
 import ConfigReg :: *;
 import Vector :: *;
 
+import Assertion :: *;
 import Footprint :: *;
 import Isa :: *;
 import Moduli :: *;
 import PolyLayout :: *;
 import Ram :: *;
+import Wipe :: *;
 
 // Reads a row in natural order.
 interface PolyReadPort#(numeric type lanes);
@@ -46,9 +47,8 @@ endinterface
 interface PolyMemory#(numeric type lanes);
    interface StreamPorts#(lanes) stream;
    interface ArithmeticPorts#(lanes) arithmetic;
-   // Called in 2,048 consecutive cycles with `step` counting up, it zeroes every word and every data register.
-   // It overrides the ports.
-   method Action wipe(UInt#(11) step);
+   // Called with every step in turn, it zeroes every word and every data register. It overrides the ports.
+   method Action wipe(WipeStep step);
 endinterface
 
 // A slot's place within its bank.
@@ -79,9 +79,10 @@ function t latest(RWire#(t) w) = validValue(w.wget);
 
 function Bool isIn(Integer bank, RWire#(Slot) slot) = isValid(slot.wget) && bankOf(latest(slot)) == fromInteger(bank);
 
-// The register of a read port. It takes the output of the bank that was addressed in the cycle before. A wipe
-// flushes it from the first bank.
-module mkResponse#(Vector#(BankCount, BankRams#(lanes)) banks, RWire#(Slot) slot, Bool wiping)(Vector#(lanes, Coeff));
+// The register of a read port. It takes the output of the bank that was addressed in the cycle before, with
+// neighbouring lanes exchanged if `swaps`. A wipe flushes it from the first bank.
+module mkResponse#(Vector#(BankCount, BankRams#(lanes)) banks, RWire#(Slot) slot, Bool swaps,
+                   Bool wiping)(Vector#(lanes, Coeff));
    Reg#(Bool) due <- mkConfigRegU;
    Reg#(Bank) source <- mkConfigRegU;
    Vector#(lanes, Reg#(Coeff)) data <- replicateM(mkConfigRegU);
@@ -94,10 +95,11 @@ module mkResponse#(Vector#(BankCount, BankRams#(lanes)) banks, RWire#(Slot) slot
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule capture (due);
-      for (Integer lane = 0; lane < valueOf(lanes); lane = lane + 1) begin
+      function Coeff inLane(Integer lane);
          function Coeff outputOf(BankRams#(lanes) bank) = bank[lane].response;
-         data[lane] <= map(outputOf, banks)[source];
-      end
+         return map(outputOf, banks)[source];
+      endfunction
+      writeVReg(data, skew(swaps ? 1 : 0, genWith(inLane)));
    endrule
 
    return readVReg(data);
@@ -118,18 +120,26 @@ module mkPolyMemory(PolyMemory#(lanes));
    RWire#(Rows#(lanes)) arithmeticWriteRows <- mkRWire;
    Vector#(lanes, RWire#(Coeff)) arithmeticWriteData <- replicateM(mkRWire);
 
-   RWire#(UInt#(11)) wipeStep <- mkRWire;
+   RWire#(WipeStep) wipeStep <- mkRWire;
    Bool wiping = isValid(wipeStep.wget);
 
-   // A wipe borrows the stream engine's address paths. It sweeps all banks several times, and reads the neighbour of
-   // the word that it writes, so that the later sweeps also zero the registers behind the RAMs.
-   function WordAddress#(lanes) wipeAddress(UInt#(11) step) =
-      unpack(pack(step)[valueOf(SizeOf#(WordAddress#(lanes))) - 1:0]);
+   // A wipe borrows the stream engine's address paths. It reads the first two words in turn, never the one that it
+   // writes, so zeros flush the registers behind the RAMs from its third step on.
    function WordAddress#(lanes) streamRead(Integer port) =
       wordAddress(latest(streamReadSlot[port]), latest(streamReadRow[port]));
-   let firstRead = wiping ? wipeAddress(latest(wipeStep) ^ 1) : streamRead(0);
-   let firstWrite =
-      wiping ? wipeAddress(latest(wipeStep)) : wordAddress(latest(streamWriteSlot), latest(streamWriteRow));
+   let firstRead = wiping ? sweptBy(~latest(wipeStep) & 1) : streamRead(0);
+   let firstWrite = wiping ? sweptBy(latest(wipeStep)) : wordAddress(latest(streamWriteSlot), latest(streamWriteRow));
+
+   function Bool inOneBank(RWire#(Slot) x, RWire#(Slot) y) =
+      isValid(x.wget) && isValid(y.wget) && bankOf(latest(x)) == bankOf(latest(y));
+   function Bool inTwoSlotsOfABank(RWire#(Slot) x, RWire#(Slot) y) = inOneBank(x, y) && latest(x) != latest(y);
+   function Bool crowdsStream(RWire#(Slot) slot) = any(inOneBank(slot), streamReadSlot);
+   function Bool crowdsArithmetic(RWire#(Slot) slot) = any(inTwoSlotsOfABank(slot), arithmeticReadSlot);
+   mkAssertion("a bank of polynomials is read at one address at a time", !wiping,
+      !inOneBank(streamReadSlot[0], streamReadSlot[1])
+      && !any(crowdsStream, arithmeticReadSlot) && !any(crowdsArithmetic, arithmeticReadSlot));
+   mkAssertion("one engine writes a bank of polynomials at a time", !wiping,
+      !inOneBank(streamWriteSlot, arithmeticWriteSlot));
 
    for (Integer bank = 0; bank < valueOf(BankCount); bank = bank + 1) begin
       Bool firstReads = wiping || isIn(bank, streamReadSlot[0]);
@@ -162,15 +172,16 @@ module mkPolyMemory(PolyMemory#(lanes));
    end
 
    module mkStreamReadPort#(Integer port)(PolyReadPort#(lanes));
-      Vector#(lanes, Coeff) data <- mkResponse(banks, streamReadSlot[port], wiping);
       Reg#(Lane#(lanes)) requestedSkew <- mkConfigRegU;
       Reg#(Lane#(lanes)) responseSkew <- mkConfigRegU;
+      // The choice among eight banks leaves room in its last LUT for one bit of the skew.
+      Vector#(lanes, Coeff) data <- mkResponse(banks, streamReadSlot[port], (requestedSkew & 1) != 0, wiping);
 
       (* fire_when_enabled, no_implicit_conditions *)
       rule followSkew;
          if (wiping) requestedSkew <= 0;
          else if (streamReadRow[port].wget matches tagged Valid .row) requestedSkew <= skewOf(row);
-         responseSkew <= requestedSkew;
+         responseSkew <= requestedSkew & ~1;
       endrule
 
       method Action request(Slot slot, Row#(lanes) row);
@@ -184,7 +195,7 @@ module mkPolyMemory(PolyMemory#(lanes));
    Vector#(2, PolyReadPort#(lanes)) streamPorts <- genWithM(mkStreamReadPort);
    Vector#(3, Vector#(lanes, Coeff)) operands = newVector;
    for (Integer port = 0; port < 3; port = port + 1)
-      operands[port] <- mkResponse(banks, arithmeticReadSlot[port], wiping);
+      operands[port] <- mkResponse(banks, arithmeticReadSlot[port], False, wiping);
 
    function Action drive(RWire#(Coeff) w, Coeff value) = w.wset(value);
 
@@ -217,7 +228,7 @@ module mkPolyMemory(PolyMemory#(lanes));
       endmethod
    endinterface
 
-   method Action wipe(UInt#(11) step) = wipeStep.wset(step);
+   method Action wipe(WipeStep step) = wipeStep.wset(step);
 endmodule
 
 endpackage

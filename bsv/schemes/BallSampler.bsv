@@ -1,18 +1,20 @@
 // SampleInBall (FIPS 204, algorithm 29). It shuffles in a small RAM of its own, which is zero between runs, and then
 // gives the polynomial a row a cycle as two-bit signed values.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `start` only after the last row.
+// Scheduling: all methods are always ready, and values come from registers.
 package BallSampler;
 
 export BallSampler(..), Trit, mkBallSampler;
 
 import Vector :: *;
 
+import Assertion :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
 import PolyMemory :: *;
 import Ram :: *;
 import Sponge :: *;
+import Wipe :: *;
 
 typedef Int#(2) Trit;
 
@@ -54,19 +56,21 @@ module mkBallSampler#(SpongeOutput sponge, Maybe#(WipeStep) wipeStep)(BallSample
    Bool draws = phase == Draw && hasCandidate && moveTo != tagged Valid drawn;
    Bool accepts = draws && drawn <= i;
 
+   mkAssertion("the ball sampler starts only when it is idle", isValid(starting.wget) && !wiping, phase == Idle);
+
    (* fire_when_enabled, no_implicit_conditions *)
    rule takeBytes;
       Bool wantsByte = (phase == Draw || phase == PlaceSign) && (draws || !hasCandidate);
       if (phase == Emit) drawn <= 0;
       else if (phase == TakeSigns) begin
-         signs <= sponge.lane;
+         signs <= sponge.word;
          nextByte <= 0;
          hasCandidate <= False;
       end
       else if (wantsByte) begin
          hasCandidate <= sponge.ready;
          if (sponge.ready) begin
-            drawn <= unpack(byteOf(sponge.lane, nextByte));
+            drawn <= unpack(byteOf(sponge.word, nextByte));
             nextByte <= nextByte + 1;
          end
       end
@@ -105,7 +109,7 @@ module mkBallSampler#(SpongeOutput sponge, Maybe#(WipeStep) wipeStep)(BallSample
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule accessColumns;
-      Row#(lanes) wiped = rowOf(truncate(validValue(wipeStep)));
+      Row#(lanes) wiped = sweptBy(validValue(wipeStep));
       Index target = fromMaybe(j, moveTo);
       Trit value = isValid(moveTo) ? columns[laneOf(j)].response : (signs[signsUsed] == 1 ? -1 : 1);
       for (Integer lane = 0; lane < valueOf(lanes); lane = lane + 1) begin

@@ -1,11 +1,12 @@
 // HintBitUnpack (FIPS 204, algorithm 21). It takes only the one encoding that HintBitPack gives: counts that never
 // fall and stay within omega, indices that rise within a row, and zeros after the last index.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `start` only when not `busy`.
+// Scheduling: all methods are always ready, and values come from registers.
 package HintDecoder;
 
 export mkHintDecoder;
 
+import Assertion :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
 import HintEncoder :: *;
@@ -32,6 +33,8 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
    UInt#(4) row = truncate(chunkNumber >> 4);
    UInt#(4) place = truncate(chunkNumber);
 
+   mkAssertion("the hint decoder starts only when it is idle", isValid(starting.wget) && !wiping, phase == Idle);
+
    function Action continueWith(Phase next) = action
       phase <= next;
       fetch <= Request;
@@ -50,7 +53,7 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
    rule request (phase != Idle && fetch == Request);
       UInt#(9) index = phase == ReadCount ? extend(job.omega) + extend(row) : extend(position);
       ByteAddress address = job.list + extend(index);
-      requestByte(memory, address);
+      memory.request(wordOf(address));
       offset <= offsetOf(address);
       fetch <= Load;
    endrule

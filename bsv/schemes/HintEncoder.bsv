@@ -1,12 +1,13 @@
 // HintBitPack (FIPS 204, algorithm 20): from a bitmap of hints to omega indices and a count for each row.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `start` only when not `busy`.
+// Scheduling: all methods are always ready, and values come from registers.
 package HintEncoder;
 
 export HintUnit(..), Chunk, ChunkAddress(..), chunkAt, chunkMask, mkHintEncoder;
 
 import Vector :: *;
 
+import Assertion :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
 import Isa :: *;
@@ -47,6 +48,8 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
    Bool listIsFull = listed == job.omega;
    Bool lists = phase == Scan && pending != 0;
 
+   mkAssertion("the hint encoder starts only when it is idle", isValid(starting.wget) && !wiping, phase == Idle);
+
    function Chunk response(UInt#(8) number);
       Vector#(4, Chunk) chunks = unpack(memory.response);
       return chunks[chunkAt(job.bitmap, number).quarter];
@@ -65,7 +68,7 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
          Request:
             if (row == job.rows) phase <= Pad;
             else begin
-               memory.request(chunkAt(job.bitmap, chunkNumber).word, '1);
+               memory.request(chunkAt(job.bitmap, chunkNumber).word);
                phase <= Load;
             end
          Load: begin

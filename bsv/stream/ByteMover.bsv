@@ -4,15 +4,17 @@
 // It works in pieces: the longest run that lies within one word of the source and one word of the target. Three
 // stages plan and fetch a piece, turn it to the target's offset, and deliver it.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `start` only when not `busy`.
+// Scheduling: all methods are always ready, and values come from registers.
 package ByteMover;
 
 export ByteMover(..), MoverPorts(..), mkByteMover;
 
 import Vector :: *;
 
+import Assertion :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
+import Fifo :: *;
 import Isa :: *;
 import MessageQueue :: *;
 import Shift :: *;
@@ -24,6 +26,7 @@ interface ByteMover;
    method Action start(BytesInstruction instruction, Bool flagIsSet);
    method Bool busy;
    method Bool hungry;
+   method Bool awaitsSponge;
    method Maybe#(Flag) raised;
 endinterface
 
@@ -31,7 +34,7 @@ typedef struct {
    BytePort memory;
    SpongeInput spongeIn;
    SpongeOutput spongeOut;
-   MessageReader message;
+   MessageQueue message;
 } MoverPorts;
 
 typedef enum {FromMemory, FromSponge, FromMessage, FromValue} Source deriving (Bits, Eq);
@@ -42,7 +45,7 @@ typedef enum {Idle, Body, Tail} Phase deriving (Bits, Eq);
 typedef struct {
    WordAddress address;
    ByteMask mask;
-   LaneEnd laneEnd;
+   WordEnd wordEnd;
    // A comparison or a selection fetches each piece twice, from the source and then from the target.
    Bool secondFetch;
 } Delivery deriving (Bits);
@@ -97,11 +100,13 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    Reg#(Maybe#(Delivery)) turned <- mkClearedReg(wiping);
    Reg#(Word) turnedWord <- mkClearedReg(wiping);
 
+   MessagePiece piece = validValue(ports.message.head);
+   Bool working = phase != Idle || isValid(fetched) || isValid(turned);
    Bool stalled = isValid(turned) && sink == ToSponge && !ports.spongeIn.canAbsorb;
    Bool sourceReady =
       case (source)
          FromSponge: ports.spongeOut.ready;
-         FromMessage: ports.message.ready;
+         FromMessage: isValid(ports.message.head);
          default: True;
       endcase;
    Bool fetches = phase != Idle && sourceReady && !stalled;
@@ -111,7 +116,7 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    ByteOffset targetOffset = sink == ToSponge ? spongeOffset : offsetOf(targetAddress);
    UInt#(4) room = 8 - extend(max(sourceOffset, targetOffset));
    // A message is a row of short bodies, one for each piece in the queue.
-   UInt#(15) left = source == FromMessage ? extend(bytesIn(ports.message.piece) - sourceOffset) : remaining;
+   UInt#(15) left = source == FromMessage ? extend(bytesIn(piece) - sourceOffset) : remaining;
    Bool exhausts = left >> 4 == 0 && truncate(left) <= room;
    UInt#(4) size = exhausts ? truncate(left) : room;
    UInt#(4) sourceLimit = extend(sourceOffset) + size;
@@ -124,6 +129,8 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
          if (phase == Tail && suffixLength == fromInteger(i)) bytes[i] = paddingByte(hash);
       return pack(bytes);
    endfunction
+
+   mkAssertion("the byte mover starts only when it is idle", isValid(starting.wget) && !wiping, !working);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule accept (phase == Idle &&& starting.wget matches tagged Valid {.instruction, .flagIsSet});
@@ -156,36 +163,37 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
       secondFetch <= fetchesTwice && !secondFetch;
       if (source == FromSponge || sink == ToSponge) spongeOffset <= endsInput ? 0 : spongeOffset + truncate(size);
       if (source == FromSponge && sourceLimit == 8) ports.spongeOut.next;
-      if (source == FromMessage && exhausts) ports.message.next;
 
       if (!fetchesTwice || secondFetch) begin
          sourceAddress <= exhausts ? 0 : sourceAddress + extend(room);
          targetAddress <= targetAddress + extend(room);
          UInt#(2) tailLength = suffixLength + (pads ? 1 : 0);
          remaining <= exhausts ? extend(tailLength) : remaining - extend(room);
-         if (exhausts && (source != FromMessage || ports.message.piece.last)) begin
+         if (exhausts && (source != FromMessage || piece.last)) begin
             phase <= phase == Body && sink == ToSponge && tailLength != 0 ? Tail : Idle;
             source <= FromValue;
          end
       end
    endrule
 
+   (* fire_when_enabled *)
+   rule finishPiece (fetches && source == FromMessage && exhausts);
+      ports.message.deq;
+   endrule
+
    (* fire_when_enabled, no_implicit_conditions *)
    rule fetch (!stalled);
-      ByteMask targetMask = byteMask(targetOffset, targetLimit);
-      LaneEnd laneEnd = endsInput ? EndOfInput : (targetLimit == 8 ? NextLane : SameLane);
-      let delivery =
-         Delivery {address: wordOf(targetAddress), mask: targetMask, laneEnd: laneEnd, secondFetch: secondFetch};
+      WordEnd wordEnd = endsInput ? EndOfInput : (targetLimit == 8 ? NextWord : SameWord);
+      let delivery = Delivery {address: wordOf(targetAddress), mask: byteMask(targetOffset, targetLimit),
+                               wordEnd: wordEnd, secondFetch: secondFetch};
       fetched <= fetches ? tagged Valid delivery : tagged Invalid;
       if (fetches) begin
          rotation <= secondFetch ? 0 : sourceOffset - targetOffset;
          fetchedFromMemory <= source == FromMemory;
          case (source)
-            FromMemory:
-               if (secondFetch) ports.memory.request(wordOf(targetAddress), targetMask);
-               else ports.memory.request(wordOf(sourceAddress), byteMask(sourceOffset, sourceLimit));
-            FromSponge: fetchedWord <= ports.spongeOut.lane;
-            FromMessage: fetchedWord <= extend(ports.message.piece.data);
+            FromMemory: ports.memory.request(wordOf(secondFetch ? targetAddress : sourceAddress));
+            FromSponge: fetchedWord <= ports.spongeOut.word;
+            FromMessage: fetchedWord <= extend(piece.data);
             FromValue: fetchedWord <= valueWord;
          endcase
       end
@@ -204,12 +212,13 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    rule deliver (!stalled &&& turned matches tagged Valid .delivery);
       if (sink == ToMemory || (sink == ToSelection && delivery.secondFetch))
          ports.memory.write(delivery.address, delivery.mask, turnedWord);
-      if (sink == ToSponge) ports.spongeIn.absorb(turnedWord, delivery.laneEnd);
+      if (sink == ToSponge) ports.spongeIn.absorb(turnedWord, delivery.wordEnd);
    endrule
 
    method Action start(BytesInstruction instruction, Bool flagIsSet) = starting.wset(tuple2(instruction, flagIsSet));
-   method Bool busy = phase != Idle || isValid(fetched) || isValid(turned);
-   method Bool hungry = phase == Body && source == FromMessage && ports.message.empty;
+   method Bool busy = working;
+   method Bool hungry = phase == Body && source == FromMessage && ports.message.isEmpty;
+   method Bool awaitsSponge = stalled || (phase != Idle && source == FromSponge && !sourceReady);
    method Maybe#(Flag) raised;
       Bool compared = sink == ToComparison && isValid(turned) && validValue(turned).secondFetch;
       return compared && turnedWord != 0 ? tagged Valid flag : tagged Invalid;

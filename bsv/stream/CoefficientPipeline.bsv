@@ -6,7 +6,7 @@
 //
 // A row is issued only when its input is there and the packer will have room, so nothing behind the issue stalls.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `start` only when not `busy`.
+// Scheduling: all methods are always ready, and values come from registers.
 package CoefficientPipeline;
 
 export CoefficientPipeline(..), PipelineParts(..), PipelinePorts(..), coefficientFootprint, mkCoefficientPipeline;
@@ -14,6 +14,7 @@ export CoefficientPipeline(..), PipelineParts(..), PipelinePorts(..), coefficien
 import BuildVector :: *;
 import Vector :: *;
 
+import Assertion :: *;
 import BallSampler :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
@@ -21,6 +22,7 @@ import Footprint :: *;
 import Gatherer :: *;
 import Isa :: *;
 import Lanes :: *;
+import Maybes :: *;
 import MlKem :: *;
 import Moduli :: *;
 import Packer :: *;
@@ -35,6 +37,7 @@ interface CoefficientPipeline;
    method Bool busy;
    // False once the sponge, the byte memory and the flags are free for a Bytes instruction.
    method Bool holdsBytes;
+   method Bool awaitsSponge;
    method Footprint footprint;
    method Maybe#(Flag) raised;
 endinterface
@@ -57,11 +60,10 @@ function Bool readsTwo(CoefficientInstruction instruction) =
    instruction.combine == Sum || instruction.combine == Difference;
 
 function Footprint coefficientFootprint(CoefficientInstruction instruction);
-   function Maybe#(Slot) slotIf(Bool used, Slot slot) = used ? tagged Valid slot : tagged Invalid;
    return Footprint {
-      reads: vec(slotIf(instruction.combine != None, instruction.a),
-                 slotIf(readsTwo(instruction), instruction.b), tagged Invalid),
-      writes: slotIf(instruction.store, instruction.d)
+      reads: vec(validIf(instruction.combine != None, instruction.a),
+                 validIf(readsTwo(instruction), instruction.b), tagged Invalid),
+      writes: validIf(instruction.store, instruction.d)
    };
 endfunction
 
@@ -98,6 +100,8 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    Bool readsFirstAlone = issuing && sharesBank && !firstOperandRead;
    Bool issues = issuing && !readsFirstAlone && unpacker.hasRow && packer.canReserve;
    Bool gathers = gathering && (gatherer.hasRow || ports.ball.hasRow);
+
+   mkAssertion("the coefficient pipeline starts only when it is idle", isValid(starting.wget) && !wiping, idle);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule followProgress;
@@ -137,10 +141,10 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
       Bool fits = rejects || wordsFed <= (extend(job.inBits) << 2) - burstLength;
       Bool whole = valueOf(burst) > 1 && squeezes && ports.sponge.isWhole && fits;
       if (squeezes) ports.sponge.next(whole);
-      if (reads) ports.bytes.request(job.source + extend(wordsFed), '1);
+      if (reads) ports.bytes.request(job.source + extend(wordsFed));
       if (squeezes || reads) wordsFed <= wordsFed + (whole ? burstLength : 1);
       wordOnItsWay <= reads;
-      let words = ports.sponge.lanes;
+      let words = ports.sponge.words;
       if (wordOnItsWay) words[0] = ports.bytes.response;
       if (squeezes || wordOnItsWay) unpacker.put(words, whole);
    endrule
@@ -203,6 +207,8 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    method Bool busy = !idle;
    method Bool holdsBytes =
       !idle && (wantsWords || wordOnItsWay || job.outBits != 0 || checks || (rejects && gathering));
+   method Bool awaitsSponge =
+      readsSponge(job) && !ports.sponge.ready && (job.op == SampleBall ? gathering : issuing && !unpacker.hasRow);
 
    method Footprint footprint;
       Footprint whole = coefficientFootprint(job);

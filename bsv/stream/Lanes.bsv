@@ -7,6 +7,7 @@ export Lanes(..), mkLanes;
 
 import Vector :: *;
 
+import Assertion :: *;
 import ClearedReg :: *;
 import Isa :: *;
 import LaneFunction :: *;
@@ -14,7 +15,6 @@ import Moduli :: *;
 import Unpacker :: *;
 
 interface Lanes#(numeric type lanes);
-   // At least a cycle before the first row, and not while one is under way.
    method Action configure(CoefficientInstruction instruction);
    // A row's operands come one cycle ahead of its fields.
    method Action putOperands(Vector#(lanes, Coeff) a, Vector#(lanes, Coeff) b);
@@ -39,6 +39,9 @@ module mkLanes(Lanes#(lanes));
    Vector#(lanes, Reg#(Prepared)) prepared <- replicateM(mkClearedReg(wiping));
    Vector#(lanes, Reg#(Signed)) subtracted <- replicateM(mkClearedReg(wiping));
    Vector#(lanes, Reg#(Result)) results <- replicateM(mkClearedReg(wiping));
+
+   mkAssertion("the lanes are configured only while no row is in them", isValid(configuring.wget) && !wiping,
+      !isValid(operands[0].wget) && !isValid(inputFields[0].wget) && !valid[0] && !valid[1]);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule takeSetup (configuring.wget matches tagged Valid .instruction);

@@ -10,6 +10,7 @@ export Packer(..), mkPacker;
 
 import Vector :: *;
 
+import Assertion :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
 import Shift :: *;
@@ -53,6 +54,9 @@ module mkPacker(Packer#(lanes))
    Reg#(Level) futureLevel <- mkClearedReg(clear);
 
    function Level afterWord(Level units) = units >= unitsPerWord ? units - unitsPerWord : units;
+
+   mkAssertion("the packer has room for the row that is reserved", reserving && !clear, futureLevel < 2 * unitsPerWord);
+   mkAssertion("the packer has room for the row that arrives", rowValid && !clear, level < 2 * unitsPerWord);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule configure (restarting.wget matches tagged Valid .chosen);

@@ -1,10 +1,10 @@
-// The engine of Set-1. It owns the sponge, the byte memory, the message queue and the flags, and hands each
-// instruction to the unit for its format.
+// The stream engine. It owns the sponge, the byte memory, the message queue and the flags, and hands each instruction
+// to the unit for its format.
 //
 // The units take turns, with one overlap: a Bytes instruction may begin while the last rows of a Coefficient
 // instruction reach their slot. That is how the next seed gets into the sponge early.
 //
-// Scheduling: all methods are always ready, and values come from registers. Use `host` only between runs.
+// Scheduling: all methods are always ready, and values come from registers.
 package StreamEngine;
 
 export StreamEngine(..), StreamJob(..), StreamParts(..), ByteUsers, streamFootprint, mkStreamEngine;
@@ -12,11 +12,13 @@ export StreamEngine(..), StreamJob(..), StreamParts(..), ByteUsers, streamFootpr
 import BuildVector :: *;
 import Vector :: *;
 
+import Assertion :: *;
 import BallSampler :: *;
 import ByteMemory :: *;
 import ByteMover :: *;
 import ClearedReg :: *;
 import CoefficientPipeline :: *;
+import Fifo :: *;
 import Footprint :: *;
 import HintDecoder :: *;
 import HintEncoder :: *;
@@ -24,6 +26,7 @@ import Isa :: *;
 import MessageQueue :: *;
 import PolyMemory :: *;
 import Sponge :: *;
+import Wipe :: *;
 
 typedef struct {
    InstructionWord word;
@@ -37,6 +40,7 @@ interface StreamEngine;
    method Bool busy;
    // It can do nothing until the host gives more of the message.
    method Bool hungry;
+   method Bool awaitsSponge;
    method Footprint footprint;
 
    // Settled when it is not busy.
@@ -66,17 +70,19 @@ function Footprint streamFootprint(InstructionWord word) =
 module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(lanes) polynomials)(StreamEngine);
    RWire#(WipeStep) wipeStep <- mkRWire;
    RWire#(Flag) clearing <- mkRWire;
+   RWire#(Format) starting <- mkRWire;
    PulseWire ending <- mkPulseWire;
    Bool wiping = isValid(wipeStep.wget);
 
    let sponge = parts.sponge;
    let bytes = parts.bytes.ports;
    Vector#(2, SpongeOutput) squeezed <- mkSharedOutput(sponge.out);
-   MessageQueue queue <- mkMessageQueue;
+   MessageQueue queue <- mkFifo(wipeStep.wget);
+   MessageWriter writer <- mkMessageWriter(queue, wiping);
    Vector#(FlagCount, Reg#(Bool)) flagSet <- replicateM(mkClearedReg(wiping || ending));
 
    ByteMover mover <- mkByteMover(
-      MoverPorts {memory: bytes[0], spongeIn: sponge.in, spongeOut: squeezed[0], message: queue.reader}, wiping);
+      MoverPorts {memory: bytes[0], spongeIn: sponge.in, spongeOut: squeezed[0], message: queue}, wiping);
    BallSampler#(lanes) ball <- mkBallSampler(squeezed[1], wipeStep.wget);
    CoefficientPipeline pipeline <- mkCoefficientPipeline(
       parts.pipeline, PipelinePorts {polynomials: polynomials, bytes: bytes[1], sponge: sponge.bursts, ball: ball},
@@ -85,6 +91,10 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
    HintUnit decoder <- mkHintDecoder(bytes[3], wiping);
 
    Bool byteUnitBusy = mover.busy || encoder.busy || decoder.busy;
+   function Bool isFreeFor(Format format) = !byteUnitBusy && !(format == Bytes ? pipeline.holdsBytes : pipeline.busy);
+
+   mkAssertion("the stream engine starts only what it can",
+      isValid(starting.wget) && !wiping, isFreeFor(validValue(starting.wget)));
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule updateFlags;
@@ -95,12 +105,13 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
       end
    endrule
 
-   method Bool canStart(Format format) = !byteUnitBusy && !(format == Bytes ? pipeline.holdsBytes : pipeline.busy);
+   method canStart = isFreeFor;
 
    method Action start(StreamJob job);
       BytesInstruction move = asBytes(job.word);
       move.value = job.value;
       HintsInstruction hints = asHints(job.word);
+      starting.wset(formatOf(job.word));
       case (formatOf(job.word))
          Bytes: mover.start(move, flagSet[move.flag]);
          Hints: if (hints.op == HintEncode) encoder.start(hints); else decoder.start(hints);
@@ -110,6 +121,7 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
 
    method Bool busy = byteUnitBusy || pipeline.busy;
    method Bool hungry = mover.hungry && !sponge.permuting && !pipeline.busy;
+   method Bool awaitsSponge = mover.awaitsSponge || pipeline.awaitsSponge;
    method Footprint footprint = pipeline.footprint;
 
    method Vector#(FlagCount, Bool) flags = readVReg(flagSet);
@@ -121,11 +133,10 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
    endmethod
 
    interface host = bytes[4];
-   interface message = queue.writer;
+   interface message = writer;
 
    method Action wipe(WipeStep step, UInt#(12) keep);
       wipeStep.wset(step);
-      queue.wipe(step);
       sponge.wipe;
       parts.bytes.wipe(step, keep);
    endmethod

@@ -1,13 +1,13 @@
 // Cuts a stream of 64-bit words into rows of `lanes` little-endian fields of any width up to 24 bits.
 //
-// Scheduling: all methods are always ready, and values come from registers. Call `put` only if there is room, and
-// `take` only when `hasRow`. `restart` and `wipe` win over both.
+// Scheduling: all methods are always ready, and values come from registers. `restart` and `wipe` win over the others.
 package Unpacker;
 
 export Unpacker(..), Field, FieldWidth, mkUnpacker;
 
 import Vector :: *;
 
+import Assertion :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
 import Shift :: *;
@@ -56,6 +56,9 @@ module mkUnpacker(Unpacker#(lanes, burst))
    Reg#(Bool) windowValid <- mkClearedReg(wiping);
    Reg#(Bit#(rowBits)) window <- mkClearedReg(wiping);
    Vector#(lanes, Reg#(Field)) row <- replicateM(mkClearedReg(wiping));
+
+   mkAssertion("the unpacker has room for what is put", isValid(putting.wget) && !clear, level <= roomFor(burstLength));
+   mkAssertion("the unpacker has the row that is taken", taking && !clear, level >= extend(width));
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule configure (restarting.wget matches tagged Valid .chosen);

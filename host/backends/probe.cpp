@@ -1,4 +1,4 @@
-// Signals are found by name at run time, so renaming one in the BSV can break a profile but never the simulator.
+// Signals are found by name at run time, so a change of the trace can break a profile but never the simulator.
 #include "probe.h"
 
 #include <verilated_sym_props.h>
@@ -12,8 +12,7 @@ thread_local sabrium_probe_log *attached;
 const VerilatedVar *find(const VerilatedContext &context, const sabrium_probe_signal &signal)
 {
     const VerilatedScope *scope = context.scopeFind(signal.scope);
-    const VerilatedVar *variable = scope ? scope->varFind(signal.name) : nullptr;
-    return variable && variable->entSize() <= sizeof(uint32_t) ? variable : nullptr;
+    return scope ? scope->varFind(signal.name) : nullptr;
 }
 
 } // namespace
@@ -33,8 +32,9 @@ Probe::Probe(const VerilatedContext &context) : log(attached)
 {
     for (size_t i = 0; log && i < log->signal_count; i++) {
         const sabrium_probe_signal &signal = log->signals[i];
-        if (const VerilatedVar *variable = find(context, signal)) {
-            taps.push_back({variable->datap(), variable->vltype(), signal.top_bit_only ? variable->left(0) : 0});
+        const VerilatedVar *variable = find(context, signal);
+        if (variable && variable->totalSize() <= sizeof(uint32_t)) {
+            taps.push_back({variable->datap(), variable->vltype()});
         } else {
             log->missing = &signal;
             log = nullptr;
@@ -47,11 +47,11 @@ uint32_t Probe::Tap::read() const
 {
     switch (type) {
     case VLVT_UINT8:
-        return *static_cast<const CData *>(data) >> shift;
+        return *static_cast<const CData *>(data);
     case VLVT_UINT16:
-        return *static_cast<const SData *>(data) >> shift;
+        return *static_cast<const SData *>(data);
     default:
-        return *static_cast<const IData *>(data) >> shift;
+        return *static_cast<const IData *>(data);
     }
 }
 

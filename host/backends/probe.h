@@ -31,7 +31,6 @@ class Probe {
     struct Tap {
         const void *data;
         VerilatedVarType type;
-        int shift;
 
         uint32_t read() const;
     };

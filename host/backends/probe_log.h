@@ -10,7 +10,6 @@
 /* A signal of at most 32 bits that the simulator was built to expose. */
 typedef struct sabrium_probe_signal {
     const char *scope, *name;
-    bool top_bit_only; /* such as the tag of a Maybe, whose contents would fill the log */
 } sabrium_probe_signal;
 
 /* Cycles are logged while the first signal is not zero. A row is a number of cycles, then what each signal held in

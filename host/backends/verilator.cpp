@@ -146,6 +146,12 @@ Simulation &behind(void *master)
 
 } // namespace
 
+// Only a failed assertion calls $finish. Verilator's own handler would exit the process, with status 0, on a second.
+void vl_finish(const char *, int, const char *)
+{
+    Verilated::threadContextp()->gotFinish(true);
+}
+
 const uint8_t *sabrium_probe_state(void *context, size_t *size)
 {
     *size = sizeof(Vsabrium__Syms);

@@ -5,7 +5,7 @@
 
 enum {
     SETTLE_STEP = 32,    /* a wipe raises no interrupt, so it is polled this often */
-    SETTLE_LIMIT = 65536 /* cycles; a wipe takes about 2,100 */
+    SETTLE_LIMIT = 65536 /* cycles; a wipe takes 512 */
 };
 
 sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status)

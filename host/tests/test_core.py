@@ -202,7 +202,14 @@ def test_counters_are_the_same_on_every_simulator(backend):
     assert measured == counters("verilator")
     assert 0 < measured.stream_busy <= measured.cycles + measured.message_wait
     assert measured.bus_cycles > 0
-    assert measured.wipe_cycles > 2048
+    assert measured.wipe_cycles > 512
+
+
+@pytest.mark.parametrize("build", sabrium.BUILDS)
+def test_a_wipe_takes_little_more_than_its_sweep(build):
+    with sabrium.open(build=build) as core:
+        core.run(HASH_MESSAGE, {}, b"")
+        assert 512 < core.last_run.wipe_cycles <= 560
 
 
 @pytest.mark.parametrize("seed", ["1", "2", "3"])

@@ -220,6 +220,6 @@ def test_it_needs_verilator_and_its_signals(core, cli, monkeypatch):
     halt = Image((isa.encode("halt"),))
     with sabrium.open("model") as model, pytest.raises(sabrium.BackendError, match="only the verilator"):
         model.lockstep(halt, {})
-    monkeypatch.setattr(state, "FLAG", state.FLAG._replace(name="renamed_{}"))
-    with pytest.raises(sabrium.BackendError, match=r"no signal .*renamed_0"):
+    monkeypatch.setattr(state, "BANK_LANE", state.BANK_LANE._replace(name="renamed"))
+    with pytest.raises(sabrium.BackendError, match=r"no signal .*banks_0_0.renamed"):
         core.lockstep(halt, {})

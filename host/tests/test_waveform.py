@@ -51,8 +51,8 @@ def test_the_waveform_has_the_cycles_and_the_data_of_the_run(cli):
     assert (cli / "out").read_bytes() == b"\xef\xbe" * 4
     vcd = cli / "run.vcd"
     assert cycles_in(vcd) == int(re.search(r"(\d+) cycles", traced)[1])
-    assert [value for _, value in changes(vcd, "sequencer_position")][:5] == [0, 1, 2, 3, 4]
-    assert 0xBE in [value for _, value in changes(vcd, "engines.bytes.columns_1.write_data")]
+    assert [value for _, value in changes(vcd, "trace_position")][:5] == [0, 1, 2, 3, 4]
+    assert 0xBEEF_BEEF_BEEF_BEEF in [value for _, value in changes(vcd, "engines.bytes.columns_1.write_data")]
     assert stat.S_IMODE(vcd.stat().st_mode) == 0o600
 
 

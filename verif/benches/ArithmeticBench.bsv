@@ -213,7 +213,7 @@ module mkArithmeticBench(Empty);
 
    Stmt wipe = seq
       n <= 0;
-      while (n < 2048) action
+      while (n < 512) action
          for (Integer r = 0; r < 2; r = r + 1) begin
             rigs[r].wipe(truncate(n));
             expectEqual("idle during a wipe", rigs[r].idle, n != 0);

@@ -17,6 +17,7 @@ import PolyLayout :: *;
 import PolyMemory :: *;
 import Testing :: *;
 import Twiddles :: *;
+import Wipe :: *;
 
 interface Rig;
    // A row's coefficients are set in order.
@@ -29,7 +30,7 @@ interface Rig;
    // unless that is 0: until the next one starts, or else until its last result is written.
    method Action submit(ArithmeticInstruction i, UInt#(16) cycles);
    method Bool idle;
-   method Action wipe(UInt#(11) step);
+   method Action wipe(WipeStep step);
 endinterface
 
 // Compiled apart, which saves elaborating them many times.
@@ -126,7 +127,7 @@ module mkRig#(PolyMemory#(lanes) memory)(Rig);
 
    method Bool idle = !isValid(waiting[0]) && !engine.busy;
 
-   method Action wipe(UInt#(11) step);
+   method Action wipe(WipeStep step);
       wiping.send;
       memory.wipe(step);
    endmethod

@@ -7,12 +7,13 @@ import StmtFSM :: *;
 
 import ByteMemory :: *;
 import ByteMover :: *;
-import ClearedReg :: *;
+import Fifo :: *;
 import Isa :: *;
 import MessageQueue :: *;
 import Sponge :: *;
 import Stimulus :: *;
 import Testing :: *;
+import Wipe :: *;
 
 function Bit#(8) sourceByte(ByteAddress address) = byteOf(noise(wordOf(address)), offsetOf(address));
 
@@ -23,34 +24,34 @@ module mkByteMoverBench(Empty);
    Bit#(64) random <- mkNoise;
    ByteMemory#(2) memory <- mkByteMemory;
    BytePort port = memory.ports[1];
-   MessageQueue queue <- mkMessageQueue;
+   MessageQueue queue <- mkFifo(wipeStep);
 
-   // In place of the sponge: the lanes that it is given must be the message, then the padding byte.
+   // In place of the sponge: the words that it is given must be the message, then the padding byte.
    Reg#(UInt#(15)) length <- mkConfigReg(0);
-   Reg#(Word) lane <- mkConfigReg(0);
-   Reg#(WordAddress) lanesDone <- mkConfigReg(0);
+   Reg#(Word) word <- mkConfigReg(0);
+   Reg#(WordAddress) wordsDone <- mkConfigReg(0);
    Reg#(UInt#(15)) messagesDone <- mkConfigReg(0);
    SpongeInput spongeIn =
       interface SpongeInput;
          method Action restart(HashFunction hash) = noAction;
          method Bool canAbsorb = random[1:0] != 0;
-         method Action absorb(Word data, LaneEnd laneEnd);
-            Word padded = (noise(lanesDone) & ~('1 << (length % 8 * 8))) | (64'h1F << (length % 8 * 8));
-            if (laneEnd != SameLane) expectEqual("lane", lane ^ data, laneEnd == NextLane ? noise(lanesDone) : padded);
-            if (laneEnd == EndOfInput) expectEqual("whole lanes", extend(lanesDone), length / 8);
-            lane <= laneEnd == SameLane ? lane ^ data : 0;
-            if (laneEnd != SameLane) lanesDone <= laneEnd == NextLane ? lanesDone + 1 : 0;
-            if (laneEnd == EndOfInput) messagesDone <= messagesDone + 1;
+         method Action absorb(Word data, WordEnd wordEnd);
+            Word padded = (noise(wordsDone) & ~('1 << (length % 8 * 8))) | (64'h1F << (length % 8 * 8));
+            if (wordEnd != SameWord) expectEqual("word", word ^ data, wordEnd == NextWord ? noise(wordsDone) : padded);
+            if (wordEnd == EndOfInput) expectEqual("whole words", extend(wordsDone), length / 8);
+            word <= wordEnd == SameWord ? word ^ data : 0;
+            if (wordEnd != SameWord) wordsDone <= wordEnd == NextWord ? wordsDone + 1 : 0;
+            if (wordEnd == EndOfInput) messagesDone <= messagesDone + 1;
          endmethod
       endinterface;
    SpongeOutput spongeOut =
       interface SpongeOutput;
          method Bool ready = False;
-         method Word lane = 0;
+         method Word word = 0;
          method Action next = noAction;
       endinterface;
    ByteMover mover <- mkByteMover(
-      MoverPorts {memory: memory.ports[0], spongeIn: spongeIn, spongeOut: spongeOut, message: queue.reader},
+      MoverPorts {memory: memory.ports[0], spongeIn: spongeIn, spongeOut: spongeOut, message: queue},
       isValid(wipeStep));
 
    Reg#(UInt#(7)) offsets <- mkReg(0);
@@ -61,7 +62,6 @@ module mkByteMoverBench(Empty);
 
    rule wipe (wipeStep matches tagged Valid .step);
       memory.wipe(step, 0);
-      queue.wipe(step);
    endrule
 
    function Action launch(BytesOp op, Bool flagIsSet);
@@ -83,7 +83,7 @@ module mkByteMoverBench(Empty);
 
    function Stmt expectTarget(Bool copied) = seq
       for (at <= targetArea; at < targetArea + 32; at <= at + 1) seq
-         requestByte(port, at);
+         port.request(wordOf(at));
          expectEqual("byte of the target", byteOf(port.response, offsetOf(at)),
             copied && at >= target && extend(at - target) < length ? sourceByte(at - target + source) : 0);
       endseq
@@ -116,8 +116,8 @@ module mkByteMoverBench(Empty);
          run(Begin, False);
          launch(AbsorbMessage, False);
          for (at <= 0; extend(at) <= length; at <= at + 4) action
-            await(queue.writer.room > 0 && random[4] == 1);
-            queue.writer.put(MessagePiece {last: lastPiece,
+            await(random[4] == 1);
+            queue.enq(MessagePiece {last: lastPiece,
                data: lastPiece ? {6'b0, pack(length)[1:0], piece[23:0]} : piece});
          endaction
          await(!mover.busy);

@@ -9,7 +9,6 @@ import Vector :: *;
 
 import ArithmeticEngine :: *;
 import ByteMemory :: *;
-import ClearedReg :: *;
 import Controller :: *;
 import Counters :: *;
 import Engines :: *;
@@ -19,6 +18,7 @@ import MessageQueue :: *;
 import RegisterMap :: *;
 import StreamEngine :: *;
 import Testing :: *;
+import Wipe :: *;
 
 interface Timer;
    method Action start(Footprint footprint);
@@ -51,12 +51,17 @@ function Engines standIns(Timer streamTimer, Timer arithmeticTimer, Action noteE
          method Action start(StreamJob job) = streamTimer.start(streamFootprint(job.word));
          method Bool busy = streamTimer.busy;
          method Bool hungry = streamTimer.footprint.writes == tagged Valid starvingSlot;
+         method Bool awaitsSponge = False;
          method Footprint footprint = streamTimer.footprint;
          method Vector#(FlagCount, Bool) flags = vec(False, True, False, False);
          method Action clearFlag(Flag flag) = noAction;
          method Action endRun = noteEnd;
          interface host = ?;
-         interface message = ?;
+         interface MessageWriter message;
+            method room = 0;
+            method Action put(MessagePiece piece) = noAction;
+            method Bool overflowed = False;
+         endinterface
          method Action wipe(WipeStep step, UInt#(12) keep) = noAction;
       endinterface
       interface ArithmeticEngine arithmetic;

@@ -6,12 +6,12 @@ import StmtFSM :: *;
 import Vector :: *;
 
 import ByteMemory :: *;
-import ClearedReg :: *;
 import HintDecoder :: *;
 import HintEncoder :: *;
 import Isa :: *;
 import Stimulus :: *;
 import Testing :: *;
+import Wipe :: *;
 
 // Five indices and three counts fill one word.
 Integer omega = 5;
@@ -65,7 +65,7 @@ module mkHintsBench(Empty);
       await(!isValid(wipeStep));
       port.write(listWord, '1, sample);
       run(decoder);
-      port.request(0, '1);
+      port.request(0);
       expectEqual("first word of the bitmap", port.response, 64'h8008);
 
       for (trial <= 0; trial < 2048; trial <= trial + 1) seq
@@ -75,7 +75,7 @@ module mkHintsBench(Empty);
          if (!failed) seq
             port.write(listWord, '1, '1);
             run(encoder);
-            port.request(listWord, '1);
+            port.request(listWord);
             expectEqual("list encoded again", tuple2(port.response, failed), tuple2(changed, False));
             taken <= taken + 1;
          endseq
@@ -86,7 +86,7 @@ module mkHintsBench(Empty);
          for (word <= 0; word < 12; word <= word + 1) port.write(word, '1, bitmapWord);
          run(encoder);
          expectEqual("too many hints", failed, trial > fromInteger(omega));
-         port.request(listWord + 1, '1);
+         port.request(listWord + 1);
          expectEqual("the word after the list", port.response, 0);
       endseq
       pass;

@@ -70,7 +70,7 @@ module mkPolyMemoryBench(Empty);
       memory.wipe(truncate(count));
       writeVReg(requested, replicate(tagged Valid replicate(0)));
       writeVReg(due, replicate(tagged Valid replicate(0)));
-      countTo(2047, ReadZeros);
+      countTo(511, ReadZeros);
    endrule
 
    rule finish (phase == Done);

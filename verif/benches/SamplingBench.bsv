@@ -7,12 +7,12 @@ import StmtFSM :: *;
 import Vector :: *;
 
 import BallSampler :: *;
-import ClearedReg :: *;
 import Gatherer :: *;
 import Sponge :: *;
 import Stimulus :: *;
 import Testing :: *;
 import Unpacker :: *;
+import Wipe :: *;
 
 // Accepted fields count upwards, so the rows must too. One stretch in four has none.
 module mkGathererTest#(Gatherer#(lanes) gatherer)(Stmt);
@@ -46,20 +46,20 @@ endmodule
 
 // Even trials draw from the top 64 indices, where draws repeat and hit i itself. Every trial starts with 160 bytes of
 // FF, which all but the last step reject.
-function Bit#(64) streamLane(UInt#(8) trial, UInt#(16) lane) =
-   lane >= 1 && lane <= 20 ? '1 : noise(UInt#(24)'(unpack({pack(trial), pack(lane)})))
+function Bit#(64) streamWord(UInt#(8) trial, UInt#(16) word) =
+   word >= 1 && word <= 20 ? '1 : noise(UInt#(24)'(unpack({pack(trial), pack(word)})))
       | (trial % 2 == 0 ? 64'hC0C0C0C0C0C0C0C0 : 0);
 
 module mkBallTest#(Maybe#(WipeStep) wipeStep)(Stmt);
    Bit#(64) random <- mkNoise;
    Reg#(UInt#(8)) trial <- mkConfigReg(0);
-   Reg#(UInt#(16)) lanesTaken <- mkConfigReg(0);
+   Reg#(UInt#(16)) wordsTaken <- mkConfigReg(0);
    PulseWire taken <- mkPulseWire;
    PulseWire rewinding <- mkPulseWire;
    BallSampler#(4) ball <- mkBallSampler(
       interface SpongeOutput;
          method Bool ready = random[2:0] != 0;
-         method Bit#(64) lane = streamLane(trial, lanesTaken);
+         method Bit#(64) word = streamWord(trial, wordsTaken);
          method Action next = taken.send;
       endinterface, wipeStep);
 
@@ -67,10 +67,10 @@ module mkBallTest#(Maybe#(WipeStep) wipeStep)(Stmt);
    Reg#(UInt#(9)) i <- mkReg(0);
    Reg#(UInt#(16)) position <- mkReg(0);
    UInt#(9) tau = 1 + 9 * extend(trial % 8);
-   UInt#(8) drawn = unpack(truncate(streamLane(trial, position / 8) >> (8 * (position % 8))));
+   UInt#(8) drawn = unpack(truncate(streamWord(trial, position / 8) >> (8 * (position % 8))));
 
    rule follow;
-      lanesTaken <= rewinding ? 0 : lanesTaken + (taken ? 1 : 0);
+      wordsTaken <= rewinding ? 0 : wordsTaken + (taken ? 1 : 0);
    endrule
 
    return seq
@@ -80,7 +80,7 @@ module mkBallTest#(Maybe#(WipeStep) wipeStep)(Stmt);
          for (i <= 256 - tau; i < 256; i <= i + 1) seq
             while (extend(drawn) > i) position <= position + 1;
             expected.upd(truncate(i), expected.sub(drawn));
-            expected.upd(drawn, streamLane(trial, 0)[i + tau - 256] == 1 ? -1 : 1);
+            expected.upd(drawn, streamWord(trial, 0)[i + tau - 256] == 1 ? -1 : 1);
             position <= position + 1;
          endseq
          action rewinding.send; i <= 0; endaction

@@ -9,7 +9,7 @@ import Isa :: *;
 import Sponge :: *;
 import Testing :: *;
 
-// Lengths are in lanes. `first` and `last` are the output's first and last lanes.
+// Lengths are in words. `first` and `last` are the output's first and last words.
 typedef struct {
    HashFunction hash;
    UInt#(8) absorbed;
@@ -30,7 +30,7 @@ Vector#(8, Case) cases = vec(
 
 module mkSpongeTest#(Sponge#(rounds) sponge)(Stmt);
    Reg#(UInt#(4)) number <- mkReg(0);
-   Reg#(UInt#(8)) lane <- mkReg(0);
+   Reg#(UInt#(8)) word <- mkReg(0);
    Case current = cases[number];
 
    return seq
@@ -38,28 +38,28 @@ module mkSpongeTest#(Sponge#(rounds) sponge)(Stmt);
       // Each restart cuts short the permutation that ran ahead of the case before.
       for (number <= 0; number < 8; number <= number + 1) seq
          sponge.in.restart(current.hash);
-         for (lane <= 0; lane <= current.absorbed; lane <= lane + 1) action
+         for (word <= 0; word <= current.absorbed; word <= word + 1) action
             await(sponge.in.canAbsorb);
-            Bool padding = lane == current.absorbed;
+            Bool padding = word == current.absorbed;
             sponge.in.absorb(padding ? extend(paddingByte(current.hash)) : 64'hA3A3A3A3A3A3A3A3,
-                             padding ? EndOfInput : NextLane);
+                             padding ? EndOfInput : NextWord);
          endaction
-         // The first lane and any at the end of a block leave alone, and the others in bursts.
-         lane <= 1;
-         while (lane <= current.squeezed) action
+         // The first word and any at the end of a block leave alone, and the others in bursts.
+         word <= 1;
+         while (word <= current.squeezed) action
             await(sponge.out.ready);
-            if (lane == 1) expectEqual("first lane", sponge.out.lane, current.first);
-            Bool whole = lane != 1 && sponge.bursts.isWhole;
+            if (word == 1) expectEqual("first word", sponge.out.word, current.first);
+            Bool whole = word != 1 && sponge.bursts.isWhole;
             UInt#(8) taken = whole ? fromInteger(valueOf(rounds)) : 1;
-            if (current.squeezed - lane < taken)
-               expectEqual("last lane", sponge.bursts.lanes[current.squeezed - lane], current.last);
-            if (lane == 1) sponge.out.next;
+            if (current.squeezed - word < taken)
+               expectEqual("last word", sponge.bursts.words[current.squeezed - word], current.last);
+            if (word == 1) sponge.out.next;
             else sponge.bursts.next(whole);
-            lane <= lane + taken;
+            word <= word + taken;
          endaction
       endseq
       sponge.wipe;
-      expectEqual("output after a wipe", tuple2(sponge.out.ready, sponge.out.lane), tuple2(False, 0));
+      expectEqual("output after a wipe", tuple2(sponge.out.ready, sponge.out.word), tuple2(False, 0));
    endseq;
 endmodule
 

@@ -5,7 +5,7 @@ export noise, mkNoise, mkStartingWipe;
 
 import ConfigReg :: *;
 
-import ClearedReg :: *;
+import Wipe :: *;
 
 function Bit#(64) noise(UInt#(n) position) provisos (Add#(n, spare, 64));
    Bit#(64) x = (extend(pack(position)) + 1) * 64'h9E3779B97F4A7C15;

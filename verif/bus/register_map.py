@@ -18,7 +18,7 @@ IDENTITY = _registers.IDENTITY_VALUE
 
 ALL_STROBES = 0b1111
 INSTRUCTION_STRIDE = 16
-WIPE_CYCLES = 2048
+WIPE_CYCLES = 512
 
 
 def in_window(name: str, address: int) -> bool:

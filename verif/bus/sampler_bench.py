@@ -17,7 +17,7 @@ from .register_map import COMMAND, REGISTER, STATUS, WINDOW, WIPE_CYCLES
 
 _N = 256
 _Q, _KEM_Q = isa.MODULI.values()
-_LANE_BITS, _BLOCK_BITS = 64, 8 * 168
+_WORD_BITS, _BLOCK_BITS = 64, 8 * 168
 _SINGLE = isa.ENUMS["Combine"].index("single")
 
 
@@ -85,15 +85,15 @@ def _cases(rng: random.Random) -> Iterator[tuple[str, _Case]]:
 async def _replace_output(dut: Any, stream: int) -> None:
     """The sponge keeps its timing, so it still runs dry between blocks."""
     engines = dut.controller.engines
-    burst = engines["sponge$bursts_lanes"]
+    burst = engines["sponge$bursts_words"]
     while True:
-        engines["sponge$out_lane"].value = Force(stream % 2**_LANE_BITS)
+        engines["sponge$out_word"].value = Force(stream % 2**_WORD_BITS)
         burst.value = Force(stream % 2 ** len(burst))
         await RisingEdge(dut.CLK)
         while not (engines["sponge$EN_out_next"].value or engines["sponge$EN_bursts_next"].value):
             await RisingEdge(dut.CLK)
         whole = engines["sponge$EN_bursts_next"].value and engines["sponge$bursts_next_whole"].value
-        stream >>= len(burst) if whole else _LANE_BITS
+        stream >>= len(burst) if whole else _WORD_BITS
         await FallingEdge(dut.CLK)
 
 

@@ -10,7 +10,7 @@ import cffi
 from sabrium import _registers, _sources
 from sabrium._backends import simulator_library
 from sabrium._backends.probe import Probe
-from sabrium._backends.signals import RAM_PORTS, SAMPLED, Signal, Unit
+from sabrium._backends.trace import RAM_PORTS, Signal, traced
 from sabrium._native import ffi, lib
 from sabrium_compiler import Direction
 
@@ -31,7 +31,7 @@ def _state_probe(build):
 def _rams(module, *instances):
     """Every RAM below a module of the generated Verilog."""
     if module == "sabrium_ram":
-        return [Unit(module, ".".join(instances))]
+        return [".".join(instances)]
     text = (_sources.ROOT / f"bsv/generated/{module}.v").read_text()
     children = re.findall(r"(?m)^  (mk\w+|sabrium_ram) (?:#\([^;]*?\)\) )?(\w+)\(", text)
     return [ram for child, name in children for ram in _rams(child, *instances, name)]
@@ -40,7 +40,7 @@ def _rams(module, *instances):
 @contextmanager
 def ram_accesses(build):
     """Gives a list, which afterwards holds what was on the ports of all RAMs in each cycle of the block's run."""
-    signals = [SAMPLED["running"], *(Signal(ram, port) for ram in _rams(f"sabrium_{build}") for port in RAM_PORTS)]
+    signals = [traced("running"), *(Signal(ram, port) for ram in _rams(f"sabrium_{build}") for port in RAM_PORTS)]
     probe, width, cycles = Probe(build), 1 + len(signals), []
     rows = probe.ffi.new("uint32_t[]", _LOGGED_CYCLES * width)
     with probe.attached(signals, rows=rows, capacity=_LOGGED_CYCLES) as log:

@@ -1,5 +1,6 @@
 """Run every self-checking bench of verif/benches on Bluesim. Choose one with `-k NAME`."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,29 +12,31 @@ from sabrium import _bsc
 BSV = Path(__file__).resolve().parents[2] / "bsv"
 BENCHES = BSV.parent / "verif/benches"
 
+UNUSED_RULES = ("-suppress-warnings", "G0023")  # which a unit has when its parts are left undefined
+
 pytestmark = pytest.mark.skipif(shutil.which("bsc") is None, reason="bsc is not on the PATH, so the benches do not run")
 
 
-def run(command):
+def run(*command):
     result = subprocess.run(command, cwd=BSV, env=_bsc.environment(), capture_output=True, text=True)
+    output = result.stdout + result.stderr
     if result.returncode != 0:
-        status = f"{Path(command[0]).name} exited with {result.returncode}"
-        pytest.fail(f"{status}:\n{result.stdout}{result.stderr}", pytrace=False)
-    return result.stdout
+        pytest.fail(f"{Path(command[0]).name} exited with {result.returncode}:\n{output}", pytrace=False)
+    return output
 
 
-def simulate(source, folder, build):
-    """Build a bench, reusing what earlier ones compiled in the folder, and return what it prints."""
+def compiled(source, folder, build, *flags):
+    """Builds a bench, reusing what earlier ones compiled in the folder."""
     top = f"mk{source.stem}"
-    bsc = [*_bsc.command(BSV, folder, [BENCHES, Path("generated", build)]), "-check-assert", "-sim"]
-    run([*bsc, "-u", "-g", top, source])
+    bsc = [*_bsc.command(BSV, folder, [BENCHES, Path("generated", build)]), "-sim", *flags]
+    run(*bsc, "-u", "-g", top, source)
     # A bench runs for a moment, so optimising its C++ would cost more time than it saves.
-    run([*bsc, "-Xc++", "-O0", "-parallel-sim-link", "2", "-e", top, "-o", folder / top])
-    return run([folder / top])
+    run(*bsc, "-Xc++", "-O0", "-parallel-sim-link", "2", "-e", top, "-o", folder / top)
+    return folder / top
 
 
 def passed(output):
-    # Bluesim exits with 0 after a failed assertion too, and a check can fail in the very cycle that prints PASS.
+    # Bluesim exits with 0 after a failure too, and a check can fail in the very cycle that prints PASS.
     return "PASS" in output.splitlines() and "FAIL" not in output and "assertion failed" not in output
 
 
@@ -52,22 +55,19 @@ def benches():
 
 @pytest.mark.parametrize("source", list(benches()))
 def test_unit(source, build_folder, build):
-    output = simulate(source, build_folder, build)
+    output = run(compiled(source, build_folder, build))
     if not passed(output):
         pytest.fail(f"{source.name} printed no PASS line:\n{output}", pytrace=False)
 
 
-def test_a_failed_assertion_keeps_a_later_pass_line_from_printing(build_folder, build):
-    source = build_folder / "Failing.bsv"
-    source.write_text("""
-        import Assert::*;
-        import Testing::*;
-        module mkFailing(Empty);
-            Reg#(Bool) checked <- mkReg(False);
-            rule check (!checked); dynamicAssert(False, "planted failure"); checked <= True; endrule
-            rule finish (checked); pass; endrule
-        endmodule
-    """)
-    output = simulate(source, build_folder, build)
-    assert "planted failure" in output
-    assert not passed(output)
+def test_every_assertion_can_fire(build_folder, build):
+    source = BENCHES / "Misuse.bsv"
+    program = compiled(source, build_folder, build, *UNUSED_RULES)
+    assert passed(run(program))
+    fired = []
+    for case in re.findall(r'mkCaseOf\("(.+?)"', source.read_text()):
+        output = run(program, f"+{case}")
+        assert not passed(output), case
+        fired += re.findall(r"assertion failed in \S+: (.+)", output)
+    claims = re.findall(r'mkAssertion\("(.+?)"', "".join(path.read_text() for path in BSV.glob("*/*.bsv")))
+    assert set(fired) == set(claims)

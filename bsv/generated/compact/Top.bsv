@@ -84,7 +84,7 @@ module mkArithmetic_4lanes_q23(ArithmeticUnit#(LaneCount));
 endmodule
 
 (* synthesize, always_ready *)
-module mkEngines_compact(Engines);
+module mkEngines_4lanes_1round_q23(Engines);
    let arithmeticUnit <- mkArithmetic_4lanes_q23;
    let sponge <- mkSponge_1round;
    let bytes <- mkSharedByteMemory;
@@ -97,15 +97,15 @@ module mkEngines_compact(Engines);
 endmodule
 
 (* synthesize, always_ready *)
-module mkController_compact(Controller);
-   let engines <- mkEngines_compact;
+module mkController_4lanes_1round_q23(Controller);
+   let engines <- mkEngines_4lanes_1round_q23;
    let _controller <- mkController(engines);
    return _controller;
 endmodule
 
 (* synthesize *)
 module sabrium_compact(Sabrium);
-   let controller <- mkController_compact;
+   let controller <- mkController_4lanes_1round_q23;
    let _core <- mkSabrium(controller);
    return _core;
 endmodule

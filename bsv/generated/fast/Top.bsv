@@ -84,7 +84,7 @@ module mkArithmetic_8lanes_q23(ArithmeticUnit#(LaneCount));
 endmodule
 
 (* synthesize, always_ready *)
-module mkEngines_fast(Engines);
+module mkEngines_8lanes_2rounds_q23(Engines);
    let arithmeticUnit <- mkArithmetic_8lanes_q23;
    let sponge <- mkSponge_2rounds;
    let bytes <- mkSharedByteMemory;
@@ -97,15 +97,15 @@ module mkEngines_fast(Engines);
 endmodule
 
 (* synthesize, always_ready *)
-module mkController_fast(Controller);
-   let engines <- mkEngines_fast;
+module mkController_8lanes_2rounds_q23(Controller);
+   let engines <- mkEngines_8lanes_2rounds_q23;
    let _controller <- mkController(engines);
    return _controller;
 endmodule
 
 (* synthesize *)
 module sabrium_fast(Sabrium);
-   let controller <- mkController_fast;
+   let controller <- mkController_8lanes_2rounds_q23;
    let _core <- mkSabrium(controller);
    return _core;
 endmodule

@@ -84,7 +84,7 @@ module mkArithmetic_4lanes_q24(ArithmeticUnit#(LaneCount));
 endmodule
 
 (* synthesize, always_ready *)
-module mkEngines_q24(Engines);
+module mkEngines_4lanes_1round_q24(Engines);
    let arithmeticUnit <- mkArithmetic_4lanes_q24;
    let sponge <- mkSponge_1round;
    let bytes <- mkSharedByteMemory;
@@ -97,15 +97,15 @@ module mkEngines_q24(Engines);
 endmodule
 
 (* synthesize, always_ready *)
-module mkController_q24(Controller);
-   let engines <- mkEngines_q24;
+module mkController_4lanes_1round_q24(Controller);
+   let engines <- mkEngines_4lanes_1round_q24;
    let _controller <- mkController(engines);
    return _controller;
 endmodule
 
 (* synthesize *)
 module sabrium_q24(Sabrium);
-   let controller <- mkController_q24;
+   let controller <- mkController_4lanes_1round_q24;
    let _core <- mkSabrium(controller);
    return _core;
 endmodule

@@ -84,7 +84,7 @@ module mkArithmetic_4lanes_q25(ArithmeticUnit#(LaneCount));
 endmodule
 
 (* synthesize, always_ready *)
-module mkEngines_q25(Engines);
+module mkEngines_4lanes_1round_q25(Engines);
    let arithmeticUnit <- mkArithmetic_4lanes_q25;
    let sponge <- mkSponge_1round;
    let bytes <- mkSharedByteMemory;
@@ -97,15 +97,15 @@ module mkEngines_q25(Engines);
 endmodule
 
 (* synthesize, always_ready *)
-module mkController_q25(Controller);
-   let engines <- mkEngines_q25;
+module mkController_4lanes_1round_q25(Controller);
+   let engines <- mkEngines_4lanes_1round_q25;
    let _controller <- mkController(engines);
    return _controller;
 endmodule
 
 (* synthesize *)
 module sabrium_q25(Sabrium);
-   let controller <- mkController_q25;
+   let controller <- mkController_4lanes_1round_q25;
    let _core <- mkSabrium(controller);
    return _core;
 endmodule

@@ -13,8 +13,8 @@ from sabrium import _sources
 from sabrium._errors import BackendError
 
 from . import simulators
-from .signals import SIGNALS, Sample, Signal
 from .simulator_cache import built_library
+from .trace import SIGNALS, Sample, Signal
 
 LOG_LIMIT = 500_000  # samples
 
@@ -36,7 +36,9 @@ def require_probe(backend: str, purpose: str = "a profile") -> None:
 
 
 def missing_signal(scope: str, name: str) -> BackendError:
-    return BackendError(f"the Verilog has no signal {scope}.{name}; host/sabrium/_backends/signals.py lists them")
+    return BackendError(
+        f"the Verilog has no signal {scope}.{name}; host/sabrium/_backends/trace.py says what the probe reads"
+    )
 
 
 @functools.cache
@@ -66,8 +68,7 @@ class Probe:
         names = [
             [self.ffi.new("char[]", part.encode()) for part in each.path(self.build, *indices)] for each in signals
         ]
-        entries = [(*name, signal.top_bit_only) for name, signal in zip(names, signals, strict=True)]
-        self._kept += [names, array := self.ffi.new("sabrium_probe_signal[]", entries)]
+        self._kept += [names, array := self.ffi.new("sabrium_probe_signal[]", names)]
         return array
 
     @contextmanager

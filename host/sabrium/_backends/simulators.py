@@ -10,7 +10,7 @@ from pathlib import Path
 from sabrium import _bsc, _sources
 from sabrium._errors import BackendError
 
-from .signals import verilator_config
+from .trace import verilator_config
 
 LIBRARY = "simulator.so"
 JOBS = "{jobs}"  # stands for the number of processors, which must not change a recipe's digest
@@ -90,7 +90,8 @@ def _verilator(build: str, traced: bool) -> Recipe:
     translate = ["verilator", "--cc", "--exe", "--Mdir", ".", "-o", LIBRARY, "--prefix", "Vsabrium"]
     translate += ["--no-timing", "-O3", "-Wno-fatal", "-Wno-lint", "-DBSV_NO_INITIAL_BLOCKS", "--x-initial", "unique"]
     translate += _TRACING if traced else []
-    translate += ["-CFLAGS", " ".join(["-fPIC", "-fvisibility=hidden", *includes]), "-LDFLAGS", "-shared"]
+    translate += ["-CFLAGS", " ".join(["-fPIC", "-fvisibility=hidden", "-DVL_USER_FINISH", *includes])]
+    translate += ["-LDFLAGS", "-shared"]
     translate += ["--top-module", f"sabrium_{build}", "probe.vlt", "-F", f"bsv/generated/{build}.f"]
     translate += ["host/backends/verilator.cpp", "host/backends/probe.cpp", "axi_master.o"]
     master = ["cc", "-c", "-O2", "-fPIC", "-fvisibility=hidden", *includes, "host/backends/axi_master.c"]

@@ -8,11 +8,11 @@ from sabrium._backends import check_names, power_up
 from sabrium._backends.driver import Driver
 from sabrium._backends.probe import Probe, missing_signal
 from sabrium._backends.protocol import Request
-from sabrium._backends.signals import SAMPLED
+from sabrium._backends.trace import traced
 from sabrium._errors import BackendError, InvalidInput
 
 # Loading and wiping would take more of the file than most runs.
-_TRIGGER = SAMPLED["running"]
+_TRIGGER = traced("running")
 
 
 def check_traceable(backend: str) -> None:

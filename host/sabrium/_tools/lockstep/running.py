@@ -10,7 +10,7 @@ from sabrium._backends.driver import Driver
 from sabrium._backends.model import CHUNK_SIZE
 from sabrium._backends.probe import Probe
 from sabrium._backends.protocol import Request
-from sabrium._backends.signals import SAMPLED
+from sabrium._backends.trace import traced
 from sabrium._errors import Fault, Refused
 from sabrium._tools.waveform import TracingDriver
 from sabrium_compiler import Image, Target
@@ -19,7 +19,7 @@ from .comparison import Comparison
 from .observer import Observer, Watched
 from .state import RtlState
 
-_SIGNALS = [SAMPLED[name] for name in Watched._fields]
+_SIGNALS = [traced(name) for name in Watched._fields]
 
 
 class _ChunkReader:

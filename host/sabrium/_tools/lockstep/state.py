@@ -3,11 +3,11 @@
 from typing import Any
 
 from sabrium._backends.probe import Probe, missing_signal
-from sabrium._backends.signals import ATTEMPTS, BANK_LANE, BYTE_COLUMN, FLAG, SCALAR, Signal
+from sabrium._backends.trace import BANK_LANE, BYTE_COLUMN, Signal, traced
 from sabrium_compiler import Target
 from sabrium_compiler.isa import MACHINE
 
-_COLUMNS = 8
+_COLUMNS = 4  # of 64-bit words, as in bsv/memory/ByteMemory.bsv
 
 
 def _lane_of(index: int, lanes: int) -> int:
@@ -28,10 +28,11 @@ class RtlState:
             [self._find(BANK_LANE, "uint32_t", depth, bank, lane) for lane in range(lanes)]
             for bank in range(MACHINE.banks)
         ]
-        self._columns = [self._find(BYTE_COLUMN, "uint8_t", MACHINE.bytes // _COLUMNS, n) for n in range(_COLUMNS)]
-        self._flags = [self._find(FLAG, "uint8_t", 1, number) for number in range(MACHINE.flags)]
-        self._scalars = [self._find(SCALAR, "uint16_t", 1, number) for number in range(MACHINE.scalars - 1)]
-        self._attempts = self._find(ATTEMPTS, "uint32_t", 1)
+        words = MACHINE.bytes // 8 // _COLUMNS
+        self._columns = [self._find(BYTE_COLUMN, "uint64_t", words, column) for column in range(_COLUMNS)]
+        self._flags = self._find(traced("flags"), "uint8_t", 1)
+        self._scalars = self._find(traced("scalars"), "uint16_t", MACHINE.scalars)
+        self._attempts = self._find(traced("attempts"), "uint32_t", 1)
 
     def _find(self, signal: Signal, element: str, length: int, *indices: int) -> Any:
         probe = self._probe
@@ -48,14 +49,14 @@ class RtlState:
     def memory(self) -> bytearray:
         memory = bytearray(MACHINE.bytes)
         for offset, column in enumerate(self._columns):
-            memory[offset::_COLUMNS] = self._probe.ffi.buffer(column)[:]
+            memoryview(memory).cast("Q")[offset::_COLUMNS] = memoryview(self._probe.ffi.buffer(column)[:]).cast("Q")
         return memory
 
     def flags(self) -> list[bool]:
-        return [bool(flag[0]) for flag in self._flags]
+        return [bool(self._flags[0] >> flag & 1) for flag in range(MACHINE.flags)]
 
     def scalars(self) -> list[int]:
-        return [0, *(scalar[0] for scalar in self._scalars)]
+        return list(self._scalars)
 
     def attempts(self) -> int:
         return int(self._attempts[0])

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 
 from sabrium._backends.probe import Recording
-from sabrium._backends.signals import Sample
+from sabrium._backends.trace import Sample
 from sabrium_compiler import Image
 from sabrium_compiler.isa import MACHINE
-from sabrium_compiler.isa._description import Cost, Engine
+from sabrium_compiler.isa._description import Engine
 
 from .causes import Cause
 from .engines import EngineFollower
@@ -62,7 +62,7 @@ class _Run:
 
         stream_hold = arithmetic_hold = None
         if sample.stream_busy:
-            stream.execute(start, end, self._stream_wait(sample), bool(streaming.reads))
+            stream.execute(start, end, _stream_wait(sample), bool(streaming.reads))
         else:
             drained = arithmetic.previous if issuing.writes else arithmetic.latest
             holders = [(arithmetic.latest, issuing), (drained, draining)]
@@ -97,22 +97,6 @@ class _Run:
         if address != self.fetched.address:
             self.fetched = self._instructions[address] if address < len(self._instructions) else outside_image(address)
 
-    def _stream_wait(self, sample: Sample) -> Cause | None:
-        """What the running instruction of the stream engine waits for, if anything."""
-        instruction = self.stream.latest
-        assert instruction and instruction.operation
-        if sample.stream_hungry:
-            return Cause.MESSAGE
-        if instruction.squeezes and instruction.operation.cost is Cost.BYTES:
-            waits = sample.mover_phase and not sample.sponge_gives
-        elif instruction.operation.cost is Cost.BALL:
-            waits = not sample.sponge_gives
-        elif instruction.squeezes:
-            waits = sample.pipeline_issuing and not sample.unpacker_has_row and not sample.sponge_gives
-        else:
-            waits = instruction.absorbs and sample.mover_delivers and not sample.sponge_takes
-        return Cause.SPONGE if waits else None
-
     def _hold(
         self, engine: EngineFollower, other: EngineFollower, running: list[_Holder], other_busy: int
     ) -> _Hold | None:
@@ -144,6 +128,13 @@ class _Run:
         self.arithmetic.track.busy += sample.cycles * sample.arithmetic_busy
         if stream_hold or (arithmetic_hold and not sample.arithmetic_busy):
             self.held += sample.cycles
+
+
+def _stream_wait(sample: Sample) -> Cause | None:
+    """What the running instruction of the stream engine waits for, if anything."""
+    if sample.stream_hungry:
+        return Cause.MESSAGE
+    return Cause.SPONGE if sample.stream_awaits_sponge else None
 
 
 def _own_wait(engine: EngineFollower, starts: int, can_start: int) -> _Hold:

@@ -50,8 +50,6 @@ class Instruction:
     operation: Operation | None = None
     operands: frozenset[int] = frozenset()
     footprint: Footprint = NO_FOOTPRINT
-    absorbs: bool = False
-    squeezes: bool = False
     unshared: Reading | None = None  # only if two operands share a bank
 
 
@@ -80,8 +78,6 @@ def _decoded(address: int, word: int, line: Line | None) -> Instruction:
         operation,
         operands,
         footprint,
-        absorbs=operation.absorbs,
-        squeezes=bool(operation.sponge or fields.get("sponge")) and not operation.absorbs,
         unshared=_reading(operation, fields) if len(banks(operands)) < len(operands) else None,
     )
 

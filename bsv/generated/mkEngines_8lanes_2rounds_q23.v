@@ -7,10 +7,12 @@
 // stream_canStart                O     1
 // stream_busy                    O     1
 // stream_hungry                  O     1
+// stream_awaitsSponge            O     1
 // stream_footprint               O    28
 // stream_flags                   O     4 reg
 // stream_host_response           O    64
 // stream_message_room            O     6
+// stream_message_overflowed      O     1 reg
 // arithmetic_canStart            O     1
 // arithmetic_issuing             O    28
 // arithmetic_draining            O    28
@@ -21,16 +23,15 @@
 // stream_start_job               I   112
 // stream_clearFlag_flag          I     2
 // stream_host_request_address    I    11
-// stream_host_request_mask       I     8
 // stream_host_write_address      I    11
 // stream_host_write_mask         I     8
 // stream_host_write_data         I    64
 // stream_message_put_piece       I    33
-// stream_wipe_step               I    11
+// stream_wipe_step               I     9
 // stream_wipe_keep               I    12
 // arithmetic_canStart_i          I    54
 // arithmetic_start_i             I    54
-// wipePolynomials_step           I    11
+// wipePolynomials_step           I     9
 // EN_stream_start                I     1
 // EN_stream_clearFlag            I     1
 // EN_stream_endRun               I     1
@@ -61,64 +62,67 @@
   `define BSV_RESET_EDGE negedge
 `endif
 
-module mkEngines_fast(CLK,
-		      RST_N,
+module mkEngines_8lanes_2rounds_q23(CLK,
+				    RST_N,
 
-		      stream_canStart_format,
-		      stream_canStart,
+				    stream_canStart_format,
+				    stream_canStart,
 
-		      stream_start_job,
-		      EN_stream_start,
+				    stream_start_job,
+				    EN_stream_start,
 
-		      stream_busy,
+				    stream_busy,
 
-		      stream_hungry,
+				    stream_hungry,
 
-		      stream_footprint,
+				    stream_awaitsSponge,
 
-		      stream_flags,
+				    stream_footprint,
 
-		      stream_clearFlag_flag,
-		      EN_stream_clearFlag,
+				    stream_flags,
 
-		      EN_stream_endRun,
+				    stream_clearFlag_flag,
+				    EN_stream_clearFlag,
 
-		      stream_host_request_address,
-		      stream_host_request_mask,
-		      EN_stream_host_request,
+				    EN_stream_endRun,
 
-		      stream_host_response,
+				    stream_host_request_address,
+				    EN_stream_host_request,
 
-		      stream_host_write_address,
-		      stream_host_write_mask,
-		      stream_host_write_data,
-		      EN_stream_host_write,
+				    stream_host_response,
 
-		      stream_message_room,
+				    stream_host_write_address,
+				    stream_host_write_mask,
+				    stream_host_write_data,
+				    EN_stream_host_write,
 
-		      stream_message_put_piece,
-		      EN_stream_message_put,
+				    stream_message_room,
 
-		      stream_wipe_step,
-		      stream_wipe_keep,
-		      EN_stream_wipe,
+				    stream_message_put_piece,
+				    EN_stream_message_put,
 
-		      arithmetic_canStart_i,
-		      arithmetic_canStart,
+				    stream_message_overflowed,
 
-		      arithmetic_start_i,
-		      EN_arithmetic_start,
+				    stream_wipe_step,
+				    stream_wipe_keep,
+				    EN_stream_wipe,
 
-		      arithmetic_issuing,
+				    arithmetic_canStart_i,
+				    arithmetic_canStart,
 
-		      arithmetic_draining,
+				    arithmetic_start_i,
+				    EN_arithmetic_start,
 
-		      arithmetic_busy,
+				    arithmetic_issuing,
 
-		      EN_arithmetic_wipe,
+				    arithmetic_draining,
 
-		      wipePolynomials_step,
-		      EN_wipePolynomials);
+				    arithmetic_busy,
+
+				    EN_arithmetic_wipe,
+
+				    wipePolynomials_step,
+				    EN_wipePolynomials);
   input  CLK;
   input  RST_N;
 
@@ -136,6 +140,9 @@ module mkEngines_fast(CLK,
   // value method stream_hungry
   output stream_hungry;
 
+  // value method stream_awaitsSponge
+  output stream_awaitsSponge;
+
   // value method stream_footprint
   output [27 : 0] stream_footprint;
 
@@ -151,7 +158,6 @@ module mkEngines_fast(CLK,
 
   // action method stream_host_request
   input  [10 : 0] stream_host_request_address;
-  input  [7 : 0] stream_host_request_mask;
   input  EN_stream_host_request;
 
   // value method stream_host_response
@@ -170,8 +176,11 @@ module mkEngines_fast(CLK,
   input  [32 : 0] stream_message_put_piece;
   input  EN_stream_message_put;
 
+  // value method stream_message_overflowed
+  output stream_message_overflowed;
+
   // action method stream_wipe
-  input  [10 : 0] stream_wipe_step;
+  input  [8 : 0] stream_wipe_step;
   input  [11 : 0] stream_wipe_keep;
   input  EN_stream_wipe;
 
@@ -196,7 +205,7 @@ module mkEngines_fast(CLK,
   input  EN_arithmetic_wipe;
 
   // action method wipePolynomials
-  input  [10 : 0] wipePolynomials_step;
+  input  [8 : 0] wipePolynomials_step;
   input  EN_wipePolynomials;
 
   // signals for module outputs
@@ -206,9 +215,11 @@ module mkEngines_fast(CLK,
   wire [3 : 0] stream_flags;
   wire arithmetic_busy,
        arithmetic_canStart,
+       stream_awaitsSponge,
        stream_busy,
        stream_canStart,
-       stream_hungry;
+       stream_hungry,
+       stream_message_overflowed;
 
   // inlined wires
   reg [2 : 0] streamEngine_ball_phase_next$wget,
@@ -220,12 +231,21 @@ module mkEngines_fast(CLK,
   wire [89 : 0] streamEngine_pipeline_starting$wget;
   wire [72 : 0] streamEngine_mover_starting$wget;
   wire [40 : 0] streamEngine_encoder_starting$wget;
+  wire [32 : 0] streamEngine_queue_items_written$wget;
   wire [22 : 0] streamEngine_mover_fetched_next$wget;
   wire [8 : 0] streamEngine_ball_moveTo_next$wget;
-  wire [5 : 0] streamEngine_queue_wiping$wget;
-  wire [1 : 0] streamEngine_mover_phase_next$wget,
+  wire [1 : 0] streamEngine_ball_columns_0_written$wget,
+	       streamEngine_mover_phase_next$wget,
 	       streamEngine_mover_source_next$wget;
-  wire streamEngine_ball_drawn_next$whas,
+  wire streamEngine_ball_columns_0_reading$whas,
+       streamEngine_ball_columns_1_reading$whas,
+       streamEngine_ball_columns_2_reading$whas,
+       streamEngine_ball_columns_3_reading$whas,
+       streamEngine_ball_columns_4_reading$whas,
+       streamEngine_ball_columns_5_reading$whas,
+       streamEngine_ball_columns_6_reading$whas,
+       streamEngine_ball_columns_7_reading$whas,
+       streamEngine_ball_drawn_next$whas,
        streamEngine_ball_hasCandidate_next$wget,
        streamEngine_ball_j_next$whas,
        streamEngine_ball_nextByte_next$whas,
@@ -280,9 +300,11 @@ module mkEngines_fast(CLK,
        streamEngine_pipeline_starting$whas,
        streamEngine_pipeline_storing_next$whas,
        streamEngine_pipeline_wordsFed_next$whas,
-       streamEngine_queue_headValid_next$whas,
-       streamEngine_queue_taken$whas,
-       streamEngine_queue_written_next$whas;
+       streamEngine_queue_entering$whas,
+       streamEngine_queue_hasHead_next$whas,
+       streamEngine_queue_leaving$whas,
+       streamEngine_queue_written_next$whas,
+       streamEngine_writer_lost_next$whas;
 
   // register streamEngine_ball_drawn
   reg [7 : 0] streamEngine_ball_drawn;
@@ -686,9 +708,9 @@ module mkEngines_fast(CLK,
   wire [6 : 0] streamEngine_pipeline_wordsStored$D_IN;
   wire streamEngine_pipeline_wordsStored$EN;
 
-  // register streamEngine_queue_headValid
-  reg streamEngine_queue_headValid;
-  wire streamEngine_queue_headValid$D_IN, streamEngine_queue_headValid$EN;
+  // register streamEngine_queue_hasHead
+  reg streamEngine_queue_hasHead;
+  wire streamEngine_queue_hasHead$D_IN, streamEngine_queue_hasHead$EN;
 
   // register streamEngine_queue_read
   reg [5 : 0] streamEngine_queue_read;
@@ -700,6 +722,10 @@ module mkEngines_fast(CLK,
   wire [5 : 0] streamEngine_queue_written$D_IN;
   wire streamEngine_queue_written$EN;
 
+  // register streamEngine_writer_lost
+  reg streamEngine_writer_lost;
+  wire streamEngine_writer_lost$D_IN, streamEngine_writer_lost$EN;
+
   // ports of submodule arithmeticUnit
   wire [183 : 0] arithmeticUnit$streamPorts_read_0_response,
 		 arithmeticUnit$streamPorts_read_1_response,
@@ -707,7 +733,7 @@ module mkEngines_fast(CLK,
   wire [53 : 0] arithmeticUnit$engine_canStart_i,
 		arithmeticUnit$engine_start_i;
   wire [27 : 0] arithmeticUnit$engine_draining, arithmeticUnit$engine_issuing;
-  wire [10 : 0] arithmeticUnit$wipeMemory_step;
+  wire [8 : 0] arithmeticUnit$wipeMemory_step;
   wire [5 : 0] arithmeticUnit$streamPorts_read_0_request_slot,
 	       arithmeticUnit$streamPorts_read_1_request_slot,
 	       arithmeticUnit$streamPorts_write_write_slot;
@@ -744,17 +770,12 @@ module mkEngines_fast(CLK,
 		bytes$ports_3_request_address,
 		bytes$ports_3_write_address,
 		bytes$ports_4_request_address,
-		bytes$ports_4_write_address,
-		bytes$wipe_step;
-  wire [7 : 0] bytes$ports_0_request_mask,
-	       bytes$ports_0_write_mask,
-	       bytes$ports_1_request_mask,
+		bytes$ports_4_write_address;
+  wire [8 : 0] bytes$wipe_step;
+  wire [7 : 0] bytes$ports_0_write_mask,
 	       bytes$ports_1_write_mask,
-	       bytes$ports_2_request_mask,
 	       bytes$ports_2_write_mask,
-	       bytes$ports_3_request_mask,
 	       bytes$ports_3_write_mask,
-	       bytes$ports_4_request_mask,
 	       bytes$ports_4_write_mask;
   wire bytes$EN_ports_0_request,
        bytes$EN_ports_0_write,
@@ -792,9 +813,9 @@ module mkEngines_fast(CLK,
        packer$hasWord;
 
   // ports of submodule sponge
-  wire [127 : 0] sponge$bursts_lanes;
-  wire [63 : 0] sponge$in_absorb_data, sponge$out_lane;
-  wire [1 : 0] sponge$in_absorb_laneEnd, sponge$in_restart_hash;
+  wire [127 : 0] sponge$bursts_words;
+  wire [63 : 0] sponge$in_absorb_data, sponge$out_word;
+  wire [1 : 0] sponge$in_absorb_wordEnd, sponge$in_restart_hash;
   wire sponge$EN_bursts_next,
        sponge$EN_in_absorb,
        sponge$EN_in_restart,
@@ -871,13 +892,13 @@ module mkEngines_fast(CLK,
   wire streamEngine_ball_columns_7$read_enable,
        streamEngine_ball_columns_7$write_enable;
 
-  // ports of submodule streamEngine_queue_pieces
-  wire [32 : 0] streamEngine_queue_pieces$read_data,
-		streamEngine_queue_pieces$write_data;
-  wire [5 : 0] streamEngine_queue_pieces$read_address,
-	       streamEngine_queue_pieces$write_address;
-  wire streamEngine_queue_pieces$read_enable,
-       streamEngine_queue_pieces$write_enable;
+  // ports of submodule streamEngine_queue_items
+  wire [32 : 0] streamEngine_queue_items$read_data,
+		streamEngine_queue_items$write_data;
+  wire [5 : 0] streamEngine_queue_items$read_address,
+	       streamEngine_queue_items$write_address;
+  wire streamEngine_queue_items$read_enable,
+       streamEngine_queue_items$write_enable;
 
   // ports of submodule unpacker
   wire [191 : 0] unpacker$fields;
@@ -893,17 +914,31 @@ module mkEngines_fast(CLK,
        unpacker$put_whole;
 
   // rule scheduling signals
-  wire WILL_FIRE_RL_streamEngine_decoder_accept,
+  wire WILL_FIRE_RL_streamEngine_ball_columns_0_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_1_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_2_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_3_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_4_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_5_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_6_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_7_report,
+       WILL_FIRE_RL_streamEngine_ball_report,
+       WILL_FIRE_RL_streamEngine_decoder_accept,
        WILL_FIRE_RL_streamEngine_decoder_giveUp,
        WILL_FIRE_RL_streamEngine_decoder_load,
        WILL_FIRE_RL_streamEngine_decoder_readCount,
-       WILL_FIRE_RL_streamEngine_decoder_readIndex,
        WILL_FIRE_RL_streamEngine_decoder_readPadding,
+       WILL_FIRE_RL_streamEngine_decoder_report,
        WILL_FIRE_RL_streamEngine_decoder_request,
+       WILL_FIRE_RL_streamEngine_encoder_report,
        WILL_FIRE_RL_streamEngine_mover_accept,
        WILL_FIRE_RL_streamEngine_mover_advance,
        WILL_FIRE_RL_streamEngine_mover_deliver,
-       WILL_FIRE_RL_streamEngine_mover_fetch;
+       WILL_FIRE_RL_streamEngine_mover_fetch,
+       WILL_FIRE_RL_streamEngine_mover_report,
+       WILL_FIRE_RL_streamEngine_pipeline_report,
+       WILL_FIRE_RL_streamEngine_queue_items_report,
+       WILL_FIRE_RL_streamEngine_report;
 
   // inputs to muxes for submodule ports
   reg [1 : 0] MUX_streamEngine_mover_source_next$wset_1__VAL_2;
@@ -919,6 +954,7 @@ module mkEngines_fast(CLK,
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2;
   wire [1 : 0] MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
   wire MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1,
+       MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1,
        MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2,
        MUX_streamEngine_decoder_position_next$wset_1__SEL_1,
@@ -927,256 +963,284 @@ module mkEngines_fast(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h6218;
-  reg [23 : 0] x_wget__h26396,
-	       x_wget__h26541,
-	       x_wget__h26684,
-	       x_wget__h26827,
-	       x_wget__h26970,
-	       x_wget__h27113,
-	       x_wget__h27256,
-	       x_wget__h27399;
-  reg [15 : 0] x__h77997, x__h78408;
-  reg [7 : 0] IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351,
-	      b__h16986,
-	      b__h82508,
-	      b__h83063;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624;
-  reg IF_streamEngine_pipeline_job_read__467_BITS_89_ETC___d1494,
-      SEL_ARR_streamEngine_flagSet_0_read__145_strea_ETC___d2150;
-  wire [63 : 0] IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392,
-		IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388,
-		IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384,
-		x__h11409,
-		x__h8752,
-		x__h8760,
-		x_wget__h7091;
-  wire [23 : 0] arriving__h29168,
-		arriving__h35358,
-		arriving__h39648,
-		arriving__h43938,
-		arriving__h48228,
-		arriving__h52518,
-		arriving__h56808,
-		x_wget__h28016,
-		x_wget__h28159,
-		x_wget__h28302,
-		x_wget__h28445,
-		x_wget__h28588,
-		x_wget__h28731,
-		x_wget__h28874,
-		x_wget__h29017;
-  wire [15 : 0] x__h78230,
-		x__h84303,
-		x_wget__h77428,
-		x_wget__h82841,
-		y__h84320,
-		y__h84909;
-  wire [14 : 0] IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262,
-		b__h4122;
-  wire [13 : 0] b__h3717,
-		b__h3918,
-		streamEngine_decoder_job_read__948_BITS_27_TO__ETC___d1961,
-		streamEngine_encoder_job_read__769_BITS_27_TO__ETC___d1846;
-  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__939_EQ_1_9_ETC___d1959,
-	       IF_streamEngine_encoder_phase_read__741_EQ_4_7_ETC___d1844;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360,
-	       IF_streamEngine_pipeline_job_read__467_BITS_89_ETC___d1668,
-	       b__h15573,
-	       b__h15774,
-	       b__h17652,
-	       b__h77296,
-	       b__h77650,
-	       b__h82709,
-	       mask__h8735,
-	       streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1883,
-	       streamEngine_encoder_chunkNumber_read__753_PLUS_1___d1765,
-	       targetMask__h8330,
-	       x__h8391,
-	       x__h8421,
-	       x__h8827,
-	       x__h8857,
-	       y__h8392,
-	       y__h8828;
-  wire [6 : 0] b__h24165, b__h24369;
-  wire [5 : 0] b__h1478, b__h15000, b__h1682;
-  wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1,
-	       b__h16449,
-	       b__h24575,
-	       b__h24779,
-	       b__h24983;
-  wire [3 : 0] IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278,
-	       IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640,
-	       _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314,
-	       _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1463,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__981_ULT_st_ETC___d1988,
-	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268,
-	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1051,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1053,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1055,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1057,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1059,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1061,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1117,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1119,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1183,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1185,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1249,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1251,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1315,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1317,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1381,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1383,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1446,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1448,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1450,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1452,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1454,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1456,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d988,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d990,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d992,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d994,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d996,
-	       b__h15204,
-	       b__h5721,
-	       b__h6606,
-	       x__h34184,
-	       x__h39062,
-	       x__h43352,
-	       x__h47642,
-	       x__h51932,
-	       x__h56222,
-	       x__h60512,
-	       x__h64802,
-	       x__h84392;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d628,
-	       streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297;
-  wire IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2060,
-       IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2077,
-       IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2092,
-       IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2107,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1014,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1016,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1022,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1024,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1080,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1146,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1148,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1150,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1152,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1154,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1212,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1214,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1216,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1218,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1220,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1278,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1280,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1282,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1284,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1286,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1344,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1346,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1348,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1350,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1352,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d941,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d943,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949,
-       IF_streamEngine_pipeline_sharesBank_read__482__ETC___d1586,
-       IF_stream_canStart_format_EQ_1_117_THEN_NOT_st_ETC___d2129,
-       NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533,
-       NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231,
-       NOT_streamEngine_pipeline_issuing_read__481_11_ETC___d2124,
-       NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47,
+  reg [63 : 0] x_wget__h6900;
+  reg [23 : 0] x_wget__h31685,
+	       x_wget__h31830,
+	       x_wget__h31973,
+	       x_wget__h32116,
+	       x_wget__h32259,
+	       x_wget__h32402,
+	       x_wget__h32545,
+	       x_wget__h32688;
+  reg [15 : 0] x__h83442, x__h83853;
+  reg [7 : 0] IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371,
+	      b__h21480,
+	      b__h87953,
+	      b__h88508;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731;
+  reg IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1603,
+      SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277;
+  wire [63 : 0] IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410,
+		IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406,
+		IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402,
+		x__h12219,
+		x__h9677,
+		x__h9685,
+		x_wget__h7773;
+  wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
+  wire [23 : 0] arriving__h34457,
+		arriving__h40647,
+		arriving__h44937,
+		arriving__h49227,
+		arriving__h53517,
+		arriving__h57807,
+		arriving__h62097,
+		x_wget__h33305,
+		x_wget__h33448,
+		x_wget__h33591,
+		x_wget__h33734,
+		x_wget__h33877,
+		x_wget__h34020,
+		x_wget__h34163,
+		x_wget__h34306;
+  wire [15 : 0] x__h83675,
+		x__h89797,
+		x_wget__h82793,
+		x_wget__h88286,
+		y__h89814,
+		y__h90403;
+  wire [14 : 0] IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286,
+		b__h4804;
+  wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
+		b__h4399,
+		b__h4600,
+		streamEngine_decoder_job_read__061_BITS_27_TO__ETC___d2074,
+		streamEngine_encoder_job_read__880_BITS_27_TO__ETC___d1957;
+  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__052_EQ_1_0_ETC___d2072,
+	       IF_streamEngine_encoder_phase_read__852_EQ_4_8_ETC___d1955;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380,
+	       IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1777,
+	       b__h19981,
+	       b__h20182,
+	       b__h22142,
+	       b__h82661,
+	       b__h83015,
+	       b__h88154,
+	       delivery_mask__h9299,
+	       streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1994,
+	       streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876,
+	       x__h9322,
+	       x__h9352,
+	       y__h9323;
+  wire [6 : 0] b__h29454, b__h29658;
+  wire [5 : 0] b__h1865,
+	       b__h19408,
+	       b__h2066,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341,
+	       x__h2564,
+	       x_wget__h1337,
+	       x_wget__h1396;
+  wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2,
+	       b__h20855,
+	       b__h29864,
+	       b__h30068,
+	       b__h30272,
+	       x__h23009,
+	       x_wget__h15017,
+	       x_wget__h15076,
+	       x_wget__h15518,
+	       x_wget__h15577,
+	       x_wget__h16013,
+	       x_wget__h16072,
+	       x_wget__h16508,
+	       x_wget__h16567,
+	       x_wget__h17003,
+	       x_wget__h17062,
+	       x_wget__h17498,
+	       x_wget__h17557,
+	       x_wget__h17993,
+	       x_wget__h18052,
+	       x_wget__h18488,
+	       x_wget__h18547;
+  wire [3 : 0] IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302,
+	       IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
+	       _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1570,
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296;
+  wire [2 : 0] IF_streamEngine_decoder_value_read__093_ULT_st_ETC___d2100,
+	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292,
+	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1093,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1095,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1097,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1099,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1101,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1103,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1168,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1234,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1300,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1366,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1432,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1498,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1553,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1555,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1557,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1559,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1561,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1563,
+	       b__h19612,
+	       b__h6403,
+	       b__h7288,
+	       x__h39473,
+	       x__h44351,
+	       x__h48641,
+	       x__h52931,
+	       x__h57221,
+	       x__h61511,
+	       x__h65801,
+	       x__h70091,
+	       x__h89886;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d735,
+	       streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320;
+  wire IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2187,
+       IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2204,
+       IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2219,
+       IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2234,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1046,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1048,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1050,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1052,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1054,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1056,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1451,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1453,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1455,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461,
+       IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d2333,
+       IF_streamEngine_pipeline_sharesBank_read__591__ETC___d1695,
+       IF_streamEngine_starting_wget__149_EQ_1_150_TH_ETC___d2158,
+       IF_stream_canStart_format_EQ_1_244_THEN_NOT_st_ETC___d2256,
+       NOT_streamEngine_ball_phase_read__99_EQ_5_03_3_ETC___d644,
+       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d2147,
+       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254,
+       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335,
+       NOT_streamEngine_pipeline_issuing_read__590_24_ETC___d2251,
+       NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560,
-       streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559,
-       streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575,
-       streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507,
-       streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571,
-       streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585,
-       streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512,
-       streamEngine_decoder_position_read__957_EQ_str_ETC___d1993,
-       streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997,
-       streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1800,
-       streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771,
-       streamEngine_encoder_phase_read__741_EQ_0_742__ETC___d1797,
-       streamEngine_encoder_phase_read__741_EQ_3_750__ETC___d1793,
-       streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d2198,
-       streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2040,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2068,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2083,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2098,
-       streamEngine_pipeline_gathering_read__474_AND__ETC___d1480,
-       streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488,
-       streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1556,
-       streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1538,
-       streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1546,
-       streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1578,
-       streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1529,
-       streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37,
-       streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d636,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d643,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d650,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d657,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d664,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d671,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d678;
+       streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668,
+       streamEngine_ball_hasCandidate_read__19_AND_NO_ETC___d667,
+       streamEngine_ball_phase_read__99_EQ_0_00_AND_s_ETC___d683,
+       streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618,
+       streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d679,
+       streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693,
+       streamEngine_ball_phase_read__99_EQ_2_06_OR_st_ETC___d623,
+       streamEngine_decoder_position_read__070_EQ_str_ETC___d2105,
+       streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109,
+       streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911,
+       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882,
+       streamEngine_encoder_phase_read__852_EQ_0_853__ETC___d1908,
+       streamEngine_encoder_phase_read__852_EQ_3_861__ETC___d1904,
+       streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d2321,
+       streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301,
+       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2168,
+       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2195,
+       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2210,
+       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2225,
+       streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d2328,
+       streamEngine_pipeline_gathering_read__583_AND__ETC___d1589,
+       streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597,
+       streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665,
+       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1641,
+       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647,
+       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655,
+       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1687,
+       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d2156,
+       streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638,
+       streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d715,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d764,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d771,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d778,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d785,
+       x2__h1625;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1185,23 +1249,30 @@ module mkEngines_fast(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_117_THEN_NOT_st_ETC___d2129 ;
+	     IF_stream_canStart_format_EQ_1_244_THEN_NOT_st_ETC___d2256 ;
 
   // value method stream_busy
   assign stream_busy =
-	     streamEngine_mover_phase != 2'd0 ||
-	     streamEngine_mover_fetched[22] ||
-	     streamEngine_mover_turned[22] ||
-	     streamEngine_encoder_phase != 3'd0 ||
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d2147 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d2198 &&
+	     streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d2321 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
+
+  // value method stream_awaitsSponge
+  assign stream_awaitsSponge =
+	     streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d2328 ||
+	     (streamEngine_pipeline_job[40] ||
+	      streamEngine_pipeline_job[89:85] == 5'd11 ||
+	      streamEngine_pipeline_job[89:85] == 5'd12 ||
+	      streamEngine_pipeline_job[89:85] == 5'd13) &&
+	     !sponge$bursts_ready &&
+	     IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d2333 ;
 
   // value method stream_footprint
   assign stream_footprint =
@@ -1229,7 +1300,11 @@ module mkEngines_fast(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     (streamEngine_queue_read - streamEngine_queue_written) - 6'd1 ;
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341 -
+	     6'd1 ;
+
+  // value method stream_message_overflowed
+  assign stream_message_overflowed = streamEngine_writer_lost ;
 
   // value method arithmetic_canStart
   assign arithmetic_canStart = arithmeticUnit$engine_canStart ;
@@ -1273,27 +1348,22 @@ module mkEngines_fast(CLK,
   mkSharedByteMemory bytes(.CLK(CLK),
 			   .RST_N(RST_N),
 			   .ports_0_request_address(bytes$ports_0_request_address),
-			   .ports_0_request_mask(bytes$ports_0_request_mask),
 			   .ports_0_write_address(bytes$ports_0_write_address),
 			   .ports_0_write_data(bytes$ports_0_write_data),
 			   .ports_0_write_mask(bytes$ports_0_write_mask),
 			   .ports_1_request_address(bytes$ports_1_request_address),
-			   .ports_1_request_mask(bytes$ports_1_request_mask),
 			   .ports_1_write_address(bytes$ports_1_write_address),
 			   .ports_1_write_data(bytes$ports_1_write_data),
 			   .ports_1_write_mask(bytes$ports_1_write_mask),
 			   .ports_2_request_address(bytes$ports_2_request_address),
-			   .ports_2_request_mask(bytes$ports_2_request_mask),
 			   .ports_2_write_address(bytes$ports_2_write_address),
 			   .ports_2_write_data(bytes$ports_2_write_data),
 			   .ports_2_write_mask(bytes$ports_2_write_mask),
 			   .ports_3_request_address(bytes$ports_3_request_address),
-			   .ports_3_request_mask(bytes$ports_3_request_mask),
 			   .ports_3_write_address(bytes$ports_3_write_address),
 			   .ports_3_write_data(bytes$ports_3_write_data),
 			   .ports_3_write_mask(bytes$ports_3_write_mask),
 			   .ports_4_request_address(bytes$ports_4_request_address),
-			   .ports_4_request_mask(bytes$ports_4_request_mask),
 			   .ports_4_write_address(bytes$ports_4_write_address),
 			   .ports_4_write_data(bytes$ports_4_write_data),
 			   .ports_4_write_mask(bytes$ports_4_write_mask),
@@ -1351,7 +1421,7 @@ module mkEngines_fast(CLK,
 			  .RST_N(RST_N),
 			  .bursts_next_whole(sponge$bursts_next_whole),
 			  .in_absorb_data(sponge$in_absorb_data),
-			  .in_absorb_laneEnd(sponge$in_absorb_laneEnd),
+			  .in_absorb_wordEnd(sponge$in_absorb_wordEnd),
 			  .in_restart_hash(sponge$in_restart_hash),
 			  .EN_in_restart(sponge$EN_in_restart),
 			  .EN_in_absorb(sponge$EN_in_absorb),
@@ -1360,101 +1430,110 @@ module mkEngines_fast(CLK,
 			  .EN_wipe(sponge$EN_wipe),
 			  .in_canAbsorb(sponge$in_canAbsorb),
 			  .out_ready(sponge$out_ready),
-			  .out_lane(sponge$out_lane),
+			  .out_word(sponge$out_word),
 			  .bursts_ready(sponge$bursts_ready),
 			  .bursts_isWhole(sponge$bursts_isWhole),
-			  .bursts_lanes(sponge$bursts_lanes),
+			  .bursts_words(sponge$bursts_words),
 			  .permuting(sponge$permuting));
 
   // submodule streamEngine_ball_columns_0
   sabrium_ram #(.ADDRESS_BITS(32'd5),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_0(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_0$read_address),
-							       .write_address(streamEngine_ball_columns_0$write_address),
-							       .write_data(streamEngine_ball_columns_0$write_data),
-							       .read_enable(streamEngine_ball_columns_0$read_enable),
-							       .write_enable(streamEngine_ball_columns_0$write_enable),
-							       .read_data(streamEngine_ball_columns_0$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_0(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_0$read_address),
+							   .write_address(streamEngine_ball_columns_0$write_address),
+							   .write_data(streamEngine_ball_columns_0$write_data),
+							   .write_enable(streamEngine_ball_columns_0$write_enable),
+							   .read_enable(streamEngine_ball_columns_0$read_enable),
+							   .read_data(streamEngine_ball_columns_0$read_data));
 
   // submodule streamEngine_ball_columns_1
   sabrium_ram #(.ADDRESS_BITS(32'd5),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_1(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_1$read_address),
-							       .write_address(streamEngine_ball_columns_1$write_address),
-							       .write_data(streamEngine_ball_columns_1$write_data),
-							       .read_enable(streamEngine_ball_columns_1$read_enable),
-							       .write_enable(streamEngine_ball_columns_1$write_enable),
-							       .read_data(streamEngine_ball_columns_1$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_1(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_1$read_address),
+							   .write_address(streamEngine_ball_columns_1$write_address),
+							   .write_data(streamEngine_ball_columns_1$write_data),
+							   .write_enable(streamEngine_ball_columns_1$write_enable),
+							   .read_enable(streamEngine_ball_columns_1$read_enable),
+							   .read_data(streamEngine_ball_columns_1$read_data));
 
   // submodule streamEngine_ball_columns_2
   sabrium_ram #(.ADDRESS_BITS(32'd5),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_2(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_2$read_address),
-							       .write_address(streamEngine_ball_columns_2$write_address),
-							       .write_data(streamEngine_ball_columns_2$write_data),
-							       .read_enable(streamEngine_ball_columns_2$read_enable),
-							       .write_enable(streamEngine_ball_columns_2$write_enable),
-							       .read_data(streamEngine_ball_columns_2$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_2(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_2$read_address),
+							   .write_address(streamEngine_ball_columns_2$write_address),
+							   .write_data(streamEngine_ball_columns_2$write_data),
+							   .write_enable(streamEngine_ball_columns_2$write_enable),
+							   .read_enable(streamEngine_ball_columns_2$read_enable),
+							   .read_data(streamEngine_ball_columns_2$read_data));
 
   // submodule streamEngine_ball_columns_3
   sabrium_ram #(.ADDRESS_BITS(32'd5),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_3(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_3$read_address),
-							       .write_address(streamEngine_ball_columns_3$write_address),
-							       .write_data(streamEngine_ball_columns_3$write_data),
-							       .read_enable(streamEngine_ball_columns_3$read_enable),
-							       .write_enable(streamEngine_ball_columns_3$write_enable),
-							       .read_data(streamEngine_ball_columns_3$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_3(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_3$read_address),
+							   .write_address(streamEngine_ball_columns_3$write_address),
+							   .write_data(streamEngine_ball_columns_3$write_data),
+							   .write_enable(streamEngine_ball_columns_3$write_enable),
+							   .read_enable(streamEngine_ball_columns_3$read_enable),
+							   .read_data(streamEngine_ball_columns_3$read_data));
 
   // submodule streamEngine_ball_columns_4
   sabrium_ram #(.ADDRESS_BITS(32'd5),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_4(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_4$read_address),
-							       .write_address(streamEngine_ball_columns_4$write_address),
-							       .write_data(streamEngine_ball_columns_4$write_data),
-							       .read_enable(streamEngine_ball_columns_4$read_enable),
-							       .write_enable(streamEngine_ball_columns_4$write_enable),
-							       .read_data(streamEngine_ball_columns_4$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_4(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_4$read_address),
+							   .write_address(streamEngine_ball_columns_4$write_address),
+							   .write_data(streamEngine_ball_columns_4$write_data),
+							   .write_enable(streamEngine_ball_columns_4$write_enable),
+							   .read_enable(streamEngine_ball_columns_4$read_enable),
+							   .read_data(streamEngine_ball_columns_4$read_data));
 
   // submodule streamEngine_ball_columns_5
   sabrium_ram #(.ADDRESS_BITS(32'd5),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_5(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_5$read_address),
-							       .write_address(streamEngine_ball_columns_5$write_address),
-							       .write_data(streamEngine_ball_columns_5$write_data),
-							       .read_enable(streamEngine_ball_columns_5$read_enable),
-							       .write_enable(streamEngine_ball_columns_5$write_enable),
-							       .read_data(streamEngine_ball_columns_5$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_5(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_5$read_address),
+							   .write_address(streamEngine_ball_columns_5$write_address),
+							   .write_data(streamEngine_ball_columns_5$write_data),
+							   .write_enable(streamEngine_ball_columns_5$write_enable),
+							   .read_enable(streamEngine_ball_columns_5$read_enable),
+							   .read_data(streamEngine_ball_columns_5$read_data));
 
   // submodule streamEngine_ball_columns_6
   sabrium_ram #(.ADDRESS_BITS(32'd5),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_6(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_6$read_address),
-							       .write_address(streamEngine_ball_columns_6$write_address),
-							       .write_data(streamEngine_ball_columns_6$write_data),
-							       .read_enable(streamEngine_ball_columns_6$read_enable),
-							       .write_enable(streamEngine_ball_columns_6$write_enable),
-							       .read_data(streamEngine_ball_columns_6$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_6(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_6$read_address),
+							   .write_address(streamEngine_ball_columns_6$write_address),
+							   .write_data(streamEngine_ball_columns_6$write_data),
+							   .write_enable(streamEngine_ball_columns_6$write_enable),
+							   .read_enable(streamEngine_ball_columns_6$read_enable),
+							   .read_data(streamEngine_ball_columns_6$read_data));
 
   // submodule streamEngine_ball_columns_7
   sabrium_ram #(.ADDRESS_BITS(32'd5),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_7(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_7$read_address),
-							       .write_address(streamEngine_ball_columns_7$write_address),
-							       .write_data(streamEngine_ball_columns_7$write_data),
-							       .read_enable(streamEngine_ball_columns_7$read_enable),
-							       .write_enable(streamEngine_ball_columns_7$write_enable),
-							       .read_data(streamEngine_ball_columns_7$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_7(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_7$read_address),
+							   .write_address(streamEngine_ball_columns_7$write_address),
+							   .write_data(streamEngine_ball_columns_7$write_data),
+							   .write_enable(streamEngine_ball_columns_7$write_enable),
+							   .read_enable(streamEngine_ball_columns_7$read_enable),
+							   .read_data(streamEngine_ball_columns_7$read_data));
 
-  // submodule streamEngine_queue_pieces
+  // submodule streamEngine_queue_items
   sabrium_ram #(.ADDRESS_BITS(32'd6),
-		.DATA_BITS(32'd33)) streamEngine_queue_pieces(.CLK(CLK),
-							      .read_address(streamEngine_queue_pieces$read_address),
-							      .write_address(streamEngine_queue_pieces$write_address),
-							      .write_data(streamEngine_queue_pieces$write_data),
-							      .read_enable(streamEngine_queue_pieces$read_enable),
-							      .write_enable(streamEngine_queue_pieces$write_enable),
-							      .read_data(streamEngine_queue_pieces$read_data));
+		.DATA_BITS(32'd33),
+		.PARTS(32'd1)) streamEngine_queue_items(.CLK(CLK),
+							.read_address(streamEngine_queue_items$read_address),
+							.write_address(streamEngine_queue_items$write_address),
+							.write_data(streamEngine_queue_items$write_data),
+							.write_enable(streamEngine_queue_items$write_enable),
+							.read_enable(streamEngine_queue_items$read_enable),
+							.read_data(streamEngine_queue_items$read_data));
 
   // submodule unpacker
   mkUnpacker_8lanes_2rounds unpacker(.CLK(CLK),
@@ -1471,6 +1550,22 @@ module mkEngines_fast(CLK,
 				     .hasRow(unpacker$hasRow),
 				     .fields(unpacker$fields));
 
+  // rule RL_streamEngine_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_report =
+	     EN_stream_start && !EN_stream_wipe &&
+	     (NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d2147 ||
+	      streamEngine_decoder_phase != 3'd0 ||
+	      IF_streamEngine_starting_wget__149_EQ_1_150_TH_ETC___d2158) ;
+
+  // rule RL_streamEngine_mover_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_mover_report =
+	     streamEngine_mover_starting$whas && !EN_stream_wipe &&
+	     (streamEngine_mover_phase != 2'd0 ||
+	      streamEngine_mover_fetched[22] ||
+	      streamEngine_mover_turned[22]) ;
+
   // rule RL_streamEngine_mover_accept
   assign WILL_FIRE_RL_streamEngine_mover_accept =
 	     streamEngine_mover_phase == 2'd0 &&
@@ -1478,10 +1573,17 @@ module mkEngines_fast(CLK,
 
   // rule RL_streamEngine_mover_advance
   assign WILL_FIRE_RL_streamEngine_mover_advance =
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
 	     (!streamEngine_mover_turned[22] ||
 	      streamEngine_mover_sink != 2'd1 ||
 	      sponge$in_canAbsorb) ;
+
+  // rule RL_streamEngine_queue_items_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_queue_items_report =
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
+	     x2__h1625 &&
+	     x_wget__h1337 == x_wget__h1396 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1493,6 +1595,86 @@ module mkEngines_fast(CLK,
   assign WILL_FIRE_RL_streamEngine_mover_deliver =
 	     (streamEngine_mover_sink != 2'd1 || sponge$in_canAbsorb) &&
 	     streamEngine_mover_turned[22] ;
+
+  // rule RL_streamEngine_ball_columns_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
+	     streamEngine_ball_columns_0_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d715 &&
+	     x_wget__h15017 == x_wget__h15076 ;
+
+  // rule RL_streamEngine_ball_columns_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
+	     streamEngine_ball_columns_1_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 &&
+	     x_wget__h15518 == x_wget__h15577 ;
+
+  // rule RL_streamEngine_ball_columns_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
+	     streamEngine_ball_columns_2_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 &&
+	     x_wget__h16013 == x_wget__h16072 ;
+
+  // rule RL_streamEngine_ball_columns_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
+	     streamEngine_ball_columns_3_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 &&
+	     x_wget__h16508 == x_wget__h16567 ;
+
+  // rule RL_streamEngine_ball_columns_4_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_4_report =
+	     streamEngine_ball_columns_4_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d764 &&
+	     x_wget__h17003 == x_wget__h17062 ;
+
+  // rule RL_streamEngine_ball_columns_5_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_5_report =
+	     streamEngine_ball_columns_5_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d771 &&
+	     x_wget__h17498 == x_wget__h17557 ;
+
+  // rule RL_streamEngine_ball_columns_6_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_6_report =
+	     streamEngine_ball_columns_6_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d778 &&
+	     x_wget__h17993 == x_wget__h18052 ;
+
+  // rule RL_streamEngine_ball_columns_7_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_7_report =
+	     streamEngine_ball_columns_7_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d785 &&
+	     x_wget__h18488 == x_wget__h18547 ;
+
+  // rule RL_streamEngine_pipeline_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_pipeline_report =
+	     streamEngine_pipeline_starting$whas && !EN_stream_wipe &&
+	     (streamEngine_pipeline_storing || packer$busy) ;
+
+  // rule RL_streamEngine_ball_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_report =
+	     streamEngine_ball_starting$whas && !EN_stream_wipe &&
+	     streamEngine_ball_phase != 3'd0 ;
+
+  // rule RL_streamEngine_encoder_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_encoder_report =
+	     streamEngine_encoder_starting$whas && !EN_stream_wipe &&
+	     streamEngine_encoder_phase != 3'd0 ;
+
+  // rule RL_streamEngine_decoder_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_decoder_report =
+	     streamEngine_decoder_starting$whas && !EN_stream_wipe &&
+	     streamEngine_decoder_phase != 3'd0 ;
 
   // rule RL_streamEngine_decoder_accept
   assign WILL_FIRE_RL_streamEngine_decoder_accept =
@@ -1514,11 +1696,6 @@ module mkEngines_fast(CLK,
 	     streamEngine_decoder_phase == 3'd1 &&
 	     streamEngine_decoder_fetch == 2'd2 ;
 
-  // rule RL_streamEngine_decoder_readIndex
-  assign WILL_FIRE_RL_streamEngine_decoder_readIndex =
-	     streamEngine_decoder_phase == 3'd2 &&
-	     streamEngine_decoder_fetch == 2'd2 ;
-
   // rule RL_streamEngine_decoder_readPadding
   assign WILL_FIRE_RL_streamEngine_decoder_readPadding =
 	     streamEngine_decoder_phase == 3'd3 &&
@@ -1531,13 +1708,16 @@ module mkEngines_fast(CLK,
 
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 ||
-	      !streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997) ;
+	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
+	     (streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 ||
+	      !streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109) ;
+  assign MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 =
+	     streamEngine_decoder_phase == 3'd2 &&
+	     streamEngine_decoder_fetch == 2'd2 ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 &&
-	      streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997 ||
+	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
+	     (!streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
+	      streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1545,20 +1725,20 @@ module mkEngines_fast(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 &&
-	     streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997 ;
+	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
+	     !streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
+	     streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 2'd2 &&
 	      streamEngine_mover_sink != 2'd3 ||
 	      streamEngine_mover_secondFetch) &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 &&
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 &&
 	     (streamEngine_mover_source != 2'd2 ||
-	      streamEngine_queue_pieces$read_data[32]) ;
+	      streamEngine_queue_items$read_data[32]) ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 2'd2 &&
@@ -1571,24 +1751,24 @@ module mkEngines_fast(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 &&
-	      streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997) ?
-	       x__h84303 :
+	     (!streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
+	      streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109) ?
+	       x__h89797 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 &&
-	      streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997) ?
-	       (((streamEngine_decoder_chunk & y__h84909) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
+	      streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109) ?
+	       (((streamEngine_decoder_chunk & y__h90403) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 ?
+	       (streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__981_ULT_st_ETC___d1988 ;
+	       IF_streamEngine_decoder_value_read__093_ULT_st_ETC___d2100 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1599,29 +1779,29 @@ module mkEngines_fast(CLK,
   assign MUX_streamEngine_mover_phase_next$wset_1__VAL_1 =
 	     (streamEngine_mover_phase == 2'd1 &&
 	      streamEngine_mover_sink == 2'd1 &&
-	      streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 !=
+	      streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 !=
 	      2'd0) ?
 	       2'd2 :
 	       2'd0 ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
+	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
 	       { 13'd0,
-		 streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 } :
+		 streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 } :
 	       streamEngine_mover_remaining -
 	       { 11'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
   assign MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
+	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
 	       14'd0 :
 	       streamEngine_mover_sourceAddress +
 	       { 10'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
   always@(streamEngine_mover_starting$wget)
   begin
     case (streamEngine_mover_starting$wget[72:69])
@@ -1632,50 +1812,59 @@ module mkEngines_fast(CLK,
     endcase
   end
   assign MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 =
-	     streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 ?
+	     streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 ?
 	       3'd0 :
 	       streamEngine_mover_spongeOffset +
-	       IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278[2:0] ;
+	       IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302[2:0] ;
   assign MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 =
 	     streamEngine_mover_targetAddress +
 	     { 10'd0,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
 
   // inlined wires
-  assign streamEngine_queue_wiping$wget = stream_wipe_step[5:0] ;
+  assign streamEngine_queue_entering$whas =
+	     EN_stream_message_put &&
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341 !=
+	     6'd1 ;
+  assign streamEngine_queue_items_written$wget =
+	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
   assign streamEngine_queue_written_next$whas =
-	     !EN_stream_wipe && EN_stream_message_put ;
-  assign streamEngine_queue_headValid_next$whas =
+	     !EN_stream_wipe && streamEngine_queue_entering$whas ;
+  assign streamEngine_queue_hasHead_next$whas =
 	     !EN_stream_wipe &&
-	     (streamEngine_queue_taken$whas ||
-	      !streamEngine_queue_headValid) ;
+	     (streamEngine_queue_leaving$whas ||
+	      !streamEngine_queue_hasHead) ;
+  assign streamEngine_writer_lost_next$whas =
+	     EN_stream_message_put &&
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341 ==
+	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2040 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2060 ;
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2168 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2187 ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2040 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2060 ||
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2168 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2187 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2068 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2077 ;
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2195 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2204 ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2068 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2077 ||
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2195 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2204 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2083 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2092 ;
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2210 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2219 ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2083 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2092 ||
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2210 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2219 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2098 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2107 ;
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2225 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2234 ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2098 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2107 ||
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2225 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2234 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd3 ;
   assign streamEngine_mover_starting$wget =
 	     { stream_start_job[19:16],
@@ -1687,7 +1876,7 @@ module mkEngines_fast(CLK,
 	       stream_start_job[73:72],
 	       stream_start_job[76:74],
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__145_strea_ETC___d2150 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1741,18 +1930,18 @@ module mkEngines_fast(CLK,
 	     (streamEngine_mover_source == 2'd1 ||
 	      streamEngine_mover_sink == 2'd1) ;
   assign streamEngine_mover_fetched_next$wget =
-	     { NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231,
+	     { NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254,
 	       streamEngine_mover_targetAddress[13:3],
-	       _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321 } ;
+	       _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347 } ;
   assign streamEngine_mover_fetchedWord_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
 	     (streamEngine_mover_source == 2'd1 ||
 	      streamEngine_mover_source == 2'd2 ||
 	      streamEngine_mover_source == 2'd3) ;
   assign streamEngine_mover_fetchedFromMemory_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 ;
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 ;
   assign streamEngine_mover_turnedWord_next$whas =
 	     (!streamEngine_mover_turned[22] ||
 	      streamEngine_mover_sink != 2'd1 ||
@@ -1763,6 +1952,50 @@ module mkEngines_fast(CLK,
   assign streamEngine_ball_starting$whas =
 	     streamEngine_pipeline_fresh &&
 	     streamEngine_pipeline_job[89:85] == 5'd13 ;
+  assign streamEngine_ball_columns_0_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_drawn[2:0] == 3'd0 ;
+  assign streamEngine_ball_columns_0_written$wget =
+	     (EN_stream_wipe || streamEngine_ball_emitted) ?
+	       2'd0 :
+	       IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d735 ;
+  assign streamEngine_ball_columns_1_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_drawn[2:0] == 3'd1 ;
+  assign streamEngine_ball_columns_2_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_drawn[2:0] == 3'd2 ;
+  assign streamEngine_ball_columns_3_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_drawn[2:0] == 3'd3 ;
+  assign streamEngine_ball_columns_4_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_drawn[2:0] == 3'd4 ;
+  assign streamEngine_ball_columns_5_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_drawn[2:0] == 3'd5 ;
+  assign streamEngine_ball_columns_6_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_drawn[2:0] == 3'd6 ;
+  assign streamEngine_ball_columns_7_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_drawn[2:0] == 3'd7 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
     case (streamEngine_ball_phase)
@@ -1783,17 +2016,17 @@ module mkEngines_fast(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512) ;
+	      streamEngine_ball_phase_read__99_EQ_2_06_OR_st_ETC___d623) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512 ;
+	     streamEngine_ball_phase_read__99_EQ_2_06_OR_st_ETC___d623 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 ;
+	     streamEngine_ball_hasCandidate_read__19_AND_NO_ETC___d667 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -1830,19 +2063,19 @@ module mkEngines_fast(CLK,
 	     streamEngine_pipeline_starting$wget[89:85] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__467_BITS_89_ETC___d1494 ;
+	     IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1603 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__474_AND__ETC___d1480 ;
+	     streamEngine_pipeline_gathering_read__583_AND__ETC___d1589 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 5'd31 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1538 &&
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1556 ;
+	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488 &&
+	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -1854,56 +2087,56 @@ module mkEngines_fast(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__467_BITS_89_ETC___d1668 } ;
+	       IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1777 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		3'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1056 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1056) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		3'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1024 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1024) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		3'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197) ;
   assign streamEngine_pipeline_gatherer_held_3_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		3'd3 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263) ;
   assign streamEngine_pipeline_gatherer_held_4_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		3'd4 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329) ;
   assign streamEngine_pipeline_gatherer_held_5_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		3'd5 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395) ;
   assign streamEngine_pipeline_gatherer_held_6_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		3'd6 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[17:16],
 	       stream_start_job[34:24],
@@ -1915,14 +2148,14 @@ module mkEngines_fast(CLK,
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1800 or
+	  streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1800 ?
+	      streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -1952,9 +2185,9 @@ module mkEngines_fast(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 ||
+	     !streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 ;
+	     !streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] != 2'd1 ;
@@ -2017,29 +2250,25 @@ module mkEngines_fast(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_request ||
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 ||
-	      !streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997) ||
+	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
+	     (streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 ||
+	      !streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
+	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 &&
-	     streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997 ||
+	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
+	     !streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
+	     streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
-  assign streamEngine_queue_taken$whas =
-	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     streamEngine_mover_source == 2'd2 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
-	     11'd0 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 ;
+  assign streamEngine_queue_leaving$whas =
+	     streamEngine_queue_hasHead &&
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h15573 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h19981 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2053,10 +2282,10 @@ module mkEngines_fast(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533 ;
+	     NOT_streamEngine_ball_phase_read__99_EQ_5_03_3_ETC___d644 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h15774 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h20182 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2073,12 +2302,12 @@ module mkEngines_fast(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h15204 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h19612 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 5'd0 : b__h16449 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 5'd0 : b__h20855 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2087,29 +2316,29 @@ module mkEngines_fast(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575 ;
+	     streamEngine_ball_phase_read__99_EQ_0_00_AND_s_ETC___d683 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
-	     EN_stream_wipe ? 64'd0 : sponge$out_lane ;
+	     EN_stream_wipe ? 64'd0 : sponge$out_word ;
   assign streamEngine_ball_signs$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd1 ;
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h15000 ;
+	     EN_stream_wipe ? 6'd0 : b__h19408 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h82841 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h88286 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h82709 ;
+	     EN_stream_wipe ? 8'd0 : b__h88154 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2129,7 +2358,7 @@ module mkEngines_fast(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_job_read__948_BITS_27_TO__ETC___d1961[2:0] ;
+	       streamEngine_decoder_job_read__061_BITS_27_TO__ETC___d2074[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -2141,7 +2370,7 @@ module mkEngines_fast(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h83063 ;
+	     EN_stream_wipe ? 8'd0 : b__h88508 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2152,13 +2381,13 @@ module mkEngines_fast(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h82508 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h87953 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h77296 ;
+	     EN_stream_wipe ? 8'd0 : b__h82661 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -2170,13 +2399,13 @@ module mkEngines_fast(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h77650 ;
+	     EN_stream_wipe ? 8'd0 : b__h83015 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h77428 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h82793 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2185,7 +2414,7 @@ module mkEngines_fast(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__741_EQ_0_742__ETC___d1797 ;
+	     streamEngine_encoder_phase_read__852_EQ_0_853__ETC___d1908 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -2235,7 +2464,7 @@ module mkEngines_fast(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h6218 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h6900 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -2266,7 +2495,7 @@ module mkEngines_fast(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4122 ;
+	     EN_stream_wipe ? 15'd0 : b__h4804 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2276,7 +2505,7 @@ module mkEngines_fast(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h6606 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7288 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2307,13 +2536,13 @@ module mkEngines_fast(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h3717 ;
+	     EN_stream_wipe ? 14'd0 : b__h4399 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h5721 ;
+	     EN_stream_wipe ? 3'd0 : b__h6403 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -2325,7 +2554,7 @@ module mkEngines_fast(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h3918 ;
+	     EN_stream_wipe ? 14'd0 : b__h4600 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2338,7 +2567,7 @@ module mkEngines_fast(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7091 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7773 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2362,7 +2591,7 @@ module mkEngines_fast(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1578 ;
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1687 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2374,7 +2603,7 @@ module mkEngines_fast(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1463[3] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1570[3] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2382,7 +2611,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28016 ;
+	       x_wget__h33305 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2393,7 +2622,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28159 ;
+	       x_wget__h33448 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2404,7 +2633,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28302 ;
+	       x_wget__h33591 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2415,7 +2644,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28445 ;
+	       x_wget__h33734 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2426,7 +2655,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28588 ;
+	       x_wget__h33877 ;
   assign streamEngine_pipeline_gatherer_gathered_4$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2437,7 +2666,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28731 ;
+	       x_wget__h34020 ;
   assign streamEngine_pipeline_gatherer_gathered_5$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2448,7 +2677,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28874 ;
+	       x_wget__h34163 ;
   assign streamEngine_pipeline_gatherer_gathered_6$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2459,7 +2688,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29017 ;
+	       x_wget__h34306 ;
   assign streamEngine_pipeline_gatherer_gathered_7$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2470,7 +2699,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       3'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1463[2:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1570[2:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2481,7 +2710,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h26396 ;
+	       x_wget__h31685 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2492,7 +2721,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h26541 ;
+	       x_wget__h31830 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2503,7 +2732,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h26684 ;
+	       x_wget__h31973 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2514,7 +2743,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h26827 ;
+	       x_wget__h32116 ;
   assign streamEngine_pipeline_gatherer_held_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2525,7 +2754,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h26970 ;
+	       x_wget__h32259 ;
   assign streamEngine_pipeline_gatherer_held_4$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2536,7 +2765,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h27113 ;
+	       x_wget__h32402 ;
   assign streamEngine_pipeline_gatherer_held_5$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2547,7 +2776,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h27256 ;
+	       x_wget__h32545 ;
   assign streamEngine_pipeline_gatherer_held_6$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2612,7 +2841,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h24779 ;
+	       b__h30068 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2623,7 +2852,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h24575 ;
+	       b__h29864 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2634,7 +2863,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h24983 ;
+	       b__h30272 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2655,7 +2884,7 @@ module mkEngines_fast(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1556 ;
+	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2663,7 +2892,7 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h24165 ;
+	       b__h29454 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2674,33 +2903,38 @@ module mkEngines_fast(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h24369 ;
+	       b__h29658 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
 	     packer$hasWord ;
 
-  // register streamEngine_queue_headValid
-  assign streamEngine_queue_headValid$D_IN =
+  // register streamEngine_queue_hasHead
+  assign streamEngine_queue_hasHead$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     !streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 ;
-  assign streamEngine_queue_headValid$EN =
+	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
+  assign streamEngine_queue_hasHead$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
-	     streamEngine_queue_headValid_next$whas ;
+	     streamEngine_queue_hasHead_next$whas ;
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1682 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2066 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
-	     NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47 ;
+	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1478 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1865 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
+
+  // register streamEngine_writer_lost
+  assign streamEngine_writer_lost$D_IN = !EN_stream_wipe ;
+  assign streamEngine_writer_lost$EN =
+	     EN_stream_wipe || streamEngine_writer_lost_next$whas ;
 
   // submodule arithmeticUnit
   assign arithmeticUnit$engine_canStart_i = arithmetic_canStart_i ;
@@ -2722,9 +2956,9 @@ module mkEngines_fast(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__482__ETC___d1586 ;
+	     IF_streamEngine_pipeline_sharesBank_read__591__ETC___d1695 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488 &&
+	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[64:63] == 2'd2 ||
 	      streamEngine_pipeline_job[64:63] == 2'd3) ;
@@ -2734,20 +2968,13 @@ module mkEngines_fast(CLK,
 
   // submodule bytes
   assign bytes$ports_0_request_address =
-	     streamEngine_mover_secondFetch ?
-	       streamEngine_mover_targetAddress[13:3] :
-	       streamEngine_mover_sourceAddress[13:3] ;
-  assign bytes$ports_0_request_mask =
-	     streamEngine_mover_secondFetch ?
-	       targetMask__h8330 :
-	       mask__h8735 ;
+	     IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3[13:3] ;
   assign bytes$ports_0_write_address = streamEngine_mover_turned[21:11] ;
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
   assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
   assign bytes$ports_1_request_address =
 	     streamEngine_pipeline_job[62:52] +
 	     { 4'd0, streamEngine_pipeline_wordsFed } ;
-  assign bytes$ports_1_request_mask = 8'd255 ;
   assign bytes$ports_1_write_address =
 	     streamEngine_pipeline_job[51:41] +
 	     { 4'd0, streamEngine_pipeline_wordsStored } ;
@@ -2756,36 +2983,31 @@ module mkEngines_fast(CLK,
   assign bytes$ports_2_request_address =
 	     streamEngine_encoder_job[38:28] +
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
-  assign bytes$ports_2_request_mask = 8'd255 ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_job_read__769_BITS_27_TO__ETC___d1846[13:3] ;
+	     streamEngine_encoder_job_read__880_BITS_27_TO__ETC___d1957[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1883 or
+	  streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1994 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1883}};
+	      {8{streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1994}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_job_read__769_BITS_27_TO__ETC___d1846[2:0] ;
+	     streamEngine_encoder_job_read__880_BITS_27_TO__ETC___d1957[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_job_read__948_BITS_27_TO__ETC___d1961[13:3] ;
-  assign bytes$ports_3_request_mask =
-	     8'd1 <<
-	     streamEngine_decoder_job_read__948_BITS_27_TO__ETC___d1961[2:0] ;
+	     streamEngine_decoder_job_read__061_BITS_27_TO__ETC___d2074[13:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_job[38:28] +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h84392 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h89886 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
-  assign bytes$ports_4_request_mask = stream_host_request_mask ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
   assign bytes$ports_4_write_mask = stream_host_write_mask ;
@@ -2793,7 +3015,7 @@ module mkEngines_fast(CLK,
   assign bytes$wipe_step = stream_wipe_step ;
   assign bytes$EN_ports_0_request =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
 	     streamEngine_mover_source == 2'd0 ;
   assign bytes$EN_ports_0_write =
 	     WILL_FIRE_RL_streamEngine_mover_deliver &&
@@ -2801,17 +3023,17 @@ module mkEngines_fast(CLK,
 	      streamEngine_mover_sink == 2'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1556 ;
+	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1800 ;
+	     !streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 ;
+	     !streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -2863,7 +3085,7 @@ module mkEngines_fast(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[34:30] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488 &&
+	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[34:30] != 5'd0 ;
@@ -2871,9 +3093,9 @@ module mkEngines_fast(CLK,
 
   // submodule sponge
   assign sponge$bursts_next_whole =
-	     streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1546 ;
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655 ;
   assign sponge$in_absorb_data = streamEngine_mover_turnedWord ;
-  assign sponge$in_absorb_laneEnd = streamEngine_mover_turned[2:1] ;
+  assign sponge$in_absorb_wordEnd = streamEngine_mover_turned[2:1] ;
   assign sponge$in_restart_hash = streamEngine_mover_hash ;
   assign sponge$EN_in_restart = streamEngine_mover_restarts ;
   assign sponge$EN_in_absorb =
@@ -2883,250 +3105,192 @@ module mkEngines_fast(CLK,
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1538 &&
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 &&
 	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address =
-	     EN_stream_wipe ?
-	       { stream_wipe_step[7:4], ~stream_wipe_step[3] } :
-	       ((streamEngine_ball_phase == 3'd5) ?
-		  streamEngine_ball_nextRow :
-		  streamEngine_ball_drawn[7:3]) ;
-  assign streamEngine_ball_columns_0$write_address =
-	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       (EN_stream_wipe ?
-		  stream_wipe_step[7:3] :
-		  streamEngine_ball_nextRow - 5'd1) :
-	       IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[7:3] ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h15518 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h15076 ;
   assign streamEngine_ball_columns_0$write_data =
-	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d628 ;
-  assign streamEngine_ball_columns_0$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[2:0] == 3'd0 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d715 ;
+  assign streamEngine_ball_columns_0$read_enable =
+	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_1$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h15518 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h15076 ;
   assign streamEngine_ball_columns_1$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_1$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[2:0] == 3'd1 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d636 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 ;
+  assign streamEngine_ball_columns_1$read_enable =
+	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_2$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h15518 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h15076 ;
   assign streamEngine_ball_columns_2$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_2$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[2:0] == 3'd2 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d643 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 ;
+  assign streamEngine_ball_columns_2$read_enable =
+	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_3$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h15518 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h15076 ;
   assign streamEngine_ball_columns_3$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_3$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[2:0] == 3'd3 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d650 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 ;
+  assign streamEngine_ball_columns_3$read_enable =
+	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_ball_columns_4
-  assign streamEngine_ball_columns_4$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_4$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_4$read_address = x_wget__h15518 ;
+  assign streamEngine_ball_columns_4$write_address = x_wget__h15076 ;
   assign streamEngine_ball_columns_4$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_4$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[2:0] == 3'd4 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_4$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d657 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d764 ;
+  assign streamEngine_ball_columns_4$read_enable =
+	     streamEngine_ball_columns_4_reading$whas ;
 
   // submodule streamEngine_ball_columns_5
-  assign streamEngine_ball_columns_5$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_5$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_5$read_address = x_wget__h15518 ;
+  assign streamEngine_ball_columns_5$write_address = x_wget__h15076 ;
   assign streamEngine_ball_columns_5$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_5$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[2:0] == 3'd5 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_5$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d664 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d771 ;
+  assign streamEngine_ball_columns_5$read_enable =
+	     streamEngine_ball_columns_5_reading$whas ;
 
   // submodule streamEngine_ball_columns_6
-  assign streamEngine_ball_columns_6$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_6$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_6$read_address = x_wget__h15518 ;
+  assign streamEngine_ball_columns_6$write_address = x_wget__h15076 ;
   assign streamEngine_ball_columns_6$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_6$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[2:0] == 3'd6 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_6$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d671 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d778 ;
+  assign streamEngine_ball_columns_6$read_enable =
+	     streamEngine_ball_columns_6_reading$whas ;
 
   // submodule streamEngine_ball_columns_7
-  assign streamEngine_ball_columns_7$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_7$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_7$read_address = x_wget__h15518 ;
+  assign streamEngine_ball_columns_7$write_address = x_wget__h15076 ;
   assign streamEngine_ball_columns_7$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_7$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[2:0] == 3'd7 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_7$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d678 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d785 ;
+  assign streamEngine_ball_columns_7$read_enable =
+	     streamEngine_ball_columns_7_reading$whas ;
 
-  // submodule streamEngine_queue_pieces
-  assign streamEngine_queue_pieces$read_address =
-	     EN_stream_wipe ?
-	       { streamEngine_queue_wiping$wget[5:1],
-		 ~streamEngine_queue_wiping$wget[0] } :
-	       streamEngine_queue_read ;
-  assign streamEngine_queue_pieces$write_address =
-	     EN_stream_wipe ?
-	       stream_wipe_step[5:0] :
-	       streamEngine_queue_written ;
-  assign streamEngine_queue_pieces$write_data =
-	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
-  assign streamEngine_queue_pieces$read_enable =
-	     streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40 ;
-  assign streamEngine_queue_pieces$write_enable =
-	     EN_stream_wipe || EN_stream_message_put ;
+  // submodule streamEngine_queue_items
+  assign streamEngine_queue_items$read_address = x_wget__h1337 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1396 ;
+  assign streamEngine_queue_items$write_data =
+	     streamEngine_queue_items_written$wget ;
+  assign streamEngine_queue_items$write_enable = x2__h1625 ;
+  assign streamEngine_queue_items$read_enable =
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
   // submodule unpacker
   assign unpacker$hasRoom_oneOnItsWay = streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$put_whole =
-	     streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1546 ;
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655 ;
   assign unpacker$put_words =
-	     { sponge$bursts_lanes[127:64],
+	     { sponge$bursts_words[127:64],
 	       streamEngine_pipeline_wordOnItsWay ?
 		 bytes$ports_1_response :
-		 sponge$bursts_lanes[63:0] } ;
+		 sponge$bursts_words[63:0] } ;
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[39:35] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1538 &&
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488 &&
+	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
   // remaining internal signals
-  assign IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 =
-	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+  assign IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 =
+	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
-	       IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] :
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2060 =
+	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
+	       IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] :
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 ;
+  assign IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2187 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 &&
+	       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2077 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2204 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 &&
+	       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2092 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2219 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 &&
+	       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__041__ETC___d2107 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2234 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 &&
+	       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604 =
+  assign IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d628 =
+  assign IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d735 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__939_EQ_1_9_ETC___d1959 =
+  assign IF_streamEngine_decoder_phase_read__052_EQ_1_0_ETC___d2072 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__981_ULT_st_ETC___d1988 =
+  assign IF_streamEngine_decoder_value_read__093_ULT_st_ETC___d2100 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
 	       3'd2 ;
-  assign IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1 =
+  assign IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2 =
 	     streamEngine_encoder_pending[0] ?
 	       5'd0 :
 	       (streamEngine_encoder_pending[1] ?
@@ -3160,659 +3324,664 @@ module mkEngines_fast(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__741_EQ_4_7_ETC___d1844 =
+  assign IF_streamEngine_encoder_phase_read__852_EQ_4_8_ETC___d1955 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353 =
+  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd2) ?
-	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
+	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357 =
+  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd1) ?
-	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
+	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
 	       streamEngine_mover_value[15:8] ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360 =
+  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd0) ?
-	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
+	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392 =
+  assign IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410 =
 	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388[7:0],
-		 IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388[63:8] } :
-	       IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388 ;
-  assign IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388 =
+	       { IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406[7:0],
+		 IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406[63:8] } :
+	       IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406 ;
+  assign IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406 =
 	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384[15:0],
-		 IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384[63:16] } :
-	       IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384 ;
-  assign IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384 =
+	       { IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402[15:0],
+		 IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402[63:16] } :
+	       IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402 ;
+  assign IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h11409[31:0], x__h11409[63:32] } :
-	       x__h11409 ;
-  assign IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 =
+	       { x__h12219[31:0], x__h12219[63:32] } :
+	       x__h12219 ;
+  assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
+	     streamEngine_mover_secondFetch ?
+	       streamEngine_mover_targetAddress :
+	       streamEngine_mover_sourceAddress ;
+  assign IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 =
 	     (streamEngine_mover_sink == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_targetAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 =
+  assign IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 =
 	     (streamEngine_mover_source == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_sourceAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262 =
+  assign IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286 =
 	     (streamEngine_mover_source == 2'd2) ?
 	       { 12'd0,
-		 (streamEngine_queue_pieces$read_data[32] ?
-		    { 1'b0, streamEngine_queue_pieces$read_data[25:24] } :
+		 (streamEngine_queue_items$read_data[32] ?
+		    { 1'b0,
+		      streamEngine_queue_itemsread_data_BITS_31_TO_0__q1[25:24] } :
 		    3'd4) -
-		 IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } :
+		 IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1014 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1046 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-	       3'd1 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd1 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1016 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1014 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1014 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1016 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1016 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1022 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1024 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1022 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1022 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1051 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-		 3'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1053 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-		 3'd1) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1051) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1051 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1055 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-		 3'd1) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1053) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1053 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1057 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-		 3'd1) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1055) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1055 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1059 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-		 3'd1) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1057) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1057 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1061 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-		 3'd1) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1059) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1059 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1080 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-	       3'd2 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd2 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1080 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1080 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1117 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-		 3'd2) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1119 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-		 3'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1117) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1117 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-		 3'd2) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1119) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1119 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-		 3'd2) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-		 3'd2) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-		 3'd2) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1146 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-	       3'd3 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd3 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd3 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1148 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1146 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1146 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1150 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1148 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1148 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1152 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1150 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1150 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1154 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1152 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1152 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1154 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1154 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1183 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-		 3'd3) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1185 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-		 3'd3) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1183) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1183 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-		 3'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1185) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1185 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-		 3'd3) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-		 3'd3) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-		 3'd3) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1212 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-	       3'd4 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd4 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd4 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1214 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1212 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1212 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1216 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1214 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1214 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1218 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1216 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1216 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1220 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1218 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1218 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1220 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1220 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1249 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-		 3'd4) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1251 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-		 3'd4) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1249) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1249 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-		 3'd4) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1251) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1251 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-		 3'd4) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-		 3'd4) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-		 3'd4) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1278 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-	       3'd5 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd5 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd5 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1280 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1278 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1278 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1282 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1280 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1280 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1284 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1282 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1282 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1286 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1284 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1284 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1286 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1286 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1315 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-		 3'd5) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1317 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-		 3'd5) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1315) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1315 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-		 3'd5) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1317) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1317 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-		 3'd5) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-		 3'd5) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-		 3'd5) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1344 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-	       3'd6 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd6 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd6 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1346 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1344 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1344 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1348 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1346 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1346 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1350 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1348 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1348 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1352 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1350 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1350 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1352 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1352 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1381 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-		 3'd6) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1383 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-		 3'd6) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1381) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1381 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-		 3'd6) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1383) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1383 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-		 3'd6) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-		 3'd6) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-		 3'd6) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1446 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
-		 3'd7) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1448 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
-		 3'd7) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1446) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1446 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1450 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
-		 3'd7) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1448) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1448 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1452 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
-		 3'd7) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1450) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1450 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1454 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
-		 3'd7) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1452) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1452 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1456 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
-		 3'd7) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1454) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1454 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
 	       3'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d941 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1048 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d943 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1046 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1046 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1050 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d941 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d941 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1048 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1048 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1052 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d943 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d943 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1050 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1050 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1054 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1052 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1052 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1056 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1054 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1054 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1093 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
 		 3'd0) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d988 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1095 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
 		 3'd0) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d990 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1093) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1093 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1097 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
 		 3'd0) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d988) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d988 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d992 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1095) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1095 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1099 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
 		 3'd0) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d990) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d990 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d994 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1097) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1097 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1101 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
 		 3'd0) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d992) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d992 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d996 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1099) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1099 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1103 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
 		 3'd0) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d994) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d994 ;
-  assign IF_streamEngine_pipeline_job_read__467_BITS_89_ETC___d1668 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1101) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1101 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       3'd1 ||
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd1 :
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd1 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+		 3'd1) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+		 3'd1) ?
+		  3'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+		 3'd1) ?
+		  3'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+		 3'd1) ?
+		  3'd4 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+		 3'd1) ?
+		  3'd5 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1168 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+		 3'd1) ?
+		  3'd6 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       3'd2 ||
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd2 :
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd2 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+		 3'd2) ?
+		  3'd1 :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+		 3'd2) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+		 3'd2) ?
+		  3'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+		 3'd2) ?
+		  3'd4 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+		 3'd2) ?
+		  3'd5 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1234 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+		 3'd2) ?
+		  3'd6 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       3'd3 ||
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd3 :
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd3 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+		 3'd3) ?
+		  3'd1 :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+		 3'd3) ?
+		  3'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+		 3'd3) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+		 3'd3) ?
+		  3'd4 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+		 3'd3) ?
+		  3'd5 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1300 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+		 3'd3) ?
+		  3'd6 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       3'd4 ||
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd4 :
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd4 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+		 3'd4) ?
+		  3'd1 :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+		 3'd4) ?
+		  3'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+		 3'd4) ?
+		  3'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+		 3'd4) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+		 3'd4) ?
+		  3'd5 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1366 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+		 3'd4) ?
+		  3'd6 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       3'd5 ||
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd5 :
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd5 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+		 3'd5) ?
+		  3'd1 :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+		 3'd5) ?
+		  3'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+		 3'd5) ?
+		  3'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+		 3'd5) ?
+		  3'd4 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+		 3'd5) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1432 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+		 3'd5) ?
+		  3'd6 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1451 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       3'd6 ||
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd6 :
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 3'd6 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1453 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1451 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1451 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1455 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1453 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1453 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1455 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1455 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+		 3'd6) ?
+		  3'd1 :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+		 3'd6) ?
+		  3'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+		 3'd6) ?
+		  3'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+		 3'd6) ?
+		  3'd4 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+		 3'd6) ?
+		  3'd5 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1498 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+		 3'd6) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1553 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+		 3'd7) ?
+		  3'd1 :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1555 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+		 3'd7) ?
+		  3'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1553) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1553 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1557 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+		 3'd7) ?
+		  3'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1555) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1555 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1559 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+		 3'd7) ?
+		  3'd4 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1557) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1557 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1561 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+		 3'd7) ?
+		  3'd5 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1559) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1559 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1563 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+		 3'd7) ?
+		  3'd6 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1561) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1561 ;
+  assign IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1777 =
 	     (streamEngine_pipeline_job[89:85] == 5'd11) ?
 	       (streamEngine_pipeline_job[66] ?
 		  { unpacker$fields[179:168] < 12'd3329,
@@ -3833,344 +4002,375 @@ module mkEngines_fast(CLK,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
 	       { streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[171:168] <
-		 IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640,
+		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[147:144] <
-		 IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640,
+		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[123:120] <
-		 IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640,
+		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[99:96] <
-		 IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640,
+		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640,
+		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640,
+		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640,
+		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
 		 streamEngine_pipeline_job[89:85] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640 } ;
-  assign IF_streamEngine_pipeline_job_read__467_BIT_23__ETC___d1640 =
+		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749 } ;
+  assign IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d2333 =
+	     (streamEngine_pipeline_job[89:85] == 5'd13) ?
+	       streamEngine_pipeline_gathering :
+	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
+  assign IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749 =
 	     streamEngine_pipeline_job[23] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__482__ETC___d1586 =
+  assign IF_streamEngine_pipeline_sharesBank_read__591__ETC___d1695 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[64:63] != 2'd0 ;
-  assign IF_stream_canStart_format_EQ_1_117_THEN_NOT_st_ETC___d2129 =
+  assign IF_streamEngine_starting_wget__149_EQ_1_150_TH_ETC___d2158 =
+	     (stream_start_job[23:21] == 3'd1) ?
+	       (streamEngine_pipeline_storing || packer$busy) &&
+	       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d2156 :
+	       streamEngine_pipeline_storing || packer$busy ;
+  assign IF_stream_canStart_format_EQ_1_244_THEN_NOT_st_ETC___d2256 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__481_11_ETC___d2124 &&
+	       NOT_streamEngine_pipeline_issuing_read__590_24_ETC___d2251 &&
 	       (streamEngine_pipeline_job[89:85] != 5'd11 &&
 		streamEngine_pipeline_job[89:85] != 5'd12 &&
 		streamEngine_pipeline_job[89:85] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533 =
+  assign NOT_streamEngine_ball_phase_read__99_EQ_5_03_3_ETC___d644 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	     (streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 =
+  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d2147 =
+	     streamEngine_mover_phase != 2'd0 ||
+	     streamEngine_mover_fetched[22] ||
+	     streamEngine_mover_turned[22] ||
+	     streamEngine_encoder_phase != 3'd0 ;
+  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 =
 	     streamEngine_mover_phase != 2'd0 &&
 	     ((streamEngine_mover_source == 2'd1) ?
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
-		streamEngine_queue_headValid) ;
-  assign NOT_streamEngine_pipeline_issuing_read__481_11_ETC___d2124 =
+		streamEngine_queue_hasHead) ;
+  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335 =
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+	     (!streamEngine_mover_turned[22] ||
+	      streamEngine_mover_sink != 2'd1 ||
+	      sponge$in_canAbsorb) &&
+	     streamEngine_mover_source == 2'd2 &&
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     11'd0 &&
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 ;
+  assign NOT_streamEngine_pipeline_issuing_read__590_24_ETC___d2251 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[89:85] != 5'd11 &&
 	      streamEngine_pipeline_job[89:85] != 5'd12 &&
 	      streamEngine_pipeline_job[89:85] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1529) &&
+	      streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
 	     streamEngine_pipeline_job[34:30] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
-  assign NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47 =
+  assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 =
 	     !EN_stream_wipe &&
-	     (streamEngine_queue_taken$whas ||
-	      !streamEngine_queue_headValid) &&
-	     !streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 ;
-  assign _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 =
+	     (streamEngine_queue_leaving$whas ||
+	      !streamEngine_queue_hasHead) &&
+	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
+  assign _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 =
 	     { 1'd0,
-	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 } +
-	     IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 ;
-  assign _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 =
-	     { 1'd0,
-	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } +
-	     IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1463 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921 +
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903 =
+	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 } +
+	     IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 ;
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d903 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d906 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d909 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d912 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019 +
 	     (streamEngine_pipeline_gatherer_putting$wget[4] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d915 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022 +
 	     (streamEngine_pipeline_gatherer_putting$wget[5] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d918 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025 +
 	     (streamEngine_pipeline_gatherer_putting$wget[6] ? 4'd1 : 4'd0) ;
-  assign _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321 =
-	     { targetMask__h8330,
-	       streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 ?
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1570 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028 +
+	     (streamEngine_pipeline_gatherer_putting$wget[7] ? 4'd1 : 4'd0) ;
+  assign _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347 =
+	     { delivery_mask__h9299,
+	       streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 ?
 		 2'd2 :
-		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 ==
+		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 ==
 		   4'd8) ?
 		    2'd1 :
 		    2'd0),
 	       streamEngine_mover_secondFetch } ;
-  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 =
+  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 =
 	     4'd8 -
 	     { 1'd0,
-	       (IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 <=
-		IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268) ?
-		 IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 :
-		 IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } ;
+	       (IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 <=
+		IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292) ?
+		 IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 :
+		 IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     streamEngine_mover_source == 2'd1 &&
-	     _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 ==
+	     { 1'd0,
+	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } +
+	     IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 ==
 	     4'd8 ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     sponge$out_ready &&
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	      (streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h29168 = x_wget__h26396 ;
-  assign arriving__h35358 = x_wget__h26541 ;
-  assign arriving__h39648 = x_wget__h26684 ;
-  assign arriving__h43938 = x_wget__h26827 ;
-  assign arriving__h48228 = x_wget__h26970 ;
-  assign arriving__h52518 = x_wget__h27113 ;
-  assign arriving__h56808 = x_wget__h27256 ;
-  assign b__h1478 = streamEngine_queue_written + 6'd1 ;
-  assign b__h15000 =
+  assign arriving__h34457 = x_wget__h31685 ;
+  assign arriving__h40647 = x_wget__h31830 ;
+  assign arriving__h44937 = x_wget__h31973 ;
+  assign arriving__h49227 = x_wget__h32116 ;
+  assign arriving__h53517 = x_wget__h32259 ;
+  assign arriving__h57807 = x_wget__h32402 ;
+  assign arriving__h62097 = x_wget__h32545 ;
+  assign b__h1865 = streamEngine_queue_written + 6'd1 ;
+  assign b__h19408 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h15204 =
+  assign b__h19612 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h15573 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h16986 ;
-  assign b__h15774 =
+  assign b__h19981 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h21480 ;
+  assign b__h20182 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h17652 :
+	       b__h22142 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h16449 = streamEngine_ball_nextRow + 5'd1 ;
-  assign b__h1682 = streamEngine_queue_read + 6'd1 ;
-  assign b__h17652 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
-  assign b__h24165 =
+  assign b__h2066 = streamEngine_queue_read + 6'd1 ;
+  assign b__h20855 = streamEngine_ball_nextRow + 5'd1 ;
+  assign b__h22142 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
+  assign b__h29454 =
 	     streamEngine_pipeline_wordsFed +
-	     (streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1546 ?
+	     (streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655 ?
 		7'd2 :
 		7'd1) ;
-  assign b__h24369 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h24575 = streamEngine_pipeline_rowsIssued + 5'd1 ;
-  assign b__h24779 = streamEngine_pipeline_rowsGathered + 5'd1 ;
-  assign b__h24983 = streamEngine_pipeline_rowsStored + 5'd1 ;
-  assign b__h3717 =
+  assign b__h29658 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h29864 = streamEngine_pipeline_rowsIssued + 5'd1 ;
+  assign b__h30068 = streamEngine_pipeline_rowsGathered + 5'd1 ;
+  assign b__h30272 = streamEngine_pipeline_rowsStored + 5'd1 ;
+  assign b__h4399 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[68:55] ;
-  assign b__h3918 =
+  assign b__h4600 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[54:41] ;
-  assign b__h4122 =
+  assign b__h4804 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[40:26] ;
-  assign b__h5721 =
+  assign b__h6403 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h6606 =
+  assign b__h7288 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
-	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 -
-	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 ;
-  assign b__h77296 =
+	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 -
+	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 ;
+  assign b__h82661 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__753_PLUS_1___d1765 ;
-  assign b__h77650 =
+	       streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876 ;
+  assign b__h83015 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h82709 =
+  assign b__h88154 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign mask__h8735 = x__h8827 & y__h8828 ;
-  assign streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 =
+  assign delivery_mask__h9299 = x__h9322 & y__h9323 ;
+  assign streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 =
+  assign streamEngine_ball_hasCandidate_read__19_AND_NO_ETC___d667 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575 =
+  assign streamEngine_ball_phase_read__99_EQ_0_00_AND_s_ETC___d683 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571) ;
-  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 =
+	      streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d679) ;
+  assign streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571 =
+  assign streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d679 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 ||
+	     streamEngine_ball_hasCandidate_read__19_AND_NO_ETC___d667 &&
+	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 5'd31 ;
-  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 =
+  assign streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512 =
+  assign streamEngine_ball_phase_read__99_EQ_2_06_OR_st_ETC___d623 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	     (streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_job_read__948_BITS_27_TO__ETC___d1961 =
+  assign streamEngine_decoder_job_read__061_BITS_27_TO__ETC___d2074 =
 	     streamEngine_decoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__939_EQ_1_9_ETC___d1959 } ;
-  assign streamEngine_decoder_position_read__957_EQ_str_ETC___d1993 =
+	       IF_streamEngine_decoder_phase_read__052_EQ_1_0_ETC___d2072 } ;
+  assign streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__981_BITS_7_TO_ETC___d1997 =
+  assign streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1800 =
+  assign streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__753_BIT_ETC___d1883 =
+  assign streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1994 =
 	     { streamEngine_encoder_chunkNumber[3:0],
-	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__753_PLUS_1___d1765 =
+	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
+  assign streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_job_read__769_BITS_27_TO__ETC___d1846 =
+  assign streamEngine_encoder_job_read__880_BITS_27_TO__ETC___d1957 =
 	     streamEngine_encoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__741_EQ_4_7_ETC___d1844 } ;
-  assign streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 =
+	       IF_streamEngine_encoder_phase_read__852_EQ_4_8_ETC___d1955 } ;
+  assign streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__741_EQ_0_742__ETC___d1797 =
+  assign streamEngine_encoder_phase_read__852_EQ_0_853__ETC___d1908 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__741_EQ_3_750__ETC___d1793) ;
-  assign streamEngine_encoder_phase_read__741_EQ_3_750__ETC___d1793 =
+	      streamEngine_encoder_phase_read__852_EQ_3_861__ETC___d1904) ;
+  assign streamEngine_encoder_phase_read__852_EQ_3_861__ETC___d1904 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__768_EQ_strea_ETC___d1771 ;
-  assign streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d2198 =
+	     streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 ;
+  assign streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d2321 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
-	     !streamEngine_queue_headValid &&
-	     streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 &&
+	     !streamEngine_queue_hasHead &&
+	     streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 &&
 	     !sponge$permuting ;
-  assign streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 =
+  assign streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 =
 	     streamEngine_mover_phase == 2'd2 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 &&
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2040 =
+  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2168 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd0 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2068 =
+  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2195 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd1 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2083 =
+  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2210 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd2 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d2098 =
+  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2225 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd3 ;
-  assign streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 =
+  assign streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_pipeline_gathering_read__474_AND__ETC___d1480 =
+  assign streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d2328 =
+	     streamEngine_mover_turned[22] &&
+	     streamEngine_mover_sink == 2'd1 &&
+	     !sponge$in_canAbsorb ||
+	     streamEngine_mover_phase != 2'd0 &&
+	     streamEngine_mover_source == 2'd1 &&
+	     !sponge$out_ready ;
+  assign streamEngine_pipeline_gathering_read__583_AND__ETC___d1589 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 5'd31 ;
-  assign streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488 =
+  assign streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1556 =
+  assign streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1529 &&
+	     !streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[40] &&
 	     streamEngine_pipeline_job[89:85] != 5'd11 &&
 	     streamEngine_pipeline_job[89:85] != 5'd12 &&
 	     streamEngine_pipeline_job[89:85] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1538 =
+  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1641 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
 	      streamEngine_pipeline_job[89:85] == 5'd12 ||
 	      streamEngine_pipeline_job[89:85] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1529) &&
+	      !streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638) ;
+  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 =
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1641 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[40] ||
 	      streamEngine_pipeline_job[89:85] == 5'd11 ||
 	      streamEngine_pipeline_job[89:85] == 5'd12 ||
 	      streamEngine_pipeline_job[89:85] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1546 =
-	     streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1538 &&
+  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655 =
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 &&
 	     sponge$bursts_ready &&
 	     sponge$bursts_isWhole &&
 	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
@@ -4178,296 +4378,336 @@ module mkEngines_fast(CLK,
 	      streamEngine_pipeline_job[89:85] == 5'd13 ||
 	      streamEngine_pipeline_wordsFed <=
 	      { streamEngine_pipeline_job[39:35], 2'd0 } - 7'd2) ;
-  assign streamEngine_pipeline_issuing_read__481_AND_st_ETC___d1578 =
+  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1687 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488 &&
+	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1529 =
+  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d2156 =
+	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1641 ||
+	     streamEngine_pipeline_wordOnItsWay ||
+	     streamEngine_pipeline_job[34:30] != 5'd0 ||
+	     streamEngine_pipeline_checks ||
+	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
+	      streamEngine_pipeline_job[89:85] == 5'd12 ||
+	      streamEngine_pipeline_job[89:85] == 5'd13) &&
+	     streamEngine_pipeline_gathering ;
+  assign streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638 =
 	     streamEngine_pipeline_wordsFed ==
 	     { streamEngine_pipeline_job[39:35], 2'd0 } ;
-  assign streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 =
+  assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
+	     streamEngine_queue_items$read_data[31:0] ;
+  assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341 =
+	     streamEngine_queue_read - streamEngine_queue_written ;
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
-	     (streamEngine_queue_taken$whas ||
-	      !streamEngine_queue_headValid) &&
-	     !streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608 =
+	     (streamEngine_queue_leaving$whas ||
+	      !streamEngine_queue_hasHead) &&
+	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d715 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
 	     3'd0 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d636 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
 	     3'd1 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d643 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
 	     3'd2 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d650 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
 	     3'd3 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d657 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d764 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
 	     3'd4 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d664 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d771 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
 	     3'd5 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d671 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d778 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
 	     3'd6 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d678 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d785 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
 	     3'd7 ;
-  assign targetMask__h8330 = x__h8391 & y__h8392 ;
-  assign x__h11409 =
+  assign x2__h1625 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h12219 =
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h34184 =
+  assign x__h23009 =
+	     EN_stream_wipe ?
+	       stream_wipe_step[4:0] :
+	       streamEngine_ball_nextRow - 5'd1 ;
+  assign x__h2564 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h39473 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		 3'd0) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d996) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d996 ;
-  assign x__h39062 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1103) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1103 ;
+  assign x__h44351 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		 3'd1) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1061) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1061 ;
-  assign x__h43352 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1168) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1168 ;
+  assign x__h48641 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		 3'd2) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 ;
-  assign x__h47642 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1234) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1234 ;
+  assign x__h52931 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		 3'd3) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 ;
-  assign x__h51932 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1300) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1300 ;
+  assign x__h57221 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		 3'd4) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 ;
-  assign x__h56222 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1366) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1366 ;
+  assign x__h61511 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		 3'd5) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 ;
-  assign x__h60512 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1432) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1432 ;
+  assign x__h65801 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		 3'd6) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 ;
-  assign x__h64802 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1498) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1498 ;
+  assign x__h70091 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
 		 3'd7) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d921[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1456) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1456 ;
-  assign x__h78230 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1563) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1563 ;
+  assign x__h83675 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h8391 =
+  assign x__h89797 = streamEngine_decoder_chunk | y__h89814 ;
+  assign x__h89886 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x__h9322 =
 	     8'd255 <<
-	     IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 ;
-  assign x__h8421 =
+	     IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 ;
+  assign x__h9352 =
 	     8'd255 <<
-	     _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 ;
-  assign x__h84303 = streamEngine_decoder_chunk | y__h84320 ;
-  assign x__h84392 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x__h8752 = { 32'd0, streamEngine_queue_pieces$read_data[31:0] } ;
-  assign x__h8760 =
+	     _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 ;
+  assign x__h9677 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h9685 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360 } ;
-  assign x__h8827 =
-	     8'd255 <<
-	     IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 ;
-  assign x__h8857 =
-	     8'd255 <<
-	     _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 ;
-  assign x_wget__h28016 =
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380 } ;
+  assign x_wget__h1337 = EN_stream_wipe ? x__h2564 : streamEngine_queue_read ;
+  assign x_wget__h1396 =
+	     EN_stream_wipe ?
+	       stream_wipe_step[5:0] :
+	       streamEngine_queue_written ;
+  assign x_wget__h15017 = x_wget__h15518 ;
+  assign x_wget__h15076 =
+	     (EN_stream_wipe || streamEngine_ball_emitted) ?
+	       x__h23009 :
+	       IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[7:3] ;
+  assign x_wget__h15518 =
+	     EN_stream_wipe ?
+	       { stream_wipe_step[4:1], ~stream_wipe_step[0] } :
+	       ((streamEngine_ball_phase == 3'd5) ?
+		  streamEngine_ball_nextRow :
+		  streamEngine_ball_drawn[7:3]) ;
+  assign x_wget__h15577 = x_wget__h15076 ;
+  assign x_wget__h16013 = x_wget__h15518 ;
+  assign x_wget__h16072 = x_wget__h15076 ;
+  assign x_wget__h16508 = x_wget__h15518 ;
+  assign x_wget__h16567 = x_wget__h15076 ;
+  assign x_wget__h17003 = x_wget__h15518 ;
+  assign x_wget__h17062 = x_wget__h15076 ;
+  assign x_wget__h17498 = x_wget__h15518 ;
+  assign x_wget__h17557 = x_wget__h15076 ;
+  assign x_wget__h17993 = x_wget__h15518 ;
+  assign x_wget__h18052 = x_wget__h15076 ;
+  assign x_wget__h18488 = x_wget__h15518 ;
+  assign x_wget__h18547 = x_wget__h15076 ;
+  assign x_wget__h33305 =
 	     (streamEngine_pipeline_gatherer_heldCount == 3'd0) ?
-	       arriving__h29168 :
+	       arriving__h34457 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h28159 =
+  assign x_wget__h33448 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd1) ?
-	       arriving__h35358 :
+	       arriving__h40647 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h28302 =
+  assign x_wget__h33591 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd2) ?
-	       arriving__h39648 :
+	       arriving__h44937 :
 	       streamEngine_pipeline_gatherer_held_2 ;
-  assign x_wget__h28445 =
+  assign x_wget__h33734 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd3) ?
-	       arriving__h43938 :
+	       arriving__h49227 :
 	       streamEngine_pipeline_gatherer_held_3 ;
-  assign x_wget__h28588 =
+  assign x_wget__h33877 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd4) ?
-	       arriving__h48228 :
+	       arriving__h53517 :
 	       streamEngine_pipeline_gatherer_held_4 ;
-  assign x_wget__h28731 =
+  assign x_wget__h34020 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd5) ?
-	       arriving__h52518 :
+	       arriving__h57807 :
 	       streamEngine_pipeline_gatherer_held_5 ;
-  assign x_wget__h28874 =
+  assign x_wget__h34163 =
 	     (streamEngine_pipeline_gatherer_heldCount == 3'd7) ?
 	       streamEngine_pipeline_gatherer_held_6 :
-	       arriving__h56808 ;
-  assign x_wget__h29017 = x_wget__h27399 ;
-  assign x_wget__h7091 =
+	       arriving__h62097 ;
+  assign x_wget__h34306 = x_wget__h32688 ;
+  assign x_wget__h7773 =
 	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[63:56] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[63:56] :
 		 8'd0,
 	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[55:48] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[55:48] :
 		 8'd0,
 	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[47:40] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[47:40] :
 		 8'd0,
 	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[39:32] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[39:32] :
 		 8'd0,
 	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[31:24] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[31:24] :
 		 8'd0,
 	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[23:16] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[23:16] :
 		 8'd0,
 	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[15:8] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[15:8] :
 		 8'd0,
 	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[7:0] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[7:0] :
 		 8'd0 } ^
 	     ((streamEngine_mover_fetched[0] &&
 	       streamEngine_mover_sink == 2'd2) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign x_wget__h77428 =
+  assign x_wget__h82793 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h77997 :
+	       x__h83442 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h78408 :
-		  x__h78230) ;
-  assign x_wget__h82841 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
+		  x__h83853 :
+		  x__h83675) ;
+  assign x_wget__h88286 =
+	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign y__h8392 = ~x__h8421 ;
-  assign y__h84320 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h84909 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  assign y__h8828 = ~x__h8857 ;
+  assign y__h89814 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h90403 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h9323 = ~x__h9352 ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h77997 = bytes$ports_2_response[15:0];
-      2'd1: x__h77997 = bytes$ports_2_response[31:16];
-      2'd2: x__h77997 = bytes$ports_2_response[47:32];
-      2'd3: x__h77997 = bytes$ports_2_response[63:48];
+      2'd0: x__h83442 = bytes$ports_2_response[15:0];
+      2'd1: x__h83442 = bytes$ports_2_response[31:16];
+      2'd2: x__h83442 = bytes$ports_2_response[47:32];
+      2'd3: x__h83442 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h82508 = bytes$ports_3_response[7:0];
-      3'd1: b__h82508 = bytes$ports_3_response[15:8];
-      3'd2: b__h82508 = bytes$ports_3_response[23:16];
-      3'd3: b__h82508 = bytes$ports_3_response[31:24];
-      3'd4: b__h82508 = bytes$ports_3_response[39:32];
-      3'd5: b__h82508 = bytes$ports_3_response[47:40];
-      3'd6: b__h82508 = bytes$ports_3_response[55:48];
-      3'd7: b__h82508 = bytes$ports_3_response[63:56];
+      3'd0: b__h87953 = bytes$ports_3_response[7:0];
+      3'd1: b__h87953 = bytes$ports_3_response[15:8];
+      3'd2: b__h87953 = bytes$ports_3_response[23:16];
+      3'd3: b__h87953 = bytes$ports_3_response[31:24];
+      3'd4: b__h87953 = bytes$ports_3_response[39:32];
+      3'd5: b__h87953 = bytes$ports_3_response[47:40];
+      3'd6: b__h87953 = bytes$ports_3_response[55:48];
+      3'd7: b__h87953 = bytes$ports_3_response[63:56];
     endcase
   end
-  always@(streamEngine_ball_nextByte or sponge$out_lane)
+  always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h16986 = sponge$out_lane[7:0];
-      3'd1: b__h16986 = sponge$out_lane[15:8];
-      3'd2: b__h16986 = sponge$out_lane[23:16];
-      3'd3: b__h16986 = sponge$out_lane[31:24];
-      3'd4: b__h16986 = sponge$out_lane[39:32];
-      3'd5: b__h16986 = sponge$out_lane[47:40];
-      3'd6: b__h16986 = sponge$out_lane[55:48];
-      3'd7: b__h16986 = sponge$out_lane[63:56];
+      3'd0: b__h21480 = sponge$out_word[7:0];
+      3'd1: b__h21480 = sponge$out_word[15:8];
+      3'd2: b__h21480 = sponge$out_word[23:16];
+      3'd3: b__h21480 = sponge$out_word[31:24];
+      3'd4: b__h21480 = sponge$out_word[39:32];
+      3'd5: b__h21480 = sponge$out_word[47:40];
+      3'd6: b__h21480 = sponge$out_word[55:48];
+      3'd7: b__h21480 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
   begin
     case (streamEngine_mover_hash)
       2'd0, 2'd1:
-	  IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 = 8'h06;
-      default: IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 =
+	  IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 = 8'h06;
+      default: IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 =
 		   8'h1F;
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488 or
+	  streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__474_AND__ETC___d1480)
+	  streamEngine_pipeline_gathering_read__583_AND__ETC___d1589)
   begin
     case (streamEngine_pipeline_job[89:85])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__467_BITS_89_ETC___d1494 =
-	      streamEngine_pipeline_gathering_read__474_AND__ETC___d1480;
-      default: IF_streamEngine_pipeline_job_read__467_BITS_89_ETC___d1494 =
-		   streamEngine_pipeline_issuing_read__481_AND_NO_ETC___d1488 &&
+	  IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1603 =
+	      streamEngine_pipeline_gathering_read__583_AND__ETC___d1589;
+      default: IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1603 =
+		   streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 5'd31;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__753_PLUS_1___d1765 or
+  always@(streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__753_PLUS_1___d1765[1:0])
-      2'd0: x__h78408 = bytes$ports_2_response[15:0];
-      2'd1: x__h78408 = bytes$ports_2_response[31:16];
-      2'd2: x__h78408 = bytes$ports_2_response[47:32];
-      2'd3: x__h78408 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876[1:0])
+      2'd0: x__h83853 = bytes$ports_2_response[15:0];
+      2'd1: x__h83853 = bytes$ports_2_response[31:16];
+      2'd2: x__h83853 = bytes$ports_2_response[47:32];
+      2'd3: x__h83853 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -4482,38 +4722,38 @@ module mkEngines_fast(CLK,
   begin
     case (streamEngine_ball_j[2:0])
       3'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_0$read_data;
       3'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_1$read_data;
       3'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_2$read_data;
       3'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_3$read_data;
       3'd4:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_4$read_data;
       3'd5:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_5$read_data;
       3'd6:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_6$read_data;
       3'd7:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d624 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_7$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h8760 or sponge$out_lane or x__h8752)
+	  x__h9685 or sponge$out_word or x__h9677)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h6218 = sponge$out_lane;
-      2'd2: x_wget__h6218 = x__h8752;
-      default: x_wget__h6218 = x__h8760;
+      2'd1: x_wget__h6900 = sponge$out_word;
+      2'd2: x_wget__h6900 = x__h9677;
+      default: x_wget__h6900 = x__h9685;
     endcase
   end
   always@(stream_start_job or
@@ -4523,224 +4763,224 @@ module mkEngines_fast(CLK,
   begin
     case (stream_start_job[68:67])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__145_strea_ETC___d2150 =
+	  SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__145_strea_ETC___d2150 =
+	  SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__145_strea_ETC___d2150 =
+	  SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__145_strea_ETC___d2150 =
+	  SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h39062 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h44351 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h39062)
+    case (x__h44351)
       3'd0:
-	  x_wget__h26541 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h31830 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h26541 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h31830 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h26541 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h31830 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h26541 =
+	  x_wget__h31830 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h26541 =
+	  x_wget__h31830 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h26541 =
+	  x_wget__h31830 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h26541 =
+	  x_wget__h31830 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h26541 =
+	  x_wget__h31830 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h34184 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h39473 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h34184)
+    case (x__h39473)
       3'd0:
-	  x_wget__h26396 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h31685 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h26396 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h31685 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h26396 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h31685 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h26396 =
+	  x_wget__h31685 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h26396 =
+	  x_wget__h31685 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h26396 =
+	  x_wget__h31685 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h26396 =
+	  x_wget__h31685 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h26396 =
+	  x_wget__h31685 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h43352 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h48641 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h43352)
+    case (x__h48641)
       3'd0:
-	  x_wget__h26684 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h31973 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h26684 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h31973 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h26684 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h31973 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h26684 =
+	  x_wget__h31973 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h26684 =
+	  x_wget__h31973 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h26684 =
+	  x_wget__h31973 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h26684 =
+	  x_wget__h31973 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h26684 =
+	  x_wget__h31973 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h47642 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h52931 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h47642)
+    case (x__h52931)
       3'd0:
-	  x_wget__h26827 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h32116 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h26827 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h32116 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h26827 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h32116 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h26827 =
+	  x_wget__h32116 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h26827 =
+	  x_wget__h32116 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h26827 =
+	  x_wget__h32116 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h26827 =
+	  x_wget__h32116 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h26827 =
+	  x_wget__h32116 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h51932 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h57221 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h51932)
+    case (x__h57221)
       3'd0:
-	  x_wget__h26970 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h32259 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h26970 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h32259 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h26970 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h32259 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h26970 =
+	  x_wget__h32259 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h26970 =
+	  x_wget__h32259 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h26970 =
+	  x_wget__h32259 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h26970 =
+	  x_wget__h32259 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h26970 =
+	  x_wget__h32259 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h56222 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h61511 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h56222)
+    case (x__h61511)
       3'd0:
-	  x_wget__h27113 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h32402 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h27113 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h32402 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h27113 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h32402 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h27113 =
+	  x_wget__h32402 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h27113 =
+	  x_wget__h32402 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h27113 =
+	  x_wget__h32402 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h27113 =
+	  x_wget__h32402 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h27113 =
+	  x_wget__h32402 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h60512 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h65801 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h60512)
+    case (x__h65801)
       3'd0:
-	  x_wget__h27256 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h32545 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h27256 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h32545 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h27256 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h32545 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h27256 =
+	  x_wget__h32545 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h27256 =
+	  x_wget__h32545 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h27256 =
+	  x_wget__h32545 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h27256 =
+	  x_wget__h32545 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h27256 =
+	  x_wget__h32545 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h64802 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h70091 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h64802)
+    case (x__h70091)
       3'd0:
-	  x_wget__h27399 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h32688 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h27399 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h32688 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h27399 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h32688 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h27399 =
+	  x_wget__h32688 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h27399 =
+	  x_wget__h32688 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h27399 =
+	  x_wget__h32688 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h27399 =
+	  x_wget__h32688 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h27399 =
+	  x_wget__h32688 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
@@ -4751,11 +4991,11 @@ module mkEngines_fast(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h83063 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h88508 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h83063 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h83063 = 8'd0;
-      default: b__h83063 = 8'b0 /* unspecified value */ ;
+	  b__h88508 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h88508 = 8'd0;
+      default: b__h88508 = 8'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -5010,15 +5250,18 @@ module mkEngines_fast(CLK,
     if (streamEngine_pipeline_wordsStored$EN)
       streamEngine_pipeline_wordsStored <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_wordsStored$D_IN;
-    if (streamEngine_queue_headValid$EN)
-      streamEngine_queue_headValid <= `BSV_ASSIGNMENT_DELAY
-	  streamEngine_queue_headValid$D_IN;
+    if (streamEngine_queue_hasHead$EN)
+      streamEngine_queue_hasHead <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_queue_hasHead$D_IN;
     if (streamEngine_queue_read$EN)
       streamEngine_queue_read <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_queue_read$D_IN;
     if (streamEngine_queue_written$EN)
       streamEngine_queue_written <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_queue_written$D_IN;
+    if (streamEngine_writer_lost$EN)
+      streamEngine_writer_lost <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_writer_lost$D_IN;
   end
 
   // synopsys translate_off
@@ -5109,11 +5352,111 @@ module mkEngines_fast(CLK,
     streamEngine_pipeline_wordOnItsWay = 1'h0;
     streamEngine_pipeline_wordsFed = 7'h2A;
     streamEngine_pipeline_wordsStored = 7'h2A;
-    streamEngine_queue_headValid = 1'h0;
+    streamEngine_queue_hasHead = 1'h0;
     streamEngine_queue_read = 6'h2A;
     streamEngine_queue_written = 6'h2A;
+    streamEngine_writer_lost = 1'h0;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
   // synopsys translate_on
-endmodule  // mkEngines_fast
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the stream engine starts only what it can");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_mover_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the byte mover starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_mover_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_queue_items_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_queue_items_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_4_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_4_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_5_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_5_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_6_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_6_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_7_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_7_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_pipeline_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the coefficient pipeline starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_pipeline_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the ball sampler starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_encoder_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the hint encoder starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_encoder_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_decoder_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the hint decoder starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_decoder_report) $finish(32'd1);
+  end
+  // synopsys translate_on
+endmodule  // mkEngines_8lanes_2rounds_q23
 

@@ -7,10 +7,12 @@
 // stream_canStart                O     1
 // stream_busy                    O     1
 // stream_hungry                  O     1
+// stream_awaitsSponge            O     1
 // stream_footprint               O    28
 // stream_flags                   O     4 reg
 // stream_host_response           O    64
 // stream_message_room            O     6
+// stream_message_overflowed      O     1 reg
 // arithmetic_canStart            O     1
 // arithmetic_issuing             O    28
 // arithmetic_draining            O    28
@@ -21,16 +23,15 @@
 // stream_start_job               I   112
 // stream_clearFlag_flag          I     2
 // stream_host_request_address    I    11
-// stream_host_request_mask       I     8
 // stream_host_write_address      I    11
 // stream_host_write_mask         I     8
 // stream_host_write_data         I    64
 // stream_message_put_piece       I    33
-// stream_wipe_step               I    11
+// stream_wipe_step               I     9
 // stream_wipe_keep               I    12
 // arithmetic_canStart_i          I    55
 // arithmetic_start_i             I    55
-// wipePolynomials_step           I    11
+// wipePolynomials_step           I     9
 // EN_stream_start                I     1
 // EN_stream_clearFlag            I     1
 // EN_stream_endRun               I     1
@@ -61,64 +62,67 @@
   `define BSV_RESET_EDGE negedge
 `endif
 
-module mkEngines_q25(CLK,
-		     RST_N,
+module mkEngines_4lanes_1round_q25(CLK,
+				   RST_N,
 
-		     stream_canStart_format,
-		     stream_canStart,
+				   stream_canStart_format,
+				   stream_canStart,
 
-		     stream_start_job,
-		     EN_stream_start,
+				   stream_start_job,
+				   EN_stream_start,
 
-		     stream_busy,
+				   stream_busy,
 
-		     stream_hungry,
+				   stream_hungry,
 
-		     stream_footprint,
+				   stream_awaitsSponge,
 
-		     stream_flags,
+				   stream_footprint,
 
-		     stream_clearFlag_flag,
-		     EN_stream_clearFlag,
+				   stream_flags,
 
-		     EN_stream_endRun,
+				   stream_clearFlag_flag,
+				   EN_stream_clearFlag,
 
-		     stream_host_request_address,
-		     stream_host_request_mask,
-		     EN_stream_host_request,
+				   EN_stream_endRun,
 
-		     stream_host_response,
+				   stream_host_request_address,
+				   EN_stream_host_request,
 
-		     stream_host_write_address,
-		     stream_host_write_mask,
-		     stream_host_write_data,
-		     EN_stream_host_write,
+				   stream_host_response,
 
-		     stream_message_room,
+				   stream_host_write_address,
+				   stream_host_write_mask,
+				   stream_host_write_data,
+				   EN_stream_host_write,
 
-		     stream_message_put_piece,
-		     EN_stream_message_put,
+				   stream_message_room,
 
-		     stream_wipe_step,
-		     stream_wipe_keep,
-		     EN_stream_wipe,
+				   stream_message_put_piece,
+				   EN_stream_message_put,
 
-		     arithmetic_canStart_i,
-		     arithmetic_canStart,
+				   stream_message_overflowed,
 
-		     arithmetic_start_i,
-		     EN_arithmetic_start,
+				   stream_wipe_step,
+				   stream_wipe_keep,
+				   EN_stream_wipe,
 
-		     arithmetic_issuing,
+				   arithmetic_canStart_i,
+				   arithmetic_canStart,
 
-		     arithmetic_draining,
+				   arithmetic_start_i,
+				   EN_arithmetic_start,
 
-		     arithmetic_busy,
+				   arithmetic_issuing,
 
-		     EN_arithmetic_wipe,
+				   arithmetic_draining,
 
-		     wipePolynomials_step,
-		     EN_wipePolynomials);
+				   arithmetic_busy,
+
+				   EN_arithmetic_wipe,
+
+				   wipePolynomials_step,
+				   EN_wipePolynomials);
   input  CLK;
   input  RST_N;
 
@@ -136,6 +140,9 @@ module mkEngines_q25(CLK,
   // value method stream_hungry
   output stream_hungry;
 
+  // value method stream_awaitsSponge
+  output stream_awaitsSponge;
+
   // value method stream_footprint
   output [27 : 0] stream_footprint;
 
@@ -151,7 +158,6 @@ module mkEngines_q25(CLK,
 
   // action method stream_host_request
   input  [10 : 0] stream_host_request_address;
-  input  [7 : 0] stream_host_request_mask;
   input  EN_stream_host_request;
 
   // value method stream_host_response
@@ -170,8 +176,11 @@ module mkEngines_q25(CLK,
   input  [32 : 0] stream_message_put_piece;
   input  EN_stream_message_put;
 
+  // value method stream_message_overflowed
+  output stream_message_overflowed;
+
   // action method stream_wipe
-  input  [10 : 0] stream_wipe_step;
+  input  [8 : 0] stream_wipe_step;
   input  [11 : 0] stream_wipe_keep;
   input  EN_stream_wipe;
 
@@ -196,7 +205,7 @@ module mkEngines_q25(CLK,
   input  EN_arithmetic_wipe;
 
   // action method wipePolynomials
-  input  [10 : 0] wipePolynomials_step;
+  input  [8 : 0] wipePolynomials_step;
   input  EN_wipePolynomials;
 
   // signals for module outputs
@@ -206,9 +215,11 @@ module mkEngines_q25(CLK,
   wire [3 : 0] stream_flags;
   wire arithmetic_busy,
        arithmetic_canStart,
+       stream_awaitsSponge,
        stream_busy,
        stream_canStart,
-       stream_hungry;
+       stream_hungry,
+       stream_message_overflowed;
 
   // inlined wires
   reg [2 : 0] streamEngine_ball_phase_next$wget,
@@ -220,12 +231,17 @@ module mkEngines_q25(CLK,
   wire [90 : 0] streamEngine_pipeline_starting$wget;
   wire [72 : 0] streamEngine_mover_starting$wget;
   wire [40 : 0] streamEngine_encoder_starting$wget;
+  wire [32 : 0] streamEngine_queue_items_written$wget;
   wire [22 : 0] streamEngine_mover_fetched_next$wget;
   wire [8 : 0] streamEngine_ball_moveTo_next$wget;
-  wire [5 : 0] streamEngine_queue_wiping$wget;
-  wire [1 : 0] streamEngine_mover_phase_next$wget,
+  wire [1 : 0] streamEngine_ball_columns_0_written$wget,
+	       streamEngine_mover_phase_next$wget,
 	       streamEngine_mover_source_next$wget;
-  wire streamEngine_ball_drawn_next$whas,
+  wire streamEngine_ball_columns_0_reading$whas,
+       streamEngine_ball_columns_1_reading$whas,
+       streamEngine_ball_columns_2_reading$whas,
+       streamEngine_ball_columns_3_reading$whas,
+       streamEngine_ball_drawn_next$whas,
        streamEngine_ball_hasCandidate_next$wget,
        streamEngine_ball_j_next$whas,
        streamEngine_ball_nextByte_next$whas,
@@ -276,9 +292,11 @@ module mkEngines_q25(CLK,
        streamEngine_pipeline_starting$whas,
        streamEngine_pipeline_storing_next$whas,
        streamEngine_pipeline_wordsFed_next$whas,
-       streamEngine_queue_headValid_next$whas,
-       streamEngine_queue_taken$whas,
-       streamEngine_queue_written_next$whas;
+       streamEngine_queue_entering$whas,
+       streamEngine_queue_hasHead_next$whas,
+       streamEngine_queue_leaving$whas,
+       streamEngine_queue_written_next$whas,
+       streamEngine_writer_lost_next$whas;
 
   // register streamEngine_ball_drawn
   reg [7 : 0] streamEngine_ball_drawn;
@@ -642,9 +660,9 @@ module mkEngines_q25(CLK,
   wire [6 : 0] streamEngine_pipeline_wordsStored$D_IN;
   wire streamEngine_pipeline_wordsStored$EN;
 
-  // register streamEngine_queue_headValid
-  reg streamEngine_queue_headValid;
-  wire streamEngine_queue_headValid$D_IN, streamEngine_queue_headValid$EN;
+  // register streamEngine_queue_hasHead
+  reg streamEngine_queue_hasHead;
+  wire streamEngine_queue_hasHead$D_IN, streamEngine_queue_hasHead$EN;
 
   // register streamEngine_queue_read
   reg [5 : 0] streamEngine_queue_read;
@@ -656,6 +674,10 @@ module mkEngines_q25(CLK,
   wire [5 : 0] streamEngine_queue_written$D_IN;
   wire streamEngine_queue_written$EN;
 
+  // register streamEngine_writer_lost
+  reg streamEngine_writer_lost;
+  wire streamEngine_writer_lost$D_IN, streamEngine_writer_lost$EN;
+
   // ports of submodule arithmeticUnit
   wire [99 : 0] arithmeticUnit$streamPorts_read_0_response,
 		arithmeticUnit$streamPorts_read_1_response,
@@ -663,7 +685,7 @@ module mkEngines_q25(CLK,
   wire [54 : 0] arithmeticUnit$engine_canStart_i,
 		arithmeticUnit$engine_start_i;
   wire [27 : 0] arithmeticUnit$engine_draining, arithmeticUnit$engine_issuing;
-  wire [10 : 0] arithmeticUnit$wipeMemory_step;
+  wire [8 : 0] arithmeticUnit$wipeMemory_step;
   wire [5 : 0] arithmeticUnit$streamPorts_read_0_request_row,
 	       arithmeticUnit$streamPorts_read_0_request_slot,
 	       arithmeticUnit$streamPorts_read_1_request_row,
@@ -700,17 +722,12 @@ module mkEngines_q25(CLK,
 		bytes$ports_3_request_address,
 		bytes$ports_3_write_address,
 		bytes$ports_4_request_address,
-		bytes$ports_4_write_address,
-		bytes$wipe_step;
-  wire [7 : 0] bytes$ports_0_request_mask,
-	       bytes$ports_0_write_mask,
-	       bytes$ports_1_request_mask,
+		bytes$ports_4_write_address;
+  wire [8 : 0] bytes$wipe_step;
+  wire [7 : 0] bytes$ports_0_write_mask,
 	       bytes$ports_1_write_mask,
-	       bytes$ports_2_request_mask,
 	       bytes$ports_2_write_mask,
-	       bytes$ports_3_request_mask,
 	       bytes$ports_3_write_mask,
-	       bytes$ports_4_request_mask,
 	       bytes$ports_4_write_mask;
   wire bytes$EN_ports_0_request,
        bytes$EN_ports_0_write,
@@ -748,8 +765,8 @@ module mkEngines_q25(CLK,
        packer$hasWord;
 
   // ports of submodule sponge
-  wire [63 : 0] sponge$bursts_lanes, sponge$in_absorb_data, sponge$out_lane;
-  wire [1 : 0] sponge$in_absorb_laneEnd, sponge$in_restart_hash;
+  wire [63 : 0] sponge$bursts_words, sponge$in_absorb_data, sponge$out_word;
+  wire [1 : 0] sponge$in_absorb_wordEnd, sponge$in_restart_hash;
   wire sponge$EN_bursts_next,
        sponge$EN_in_absorb,
        sponge$EN_in_restart,
@@ -793,13 +810,13 @@ module mkEngines_q25(CLK,
   wire streamEngine_ball_columns_3$read_enable,
        streamEngine_ball_columns_3$write_enable;
 
-  // ports of submodule streamEngine_queue_pieces
-  wire [32 : 0] streamEngine_queue_pieces$read_data,
-		streamEngine_queue_pieces$write_data;
-  wire [5 : 0] streamEngine_queue_pieces$read_address,
-	       streamEngine_queue_pieces$write_address;
-  wire streamEngine_queue_pieces$read_enable,
-       streamEngine_queue_pieces$write_enable;
+  // ports of submodule streamEngine_queue_items
+  wire [32 : 0] streamEngine_queue_items$read_data,
+		streamEngine_queue_items$write_data;
+  wire [5 : 0] streamEngine_queue_items$read_address,
+	       streamEngine_queue_items$write_address;
+  wire streamEngine_queue_items$read_enable,
+       streamEngine_queue_items$write_enable;
 
   // ports of submodule unpacker
   wire [95 : 0] unpacker$fields;
@@ -815,17 +832,27 @@ module mkEngines_q25(CLK,
        unpacker$put_whole;
 
   // rule scheduling signals
-  wire WILL_FIRE_RL_streamEngine_decoder_accept,
+  wire WILL_FIRE_RL_streamEngine_ball_columns_0_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_1_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_2_report,
+       WILL_FIRE_RL_streamEngine_ball_columns_3_report,
+       WILL_FIRE_RL_streamEngine_ball_report,
+       WILL_FIRE_RL_streamEngine_decoder_accept,
        WILL_FIRE_RL_streamEngine_decoder_giveUp,
        WILL_FIRE_RL_streamEngine_decoder_load,
        WILL_FIRE_RL_streamEngine_decoder_readCount,
-       WILL_FIRE_RL_streamEngine_decoder_readIndex,
        WILL_FIRE_RL_streamEngine_decoder_readPadding,
+       WILL_FIRE_RL_streamEngine_decoder_report,
        WILL_FIRE_RL_streamEngine_decoder_request,
+       WILL_FIRE_RL_streamEngine_encoder_report,
        WILL_FIRE_RL_streamEngine_mover_accept,
        WILL_FIRE_RL_streamEngine_mover_advance,
        WILL_FIRE_RL_streamEngine_mover_deliver,
-       WILL_FIRE_RL_streamEngine_mover_fetch;
+       WILL_FIRE_RL_streamEngine_mover_fetch,
+       WILL_FIRE_RL_streamEngine_mover_report,
+       WILL_FIRE_RL_streamEngine_pipeline_report,
+       WILL_FIRE_RL_streamEngine_queue_items_report,
+       WILL_FIRE_RL_streamEngine_report;
 
   // inputs to muxes for submodule ports
   reg [1 : 0] MUX_streamEngine_mover_source_next$wset_1__VAL_2;
@@ -841,6 +868,7 @@ module mkEngines_q25(CLK,
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2;
   wire [1 : 0] MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
   wire MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1,
+       MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2,
        MUX_streamEngine_decoder_position_next$wset_1__SEL_1,
@@ -849,154 +877,172 @@ module mkEngines_q25(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h6218;
-  reg [23 : 0] x_wget__h24250, x_wget__h24395, x_wget__h24538, x_wget__h24681;
-  reg [15 : 0] x__h36992, x__h37403;
-  reg [7 : 0] IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351,
-	      b__h16682,
-	      b__h41503,
-	      b__h42058;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620;
-  reg IF_streamEngine_pipeline_job_read__83_BITS_90__ETC___d1010,
-      SEL_ARR_streamEngine_flagSet_0_read__604_strea_ETC___d1609;
-  wire [63 : 0] IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392,
-		IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388,
-		IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384,
-		x__h11409,
-		x__h8752,
-		x__h8760,
-		x_wget__h7091;
-  wire [23 : 0] arriving__h25750,
-		arriving__h27196,
-		arriving__h27646,
-		x_wget__h25182,
-		x_wget__h25325,
-		x_wget__h25468,
-		x_wget__h25611;
-  wire [15 : 0] x__h37225,
-		x__h43298,
-		x_wget__h36423,
-		x_wget__h41836,
-		y__h43315,
-		y__h43904;
-  wire [14 : 0] IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262,
-		b__h4122;
-  wire [13 : 0] b__h3717,
-		b__h3918,
-		streamEngine_decoder_job_read__407_BITS_27_TO__ETC___d1420,
-		streamEngine_encoder_job_read__228_BITS_27_TO__ETC___d1305;
-  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__398_EQ_1_4_ETC___d1418,
-	       IF_streamEngine_encoder_phase_read__200_EQ_4_2_ETC___d1303;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360,
-	       b__h15269,
-	       b__h15470,
-	       b__h17348,
-	       b__h36291,
-	       b__h36645,
-	       b__h41704,
-	       mask__h8735,
-	       streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1342,
-	       streamEngine_encoder_chunkNumber_read__212_PLUS_1___d1224,
-	       targetMask__h8330,
-	       x__h8391,
-	       x__h8421,
-	       x__h8827,
-	       x__h8857,
-	       y__h8392,
-	       y__h8828;
-  wire [6 : 0] b__h22123, b__h22327;
-  wire [5 : 0] b__h14696,
-	       b__h1478,
-	       b__h16145,
-	       b__h1682,
-	       b__h22533,
-	       b__h22737,
-	       b__h22941;
-  wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1;
-  wire [3 : 0] IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278,
-	       IF_streamEngine_pipeline_job_read__83_BITS_90__ETC___d1141,
-	       IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1127,
-	       _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314,
-	       _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__440_ULT_st_ETC___d1447,
-	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268,
-	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979,
-	       b__h14900,
-	       b__h5721,
-	       b__h6606,
-	       x__h43387;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d624,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d937,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972,
-	       streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297,
-	       x__h26782,
-	       x__h27544,
-	       x__h27994,
-	       x__h28444;
-  wire IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1519,
-       IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1536,
-       IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1551,
-       IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1566,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922,
-       IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1092,
-       IF_stream_canStart_format_EQ_1_576_THEN_NOT_st_ETC___d1588,
-       NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533,
-       NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231,
-       NOT_streamEngine_pipeline_issuing_read__97_577_ETC___d1583,
-       NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47,
+  reg [63 : 0] x_wget__h6900;
+  reg [23 : 0] x_wget__h27347, x_wget__h27492, x_wget__h27635, x_wget__h27778;
+  reg [15 : 0] x__h40245, x__h40656;
+  reg [7 : 0] IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371,
+	      b__h19384,
+	      b__h44756,
+	      b__h45311;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683;
+  reg IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1075,
+      SEL_ARR_streamEngine_flagSet_0_read__687_strea_ETC___d1692;
+  wire [63 : 0] IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410,
+		IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406,
+		IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402,
+		x__h12219,
+		x__h9677,
+		x__h9685,
+		x_wget__h7773;
+  wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
+  wire [23 : 0] arriving__h28847,
+		arriving__h30293,
+		arriving__h30743,
+		x_wget__h28279,
+		x_wget__h28422,
+		x_wget__h28565,
+		x_wget__h28708;
+  wire [15 : 0] x__h40478,
+		x__h46600,
+		x_wget__h39596,
+		x_wget__h45089,
+		y__h46617,
+		y__h47206;
+  wire [14 : 0] IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286,
+		b__h4804;
+  wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
+		b__h4399,
+		b__h4600,
+		streamEngine_decoder_job_read__476_BITS_27_TO__ETC___d1489,
+		streamEngine_encoder_job_read__295_BITS_27_TO__ETC___d1372;
+  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__467_EQ_1_4_ETC___d1487,
+	       IF_streamEngine_encoder_phase_read__267_EQ_4_2_ETC___d1370;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380,
+	       b__h17885,
+	       b__h18086,
+	       b__h20046,
+	       b__h39464,
+	       b__h39818,
+	       b__h44957,
+	       delivery_mask__h9299,
+	       streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1409,
+	       streamEngine_encoder_chunkNumber_read__279_PLUS_1___d1291,
+	       x__h9322,
+	       x__h9352,
+	       y__h9323;
+  wire [6 : 0] b__h25220, b__h25424;
+  wire [5 : 0] b__h17312,
+	       b__h1865,
+	       b__h18759,
+	       b__h2066,
+	       b__h25630,
+	       b__h25834,
+	       b__h26038,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1756,
+	       x__h20805,
+	       x__h2564,
+	       x_wget__h1337,
+	       x_wget__h1396,
+	       x_wget__h14913,
+	       x_wget__h14972,
+	       x_wget__h15414,
+	       x_wget__h15473,
+	       x_wget__h15909,
+	       x_wget__h15968,
+	       x_wget__h16404,
+	       x_wget__h16463;
+  wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2;
+  wire [3 : 0] IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302,
+	       IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1206,
+	       IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1192,
+	       _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340,
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296;
+  wire [2 : 0] IF_streamEngine_decoder_value_read__508_ULT_st_ETC___d1515,
+	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292,
+	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1042,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900,
+	       b__h17516,
+	       b__h6403,
+	       b__h7288,
+	       x__h46689;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d687,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1000,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1033,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d933,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d935,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d966,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968,
+	       streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320,
+	       x__h29879,
+	       x__h30641,
+	       x__h31091,
+	       x__h31541;
+  wire IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1602,
+       IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1619,
+       IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1634,
+       IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1649,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d910,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d912,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d951,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d983,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985,
+       IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1748,
+       IF_streamEngine_pipeline_sharesBank_read__063__ETC___d1157,
+       IF_streamEngine_starting_wget__564_EQ_1_565_TH_ETC___d1573,
+       IF_stream_canStart_format_EQ_1_659_THEN_NOT_st_ETC___d1671,
+       NOT_streamEngine_ball_phase_read__55_EQ_5_59_9_ETC___d600,
+       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d1562,
+       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254,
+       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335,
+       NOT_streamEngine_pipeline_issuing_read__062_66_ETC___d1666,
+       NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560,
-       streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559,
-       streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575,
-       streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507,
-       streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571,
-       streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585,
-       streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512,
-       streamEngine_decoder_position_read__416_EQ_str_ETC___d1452,
-       streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456,
-       streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1259,
-       streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230,
-       streamEngine_encoder_phase_read__200_EQ_0_201__ETC___d1256,
-       streamEngine_encoder_phase_read__200_EQ_3_209__ETC___d1252,
-       streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1657,
-       streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1499,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1527,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1542,
-       streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1557,
-       streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996,
-       streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004,
-       streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066,
-       streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054,
-       streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1084,
-       streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045,
-       streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37,
-       streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d632,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d639,
-       streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d646;
+       streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624,
+       streamEngine_ball_hasCandidate_read__75_AND_NO_ETC___d623,
+       streamEngine_ball_phase_read__55_EQ_0_56_AND_s_ETC___d639,
+       streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574,
+       streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d635,
+       streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649,
+       streamEngine_ball_phase_read__55_EQ_2_62_OR_st_ETC___d579,
+       streamEngine_decoder_position_read__485_EQ_str_ETC___d1520,
+       streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524,
+       streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1326,
+       streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297,
+       streamEngine_encoder_phase_read__267_EQ_0_268__ETC___d1323,
+       streamEngine_encoder_phase_read__267_EQ_3_276__ETC___d1319,
+       streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d1736,
+       streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301,
+       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1583,
+       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1610,
+       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1625,
+       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1640,
+       streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d1743,
+       streamEngine_pipeline_gathering_read__055_AND__ETC___d1061,
+       streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069,
+       streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131,
+       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1113,
+       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119,
+       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1149,
+       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1571,
+       streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110,
+       streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d671,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d695,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d702,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709,
+       x2__h1625;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1005,23 +1051,30 @@ module mkEngines_q25(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_576_THEN_NOT_st_ETC___d1588 ;
+	     IF_stream_canStart_format_EQ_1_659_THEN_NOT_st_ETC___d1671 ;
 
   // value method stream_busy
   assign stream_busy =
-	     streamEngine_mover_phase != 2'd0 ||
-	     streamEngine_mover_fetched[22] ||
-	     streamEngine_mover_turned[22] ||
-	     streamEngine_encoder_phase != 3'd0 ||
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d1562 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1657 &&
+	     streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d1736 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
+
+  // value method stream_awaitsSponge
+  assign stream_awaitsSponge =
+	     streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d1743 ||
+	     (streamEngine_pipeline_job[40] ||
+	      streamEngine_pipeline_job[90:86] == 5'd11 ||
+	      streamEngine_pipeline_job[90:86] == 5'd12 ||
+	      streamEngine_pipeline_job[90:86] == 5'd13) &&
+	     !sponge$bursts_ready &&
+	     IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1748 ;
 
   // value method stream_footprint
   assign stream_footprint =
@@ -1049,7 +1102,11 @@ module mkEngines_q25(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     (streamEngine_queue_read - streamEngine_queue_written) - 6'd1 ;
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1756 -
+	     6'd1 ;
+
+  // value method stream_message_overflowed
+  assign stream_message_overflowed = streamEngine_writer_lost ;
 
   // value method arithmetic_canStart
   assign arithmetic_canStart = arithmeticUnit$engine_canStart ;
@@ -1093,27 +1150,22 @@ module mkEngines_q25(CLK,
   mkSharedByteMemory bytes(.CLK(CLK),
 			   .RST_N(RST_N),
 			   .ports_0_request_address(bytes$ports_0_request_address),
-			   .ports_0_request_mask(bytes$ports_0_request_mask),
 			   .ports_0_write_address(bytes$ports_0_write_address),
 			   .ports_0_write_data(bytes$ports_0_write_data),
 			   .ports_0_write_mask(bytes$ports_0_write_mask),
 			   .ports_1_request_address(bytes$ports_1_request_address),
-			   .ports_1_request_mask(bytes$ports_1_request_mask),
 			   .ports_1_write_address(bytes$ports_1_write_address),
 			   .ports_1_write_data(bytes$ports_1_write_data),
 			   .ports_1_write_mask(bytes$ports_1_write_mask),
 			   .ports_2_request_address(bytes$ports_2_request_address),
-			   .ports_2_request_mask(bytes$ports_2_request_mask),
 			   .ports_2_write_address(bytes$ports_2_write_address),
 			   .ports_2_write_data(bytes$ports_2_write_data),
 			   .ports_2_write_mask(bytes$ports_2_write_mask),
 			   .ports_3_request_address(bytes$ports_3_request_address),
-			   .ports_3_request_mask(bytes$ports_3_request_mask),
 			   .ports_3_write_address(bytes$ports_3_write_address),
 			   .ports_3_write_data(bytes$ports_3_write_data),
 			   .ports_3_write_mask(bytes$ports_3_write_mask),
 			   .ports_4_request_address(bytes$ports_4_request_address),
-			   .ports_4_request_mask(bytes$ports_4_request_mask),
 			   .ports_4_write_address(bytes$ports_4_write_address),
 			   .ports_4_write_data(bytes$ports_4_write_data),
 			   .ports_4_write_mask(bytes$ports_4_write_mask),
@@ -1171,7 +1223,7 @@ module mkEngines_q25(CLK,
 			 .RST_N(RST_N),
 			 .bursts_next_whole(sponge$bursts_next_whole),
 			 .in_absorb_data(sponge$in_absorb_data),
-			 .in_absorb_laneEnd(sponge$in_absorb_laneEnd),
+			 .in_absorb_wordEnd(sponge$in_absorb_wordEnd),
 			 .in_restart_hash(sponge$in_restart_hash),
 			 .EN_in_restart(sponge$EN_in_restart),
 			 .EN_in_absorb(sponge$EN_in_absorb),
@@ -1180,61 +1232,66 @@ module mkEngines_q25(CLK,
 			 .EN_wipe(sponge$EN_wipe),
 			 .in_canAbsorb(sponge$in_canAbsorb),
 			 .out_ready(sponge$out_ready),
-			 .out_lane(sponge$out_lane),
+			 .out_word(sponge$out_word),
 			 .bursts_ready(sponge$bursts_ready),
 			 .bursts_isWhole(),
-			 .bursts_lanes(sponge$bursts_lanes),
+			 .bursts_words(sponge$bursts_words),
 			 .permuting(sponge$permuting));
 
   // submodule streamEngine_ball_columns_0
   sabrium_ram #(.ADDRESS_BITS(32'd6),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_0(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_0$read_address),
-							       .write_address(streamEngine_ball_columns_0$write_address),
-							       .write_data(streamEngine_ball_columns_0$write_data),
-							       .read_enable(streamEngine_ball_columns_0$read_enable),
-							       .write_enable(streamEngine_ball_columns_0$write_enable),
-							       .read_data(streamEngine_ball_columns_0$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_0(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_0$read_address),
+							   .write_address(streamEngine_ball_columns_0$write_address),
+							   .write_data(streamEngine_ball_columns_0$write_data),
+							   .write_enable(streamEngine_ball_columns_0$write_enable),
+							   .read_enable(streamEngine_ball_columns_0$read_enable),
+							   .read_data(streamEngine_ball_columns_0$read_data));
 
   // submodule streamEngine_ball_columns_1
   sabrium_ram #(.ADDRESS_BITS(32'd6),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_1(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_1$read_address),
-							       .write_address(streamEngine_ball_columns_1$write_address),
-							       .write_data(streamEngine_ball_columns_1$write_data),
-							       .read_enable(streamEngine_ball_columns_1$read_enable),
-							       .write_enable(streamEngine_ball_columns_1$write_enable),
-							       .read_data(streamEngine_ball_columns_1$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_1(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_1$read_address),
+							   .write_address(streamEngine_ball_columns_1$write_address),
+							   .write_data(streamEngine_ball_columns_1$write_data),
+							   .write_enable(streamEngine_ball_columns_1$write_enable),
+							   .read_enable(streamEngine_ball_columns_1$read_enable),
+							   .read_data(streamEngine_ball_columns_1$read_data));
 
   // submodule streamEngine_ball_columns_2
   sabrium_ram #(.ADDRESS_BITS(32'd6),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_2(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_2$read_address),
-							       .write_address(streamEngine_ball_columns_2$write_address),
-							       .write_data(streamEngine_ball_columns_2$write_data),
-							       .read_enable(streamEngine_ball_columns_2$read_enable),
-							       .write_enable(streamEngine_ball_columns_2$write_enable),
-							       .read_data(streamEngine_ball_columns_2$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_2(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_2$read_address),
+							   .write_address(streamEngine_ball_columns_2$write_address),
+							   .write_data(streamEngine_ball_columns_2$write_data),
+							   .write_enable(streamEngine_ball_columns_2$write_enable),
+							   .read_enable(streamEngine_ball_columns_2$read_enable),
+							   .read_data(streamEngine_ball_columns_2$read_data));
 
   // submodule streamEngine_ball_columns_3
   sabrium_ram #(.ADDRESS_BITS(32'd6),
-		.DATA_BITS(32'd2)) streamEngine_ball_columns_3(.CLK(CLK),
-							       .read_address(streamEngine_ball_columns_3$read_address),
-							       .write_address(streamEngine_ball_columns_3$write_address),
-							       .write_data(streamEngine_ball_columns_3$write_data),
-							       .read_enable(streamEngine_ball_columns_3$read_enable),
-							       .write_enable(streamEngine_ball_columns_3$write_enable),
-							       .read_data(streamEngine_ball_columns_3$read_data));
+		.DATA_BITS(32'd2),
+		.PARTS(32'd1)) streamEngine_ball_columns_3(.CLK(CLK),
+							   .read_address(streamEngine_ball_columns_3$read_address),
+							   .write_address(streamEngine_ball_columns_3$write_address),
+							   .write_data(streamEngine_ball_columns_3$write_data),
+							   .write_enable(streamEngine_ball_columns_3$write_enable),
+							   .read_enable(streamEngine_ball_columns_3$read_enable),
+							   .read_data(streamEngine_ball_columns_3$read_data));
 
-  // submodule streamEngine_queue_pieces
+  // submodule streamEngine_queue_items
   sabrium_ram #(.ADDRESS_BITS(32'd6),
-		.DATA_BITS(32'd33)) streamEngine_queue_pieces(.CLK(CLK),
-							      .read_address(streamEngine_queue_pieces$read_address),
-							      .write_address(streamEngine_queue_pieces$write_address),
-							      .write_data(streamEngine_queue_pieces$write_data),
-							      .read_enable(streamEngine_queue_pieces$read_enable),
-							      .write_enable(streamEngine_queue_pieces$write_enable),
-							      .read_data(streamEngine_queue_pieces$read_data));
+		.DATA_BITS(32'd33),
+		.PARTS(32'd1)) streamEngine_queue_items(.CLK(CLK),
+							.read_address(streamEngine_queue_items$read_address),
+							.write_address(streamEngine_queue_items$write_address),
+							.write_data(streamEngine_queue_items$write_data),
+							.write_enable(streamEngine_queue_items$write_enable),
+							.read_enable(streamEngine_queue_items$read_enable),
+							.read_data(streamEngine_queue_items$read_data));
 
   // submodule unpacker
   mkUnpacker_4lanes_1round unpacker(.CLK(CLK),
@@ -1251,6 +1308,22 @@ module mkEngines_q25(CLK,
 				    .hasRow(unpacker$hasRow),
 				    .fields(unpacker$fields));
 
+  // rule RL_streamEngine_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_report =
+	     EN_stream_start && !EN_stream_wipe &&
+	     (NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d1562 ||
+	      streamEngine_decoder_phase != 3'd0 ||
+	      IF_streamEngine_starting_wget__564_EQ_1_565_TH_ETC___d1573) ;
+
+  // rule RL_streamEngine_mover_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_mover_report =
+	     streamEngine_mover_starting$whas && !EN_stream_wipe &&
+	     (streamEngine_mover_phase != 2'd0 ||
+	      streamEngine_mover_fetched[22] ||
+	      streamEngine_mover_turned[22]) ;
+
   // rule RL_streamEngine_mover_accept
   assign WILL_FIRE_RL_streamEngine_mover_accept =
 	     streamEngine_mover_phase == 2'd0 &&
@@ -1258,10 +1331,17 @@ module mkEngines_q25(CLK,
 
   // rule RL_streamEngine_mover_advance
   assign WILL_FIRE_RL_streamEngine_mover_advance =
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
 	     (!streamEngine_mover_turned[22] ||
 	      streamEngine_mover_sink != 2'd1 ||
 	      sponge$in_canAbsorb) ;
+
+  // rule RL_streamEngine_queue_items_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_queue_items_report =
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
+	     x2__h1625 &&
+	     x_wget__h1337 == x_wget__h1396 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1273,6 +1353,58 @@ module mkEngines_q25(CLK,
   assign WILL_FIRE_RL_streamEngine_mover_deliver =
 	     (streamEngine_mover_sink != 2'd1 || sponge$in_canAbsorb) &&
 	     streamEngine_mover_turned[22] ;
+
+  // rule RL_streamEngine_ball_columns_0_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
+	     streamEngine_ball_columns_0_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d671 &&
+	     x_wget__h14913 == x_wget__h14972 ;
+
+  // rule RL_streamEngine_ball_columns_1_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
+	     streamEngine_ball_columns_1_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d695 &&
+	     x_wget__h15414 == x_wget__h15473 ;
+
+  // rule RL_streamEngine_ball_columns_2_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
+	     streamEngine_ball_columns_2_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d702 &&
+	     x_wget__h15909 == x_wget__h15968 ;
+
+  // rule RL_streamEngine_ball_columns_3_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
+	     streamEngine_ball_columns_3_reading$whas &&
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 &&
+	     x_wget__h16404 == x_wget__h16463 ;
+
+  // rule RL_streamEngine_pipeline_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_pipeline_report =
+	     streamEngine_pipeline_starting$whas && !EN_stream_wipe &&
+	     (streamEngine_pipeline_storing || packer$busy) ;
+
+  // rule RL_streamEngine_ball_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_ball_report =
+	     streamEngine_ball_starting$whas && !EN_stream_wipe &&
+	     streamEngine_ball_phase != 3'd0 ;
+
+  // rule RL_streamEngine_encoder_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_encoder_report =
+	     streamEngine_encoder_starting$whas && !EN_stream_wipe &&
+	     streamEngine_encoder_phase != 3'd0 ;
+
+  // rule RL_streamEngine_decoder_report
+  //   verilator timing_off
+  assign WILL_FIRE_RL_streamEngine_decoder_report =
+	     streamEngine_decoder_starting$whas && !EN_stream_wipe &&
+	     streamEngine_decoder_phase != 3'd0 ;
 
   // rule RL_streamEngine_decoder_accept
   assign WILL_FIRE_RL_streamEngine_decoder_accept =
@@ -1294,11 +1426,6 @@ module mkEngines_q25(CLK,
 	     streamEngine_decoder_phase == 3'd1 &&
 	     streamEngine_decoder_fetch == 2'd2 ;
 
-  // rule RL_streamEngine_decoder_readIndex
-  assign WILL_FIRE_RL_streamEngine_decoder_readIndex =
-	     streamEngine_decoder_phase == 3'd2 &&
-	     streamEngine_decoder_fetch == 2'd2 ;
-
   // rule RL_streamEngine_decoder_readPadding
   assign WILL_FIRE_RL_streamEngine_decoder_readPadding =
 	     streamEngine_decoder_phase == 3'd3 &&
@@ -1311,13 +1438,16 @@ module mkEngines_q25(CLK,
 
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 ||
-	      !streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456) ;
+	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
+	     (streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 ||
+	      !streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524) ;
+  assign MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 =
+	     streamEngine_decoder_phase == 3'd2 &&
+	     streamEngine_decoder_fetch == 2'd2 ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 &&
-	      streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456 ||
+	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
+	     (!streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 &&
+	      streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1325,20 +1455,20 @@ module mkEngines_q25(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 &&
-	     streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456 ;
+	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
+	     !streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 &&
+	     streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 2'd2 &&
 	      streamEngine_mover_sink != 2'd3 ||
 	      streamEngine_mover_secondFetch) &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 &&
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 &&
 	     (streamEngine_mover_source != 2'd2 ||
-	      streamEngine_queue_pieces$read_data[32]) ;
+	      streamEngine_queue_items$read_data[32]) ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 2'd2 &&
@@ -1351,24 +1481,24 @@ module mkEngines_q25(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 &&
-	      streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456) ?
-	       x__h43298 :
+	     (!streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 &&
+	      streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524) ?
+	       x__h46600 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 &&
-	      streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456) ?
-	       (((streamEngine_decoder_chunk & y__h43904) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 &&
+	      streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524) ?
+	       (((streamEngine_decoder_chunk & y__h47206) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 ?
+	       (streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__440_ULT_st_ETC___d1447 ;
+	       IF_streamEngine_decoder_value_read__508_ULT_st_ETC___d1515 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1379,29 +1509,29 @@ module mkEngines_q25(CLK,
   assign MUX_streamEngine_mover_phase_next$wset_1__VAL_1 =
 	     (streamEngine_mover_phase == 2'd1 &&
 	      streamEngine_mover_sink == 2'd1 &&
-	      streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 !=
+	      streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 !=
 	      2'd0) ?
 	       2'd2 :
 	       2'd0 ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
+	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
 	       { 13'd0,
-		 streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 } :
+		 streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 } :
 	       streamEngine_mover_remaining -
 	       { 11'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
   assign MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
+	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
 	       14'd0 :
 	       streamEngine_mover_sourceAddress +
 	       { 10'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
   always@(streamEngine_mover_starting$wget)
   begin
     case (streamEngine_mover_starting$wget[72:69])
@@ -1412,50 +1542,59 @@ module mkEngines_q25(CLK,
     endcase
   end
   assign MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 =
-	     streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 ?
+	     streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 ?
 	       3'd0 :
 	       streamEngine_mover_spongeOffset +
-	       IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278[2:0] ;
+	       IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302[2:0] ;
   assign MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 =
 	     streamEngine_mover_targetAddress +
 	     { 10'd0,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 } ;
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
 
   // inlined wires
-  assign streamEngine_queue_wiping$wget = stream_wipe_step[5:0] ;
+  assign streamEngine_queue_entering$whas =
+	     EN_stream_message_put &&
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1756 !=
+	     6'd1 ;
+  assign streamEngine_queue_items_written$wget =
+	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
   assign streamEngine_queue_written_next$whas =
-	     !EN_stream_wipe && EN_stream_message_put ;
-  assign streamEngine_queue_headValid_next$whas =
+	     !EN_stream_wipe && streamEngine_queue_entering$whas ;
+  assign streamEngine_queue_hasHead_next$whas =
 	     !EN_stream_wipe &&
-	     (streamEngine_queue_taken$whas ||
-	      !streamEngine_queue_headValid) ;
+	     (streamEngine_queue_leaving$whas ||
+	      !streamEngine_queue_hasHead) ;
+  assign streamEngine_writer_lost_next$whas =
+	     EN_stream_message_put &&
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1756 ==
+	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1499 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1519 ;
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1583 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1602 ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1499 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1519 ||
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1583 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1602 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1527 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1536 ;
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1610 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1619 ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1527 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1536 ||
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1610 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1619 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1542 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1551 ;
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1625 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1634 ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1542 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1551 ||
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1625 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1634 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1557 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1566 ;
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1640 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1649 ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1557 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1566 ||
+	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1640 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1649 ||
 	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd3 ;
   assign streamEngine_mover_starting$wget =
 	     { stream_start_job[19:16],
@@ -1467,7 +1606,7 @@ module mkEngines_q25(CLK,
 	       stream_start_job[73:72],
 	       stream_start_job[76:74],
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__604_strea_ETC___d1609 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__687_strea_ETC___d1692 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1521,18 +1660,18 @@ module mkEngines_q25(CLK,
 	     (streamEngine_mover_source == 2'd1 ||
 	      streamEngine_mover_sink == 2'd1) ;
   assign streamEngine_mover_fetched_next$wget =
-	     { NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231,
+	     { NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254,
 	       streamEngine_mover_targetAddress[13:3],
-	       _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321 } ;
+	       _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347 } ;
   assign streamEngine_mover_fetchedWord_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
 	     (streamEngine_mover_source == 2'd1 ||
 	      streamEngine_mover_source == 2'd2 ||
 	      streamEngine_mover_source == 2'd3) ;
   assign streamEngine_mover_fetchedFromMemory_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 ;
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 ;
   assign streamEngine_mover_turnedWord_next$whas =
 	     (!streamEngine_mover_turned[22] ||
 	      streamEngine_mover_sink != 2'd1 ||
@@ -1543,6 +1682,30 @@ module mkEngines_q25(CLK,
   assign streamEngine_ball_starting$whas =
 	     streamEngine_pipeline_fresh &&
 	     streamEngine_pipeline_job[90:86] == 5'd13 ;
+  assign streamEngine_ball_columns_0_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 &&
+	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 &&
+	     streamEngine_ball_drawn[1:0] == 2'd0 ;
+  assign streamEngine_ball_columns_0_written$wget =
+	     (EN_stream_wipe || streamEngine_ball_emitted) ?
+	       2'd0 :
+	       IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d687 ;
+  assign streamEngine_ball_columns_1_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 &&
+	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 &&
+	     streamEngine_ball_drawn[1:0] == 2'd1 ;
+  assign streamEngine_ball_columns_2_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 &&
+	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 &&
+	     streamEngine_ball_drawn[1:0] == 2'd2 ;
+  assign streamEngine_ball_columns_3_reading$whas =
+	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
+	     streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 &&
+	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 &&
+	     streamEngine_ball_drawn[1:0] == 2'd3 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
     case (streamEngine_ball_phase)
@@ -1563,17 +1726,17 @@ module mkEngines_q25(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512) ;
+	      streamEngine_ball_phase_read__55_EQ_2_62_OR_st_ETC___d579) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512 ;
+	     streamEngine_ball_phase_read__55_EQ_2_62_OR_st_ETC___d579 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 ;
+	     streamEngine_ball_hasCandidate_read__75_AND_NO_ETC___d623 &&
+	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -1610,19 +1773,19 @@ module mkEngines_q25(CLK,
 	     streamEngine_pipeline_starting$wget[90:86] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__83_BITS_90__ETC___d1010 ;
+	     IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1075 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996 ;
+	     streamEngine_pipeline_gathering_read__055_AND__ETC___d1061 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 6'd63 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
+	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066 ;
+	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
+	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -1634,28 +1797,28 @@ module mkEngines_q25(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__83_BITS_90__ETC___d1141 } ;
+	       IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1206 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
 		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d912 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d912) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
 		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d951 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d951) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
 		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[17:16],
 	       stream_start_job[34:24],
@@ -1667,14 +1830,14 @@ module mkEngines_q25(CLK,
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1259 or
+	  streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1326 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1259 ?
+	      streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1326 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -1704,9 +1867,9 @@ module mkEngines_q25(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 ||
+	     !streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 ;
+	     !streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
 	     stream_start_job[17:16] != 2'd1 ;
@@ -1769,29 +1932,25 @@ module mkEngines_q25(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_request ||
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 ||
-	      !streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456) ||
+	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
+	     (streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 ||
+	      !streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
+	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 &&
-	     streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456 ||
+	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
+	     !streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 &&
+	     streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
-  assign streamEngine_queue_taken$whas =
-	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     streamEngine_mover_source == 2'd2 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
-	     11'd0 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 ;
+  assign streamEngine_queue_leaving$whas =
+	     streamEngine_queue_hasHead &&
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h15269 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h17885 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -1805,10 +1964,10 @@ module mkEngines_q25(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533 ;
+	     NOT_streamEngine_ball_phase_read__55_EQ_5_59_9_ETC___d600 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h15470 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h18086 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -1825,12 +1984,12 @@ module mkEngines_q25(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h14900 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h17516 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h16145 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h18759 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -1839,29 +1998,29 @@ module mkEngines_q25(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575 ;
+	     streamEngine_ball_phase_read__55_EQ_0_56_AND_s_ETC___d639 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
-	     EN_stream_wipe ? 64'd0 : sponge$out_lane ;
+	     EN_stream_wipe ? 64'd0 : sponge$out_word ;
   assign streamEngine_ball_signs$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd1 ;
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h14696 ;
+	     EN_stream_wipe ? 6'd0 : b__h17312 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h41836 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h45089 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h41704 ;
+	     EN_stream_wipe ? 8'd0 : b__h44957 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -1881,7 +2040,7 @@ module mkEngines_q25(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_job_read__407_BITS_27_TO__ETC___d1420[2:0] ;
+	       streamEngine_decoder_job_read__476_BITS_27_TO__ETC___d1489[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -1893,7 +2052,7 @@ module mkEngines_q25(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h42058 ;
+	     EN_stream_wipe ? 8'd0 : b__h45311 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -1904,13 +2063,13 @@ module mkEngines_q25(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h41503 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h44756 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h36291 ;
+	     EN_stream_wipe ? 8'd0 : b__h39464 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -1922,13 +2081,13 @@ module mkEngines_q25(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h36645 ;
+	     EN_stream_wipe ? 8'd0 : b__h39818 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h36423 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h39596 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -1937,7 +2096,7 @@ module mkEngines_q25(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__200_EQ_0_201__ETC___d1256 ;
+	     streamEngine_encoder_phase_read__267_EQ_0_268__ETC___d1323 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -1987,7 +2146,7 @@ module mkEngines_q25(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h6218 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h6900 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -2018,7 +2177,7 @@ module mkEngines_q25(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4122 ;
+	     EN_stream_wipe ? 15'd0 : b__h4804 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2028,7 +2187,7 @@ module mkEngines_q25(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h6606 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7288 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2059,13 +2218,13 @@ module mkEngines_q25(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h3717 ;
+	     EN_stream_wipe ? 14'd0 : b__h4399 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h5721 ;
+	     EN_stream_wipe ? 3'd0 : b__h6403 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -2077,7 +2236,7 @@ module mkEngines_q25(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h3918 ;
+	     EN_stream_wipe ? 14'd0 : b__h4600 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2090,7 +2249,7 @@ module mkEngines_q25(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7091 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7773 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2114,7 +2273,7 @@ module mkEngines_q25(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1084 ;
+	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1149 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2126,7 +2285,7 @@ module mkEngines_q25(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979[2] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1042[2] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2134,7 +2293,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25182 ;
+	       x_wget__h28279 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2145,7 +2304,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25325 ;
+	       x_wget__h28422 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2156,7 +2315,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25468 ;
+	       x_wget__h28565 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2167,7 +2326,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h25611 ;
+	       x_wget__h28708 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2178,7 +2337,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979[1:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1042[1:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2189,7 +2348,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24250 ;
+	       x_wget__h27347 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2200,7 +2359,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24395 ;
+	       x_wget__h27492 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2211,7 +2370,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h24538 ;
+	       x_wget__h27635 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2278,7 +2437,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22737 ;
+	       b__h25834 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2289,7 +2448,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22533 ;
+	       b__h25630 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2300,7 +2459,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h22941 ;
+	       b__h26038 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2321,7 +2480,7 @@ module mkEngines_q25(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066 ;
+	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2329,7 +2488,7 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h22123 ;
+	       b__h25220 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2340,33 +2499,38 @@ module mkEngines_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h22327 ;
+	       b__h25424 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
 	     packer$hasWord ;
 
-  // register streamEngine_queue_headValid
-  assign streamEngine_queue_headValid$D_IN =
+  // register streamEngine_queue_hasHead
+  assign streamEngine_queue_hasHead$D_IN =
 	     !EN_stream_wipe && !EN_stream_endRun &&
-	     !streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 ;
-  assign streamEngine_queue_headValid$EN =
+	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
+  assign streamEngine_queue_hasHead$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
-	     streamEngine_queue_headValid_next$whas ;
+	     streamEngine_queue_hasHead_next$whas ;
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1682 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2066 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
-	     NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47 ;
+	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1478 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1865 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
+
+  // register streamEngine_writer_lost
+  assign streamEngine_writer_lost$D_IN = !EN_stream_wipe ;
+  assign streamEngine_writer_lost$EN =
+	     EN_stream_wipe || streamEngine_writer_lost_next$whas ;
 
   // submodule arithmeticUnit
   assign arithmeticUnit$engine_canStart_i = arithmetic_canStart_i ;
@@ -2388,9 +2552,9 @@ module mkEngines_q25(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1092 ;
+	     IF_streamEngine_pipeline_sharesBank_read__063__ETC___d1157 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
+	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[64:63] == 2'd2 ||
 	      streamEngine_pipeline_job[64:63] == 2'd3) ;
@@ -2400,20 +2564,13 @@ module mkEngines_q25(CLK,
 
   // submodule bytes
   assign bytes$ports_0_request_address =
-	     streamEngine_mover_secondFetch ?
-	       streamEngine_mover_targetAddress[13:3] :
-	       streamEngine_mover_sourceAddress[13:3] ;
-  assign bytes$ports_0_request_mask =
-	     streamEngine_mover_secondFetch ?
-	       targetMask__h8330 :
-	       mask__h8735 ;
+	     IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3[13:3] ;
   assign bytes$ports_0_write_address = streamEngine_mover_turned[21:11] ;
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
   assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
   assign bytes$ports_1_request_address =
 	     streamEngine_pipeline_job[62:52] +
 	     { 4'd0, streamEngine_pipeline_wordsFed } ;
-  assign bytes$ports_1_request_mask = 8'd255 ;
   assign bytes$ports_1_write_address =
 	     streamEngine_pipeline_job[51:41] +
 	     { 4'd0, streamEngine_pipeline_wordsStored } ;
@@ -2422,36 +2579,31 @@ module mkEngines_q25(CLK,
   assign bytes$ports_2_request_address =
 	     streamEngine_encoder_job[38:28] +
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
-  assign bytes$ports_2_request_mask = 8'd255 ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_job_read__228_BITS_27_TO__ETC___d1305[13:3] ;
+	     streamEngine_encoder_job_read__295_BITS_27_TO__ETC___d1372[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1342 or
+	  streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1409 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1342}};
+	      {8{streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1409}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_job_read__228_BITS_27_TO__ETC___d1305[2:0] ;
+	     streamEngine_encoder_job_read__295_BITS_27_TO__ETC___d1372[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_job_read__407_BITS_27_TO__ETC___d1420[13:3] ;
-  assign bytes$ports_3_request_mask =
-	     8'd1 <<
-	     streamEngine_decoder_job_read__407_BITS_27_TO__ETC___d1420[2:0] ;
+	     streamEngine_decoder_job_read__476_BITS_27_TO__ETC___d1489[13:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_job[38:28] +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h43387 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h46689 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
-  assign bytes$ports_4_request_mask = stream_host_request_mask ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
   assign bytes$ports_4_write_mask = stream_host_write_mask ;
@@ -2459,7 +2611,7 @@ module mkEngines_q25(CLK,
   assign bytes$wipe_step = stream_wipe_step ;
   assign bytes$EN_ports_0_request =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 &&
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
 	     streamEngine_mover_source == 2'd0 ;
   assign bytes$EN_ports_0_write =
 	     WILL_FIRE_RL_streamEngine_mover_deliver &&
@@ -2467,17 +2619,17 @@ module mkEngines_q25(CLK,
 	      streamEngine_mover_sink == 2'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066 ;
+	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1259 ;
+	     !streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1326 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 ;
+	     !streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -2517,7 +2669,7 @@ module mkEngines_q25(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[34:30] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
+	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[34:30] != 5'd0 ;
@@ -2526,7 +2678,7 @@ module mkEngines_q25(CLK,
   // submodule sponge
   assign sponge$bursts_next_whole = 1'd0 ;
   assign sponge$in_absorb_data = streamEngine_mover_turnedWord ;
-  assign sponge$in_absorb_laneEnd = streamEngine_mover_turned[2:1] ;
+  assign sponge$in_absorb_wordEnd = streamEngine_mover_turned[2:1] ;
   assign sponge$in_restart_hash = streamEngine_mover_hash ;
   assign sponge$EN_in_restart = streamEngine_mover_restarts ;
   assign sponge$EN_in_absorb =
@@ -2536,96 +2688,58 @@ module mkEngines_q25(CLK,
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
+	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119 &&
 	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address =
-	     EN_stream_wipe ?
-	       { stream_wipe_step[7:3], ~stream_wipe_step[2] } :
-	       ((streamEngine_ball_phase == 3'd5) ?
-		  streamEngine_ball_nextRow :
-		  streamEngine_ball_drawn[7:2]) ;
-  assign streamEngine_ball_columns_0$write_address =
-	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       (EN_stream_wipe ?
-		  stream_wipe_step[7:2] :
-		  streamEngine_ball_nextRow - 6'd1) :
-	       IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[7:2] ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h14913 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h14972 ;
   assign streamEngine_ball_columns_0$write_data =
-	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d624 ;
-  assign streamEngine_ball_columns_0$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[1:0] == 2'd0 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d671 ;
+  assign streamEngine_ball_columns_0$read_enable =
+	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_1$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h14913 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h14972 ;
   assign streamEngine_ball_columns_1$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_1$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[1:0] == 2'd1 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d632 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d695 ;
+  assign streamEngine_ball_columns_1$read_enable =
+	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_2$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h14913 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h14972 ;
   assign streamEngine_ball_columns_2$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_2$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[1:0] == 2'd2 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d639 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d702 ;
+  assign streamEngine_ball_columns_2$read_enable =
+	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address =
-	     streamEngine_ball_columns_0$read_address ;
-  assign streamEngine_ball_columns_3$write_address =
-	     streamEngine_ball_columns_0$write_address ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h14913 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h14972 ;
   assign streamEngine_ball_columns_3$write_data =
-	     streamEngine_ball_columns_0$write_data ;
-  assign streamEngine_ball_columns_3$read_enable =
-	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 &&
-	     streamEngine_ball_drawn[1:0] == 2'd3 ;
+	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d646 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 ;
+  assign streamEngine_ball_columns_3$read_enable =
+	     streamEngine_ball_columns_3_reading$whas ;
 
-  // submodule streamEngine_queue_pieces
-  assign streamEngine_queue_pieces$read_address =
-	     EN_stream_wipe ?
-	       { streamEngine_queue_wiping$wget[5:1],
-		 ~streamEngine_queue_wiping$wget[0] } :
-	       streamEngine_queue_read ;
-  assign streamEngine_queue_pieces$write_address =
-	     EN_stream_wipe ?
-	       stream_wipe_step[5:0] :
-	       streamEngine_queue_written ;
-  assign streamEngine_queue_pieces$write_data =
-	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
-  assign streamEngine_queue_pieces$read_enable =
-	     streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40 ;
-  assign streamEngine_queue_pieces$write_enable =
-	     EN_stream_wipe || EN_stream_message_put ;
+  // submodule streamEngine_queue_items
+  assign streamEngine_queue_items$read_address = x_wget__h1337 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1396 ;
+  assign streamEngine_queue_items$write_data =
+	     streamEngine_queue_items_written$wget ;
+  assign streamEngine_queue_items$write_enable = x2__h1625 ;
+  assign streamEngine_queue_items$read_enable =
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
   // submodule unpacker
   assign unpacker$hasRoom_oneOnItsWay = streamEngine_pipeline_wordOnItsWay ;
@@ -2633,91 +2747,91 @@ module mkEngines_q25(CLK,
   assign unpacker$put_words =
 	     streamEngine_pipeline_wordOnItsWay ?
 	       bytes$ports_1_response :
-	       sponge$bursts_lanes ;
+	       sponge$bursts_words ;
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[39:35] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 &&
+	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
+	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
   // remaining internal signals
-  assign IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 =
-	     (IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+  assign IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 =
+	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272) ?
-	       IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] :
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1519 =
+	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
+	       IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] :
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 ;
+  assign IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1602 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 &&
+	       streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1536 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1619 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 &&
+	       streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1551 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1634 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 &&
+	       streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__500__ETC___d1566 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__568__ETC___d1649 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[29:28] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 &&
+	       streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604 =
+  assign IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d624 =
+  assign IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d687 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__398_EQ_1_4_ETC___d1418 =
+  assign IF_streamEngine_decoder_phase_read__467_EQ_1_4_ETC___d1487 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__440_ULT_st_ETC___d1447 =
+  assign IF_streamEngine_decoder_value_read__508_ULT_st_ETC___d1515 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
 	       3'd2 ;
-  assign IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1 =
+  assign IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2 =
 	     streamEngine_encoder_pending[0] ?
 	       5'd0 :
 	       (streamEngine_encoder_pending[1] ?
@@ -2751,155 +2865,160 @@ module mkEngines_q25(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__200_EQ_4_2_ETC___d1303 =
+  assign IF_streamEngine_encoder_phase_read__267_EQ_4_2_ETC___d1370 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353 =
+  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd2) ?
-	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
+	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357 =
+  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd1) ?
-	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
+	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
 	       streamEngine_mover_value[15:8] ;
-  assign IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360 =
+  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd0) ?
-	       IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 :
+	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392 =
+  assign IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410 =
 	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388[7:0],
-		 IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388[63:8] } :
-	       IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388 ;
-  assign IF_streamEngine_mover_rotation_read__73_BIT_1__ETC___d388 =
+	       { IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406[7:0],
+		 IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406[63:8] } :
+	       IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406 ;
+  assign IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406 =
 	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384[15:0],
-		 IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384[63:16] } :
-	       IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384 ;
-  assign IF_streamEngine_mover_rotation_read__73_BIT_2__ETC___d384 =
+	       { IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402[15:0],
+		 IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402[63:16] } :
+	       IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402 ;
+  assign IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h11409[31:0], x__h11409[63:32] } :
-	       x__h11409 ;
-  assign IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 =
+	       { x__h12219[31:0], x__h12219[63:32] } :
+	       x__h12219 ;
+  assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
+	     streamEngine_mover_secondFetch ?
+	       streamEngine_mover_targetAddress :
+	       streamEngine_mover_sourceAddress ;
+  assign IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 =
 	     (streamEngine_mover_sink == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_targetAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 =
+  assign IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 =
 	     (streamEngine_mover_source == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_sourceAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262 =
+  assign IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286 =
 	     (streamEngine_mover_source == 2'd2) ?
 	       { 12'd0,
-		 (streamEngine_queue_pieces$read_data[32] ?
-		    { 1'b0, streamEngine_queue_pieces$read_data[25:24] } :
+		 (streamEngine_queue_items$read_data[32] ?
+		    { 1'b0,
+		      streamEngine_queue_itemsread_data_BITS_31_TO_0__q1[25:24] } :
 		    3'd4) -
-		 IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } :
+		 IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1000 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
+		 2'd2) ?
+		  2'd1 :
+		  2'd0) :
+	       2'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
+		 2'd2) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1000) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1000 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1033 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
+		 2'd3) ?
+		  2'd1 :
+		  2'd0) :
+	       2'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
+		 2'd3) ?
+		  2'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1033) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1033 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d910 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
 	       2'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d849 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d912 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
 	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d847 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d910 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d910 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d933 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
 		 2'd0) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d935 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
 		 2'd0) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d870 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d933) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d933 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
 	       2'd1 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d888 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d951 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
 	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d886 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d966 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
 		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] :
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
 		 2'd1) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d903 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d966) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d966 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d983 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
 	       2'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d922 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
 	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d920 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d937 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
-		 2'd2) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
-		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d937) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d937 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831[1:0] ==
-		 2'd3) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834[1:0] ==
-		 2'd3) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 ;
-  assign IF_streamEngine_pipeline_job_read__83_BITS_90__ETC___d1141 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d983 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d983 ;
+  assign IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1206 =
 	     (streamEngine_pipeline_job[90:86] == 5'd11) ?
 	       ((streamEngine_pipeline_job[67:66] == 2'd1) ?
 		  { unpacker$fields[83:72] < 12'd3329,
@@ -2912,532 +3031,595 @@ module mkEngines_q25(CLK,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
 	       { streamEngine_pipeline_job[90:86] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1127,
+		 IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1192,
 		 streamEngine_pipeline_job[90:86] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1127,
+		 IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1192,
 		 streamEngine_pipeline_job[90:86] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1127,
+		 IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1192,
 		 streamEngine_pipeline_job[90:86] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1127 } ;
-  assign IF_streamEngine_pipeline_job_read__83_BIT_23_1_ETC___d1127 =
+		 IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1192 } ;
+  assign IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1748 =
+	     (streamEngine_pipeline_job[90:86] == 5'd13) ?
+	       streamEngine_pipeline_gathering :
+	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
+  assign IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1192 =
 	     streamEngine_pipeline_job[23] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__98_T_ETC___d1092 =
+  assign IF_streamEngine_pipeline_sharesBank_read__063__ETC___d1157 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[64:63] != 2'd0 ;
-  assign IF_stream_canStart_format_EQ_1_576_THEN_NOT_st_ETC___d1588 =
+  assign IF_streamEngine_starting_wget__564_EQ_1_565_TH_ETC___d1573 =
+	     (stream_start_job[23:21] == 3'd1) ?
+	       (streamEngine_pipeline_storing || packer$busy) &&
+	       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1571 :
+	       streamEngine_pipeline_storing || packer$busy ;
+  assign IF_stream_canStart_format_EQ_1_659_THEN_NOT_st_ETC___d1671 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__97_577_ETC___d1583 &&
+	       NOT_streamEngine_pipeline_issuing_read__062_66_ETC___d1666 &&
 	       (streamEngine_pipeline_job[90:86] != 5'd11 &&
 		streamEngine_pipeline_job[90:86] != 5'd12 &&
 		streamEngine_pipeline_job[90:86] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__91_EQ_5_92_2_ETC___d533 =
+  assign NOT_streamEngine_ball_phase_read__55_EQ_5_59_9_ETC___d600 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	     (streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__86_EQ_0_87__ETC___d231 =
+  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d1562 =
+	     streamEngine_mover_phase != 2'd0 ||
+	     streamEngine_mover_fetched[22] ||
+	     streamEngine_mover_turned[22] ||
+	     streamEngine_encoder_phase != 3'd0 ;
+  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 =
 	     streamEngine_mover_phase != 2'd0 &&
 	     ((streamEngine_mover_source == 2'd1) ?
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
-		streamEngine_queue_headValid) ;
-  assign NOT_streamEngine_pipeline_issuing_read__97_577_ETC___d1583 =
+		streamEngine_queue_hasHead) ;
+  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335 =
+	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+	     (!streamEngine_mover_turned[22] ||
+	      streamEngine_mover_sink != 2'd1 ||
+	      sponge$in_canAbsorb) &&
+	     streamEngine_mover_source == 2'd2 &&
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     11'd0 &&
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 ;
+  assign NOT_streamEngine_pipeline_issuing_read__062_66_ETC___d1666 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[90:86] != 5'd11 &&
 	      streamEngine_pipeline_job[90:86] != 5'd12 &&
 	      streamEngine_pipeline_job[90:86] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045) &&
+	      streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
 	     streamEngine_pipeline_job[34:30] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
-  assign NOT_streamEngine_queue_wiping_whas_7_AND_strea_ETC___d47 =
+  assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 =
 	     !EN_stream_wipe &&
-	     (streamEngine_queue_taken$whas ||
-	      !streamEngine_queue_headValid) &&
-	     !streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 ;
-  assign _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 =
+	     (streamEngine_queue_leaving$whas ||
+	      !streamEngine_queue_hasHead) &&
+	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
+  assign _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 =
 	     { 1'd0,
-	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 } +
-	     IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 ;
-  assign _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 =
-	     { 1'd0,
-	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } +
-	     IF_IF_streamEngine_mover_source_read__24_EQ_2__ETC___d278 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831 =
+	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 } +
+	     IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 ;
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1042 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900 +
+	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d831 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d834 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d979 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837 +
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
-  assign _255_SL_IF_streamEngine_mover_sink_read__35_EQ__ETC___d321 =
-	     { targetMask__h8330,
-	       streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 ?
+  assign _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347 =
+	     { delivery_mask__h9299,
+	       streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 ?
 		 2'd2 :
-		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 ==
+		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 ==
 		   4'd8) ?
 		    2'd1 :
 		    2'd0),
 	       streamEngine_mover_secondFetch } ;
-  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 =
+  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 =
 	     4'd8 -
 	     { 1'd0,
-	       (IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 <=
-		IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268) ?
-		 IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 :
-		 IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 } ;
+	       (IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 <=
+		IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292) ?
+		 IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 :
+		 IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     streamEngine_mover_source == 2'd1 &&
-	     _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 ==
+	     { 1'd0,
+	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } +
+	     IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 ==
 	     4'd8 ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     sponge$out_ready &&
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	      (streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h25750 = x_wget__h24250 ;
-  assign arriving__h27196 = x_wget__h24395 ;
-  assign arriving__h27646 = x_wget__h24538 ;
-  assign b__h14696 =
+  assign arriving__h28847 = x_wget__h27347 ;
+  assign arriving__h30293 = x_wget__h27492 ;
+  assign arriving__h30743 = x_wget__h27635 ;
+  assign b__h17312 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h1478 = streamEngine_queue_written + 6'd1 ;
-  assign b__h14900 =
+  assign b__h17516 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h15269 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h16682 ;
-  assign b__h15470 =
+  assign b__h17885 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h19384 ;
+  assign b__h18086 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h17348 :
+	       b__h20046 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h16145 = streamEngine_ball_nextRow + 6'd1 ;
-  assign b__h1682 = streamEngine_queue_read + 6'd1 ;
-  assign b__h17348 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
-  assign b__h22123 = streamEngine_pipeline_wordsFed + 7'd1 ;
-  assign b__h22327 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h22533 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h22737 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h22941 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h36291 =
+  assign b__h1865 = streamEngine_queue_written + 6'd1 ;
+  assign b__h18759 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h20046 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
+  assign b__h2066 = streamEngine_queue_read + 6'd1 ;
+  assign b__h25220 = streamEngine_pipeline_wordsFed + 7'd1 ;
+  assign b__h25424 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h25630 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h25834 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h26038 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h39464 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__212_PLUS_1___d1224 ;
-  assign b__h36645 =
+	       streamEngine_encoder_chunkNumber_read__279_PLUS_1___d1291 ;
+  assign b__h39818 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h3717 =
+  assign b__h4399 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[68:55] ;
-  assign b__h3918 =
-	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[54:41] ;
-  assign b__h4122 =
-	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[40:26] ;
-  assign b__h41704 =
+  assign b__h44957 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign b__h5721 =
+  assign b__h4600 =
+	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
+	       streamEngine_mover_starting$wget[54:41] ;
+  assign b__h4804 =
+	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
+	       streamEngine_mover_starting$wget[40:26] ;
+  assign b__h6403 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h6606 =
+  assign b__h7288 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
-	       IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 -
-	       IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 ;
-  assign mask__h8735 = x__h8827 & y__h8828 ;
-  assign streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 =
+	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 -
+	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 ;
+  assign delivery_mask__h9299 = x__h9322 & y__h9323 ;
+  assign streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 =
+  assign streamEngine_ball_hasCandidate_read__75_AND_NO_ETC___d623 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__91_EQ_0_45_AND_s_ETC___d575 =
+  assign streamEngine_ball_phase_read__55_EQ_0_56_AND_s_ETC___d639 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571) ;
-  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 =
+	      streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d635) ;
+  assign streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d571 =
+  assign streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d635 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__08_AND_NO_ETC___d559 &&
-	     streamEngine_ball_drawn_read__03_ULE_streamEng_ETC___d560 ||
+	     streamEngine_ball_hasCandidate_read__75_AND_NO_ETC___d623 &&
+	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 6'd63 ;
-  assign streamEngine_ball_phase_read__91_EQ_2_95_AND_s_ETC___d585 =
+  assign streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__91_EQ_2_95_OR_st_ETC___d512 =
+  assign streamEngine_ball_phase_read__55_EQ_2_62_OR_st_ETC___d579 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__91_EQ_2_95_AND_N_ETC___d507 ||
+	     (streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_job_read__407_BITS_27_TO__ETC___d1420 =
+  assign streamEngine_decoder_job_read__476_BITS_27_TO__ETC___d1489 =
 	     streamEngine_decoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__398_EQ_1_4_ETC___d1418 } ;
-  assign streamEngine_decoder_position_read__416_EQ_str_ETC___d1452 =
+	       IF_streamEngine_decoder_phase_read__467_EQ_1_4_ETC___d1487 } ;
+  assign streamEngine_decoder_position_read__485_EQ_str_ETC___d1520 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__440_BITS_7_TO_ETC___d1456 =
+  assign streamEngine_decoder_value_read__508_BITS_7_TO_ETC___d1524 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1259 =
+  assign streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1326 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__212_BIT_ETC___d1342 =
+  assign streamEngine_encoder_chunkNumber_read__279_BIT_ETC___d1409 =
 	     { streamEngine_encoder_chunkNumber[3:0],
-	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q1[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__212_PLUS_1___d1224 =
+	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
+  assign streamEngine_encoder_chunkNumber_read__279_PLUS_1___d1291 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_job_read__228_BITS_27_TO__ETC___d1305 =
+  assign streamEngine_encoder_job_read__295_BITS_27_TO__ETC___d1372 =
 	     streamEngine_encoder_job[27:14] +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__200_EQ_4_2_ETC___d1303 } ;
-  assign streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 =
+	       IF_streamEngine_encoder_phase_read__267_EQ_4_2_ETC___d1370 } ;
+  assign streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__200_EQ_0_201__ETC___d1256 =
+  assign streamEngine_encoder_phase_read__267_EQ_0_268__ETC___d1323 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__200_EQ_3_209__ETC___d1252) ;
-  assign streamEngine_encoder_phase_read__200_EQ_3_209__ETC___d1252 =
+	      streamEngine_encoder_phase_read__267_EQ_3_276__ETC___d1319) ;
+  assign streamEngine_encoder_phase_read__267_EQ_3_276__ETC___d1319 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__227_EQ_strea_ETC___d1230 ;
-  assign streamEngine_mover_phase_read__86_EQ_1_05_AND__ETC___d1657 =
+	     streamEngine_encoder_listed_read__294_EQ_strea_ETC___d1297 ;
+  assign streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d1736 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
-	     !streamEngine_queue_headValid &&
-	     streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 &&
+	     !streamEngine_queue_hasHead &&
+	     streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 &&
 	     !sponge$permuting ;
-  assign streamEngine_mover_phase_read__86_EQ_2_49_AND__ETC___d277 =
+  assign streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 =
 	     streamEngine_mover_phase == 2'd2 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[14:4] ==
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__24_EQ_2_27__ETC___d262[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d272 &&
+	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1499 =
+  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1583 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd0 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1527 =
+  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1610 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd1 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1542 =
+  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1625 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd2 ;
-  assign streamEngine_mover_sink_read__35_EQ_2_42_AND_s_ETC___d1557 =
+  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1640 =
 	     streamEngine_mover_sink == 2'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd3 ;
-  assign streamEngine_mover_suffixLength_read__95_PLUS__ETC___d297 =
+  assign streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996 =
+  assign streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d1743 =
+	     streamEngine_mover_turned[22] &&
+	     streamEngine_mover_sink == 2'd1 &&
+	     !sponge$in_canAbsorb ||
+	     streamEngine_mover_phase != 2'd0 &&
+	     streamEngine_mover_source == 2'd1 &&
+	     !sponge$out_ready ;
+  assign streamEngine_pipeline_gathering_read__055_AND__ETC___d1061 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 6'd63 ;
-  assign streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 =
+  assign streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1066 =
+  assign streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045 &&
+	     !streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[40] &&
 	     streamEngine_pipeline_job[90:86] != 5'd11 &&
 	     streamEngine_pipeline_job[90:86] != 5'd12 &&
 	     streamEngine_pipeline_job[90:86] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1054 =
+  assign streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1113 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[90:86] == 5'd11 ||
 	      streamEngine_pipeline_job[90:86] == 5'd12 ||
 	      streamEngine_pipeline_job[90:86] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045) &&
+	      !streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110) ;
+  assign streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119 =
+	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1113 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[40] ||
 	      streamEngine_pipeline_job[90:86] == 5'd11 ||
 	      streamEngine_pipeline_job[90:86] == 5'd12 ||
 	      streamEngine_pipeline_job[90:86] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__97_AND_str_ETC___d1084 =
+  assign streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1149 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
+	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_wordsFed_read__042_EQ_st_ETC___d1045 =
+  assign streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1571 =
+	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1113 ||
+	     streamEngine_pipeline_wordOnItsWay ||
+	     streamEngine_pipeline_job[34:30] != 5'd0 ||
+	     streamEngine_pipeline_checks ||
+	     (streamEngine_pipeline_job[90:86] == 5'd11 ||
+	      streamEngine_pipeline_job[90:86] == 5'd12 ||
+	      streamEngine_pipeline_job[90:86] == 5'd13) &&
+	     streamEngine_pipeline_gathering ;
+  assign streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110 =
 	     streamEngine_pipeline_wordsFed ==
 	     { streamEngine_pipeline_job[39:35], 2'd0 } ;
-  assign streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 =
+  assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
+	     streamEngine_queue_items$read_data[31:0] ;
+  assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_wiping_whas_OR_streamEngine_ETC___d40 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1756 =
+	     streamEngine_queue_read - streamEngine_queue_written ;
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
-	     (streamEngine_queue_taken$whas ||
-	      !streamEngine_queue_headValid) &&
-	     !streamEngine_queue_read_read__6_EQ_streamEngin_ETC___d37 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d608 =
+	     (streamEngine_queue_leaving$whas ||
+	      !streamEngine_queue_hasHead) &&
+	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d671 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[1:0] ==
 	     2'd0 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d632 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d695 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[1:0] ==
 	     2'd1 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d639 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d702 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[1:0] ==
 	     2'd2 ;
-  assign streamEngine_wipeStep_whas__9_OR_streamEngine__ETC___d646 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__98_BIT_8_99__ETC___d604[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[1:0] ==
 	     2'd3 ;
-  assign targetMask__h8330 = x__h8391 & y__h8392 ;
-  assign x__h11409 =
+  assign x2__h1625 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h12219 =
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h26782 =
+  assign x__h20805 =
+	     EN_stream_wipe ?
+	       stream_wipe_step[5:0] :
+	       streamEngine_ball_nextRow - 6'd1 ;
+  assign x__h2564 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h29879 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
 		 2'd0) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d872 ;
-  assign x__h27544 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d935) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d935 ;
+  assign x__h30641 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
 		 2'd1) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d905 ;
-  assign x__h27994 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ;
+  assign x__h31091 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
 		 2'd2) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d939 ;
-  assign x__h28444 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 ;
+  assign x__h31541 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
 		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d837[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972 ;
-  assign x__h37225 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 ;
+  assign x__h40478 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h43298 = streamEngine_decoder_chunk | y__h43315 ;
-  assign x__h43387 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x__h8391 =
+  assign x__h46600 = streamEngine_decoder_chunk | y__h46617 ;
+  assign x__h46689 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x__h9322 =
 	     8'd255 <<
-	     IF_streamEngine_mover_sink_read__35_EQ_1_36_TH_ETC___d268 ;
-  assign x__h8421 =
+	     IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 ;
+  assign x__h9352 =
 	     8'd255 <<
-	     _0_CONCAT_IF_streamEngine_mover_sink_read__35_E_ETC___d314 ;
-  assign x__h8752 = { 32'd0, streamEngine_queue_pieces$read_data[31:0] } ;
-  assign x__h8760 =
+	     _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 ;
+  assign x__h9677 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h9685 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d353,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d357,
-	       IF_streamEngine_mover_phase_read__86_EQ_2_49_A_ETC___d360 } ;
-  assign x__h8827 =
-	     8'd255 <<
-	     IF_streamEngine_mover_source_read__24_EQ_1_25__ETC___d258 ;
-  assign x__h8857 =
-	     8'd255 <<
-	     _0_CONCAT_IF_streamEngine_mover_source_read__24_ETC___d283 ;
-  assign x_wget__h25182 =
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377,
+	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380 } ;
+  assign x_wget__h1337 = EN_stream_wipe ? x__h2564 : streamEngine_queue_read ;
+  assign x_wget__h1396 =
+	     EN_stream_wipe ?
+	       stream_wipe_step[5:0] :
+	       streamEngine_queue_written ;
+  assign x_wget__h14913 =
+	     EN_stream_wipe ?
+	       { stream_wipe_step[5:1], ~stream_wipe_step[0] } :
+	       ((streamEngine_ball_phase == 3'd5) ?
+		  streamEngine_ball_nextRow :
+		  streamEngine_ball_drawn[7:2]) ;
+  assign x_wget__h14972 =
+	     (EN_stream_wipe || streamEngine_ball_emitted) ?
+	       x__h20805 :
+	       IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[7:2] ;
+  assign x_wget__h15414 = x_wget__h14913 ;
+  assign x_wget__h15473 = x_wget__h14972 ;
+  assign x_wget__h15909 = x_wget__h14913 ;
+  assign x_wget__h15968 = x_wget__h14972 ;
+  assign x_wget__h16404 = x_wget__h14913 ;
+  assign x_wget__h16463 = x_wget__h14972 ;
+  assign x_wget__h28279 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h25750 :
+	       arriving__h28847 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h25325 =
+  assign x_wget__h28422 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h27196 :
+	       arriving__h30293 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h25468 =
+  assign x_wget__h28565 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h27646 ;
-  assign x_wget__h25611 = x_wget__h24681 ;
-  assign x_wget__h36423 =
+	       arriving__h30743 ;
+  assign x_wget__h28708 = x_wget__h27778 ;
+  assign x_wget__h39596 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h36992 :
+	       x__h40245 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h37403 :
-		  x__h37225) ;
-  assign x_wget__h41836 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
+		  x__h40656 :
+		  x__h40478) ;
+  assign x_wget__h45089 =
+	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign x_wget__h7091 =
+  assign x_wget__h7773 =
 	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[63:56] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[63:56] :
 		 8'd0,
 	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[55:48] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[55:48] :
 		 8'd0,
 	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[47:40] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[47:40] :
 		 8'd0,
 	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[39:32] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[39:32] :
 		 8'd0,
 	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[31:24] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[31:24] :
 		 8'd0,
 	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[23:16] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[23:16] :
 		 8'd0,
 	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[15:8] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[15:8] :
 		 8'd0,
 	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__73_BIT_0__ETC___d392[7:0] :
+		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[7:0] :
 		 8'd0 } ^
 	     ((streamEngine_mover_fetched[0] &&
 	       streamEngine_mover_sink == 2'd2) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h43315 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h43904 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  assign y__h8392 = ~x__h8421 ;
-  assign y__h8828 = ~x__h8857 ;
+  assign y__h46617 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h47206 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h9323 = ~x__h9352 ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h36992 = bytes$ports_2_response[15:0];
-      2'd1: x__h36992 = bytes$ports_2_response[31:16];
-      2'd2: x__h36992 = bytes$ports_2_response[47:32];
-      2'd3: x__h36992 = bytes$ports_2_response[63:48];
+      2'd0: x__h40245 = bytes$ports_2_response[15:0];
+      2'd1: x__h40245 = bytes$ports_2_response[31:16];
+      2'd2: x__h40245 = bytes$ports_2_response[47:32];
+      2'd3: x__h40245 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h41503 = bytes$ports_3_response[7:0];
-      3'd1: b__h41503 = bytes$ports_3_response[15:8];
-      3'd2: b__h41503 = bytes$ports_3_response[23:16];
-      3'd3: b__h41503 = bytes$ports_3_response[31:24];
-      3'd4: b__h41503 = bytes$ports_3_response[39:32];
-      3'd5: b__h41503 = bytes$ports_3_response[47:40];
-      3'd6: b__h41503 = bytes$ports_3_response[55:48];
-      3'd7: b__h41503 = bytes$ports_3_response[63:56];
+      3'd0: b__h44756 = bytes$ports_3_response[7:0];
+      3'd1: b__h44756 = bytes$ports_3_response[15:8];
+      3'd2: b__h44756 = bytes$ports_3_response[23:16];
+      3'd3: b__h44756 = bytes$ports_3_response[31:24];
+      3'd4: b__h44756 = bytes$ports_3_response[39:32];
+      3'd5: b__h44756 = bytes$ports_3_response[47:40];
+      3'd6: b__h44756 = bytes$ports_3_response[55:48];
+      3'd7: b__h44756 = bytes$ports_3_response[63:56];
     endcase
   end
-  always@(streamEngine_ball_nextByte or sponge$out_lane)
+  always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h16682 = sponge$out_lane[7:0];
-      3'd1: b__h16682 = sponge$out_lane[15:8];
-      3'd2: b__h16682 = sponge$out_lane[23:16];
-      3'd3: b__h16682 = sponge$out_lane[31:24];
-      3'd4: b__h16682 = sponge$out_lane[39:32];
-      3'd5: b__h16682 = sponge$out_lane[47:40];
-      3'd6: b__h16682 = sponge$out_lane[55:48];
-      3'd7: b__h16682 = sponge$out_lane[63:56];
+      3'd0: b__h19384 = sponge$out_word[7:0];
+      3'd1: b__h19384 = sponge$out_word[15:8];
+      3'd2: b__h19384 = sponge$out_word[23:16];
+      3'd3: b__h19384 = sponge$out_word[31:24];
+      3'd4: b__h19384 = sponge$out_word[39:32];
+      3'd5: b__h19384 = sponge$out_word[47:40];
+      3'd6: b__h19384 = sponge$out_word[55:48];
+      3'd7: b__h19384 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
   begin
     case (streamEngine_mover_hash)
       2'd0, 2'd1:
-	  IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 = 8'h06;
-      default: IF_streamEngine_mover_hash_read__22_EQ_0_48_OR_ETC___d351 =
+	  IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 = 8'h06;
+      default: IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 =
 		   8'h1F;
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 or
+	  streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996)
+	  streamEngine_pipeline_gathering_read__055_AND__ETC___d1061)
   begin
     case (streamEngine_pipeline_job[90:86])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__83_BITS_90__ETC___d1010 =
-	      streamEngine_pipeline_gathering_read__90_AND_s_ETC___d996;
-      default: IF_streamEngine_pipeline_job_read__83_BITS_90__ETC___d1010 =
-		   streamEngine_pipeline_issuing_read__97_AND_NOT_ETC___d1004 &&
+	  IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1075 =
+	      streamEngine_pipeline_gathering_read__055_AND__ETC___d1061;
+      default: IF_streamEngine_pipeline_job_read__048_BITS_90_ETC___d1075 =
+		   streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 6'd63;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__212_PLUS_1___d1224 or
+  always@(streamEngine_encoder_chunkNumber_read__279_PLUS_1___d1291 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__212_PLUS_1___d1224[1:0])
-      2'd0: x__h37403 = bytes$ports_2_response[15:0];
-      2'd1: x__h37403 = bytes$ports_2_response[31:16];
-      2'd2: x__h37403 = bytes$ports_2_response[47:32];
-      2'd3: x__h37403 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__279_PLUS_1___d1291[1:0])
+      2'd0: x__h40656 = bytes$ports_2_response[15:0];
+      2'd1: x__h40656 = bytes$ports_2_response[31:16];
+      2'd2: x__h40656 = bytes$ports_2_response[47:32];
+      2'd3: x__h40656 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -3448,26 +3630,26 @@ module mkEngines_q25(CLK,
   begin
     case (streamEngine_ball_j[1:0])
       2'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 =
 	      streamEngine_ball_columns_0$read_data;
       2'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 =
 	      streamEngine_ball_columns_1$read_data;
       2'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 =
 	      streamEngine_ball_columns_2$read_data;
       2'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d620 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 =
 	      streamEngine_ball_columns_3$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h8760 or sponge$out_lane or x__h8752)
+	  x__h9685 or sponge$out_word or x__h9677)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h6218 = sponge$out_lane;
-      2'd2: x_wget__h6218 = x__h8752;
-      default: x_wget__h6218 = x__h8760;
+      2'd1: x_wget__h6900 = sponge$out_word;
+      2'd2: x_wget__h6900 = x__h9677;
+      default: x_wget__h6900 = x__h9685;
     endcase
   end
   always@(stream_start_job or
@@ -3477,69 +3659,69 @@ module mkEngines_q25(CLK,
   begin
     case (stream_start_job[68:67])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__604_strea_ETC___d1609 =
+	  SEL_ARR_streamEngine_flagSet_0_read__687_strea_ETC___d1692 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__604_strea_ETC___d1609 =
+	  SEL_ARR_streamEngine_flagSet_0_read__687_strea_ETC___d1692 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__604_strea_ETC___d1609 =
+	  SEL_ARR_streamEngine_flagSet_0_read__687_strea_ETC___d1692 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__604_strea_ETC___d1609 =
+	  SEL_ARR_streamEngine_flagSet_0_read__687_strea_ETC___d1692 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h27544 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h30641 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h27544)
+    case (x__h30641)
       2'd0:
-	  x_wget__h24395 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h27492 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24395 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h27492 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24395 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h27492 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24395 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h27492 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h26782 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h29879 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h26782)
+    case (x__h29879)
       2'd0:
-	  x_wget__h24250 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h27347 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24250 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h27347 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24250 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h27347 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24250 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h27347 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h27994 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h31091 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h27994)
+    case (x__h31091)
       2'd0:
-	  x_wget__h24538 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h27635 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24538 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h27635 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24538 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h27635 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24538 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h27635 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h28444 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h31541 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h28444)
+    case (x__h31541)
       2'd0:
-	  x_wget__h24681 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h27778 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h24681 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h27778 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h24681 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h27778 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h24681 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h27778 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -3549,11 +3731,11 @@ module mkEngines_q25(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h42058 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h45311 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h42058 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h42058 = 8'd0;
-      default: b__h42058 = 8'b0 /* unspecified value */ ;
+	  b__h45311 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h45311 = 8'd0;
+      default: b__h45311 = 8'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -3784,15 +3966,18 @@ module mkEngines_q25(CLK,
     if (streamEngine_pipeline_wordsStored$EN)
       streamEngine_pipeline_wordsStored <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_wordsStored$D_IN;
-    if (streamEngine_queue_headValid$EN)
-      streamEngine_queue_headValid <= `BSV_ASSIGNMENT_DELAY
-	  streamEngine_queue_headValid$D_IN;
+    if (streamEngine_queue_hasHead$EN)
+      streamEngine_queue_hasHead <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_queue_hasHead$D_IN;
     if (streamEngine_queue_read$EN)
       streamEngine_queue_read <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_queue_read$D_IN;
     if (streamEngine_queue_written$EN)
       streamEngine_queue_written <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_queue_written$D_IN;
+    if (streamEngine_writer_lost$EN)
+      streamEngine_writer_lost <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_writer_lost$D_IN;
   end
 
   // synopsys translate_off
@@ -3875,11 +4060,87 @@ module mkEngines_q25(CLK,
     streamEngine_pipeline_wordOnItsWay = 1'h0;
     streamEngine_pipeline_wordsFed = 7'h2A;
     streamEngine_pipeline_wordsStored = 7'h2A;
-    streamEngine_queue_headValid = 1'h0;
+    streamEngine_queue_hasHead = 1'h0;
     streamEngine_queue_read = 6'h2A;
     streamEngine_queue_written = 6'h2A;
+    streamEngine_writer_lost = 1'h0;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
   // synopsys translate_on
-endmodule  // mkEngines_q25
+
+  // handling of system tasks
+
+  // synopsys translate_off
+  always@(negedge CLK)
+  begin
+    #0;
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the stream engine starts only what it can");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_mover_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the byte mover starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_mover_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_queue_items_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_queue_items_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_0_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_0_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_1_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_1_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_2_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_2_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_3_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: no word of a RAM is read as it is written");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_columns_3_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_pipeline_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the coefficient pipeline starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_pipeline_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the ball sampler starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_ball_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_encoder_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the hint encoder starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_encoder_report) $finish(32'd1);
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_decoder_report)
+	$fdisplay(32'h80000002,
+		  "assertion failed in %m: the hint decoder starts only when it is idle");
+    if (RST_N != `BSV_RESET_VALUE)
+      if (WILL_FIRE_RL_streamEngine_decoder_report) $finish(32'd1);
+  end
+  // synopsys translate_on
+endmodule  // mkEngines_4lanes_1round_q25
 

@@ -1,0 +1,16 @@
+// The clock of a wipe, by which every memory sweeps itself.
+package Wipe;
+
+export WipeStep, sweptBy;
+
+// A wipe counts through every value of this type, one a cycle. No RAM has more words than that.
+typedef UInt#(9) WipeStep;
+
+// The address that a RAM zeroes in this step. A small RAM is swept several times.
+function address sweptBy(WipeStep step) provisos (Bits#(address, addressBits));
+   Integer bits = valueOf(addressBits);
+   return bits > valueOf(SizeOf#(WipeStep)) ? error("a wipe is too short for a RAM of " + integerToString(2 ** bits))
+                                            : unpack(pack(step)[bits - 1:0]);
+endfunction
+
+endpackage
