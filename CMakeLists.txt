@@ -4,20 +4,25 @@ project(sabrium LANGUAGES C)
 
 add_library(sabrium STATIC
     host/driver/buffers.c
+    host/driver/completions.c
     host/driver/device.c
     host/driver/handover.c
     host/driver/image.c
     host/driver/keys.c
     host/driver/message.c
+    host/driver/queue.c
     host/driver/residents.c
     host/driver/run.c
-    host/driver/text.c)
+    host/driver/slots.c
+    host/driver/text.c
+    host/driver/window.c)
 set_target_properties(sabrium PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
 target_include_directories(sabrium PUBLIC host/driver/include)
 target_compile_options(sabrium PRIVATE -Wall -Wextra)
 
 # The back ends need an operating system. For bare metal, CMAKE_SYSTEM_NAME is Generic.
-set(headers host/driver/include/sabrium.h host/driver/include/sabrium_isa.h host/driver/include/sabrium_registers.h)
+set(headers sabrium.h sabrium_isa.h sabrium_queue_map.h sabrium_registers.h)
+list(TRANSFORM headers PREPEND host/driver/include/)
 if(UNIX)
     target_sources(sabrium PRIVATE host/backends/open_simulator.c host/backends/uio_device.c host/backends/uio_open.c)
     target_link_libraries(sabrium PUBLIC ${CMAKE_DL_LIBS})

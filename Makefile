@@ -52,14 +52,14 @@ WARNINGS := -Wall -Wextra -Werror -Wpedantic -Wshadow -Wconversion
 CHECK := -O2 -c -o /dev/null $(WARNINGS) -Ihost/driver/include
 
 lint-c: lint-verilog
-	for file in host/driver/*.c host/backends/axi_master.c host/backends/open_simulator.c \
+	for file in host/driver/*.c host/backends/axi_*.c host/backends/open_simulator.c \
 	    host/backends/uio*.c host/examples/*.c; do \
 	    $(CC) -std=c99 $(CHECK) $$file || exit; done
 	for file in host/backends/*.cpp; do \
 	    $(CXX) $(CHECK) -DVM_TRACE=0 -isystem build/lint -isystem "$$(verilator --getenv VERILATOR_ROOT)/include" $$file || exit; done
 ifdef HAVE_BSC
 	$(CC) -std=c99 $(CHECK) -isystem "$$(bsc -help | sed -n 's/^Bluespec directory: //p')/Bluesim" \
-	    -DSABRIUM_NEW_MODEL=new_model host/backends/bluesim.c
+	    -DSABRIUM_NEW_MODEL=new_model -DSABRIUM_HAS_MASTER=1 host/backends/bluesim.c
 endif
 
 regress: ## Compare random cases with PQClean; takes BACKEND, CASES, SEED, JOBS and ARGS

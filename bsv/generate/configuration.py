@@ -1,4 +1,4 @@
-"""The two packages that make the BSV one build: Config, which holds its parameters, and Top."""
+"""The packages that make the BSV one build: Config, which holds its parameters, Units and Top."""
 
 from pathlib import Path
 from string import Template
@@ -6,7 +6,10 @@ from string import Template
 from sabrium_compiler import Target
 from sabrium_compiler.isa._tables import BASE, feature_bits
 
-_TEMPLATES = {"Config": "config/Config.bsv.in", "Top": "top/Top.bsv.in"}
+
+def _templates(target: Target) -> dict[str, str]:
+    top = "top/QueuedTop.bsv.in" if target.queued_cores else "top/Top.bsv.in"
+    return {"Config": "config/Config.bsv.in", "Units": "top/Units.bsv.in", "Top": top}
 
 
 def _suffixes(target: Target) -> dict[str, str]:
@@ -23,7 +26,7 @@ def _suffixes(target: Target) -> dict[str, str]:
 
 
 def module_name(pattern: str, target: Target) -> str:
-    """The Verilog module that Top.bsv.in names by this pattern."""
+    """The Verilog module that Units.bsv.in names by this pattern."""
     return Template(pattern).substitute(_suffixes(target))
 
 
@@ -34,6 +37,7 @@ def packages(bsv: Path, target: Target) -> dict[str, str]:
         "build": target.name,
         "lanes": target.lanes,
         "keccak_rounds": target.keccak_rounds,
+        "queued_cores": target.queued_cores,
         "coefficient_bits": max(target.moduli).bit_length(),
         "features": f"'b{feature_bits(target.features):b}",
         "moduli": ", ".join(f"{name} = {modulus.code}" for name, modulus in moduli.items()),
@@ -45,5 +49,5 @@ def packages(bsv: Path, target: Target) -> dict[str, str]:
     return {
         name: f"// Generated from builds.toml and bsv/{path} by `make rtl`. Do not edit.\n//\n"
         + Template((bsv / path).read_text(encoding="utf-8-sig")).substitute(values)
-        for name, path in _TEMPLATES.items()
+        for name, path in _templates(target).items()
     }

@@ -1,6 +1,6 @@
 """Compile the BSV to the files of bsv/generated, and tell whether those are current.
 
-Each build gets its Verilog, its two packages in the folder `<build>`, the list of its Verilog in `<build>.f`, and in
+Each build gets its Verilog, its own packages in the folder `<build>`, the list of its Verilog in `<build>.f`, and in
 `<build>.sha256` the digests of what went in and what came out. So no bsc is needed to find that they are stale.
 """
 
@@ -51,10 +51,12 @@ def _run_bsc(bsv: Path, target: Target) -> dict[str, str]:
         folder = Path(name)
         for package, text in configuration.packages(bsv, target).items():
             (folder / f"{package}.bsv").write_text(text, encoding="utf-8")
-        command = [*_bsc.command(bsv, folder), "-verilog", "-u", str(folder / "Top.bsv")]
-        result = subprocess.run(command, cwd=bsv, env=_bsc.environment(), capture_output=True, text=True, check=False)
-        if result.returncode != 0:
-            raise GenerateError(f"bsc could not compile the {target.name} build:\n{result.stderr or result.stdout}")
+        # bsc's names depend on all that its process has read, and the units must not vary with the top.
+        for package in ("Units", "Top"):
+            command = [*_bsc.command(bsv, folder), "-verilog", "-u", str(folder / f"{package}.bsv")]
+            run = subprocess.run(command, cwd=bsv, env=_bsc.environment(), capture_output=True, text=True, check=False)
+            if run.returncode != 0:
+                raise GenerateError(f"bsc could not compile the {target.name} build:\n{run.stderr or run.stdout}")
         return {path.stem: _read(path) for path in folder.glob("*.v")}
 
 
@@ -127,7 +129,7 @@ def generate(bsv: Path, targets: Iterable[Target], kept: Iterable[Target] = ()) 
             if files.setdefault(name, text) != text:
                 raise GenerateError(
                     f"two builds give different modules the one name {Path(name).stem}; "
-                    "in bsv/top/Top.bsv.in, add to that name what they differ in, such as ${_features}"
+                    "in bsv/top/Units.bsv.in, add to that name what they differ in, such as ${_features}"
                 )
     return files
 

@@ -271,9 +271,9 @@ module sabrium_compact(CLK,
 
   // remaining internal signals
   reg [31 : 0] IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358,
-	       x_wget__h2808;
-  wire [35 : 0] x_wget__h1708;
-  wire [14 : 0] x__h5360;
+	       x_wget__h2814;
+  wire [35 : 0] x_wget__h1714;
+  wire [14 : 0] x__h5366;
   wire IF_slave_ar_full_read__4_THEN_slave_ar_leaving_ETC___d70,
        IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d175,
        IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d179,
@@ -535,7 +535,7 @@ module sabrium_compact(CLK,
   assign slave_r_held$D_IN =
 	     IF_slave_r_full_read__0_THEN_slave_r_leaving_w_ETC___d86 ?
 	       32'd0 :
-	       x_wget__h2808 ;
+	       x_wget__h2814 ;
   assign slave_r_held$EN =
 	     IF_slave_r_full_read__0_THEN_slave_r_leaving_w_ETC___d86 ||
 	     slave_r_entering$whas ;
@@ -555,7 +555,7 @@ module sabrium_compact(CLK,
   assign slave_w_held$D_IN =
 	     IF_slave_w_full_read__2_THEN_slave_w_leaving_w_ETC___d38 ?
 	       36'd0 :
-	       x_wget__h1708 ;
+	       x_wget__h1714 ;
   assign slave_w_held$EN =
 	     IF_slave_w_full_read__2_THEN_slave_w_leaving_w_ETC___d38 ||
 	     slave_w_entering$whas ;
@@ -655,15 +655,15 @@ module sabrium_compact(CLK,
 	       !slave_w_entering$whas ;
   assign slave_w_held_read__36_BITS_35_TO_4_37_ULE_4___d139 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign x__h5360 = { registers_keptWords, 3'b0 } ;
-  assign x_wget__h1708 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x__h5366 = { registers_keptWords, 3'b0 } ;
+  assign x_wget__h1714 = { s_axi_wdata, s_axi_wstrb } ;
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: x_wget__h2808 = controller$bytes_response[31:0];
-      2'd1: x_wget__h2808 = controller$bytes_response[63:32];
-      default: x_wget__h2808 = registers_registerValue;
+      2'd0: x_wget__h2814 = controller$bytes_response[31:0];
+      2'd1: x_wget__h2814 = controller$bytes_response[63:32];
+      default: x_wget__h2814 = registers_registerValue;
     endcase
   end
   always@(slave_ar_held or
@@ -674,7 +674,7 @@ module sabrium_compact(CLK,
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h5360 or
+	  x__h5366 or
 	  registers_enabled or controller$fault or controller$message_room)
   begin
     case (slave_ar_held)
@@ -710,7 +710,7 @@ module sabrium_compact(CLK,
 	      registers_cycleLimit;
       14'd8:
 	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
-	      { 17'd0, x__h5360 };
+	      { 17'd0, x__h5366 };
       14'd9:
 	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };

@@ -26,24 +26,26 @@ def _is_number(value: Any) -> bool:
     return type(value) in (int, float)
 
 
-def _is_area(value: Any) -> bool:
-    return _is_table(value, _is_number) and value.keys() <= set(AREA_FIGURES)
+def _figures(names: tuple[str, ...]) -> tuple[Callable[[Any], bool], str]:
+    wanted = f"a table of numbers for some of {', '.join(names)}"
+    return lambda value: _is_table(value, _is_number) and value.keys() <= set(names), wanted
 
 
 def _are_features(value: Any) -> bool:
     return isinstance(value, list) and BASE <= set(map(str, value)) <= FEATURES.keys()
 
 
-_AREA = _is_area, f"a table of numbers for some of {', '.join(AREA_FIGURES)}"
 _REQUIRED = ("lanes", "keccak_rounds", "features")
 # Each key's test, and what it asks for.
 _KEYS: Mapping[str, tuple[Callable[[Any], bool], str]] = {
     "summary": (lambda value: isinstance(value, str), "a string"),
     "lanes": _one_of(4, 8),
     "keccak_rounds": _one_of(1, 2),
+    "queued_cores": (lambda value: type(value) is int and 0 <= value <= 8, "0 for no job queue, or 1 to 8"),
     "features": (_are_features, f"a list of {', '.join(BASE)} and any of {', '.join(sorted(FEATURES.keys() - BASE))}"),
-    "area_limits": _AREA,
-    "area_goals": _AREA,
+    "area_limits": _figures(AREA_FIGURES),
+    "area_goals": _figures(AREA_FIGURES),
+    "caller_goals": _figures(("end_to_end_ratio", "sustained_ratio", "handshake_cycles")),
     "cycle_goals": (
         lambda value: _is_table(value, lambda row: _is_table(row, _is_number)),
         "a table of cycles by scheme and operation",

@@ -24,10 +24,12 @@ class Target:
     lanes: int
     keccak_rounds: int
     features: frozenset[str]
+    queued_cores: int = 0  # behind a job queue; 0 if it has none
     summary: str = field(default="", compare=False)
     area_limits: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     area_goals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     cycle_goals: Mapping[str, Mapping[str, int]] = field(default_factory=dict, compare=False, repr=False)
+    caller_goals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
 
     @staticmethod
     @functools.cache

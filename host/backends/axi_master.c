@@ -135,6 +135,6 @@ bool axi_master_attach(sabrium_backend *backend, axi_simulator simulator)
         return false;
     }
     master->simulator = simulator;
-    *backend = (sabrium_backend){master, read32, write32, wait_for_interrupt, read_clock, detach};
+    *backend = (sabrium_backend){master, read32, write32, wait_for_interrupt, read_clock, detach, simulator.memory};
     return true;
 }

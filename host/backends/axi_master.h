@@ -27,6 +27,7 @@ typedef struct axi_simulator {
     /* Runs clock cycles, calling axi_master_cycle before each rising edge, until axi_master_busy is false. */
     void (*run)(void *context, axi_master *master);
     void (*destroy)(void *context);
+    sabrium_memory memory; /* zero unless the core has a master of its own */
 } axi_simulator;
 
 /* The back end takes over the simulator. Returns false, having destroyed it, if memory is short. */

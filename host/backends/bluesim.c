@@ -1,4 +1,5 @@
-/* The BSV under Bluesim, inside bsv/sim/Harness.bsv. SABRIUM_NEW_MODEL names the constructor of the build's model. */
+/* The BSV under Bluesim, inside a harness of bsv/sim. SABRIUM_NEW_MODEL names the constructor of the build's model, and
+ * SABRIUM_HAS_MASTER says whether it needs a memory. */
 #define _POSIX_C_SOURCE 200809L
 
 #include <pthread.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "axi_master.h"
+#include "axi_memory.h"
 #include "bluesim_kernel_api.h"
 #include "simulator.h"
 
@@ -15,6 +17,8 @@ tModel SABRIUM_NEW_MODEL(void);
 typedef struct simulation {
     tSimStateHdl kernel;
     axi_master *master;
+    axi_memory *memory;
+    uint64_t rdata;
     pid_t process; /* the kernel runs in a thread, which a forked child does not have */
 } simulation;
 
@@ -22,7 +26,7 @@ typedef struct simulation {
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static simulation *current;
 
-/* The harness calls this in every cycle after reset. The bits are those of its structs FromCore and ToCore. */
+/* HostPort.bsv calls this in every cycle after reset. The bits are those of its structs FromCore and ToCore. */
 unsigned long long sabrium_bus_cycle(unsigned long long outputs)
 {
     const axi_from_core core = {
@@ -39,6 +43,29 @@ unsigned long long sabrium_bus_cycle(unsigned long long outputs)
         bk_stop_now(current->kernel, 0);
     const unsigned long long valids = (unsigned)(drive.awvalid << 2 | drive.wvalid << 1 | drive.arvalid);
     return (valids << 16 | drive.address) << 32 | drive.wdata;
+}
+
+/* QueuedHarness.bsv calls these two likewise, with its structs ToMemory and FromMemory. */
+unsigned sabrium_memory_cycle(unsigned outputs, unsigned long long araddr, unsigned long long awaddr,
+                              unsigned long long wdata)
+{
+    const axi_to_memory core = {
+        .rready = outputs & 1,
+        .wvalid = outputs >> 1 & 1,
+        .wdata = wdata,
+        .aw = {outputs >> 15 & 1, outputs >> 10 & 31, (uint8_t)(outputs >> 2), awaddr},
+        .ar = {outputs >> 29 & 1, outputs >> 24 & 31, (uint8_t)(outputs >> 16), araddr},
+    };
+    const axi_from_memory drive = axi_memory_cycle(current->memory, &core);
+    current->rdata = drive.rdata;
+    const int readies = drive.arready << 2 | drive.awready << 1 | drive.wready;
+    const int read = drive.rvalid << 8 | drive.rlast << 7 | drive.rid << 2 | drive.rresp;
+    return (unsigned)(readies << 17 | read << 8 | drive.bvalid << 7 | drive.bid << 2 | drive.bresp);
+}
+
+unsigned long long sabrium_memory_rdata(void)
+{
+    return current->rdata;
 }
 
 static void run(void *context, axi_master *master)
@@ -61,6 +88,7 @@ static void destroy(void *context)
         bk_shutdown(self->kernel);
         pthread_mutex_unlock(&turn);
     }
+    free(self->memory);
     free(self);
 }
 
@@ -90,12 +118,15 @@ bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
     if (!self)
         return false;
     self->process = getpid();
+    self->memory = SABRIUM_HAS_MASTER ? axi_memory_create() : NULL;
     pthread_mutex_lock(&turn);
-    self->kernel = start_kernel();
+    self->kernel = SABRIUM_HAS_MASTER && !self->memory ? NULL : start_kernel();
     pthread_mutex_unlock(&turn);
     if (!self->kernel) {
+        free(self->memory);
         free(self);
         return false;
     }
-    return axi_master_attach(backend, (axi_simulator){self, run, destroy});
+    const sabrium_memory window = self->memory ? axi_memory_window(self->memory) : (sabrium_memory){0};
+    return axi_master_attach(backend, (axi_simulator){self, run, destroy, window});
 }

@@ -180,7 +180,7 @@ const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const 
     *device = (uio_device){.descriptor = descriptor, .file = file, .opener = getpid()};
     device->mapping = mmap(NULL, UIO_SPAN, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 
-    const sabrium_backend attached = {device, read32, write32, wait_for_interrupt, read_clock, detach};
+    const sabrium_backend attached = {device, read32, write32, wait_for_interrupt, read_clock, detach, {0}};
     const char *cause = check(&attached, path);
     if (cause)
         detach(device);

@@ -8,6 +8,7 @@
 #include "Vsabrium.h"
 #include "Vsabrium__Syms.h"
 #include "axi_master.h"
+#include "memory_port.h"
 #include "probe.h"
 #include "simulator.h"
 #if VM_TRACE
@@ -73,6 +74,8 @@ class Simulation {
 
     const Vsabrium__Syms &state() const { return *top->rootp->vlSymsp; }
 
+    MemoryPort<Vsabrium> memory;
+
 #if VM_TRACE
     std::unique_ptr<Waveform> waveform;
 
@@ -111,6 +114,7 @@ class Simulation {
         top->s_axi_arvalid = drive.arvalid;
         top->s_axi_awaddr = top->s_axi_araddr = drive.address;
         top->s_axi_wdata = drive.wdata;
+        memory.cycle(*top);
         top->CLK = 0;
         top->eval();
         if (!traced_edge()) {
@@ -179,5 +183,5 @@ int sabrium_waveform_flush(void *context)
 bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
 {
     Simulation *simulation = create(seed);
-    return simulation && axi_master_attach(backend, {simulation, run, destroy});
+    return simulation && axi_master_attach(backend, {simulation, run, destroy, simulation->memory.window()});
 }

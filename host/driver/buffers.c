@@ -40,7 +40,7 @@ static bool can_stay_loaded(const sabrium_image *image, const sabrium_input *key
     return key->length > 0;
 }
 
-sabrium_result sabrium_check_job_(const sabrium_job *job, const char **culprit)
+static sabrium_result check_against_image(const sabrium_job *job, const char **culprit)
 {
     const sabrium_image *image = job->image;
     sabrium_result result = SABRIUM_OK;
@@ -70,11 +70,25 @@ sabrium_result sabrium_check_job_(const sabrium_job *job, const char **culprit)
                                                                                : SABRIUM_OK;
 }
 
-static uint32_t bus_address(const sabrium_image *image, const char *name, bool is_output)
+sabrium_result sabrium_check_job_(const sabrium_core *core, const sabrium_job *job, sabrium_report *report)
+{
+    const sabrium_result result = check_against_image(job, &report->buffer);
+    if (result != SABRIUM_OK || !(job->image->features & ~core->features))
+        return result;
+    report->serving_build = sabrium_serving_build_(job->image->features);
+    return SABRIUM_JOB_MISSING_FEATURE;
+}
+
+uint32_t sabrium_buffer_address_(const sabrium_image *image, const char *name, bool is_output)
 {
     sabrium_buffer buffer = {0};
     find_buffer(image, name, is_output, &buffer);
-    return SABRIUM_WINDOW_BYTES + buffer.address;
+    return buffer.address;
+}
+
+static uint32_t bus_address(const sabrium_image *image, const char *name, bool is_output)
+{
+    return SABRIUM_WINDOW_BYTES + sabrium_buffer_address_(image, name, is_output);
 }
 
 void sabrium_write_bytes_(const sabrium_core *core, uint32_t address, const sabrium_input *input)

@@ -5,4 +5,5 @@
     X("compact", 0x1u) \
     X("fast", 0x1u) \
     X("q24", 0x3u) \
-    X("q25", 0x5u)
+    X("q25", 0x5u) \
+    X("server", 0x1u)

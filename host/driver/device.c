@@ -165,7 +165,8 @@ sabrium_result sabrium_close(sabrium_core *core)
     if (!core->backend.read32)
         return SABRIUM_OK;
     memset(&core->key, 0, sizeof core->key);
-    const sabrium_result result = sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
+    const sabrium_result result = core->queue.calls ? core->queue.calls->leave(core, false)
+                                                    : sabrium_stop_and_wipe_(core, SABRIUM_COMMAND_WIPE_ALL);
     sabrium_release_(core);
     return result;
 }

@@ -162,3 +162,9 @@ const uint8_t *sabrium_image_code_(const sabrium_image *image)
 {
     return image->bytes + HEADER_SIZE;
 }
+
+const char *sabrium_reason_given_(const sabrium_image *image, unsigned number)
+{
+    const char *reason = sabrium_image_reason(image, number);
+    return reason ? reason : "the program gave no reason";
+}

@@ -47,7 +47,20 @@ static inline void erase(uint8_t *bytes, size_t count)
         *target++ = 0;
 }
 
+static inline uint64_t job_timeout(const sabrium_job *job)
+{
+    return job->timeout ? job->timeout : (uint64_t)job->cycle_limit + SABRIUM_DEFAULT_TIMEOUT;
+}
+
+/* A core points to these while its job queue is active. So firmware that submits nothing links none of the queue. */
+struct sabrium_queue_calls {
+    /* Stops the queue, after its jobs or at once, and wipes all. */
+    sabrium_result (*leave)(sabrium_core *core, bool waits);
+    sabrium_result (*forget_keys)(sabrium_core *core);
+};
+
 /* image.c */
+const char *sabrium_reason_given_(const sabrium_image *image, unsigned number); /* never NULL */
 const uint8_t *sabrium_image_code_(const sabrium_image *image);
 
 /* text.c: NULL if there is none. */
@@ -77,11 +90,20 @@ sabrium_result sabrium_take_over_(sabrium_core *core, uint64_t user);
 /* For a core that is wiped and holds no key. If this fails, close the core. */
 sabrium_result sabrium_hand_over_(sabrium_core *core, uint64_t user);
 
-/* residents.c: returns the program's entry. */
+/* residents.c */
+typedef struct placement {
+    unsigned entry, length; /* with the illegal instructions that follow the program */
+    uint64_t tag;           /* not 0, and another once the program has been overwritten */
+    bool is_new;
+} placement;
+/* Finds the program in the copy of program memory, or puts it there. */
+placement sabrium_place_program_(struct sabrium_residents *residents, const sabrium_image *image);
+/* Also sends it to the core. Returns its entry. */
 unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image);
 
 /* buffers.c */
-sabrium_result sabrium_check_job_(const sabrium_job *job, const char **culprit);
+sabrium_result sabrium_check_job_(const sabrium_core *core, const sabrium_job *job, sabrium_report *report);
+uint32_t sabrium_buffer_address_(const sabrium_image *image, const char *name, bool is_output);
 void sabrium_write_bytes_(const sabrium_core *core, uint32_t address, const sabrium_input *input);
 void sabrium_write_inputs_(const sabrium_core *core);
 void sabrium_read_outputs_(const sabrium_core *core);

@@ -37,6 +37,8 @@ sabrium_result sabrium_load_key(sabrium_core *core, const sabrium_input *key)
 {
     if (!key->key_tag || key->length == 0 || key->length > SABRIUM_WINDOW_BYTES_SIZE)
         return SABRIUM_JOB_BAD_KEY;
+    if (core->queue.calls) /* which core will need it is not known yet */
+        return SABRIUM_OK;
     sabrium_result result = sabrium_abort(core);
     if (result == SABRIUM_OK)
         result = sabrium_evict_other_key_(core, key);
@@ -54,6 +56,8 @@ sabrium_result sabrium_load_key(sabrium_core *core, const sabrium_input *key)
 
 sabrium_result sabrium_unload_key(sabrium_core *core, uint64_t key_tag)
 {
+    if (core->queue.calls)
+        return core->queue.calls->forget_keys(core);
     const sabrium_result result = sabrium_abort(core);
     return result == SABRIUM_OK && core->key.tag == key_tag ? sabrium_evict_other_key_(core, NULL) : result;
 }

@@ -17,14 +17,6 @@ static unsigned guarded(unsigned length)
     return length < SABRIUM_PROGRAM_LENGTH ? length + 1 : length;
 }
 
-static void write_instruction(sabrium_core *core, unsigned address, const uint8_t *instruction)
-{
-    memcpy(core->residents.code[address], instruction, SABRIUM_INSTRUCTION_SIZE);
-    for (unsigned offset = 0; offset < SABRIUM_INSTRUCTION_SIZE; offset += 4)
-        bus_write(core, SABRIUM_WINDOW_PROGRAM + INSTRUCTION_STRIDE * address + offset,
-                  little_endian(instruction + offset, 4));
-}
-
 /* Whether a branch aims before the program or past its guard. The assembler writes one only from `.word`. */
 static bool can_stray(const uint8_t *code, unsigned length)
 {
@@ -42,6 +34,7 @@ static bool can_stray(const uint8_t *code, unsigned length)
 static unsigned claim(struct sabrium_residents *residents, unsigned room)
 {
     const unsigned entry = residents->next + room <= SABRIUM_PROGRAM_LENGTH ? residents->next : 0;
+    residents->laps += entry != residents->next;
     residents->next = entry + room;
     for (unsigned other = 0; other < residents->next; other++)
         if (other + guarded(residents->length_at[other]) > entry)
@@ -49,22 +42,42 @@ static unsigned claim(struct sabrium_residents *residents, unsigned room)
     return entry;
 }
 
-unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image)
+static unsigned find(const struct sabrium_residents *residents, const uint8_t *code, unsigned length)
 {
-    struct sabrium_residents *residents = &core->residents;
+    unsigned entry = 0;
+    while (entry < SABRIUM_PROGRAM_LENGTH && (residents->length_at[entry] != length ||
+                                              memcmp(&residents->code[entry], code, length * SABRIUM_INSTRUCTION_SIZE)))
+        entry++;
+    return entry;
+}
+
+placement sabrium_place_program_(struct sabrium_residents *residents, const sabrium_image *image)
+{
     const uint8_t *code = sabrium_image_code_(image);
     const unsigned length = image->instruction_count;
-
-    for (unsigned entry = 0; entry < SABRIUM_PROGRAM_LENGTH; entry++)
-        if (residents->length_at[entry] == length &&
-            memcmp(&residents->code[entry], code, length * SABRIUM_INSTRUCTION_SIZE) == 0)
-            return entry;
-
     /* One that can stray gets all of the memory, as on the model. The next program to come overwrites its start. */
-    const unsigned room = can_stray(code, length) ? SABRIUM_PROGRAM_LENGTH : guarded(length);
-    const unsigned entry = claim(residents, room);
-    residents->length_at[entry] = (uint16_t)length;
-    for (unsigned i = 0; i < room; i++)
-        write_instruction(core, entry + i, i < length ? code + i * SABRIUM_INSTRUCTION_SIZE : GUARD);
-    return entry;
+    placement place = {.entry = find(residents, code, length),
+                       .length = can_stray(code, length) ? SABRIUM_PROGRAM_LENGTH : guarded(length)};
+    place.is_new = place.entry == SABRIUM_PROGRAM_LENGTH;
+    if (place.is_new) {
+        place.entry = claim(residents, place.length);
+        residents->length_at[place.entry] = (uint16_t)length;
+        for (unsigned i = 0; i < place.length; i++)
+            memcpy(residents->code[place.entry + i], i < length ? code + i * SABRIUM_INSTRUCTION_SIZE : GUARD,
+                   SABRIUM_INSTRUCTION_SIZE);
+    }
+    /* A lap of the ring puts at most one program at an entry. Those that it has yet to reach are of the lap before. */
+    const uint64_t lap = residents->laps + (place.entry < residents->next);
+    place.tag = lap * SABRIUM_PROGRAM_LENGTH + place.entry;
+    return place;
+}
+
+unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image)
+{
+    const placement place = sabrium_place_program_(&core->residents, image);
+    for (unsigned address = place.entry; place.is_new && address < place.entry + place.length; address++)
+        for (unsigned offset = 0; offset < SABRIUM_INSTRUCTION_SIZE; offset += 4)
+            bus_write(core, SABRIUM_WINDOW_PROGRAM + INSTRUCTION_STRIDE * address + offset,
+                      little_endian(core->residents.code[address] + offset, 4));
+    return place.entry;
 }

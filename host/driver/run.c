@@ -34,16 +34,12 @@ static sabrium_result prepare(sabrium_core *core)
 
 sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job)
 {
-    sabrium_result result = sabrium_abort(core);
+    sabrium_result result = core->queue.calls ? core->queue.calls->leave(core, true) : sabrium_abort(core);
     memset(&core->report, 0, sizeof core->report);
     if (result == SABRIUM_OK)
-        result = sabrium_check_job_(job, &core->report.buffer);
+        result = sabrium_check_job_(core, job, &core->report);
     if (result != SABRIUM_OK)
         return result;
-    if (job->image->features & ~core->features) {
-        core->report.serving_build = sabrium_serving_build_(job->image->features);
-        return SABRIUM_JOB_MISSING_FEATURE;
-    }
 
     const uint64_t evicting = bus_clock(core);
     result = sabrium_evict_other_key_(core, sabrium_job_key_(job));
@@ -95,9 +91,7 @@ static sabrium_result read_verdict(sabrium_core *core, uint32_t status)
     }
     if (status & SABRIUM_STATUS_PASS)
         return SABRIUM_OK;
-    report->reason = sabrium_image_reason(core->job.image, FIELD(status, STATUS_REASON));
-    if (!report->reason)
-        report->reason = "the program gave no reason";
+    report->reason = sabrium_reason_given_(core->job.image, FIELD(status, STATUS_REASON));
     return SABRIUM_RUN_REFUSED;
 }
 
@@ -119,11 +113,6 @@ static sabrium_result collect(sabrium_core *core, uint32_t status)
         for (size_t i = 0; i < core->job.output_count; i++)
             erase(core->job.outputs[i].data, core->job.outputs[i].length);
     return result;
-}
-
-static uint64_t timeout(const sabrium_job *job)
-{
-    return job->timeout ? job->timeout : (uint64_t)job->cycle_limit + SABRIUM_DEFAULT_TIMEOUT;
 }
 
 /* The abort is a fault, and the wipe after it spares that register. The run may have ended just before, though. */
@@ -164,7 +153,7 @@ sabrium_result sabrium_poll(sabrium_core *core)
         return SABRIUM_PENDING;
     }
 
-    if (core->cycles_waited >= timeout(&core->job))
+    if (core->cycles_waited >= job_timeout(&core->job))
         return time_out(core);
     bus_wait(core, POLL_STEP);
     core->cycles_waited += POLL_STEP;

@@ -1,6 +1,7 @@
 /* Words for results, faults and builds. */
 #include "builds.h"
 #include "internal.h"
+#include "sabrium_queue_map.h"
 
 const char *sabrium_result_text(sabrium_result result)
 {
@@ -13,6 +14,8 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_RUN_STARVED: return "the program waited for message bytes after the message's end, and was stopped";
     case SABRIUM_RUN_MESSAGE_FAILED: return "the message could not be read";
     case SABRIUM_RUN_NOT_STARTED: return "no program is running";
+    case SABRIUM_RUN_CANCELLED: return "the job was cancelled";
+    case SABRIUM_RUN_TRANSFER_FAILED: return "the job queue could not move the job's data";
     case SABRIUM_JOB_MISSING_BUFFER: return "an input of the program is missing";
     case SABRIUM_JOB_UNKNOWN_BUFFER: return "the program has no input or output of that name";
     case SABRIUM_JOB_REPEATED_BUFFER: return "an input is given twice";
@@ -33,6 +36,7 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_CORE_SILENT: return "the core does not respond";
     case SABRIUM_CORE_MISUSED: return "the core ignored an access: something else may be using it";
     case SABRIUM_CORE_RESET: return "the core was reset during the operation";
+    case SABRIUM_CORE_BAD_MEMORY: return "the back end's memory is too small, misaligned, or without a job queue";
     }
     return "unknown result";
 }
@@ -52,6 +56,20 @@ const char *sabrium_fault_name(unsigned code)
 const char *sabrium_fault_text(unsigned code)
 {
     return code < FAULT_COUNT ? FAULT_TEXTS[code] : "a fault that this driver does not know";
+}
+
+const char *sabrium_job_code_name(unsigned code)
+{
+#define RETURN_NAME(name, text) if (code == SABRIUM_JOB_CODE_##name) return #name;
+    SABRIUM_JOB_CODE_LIST(RETURN_NAME)
+    return "UNKNOWN";
+}
+
+const char *sabrium_job_code_text(unsigned code)
+{
+#define RETURN_TEXT(name, text) if (code == SABRIUM_JOB_CODE_##name) return text;
+    SABRIUM_JOB_CODE_LIST(RETURN_TEXT)
+    return "a code that this driver does not know";
 }
 
 const char *sabrium_serving_build_(uint32_t features)

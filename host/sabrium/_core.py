@@ -20,7 +20,7 @@ from ._tools.waveform import TracingDriver, check_traceable
 
 
 class Core(SchemeSession):
-    """A core, from `sabrium.open`. Threads may share it, and take turns. It stays usable after any error.
+    """A core, from `sabrium.open`. Threads may share it. It stays usable after any error.
 
     `target` describes its build, and `last_run` holds the counters of the latest run. With `dual_issue` false, one
     engine works at a time.

@@ -5,7 +5,8 @@ from host_images import constant
 import sabrium
 from sabrium import _registers
 from sabrium._backends import power_up
-from sabrium._backends.driver import Driver, Job
+from sabrium._backends.driver import Driver
+from sabrium._backends.job import Job
 from sabrium._backends.native import Program
 from sabrium._backends.protocol import Request
 from sabrium._native import ffi

@@ -12,7 +12,7 @@ from host_images import ENDLESS, HALT, HASH_MESSAGE, SPIN, assert_usable, digest
 
 import sabrium
 from sabrium import _registers
-from sabrium._backends.driver import Job
+from sabrium._backends.job import Job
 from sabrium._backends.native import Buffer
 from sabrium._native import ffi, lib
 from sabrium_compiler import Image

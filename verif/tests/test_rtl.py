@@ -44,8 +44,9 @@ def tiny(tmp_path, monkeypatch):
     """A bsv/ folder whose one top compiles in a moment."""
     only = Target.default()
     monkeypatch.setattr(Target, "all", lambda: {only.name: only})
-    for name, text in {"top/Top.bsv.in": TINY_TOP, "config/Config.bsv.in": "", "common/Step.bsv": TINY_STEP}.items():
-        (tmp_path / name).parent.mkdir()
+    templates = {"top/Top.bsv.in": TINY_TOP, "top/Units.bsv.in": "", "config/Config.bsv.in": ""}
+    for name, text in {**templates, "common/Step.bsv": TINY_STEP}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     shutil.copy(verilog.BSV / "bsc.flags", tmp_path)
     return tmp_path
@@ -81,7 +82,7 @@ def test_file_list_holds_just_the_modules_of_the_top(build):
 
 @pytest.mark.parametrize(
     "name",
-    ["top/Top.bsv.in", "common/Moduli.bsv", "bsc.flags", "generated/sabrium_compact.v", "generated/fast/Config.bsv"],
+    ["top/Units.bsv.in", "common/Moduli.bsv", "bsc.flags", "generated/sabrium_compact.v", "generated/fast/Config.bsv"],
 )
 def test_an_edit_is_noticed(checkout, name):
     append(checkout / name, "// edited\n")

@@ -28,6 +28,7 @@ enum {
     SABRIUM_ISA_VERSION = 1,
     SABRIUM_PROGRAM_LENGTH = 1024, /* instructions */
     SABRIUM_INSTRUCTION_SIZE = 12, /* bytes */
+    SABRIUM_QUEUE_DEPTH = 64,      /* jobs */
     SABRIUM_DEFAULT_TIMEOUT = 16777216 /* cycles */
 };
 
@@ -42,6 +43,8 @@ typedef enum sabrium_result {
     SABRIUM_RUN_STARVED,        /* the program read past the message's end */
     SABRIUM_RUN_MESSAGE_FAILED, /* sabrium_job.read_message gave up */
     SABRIUM_RUN_NOT_STARTED,    /* sabrium_poll found no run */
+    SABRIUM_RUN_CANCELLED,      /* by sabrium_cancel or sabrium_close */
+    SABRIUM_RUN_TRANSFER_FAILED, /* see sabrium_report.job_code */
 
     /* The job does not suit its image or the core, and nothing ran. See sabrium_report.buffer. */
     SABRIUM_JOB_MISSING_BUFFER = 0x20,
@@ -67,7 +70,8 @@ typedef enum sabrium_result {
     SABRIUM_CORE_OTHER_VERSION,
     SABRIUM_CORE_SILENT,  /* it does not answer, or is closed */
     SABRIUM_CORE_MISUSED, /* it ignored an access */
-    SABRIUM_CORE_RESET    /* it was reset during the run */
+    SABRIUM_CORE_RESET,   /* it was reset during the run */
+    SABRIUM_CORE_BAD_MEMORY /* see sabrium_memory */
 } sabrium_result;
 
 const char *sabrium_result_text(sabrium_result result);
@@ -75,6 +79,20 @@ const char *sabrium_result_text(sabrium_result result);
 /* For the codes of the FAULT register. */
 const char *sabrium_fault_name(unsigned code);
 const char *sabrium_fault_text(unsigned code);
+
+/* For the codes with which the job queue ends a job. */
+const char *sabrium_job_code_name(unsigned code);
+const char *sabrium_job_code_text(unsigned code);
+
+/* Memory that both the driver and a core's job queue reach. It takes 10 KB, and 44 KB for each job that can be under
+ * way at once. The driver cleans no cache, so the memory must be uncached or coherent. */
+typedef struct sabrium_memory {
+    void *bytes;          /* a multiple of 8; NULL for a core without a job queue */
+    uint64_t bus_address; /* the same place as the queue sees it; a multiple of 4,096 */
+    size_t size;
+    bool is_coherent;    /* the queue's accesses must snoop the processor's caches */
+    void (*fence)(void); /* optional: keeps earlier accesses to this memory and the registers before later ones */
+} sabrium_memory;
 
 /* How the driver reaches a core. Addresses are those of sabrium_registers.h, and each read or write is one aligned
  * access, in order. The driver adds up its waits to find a timeout, so a wait may end late but never early. */
@@ -85,6 +103,7 @@ typedef struct sabrium_backend {
     void (*wait)(void *context, uint32_t cycles); /* until the interrupt is high, or for that many core cycles */
     uint64_t (*clock)(void *context);             /* optional: core cycles so far, to count bus and wipe time */
     void (*close)(void *context);                 /* optional */
+    sabrium_memory memory;                        /* optional: lets sabrium_submit use the core's job queue */
 } sabrium_backend;
 
 /* A checked view of an image's bytes, which must outlive it. Only sabrium_image_parse may fill one in. */
@@ -144,8 +163,9 @@ typedef struct sabrium_job {
 } sabrium_job;
 
 typedef struct sabrium_counters {
-    /* The core works on while a message of over 251 bytes arrives, so then cycles and message_wait vary with the speed
-     * of the bus. */
+    /* The core works on while a message of over 251 bytes arrives (248 in a job queue), so then cycles and message_wait
+     * vary with the speed of the bus. In a job queue, bus_cycles is all the rest from the doorbell until the driver saw
+     * the completion, and wipe_cycles is 0, since the wipe goes on after that. */
     uint32_t cycles, attempts, stream_busy, arithmetic_busy, stalls, message_wait; /* the core's; 0 after a fault */
     uint64_t bus_cycles;  /* loading the program and inputs before the run, and reading results after it */
     uint64_t wipe_cycles; /* the wipe after the run, and any before it to evict a loaded key */
@@ -159,7 +179,22 @@ typedef struct sabrium_report {
     unsigned fault_address; /* if there is a fault; counted from the image's first instruction */
     const char *buffer;     /* the input or output that does not suit the image */
     const char *serving_build; /* one that has the features that this core lacks; NULL if the driver knows none */
+    unsigned job_code, core;   /* from a job queue: a SABRIUM_JOB_CODE of sabrium_queue_map.h, and which core had it */
 } sabrium_report;
+
+/* A submitted job. While its result is SABRIUM_PENDING the driver holds on to it, so it must not move or go. */
+typedef struct sabrium_ticket {
+    sabrium_result result;
+    sabrium_report report;
+
+    /* The rest is private. */
+    struct sabrium_ticket *next;
+    sabrium_job job;
+    uint64_t descriptor[16], submitted_at;
+    unsigned slot;
+    uint16_t number;
+    bool message_failed;
+} sabrium_ticket;
 
 /* Declared here only so that you can allocate it. Its members are private. */
 typedef struct sabrium_core {
@@ -184,7 +219,15 @@ typedef struct sabrium_core {
         uint8_t code[SABRIUM_PROGRAM_LENGTH][SABRIUM_INSTRUCTION_SIZE];
         uint16_t length_at[SABRIUM_PROGRAM_LENGTH];
         unsigned next;
+        uint64_t laps;
     } residents;
+    struct sabrium_queue {
+        const struct sabrium_queue_calls *calls;
+        sabrium_ticket *tickets;
+        uint64_t code_tags[SABRIUM_QUEUE_DEPTH], cycles_waited;
+        unsigned slot_count;
+        uint16_t submitted, collected;
+    } queue;
 } sabrium_core;
 
 /* Checks the core's identity, and that its versions are no older than the driver needs. Stops what it was doing, and
@@ -194,7 +237,7 @@ sabrium_result sabrium_open(sabrium_core *core, const sabrium_backend *backend);
 /* Those of an open core, as in sabrium_image.features. */
 uint32_t sabrium_features(const sabrium_core *core);
 
-/* Stops any run, wipes everything and closes the back end. */
+/* Stops any run, cancels any submitted job, wipes everything and closes the back end. */
 sabrium_result sabrium_close(sabrium_core *core);
 
 /* Runs a job to its end, then wipes working memory however it ended. A core that does not wipe fails the run. */
@@ -206,12 +249,34 @@ sabrium_result sabrium_start(sabrium_core *core, const sabrium_job *job);
 sabrium_result sabrium_poll(sabrium_core *core);
 sabrium_result sabrium_abort(sabrium_core *core);
 
+/* Jobs that run side by side, on a core with a job queue and a back end with memory. On any other, sabrium_submit runs
+ * the job to its end, so one program serves every build.
+ *
+ * sabrium_submit copies the inputs, and returns the ticket's result, mostly SABRIUM_PENDING. If the queue is full, it
+ * first waits for a job to end. The job's image, outputs and message must outlive the run. Any of these four calls may
+ * end other jobs too, and call their read_message.
+ *
+ * sabrium_run and sabrium_start use no queue: they wait for its jobs and stop it, which costs two wipes. */
+sabrium_result sabrium_submit(sabrium_core *core, const sabrium_job *job, sabrium_ticket *ticket);
+
+/* Returns the job's result once it has ended. With NULL it waits for all jobs, and for the wipes after them. */
+sabrium_result sabrium_wait(sabrium_core *core, sabrium_ticket *ticket);
+
+/* sabrium_wait in short steps: waits for the interrupt or so many cycles, then ends the jobs that are complete.
+ * Returns SABRIUM_PENDING while any job or wipe goes on. */
+sabrium_result sabrium_advance(sabrium_core *core, uint32_t cycles);
+
+/* Stops a job and waits for it. It may have ended first, and then keeps its result. */
+sabrium_result sabrium_cancel(sabrium_core *core, sabrium_ticket *ticket);
+
 /* A key can stay in the core between runs, which saves sending it again. Give its input a key_tag: any number but 0
  * that you never use for other bytes. The input must lie at address 0, and the program must not write over it.
  *
  * The core holds one key. It is wiped by a job that does not use it, by a run that neither passes nor refuses, by
  * sabrium_unload_key and by sabrium_close. A job whose key is not in the core sends it, so sabrium_load_key (which
- * ignores the name) only does that ahead of time. Both calls abandon an unfinished job. */
+ * ignores the name) only does that ahead of time. Both calls abandon an unfinished job.
+ *
+ * Behind a job queue each core holds one key. There sabrium_unload_key waits for all jobs, and wipes every core's. */
 sabrium_result sabrium_load_key(sabrium_core *core, const sabrium_input *key);
 sabrium_result sabrium_unload_key(sabrium_core *core, uint64_t key_tag);
 

@@ -16,6 +16,7 @@ from .driver import Driver
 from .model import Model
 from .native import text
 from .protocol import Backend
+from .queue import QueueDriver
 from .simulator_cache import built_library
 
 _SIMULATORS = {"verilator": simulators.verilator, "bluesim": simulators.bluesim}
@@ -48,7 +49,8 @@ def start(backend: str, build: str) -> Backend:
     check_names(backend, build)
     if backend == MODEL:
         return Model(Target.named(build))
-    return Driver(_open_board(Target.named(build)) if backend == UIO else power_up(backend, build))
+    native = _open_board(Target.named(build)) if backend == UIO else power_up(backend, build)
+    return QueueDriver(native) if Target.named(build).queued_cores else Driver(native)
 
 
 def _open_board(target: Target) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import BinaryIO, ClassVar, Protocol
+from typing import BinaryIO, ClassVar, Protocol, runtime_checkable
 
 from sabrium._arguments import Bytes
 
@@ -14,6 +14,7 @@ class Counters:
     """What one run cost. The core counts the first six; the last two lie outside `cycles`.
 
     The core works on while a message of over 251 bytes arrives, so then `cycles` varies with the speed of the bus.
+    Behind a job queue, `bus_cycles` is all the rest from the doorbell to the completion, and `wipe_cycles` is 0.
     The model has no clock, so there all but `attempts` are None.
     """
 
@@ -62,3 +63,20 @@ class Backend(Protocol):
         """Wipes the key, if the core still holds it."""
 
     def close(self) -> None: ...
+
+
+class QueuedRun(Protocol):
+    """A run that goes on beside others. Its methods need the back end to themselves, as the back end's own do."""
+
+    def step(self) -> dict[str, bytes] | None:
+        """Waits a short time. Gives None while the run goes on, and then ends as Backend.run does."""
+
+    def close(self) -> Counters:
+        """Stops the run if it goes on."""
+
+
+@runtime_checkable
+class QueueBackend(Backend, Protocol):
+    """Several cores behind a job queue. Its `run` has them all to itself."""
+
+    def submit(self, request: Request) -> QueuedRun: ...

@@ -9,13 +9,15 @@ from pathlib import Path
 
 from sabrium import _bsc, _sources
 from sabrium._errors import BackendError
+from sabrium_compiler import Target
 
 from .trace import verilator_config
 
 LIBRARY = "simulator.so"
 JOBS = "{jobs}"  # stands for the number of processors, which must not change a recipe's digest
 
-_BUS_SOURCES = ("host/backends/axi_master.[ch]", "host/backends/simulator.h", "host/driver/include/sabrium.h")
+_BUS_MODELS = ("host/backends/axi_master.c", "host/backends/axi_memory.c")
+_BUS_SOURCES = ("host/backends/axi_*.[ch]", "host/backends/simulator.h", "host/driver/include/sabrium.h")
 # Without expansion, an operation on a wide value stays one call, which leaves far less C++ to compile.
 _TRACING = ["--trace", "-fno-expand", "--no-trace-params", "--timescale", "1ns/1ns", "waveform.vlt"]
 # bsc's temporaries, and the inputs of registers, would only multiply the size of a waveform.
@@ -93,18 +95,18 @@ def _verilator(build: str, traced: bool) -> Recipe:
     translate += ["-CFLAGS", " ".join(["-fPIC", "-fvisibility=hidden", "-DVL_USER_FINISH", *includes])]
     translate += ["-LDFLAGS", "-shared"]
     translate += ["--top-module", f"sabrium_{build}", "probe.vlt", "-F", f"bsv/generated/{build}.f"]
-    translate += ["host/backends/verilator.cpp", "host/backends/probe.cpp", "axi_master.o"]
-    master = ["cc", "-c", "-O2", "-fPIC", "-fvisibility=hidden", *includes, "host/backends/axi_master.c"]
+    translate += ["host/backends/verilator.cpp", "host/backends/probe.cpp", "axi_master.o", "axi_memory.o"]
+    models = ["cc", "-c", "-O2", "-fPIC", "-fvisibility=hidden", *includes, *_BUS_MODELS]
     make = ["make", "-j", JOBS, "-f", "Vsabrium.mk", "OBJCACHE=", "OPT_SLOW=-O0"]
     # One file of C++ spares reading Verilator's headers many times over.
     make += ["OPT_FAST=-O0", "OPT_GLOBAL=-O0", "VM_PARALLEL_BUILDS=0"] if traced else ["OPT_FAST=-O2", "OPT_GLOBAL=-O1"]
     steps = [
-        Step("compiling the bus master", master),
+        Step("compiling the bus models", models),
         Step("translating the Verilog", translate),
         Step("compiling the C++", make),
     ]
     sources = _sources.verilog(build) | _sources.read("host/backends/verilator.cpp", *_BUS_SOURCES)
-    sources |= _sources.read("host/backends/probe*") | {"probe.vlt": verilator_config()}
+    sources |= _sources.read("host/backends/memory_port.h", "host/backends/probe*") | {"probe.vlt": verilator_config()}
     if traced:
         sources |= _sources.read("host/backends/waveform.h") | {"waveform.vlt": _UNTRACED}
     return Recipe("traced-verilator" if traced else "verilator", build, version, ("cc", "g++", "make"), sources, steps)
@@ -117,13 +119,14 @@ def bluesim(build: str) -> Recipe:
         raise BackendError(f"`bsc -help` does not say where bsc's library is; install {_ADVICE['bsc']}")
 
     _sources.verilog(build)  # `make rtl` writes the build's packages along with it
+    is_queued = Target.named(build).queued_cores > 0
     bsc = [*_bsc.command(_sources.ROOT / "bsv", Path(".."), [Path("generated", build)]), "-sim"]
     link = [*bsc, "-e", "mkHarness", "-o", f"../{Path(LIBRARY).stem}", "-parallel-sim-link", JOBS, "-Xc++", "-O1"]
-    link += ["-Xc", "-DSABRIUM_NEW_MODEL=new_MODEL_mkHarness"]
+    link += ["-Xc", "-DSABRIUM_NEW_MODEL=new_MODEL_mkHarness", "-Xc", f"-DSABRIUM_HAS_MASTER={is_queued:d}"]
     link += ["-I", "../host/driver/include", "-I", f"{installed[1]}/Bluesim"]
-    link += ["../host/backends/axi_master.c", "../host/backends/bluesim.c"]
+    link += [f"../{source}" for source in (*_BUS_MODELS, "host/backends/bluesim.c")]
     steps = [
-        Step("compiling the BSV", [*bsc, "-u", "sim/Harness.bsv"], "bsv"),
+        Step("compiling the BSV", [*bsc, "-u", "sim/QueuedHarness.bsv" if is_queued else "sim/Harness.bsv"], "bsv"),
         Step("generating and compiling the C++", link, "bsv"),
     ]
     sources = _sources.read("bsv/*/*.bsv", f"bsv/generated/{build}/*.bsv", "host/backends/bluesim.c", *_BUS_SOURCES)

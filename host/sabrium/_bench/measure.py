@@ -1,15 +1,16 @@
 """Choose the benchmark's cases, and reduce their samples to figures."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean, median_high
+from statistics import fmean, geometric_mean, median_high
 
 import sabrium
 from sabrium_compiler import Target
 
 from . import figures
-from .cases import Case, Sample, Samples
+from .cases import Case, Samples
 from .floor import floor_cycles
+from .sustained import Repeats
 
 OPERATIONS = {"kem": ("keygen", "encaps", "decaps"), "signature": ("keygen", "sign", "verify")}
 SIGNATURES_FOR_GOAL = 1000  # the mean of fewer is too much a matter of luck to be judged
@@ -29,6 +30,7 @@ class Row:
     bus_cycles: int
     wipe_cycles: int
     end_to_end_cycles: int
+    sustained_cycles: int
     key_loaded_cycles: int | None
     paper_cycles: int | None
     paper_saving_percent: int | None
@@ -87,6 +89,25 @@ def verdicts(rows: Sequence[Row], means: Sequence[SigningMean]) -> dict[str, Ver
     }
 
 
+def caller_figures(rows: Sequence[Row], handshake_cycles: int | None) -> dict[str, float]:
+    """By the names of a build's `caller_goals`. The ratios are to the core's own cycles."""
+    figures = {
+        "end_to_end_ratio": round(geometric_mean(row.end_to_end_cycles / row.cycles for row in rows), 4),
+        "sustained_ratio": round(geometric_mean(row.sustained_cycles / row.cycles for row in rows), 4),
+    }
+    return figures | ({"handshake_cycles": handshake_cycles} if handshake_cycles else {})
+
+
+def caller_verdict(figures: Mapping[str, float], goals: Mapping[str, float], rows: int, handshakes: int) -> Verdict:
+    """Each goal is for all operations, or for enough handshakes."""
+    is_whole = rows == sum(len(OPERATIONS[scheme.kind]) for scheme in sabrium.SCHEMES.values())
+    judged = dict.fromkeys(figures, is_whole) | {"handshake_cycles": handshakes >= SIGNATURES_FOR_GOAL}
+    return Verdict(
+        "The caller's figures within their goals",
+        {name: figure <= goals[name] for name, figure in figures.items() if name in goals and judged[name]},
+    )
+
+
 class SchemeBench:
     """Measures one scheme, running no case twice. Its methods call `advance` with the samples that count."""
 
@@ -94,6 +115,7 @@ class SchemeBench:
         self._scheme, self._target, self._run_cases = scheme, Target.named(build), run_cases
         self._goals = self._target.cycle_goals.get(scheme, {})
         self._done: list[Samples] = []
+        self._median_cases: dict[str, int] = {}
 
     def _run_more(self, count: int, compared: Iterable[str]) -> Iterator[Samples]:
         numbers = range(len(self._done), len(self._done) + count)
@@ -112,21 +134,27 @@ class SchemeBench:
                 if "sign" not in samples or samples["sign"].attempts == 1:
                     first_attempts.append(samples)
                     advance(1)
-        return [
-            self._row(name, [samples[name] for samples in (first_attempts if name == "sign" else self._done[:cases])])
-            for name in operations
-        ]
+        return [self._row(name, first_attempts if name == "sign" else self._done[:cases]) for name in operations]
 
-    def _row(self, operation: str, samples: Sequence[Sample]) -> Row:
-        scheme = self._scheme
+    def repeats(self, operation: str) -> Repeats:
+        """The case that gave a row its `cycles`."""
+        return Repeats(Case(self._scheme, self._median_cases[operation]), operation)
+
+    def _row(self, operation: str, cases: Sequence[Samples]) -> Row:
+        """Without a job queue, one job follows another, so a sustained one takes as long as one alone."""
+        scheme, samples = self._scheme, [each[operation] for each in cases]
+        median_case = sorted(cases, key=lambda each: each[operation].cycles)[len(cases) // 2]
+        self._median_cases[operation] = self._done.index(median_case)
+        end_to_end = median_high(sample.end_to_end_cycles for sample in samples)
         return Row(
             scheme,
             operation,
-            cycles=median_high(sample.cycles for sample in samples),
+            cycles=median_case[operation].cycles,
             single_issue_cycles=median_high(sample.single_issue_cycles for sample in samples),
             bus_cycles=median_high(sample.bus_cycles for sample in samples),
             wipe_cycles=median_high(sample.wipe_cycles for sample in samples),
-            end_to_end_cycles=median_high(sample.end_to_end_cycles for sample in samples),
+            end_to_end_cycles=end_to_end,
+            sustained_cycles=end_to_end,
             key_loaded_cycles=median_high(sample.key_loaded_cycles for sample in samples) or None,
             paper_cycles=figures.PAPER_CYCLES.get(scheme, {}).get(operation),
             paper_saving_percent=figures.PAPER_SAVINGS.get(scheme, {}).get(operation),

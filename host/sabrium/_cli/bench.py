@@ -1,8 +1,8 @@
 """The `bench` command: every operation's cycles beside the paper's and the floor."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import typer
@@ -11,7 +11,17 @@ from rich.console import Console
 from sabrium import SCHEMES
 from sabrium._backends import UIO
 from sabrium._bench.cases import MESSAGE_SIZE, run_case
-from sabrium._bench.measure import SIGNATURES_FOR_GOAL, Row, SchemeBench, SigningMean, Verdict, verdicts
+from sabrium._bench.measure import (
+    SIGNATURES_FOR_GOAL,
+    Row,
+    SchemeBench,
+    SigningMean,
+    Verdict,
+    caller_figures,
+    caller_verdict,
+    verdicts,
+)
+from sabrium._bench.sustained import HANDSHAKE_KEM, HANDSHAKE_SIGNER, JOBS, Handshakes, Repeats, run_load
 from sabrium._bench.workers import on_cores
 from sabrium._schemes.catalogue import any_scheme
 from sabrium._tools.shell.options import (
@@ -24,6 +34,7 @@ from sabrium._tools.shell.options import (
     require_clock,
 )
 from sabrium._tools.shell.terminal import console, counted, progress
+from sabrium_compiler import Target
 
 
 def _print_table(out: Console, title: str, headings: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> None:
@@ -43,7 +54,7 @@ def _core_cells(row: Row) -> list[str | int | None]:
 
 
 def _bus_cells(row: Row) -> list[str | int | None]:
-    totals = row.end_to_end_cycles, row.key_loaded_cycles
+    totals = row.end_to_end_cycles, row.key_loaded_cycles, row.sustained_cycles
     return [f"{row.scheme} {row.operation}", row.cycles, row.bus_cycles, row.wipe_cycles, *totals]
 
 
@@ -54,8 +65,25 @@ def _print_rows(out: Console, rows: Sequence[Row], cases: int, build: str) -> No
     out.print("\nsingle: with dual issue off. saved: by dual issue, here and in the paper.")
     out.print("floor: of the textbook algorithm; signing saves transforms and can go below it.")
     out.print("sign: cases whose first attempt is accepted; the paper's is one attempt too.")
-    headings = ["operation", "core", "bus", "wipe", "key sent", "key loaded"]
+    headings = ["operation", "core", "bus", "wipe", "key sent", "key loaded", "sustained"]
     _print_table(out, "End-to-end cycles over AXI, with the program loaded", headings, map(_bus_cells, rows))
+    out.print(f"\nsustained: for each of {JOBS} jobs that are given at once, with their wipes.")
+
+
+def _print_caller_figures(out: Console, figures: Mapping[str, float], goals: Mapping[str, float]) -> None:
+    cells = ([name, f"{figure:,}", f"{goals[name]:,}" if name in goals else None] for name, figure in figures.items())
+    _print_table(
+        out, "For the caller; a ratio is the geometric mean, to the core's cycles", ["figure", "is", "goal"], cells
+    )
+
+
+def _queue_up(loads: Sequence[Repeats | Handshakes], backend: str, build: str, jobs: int) -> list[int]:
+    cycles = []
+    with on_cores(run_load, backend, build, jobs) as run_loads, progress("Filling the queue", len(loads)) as advance:
+        for each in run_loads(loads):
+            cycles.append(each)
+            advance(1)
+    return cycles
 
 
 def _print_means(out: Console, means: Sequence[SigningMean]) -> None:
@@ -90,24 +118,36 @@ def bench(
     require_clock(backend, "a benchmark")
     out = console(stderr=as_json)
     names = [any_scheme(name).name for name in scheme or SCHEMES]
+    target = Target.named(build)
     rows, means = [], []
     with on_cores(run_case, backend, build, jobs) as run_cases:
         benches = {name: SchemeBench(name, build, run_cases) for name in names}
         for name, scheme_bench in benches.items():
             with progress(f"Measuring {name}", cases) as advance:
                 rows += scheme_bench.rows(cases, advance)
-        _print_rows(out, rows, cases, build)
-        if backend == UIO:
-            out.print("\nbus, wipe: the time that the host took, in cycles of 200 MHz.")
-        out.print()
         for name, scheme_bench in benches.items():
             if signatures and SCHEMES[name].kind == "signature":
                 with progress(f"Signing {counted(signatures, 'message')} with {name}", signatures) as advance:
                     means.append(scheme_bench.signing_mean(signatures, advance))
+    handshake = None
+    if target.queued_cores:
+        handshakes = [Handshakes(signatures)] if signatures and {HANDSHAKE_KEM, HANDSHAKE_SIGNER} <= set(names) else []
+        repeats = [benches[row.scheme].repeats(row.operation) for row in rows]
+        sustained = _queue_up([*handshakes, *repeats], backend, build, jobs)
+        handshake = sustained.pop(0) if handshakes else None
+        rows = [replace(row, sustained_cycles=cycles) for row, cycles in zip(rows, sustained, strict=True)]
+
+    _print_rows(out, rows, cases, build)
+    if backend == UIO:
+        out.print("bus, wipe: the time that the host took, in cycles of 200 MHz.")
     if means:
         _print_means(out, means)
-        out.print()
+    for_caller = caller_figures(rows, handshake)
+    _print_caller_figures(out, for_caller, target.caller_goals)
+    out.print()
     judged = verdicts(rows, means)
+    if target.caller_goals:
+        judged["caller_goals_met"] = caller_verdict(for_caller, target.caller_goals, len(rows), signatures)
     for verdict in judged.values():
         out.print(f"{verdict.claim}: {_answer(verdict)}", soft_wrap=True)
     if as_json:
@@ -117,6 +157,7 @@ def bench(
             "cases": cases,
             "operations": [asdict(row) | {"saving_percent": round(row.saving_percent, 2)} for row in rows],
             "signing_means": [asdict(mean) for mean in means],
+            "caller": for_caller,
             "verdicts": {name: verdict.holds for name, verdict in judged.items()},
         }
         print(json.dumps(report, indent=2))

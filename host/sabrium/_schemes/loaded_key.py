@@ -39,7 +39,7 @@ class LoadedKey:
 
     def close(self) -> None:
         """Wipes the key from the core and from this object. Closing twice does no harm."""
-        with self._core._turn():
+        with self._core._turns.take():
             copy, self._copy = self._copy, None
             if copy:
                 copy.erase()

@@ -1,18 +1,18 @@
 """Running programs on any back end, from any thread."""
 
-import threading
 import weakref
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Protocol, Self, TypeAlias, runtime_checkable
 
 from sabrium._arguments import Bytes, Message, reads_message
 from sabrium._backends.native import Buffer, Program
-from sabrium._backends.protocol import Backend, Request
+from sabrium._backends.protocol import Backend, QueueBackend, QueuedRun, Request
 from sabrium._errors import BackendError
-from sabrium_compiler import Error, Image, Target
+from sabrium_compiler import Image, Target
 
 from .checks import check_cycle_limit, checked_inputs, checked_program, message_for
+from .turns import Turns
 
 Runner: TypeAlias = Callable[[Request], dict[str, bytes]]
 
@@ -33,8 +33,8 @@ class Session:
         self.dual_issue = dual_issue
         self.last_run = device.NO_RUN
         self._device = device
-        self._lock = threading.RLock()
-        self._in_use = False
+        self._queue = device if isinstance(device, QueueBackend) else None
+        self._turns = Turns()
         self._timeout = 0  # as in a Request
         self._close = weakref.finalize(self, device.close)
         # A daemon thread may still be inside the driver at exit.
@@ -76,15 +76,36 @@ class Session:
         """A tool that watches the run gives a `runner`, which calls the back end in the session's place."""
         self.target.require(program.decoded.features)
         file = message_for(program, message)
-        with self._turn():
+        with self._turns.take():
             self._require_open()
             # Only under the lock is it sure that no other thread unloads a key meanwhile.
             buffers = {name: each._buffer() if isinstance(each, KeptKey) else each for name, each in inputs.items()}
             request = Request(program, buffers, file, prefix, cycle_limit, self._timeout, self.dual_issue)
-            try:
-                return (runner or self._device.run)(request)
-            finally:
-                self.last_run = self._device.counters()
+            if runner or not self._queue:
+                try:
+                    return (runner or self._device.run)(request)
+                finally:
+                    self.last_run = self._device.counters()
+            queued = self._queue.submit(request)
+        return self._outcome(queued)
+
+    def _outcome(self, queued: QueuedRun) -> dict[str, bytes]:
+        """Other threads get a turn between the steps."""
+        try:
+            while True:
+                with self._turns.take():
+                    if (outputs := queued.step()) is not None:
+                        return outputs
+        finally:
+            with self._turns.take():
+                self.last_run = queued.close()
+
+    def executor(self) -> Executor:
+        """A concurrent.futures executor with enough threads to keep this build's cores busy.
+
+        Give it any of this core's calls. Behind a job queue they run side by side, and elsewhere they take turns.
+        """
+        return ThreadPoolExecutor(2 * self.target.queued_cores or 1, thread_name_prefix="sabrium")
 
     def _skip_run(self) -> None:
         """For an operation whose answer needs no run, and so costs nothing."""
@@ -92,7 +113,7 @@ class Session:
         self.last_run = self._device.NO_RUN
 
     def _load_key(self, key: Buffer) -> None:
-        with self._turn():
+        with self._turns.take():
             self._require_open()
             self._device.load_key(key)
 
@@ -105,20 +126,9 @@ class Session:
         if not self._close.alive:
             raise BackendError("the core is closed")
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        with self._lock:
-            if self._in_use:
-                raise Error("the core cannot be used from within one of its own runs")
-            try:
-                self._in_use = True
-                yield
-            finally:
-                self._in_use = False
-
     def close(self) -> None:
         """Wipes the core and releases it. Closing twice does no harm."""
-        with self._turn():
+        with self._turns.take():
             self._close()
 
     def __enter__(self) -> Self:

@@ -1,0 +1,13 @@
+../verilog/sabrium_ram.v
+mkArithmetic_8lanes_q23.v
+mkButterfly_q23.v
+mkController_8lanes_2rounds_q23.v
+mkEngines_8lanes_2rounds_q23.v
+mkLanes_8lanes_q23.v
+mkPacker_8lanes.v
+mkPolyMemory_8lanes_q23.v
+mkSharedByteMemory.v
+mkSponge_2rounds.v
+mkTwiddles_q23.v
+mkUnpacker_8lanes_2rounds.v
+sabrium_server.v

@@ -1,0 +1,106 @@
+// Copies a job's program, key and inputs into an idle core, and remembers which programs that core holds.
+package Loader;
+
+export Loader(..), mkLoader;
+
+import ConfigReg :: *;
+import Vector :: *;
+
+import ByteMemory :: *;
+import Controller :: *;
+import HalfWords :: *;
+import Job :: *;
+import MemoryReader :: *;
+import ProgramMemory :: *;
+import QueueMap :: *;
+import Ram :: *;
+import Window :: *;
+
+interface Loader;
+   method Bool isIdle;
+   // Guarded by `isIdle`.
+   method Action start(Bool withKey);
+endinterface
+
+// Programs that start in one page of program memory share a place for their tags.
+typedef UInt#(5) Page;
+
+// The key, then the inputs.
+typedef 5 Transfers;
+
+typedef enum {Idle, LookingUp, LoadingCode, LoadingBytes} Phase deriving (Bits, Eq);
+
+// Once `troubled`, it only waits for the words that are on their way.
+module mkLoader#(Controller core, ReadPort memory, Descriptor job, Bool troubled, Bool forgetsPrograms)(Loader);
+   Vector#(Transfers, Transfer) transfers = cons(job.key, job.inputs);
+   Page page = truncate(job.code.entry >> 5);
+
+   Reg#(Phase) phase <- mkConfigReg(Idle);
+   Ram#(Page, Bit#(64)) tags <- mkRam;
+   Reg#(Bit#(TExp#(SizeOf#(Page)))) hasTag <- mkConfigRegU;
+   HalfWords halves <- mkHalfWords(memory);
+   Reg#(ProgramAddress) instruction <- mkConfigRegU;
+   Reg#(UInt#(2)) part <- mkConfigRegU;
+   Reg#(UInt#(3)) nextTransfer <- mkConfigRegU;
+   Reg#(WordAddress) address <- mkConfigRegU;
+   RWire#(Bool) started <- mkRWire;
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule await (phase == Idle);
+      if (forgetsPrograms) hasTag <= 0;
+      if (started.wget matches tagged Valid .withKey) begin
+         tags.request(page);
+         nextTransfer <= withKey ? 0 : 1;
+         phase <= LookingUp;
+      end
+   endrule
+
+   (* fire_when_enabled *)
+   rule lookUp (phase == LookingUp);
+      if (hasTag[page] == 1 && tags.response == job.codeTag) phase <= LoadingBytes;
+      else begin
+         UInt#(13) halfCount = 3 * extend(job.code.length);
+         memory.start(Span {offset: job.code.offset, words: truncate((halfCount + 1) >> 1)});
+         hasTag[page] <= 0;
+         instruction <= job.code.entry;
+         part <= 0;
+         phase <= LoadingCode;
+      end
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule loadCode (phase == LoadingCode);
+      if (halves.half matches tagged Valid .half) begin
+         core.writeProgram(instruction, part, half);
+         halves.next(part == 2 && instruction + 1 == job.code.entry + truncate(job.code.length));
+         part <= part == 2 ? 0 : part + 1;
+         if (part == 2) instruction <= instruction + 1;
+      end
+      else if (memory.isIdle) begin
+         tags.write(page, job.codeTag);
+         hasTag[page] <= pack(!troubled && job.codeTag != 0);
+         phase <= LoadingBytes;
+      end
+   endrule
+
+   (* fire_when_enabled *)
+   rule loadBytes (phase == LoadingBytes);
+      if (memory.word matches tagged Valid .word) begin
+         core.bytes.write(address, '1, word);
+         memory.next;
+         address <= address + 1;
+      end
+      else if (memory.isIdle && (troubled || nextTransfer == fromInteger(valueOf(Transfers)))) phase <= Idle;
+      else if (memory.isIdle) begin
+         Transfer transfer = transfers[nextTransfer];
+         if (transfer.words != 0) memory.start(spanOf(transfer));
+         address <= transfer.address;
+         nextTransfer <= nextTransfer + 1;
+      end
+   endrule
+
+   method Bool isIdle = phase == Idle;
+   method Action start(Bool withKey) if (phase == Idle) = started.wset(withKey);
+endmodule
+
+endpackage
