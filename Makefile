@@ -13,7 +13,7 @@ HAVE_BSC := $(shell command -v bsc)
 # $(call option,--name,VARIABLE) passes a variable on only if it is set.
 option = $(if $($(2)),$(1) $($(2)))
 
-.PHONY: help demo test lint lint-python lint-verilog lint-c regress bench tls rtl area pnr generate
+.PHONY: help demo test lint lint-python lint-verilog lint-c regress soak bench tls rtl area pnr generate
 .PHONY: prove mutants netlist bitstream synthesis
 .NOTPARALLEL:
 
@@ -66,6 +66,12 @@ regress: ## Compare random cases with PQClean; takes BACKEND, CASES, SEED, JOBS 
 	$(SETUP) $(SIMULATE) oracle develop
 	@$(RUN) verif.regress --build $(BUILD) $(call option,--backend,BACKEND) $(call option,--cases,CASES) \
 	    $(call option,--seed,SEED) $(call option,--jobs,JOBS) $(ARGS)
+
+soak: ## Keep the server's job queue full of mixed jobs, against PQClean (slow); takes BACKEND, CASES and SEED
+	$(SETUP) $(SIMULATE) oracle develop
+	@$(RUN) verif.soak --build $(BUILD) $(call option,--backend,BACKEND) $(call option,--cases,CASES) \
+	    $(call option,--seed,SEED)
+soak: BUILD := server
 
 bench: ## Measure each operation's cycles beside the paper's; takes BACKEND and ARGS
 	$(SETUP) $(SIMULATE)

@@ -39,7 +39,7 @@ typedef struct {
 // `offered` is a beat with this port's ID. Calling `keep` leaves it there for another cycle.
 module mkReadPort#(Requester gate, Maybe#(Beat) offered, Action keep)(ReadPort);
    Reg#(WordCount) left <- mkConfigReg(0);
-   Reg#(Bool) broken <- mkConfigRegU;
+   Reg#(Bool) broken <- mkConfigReg(False);
    RWire#(Span) started <- mkRWire;
    PulseWire taken <- mkPulseWireOR;
 

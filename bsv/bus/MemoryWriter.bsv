@@ -51,7 +51,7 @@ endinterface
 
 module mkSender#(Requester gate, Bool channelHasRoom, Maybe#(Response) response)(Sender);
    Reg#(WordCount) left <- mkConfigReg(0);
-   Reg#(BurstLength) place <- mkConfigRegU;
+   Reg#(BurstLength) place <- mkConfigReg(0);
    Reg#(Bool) granted <- mkConfigReg(False);
    // Enough for a job that sends all of byte memory in each of its outputs.
    Reg#(UInt#(10)) unanswered <- mkConfigReg(0);

@@ -59,16 +59,17 @@ module mkGate#(Window window, Bool held)(Gate#(users));
    Vector#(users, Fifo#(1, Span)) requests <- replicateM(mkFifo(neverWiped));
    Reg#(AxiId) turn <- mkConfigReg(0);
    Fifo#(1, Request) checked <- mkFifo(neverWiped);
-   Reg#(AxiId) id <- mkConfigRegU;
-   Reg#(Offset) offset <- mkConfigRegU;
+   Reg#(AxiId) id <- mkConfigReg(0);
+   Reg#(Offset) offset <- mkConfigReg(0);
    Reg#(WordCount) left <- mkConfigReg(0);
    Fifo#(1, Burst) bursts <- mkFifo(neverWiped);
 
+   function Bool isWaiting(Fifo#(1, Span) request) = !request.isEmpty;
    Request next = validValue(checked.head);
    Bool decides = isValid(checked.head) && left == 0 && !held;
 
    (* fire_when_enabled *)
-   rule check (checked.isEmpty);
+   rule check (checked.isEmpty && any(isWaiting, requests));
       if (requests[turn].head matches tagged Valid .span) begin
          UInt#(30) limit = extend(span.offset) + extend(span.words);
          checked.enq(Request {id: turn, span: span, fits: limit <= extend(window.words)});

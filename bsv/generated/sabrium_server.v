@@ -338,6 +338,8 @@ module sabrium_server(CLK,
   wire [811 : 0] manager_workers_0_given$wget;
   wire [82 : 0] shared_writes_sides_0$wget, shared_writes_sides_1$wget;
   wire [66 : 0] queue_progress$wget;
+  wire [63 : 0] manager_workers_0_loader_tags_written$wget,
+		manager_workers_1_loader_tags_written$wget;
   wire [54 : 0] shared_settings_0$wget, shared_settings_1$wget;
   wire [47 : 0] queue_written$wget;
   wire [43 : 0] shared_instructions_sides_0$wget,
@@ -371,12 +373,14 @@ module sabrium_server(CLK,
        manager_workers_0_given$whas,
        manager_workers_0_isReported$whas,
        manager_workers_0_loader_started$whas,
+       manager_workers_0_loader_tags_reading$whas,
        manager_workers_0_operator_aborted$whas,
        manager_workers_0_operator_started$whas,
        manager_workers_0_operator_wiped$whas,
        manager_workers_1_given$whas,
        manager_workers_1_isReported$whas,
        manager_workers_1_loader_started$whas,
+       manager_workers_1_loader_tags_reading$whas,
        manager_workers_1_operator_aborted$whas,
        manager_workers_1_operator_started$whas,
        manager_workers_1_operator_wiped$whas,
@@ -681,11 +685,6 @@ module sabrium_server(CLK,
   wire manager_workers_0_loader_halves_high$D_IN,
        manager_workers_0_loader_halves_high$EN;
 
-  // register manager_workers_0_loader_hasTag
-  reg [31 : 0] manager_workers_0_loader_hasTag;
-  reg [31 : 0] manager_workers_0_loader_hasTag$D_IN;
-  wire manager_workers_0_loader_hasTag$EN;
-
   // register manager_workers_0_loader_instruction
   reg [9 : 0] manager_workers_0_loader_instruction;
   wire [9 : 0] manager_workers_0_loader_instruction$D_IN;
@@ -702,9 +701,14 @@ module sabrium_server(CLK,
   wire manager_workers_0_loader_part$EN;
 
   // register manager_workers_0_loader_phase
-  reg [1 : 0] manager_workers_0_loader_phase;
-  reg [1 : 0] manager_workers_0_loader_phase$D_IN;
+  reg [2 : 0] manager_workers_0_loader_phase;
+  reg [2 : 0] manager_workers_0_loader_phase$D_IN;
   wire manager_workers_0_loader_phase$EN;
+
+  // register manager_workers_0_loader_swept
+  reg [4 : 0] manager_workers_0_loader_swept;
+  wire [4 : 0] manager_workers_0_loader_swept$D_IN;
+  wire manager_workers_0_loader_swept$EN;
 
   // register manager_workers_0_operator_sparing
   reg [11 : 0] manager_workers_0_operator_sparing;
@@ -819,11 +823,6 @@ module sabrium_server(CLK,
   wire manager_workers_1_loader_halves_high$D_IN,
        manager_workers_1_loader_halves_high$EN;
 
-  // register manager_workers_1_loader_hasTag
-  reg [31 : 0] manager_workers_1_loader_hasTag;
-  reg [31 : 0] manager_workers_1_loader_hasTag$D_IN;
-  wire manager_workers_1_loader_hasTag$EN;
-
   // register manager_workers_1_loader_instruction
   reg [9 : 0] manager_workers_1_loader_instruction;
   wire [9 : 0] manager_workers_1_loader_instruction$D_IN;
@@ -840,9 +839,14 @@ module sabrium_server(CLK,
   wire manager_workers_1_loader_part$EN;
 
   // register manager_workers_1_loader_phase
-  reg [1 : 0] manager_workers_1_loader_phase;
-  reg [1 : 0] manager_workers_1_loader_phase$D_IN;
+  reg [2 : 0] manager_workers_1_loader_phase;
+  reg [2 : 0] manager_workers_1_loader_phase$D_IN;
   wire manager_workers_1_loader_phase$EN;
+
+  // register manager_workers_1_loader_swept
+  reg [4 : 0] manager_workers_1_loader_swept;
+  wire [4 : 0] manager_workers_1_loader_swept$D_IN;
+  wire manager_workers_1_loader_swept$EN;
 
   // register manager_workers_1_operator_sparing
   reg [11 : 0] manager_workers_1_operator_sparing;
@@ -1347,8 +1351,11 @@ module sabrium_server(CLK,
   // inputs to muxes for submodule ports
   reg [10 : 0] MUX_others_0$bytes_request_1__VAL_1,
 	       MUX_shared_reads_sides_1$wset_1__VAL_1;
+  reg [2 : 0] MUX_manager_workers_0_loader_phase$write_1__VAL_3;
   wire [75 : 0] MUX_manager_workers_0_held$write_1__VAL_1,
 		MUX_manager_workers_1_held$write_1__VAL_1;
+  wire [63 : 0] MUX_manager_workers_0_loader_tags_written$wset_1__VAL_1,
+		MUX_manager_workers_1_loader_tags_written$wset_1__VAL_1;
   wire [40 : 0] MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_1,
 		MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_2,
 		MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1,
@@ -1357,10 +1364,8 @@ module sabrium_server(CLK,
 		MUX_shared_pieces_sides_1$wset_1__VAL_2;
   wire [31 : 0] MUX_manager_workers_0_feeder_bytesLeft$write_1__VAL_2,
 		MUX_manager_workers_0_feeder_bytesLeft$write_1__VAL_3,
-		MUX_manager_workers_0_loader_hasTag$write_1__VAL_1,
 		MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_2,
-		MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_3,
-		MUX_manager_workers_1_loader_hasTag$write_1__VAL_1;
+		MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_3;
   wire [28 : 0] MUX_manager_reader_gate_offset$write_1__VAL_2,
 		MUX_manager_workers_0_feeder_offset$write_1__VAL_2,
 		MUX_manager_workers_1_feeder_offset$write_1__VAL_2,
@@ -1384,16 +1389,20 @@ module sabrium_server(CLK,
 	       MUX_manager_dispatcher_trouble$write_1__VAL_2,
 	       MUX_manager_dispatcher_trouble$write_1__VAL_3,
 	       MUX_manager_dispatcher_trouble$write_1__VAL_4,
+	       MUX_manager_workers_0_loader_tags$request_1__VAL_2,
 	       MUX_manager_workers_0_trouble$write_1__VAL_2,
+	       MUX_manager_workers_1_loader_tags$request_1__VAL_2,
 	       MUX_manager_workers_1_trouble$write_1__VAL_2;
   wire [2 : 0] MUX_manager_workers_0_loader_nextTransfer$write_1__VAL_1,
 	       MUX_manager_workers_0_loader_nextTransfer$write_1__VAL_2,
+	       MUX_manager_workers_0_loader_phase$write_1__VAL_5,
 	       MUX_manager_workers_0_phase$write_1__VAL_2,
 	       MUX_manager_workers_0_phase$write_1__VAL_3,
 	       MUX_manager_workers_0_phase$write_1__VAL_4,
 	       MUX_manager_workers_0_storer_nextTransfer$write_1__VAL_1,
 	       MUX_manager_workers_1_loader_nextTransfer$write_1__VAL_1,
 	       MUX_manager_workers_1_loader_nextTransfer$write_1__VAL_2,
+	       MUX_manager_workers_1_loader_phase$write_1__VAL_5,
 	       MUX_manager_workers_1_phase$write_1__VAL_2,
 	       MUX_manager_workers_1_phase$write_1__VAL_3,
 	       MUX_manager_workers_1_phase$write_1__VAL_4,
@@ -1402,11 +1411,9 @@ module sabrium_server(CLK,
 	       MUX_manager_workers_0_feeder_phase$write_1__VAL_2,
 	       MUX_manager_workers_0_feeder_phase$write_1__VAL_3,
 	       MUX_manager_workers_0_loader_part$write_1__VAL_1,
-	       MUX_manager_workers_0_loader_phase$write_1__VAL_4,
 	       MUX_manager_workers_1_feeder_phase$write_1__VAL_2,
 	       MUX_manager_workers_1_feeder_phase$write_1__VAL_3,
-	       MUX_manager_workers_1_loader_part$write_1__VAL_1,
-	       MUX_manager_workers_1_loader_phase$write_1__VAL_4;
+	       MUX_manager_workers_1_loader_part$write_1__VAL_1;
   wire MUX_manager_dispatcher_count$write_1__SEL_1,
        MUX_manager_dispatcher_phase$write_1__SEL_1,
        MUX_manager_dispatcher_phase$write_1__SEL_2,
@@ -1417,7 +1424,6 @@ module sabrium_server(CLK,
        MUX_manager_reporter_count$write_1__SEL_1,
        MUX_manager_reporter_count$write_1__SEL_2,
        MUX_manager_reporter_failed$write_1__SEL_1,
-       MUX_manager_reporter_turn$write_1__SEL_1,
        MUX_manager_reporter_turn$write_1__VAL_1,
        MUX_manager_reporter_word$write_1__SEL_2,
        MUX_manager_workers_0_fault$write_1__SEL_1,
@@ -1429,10 +1435,13 @@ module sabrium_server(CLK,
        MUX_manager_workers_0_feeder_phase$write_1__SEL_2,
        MUX_manager_workers_0_held$write_1__SEL_1,
        MUX_manager_workers_0_held$write_1__SEL_3,
-       MUX_manager_workers_0_loader_hasTag$write_1__SEL_2,
        MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_1,
+       MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2,
        MUX_manager_workers_0_loader_part$write_1__SEL_1,
+       MUX_manager_workers_0_loader_phase$write_1__SEL_1,
+       MUX_manager_workers_0_loader_phase$write_1__SEL_2,
        MUX_manager_workers_0_loader_phase$write_1__SEL_3,
+       MUX_manager_workers_0_loader_phase$write_1__SEL_4,
        MUX_manager_workers_0_operator_wiped$wset_1__SEL_1,
        MUX_manager_workers_0_phase$write_1__SEL_2,
        MUX_manager_workers_0_storer_address$write_1__SEL_1,
@@ -1448,10 +1457,13 @@ module sabrium_server(CLK,
        MUX_manager_workers_1_feeder_phase$write_1__SEL_2,
        MUX_manager_workers_1_held$write_1__SEL_1,
        MUX_manager_workers_1_held$write_1__SEL_3,
-       MUX_manager_workers_1_loader_hasTag$write_1__SEL_2,
        MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_1,
+       MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2,
        MUX_manager_workers_1_loader_part$write_1__SEL_1,
+       MUX_manager_workers_1_loader_phase$write_1__SEL_1,
+       MUX_manager_workers_1_loader_phase$write_1__SEL_2,
        MUX_manager_workers_1_loader_phase$write_1__SEL_3,
+       MUX_manager_workers_1_loader_phase$write_1__SEL_4,
        MUX_manager_workers_1_operator_wiped$wset_1__SEL_1,
        MUX_manager_workers_1_phase$write_1__SEL_2,
        MUX_manager_workers_1_storer_address$write_1__SEL_1,
@@ -1465,283 +1477,274 @@ module sabrium_server(CLK,
        MUX_shared_pieces_sides_1$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] beat_data__h22797, value__h35493;
-  reg [31 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q36,
-	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33,
+  reg [63 : 0] beat_data__h23158, value__h39267;
+  reg [31 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35,
+	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32,
+	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17,
-	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q18,
-	       IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701,
-	       IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827,
-	       def__h65180;
-  reg [28 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q25,
+	       IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716,
+	       IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842,
+	       def__h70281;
+  reg [28 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
-	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q27,
+	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
 	       CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q5,
-	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308,
-	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d727;
-  reg [15 : 0] CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10;
-  reg [11 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q34,
-	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315,
-	       SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554,
-	       SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410,
-	       SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993,
-	       SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854,
-	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d732;
-  reg [10 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q37,
-	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q28,
-	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q38,
-	       CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q29;
-  reg [9 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32,
-	      CASE_manager_reporter_turn_0_manager_workers_0_ETC__q11;
-  reg [7 : 0] CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q12,
-	      CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q7,
-	      CASE_manager_reporter_turn_0_manager_workers_0_ETC__q8;
-  reg [4 : 0] IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434;
-  reg [3 : 0] CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q9;
-  reg [2 : 0] IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1599;
-  reg CASE_NOT_manager_workers_0_phase_read__445_EQ__ETC__q21,
-      CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35,
-      CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q31,
-      CASE_manager_reader_beats_read_0_manager_reade_ETC__q30,
-      CASE_manager_reader_beats_written_0_NOT_manage_ETC__q19,
+	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313,
+	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735;
+  reg [15 : 0] CASE_manager_reporter_turn_0_manager_workers_0_ETC__q9;
+  reg [11 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33,
+	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320,
+	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568,
+	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423,
+	       SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009,
+	       SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869,
+	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740;
+  reg [10 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36,
+	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27,
+	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37,
+	       CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q28;
+  reg [9 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q31,
+	      CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10;
+  reg [7 : 0] CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11,
+	      CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q6,
+	      CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7;
+  reg [4 : 0] IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439;
+  reg [3 : 0] CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8;
+  reg [2 : 0] IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613;
+  reg CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20,
+      CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q34,
+      CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q30,
+      CASE_manager_reader_beats_read_0_manager_reade_ETC__q29,
+      CASE_manager_reader_beats_written_0_NOT_manage_ETC__q18,
       CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293,
-      CASE_manager_reporter_turn_0_manager_workers_0_ETC__q6,
-      CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q22,
-      CASE_manager_writer_beats_read_0_manager_write_ETC__q20,
-      CASE_manager_writer_beats_written_0_NOT_manage_ETC__q23,
+      CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q21,
+      CASE_manager_writer_beats_read_0_manager_write_ETC__q19,
+      CASE_manager_writer_beats_written_0_NOT_manage_ETC__q22,
       CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1,
-      IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2481,
-      IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498,
-      IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1029,
-      SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421,
-      SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161,
-      SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1582,
-      SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429,
+      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496,
+      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513,
+      IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037,
+      SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426,
+      SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177,
+      SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596,
+      SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434,
       SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291,
-      SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714;
-  wire [72 : 0] x_wget__h16907, x_wget__h7865;
-  wire [69 : 0] x_wget__h9473, x_wget__h9841;
-  wire [64 : 0] IF_manager_writer_senders_0_granted_read__44_T_ETC___d976,
-		IF_manager_writer_senders_1_granted_read__91_T_ETC___d977,
-		x_wget__h18396,
-		x_wget__h18764;
-  wire [63 : 0] next_address__h17928,
-		next_address__h9002,
-		value__h37172,
-		value__h44375,
-		value__h46028,
-		x__h27765,
-		x__h28199,
-		x__h28420,
-		x__h28556,
-		x__h28787,
-		x__h29618,
-		x__h29833,
-		x__h30048,
-		x__h30263,
-		x__h30738,
-		x__h30953,
-		x__h31168,
-		x__h62044;
-  wire [46 : 0] x_wget__h16455, x_wget__h7412;
-  wire [40 : 0] x_wget__h15300,
-		x_wget__h15668,
-		x_wget__h16036,
-		x_wget__h5514,
-		x_wget__h5882,
-		x_wget__h6250,
-		x_wget__h6618,
-		x_wget__h6986;
-  wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2232;
-  wire [35 : 0] x_wget__h59708;
-  wire [31 : 0] half__h37423,
-		half__h46271,
-		piece_data__h46289,
-		value__h35491,
-		x__h35332,
-		x__h35355,
-		x__h44214,
-		x__h44237,
-		x_data__h37441,
-		x_wget__h60808,
-		y__h35373,
-		y__h44255;
-  wire [25 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__281_ETC___d1351,
-		_3_MUL_0_CONCAT_manager_workers_1_job_read__726_ETC___d1795;
-  wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__45_ETC___d2865,
-		manager_reporter_count_read__163_MINUS_queue_c_ETC___d2164,
-		queue_mask_read__001_PLUS_1___d2197,
-		slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2463,
-		spliced_bits__h63086,
-		spliced_bits__h63246,
-		x__h61988;
-  wire [14 : 0] x__h64716;
-  wire [12 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__281_ETC__q24,
-		_3_MUL_0_CONCAT_manager_workers_1_job_read__726_ETC__q26;
-  wire [11 : 0] IF_manager_reader_gate_checked_full_read__57_A_ETC___d447,
-		IF_manager_reader_gate_checked_full_read__57_A_ETC___d487,
-		IF_manager_reader_gate_checked_full_read__57_A_ETC___d524,
-		IF_manager_reader_gate_checked_full_read__57_A_ETC___d561,
-		IF_manager_reader_gate_checked_full_read__57_A_ETC___d598,
-		IF_manager_workers_0_feeder_bytesLeft_read__46_ETC___d1493,
-		IF_manager_workers_1_feeder_bytesLeft_read__90_ETC___d1936,
+      SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719;
+  wire [72 : 0] x_wget__h17151, x_wget__h7907;
+  wire [69 : 0] x_wget__h10029, x_wget__h9661;
+  wire [64 : 0] IF_manager_writer_senders_0_granted_read__52_T_ETC___d984,
+		IF_manager_writer_senders_1_granted_read__99_T_ETC___d985,
+		x_wget__h18727,
+		x_wget__h19095;
+  wire [63 : 0] next_address__h18259,
+		next_address__h9190,
+		value__h40872,
+		value__h49507,
+		value__h51089,
+		x__h30078,
+		x__h30512,
+		x__h30733,
+		x__h30869,
+		x__h31100,
+		x__h31931,
+		x__h32146,
+		x__h32361,
+		x__h32576,
+		x__h33051,
+		x__h33266,
+		x__h33481,
+		x__h67149;
+  wire [46 : 0] x_wget__h16679, x_wget__h7434;
+  wire [40 : 0] x_wget__h15524,
+		x_wget__h15892,
+		x_wget__h16260,
+		x_wget__h5536,
+		x_wget__h5904,
+		x_wget__h6272,
+		x_wget__h6640,
+		x_wget__h7008;
+  wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2248;
+  wire [35 : 0] x_wget__h64813;
+  wire [31 : 0] half__h41121,
+		half__h51330,
+		piece_data__h51348,
+		value__h39265,
+		x_data__h41139,
+		x_wget__h65913;
+  wire [25 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372,
+		_3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC___d1818;
+  wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__46_ETC___d2880,
+		manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179,
+		queue_mask_read__009_PLUS_1___d2208,
+		slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2478,
+		spliced_bits__h68187,
+		spliced_bits__h68347,
+		x__h67093;
+  wire [14 : 0] x__h69817;
+  wire [12 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23,
+		_3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC__q25;
+  wire [11 : 0] IF_manager_reader_gate_checked_full_read__57_A_ETC___d452,
+		IF_manager_reader_gate_checked_full_read__57_A_ETC___d492,
+		IF_manager_reader_gate_checked_full_read__57_A_ETC___d529,
+		IF_manager_reader_gate_checked_full_read__57_A_ETC___d566,
+		IF_manager_reader_gate_checked_full_read__57_A_ETC___d603,
+		IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1507,
+		IF_manager_workers_1_feeder_bytesLeft_read__91_ETC___d1952,
 		_0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2,
 		_0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4;
-  wire [10 : 0] b__h3969;
-  wire [9 : 0] spliced_bits__h64822;
-  wire [7 : 0] spliced_bits__h64176, x__h62016;
-  wire [3 : 0] IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1036,
-	       IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1274,
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1653,
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2086,
-	       IF_manager_workers_0_trouble_read__393_BIT_4_3_ETC___d2222,
-	       IF_manager_workers_1_trouble_read__837_BIT_4_8_ETC___d2226,
-	       IF_manager_writer_gate_checked_full_read__80_A_ETC___d1651,
-	       IF_manager_writer_gate_checked_full_read__80_A_ETC___d2084,
-	       x__h64895;
-  wire [1 : 0] x__h61237;
-  wire IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d441,
-       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d481,
-       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d518,
-       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d555,
-       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d592,
-       IF_manager_reader_beats_halves_0_full_read__71_ETC___d377,
-       IF_manager_reader_beats_halves_1_full_read__87_ETC___d393,
+  wire [10 : 0] b__h3990;
+  wire [9 : 0] spliced_bits__h69923;
+  wire [7 : 0] spliced_bits__h69277, x__h67121;
+  wire [4 : 0] x_wget__h38121, x_wget__h38180, x_wget__h48378, x_wget__h48437;
+  wire [3 : 0] IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044,
+	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2102,
+	       IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2238,
+	       IF_manager_workers_1_trouble_read__857_BIT_4_8_ETC___d2242,
+	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665,
+	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2100,
+	       x__h69996;
+  wire [1 : 0] x__h66342;
+  wire IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446,
+       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486,
+       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523,
+       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d560,
+       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d597,
+       IF_manager_reader_beats_halves_0_full_read__76_ETC___d382,
+       IF_manager_reader_beats_halves_1_full_read__92_ETC___d398,
        IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279,
-       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1643,
-       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2076,
+       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1657,
+       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2092,
        IF_manager_reader_gate_checked_full_read__57_T_ETC___d263,
        IF_manager_reader_gate_requests_0_full_read__7_ETC___d183,
        IF_manager_reader_gate_requests_1_full_read__9_ETC___d199,
        IF_manager_reader_gate_requests_2_full_read__0_ETC___d215,
        IF_manager_reader_gate_requests_3_full_read__2_ETC___d231,
        IF_manager_reader_gate_requests_4_full_read__4_ETC___d247,
-       IF_manager_writer_beats_halves_0_full_read__83_ETC___d789,
-       IF_manager_writer_beats_halves_1_full_read__99_ETC___d805,
-       IF_manager_writer_gate_bursts_full_read__96_TH_ETC___d702,
-       IF_manager_writer_gate_checked_full_read__80_A_ETC___d1641,
-       IF_manager_writer_gate_checked_full_read__80_A_ETC___d2074,
-       IF_manager_writer_gate_checked_full_read__80_T_ETC___d686,
-       IF_manager_writer_gate_requests_0_full_read__3_ETC___d638,
-       IF_manager_writer_gate_requests_1_full_read__4_ETC___d654,
-       IF_manager_writer_gate_requests_2_full_read__6_ETC___d670,
-       IF_slave_ar_full_read__394_THEN_slave_ar_leavi_ETC___d2400,
-       IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2555,
-       IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2557,
-       IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2559,
-       IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2563,
-       IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2570,
-       IF_slave_aw_full_read__346_THEN_slave_aw_leavi_ETC___d2352,
-       IF_slave_r_full_read__410_THEN_slave_r_leaving_ETC___d2416,
-       IF_slave_w_full_read__362_THEN_slave_w_leaving_ETC___d2368,
-       NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1048,
-       NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1150,
-       NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1155,
-       NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1157,
-       NOT_IF_slave_ar_full_read__394_THEN_slave_ar_h_ETC___d2833,
-       NOT_IF_slave_aw_full_read__346_THEN_slave_aw_h_ETC___d2566,
-       NOT_IF_slave_aw_full_read__346_THEN_slave_aw_h_ETC___d2569,
-       NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d717,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d465,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d502,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d539,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d576,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d613,
-       NOT_manager_reporter_count_read__163_MINUS_que_ETC___d2175,
-       NOT_manager_workers_0_held_read__592_BITS_11_T_ETC___d1671,
-       NOT_manager_workers_0_phase_read__445_EQ_0_590_ETC___d2285,
-       NOT_manager_workers_0_phase_read__445_EQ_0_590_ETC___d2301,
-       NOT_manager_workers_0_trouble_read__393_BIT_4__ETC___d1684,
-       NOT_manager_workers_0_trouble_read__393_BIT_4__ETC___d1685,
-       NOT_manager_workers_1_held_read__028_BITS_11_T_ETC___d2104,
-       NOT_manager_workers_1_trouble_read__837_BIT_4__ETC___d2117,
-       NOT_manager_workers_1_trouble_read__837_BIT_4__ETC___d2118,
-       NOT_manager_writer_gate_checked_full_read__80__ETC___d882,
-       NOT_manager_writer_gate_checked_full_read__80__ETC___d925,
-       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1630,
-       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2063,
-       NOT_slave_w_held_read__443_BITS_35_TO_4_449_EQ_ETC___d2604,
-       NOT_slave_w_held_read__443_BITS_3_TO_0_444_EQ__ETC___d2579,
-       SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2183,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1384,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1420,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1828,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1864,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d534,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d608,
-       _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1032,
-       controller_message_room__462_ULT_24___d1463,
-       manager_dispatcher_count_read__90_EQ_queue_sub_ETC___d991,
-       manager_dispatcher_trouble_read__017_BIT_4_018_ETC___d1026,
-       manager_dispatcher_words_read__014_BITS_186_TO_ETC___d1263,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d1611,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d1617,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d2048,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d2051,
-       manager_reader_gate_left_read__36_ULE_0_CONCAT_ETC___d360,
-       manager_reporter_count_read__163_MINUS_queue_c_ETC___d2165,
-       manager_reporter_count_read__163_MINUS_queue_c_ETC___d2195,
-       manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1500,
-       manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1521,
-       manager_workers_0_feeder_phase_read__452_EQ_2__ETC___d2861,
-       manager_workers_0_held_read__592_BITS_11_TO_0__ETC___d1667,
-       manager_workers_0_held_read__592_BITS_75_TO_12_ETC___d1665,
-       manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334,
-       manager_workers_0_loader_instruction_read__360_ETC___d1381,
-       manager_workers_0_loader_tags_response__335_EQ_ETC___d1337,
-       manager_workers_0_phase_read__445_EQ_0_590_AND_ETC___d2292,
-       manager_workers_0_phase_read__445_EQ_0_590_AND_ETC___d2297,
-       manager_workers_0_phase_read__445_EQ_4_448_AND_ETC___d1639,
-       manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1414,
-       manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1680,
-       manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1694,
-       manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1943,
-       manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1964,
-       manager_workers_1_held_read__028_BITS_11_TO_0__ETC___d2100,
-       manager_workers_1_held_read__028_BITS_75_TO_12_ETC___d2098,
-       manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778,
-       manager_workers_1_loader_instruction_read__804_ETC___d1825,
-       manager_workers_1_loader_tags_response__779_EQ_ETC___d1781,
-       manager_workers_1_phase_read__888_EQ_0_027_AND_ETC___d2294,
-       manager_workers_1_phase_read__888_EQ_4_891_AND_ETC___d2072,
-       manager_workers_1_trouble_read__837_BIT_4_838__ETC___d1858,
-       manager_workers_1_trouble_read__837_BIT_4_838__ETC___d2113,
-       manager_workers_1_trouble_read__837_BIT_4_838__ETC___d2127,
-       manager_writer_gate_checked_full_read__80_AND__ETC___d2274,
-       manager_writer_gate_checked_full_read__80_AND__ETC___d819,
-       manager_writer_gate_checked_full_read__80_AND__ETC___d870,
-       manager_writer_gate_checked_full_read__80_AND__ETC___d913,
-       manager_writer_gate_left_read__47_ULE_0_CONCAT_ETC___d772,
-       manager_writer_response_read__54_BIT_6_55_AND__ETC___d1623,
-       manager_writer_response_read__54_BIT_6_55_AND__ETC___d2056,
-       manager_writer_senders_0_given_whas__23_AND_ma_ETC___d864,
-       manager_writer_senders_0_started_whas__15_OR_N_ETC___d838,
-       manager_writer_senders_1_given_whas__72_AND_ma_ETC___d907,
-       manager_writer_senders_1_started_whas__68_OR_N_ETC___d885,
-       manager_writer_senders_2_given_whas__15_AND_ma_ETC___d950,
-       manager_writer_senders_2_started_whas__11_OR_N_ETC___d928,
-       others_0_message_room__905_ULT_24___d1906,
+       IF_manager_writer_beats_halves_0_full_read__91_ETC___d797,
+       IF_manager_writer_beats_halves_1_full_read__07_ETC___d813,
+       IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707,
+       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1655,
+       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2090,
+       IF_manager_writer_gate_checked_full_read__85_T_ETC___d691,
+       IF_manager_writer_gate_requests_0_full_read__3_ETC___d643,
+       IF_manager_writer_gate_requests_1_full_read__5_ETC___d659,
+       IF_manager_writer_gate_requests_2_full_read__6_ETC___d675,
+       IF_slave_ar_full_read__409_THEN_slave_ar_leavi_ETC___d2415,
+       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2570,
+       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2572,
+       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2574,
+       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2578,
+       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2585,
+       IF_slave_aw_full_read__361_THEN_slave_aw_leavi_ETC___d2367,
+       IF_slave_r_full_read__425_THEN_slave_r_leaving_ETC___d2431,
+       IF_slave_w_full_read__377_THEN_slave_w_leaving_ETC___d2383,
+       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056,
+       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1158,
+       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163,
+       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165,
+       NOT_IF_slave_ar_full_read__409_THEN_slave_ar_h_ETC___d2848,
+       NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2581,
+       NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2584,
+       NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d470,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d507,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d544,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d581,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d618,
+       NOT_manager_reporter_count_read__178_MINUS_que_ETC___d2190,
+       NOT_manager_workers_0_held_read__606_BITS_11_T_ETC___d1685,
+       NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2303,
+       NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2316,
+       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1698,
+       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1699,
+       NOT_manager_workers_1_held_read__044_BITS_11_T_ETC___d2120,
+       NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2133,
+       NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2134,
+       NOT_manager_writer_gate_checked_full_read__85__ETC___d890,
+       NOT_manager_writer_gate_checked_full_read__85__ETC___d933,
+       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1644,
+       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2079,
+       NOT_slave_w_held_read__458_BITS_35_TO_4_464_EQ_ETC___d2619,
+       NOT_slave_w_held_read__458_BITS_3_TO_0_459_EQ__ETC___d2594,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1402,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1434,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1848,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1880,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613,
+       _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040,
+       controller_message_room__476_ULT_24___d1477,
+       manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999,
+       manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034,
+       manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d1625,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d1631,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d2061,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d2067,
+       manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365,
+       manager_reporter_count_read__178_MINUS_queue_c_ETC___d2180,
+       manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205,
+       manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514,
+       manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1535,
+       manager_workers_0_feeder_phase_read__466_EQ_2__ETC___d2876,
+       manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681,
+       manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679,
+       manager_workers_0_loader_instruction_read__378_ETC___d1399,
+       manager_workers_0_loader_tags_response__358_EQ_ETC___d1359,
+       manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307,
+       manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2312,
+       manager_workers_0_phase_read__459_EQ_4_462_AND_ETC___d1653,
+       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1427,
+       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1694,
+       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1708,
+       manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959,
+       manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1980,
+       manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116,
+       manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114,
+       manager_workers_1_loader_instruction_read__824_ETC___d1845,
+       manager_workers_1_loader_tags_response__804_EQ_ETC___d1805,
+       manager_workers_1_phase_read__904_EQ_0_043_AND_ETC___d2309,
+       manager_workers_1_phase_read__904_EQ_4_907_AND_ETC___d2088,
+       manager_workers_1_trouble_read__857_BIT_4_858__ETC___d1873,
+       manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2129,
+       manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2143,
+       manager_writer_gate_checked_full_read__85_AND__ETC___d2292,
+       manager_writer_gate_checked_full_read__85_AND__ETC___d827,
+       manager_writer_gate_checked_full_read__85_AND__ETC___d878,
+       manager_writer_gate_checked_full_read__85_AND__ETC___d921,
+       manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780,
+       manager_writer_response_read__62_BIT_6_63_AND__ETC___d1637,
+       manager_writer_response_read__62_BIT_6_63_AND__ETC___d2072,
+       manager_writer_senders_0_given_whas__31_AND_ma_ETC___d872,
+       manager_writer_senders_0_started_whas__23_OR_N_ETC___d846,
+       manager_writer_senders_1_given_whas__80_AND_ma_ETC___d915,
+       manager_writer_senders_1_started_whas__76_OR_N_ETC___d893,
+       manager_writer_senders_2_given_whas__23_AND_ma_ETC___d958,
+       manager_writer_senders_2_started_whas__19_OR_N_ETC___d936,
+       others_0_message_room__921_ULT_24___d1922,
        queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70,
        queue_mode_read__7_EQ_2_1_AND_queue_stopping_w_ETC___d67,
-       slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2465,
-       slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2467,
-       slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2473,
-       slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_5_ETC___d2531,
-       slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_C_ETC___d2452,
-       slave_w_held_read__443_BITS_35_TO_4_449_ULE_4___d2522,
-       spliced_bits__h62772,
-       spliced_bits__h64232,
-       spliced_bits__h64288,
-       spliced_bits__h64316,
-       spliced_bits__h64372,
-       x2__h34665,
-       x2__h43562;
+       slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480,
+       slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482,
+       slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488,
+       slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_5_ETC___d2546,
+       slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467,
+       slave_w_held_read__458_BITS_35_TO_4_464_ULE_4___d2537,
+       spliced_bits__h67873,
+       spliced_bits__h69333,
+       spliced_bits__h69389,
+       spliced_bits__h69417,
+       spliced_bits__h69473,
+       x2__h38406,
+       x2__h48661;
 
   // value method host_s_axi_awready
   assign s_axi_awready = !slave_aw_full ;
@@ -1831,7 +1834,7 @@ module sabrium_server(CLK,
 
   // value method writes_wvalid
   assign m_axi_wvalid =
-	     !CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q22 ;
+	     !CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q21 ;
 
   // value method writes_wdata
   always@(manager_writer_beats_read or
@@ -1972,21 +1975,26 @@ module sabrium_server(CLK,
   // rule RL_manager_dispatch
   assign WILL_FIRE_RL_manager_dispatch =
 	     manager_dispatcher_phase == 2'd2 &&
-	     CASE_NOT_manager_workers_0_phase_read__445_EQ__ETC__q21 &&
+	     CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 &&
 	     queue_mode == 3'd2 &&
-	     manager_workers_0_phase_read__445_EQ_0_590_AND_ETC___d2297 &&
+	     manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2312 &&
 	     !queue_forgetKeys ;
 
   // rule RL_manager_reader_receive
   assign WILL_FIRE_RL_manager_reader_receive =
-	     CASE_manager_reader_beats_written_0_NOT_manage_ETC__q19 &&
+	     CASE_manager_reader_beats_written_0_NOT_manage_ETC__q18 &&
 	     m_axi_rvalid ;
 
   // rule RL_manager_reader_gate_check
   assign WILL_FIRE_RL_manager_reader_gate_check =
 	     (!SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ||
 	      CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293) &&
-	     !manager_reader_gate_checked_full ;
+	     !manager_reader_gate_checked_full &&
+	     (manager_reader_gate_requests_0_full ||
+	      manager_reader_gate_requests_1_full ||
+	      manager_reader_gate_requests_2_full ||
+	      manager_reader_gate_requests_3_full ||
+	      manager_reader_gate_requests_4_full) ;
 
   // rule RL_manager_reader_gate_decide
   assign WILL_FIRE_RL_manager_reader_gate_decide =
@@ -2000,13 +2008,16 @@ module sabrium_server(CLK,
 
   // rule RL_manager_writer_finishBeat
   assign WILL_FIRE_RL_manager_writer_finishBeat =
-	     CASE_manager_writer_beats_read_0_manager_write_ETC__q20 &&
+	     CASE_manager_writer_beats_read_0_manager_write_ETC__q19 &&
 	     m_axi_wready ;
 
   // rule RL_manager_writer_gate_check
   assign WILL_FIRE_RL_manager_writer_gate_check =
-	     NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d717 &&
-	     !manager_writer_gate_checked_full ;
+	     NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722 &&
+	     !manager_writer_gate_checked_full &&
+	     (manager_writer_gate_requests_0_full ||
+	      manager_writer_gate_requests_1_full ||
+	      manager_writer_gate_requests_2_full) ;
 
   // rule RL_manager_writer_gate_decide
   assign WILL_FIRE_RL_manager_writer_gate_decide =
@@ -2022,7 +2033,7 @@ module sabrium_server(CLK,
   // rule RL_manager_dispatcher_fetch
   assign WILL_FIRE_RL_manager_dispatcher_fetch =
 	     (queue_mode != 3'd2 ||
-	      manager_dispatcher_count_read__90_EQ_queue_sub_ETC___d991 ||
+	      manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 ||
 	      !manager_reader_gate_requests_0_full &&
 	      manager_reader_readers_0_left == 12'd0) &&
 	     manager_dispatcher_phase == 2'd0 ;
@@ -2050,7 +2061,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_evict
   assign WILL_FIRE_RL_manager_workers_0_evict =
 	     (manager_workers_0_trouble[4] ||
-	      NOT_manager_workers_0_held_read__592_BITS_11_T_ETC___d1671) &&
+	      NOT_manager_workers_0_held_read__606_BITS_11_T_ETC___d1685) &&
 	     manager_workers_0_phase == 3'd1 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -2059,12 +2070,12 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_load
   assign WILL_FIRE_RL_manager_workers_0_load =
 	     manager_workers_0_phase == 3'd2 &&
-	     manager_workers_0_loader_phase == 2'd0 ;
+	     manager_workers_0_loader_phase == 3'd1 ;
 
   // rule RL_manager_workers_0_prime
   assign WILL_FIRE_RL_manager_workers_0_prime =
 	     manager_workers_0_phase == 3'd3 &&
-	     manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1694 ;
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1708 ;
 
   // rule RL_manager_workers_0_run
   assign WILL_FIRE_RL_manager_workers_0_run =
@@ -2086,22 +2097,22 @@ module sabrium_server(CLK,
 
   // rule RL_manager_workers_0_loader_lookUp
   assign WILL_FIRE_RL_manager_workers_0_loader_lookUp =
-	     (manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 &&
-	      manager_workers_0_loader_tags_response__335_EQ_ETC___d1337 ||
+	     (manager_workers_0_job[661:598] != 64'd0 &&
+	      manager_workers_0_loader_tags_response__358_EQ_ETC___d1359 ||
 	      !manager_reader_gate_requests_1_full &&
 	      manager_reader_readers_1_left == 12'd0) &&
-	     manager_workers_0_loader_phase == 2'd1 ;
+	     manager_workers_0_loader_phase == 3'd2 ;
 
   // rule RL_manager_workers_0_loader_loadBytes
   assign WILL_FIRE_RL_manager_workers_0_loader_loadBytes =
-	     manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1414 &&
-	     manager_workers_0_loader_phase == 2'd3 ;
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1427 &&
+	     manager_workers_0_loader_phase == 3'd4 ;
 
   // rule RL_manager_workers_0_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_0_loader_tags_report =
-	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_1 &&
-	     x2__h34665 ;
+	     manager_workers_0_loader_tags_reading$whas && x2__h38406 &&
+	     x_wget__h38121 == x_wget__h38180 ;
 
   // rule RL_manager_workers_0_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_0_feeder_abandon =
@@ -2117,7 +2128,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_feeder_request
   assign WILL_FIRE_RL_manager_workers_0_feeder_request =
 	     (manager_workers_0_feeder_bytesLeft == 32'd0 ||
-	      controller_message_room__462_ULT_24___d1463 ||
+	      controller_message_room__476_ULT_24___d1477 ||
 	      !manager_reader_gate_requests_2_full) &&
 	     (manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
@@ -2129,7 +2140,7 @@ module sabrium_server(CLK,
 	     (manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
 	     manager_workers_0_feeder_phase == 2'd1 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d534 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539 &&
 	     !manager_reader_readers_2_broken ;
 
   // rule RL_manager_workers_0_feeder_resume
@@ -2144,7 +2155,7 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_0_storer_advance =
 	     (manager_workers_0_trouble[4] ||
 	      manager_workers_0_storer_nextTransfer == 3'd4 ||
-	      SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 ==
+	      SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 ==
 	      12'd0 ||
 	      !manager_writer_gate_requests_1_full) &&
 	     manager_workers_0_storer_storing &&
@@ -2153,7 +2164,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_storer_store
   assign WILL_FIRE_RL_manager_workers_0_storer_store =
 	     manager_writer_senders_1_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1582 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 &&
 	     manager_workers_0_storer_storing &&
 	     manager_writer_senders_1_left != 12'd0 ;
 
@@ -2170,7 +2181,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_evict
   assign WILL_FIRE_RL_manager_workers_1_evict =
 	     (manager_workers_1_trouble[4] ||
-	      NOT_manager_workers_1_held_read__028_BITS_11_T_ETC___d2104) &&
+	      NOT_manager_workers_1_held_read__044_BITS_11_T_ETC___d2120) &&
 	     manager_workers_1_phase == 3'd1 &&
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
@@ -2179,12 +2190,12 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_load
   assign WILL_FIRE_RL_manager_workers_1_load =
 	     manager_workers_1_phase == 3'd2 &&
-	     manager_workers_1_loader_phase == 2'd0 ;
+	     manager_workers_1_loader_phase == 3'd1 ;
 
   // rule RL_manager_workers_1_prime
   assign WILL_FIRE_RL_manager_workers_1_prime =
 	     manager_workers_1_phase == 3'd3 &&
-	     manager_workers_1_trouble_read__837_BIT_4_838__ETC___d2127 ;
+	     manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2143 ;
 
   // rule RL_manager_workers_1_run
   assign WILL_FIRE_RL_manager_workers_1_run =
@@ -2206,17 +2217,17 @@ module sabrium_server(CLK,
 
   // rule RL_manager_workers_1_loader_lookUp
   assign WILL_FIRE_RL_manager_workers_1_loader_lookUp =
-	     (manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 &&
-	      manager_workers_1_loader_tags_response__779_EQ_ETC___d1781 ||
+	     (manager_workers_1_job[661:598] != 64'd0 &&
+	      manager_workers_1_loader_tags_response__804_EQ_ETC___d1805 ||
 	      !manager_reader_gate_requests_3_full &&
 	      manager_reader_readers_3_left == 12'd0) &&
-	     manager_workers_1_loader_phase == 2'd1 ;
+	     manager_workers_1_loader_phase == 3'd2 ;
 
   // rule RL_manager_workers_1_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_1_loader_tags_report =
-	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_1 &&
-	     x2__h43562 ;
+	     manager_workers_1_loader_tags_reading$whas && x2__h48661 &&
+	     x_wget__h48378 == x_wget__h48437 ;
 
   // rule RL_manager_workers_1_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_1_feeder_abandon =
@@ -2232,7 +2243,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_feeder_request
   assign WILL_FIRE_RL_manager_workers_1_feeder_request =
 	     (manager_workers_1_feeder_bytesLeft == 32'd0 ||
-	      others_0_message_room__905_ULT_24___d1906 ||
+	      others_0_message_room__921_ULT_24___d1922 ||
 	      !manager_reader_gate_requests_4_full) &&
 	     (manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
@@ -2244,7 +2255,7 @@ module sabrium_server(CLK,
 	     (manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
 	     manager_workers_1_feeder_phase == 2'd1 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d608 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 &&
 	     !manager_reader_readers_4_broken ;
 
   // rule RL_manager_workers_1_feeder_resume
@@ -2259,7 +2270,7 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_1_storer_advance =
 	     (manager_workers_1_trouble[4] ||
 	      manager_workers_1_storer_nextTransfer == 3'd4 ||
-	      SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 ==
+	      SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 ==
 	      12'd0 ||
 	      !manager_writer_gate_requests_2_full) &&
 	     manager_workers_1_storer_storing &&
@@ -2268,30 +2279,30 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_storer_store
   assign WILL_FIRE_RL_manager_workers_1_storer_store =
 	     manager_writer_senders_2_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1582 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 &&
 	     manager_workers_1_storer_storing &&
 	     manager_writer_senders_2_left != 12'd0 ;
 
   // rule RL_manager_workers_1_loader_loadBytes
   assign WILL_FIRE_RL_manager_workers_1_loader_loadBytes =
-	     manager_workers_1_trouble_read__837_BIT_4_838__ETC___d1858 &&
-	     manager_workers_1_loader_phase == 2'd3 ;
+	     manager_workers_1_trouble_read__857_BIT_4_858__ETC___d1873 &&
+	     manager_workers_1_loader_phase == 3'd4 ;
 
   // rule RL_manager_reader_finishBeat
   assign WILL_FIRE_RL_manager_reader_finishBeat =
-	     CASE_manager_reader_beats_read_0_manager_reade_ETC__q30 &&
+	     CASE_manager_reader_beats_read_0_manager_reade_ETC__q29 &&
 	     !manager_reader_kept$whas ;
 
   // rule RL_manager_reporter_choose
   assign WILL_FIRE_RL_manager_reporter_choose =
-	     (SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 ||
+	     (SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 ||
 	      queue_mode != 3'd2 ||
-	      NOT_manager_reporter_count_read__163_MINUS_que_ETC___d2175) &&
+	      NOT_manager_reporter_count_read__178_MINUS_que_ETC___d2190) &&
 	     !manager_reporter_writing ;
 
   // rule RL_manager_writer_send
   assign WILL_FIRE_RL_manager_writer_send =
-	     CASE_manager_writer_beats_written_0_NOT_manage_ETC__q23 &&
+	     CASE_manager_writer_beats_written_0_NOT_manage_ETC__q22 &&
 	     (MUX_manager_reporter_word$write_1__SEL_2 ||
 	      WILL_FIRE_RL_manager_workers_0_storer_store ||
 	      WILL_FIRE_RL_manager_workers_1_storer_store) ;
@@ -2320,31 +2331,31 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_dispatcher_fetch && queue_mode == 3'd1 ;
   assign MUX_manager_dispatcher_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_dispatcher_fetch && queue_mode == 3'd2 &&
-	     !manager_dispatcher_count_read__90_EQ_queue_sub_ETC___d991 ;
+	     !manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 ;
   assign MUX_manager_dispatcher_phase$write_1__SEL_2 =
 	     manager_dispatcher_phase == 2'd2 &&
 	     (WILL_FIRE_RL_manager_dispatch || queue_mode != 3'd2) ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
-	     (!manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 ||
-	      !manager_workers_0_loader_tags_response__335_EQ_ETC___d1337) ;
+	     (manager_workers_0_job[661:598] == 64'd0 ||
+	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_1_left == 12'd0 &&
-	     SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 !=
+	     SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 !=
 	     12'd0 ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
-	     (!manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 ||
-	      !manager_workers_1_loader_tags_response__779_EQ_ETC___d1781) ;
+	     (manager_workers_1_job[661:598] == 64'd0 ||
+	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_3_left == 12'd0 &&
-	     SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 !=
+	     SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 !=
 	     12'd0 ;
   assign MUX_manager_reporter_count$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_reporter_choose && queue_mode == 3'd1 ;
@@ -2354,16 +2365,12 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_unanswered == 10'd0 ;
   assign MUX_manager_reporter_failed$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__163_MINUS_queue_c_ETC___d2195 ;
-  assign MUX_manager_reporter_turn$write_1__SEL_1 =
-	     WILL_FIRE_RL_manager_reporter_choose &&
-	     (SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 ||
-	      queue_mode != 3'd2) ;
+	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 ;
   assign MUX_manager_reporter_word$write_1__SEL_2 =
 	     manager_writer_senders_0_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1582 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 &&
 	     manager_reporter_writing ;
   assign MUX_manager_workers_0_fault$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_run && controller$status[13] ;
@@ -2373,10 +2380,10 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_0_feeder_offset$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft != 32'd0 &&
-	     !controller_message_room__462_ULT_24___d1463 ;
+	     !controller_message_room__476_ULT_24___d1477 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
-	     manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1500 ;
+	     manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
@@ -2389,32 +2396,45 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_0_drain &&
 	     manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 ;
-  assign MUX_manager_workers_0_loader_hasTag$write_1__SEL_2 =
-	     manager_workers_0_loader_phase == 2'd0 &&
-	     (queue_mode == 3'd1 || queue_mode == 3'd4) ;
   assign MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_1 =
-	     manager_workers_0_loader_phase == 2'd0 &&
+	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
+	     !manager_workers_0_trouble[4] &&
+	     manager_workers_0_loader_nextTransfer != 3'd5 &&
+	     manager_reader_readers_1_left == 12'd0 ;
+  assign MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 =
+	     manager_workers_0_loader_phase == 3'd1 && queue_mode != 3'd1 &&
+	     queue_mode != 3'd4 &&
 	     manager_workers_0_loader_started$whas ;
   assign MUX_manager_workers_0_loader_part$write_1__SEL_1 =
-	     manager_workers_0_loader_phase == 2'd2 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	     manager_workers_0_loader_phase == 3'd3 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	     !manager_reader_readers_1_broken ;
+  assign MUX_manager_workers_0_loader_phase$write_1__SEL_1 =
+	     manager_workers_0_loader_phase == 3'd3 &&
+	     manager_reader_readers_1_left == 12'd0 ;
+  assign MUX_manager_workers_0_loader_phase$write_1__SEL_2 =
+	     manager_workers_0_loader_phase == 3'd0 &&
+	     manager_workers_0_loader_swept == 5'd31 ;
   assign MUX_manager_workers_0_loader_phase$write_1__SEL_3 =
+	     manager_workers_0_loader_phase == 3'd1 &&
+	     (queue_mode == 3'd1 || queue_mode == 3'd4 ||
+	      manager_workers_0_loader_started$whas) ;
+  assign MUX_manager_workers_0_loader_phase$write_1__SEL_4 =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
 	     manager_reader_readers_1_left == 12'd0 &&
 	     (manager_workers_0_trouble[4] ||
 	      manager_workers_0_loader_nextTransfer == 3'd5) ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__393_BIT_4__ETC___d1684 ;
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1698 ;
   assign MUX_manager_workers_0_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1680 ;
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1694 ;
   assign MUX_manager_workers_0_storer_address$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 !=
+	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 !=
 	     12'd0 ;
   assign MUX_manager_workers_0_storer_storing$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
@@ -2431,10 +2451,10 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_1_feeder_offset$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft != 32'd0 &&
-	     !others_0_message_room__905_ULT_24___d1906 ;
+	     !others_0_message_room__921_ULT_24___d1922 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
-	     manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1943 ;
+	     manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft == 32'd0 &&
@@ -2447,32 +2467,45 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_drain &&
 	     manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 ;
-  assign MUX_manager_workers_1_loader_hasTag$write_1__SEL_2 =
-	     manager_workers_1_loader_phase == 2'd0 &&
-	     (queue_mode == 3'd1 || queue_mode == 3'd4) ;
   assign MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_1 =
-	     manager_workers_1_loader_phase == 2'd0 &&
+	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
+	     !manager_workers_1_trouble[4] &&
+	     manager_workers_1_loader_nextTransfer != 3'd5 &&
+	     manager_reader_readers_3_left == 12'd0 ;
+  assign MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 =
+	     manager_workers_1_loader_phase == 3'd1 && queue_mode != 3'd1 &&
+	     queue_mode != 3'd4 &&
 	     manager_workers_1_loader_started$whas ;
   assign MUX_manager_workers_1_loader_part$write_1__SEL_1 =
-	     manager_workers_1_loader_phase == 2'd2 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+	     manager_workers_1_loader_phase == 3'd3 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ;
+  assign MUX_manager_workers_1_loader_phase$write_1__SEL_1 =
+	     manager_workers_1_loader_phase == 3'd3 &&
+	     manager_reader_readers_3_left == 12'd0 ;
+  assign MUX_manager_workers_1_loader_phase$write_1__SEL_2 =
+	     manager_workers_1_loader_phase == 3'd0 &&
+	     manager_workers_1_loader_swept == 5'd31 ;
   assign MUX_manager_workers_1_loader_phase$write_1__SEL_3 =
+	     manager_workers_1_loader_phase == 3'd1 &&
+	     (queue_mode == 3'd1 || queue_mode == 3'd4 ||
+	      manager_workers_1_loader_started$whas) ;
+  assign MUX_manager_workers_1_loader_phase$write_1__SEL_4 =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     manager_reader_readers_3_left == 12'd0 &&
 	     (manager_workers_1_trouble[4] ||
 	      manager_workers_1_loader_nextTransfer == 3'd5) ;
   assign MUX_manager_workers_1_operator_wiped$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__837_BIT_4__ETC___d2117 ;
+	     NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2133 ;
   assign MUX_manager_workers_1_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     manager_workers_1_trouble_read__837_BIT_4_838__ETC___d2113 ;
+	     manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2129 ;
   assign MUX_manager_workers_1_storer_address$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 !=
+	     SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 !=
 	     12'd0 ;
   assign MUX_manager_workers_1_storer_storing$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
@@ -2489,8 +2522,8 @@ module sabrium_server(CLK,
   assign MUX_registers_misuse$write_1__SEL_1 =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498) &&
-	     IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2570 ;
+	      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513) &&
+	     IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2585 ;
   assign MUX_registers_misuse$write_1__SEL_2 =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd64 &&
 	     slave_ar_held != 14'd66 &&
@@ -2503,7 +2536,7 @@ module sabrium_server(CLK,
 	     slave_ar_held != 14'd72 &&
 	     slave_ar_held != 14'd73 &&
 	     slave_ar_held != 14'd74 &&
-	     NOT_IF_slave_ar_full_read__394_THEN_slave_ar_h_ETC___d2833 ;
+	     NOT_IF_slave_ar_full_read__409_THEN_slave_ar_h_ETC___d2848 ;
   assign MUX_shared_pieces_sides_1$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
@@ -2514,17 +2547,17 @@ module sabrium_server(CLK,
   assign MUX_manager_dispatcher_trouble$write_1__VAL_1 =
 	     { 1'd0, 4'b0 /* unspecified value */  } ;
   assign MUX_manager_dispatcher_trouble$write_1__VAL_2 =
-	     { manager_dispatcher_trouble_read__017_BIT_4_018_ETC___d1026,
-	       IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1036 } ;
+	     { manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034,
+	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 } ;
   assign MUX_manager_dispatcher_trouble$write_1__VAL_3 =
-	     { manager_dispatcher_trouble_read__017_BIT_4_018_ETC___d1026 ||
+	     { manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 ||
 	       manager_reader_gate_checked_full &&
 	       manager_reader_gate_left == 12'd0 &&
 	       manager_reader_gate_checked_held[46:42] == 5'd0 &&
 	       !manager_reader_gate_checked_held[0] ||
-	       _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1032,
-	       manager_dispatcher_trouble_read__017_BIT_4_018_ETC___d1026 ?
-		 IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1036 :
+	       _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040,
+	       manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 ?
+		 IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 :
 		 ((manager_reader_gate_checked_full &&
 		   manager_reader_gate_left == 12'd0 &&
 		   manager_reader_gate_checked_held[46:42] == 5'd0 &&
@@ -2532,19 +2565,19 @@ module sabrium_server(CLK,
 		    4'd9 :
 		    4'd10) } ;
   assign MUX_manager_dispatcher_trouble$write_1__VAL_4 =
-	     { manager_dispatcher_trouble_read__017_BIT_4_018_ETC___d1026 ||
+	     { manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 ||
 	       manager_dispatcher_words[15:0] != 16'd1 ||
-	       NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1048 ||
-	       NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1157 ||
-	       manager_dispatcher_words_read__014_BITS_186_TO_ETC___d1263 ||
+	       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056 ||
+	       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 ||
+	       manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271 ||
 	       manager_dispatcher_words[16],
-	       IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1274 } ;
+	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282 } ;
   assign MUX_manager_reader_gate_left$write_1__VAL_1 =
 	     manager_reader_gate_checked_held[0] ?
 	       manager_reader_gate_checked_held[12:1] :
 	       12'd0 ;
   assign MUX_manager_reader_gate_left$write_1__VAL_2 =
-	     manager_reader_gate_left_read__36_ULE_0_CONCAT_ETC___d360 ?
+	     manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365 ?
 	       12'd0 :
 	       (manager_reader_gate_left -
 		{ 8'd0, ~manager_reader_gate_offset[3:0] }) -
@@ -2553,16 +2586,16 @@ module sabrium_server(CLK,
 	     { manager_reader_gate_offset[28:4], 4'd15 } + 29'd1 ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_1 =
 	     { manager_workers_0_job[711:683],
-	       _3_MUL_0_CONCAT_manager_workers_0_job_read__281_ETC__q24[12:1] } ;
+	       _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23[12:1] } ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_2 =
-	     { CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q25,
-	       SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 } ;
+	     { CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
+	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 =
 	     { manager_workers_1_job[711:683],
-	       _3_MUL_0_CONCAT_manager_workers_1_job_read__726_ETC__q26[12:1] } ;
+	       _3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC__q25[12:1] } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 =
-	     { CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q27,
-	       SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 } ;
+	     { CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
+	       SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 } ;
   assign MUX_manager_reporter_count$write_1__VAL_2 =
 	     manager_reporter_count + 16'd1 ;
   assign MUX_manager_reporter_turn$write_1__VAL_1 =
@@ -2580,7 +2613,7 @@ module sabrium_server(CLK,
 	     queue_feed[15:0] >= manager_workers_0_job[552:537] ;
   assign MUX_manager_workers_0_feeder_halves_high$write_1__VAL_1 =
 	     !manager_workers_0_feeder_halves_high &&
-	     !manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1521 ;
+	     !manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1535 ;
   assign MUX_manager_workers_0_feeder_offset$write_1__VAL_2 =
 	     manager_workers_0_feeder_offset +
 	     { 24'd0, controller$message_room[5:1] } ;
@@ -2590,36 +2623,45 @@ module sabrium_server(CLK,
 	     manager_workers_0_job[777] ? 2'd1 : 2'd3 ;
   assign MUX_manager_workers_0_held$write_1__VAL_1 =
 	     (manager_workers_0_held[11:0] != 12'd0 &&
-	      (!manager_workers_0_held_read__592_BITS_75_TO_12_ETC___d1665 ||
-	       !manager_workers_0_held_read__592_BITS_11_TO_0__ETC___d1667)) ?
+	      (!manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 ||
+	       !manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681)) ?
 	       76'd0 :
 	       { manager_workers_0_job[484:421],
 		 manager_workers_0_job[496:485] } ;
-  assign MUX_manager_workers_0_loader_hasTag$write_1__VAL_1 =
-	     (!manager_workers_0_trouble[4] &&
-	      manager_workers_0_job[661:598] != 64'd0) ?
-	       manager_workers_0_loader_hasTag | x__h35355 :
-	       x__h35332 ;
   assign MUX_manager_workers_0_loader_instruction$write_1__VAL_2 =
 	     manager_workers_0_loader_instruction + 10'd1 ;
   assign MUX_manager_workers_0_loader_nextTransfer$write_1__VAL_1 =
-	     (manager_workers_0_held[11:0] == 12'd0) ? 3'd0 : 3'd1 ;
-  assign MUX_manager_workers_0_loader_nextTransfer$write_1__VAL_2 =
 	     manager_workers_0_loader_nextTransfer + 3'd1 ;
+  assign MUX_manager_workers_0_loader_nextTransfer$write_1__VAL_2 =
+	     (manager_workers_0_held[11:0] == 12'd0) ? 3'd0 : 3'd1 ;
   assign MUX_manager_workers_0_loader_part$write_1__VAL_1 =
 	     (manager_workers_0_loader_part == 2'd2) ?
 	       2'd0 :
 	       manager_workers_0_loader_part + 2'd1 ;
-  assign MUX_manager_workers_0_loader_phase$write_1__VAL_4 =
-	     (manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 &&
-	      manager_workers_0_loader_tags_response__335_EQ_ETC___d1337) ?
-	       2'd3 :
-	       2'd2 ;
+  always@(queue_mode)
+  begin
+    case (queue_mode)
+      3'd1, 3'd4: MUX_manager_workers_0_loader_phase$write_1__VAL_3 = 3'd0;
+      default: MUX_manager_workers_0_loader_phase$write_1__VAL_3 = 3'd2;
+    endcase
+  end
+  assign MUX_manager_workers_0_loader_phase$write_1__VAL_5 =
+	     (manager_workers_0_job[661:598] != 64'd0 &&
+	      manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ?
+	       3'd4 :
+	       3'd3 ;
+  assign MUX_manager_workers_0_loader_tags$request_1__VAL_2 =
+	     { manager_workers_0_loader_swept[4:1],
+	       ~manager_workers_0_loader_swept[0] } ;
+  assign MUX_manager_workers_0_loader_tags_written$wset_1__VAL_1 =
+	     manager_workers_0_trouble[4] ?
+	       64'd0 :
+	       manager_workers_0_job[661:598] ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1599,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613,
 	       12'd0 } ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__VAL_4 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1599,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613,
 	       (!manager_workers_0_trouble[4] &&
 		manager_workers_0_fault[13:10] == 4'd0) ?
 		 manager_workers_0_held[11:0] :
@@ -2631,7 +2673,7 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_0_phase$write_1__VAL_4 =
 	     manager_workers_0_trouble[4] ? 3'd5 : 3'd4 ;
   assign MUX_manager_workers_0_storer_address$write_1__VAL_1 =
-	     CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q28 + 11'd1 ;
+	     CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27 + 11'd1 ;
   assign MUX_manager_workers_0_storer_address$write_1__VAL_2 =
 	     manager_workers_0_storer_address + 11'd1 ;
   assign MUX_manager_workers_0_storer_nextTransfer$write_1__VAL_1 =
@@ -2641,10 +2683,10 @@ module sabrium_server(CLK,
 	     controller$status[12] ;
   assign MUX_manager_workers_0_trouble$write_1__VAL_2 =
 	     { manager_workers_0_trouble[4] ||
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1643,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1657,
 	       manager_workers_0_trouble[4] ?
 		 manager_workers_0_trouble[3:0] :
-		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d1653 } ;
+		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667 } ;
   assign MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_2 =
 	     manager_workers_1_feeder_bytesLeft - 32'd4 ;
   assign MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_3 =
@@ -2656,7 +2698,7 @@ module sabrium_server(CLK,
 	     queue_feed[15:0] >= manager_workers_1_job[552:537] ;
   assign MUX_manager_workers_1_feeder_halves_high$write_1__VAL_1 =
 	     !manager_workers_1_feeder_halves_high &&
-	     !manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1964 ;
+	     !manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1980 ;
   assign MUX_manager_workers_1_feeder_offset$write_1__VAL_2 =
 	     manager_workers_1_feeder_offset +
 	     { 24'd0, others_0$message_room[5:1] } ;
@@ -2666,33 +2708,35 @@ module sabrium_server(CLK,
 	     manager_workers_1_job[777] ? 2'd1 : 2'd3 ;
   assign MUX_manager_workers_1_held$write_1__VAL_1 =
 	     (manager_workers_1_held[11:0] != 12'd0 &&
-	      (!manager_workers_1_held_read__028_BITS_75_TO_12_ETC___d2098 ||
-	       !manager_workers_1_held_read__028_BITS_11_TO_0__ETC___d2100)) ?
+	      (!manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 ||
+	       !manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116)) ?
 	       76'd0 :
 	       { manager_workers_1_job[484:421],
 		 manager_workers_1_job[496:485] } ;
-  assign MUX_manager_workers_1_loader_hasTag$write_1__VAL_1 =
-	     (!manager_workers_1_trouble[4] &&
-	      manager_workers_1_job[661:598] != 64'd0) ?
-	       manager_workers_1_loader_hasTag | x__h44237 :
-	       x__h44214 ;
   assign MUX_manager_workers_1_loader_instruction$write_1__VAL_2 =
 	     manager_workers_1_loader_instruction + 10'd1 ;
   assign MUX_manager_workers_1_loader_nextTransfer$write_1__VAL_1 =
-	     (manager_workers_1_held[11:0] == 12'd0) ? 3'd0 : 3'd1 ;
-  assign MUX_manager_workers_1_loader_nextTransfer$write_1__VAL_2 =
 	     manager_workers_1_loader_nextTransfer + 3'd1 ;
+  assign MUX_manager_workers_1_loader_nextTransfer$write_1__VAL_2 =
+	     (manager_workers_1_held[11:0] == 12'd0) ? 3'd0 : 3'd1 ;
   assign MUX_manager_workers_1_loader_part$write_1__VAL_1 =
 	     (manager_workers_1_loader_part == 2'd2) ?
 	       2'd0 :
 	       manager_workers_1_loader_part + 2'd1 ;
-  assign MUX_manager_workers_1_loader_phase$write_1__VAL_4 =
-	     (manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 &&
-	      manager_workers_1_loader_tags_response__779_EQ_ETC___d1781) ?
-	       2'd3 :
-	       2'd2 ;
+  assign MUX_manager_workers_1_loader_phase$write_1__VAL_5 =
+	     (manager_workers_1_job[661:598] != 64'd0 &&
+	      manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ?
+	       3'd4 :
+	       3'd3 ;
+  assign MUX_manager_workers_1_loader_tags$request_1__VAL_2 =
+	     { manager_workers_1_loader_swept[4:1],
+	       ~manager_workers_1_loader_swept[0] } ;
+  assign MUX_manager_workers_1_loader_tags_written$wset_1__VAL_1 =
+	     manager_workers_1_trouble[4] ?
+	       64'd0 :
+	       manager_workers_1_job[661:598] ;
   assign MUX_manager_workers_1_operator_wiped$wset_1__VAL_4 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1599,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613,
 	       (!manager_workers_1_trouble[4] &&
 		manager_workers_1_fault[13:10] == 4'd0) ?
 		 manager_workers_1_held[11:0] :
@@ -2704,7 +2748,7 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_1_phase$write_1__VAL_4 =
 	     manager_workers_1_trouble[4] ? 3'd5 : 3'd4 ;
   assign MUX_manager_workers_1_storer_address$write_1__VAL_1 =
-	     CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q29 + 11'd1 ;
+	     CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q28 + 11'd1 ;
   assign MUX_manager_workers_1_storer_address$write_1__VAL_2 =
 	     manager_workers_1_storer_address + 11'd1 ;
   assign MUX_manager_workers_1_storer_nextTransfer$write_1__VAL_1 =
@@ -2714,16 +2758,16 @@ module sabrium_server(CLK,
 	     others_0$status[12] ;
   assign MUX_manager_workers_1_trouble$write_1__VAL_2 =
 	     { manager_workers_1_trouble[4] ||
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2076,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2092,
 	       manager_workers_1_trouble[4] ?
 		 manager_workers_1_trouble[3:0] :
-		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d2086 } ;
+		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d2102 } ;
   assign MUX_manager_writer_gate_left$write_1__VAL_1 =
 	     manager_writer_gate_checked_held[0] ?
 	       manager_writer_gate_checked_held[12:1] :
 	       12'd0 ;
   assign MUX_manager_writer_gate_left$write_1__VAL_2 =
-	     manager_writer_gate_left_read__47_ULE_0_CONCAT_ETC___d772 ?
+	     manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780 ?
 	       12'd0 :
 	       (manager_writer_gate_left -
 		{ 8'd0, ~manager_writer_gate_offset[3:0] }) -
@@ -2748,13 +2792,13 @@ module sabrium_server(CLK,
     endcase
   end
   assign MUX_others_0$message_put_1__VAL_2 =
-	     { manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1943,
-	       piece_data__h46289 } ;
+	     { manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959,
+	       piece_data__h51348 } ;
   assign MUX_registers_misuse$write_1__VAL_1 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd4 ;
   assign MUX_shared_pieces_sides_1$wset_1__VAL_2 =
-	     { manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1500,
-	       x_data__h37441 } ;
+	     { manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514,
+	       x_data__h41139 } ;
   always@(manager_workers_0_storer_nextTransfer or manager_workers_0_job)
   begin
     case (manager_workers_0_storer_nextTransfer)
@@ -2776,14 +2820,14 @@ module sabrium_server(CLK,
   end
 
   // inlined wires
-  assign queue_written$wget = { x__h61988, slave_w_held[35:4] } ;
+  assign queue_written$wget = { x__h67093, slave_w_held[35:4] } ;
   assign queue_written$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
-	     IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2481 ;
+	     IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 ;
   assign shared_commands_sides_0$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd3 &&
-	     NOT_slave_w_held_read__443_BITS_35_TO_4_449_EQ_ETC___d2604 ;
+	     NOT_slave_w_held_read__458_BITS_35_TO_4_464_EQ_ETC___d2619 ;
   assign shared_commands_sides_1$wget =
 	     (manager_workers_0_operator_waiting[3] &&
 	      !controller$status[15] &&
@@ -2801,7 +2845,7 @@ module sabrium_server(CLK,
 	     { slave_aw_held[11:0], slave_w_held[35:4] } ;
   assign shared_instructions_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498 &&
+	     IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 &&
 	     slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held[13:12] == 2'd1 &&
 	     queue_mode == 3'd0 &&
@@ -2811,7 +2855,7 @@ module sabrium_server(CLK,
   assign shared_instructions_sides_1$wget =
 	     { manager_workers_0_loader_instruction,
 	       manager_workers_0_loader_part,
-	       value__h35491 } ;
+	       value__h39265 } ;
   assign shared_reads_sides_0$whas =
 	     WILL_FIRE_RL_slave_request && slave_ar_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
@@ -2821,25 +2865,25 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 !=
+	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
   assign shared_writes_sides_0$wget =
-	     { slave_aw_held[11:1], x__h62016, x__h62044 } ;
+	     { slave_aw_held[11:1], x__h67121, x__h67149 } ;
   assign shared_writes_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__443_BITS_3_TO_0_444_EQ__ETC___d2579 ;
+	     NOT_slave_w_held_read__458_BITS_3_TO_0_459_EQ__ETC___d2594 ;
   assign shared_writes_sides_1$wget =
-	     { manager_workers_0_loader_address, 8'd255, value__h35493 } ;
+	     { manager_workers_0_loader_address, 8'd255, value__h39267 } ;
   assign shared_writes_sides_1$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	     !manager_reader_readers_1_broken ;
   assign shared_pieces_sides_0$wget =
 	     { slave_aw_held == 14'd13, slave_w_held[35:4] } ;
   assign shared_pieces_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498 &&
+	     IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 &&
 	     slave_w_held[3:0] == 4'd15 &&
 	     (slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
 	     (queue_mode != 3'd0 || !controller$status[14]) ;
@@ -2855,13 +2899,13 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver ;
   assign manager_reader_gate_requests_1_held_next$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
-	     (!manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 ||
-	      !manager_workers_0_loader_tags_response__335_EQ_ETC___d1337) ||
+	     (manager_workers_0_job[661:598] == 64'd0 ||
+	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ||
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_2 ;
   assign manager_reader_gate_requests_3_held_next$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
-	     (!manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 ||
-	      !manager_workers_1_loader_tags_response__779_EQ_ETC___d1781) ||
+	     (manager_workers_1_job[661:598] == 64'd0 ||
+	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_reader_readers_1_started$wget =
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 ?
@@ -2869,8 +2913,8 @@ module sabrium_server(CLK,
 	       MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_2 ;
   assign manager_reader_readers_1_started$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
-	     (!manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 ||
-	      !manager_workers_0_loader_tags_response__335_EQ_ETC___d1337) ||
+	     (manager_workers_0_job[661:598] == 64'd0 ||
+	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ||
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_2 ;
   assign manager_reader_readers_3_started$wget =
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 ?
@@ -2878,8 +2922,8 @@ module sabrium_server(CLK,
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 ;
   assign manager_reader_readers_3_started$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
-	     (!manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 ||
-	      !manager_workers_1_loader_tags_response__779_EQ_ETC___d1781) ||
+	     (manager_workers_1_job[661:598] == 64'd0 ||
+	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_workers_0_given$wget =
 	     { manager_dispatcher_number,
@@ -2924,11 +2968,11 @@ module sabrium_server(CLK,
 	       manager_dispatcher_words[799:771],
 	       manager_dispatcher_words[813:803],
 	       manager_dispatcher_words[827:816],
-	       manager_dispatcher_trouble_read__017_BIT_4_018_ETC___d1026,
-	       IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1036 } ;
+	       manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034,
+	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 } ;
   assign manager_workers_0_given$whas =
 	     WILL_FIRE_RL_manager_dispatch &&
-	     NOT_manager_workers_0_phase_read__445_EQ_0_590_ETC___d2301 ==
+	     NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2316 ==
 	     1'd0 ;
   always@(MUX_manager_workers_0_operator_wiped$wset_1__SEL_1 or
 	  MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 or
@@ -2956,18 +3000,27 @@ module sabrium_server(CLK,
   end
   assign manager_workers_0_operator_wiped$whas =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__393_BIT_4__ETC___d1684 ||
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1698 ||
 	     WILL_FIRE_RL_manager_workers_0_drain &&
 	     manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 ||
 	     WILL_FIRE_RL_manager_workers_0_tidy ||
 	     WILL_FIRE_RL_manager_workers_0_store ;
+  assign manager_workers_0_loader_tags_reading$whas =
+	     manager_workers_0_loader_phase == 3'd1 && queue_mode != 3'd1 &&
+	     queue_mode != 3'd4 &&
+	     manager_workers_0_loader_started$whas ||
+	     manager_workers_0_loader_phase == 3'd0 ;
+  assign manager_workers_0_loader_tags_written$wget =
+	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ?
+	       MUX_manager_workers_0_loader_tags_written$wset_1__VAL_1 :
+	       64'd0 ;
   assign manager_workers_0_loader_started$whas =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__393_BIT_4__ETC___d1685 ;
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1699 ;
   assign manager_workers_1_given$whas =
 	     WILL_FIRE_RL_manager_dispatch &&
-	     NOT_manager_workers_0_phase_read__445_EQ_0_590_ETC___d2301 ==
+	     NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2316 ==
 	     1'd1 ;
   always@(MUX_manager_workers_1_operator_wiped$wset_1__SEL_1 or
 	  MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 or
@@ -2995,23 +3048,32 @@ module sabrium_server(CLK,
   end
   assign manager_workers_1_operator_wiped$whas =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__837_BIT_4__ETC___d2117 ||
+	     NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2133 ||
 	     WILL_FIRE_RL_manager_workers_1_drain &&
 	     manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_tidy ||
 	     WILL_FIRE_RL_manager_workers_1_store ;
+  assign manager_workers_1_loader_tags_reading$whas =
+	     manager_workers_1_loader_phase == 3'd1 && queue_mode != 3'd1 &&
+	     queue_mode != 3'd4 &&
+	     manager_workers_1_loader_started$whas ||
+	     manager_workers_1_loader_phase == 3'd0 ;
+  assign manager_workers_1_loader_tags_written$wget =
+	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ?
+	       MUX_manager_workers_1_loader_tags_written$wset_1__VAL_1 :
+	       64'd0 ;
   assign manager_workers_1_loader_started$whas =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__837_BIT_4__ETC___d2118 ;
+	     NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2134 ;
   assign manager_reader_gate_requests_0_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
 	     manager_reader_gate_turn == 5'd0 &&
 	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ;
   assign manager_reader_gate_requests_1_entering$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
-	     (!manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 ||
-	      !manager_workers_0_loader_tags_response__335_EQ_ETC___d1337) ||
+	     (manager_workers_0_job[661:598] == 64'd0 ||
+	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ||
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_2 ;
   assign manager_reader_gate_requests_1_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
@@ -3023,8 +3085,8 @@ module sabrium_server(CLK,
 	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ;
   assign manager_reader_gate_requests_3_entering$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
-	     (!manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 ||
-	      !manager_workers_1_loader_tags_response__779_EQ_ETC___d1781) ||
+	     (manager_workers_1_job[661:598] == 64'd0 ||
+	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_reader_gate_requests_3_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
@@ -3053,52 +3115,52 @@ module sabrium_server(CLK,
 	     manager_reader_beats_read == 1'd1 ;
   assign manager_reader_kept$whas =
 	     !MUX_manager_dispatcher_phase$write_1__SEL_1 &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d465 ||
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d470 ||
 	     !manager_reader_readers_1_started$whas &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d502 ||
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d507 ||
 	     !MUX_manager_workers_0_feeder_offset$write_1__SEL_2 &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d539 ||
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d544 ||
 	     !manager_reader_readers_3_started$whas &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d576 ||
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d581 ||
 	     !MUX_manager_workers_1_feeder_offset$write_1__SEL_2 &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d613 ;
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d618 ;
   assign manager_reader_readers_1_taken$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	     !manager_reader_readers_1_broken ||
-	     manager_workers_0_loader_phase == 2'd2 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1384 ;
+	     manager_workers_0_loader_phase == 3'd3 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1402 ;
   assign manager_reader_readers_2_taken$whas =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
 	     (manager_workers_0_feeder_halves_high ||
-	      manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1521) ||
+	      manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1535) ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_abandon ;
   assign manager_reader_readers_3_taken$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ||
-	     manager_workers_1_loader_phase == 2'd2 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1828 ;
+	     manager_workers_1_loader_phase == 3'd3 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1848 ;
   assign manager_reader_readers_4_taken$whas =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
 	     (manager_workers_1_feeder_halves_high ||
-	      manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1964) ||
+	      manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1980) ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_abandon ;
   assign manager_writer_gate_requests_0_leaving$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
 	     manager_writer_gate_turn == 5'd0 &&
-	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 ;
+	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ;
   assign manager_writer_gate_requests_1_leaving$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
 	     manager_writer_gate_turn == 5'd1 &&
-	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 ;
+	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ;
   assign manager_writer_gate_requests_2_leaving$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
 	     manager_writer_gate_turn == 5'd2 &&
-	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 ;
+	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ;
   assign manager_writer_gate_checked_entering$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
-	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 ;
+	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ;
   assign manager_writer_gate_bursts_leaving$whas =
 	     manager_writer_gate_bursts_full && m_axi_awready ;
   assign manager_writer_beats_halves_0_entering$whas =
@@ -3116,7 +3178,8 @@ module sabrium_server(CLK,
   assign manager_workers_0_isReported$whas =
 	     WILL_FIRE_RL_manager_reporter_choose &&
 	     manager_reporter_turn == 1'd0 &&
-	     SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2183 ||
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     queue_mode != 3'd2 ||
 	     manager_reporter_writing && manager_reporter_turn == 1'd0 &&
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ;
@@ -3129,7 +3192,8 @@ module sabrium_server(CLK,
   assign manager_workers_1_isReported$whas =
 	     WILL_FIRE_RL_manager_reporter_choose &&
 	     manager_reporter_turn == 1'd1 &&
-	     SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2183 ||
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     queue_mode != 3'd2 ||
 	     manager_reporter_writing && manager_reporter_turn == 1'd1 &&
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ;
@@ -3150,13 +3214,13 @@ module sabrium_server(CLK,
 	     { manager_dispatcher_count,
 	       manager_reporter_count,
 	       !manager_reporter_writing && manager_reporter_failed &&
-	       manager_reporter_count_read__163_MINUS_queue_c_ETC___d2164 !=
+	       manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 !=
 	       16'd0,
 	       manager_reporter_newest,
-	       manager_workers_0_feeder_phase_read__452_EQ_2__ETC___d2861,
-	       IF_NOT_manager_workers_0_feeder_phase_read__45_ETC___d2865,
+	       manager_workers_0_feeder_phase_read__466_EQ_2__ETC___d2876,
+	       IF_NOT_manager_workers_0_feeder_phase_read__46_ETC___d2880,
 	       manager_dispatcher_phase == 2'd0 &&
-	       manager_workers_0_phase_read__445_EQ_0_590_AND_ETC___d2292 &&
+	       manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307 &&
 	       manager_workers_1_phase == 3'd0 &&
 	       !manager_workers_1_operator_waiting[3] &&
 	       !others_0$status[15] &&
@@ -3207,7 +3271,7 @@ module sabrium_server(CLK,
   end
   assign manager_dispatcher_phase$EN =
 	     WILL_FIRE_RL_manager_dispatcher_fetch && queue_mode == 3'd2 &&
-	     !manager_dispatcher_count_read__90_EQ_queue_sub_ETC___d991 ||
+	     !manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 ||
 	     manager_dispatcher_phase == 2'd2 &&
 	     (WILL_FIRE_RL_manager_dispatch || queue_mode != 3'd2) ||
 	     WILL_FIRE_RL_manager_dispatcher_check ;
@@ -3241,20 +3305,20 @@ module sabrium_server(CLK,
   end
   assign manager_dispatcher_trouble$EN =
 	     WILL_FIRE_RL_manager_dispatcher_fetch && queue_mode == 3'd2 &&
-	     !manager_dispatcher_count_read__90_EQ_queue_sub_ETC___d991 ||
+	     !manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 ||
 	     manager_dispatcher_phase == 2'd2 ||
 	     WILL_FIRE_RL_manager_dispatcher_receive ||
 	     WILL_FIRE_RL_manager_dispatcher_check ;
 
   // register manager_dispatcher_words
   assign manager_dispatcher_words$D_IN =
-	     { value__h35493, manager_dispatcher_words[1023:64] } ;
+	     { value__h39267, manager_dispatcher_words[1023:64] } ;
   assign manager_dispatcher_words$EN =
 	     WILL_FIRE_RL_manager_dispatcher_receive &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 &&
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 &&
 	     !manager_reader_readers_0_broken ;
 
   // register manager_reader_beats_halves_0_full
@@ -3266,11 +3330,11 @@ module sabrium_server(CLK,
 
   // register manager_reader_beats_halves_0_held
   assign manager_reader_beats_halves_0_held$D_IN =
-	     IF_manager_reader_beats_halves_0_full_read__71_ETC___d377 ?
+	     IF_manager_reader_beats_halves_0_full_read__76_ETC___d382 ?
 	       70'd0 :
-	       x_wget__h9473 ;
+	       x_wget__h9661 ;
   assign manager_reader_beats_halves_0_held$EN =
-	     IF_manager_reader_beats_halves_0_full_read__71_ETC___d377 ||
+	     IF_manager_reader_beats_halves_0_full_read__76_ETC___d382 ||
 	     manager_reader_beats_halves_0_entering$whas ;
 
   // register manager_reader_beats_halves_1_full
@@ -3282,11 +3346,11 @@ module sabrium_server(CLK,
 
   // register manager_reader_beats_halves_1_held
   assign manager_reader_beats_halves_1_held$D_IN =
-	     IF_manager_reader_beats_halves_1_full_read__87_ETC___d393 ?
+	     IF_manager_reader_beats_halves_1_full_read__92_ETC___d398 ?
 	       70'd0 :
-	       x_wget__h9841 ;
+	       x_wget__h10029 ;
   assign manager_reader_beats_halves_1_held$EN =
-	     IF_manager_reader_beats_halves_1_full_read__87_ETC___d393 ||
+	     IF_manager_reader_beats_halves_1_full_read__92_ETC___d398 ||
 	     manager_reader_beats_halves_1_entering$whas ;
 
   // register manager_reader_beats_read
@@ -3310,7 +3374,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_bursts_held$D_IN =
 	     IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279 ?
 	       73'd0 :
-	       x_wget__h7865 ;
+	       x_wget__h7907 ;
   assign manager_reader_gate_bursts_held$EN =
 	     IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279 ||
 	     WILL_FIRE_RL_manager_reader_gate_cut ;
@@ -3326,7 +3390,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_checked_held$D_IN =
 	     IF_manager_reader_gate_checked_full_read__57_T_ETC___d263 ?
 	       47'd0 :
-	       x_wget__h7412 ;
+	       x_wget__h7434 ;
   assign manager_reader_gate_checked_held$EN =
 	     IF_manager_reader_gate_checked_full_read__57_T_ETC___d263 ||
 	     manager_reader_gate_checked_entering$whas ;
@@ -3365,7 +3429,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_0_held$D_IN =
 	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d183 ?
 	       41'd0 :
-	       x_wget__h5514 ;
+	       x_wget__h5536 ;
   assign manager_reader_gate_requests_0_held$EN =
 	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d183 ||
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ;
@@ -3381,7 +3445,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_1_held$D_IN =
 	     IF_manager_reader_gate_requests_1_full_read__9_ETC___d199 ?
 	       41'd0 :
-	       x_wget__h5882 ;
+	       x_wget__h5904 ;
   assign manager_reader_gate_requests_1_held$EN =
 	     IF_manager_reader_gate_requests_1_full_read__9_ETC___d199 ||
 	     manager_reader_gate_requests_1_held_next$whas ;
@@ -3397,7 +3461,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_2_held$D_IN =
 	     IF_manager_reader_gate_requests_2_full_read__0_ETC___d215 ?
 	       41'd0 :
-	       x_wget__h6250 ;
+	       x_wget__h6272 ;
   assign manager_reader_gate_requests_2_held$EN =
 	     IF_manager_reader_gate_requests_2_full_read__0_ETC___d215 ||
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ;
@@ -3413,7 +3477,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_3_held$D_IN =
 	     IF_manager_reader_gate_requests_3_full_read__2_ETC___d231 ?
 	       41'd0 :
-	       x_wget__h6618 ;
+	       x_wget__h6640 ;
   assign manager_reader_gate_requests_3_held$EN =
 	     IF_manager_reader_gate_requests_3_full_read__2_ETC___d231 ||
 	     manager_reader_gate_requests_3_held_next$whas ;
@@ -3429,7 +3493,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_4_held$D_IN =
 	     IF_manager_reader_gate_requests_4_full_read__4_ETC___d247 ?
 	       41'd0 :
-	       x_wget__h6986 ;
+	       x_wget__h7008 ;
   assign manager_reader_gate_requests_4_held$EN =
 	     IF_manager_reader_gate_requests_4_full_read__4_ETC___d247 ||
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ;
@@ -3445,7 +3509,7 @@ module sabrium_server(CLK,
   // register manager_reader_readers_0_broken
   assign manager_reader_readers_0_broken$D_IN =
 	     !MUX_manager_dispatcher_phase$write_1__SEL_1 &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_0_broken) ;
   assign manager_reader_readers_0_broken$EN =
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ||
@@ -3453,25 +3517,25 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd0 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d441 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446 ;
 
   // register manager_reader_readers_0_left
   assign manager_reader_readers_0_left$D_IN =
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ?
-	       x_wget__h5514[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d447 ;
+	       x_wget__h5536[11:0] :
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d452 ;
   assign manager_reader_readers_0_left$EN =
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd0 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d441 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446 ;
 
   // register manager_reader_readers_1_broken
   assign manager_reader_readers_1_broken$D_IN =
 	     !manager_reader_readers_1_started$whas &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_1_broken) ;
   assign manager_reader_readers_1_broken$EN =
 	     manager_reader_readers_1_started$whas ||
@@ -3479,25 +3543,25 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd1 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d481 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486 ;
 
   // register manager_reader_readers_1_left
   assign manager_reader_readers_1_left$D_IN =
 	     manager_reader_readers_1_started$whas ?
 	       manager_reader_readers_1_started$wget[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d487 ;
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d492 ;
   assign manager_reader_readers_1_left$EN =
 	     manager_reader_readers_1_started$whas ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd1 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d481 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486 ;
 
   // register manager_reader_readers_2_broken
   assign manager_reader_readers_2_broken$D_IN =
 	     !MUX_manager_workers_0_feeder_offset$write_1__SEL_2 &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_2_broken) ;
   assign manager_reader_readers_2_broken$EN =
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ||
@@ -3505,25 +3569,25 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd2 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d518 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523 ;
 
   // register manager_reader_readers_2_left
   assign manager_reader_readers_2_left$D_IN =
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ?
-	       x_wget__h6250[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d524 ;
+	       x_wget__h6272[11:0] :
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d529 ;
   assign manager_reader_readers_2_left$EN =
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd2 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d518 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523 ;
 
   // register manager_reader_readers_3_broken
   assign manager_reader_readers_3_broken$D_IN =
 	     !manager_reader_readers_3_started$whas &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_3_broken) ;
   assign manager_reader_readers_3_broken$EN =
 	     manager_reader_readers_3_started$whas ||
@@ -3531,25 +3595,25 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd3 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d555 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d560 ;
 
   // register manager_reader_readers_3_left
   assign manager_reader_readers_3_left$D_IN =
 	     manager_reader_readers_3_started$whas ?
 	       manager_reader_readers_3_started$wget[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d561 ;
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d566 ;
   assign manager_reader_readers_3_left$EN =
 	     manager_reader_readers_3_started$whas ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd3 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d555 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d560 ;
 
   // register manager_reader_readers_4_broken
   assign manager_reader_readers_4_broken$D_IN =
 	     !MUX_manager_workers_1_feeder_offset$write_1__SEL_2 &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_4_broken) ;
   assign manager_reader_readers_4_broken$EN =
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ||
@@ -3557,20 +3621,20 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd4 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d592 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d597 ;
 
   // register manager_reader_readers_4_left
   assign manager_reader_readers_4_left$D_IN =
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ?
-	       x_wget__h6986[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d598 ;
+	       x_wget__h7008[11:0] :
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d603 ;
   assign manager_reader_readers_4_left$EN =
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd4 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d592 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d597 ;
 
   // register manager_reporter_count
   assign manager_reporter_count$D_IN =
@@ -3588,11 +3652,11 @@ module sabrium_server(CLK,
 	     !MUX_manager_reporter_failed$write_1__SEL_1 ;
   assign manager_reporter_failed$EN =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__163_MINUS_queue_c_ETC___d2195 ||
+	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 ||
 	     manager_reporter_writing &&
-	     manager_writer_gate_checked_full_read__80_AND__ETC___d2274 ;
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d2292 ;
 
   // register manager_reporter_newest
   always@(manager_reporter_turn or
@@ -3608,16 +3672,17 @@ module sabrium_server(CLK,
 
   // register manager_reporter_turn
   assign manager_reporter_turn$D_IN =
-	     MUX_manager_reporter_turn$write_1__SEL_1 ?
+	     MUX_manager_reporter_count$write_1__SEL_2 ?
 	       MUX_manager_reporter_turn$write_1__VAL_1 :
 	       MUX_manager_reporter_turn$write_1__VAL_1 ;
   assign manager_reporter_turn$EN =
-	     WILL_FIRE_RL_manager_reporter_choose &&
-	     (SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 ||
-	      queue_mode != 3'd2) ||
 	     manager_reporter_writing &&
 	     manager_writer_senders_0_left == 12'd0 &&
-	     manager_writer_senders_0_unanswered == 10'd0 ;
+	     manager_writer_senders_0_unanswered == 10'd0 ||
+	     WILL_FIRE_RL_manager_reporter_choose &&
+	     SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     (manager_workers_0_phase == 3'd7 ||
+	      manager_workers_1_phase == 3'd7) ;
 
   // register manager_reporter_word
   assign manager_reporter_word$D_IN =
@@ -3626,11 +3691,11 @@ module sabrium_server(CLK,
 	       MUX_manager_reporter_word$write_1__VAL_2 ;
   assign manager_reporter_word$EN =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__163_MINUS_queue_c_ETC___d2195 ||
+	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 ||
 	     manager_writer_senders_0_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1582 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 &&
 	     manager_reporter_writing ;
 
   // register manager_reporter_writing
@@ -3641,9 +3706,9 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ||
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__163_MINUS_queue_c_ETC___d2195 ;
+	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 ;
 
   // register manager_workers_0_fault
   assign manager_workers_0_fault$D_IN =
@@ -3716,7 +3781,7 @@ module sabrium_server(CLK,
 	     manager_workers_0_job[777] ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft != 32'd0 &&
-	     !controller_message_room__462_ULT_24___d1463 ||
+	     !controller_message_room__476_ULT_24___d1477 ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_resume ;
 
   // register manager_workers_0_feeder_phase
@@ -3747,7 +3812,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_0_feeder_phase$EN =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
-	     manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1500 ||
+	     manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514 ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_0_feeder_continues ||
@@ -3778,49 +3843,21 @@ module sabrium_server(CLK,
 
   // register manager_workers_0_loader_address
   assign manager_workers_0_loader_address$D_IN =
-	     (SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	     (SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	      !manager_reader_readers_1_broken) ?
 	       manager_workers_0_loader_address + 11'd1 :
-	       CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q37 ;
+	       CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36 ;
   assign manager_workers_0_loader_address$EN =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1420 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1434 ;
 
   // register manager_workers_0_loader_halves_high
   assign manager_workers_0_loader_halves_high$D_IN =
 	     !manager_workers_0_loader_halves_high &&
 	     (manager_workers_0_loader_part != 2'd2 ||
-	      !manager_workers_0_loader_instruction_read__360_ETC___d1381) ;
+	      !manager_workers_0_loader_instruction_read__378_ETC___d1399) ;
   assign manager_workers_0_loader_halves_high$EN =
 	     MUX_manager_workers_0_loader_part$write_1__SEL_1 ;
-
-  // register manager_workers_0_loader_hasTag
-  always@(x2__h34665 or
-	  MUX_manager_workers_0_loader_hasTag$write_1__VAL_1 or
-	  MUX_manager_workers_0_loader_hasTag$write_1__SEL_2 or
-	  MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 or
-	  x__h35332)
-  begin
-    case (1'b1) // synopsys parallel_case
-      x2__h34665:
-	  manager_workers_0_loader_hasTag$D_IN =
-	      MUX_manager_workers_0_loader_hasTag$write_1__VAL_1;
-      MUX_manager_workers_0_loader_hasTag$write_1__SEL_2:
-	  manager_workers_0_loader_hasTag$D_IN = 32'd0;
-      MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1:
-	  manager_workers_0_loader_hasTag$D_IN = x__h35332;
-      default: manager_workers_0_loader_hasTag$D_IN =
-		   32'b0 /* unspecified value */ ;
-    endcase
-  end
-  assign manager_workers_0_loader_hasTag$EN =
-	     manager_workers_0_loader_phase == 2'd2 &&
-	     manager_reader_readers_1_left == 12'd0 ||
-	     manager_workers_0_loader_phase == 2'd0 &&
-	     (queue_mode == 3'd1 || queue_mode == 3'd4) ||
-	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
-	     (!manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 ||
-	      !manager_workers_0_loader_tags_response__335_EQ_ETC___d1337) ;
 
   // register manager_workers_0_loader_instruction
   assign manager_workers_0_loader_instruction$D_IN =
@@ -3829,10 +3866,10 @@ module sabrium_server(CLK,
 	       MUX_manager_workers_0_loader_instruction$write_1__VAL_2 ;
   assign manager_workers_0_loader_instruction$EN =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
-	     (!manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 ||
-	      !manager_workers_0_loader_tags_response__335_EQ_ETC___d1337) ||
-	     manager_workers_0_loader_phase == 2'd2 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	     (manager_workers_0_job[661:598] == 64'd0 ||
+	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ||
+	     manager_workers_0_loader_phase == 3'd3 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	     !manager_reader_readers_1_broken &&
 	     manager_workers_0_loader_part == 2'd2 ;
 
@@ -3842,12 +3879,13 @@ module sabrium_server(CLK,
 	       MUX_manager_workers_0_loader_nextTransfer$write_1__VAL_1 :
 	       MUX_manager_workers_0_loader_nextTransfer$write_1__VAL_2 ;
   assign manager_workers_0_loader_nextTransfer$EN =
-	     manager_workers_0_loader_phase == 2'd0 &&
-	     manager_workers_0_loader_started$whas ||
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_loader_nextTransfer != 3'd5 &&
-	     manager_reader_readers_1_left == 12'd0 ;
+	     manager_reader_readers_1_left == 12'd0 ||
+	     manager_workers_0_loader_phase == 3'd1 && queue_mode != 3'd1 &&
+	     queue_mode != 3'd4 &&
+	     manager_workers_0_loader_started$whas ;
 
   // register manager_workers_0_loader_part
   assign manager_workers_0_loader_part$D_IN =
@@ -3855,43 +3893,57 @@ module sabrium_server(CLK,
 	       MUX_manager_workers_0_loader_part$write_1__VAL_1 :
 	       2'd0 ;
   assign manager_workers_0_loader_part$EN =
-	     manager_workers_0_loader_phase == 2'd2 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	     manager_workers_0_loader_phase == 3'd3 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	     !manager_reader_readers_1_broken ||
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
-	     (!manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 ||
-	      !manager_workers_0_loader_tags_response__335_EQ_ETC___d1337) ;
+	     (manager_workers_0_job[661:598] == 64'd0 ||
+	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ;
 
   // register manager_workers_0_loader_phase
-  always@(x2__h34665 or
-	  MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_1 or
-	  MUX_manager_workers_0_loader_phase$write_1__SEL_3 or
+  always@(MUX_manager_workers_0_loader_phase$write_1__SEL_3 or
+	  MUX_manager_workers_0_loader_phase$write_1__VAL_3 or
 	  WILL_FIRE_RL_manager_workers_0_loader_lookUp or
-	  MUX_manager_workers_0_loader_phase$write_1__VAL_4)
+	  MUX_manager_workers_0_loader_phase$write_1__VAL_5 or
+	  MUX_manager_workers_0_loader_phase$write_1__SEL_2 or
+	  MUX_manager_workers_0_loader_phase$write_1__SEL_4 or
+	  MUX_manager_workers_0_loader_phase$write_1__SEL_1)
   begin
     case (1'b1) // synopsys parallel_case
-      x2__h34665: manager_workers_0_loader_phase$D_IN = 2'd3;
-      MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_1:
-	  manager_workers_0_loader_phase$D_IN = 2'd1;
       MUX_manager_workers_0_loader_phase$write_1__SEL_3:
-	  manager_workers_0_loader_phase$D_IN = 2'd0;
+	  manager_workers_0_loader_phase$D_IN =
+	      MUX_manager_workers_0_loader_phase$write_1__VAL_3;
       WILL_FIRE_RL_manager_workers_0_loader_lookUp:
 	  manager_workers_0_loader_phase$D_IN =
-	      MUX_manager_workers_0_loader_phase$write_1__VAL_4;
+	      MUX_manager_workers_0_loader_phase$write_1__VAL_5;
+      MUX_manager_workers_0_loader_phase$write_1__SEL_2 ||
+      MUX_manager_workers_0_loader_phase$write_1__SEL_4:
+	  manager_workers_0_loader_phase$D_IN = 3'd1;
+      MUX_manager_workers_0_loader_phase$write_1__SEL_1:
+	  manager_workers_0_loader_phase$D_IN = 3'd4;
       default: manager_workers_0_loader_phase$D_IN =
-		   2'b0 /* unspecified value */ ;
+		   3'b0 /* unspecified value */ ;
     endcase
   end
   assign manager_workers_0_loader_phase$EN =
-	     manager_workers_0_loader_phase == 2'd2 &&
+	     manager_workers_0_loader_phase == 3'd3 &&
 	     manager_reader_readers_1_left == 12'd0 ||
-	     manager_workers_0_loader_phase == 2'd0 &&
-	     manager_workers_0_loader_started$whas ||
+	     manager_workers_0_loader_phase == 3'd0 &&
+	     manager_workers_0_loader_swept == 5'd31 ||
+	     manager_workers_0_loader_phase == 3'd1 &&
+	     (queue_mode == 3'd1 || queue_mode == 3'd4 ||
+	      manager_workers_0_loader_started$whas) ||
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
 	     manager_reader_readers_1_left == 12'd0 &&
 	     (manager_workers_0_trouble[4] ||
 	      manager_workers_0_loader_nextTransfer == 3'd5) ||
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp ;
+
+  // register manager_workers_0_loader_swept
+  assign manager_workers_0_loader_swept$D_IN =
+	     manager_workers_0_loader_swept + 5'd1 ;
+  assign manager_workers_0_loader_swept$EN =
+	     manager_workers_0_loader_phase == 3'd0 ;
 
   // register manager_workers_0_operator_sparing
   assign manager_workers_0_operator_sparing$D_IN =
@@ -3978,7 +4030,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_phase$EN =
 	     WILL_FIRE_RL_manager_workers_0_run && controller$status[13] ||
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1680 ||
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1694 ||
 	     WILL_FIRE_RL_manager_workers_0_load ||
 	     WILL_FIRE_RL_manager_workers_0_prime ||
 	     WILL_FIRE_RL_manager_workers_0_report ||
@@ -4111,7 +4163,7 @@ module sabrium_server(CLK,
 	     manager_workers_1_job[777] ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft != 32'd0 &&
-	     !others_0_message_room__905_ULT_24___d1906 ||
+	     !others_0_message_room__921_ULT_24___d1922 ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_resume ;
 
   // register manager_workers_1_feeder_phase
@@ -4142,7 +4194,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_1_feeder_phase$EN =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
-	     manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1943 ||
+	     manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959 ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_1_feeder_continues ||
@@ -4173,49 +4225,21 @@ module sabrium_server(CLK,
 
   // register manager_workers_1_loader_address
   assign manager_workers_1_loader_address$D_IN =
-	     (SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+	     (SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	      !manager_reader_readers_3_broken) ?
 	       manager_workers_1_loader_address + 11'd1 :
-	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q38 ;
+	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 ;
   assign manager_workers_1_loader_address$EN =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1864 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1880 ;
 
   // register manager_workers_1_loader_halves_high
   assign manager_workers_1_loader_halves_high$D_IN =
 	     !manager_workers_1_loader_halves_high &&
 	     (manager_workers_1_loader_part != 2'd2 ||
-	      !manager_workers_1_loader_instruction_read__804_ETC___d1825) ;
+	      !manager_workers_1_loader_instruction_read__824_ETC___d1845) ;
   assign manager_workers_1_loader_halves_high$EN =
 	     MUX_manager_workers_1_loader_part$write_1__SEL_1 ;
-
-  // register manager_workers_1_loader_hasTag
-  always@(x2__h43562 or
-	  MUX_manager_workers_1_loader_hasTag$write_1__VAL_1 or
-	  MUX_manager_workers_1_loader_hasTag$write_1__SEL_2 or
-	  MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 or
-	  x__h44214)
-  begin
-    case (1'b1) // synopsys parallel_case
-      x2__h43562:
-	  manager_workers_1_loader_hasTag$D_IN =
-	      MUX_manager_workers_1_loader_hasTag$write_1__VAL_1;
-      MUX_manager_workers_1_loader_hasTag$write_1__SEL_2:
-	  manager_workers_1_loader_hasTag$D_IN = 32'd0;
-      MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1:
-	  manager_workers_1_loader_hasTag$D_IN = x__h44214;
-      default: manager_workers_1_loader_hasTag$D_IN =
-		   32'b0 /* unspecified value */ ;
-    endcase
-  end
-  assign manager_workers_1_loader_hasTag$EN =
-	     manager_workers_1_loader_phase == 2'd2 &&
-	     manager_reader_readers_3_left == 12'd0 ||
-	     manager_workers_1_loader_phase == 2'd0 &&
-	     (queue_mode == 3'd1 || queue_mode == 3'd4) ||
-	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
-	     (!manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 ||
-	      !manager_workers_1_loader_tags_response__779_EQ_ETC___d1781) ;
 
   // register manager_workers_1_loader_instruction
   assign manager_workers_1_loader_instruction$D_IN =
@@ -4224,10 +4248,10 @@ module sabrium_server(CLK,
 	       MUX_manager_workers_1_loader_instruction$write_1__VAL_2 ;
   assign manager_workers_1_loader_instruction$EN =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
-	     (!manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 ||
-	      !manager_workers_1_loader_tags_response__779_EQ_ETC___d1781) ||
-	     manager_workers_1_loader_phase == 2'd2 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+	     (manager_workers_1_job[661:598] == 64'd0 ||
+	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ||
+	     manager_workers_1_loader_phase == 3'd3 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken &&
 	     manager_workers_1_loader_part == 2'd2 ;
 
@@ -4237,12 +4261,13 @@ module sabrium_server(CLK,
 	       MUX_manager_workers_1_loader_nextTransfer$write_1__VAL_1 :
 	       MUX_manager_workers_1_loader_nextTransfer$write_1__VAL_2 ;
   assign manager_workers_1_loader_nextTransfer$EN =
-	     manager_workers_1_loader_phase == 2'd0 &&
-	     manager_workers_1_loader_started$whas ||
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_loader_nextTransfer != 3'd5 &&
-	     manager_reader_readers_3_left == 12'd0 ;
+	     manager_reader_readers_3_left == 12'd0 ||
+	     manager_workers_1_loader_phase == 3'd1 && queue_mode != 3'd1 &&
+	     queue_mode != 3'd4 &&
+	     manager_workers_1_loader_started$whas ;
 
   // register manager_workers_1_loader_part
   assign manager_workers_1_loader_part$D_IN =
@@ -4250,43 +4275,57 @@ module sabrium_server(CLK,
 	       MUX_manager_workers_1_loader_part$write_1__VAL_1 :
 	       2'd0 ;
   assign manager_workers_1_loader_part$EN =
-	     manager_workers_1_loader_phase == 2'd2 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+	     manager_workers_1_loader_phase == 3'd3 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ||
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
-	     (!manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 ||
-	      !manager_workers_1_loader_tags_response__779_EQ_ETC___d1781) ;
+	     (manager_workers_1_job[661:598] == 64'd0 ||
+	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ;
 
   // register manager_workers_1_loader_phase
-  always@(x2__h43562 or
-	  MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_1 or
-	  MUX_manager_workers_1_loader_phase$write_1__SEL_3 or
+  always@(MUX_manager_workers_1_loader_phase$write_1__SEL_3 or
+	  MUX_manager_workers_0_loader_phase$write_1__VAL_3 or
 	  WILL_FIRE_RL_manager_workers_1_loader_lookUp or
-	  MUX_manager_workers_1_loader_phase$write_1__VAL_4)
+	  MUX_manager_workers_1_loader_phase$write_1__VAL_5 or
+	  MUX_manager_workers_1_loader_phase$write_1__SEL_2 or
+	  MUX_manager_workers_1_loader_phase$write_1__SEL_4 or
+	  MUX_manager_workers_1_loader_phase$write_1__SEL_1)
   begin
     case (1'b1) // synopsys parallel_case
-      x2__h43562: manager_workers_1_loader_phase$D_IN = 2'd3;
-      MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_1:
-	  manager_workers_1_loader_phase$D_IN = 2'd1;
       MUX_manager_workers_1_loader_phase$write_1__SEL_3:
-	  manager_workers_1_loader_phase$D_IN = 2'd0;
+	  manager_workers_1_loader_phase$D_IN =
+	      MUX_manager_workers_0_loader_phase$write_1__VAL_3;
       WILL_FIRE_RL_manager_workers_1_loader_lookUp:
 	  manager_workers_1_loader_phase$D_IN =
-	      MUX_manager_workers_1_loader_phase$write_1__VAL_4;
+	      MUX_manager_workers_1_loader_phase$write_1__VAL_5;
+      MUX_manager_workers_1_loader_phase$write_1__SEL_2 ||
+      MUX_manager_workers_1_loader_phase$write_1__SEL_4:
+	  manager_workers_1_loader_phase$D_IN = 3'd1;
+      MUX_manager_workers_1_loader_phase$write_1__SEL_1:
+	  manager_workers_1_loader_phase$D_IN = 3'd4;
       default: manager_workers_1_loader_phase$D_IN =
-		   2'b0 /* unspecified value */ ;
+		   3'b0 /* unspecified value */ ;
     endcase
   end
   assign manager_workers_1_loader_phase$EN =
-	     manager_workers_1_loader_phase == 2'd2 &&
+	     manager_workers_1_loader_phase == 3'd3 &&
 	     manager_reader_readers_3_left == 12'd0 ||
-	     manager_workers_1_loader_phase == 2'd0 &&
-	     manager_workers_1_loader_started$whas ||
+	     manager_workers_1_loader_phase == 3'd0 &&
+	     manager_workers_1_loader_swept == 5'd31 ||
+	     manager_workers_1_loader_phase == 3'd1 &&
+	     (queue_mode == 3'd1 || queue_mode == 3'd4 ||
+	      manager_workers_1_loader_started$whas) ||
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     manager_reader_readers_3_left == 12'd0 &&
 	     (manager_workers_1_trouble[4] ||
 	      manager_workers_1_loader_nextTransfer == 3'd5) ||
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp ;
+
+  // register manager_workers_1_loader_swept
+  assign manager_workers_1_loader_swept$D_IN =
+	     manager_workers_1_loader_swept + 5'd1 ;
+  assign manager_workers_1_loader_swept$EN =
+	     manager_workers_1_loader_phase == 3'd0 ;
 
   // register manager_workers_1_operator_sparing
   assign manager_workers_1_operator_sparing$D_IN =
@@ -4371,7 +4410,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_phase$EN =
 	     WILL_FIRE_RL_manager_workers_1_run && others_0$status[13] ||
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     manager_workers_1_trouble_read__837_BIT_4_838__ETC___d2113 ||
+	     manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2129 ||
 	     WILL_FIRE_RL_manager_workers_1_load ||
 	     WILL_FIRE_RL_manager_workers_1_prime ||
 	     WILL_FIRE_RL_manager_workers_1_report ||
@@ -4397,7 +4436,7 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 !=
+	     SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
 
@@ -4448,11 +4487,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_beats_halves_0_held
   assign manager_writer_beats_halves_0_held$D_IN =
-	     IF_manager_writer_beats_halves_0_full_read__83_ETC___d789 ?
+	     IF_manager_writer_beats_halves_0_full_read__91_ETC___d797 ?
 	       65'd0 :
-	       x_wget__h18396 ;
+	       x_wget__h18727 ;
   assign manager_writer_beats_halves_0_held$EN =
-	     IF_manager_writer_beats_halves_0_full_read__83_ETC___d789 ||
+	     IF_manager_writer_beats_halves_0_full_read__91_ETC___d797 ||
 	     manager_writer_beats_halves_0_entering$whas ;
 
   // register manager_writer_beats_halves_1_full
@@ -4464,11 +4503,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_beats_halves_1_held
   assign manager_writer_beats_halves_1_held$D_IN =
-	     IF_manager_writer_beats_halves_1_full_read__99_ETC___d805 ?
+	     IF_manager_writer_beats_halves_1_full_read__07_ETC___d813 ?
 	       65'd0 :
-	       x_wget__h18764 ;
+	       x_wget__h19095 ;
   assign manager_writer_beats_halves_1_held$EN =
-	     IF_manager_writer_beats_halves_1_full_read__99_ETC___d805 ||
+	     IF_manager_writer_beats_halves_1_full_read__07_ETC___d813 ||
 	     manager_writer_beats_halves_1_entering$whas ;
 
   // register manager_writer_beats_read
@@ -4489,11 +4528,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_bursts_held
   assign manager_writer_gate_bursts_held$D_IN =
-	     IF_manager_writer_gate_bursts_full_read__96_TH_ETC___d702 ?
+	     IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707 ?
 	       73'd0 :
-	       x_wget__h16907 ;
+	       x_wget__h17151 ;
   assign manager_writer_gate_bursts_held$EN =
-	     IF_manager_writer_gate_bursts_full_read__96_TH_ETC___d702 ||
+	     IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707 ||
 	     WILL_FIRE_RL_manager_writer_gate_cut ;
 
   // register manager_writer_gate_checked_full
@@ -4505,11 +4544,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_checked_held
   assign manager_writer_gate_checked_held$D_IN =
-	     IF_manager_writer_gate_checked_full_read__80_T_ETC___d686 ?
+	     IF_manager_writer_gate_checked_full_read__85_T_ETC___d691 ?
 	       47'd0 :
-	       x_wget__h16455 ;
+	       x_wget__h16679 ;
   assign manager_writer_gate_checked_held$EN =
-	     IF_manager_writer_gate_checked_full_read__80_T_ETC___d686 ||
+	     IF_manager_writer_gate_checked_full_read__85_T_ETC___d691 ||
 	     manager_writer_gate_checked_entering$whas ;
 
   // register manager_writer_gate_id
@@ -4544,11 +4583,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_requests_0_held
   assign manager_writer_gate_requests_0_held$D_IN =
-	     IF_manager_writer_gate_requests_0_full_read__3_ETC___d638 ?
+	     IF_manager_writer_gate_requests_0_full_read__3_ETC___d643 ?
 	       41'd0 :
-	       x_wget__h15300 ;
+	       x_wget__h15524 ;
   assign manager_writer_gate_requests_0_held$EN =
-	     IF_manager_writer_gate_requests_0_full_read__3_ETC___d638 ||
+	     IF_manager_writer_gate_requests_0_full_read__3_ETC___d643 ||
 	     MUX_manager_reporter_failed$write_1__SEL_1 ;
 
   // register manager_writer_gate_requests_1_full
@@ -4560,11 +4599,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_requests_1_held
   assign manager_writer_gate_requests_1_held$D_IN =
-	     IF_manager_writer_gate_requests_1_full_read__4_ETC___d654 ?
+	     IF_manager_writer_gate_requests_1_full_read__5_ETC___d659 ?
 	       41'd0 :
-	       x_wget__h15668 ;
+	       x_wget__h15892 ;
   assign manager_writer_gate_requests_1_held$EN =
-	     IF_manager_writer_gate_requests_1_full_read__4_ETC___d654 ||
+	     IF_manager_writer_gate_requests_1_full_read__5_ETC___d659 ||
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ;
 
   // register manager_writer_gate_requests_2_full
@@ -4576,11 +4615,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_requests_2_held
   assign manager_writer_gate_requests_2_held$D_IN =
-	     IF_manager_writer_gate_requests_2_full_read__6_ETC___d670 ?
+	     IF_manager_writer_gate_requests_2_full_read__6_ETC___d675 ?
 	       41'd0 :
-	       x_wget__h16036 ;
+	       x_wget__h16260 ;
   assign manager_writer_gate_requests_2_held$EN =
-	     IF_manager_writer_gate_requests_2_full_read__6_ETC___d670 ||
+	     IF_manager_writer_gate_requests_2_full_read__6_ETC___d675 ||
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ;
 
   // register manager_writer_gate_turn
@@ -4598,7 +4637,7 @@ module sabrium_server(CLK,
 
   // register manager_writer_senders_0_granted
   assign manager_writer_senders_0_granted$D_IN =
-	     manager_writer_gate_checked_full_read__80_AND__ETC___d819 &&
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
 	     manager_writer_gate_checked_held[0] ||
 	     manager_writer_senders_0_granted &&
 	     (!MUX_manager_reporter_word$write_1__SEL_2 ||
@@ -4608,24 +4647,24 @@ module sabrium_server(CLK,
   // register manager_writer_senders_0_left
   assign manager_writer_senders_0_left$D_IN =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ?
-	       x_wget__h15300[11:0] :
-	       ((manager_writer_gate_checked_full_read__80_AND__ETC___d819 &&
+	       x_wget__h15524[11:0] :
+	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
 		  manager_writer_senders_0_left - 12'd1) ;
   assign manager_writer_senders_0_left$EN =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ||
-	     manager_writer_gate_checked_full_read__80_AND__ETC___d819 &&
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     MUX_manager_reporter_word$write_1__SEL_2 ;
 
   // register manager_writer_senders_0_place
   assign manager_writer_senders_0_place$D_IN =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ?
-	       x_wget__h15300[15:12] :
+	       x_wget__h15524[15:12] :
 	       manager_writer_senders_0_place + 4'd1 ;
   assign manager_writer_senders_0_place$EN =
-	     manager_writer_senders_0_started_whas__15_OR_N_ETC___d838 ;
+	     manager_writer_senders_0_started_whas__23_OR_N_ETC___d846 ;
 
   // register manager_writer_senders_0_unanswered
   assign manager_writer_senders_0_unanswered$D_IN =
@@ -4636,11 +4675,11 @@ module sabrium_server(CLK,
 		10'd1023 :
 		10'd1) ;
   assign manager_writer_senders_0_unanswered$EN =
-	     !manager_writer_senders_0_given_whas__23_AND_ma_ETC___d864 ;
+	     !manager_writer_senders_0_given_whas__31_AND_ma_ETC___d872 ;
 
   // register manager_writer_senders_1_granted
   assign manager_writer_senders_1_granted$D_IN =
-	     manager_writer_gate_checked_full_read__80_AND__ETC___d870 &&
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	     manager_writer_gate_checked_held[0] ||
 	     manager_writer_senders_1_granted &&
 	     (!WILL_FIRE_RL_manager_workers_0_storer_store ||
@@ -4650,24 +4689,24 @@ module sabrium_server(CLK,
   // register manager_writer_senders_1_left
   assign manager_writer_senders_1_left$D_IN =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
-	       x_wget__h15668[11:0] :
-	       ((manager_writer_gate_checked_full_read__80_AND__ETC___d870 &&
+	       x_wget__h15892[11:0] :
+	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
 		  manager_writer_senders_1_left - 12'd1) ;
   assign manager_writer_senders_1_left$EN =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ||
-	     manager_writer_gate_checked_full_read__80_AND__ETC___d870 &&
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
 
   // register manager_writer_senders_1_place
   assign manager_writer_senders_1_place$D_IN =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
-	       x_wget__h15668[15:12] :
+	       x_wget__h15892[15:12] :
 	       manager_writer_senders_1_place + 4'd1 ;
   assign manager_writer_senders_1_place$EN =
-	     manager_writer_senders_1_started_whas__68_OR_N_ETC___d885 ;
+	     manager_writer_senders_1_started_whas__76_OR_N_ETC___d893 ;
 
   // register manager_writer_senders_1_unanswered
   assign manager_writer_senders_1_unanswered$D_IN =
@@ -4678,11 +4717,11 @@ module sabrium_server(CLK,
 		10'd1023 :
 		10'd1) ;
   assign manager_writer_senders_1_unanswered$EN =
-	     !manager_writer_senders_1_given_whas__72_AND_ma_ETC___d907 ;
+	     !manager_writer_senders_1_given_whas__80_AND_ma_ETC___d915 ;
 
   // register manager_writer_senders_2_granted
   assign manager_writer_senders_2_granted$D_IN =
-	     manager_writer_gate_checked_full_read__80_AND__ETC___d913 &&
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	     manager_writer_gate_checked_held[0] ||
 	     manager_writer_senders_2_granted &&
 	     (!WILL_FIRE_RL_manager_workers_1_storer_store ||
@@ -4692,24 +4731,24 @@ module sabrium_server(CLK,
   // register manager_writer_senders_2_left
   assign manager_writer_senders_2_left$D_IN =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ?
-	       x_wget__h16036[11:0] :
-	       ((manager_writer_gate_checked_full_read__80_AND__ETC___d913 &&
+	       x_wget__h16260[11:0] :
+	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
 		  manager_writer_senders_2_left - 12'd1) ;
   assign manager_writer_senders_2_left$EN =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ||
-	     manager_writer_gate_checked_full_read__80_AND__ETC___d913 &&
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
 
   // register manager_writer_senders_2_place
   assign manager_writer_senders_2_place$D_IN =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ?
-	       x_wget__h16036[15:12] :
+	       x_wget__h16260[15:12] :
 	       manager_writer_senders_2_place + 4'd1 ;
   assign manager_writer_senders_2_place$EN =
-	     manager_writer_senders_2_started_whas__11_OR_N_ETC___d928 ;
+	     manager_writer_senders_2_started_whas__19_OR_N_ETC___d936 ;
 
   // register manager_writer_senders_2_unanswered
   assign manager_writer_senders_2_unanswered$D_IN =
@@ -4720,7 +4759,7 @@ module sabrium_server(CLK,
 		10'd1023 :
 		10'd1) ;
   assign manager_writer_senders_2_unanswered$EN =
-	     !manager_writer_senders_2_given_whas__15_AND_ma_ETC___d950 ;
+	     !manager_writer_senders_2_given_whas__23_AND_ma_ETC___d958 ;
 
   // register queue_answer
   assign queue_answer$D_IN =
@@ -4734,7 +4773,7 @@ module sabrium_server(CLK,
 	       slave_ar_held == 14'd72 ||
 	       slave_ar_held == 14'd73 ||
 	       slave_ar_held == 14'd74,
-	       IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 } ;
+	       IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 } ;
   assign queue_answer$EN = WILL_FIRE_RL_slave_request ;
 
   // register queue_baseHigh
@@ -4878,7 +4917,7 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd0 &&
 	     (shared_stopped || controller$status[13]) &&
 	     registers_enabled[1] ||
-	     spliced_bits__h64232 && registers_enabled[0] ;
+	     spliced_bits__h69333 && registers_enabled[0] ;
   assign registers_interrupting$EN = 1'd1 ;
 
   // register registers_keptWords
@@ -4897,8 +4936,8 @@ module sabrium_server(CLK,
   assign registers_misuse$EN =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498) &&
-	     IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2570 ||
+	      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513) &&
+	     IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2585 ||
 	     MUX_registers_misuse$write_1__SEL_2 ;
 
   // register registers_registerValue
@@ -4921,7 +4960,7 @@ module sabrium_server(CLK,
 	      slave_ar_held != 14'd20 &&
 	      slave_ar_held != 14'd21) ?
 	       32'd0 :
-	       IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 ;
+	       IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 ;
   assign registers_registerValue$EN =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd64 &&
 	     slave_ar_held != 14'd66 &&
@@ -4960,11 +4999,11 @@ module sabrium_server(CLK,
 
   // register slave_ar_held
   assign slave_ar_held$D_IN =
-	     IF_slave_ar_full_read__394_THEN_slave_ar_leavi_ETC___d2400 ?
+	     IF_slave_ar_full_read__409_THEN_slave_ar_leavi_ETC___d2415 ?
 	       14'd0 :
 	       s_axi_araddr[15:2] ;
   assign slave_ar_held$EN =
-	     IF_slave_ar_full_read__394_THEN_slave_ar_leavi_ETC___d2400 ||
+	     IF_slave_ar_full_read__409_THEN_slave_ar_leavi_ETC___d2415 ||
 	     slave_ar_entering$whas ;
 
   // register slave_aw_full
@@ -4976,11 +5015,11 @@ module sabrium_server(CLK,
 
   // register slave_aw_held
   assign slave_aw_held$D_IN =
-	     IF_slave_aw_full_read__346_THEN_slave_aw_leavi_ETC___d2352 ?
+	     IF_slave_aw_full_read__361_THEN_slave_aw_leavi_ETC___d2367 ?
 	       14'd0 :
 	       s_axi_awaddr[15:2] ;
   assign slave_aw_held$EN =
-	     IF_slave_aw_full_read__346_THEN_slave_aw_leavi_ETC___d2352 ||
+	     IF_slave_aw_full_read__361_THEN_slave_aw_leavi_ETC___d2367 ||
 	     slave_aw_entering$whas ;
 
   // register slave_b_full
@@ -4995,11 +5034,11 @@ module sabrium_server(CLK,
 
   // register slave_r_held
   assign slave_r_held$D_IN =
-	     IF_slave_r_full_read__410_THEN_slave_r_leaving_ETC___d2416 ?
+	     IF_slave_r_full_read__425_THEN_slave_r_leaving_ETC___d2431 ?
 	       32'd0 :
-	       x_wget__h60808 ;
+	       x_wget__h65913 ;
   assign slave_r_held$EN =
-	     IF_slave_r_full_read__410_THEN_slave_r_leaving_ETC___d2416 ||
+	     IF_slave_r_full_read__425_THEN_slave_r_leaving_ETC___d2431 ||
 	     slave_r_entering$whas ;
 
   // register slave_requested
@@ -5015,19 +5054,19 @@ module sabrium_server(CLK,
 
   // register slave_w_held
   assign slave_w_held$D_IN =
-	     IF_slave_w_full_read__362_THEN_slave_w_leaving_ETC___d2368 ?
+	     IF_slave_w_full_read__377_THEN_slave_w_leaving_ETC___d2383 ?
 	       36'd0 :
-	       x_wget__h59708 ;
+	       x_wget__h64813 ;
   assign slave_w_held$EN =
-	     IF_slave_w_full_read__362_THEN_slave_w_leaving_ETC___d2368 ||
+	     IF_slave_w_full_read__377_THEN_slave_w_leaving_ETC___d2383 ||
 	     slave_w_entering$whas ;
 
   // submodule controller
-  always@(queue_mode or slave_ar_held or b__h3969)
+  always@(queue_mode or slave_ar_held or b__h3990)
   begin
     case (queue_mode != 3'd0)
       1'd0: controller$bytes_request_address = slave_ar_held[11:1];
-      1'd1: controller$bytes_request_address = b__h3969;
+      1'd1: controller$bytes_request_address = b__h3990;
     endcase
   end
   always@(queue_mode or
@@ -5064,13 +5103,13 @@ module sabrium_server(CLK,
     endcase
   end
   assign controller$configure_settings =
-	     { CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q31,
+	     { CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q30,
+	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q31,
 	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32,
-	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33,
-	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q34 } ;
+	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33 } ;
   assign controller$message_put_piece =
-	     { CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35,
-	       CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q36 } ;
+	     { CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q34,
+	       CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35 } ;
   assign controller$takes_command = slave_w_held[6:4] ;
   always@(queue_mode or
 	  shared_instructions_sides_0$wget or
@@ -5157,25 +5196,27 @@ module sabrium_server(CLK,
 
   // submodule manager_workers_0_loader_tags
   assign manager_workers_0_loader_tags$read_address =
-	     manager_workers_0_job[682:678] ;
-  assign manager_workers_0_loader_tags$write_address =
-	     manager_workers_0_job[682:678] ;
+	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 ?
+	       manager_workers_0_job[682:678] :
+	       MUX_manager_workers_0_loader_tags$request_1__VAL_2 ;
+  assign manager_workers_0_loader_tags$write_address = x_wget__h38180 ;
   assign manager_workers_0_loader_tags$write_data =
-	     manager_workers_0_job[661:598] ;
-  assign manager_workers_0_loader_tags$write_enable = x2__h34665 ;
+	     manager_workers_0_loader_tags_written$wget ;
+  assign manager_workers_0_loader_tags$write_enable = x2__h38406 ;
   assign manager_workers_0_loader_tags$read_enable =
-	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_1 ;
+	     manager_workers_0_loader_tags_reading$whas ;
 
   // submodule manager_workers_1_loader_tags
   assign manager_workers_1_loader_tags$read_address =
-	     manager_workers_1_job[682:678] ;
-  assign manager_workers_1_loader_tags$write_address =
-	     manager_workers_1_job[682:678] ;
+	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
+	       manager_workers_1_job[682:678] :
+	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
+  assign manager_workers_1_loader_tags$write_address = x_wget__h48437 ;
   assign manager_workers_1_loader_tags$write_data =
-	     manager_workers_1_job[661:598] ;
-  assign manager_workers_1_loader_tags$write_enable = x2__h43562 ;
+	     manager_workers_1_loader_tags_written$wget ;
+  assign manager_workers_1_loader_tags$write_enable = x2__h48661 ;
   assign manager_workers_1_loader_tags$read_enable =
-	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_1 ;
+	     manager_workers_1_loader_tags_reading$whas ;
 
   // submodule others_0
   assign others_0$bytes_request_address =
@@ -5183,7 +5224,7 @@ module sabrium_server(CLK,
 	       MUX_others_0$bytes_request_1__VAL_1 :
 	       manager_workers_1_storer_address ;
   assign others_0$bytes_write_address = manager_workers_1_loader_address ;
-  assign others_0$bytes_write_data = value__h35493 ;
+  assign others_0$bytes_write_data = value__h39267 ;
   assign others_0$bytes_write_mask = 8'd255 ;
   assign others_0$command_command =
 	     (manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5204,8 +5245,8 @@ module sabrium_server(CLK,
 	     manager_workers_1_loader_instruction ;
   assign others_0$writeProgram_data =
 	     manager_workers_1_loader_halves_high ?
-	       value__h44375[63:32] :
-	       value__h44375[31:0] ;
+	       value__h49507[63:32] :
+	       value__h49507[31:0] ;
   assign others_0$writeProgram_part = manager_workers_1_loader_part ;
   assign others_0$EN_command =
 	     manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5219,12 +5260,12 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 !=
+	     SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
   assign others_0$EN_bytes_write =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ;
   assign others_0$EN_message_put =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
@@ -5234,72 +5275,72 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver ;
 
   // remaining internal signals
-  assign IF_NOT_manager_workers_0_feeder_phase_read__45_ETC___d2865 =
+  assign IF_NOT_manager_workers_0_feeder_phase_read__46_ETC___d2880 =
 	     (manager_workers_0_feeder_phase != 2'd2 ||
 	      manager_workers_0_trouble[4] ||
 	      manager_workers_0_phase != 3'd4 ||
 	      !controller$status[15]) ?
 	       manager_workers_1_job[811:796] :
 	       manager_workers_0_job[811:796] ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d441 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_0_broken ||
 	      WILL_FIRE_RL_manager_dispatcher_receive) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd0 &&
 	     manager_reader_readers_0_left != 12'd0 ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d481 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_1_broken ||
 	      manager_reader_readers_1_taken$whas) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd1 &&
 	     manager_reader_readers_1_left != 12'd0 ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d518 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_2_broken ||
 	      manager_reader_readers_2_taken$whas) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd2 &&
 	     manager_reader_readers_2_left != 12'd0 ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d555 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d560 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_3_broken ||
 	      manager_reader_readers_3_taken$whas) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd3 &&
 	     manager_reader_readers_3_left != 12'd0 ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d592 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d597 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
 	      manager_reader_readers_4_broken ||
 	      manager_reader_readers_4_taken$whas) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd4 &&
 	     manager_reader_readers_4_left != 12'd0 ;
-  assign IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1036 =
+  assign IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 =
 	     manager_dispatcher_trouble[4] ?
 	       manager_dispatcher_trouble[3:0] :
 	       4'd6 ;
-  assign IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1274 =
-	     manager_dispatcher_trouble_read__017_BIT_4_018_ETC___d1026 ?
-	       IF_manager_dispatcher_trouble_read__017_BIT_4__ETC___d1036 :
+  assign IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282 =
+	     manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 ?
+	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 :
 	       ((manager_dispatcher_words[15:0] == 16'd1) ?
-		  ((NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1048 ||
-		    NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1157 ||
-		    manager_dispatcher_words_read__014_BITS_186_TO_ETC___d1263) ?
+		  ((NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056 ||
+		    NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 ||
+		    manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271) ?
 		     4'd8 :
 		     4'd6) :
 		  4'd7) ;
-  assign IF_manager_reader_beats_halves_0_full_read__71_ETC___d377 =
+  assign IF_manager_reader_beats_halves_0_full_read__76_ETC___d382 =
 	     manager_reader_beats_halves_0_full ?
 	       manager_reader_beats_halves_0_leaving$whas :
 	       !manager_reader_beats_halves_0_entering$whas ;
-  assign IF_manager_reader_beats_halves_1_full_read__87_ETC___d393 =
+  assign IF_manager_reader_beats_halves_1_full_read__92_ETC___d398 =
 	     manager_reader_beats_halves_1_full ?
 	       manager_reader_beats_halves_1_leaving$whas :
 	       !manager_reader_beats_halves_1_entering$whas ;
@@ -5307,79 +5348,79 @@ module sabrium_server(CLK,
 	     manager_reader_gate_bursts_full ?
 	       manager_reader_gate_bursts_leaving$whas :
 	       !WILL_FIRE_RL_manager_reader_gate_cut ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1643 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d1611 ?
-	       manager_reader_gate_checked_full_read__57_AND__ETC___d1611 :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1617 ?
-		  manager_reader_gate_checked_full_read__57_AND__ETC___d1617 :
-		  IF_manager_writer_gate_checked_full_read__80_A_ETC___d1641) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1653 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d1611 ?
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1657 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d1625 ?
+	       manager_reader_gate_checked_full_read__57_AND__ETC___d1625 :
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1631 ?
+		  manager_reader_gate_checked_full_read__57_AND__ETC___d1631 :
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1655) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d1625 ?
 	       ((manager_reader_gate_checked_full &&
 		 manager_reader_gate_left == 12'd0 &&
 		 manager_reader_gate_checked_held[46:42] == 5'd1 &&
 		 !manager_reader_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd10) :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1617 ?
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1631 ?
 		  ((manager_reader_gate_checked_full &&
 		    manager_reader_gate_left == 12'd0 &&
 		    manager_reader_gate_checked_held[46:42] == 5'd2 &&
 		    !manager_reader_gate_checked_held[0]) ?
 		     4'd9 :
 		     4'd10) :
-		  IF_manager_writer_gate_checked_full_read__80_A_ETC___d1651) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2076 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d2048 ?
-	       manager_reader_gate_checked_full_read__57_AND__ETC___d2048 :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2051 ?
-		  manager_reader_gate_checked_full_read__57_AND__ETC___d2051 :
-		  IF_manager_writer_gate_checked_full_read__80_A_ETC___d2074) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2086 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d2048 ?
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2092 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d2061 ?
+	       manager_reader_gate_checked_full_read__57_AND__ETC___d2061 :
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2067 ?
+		  manager_reader_gate_checked_full_read__57_AND__ETC___d2067 :
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2090) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2102 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d2061 ?
 	       ((manager_reader_gate_checked_full &&
 		 manager_reader_gate_left == 12'd0 &&
 		 manager_reader_gate_checked_held[46:42] == 5'd3 &&
 		 !manager_reader_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd10) :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2051 ?
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2067 ?
 		  ((manager_reader_gate_checked_full &&
 		    manager_reader_gate_left == 12'd0 &&
 		    manager_reader_gate_checked_held[46:42] == 5'd4 &&
 		    !manager_reader_gate_checked_held[0]) ?
 		     4'd9 :
 		     4'd10) :
-		  IF_manager_writer_gate_checked_full_read__80_A_ETC___d2084) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d447 =
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2100) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d452 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd0 &&
 	      !manager_reader_gate_checked_held[0]) ?
 	       12'd0 :
 	       manager_reader_readers_0_left - 12'd1 ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d487 =
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d492 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd1 &&
 	      !manager_reader_gate_checked_held[0]) ?
 	       12'd0 :
 	       manager_reader_readers_1_left - 12'd1 ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d524 =
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d529 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd2 &&
 	      !manager_reader_gate_checked_held[0]) ?
 	       12'd0 :
 	       manager_reader_readers_2_left - 12'd1 ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d561 =
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d566 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd3 &&
 	      !manager_reader_gate_checked_held[0]) ?
 	       12'd0 :
 	       manager_reader_readers_3_left - 12'd1 ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d598 =
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d603 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd4 &&
@@ -5410,63 +5451,63 @@ module sabrium_server(CLK,
 	     manager_reader_gate_requests_4_full ?
 	       manager_reader_gate_requests_4_leaving$whas :
 	       !MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ;
-  assign IF_manager_workers_0_feeder_bytesLeft_read__46_ETC___d1493 =
+  assign IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1507 =
 	     (manager_workers_0_feeder_bytesLeft[31:8] == 24'd0) ?
 	       { 3'd0,
 		 _0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2[11:3] } :
 	       12'd4095 ;
-  assign IF_manager_workers_0_trouble_read__393_BIT_4_3_ETC___d2222 =
+  assign IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2238 =
 	     manager_workers_0_trouble[4] ?
 	       manager_workers_0_trouble[3:0] :
 	       ((manager_workers_0_fault[13:10] == 4'd0) ?
 		  (manager_workers_0_passed ? 4'd1 : 4'd2) :
 		  4'd3) ;
-  assign IF_manager_workers_1_feeder_bytesLeft_read__90_ETC___d1936 =
+  assign IF_manager_workers_1_feeder_bytesLeft_read__91_ETC___d1952 =
 	     (manager_workers_1_feeder_bytesLeft[31:8] == 24'd0) ?
 	       { 3'd0,
 		 _0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4[11:3] } :
 	       12'd4095 ;
-  assign IF_manager_workers_1_trouble_read__837_BIT_4_8_ETC___d2226 =
+  assign IF_manager_workers_1_trouble_read__857_BIT_4_8_ETC___d2242 =
 	     manager_workers_1_trouble[4] ?
 	       manager_workers_1_trouble[3:0] :
 	       ((manager_workers_1_fault[13:10] == 4'd0) ?
 		  (manager_workers_1_passed ? 4'd1 : 4'd2) :
 		  4'd3) ;
-  assign IF_manager_writer_beats_halves_0_full_read__83_ETC___d789 =
+  assign IF_manager_writer_beats_halves_0_full_read__91_ETC___d797 =
 	     manager_writer_beats_halves_0_full ?
 	       manager_writer_beats_halves_0_leaving$whas :
 	       !manager_writer_beats_halves_0_entering$whas ;
-  assign IF_manager_writer_beats_halves_1_full_read__99_ETC___d805 =
+  assign IF_manager_writer_beats_halves_1_full_read__07_ETC___d813 =
 	     manager_writer_beats_halves_1_full ?
 	       manager_writer_beats_halves_1_leaving$whas :
 	       !manager_writer_beats_halves_1_entering$whas ;
-  assign IF_manager_writer_gate_bursts_full_read__96_TH_ETC___d702 =
+  assign IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707 =
 	     manager_writer_gate_bursts_full ?
 	       manager_writer_gate_bursts_leaving$whas :
 	       !WILL_FIRE_RL_manager_writer_gate_cut ;
-  assign IF_manager_writer_gate_checked_full_read__80_A_ETC___d1641 =
-	     (manager_writer_gate_checked_full_read__80_AND__ETC___d870 &&
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1655 =
+	     (manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__54_BIT_6_55_AND__ETC___d1623) ?
-	       manager_writer_gate_checked_full_read__80_AND__ETC___d870 &&
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1637) ?
+	       manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	       !manager_writer_gate_checked_held[0] ||
 	       manager_writer_response[6] &&
 	       manager_writer_response[5:1] == 5'd1 &&
 	       manager_writer_senders_1_unanswered != 10'd0 &&
 	       manager_writer_response[0] &&
-	       (NOT_manager_writer_gate_checked_full_read__80__ETC___d882 ||
+	       (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
 		manager_writer_gate_checked_held[0]) :
-	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1630 ||
-	       manager_workers_0_phase_read__445_EQ_4_448_AND_ETC___d1639 ;
-  assign IF_manager_writer_gate_checked_full_read__80_A_ETC___d1651 =
-	     (manager_writer_gate_checked_full_read__80_AND__ETC___d870 &&
+	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1644 ||
+	       manager_workers_0_phase_read__459_EQ_4_462_AND_ETC___d1653 ;
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665 =
+	     (manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__54_BIT_6_55_AND__ETC___d1623) ?
-	       ((manager_writer_gate_checked_full_read__80_AND__ETC___d870 &&
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1637) ?
+	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd11) :
-	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1630 ?
+	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1644 ?
 		  4'd6 :
 		  ((manager_workers_0_phase == 3'd4 &&
 		    controller$status[15] &&
@@ -5474,65 +5515,65 @@ module sabrium_server(CLK,
 		    manager_workers_0_feeder_phase == 2'd3) ?
 		     4'd5 :
 		     4'd4)) ;
-  assign IF_manager_writer_gate_checked_full_read__80_A_ETC___d2074 =
-	     (manager_writer_gate_checked_full_read__80_AND__ETC___d913 &&
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2090 =
+	     (manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__54_BIT_6_55_AND__ETC___d2056) ?
-	       manager_writer_gate_checked_full_read__80_AND__ETC___d913 &&
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2072) ?
+	       manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	       !manager_writer_gate_checked_held[0] ||
 	       manager_writer_response[6] &&
 	       manager_writer_response[5:1] == 5'd2 &&
 	       manager_writer_senders_2_unanswered != 10'd0 &&
 	       manager_writer_response[0] &&
-	       (NOT_manager_writer_gate_checked_full_read__80__ETC___d925 ||
+	       (NOT_manager_writer_gate_checked_full_read__85__ETC___d933 ||
 		manager_writer_gate_checked_held[0]) :
-	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2063 ||
-	       manager_workers_1_phase_read__888_EQ_4_891_AND_ETC___d2072 ;
-  assign IF_manager_writer_gate_checked_full_read__80_A_ETC___d2084 =
-	     (manager_writer_gate_checked_full_read__80_AND__ETC___d913 &&
+	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2079 ||
+	       manager_workers_1_phase_read__904_EQ_4_907_AND_ETC___d2088 ;
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2100 =
+	     (manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__54_BIT_6_55_AND__ETC___d2056) ?
-	       ((manager_writer_gate_checked_full_read__80_AND__ETC___d913 &&
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2072) ?
+	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd11) :
-	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2063 ?
+	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2079 ?
 		  4'd6 :
 		  ((manager_workers_1_phase == 3'd4 && others_0$status[15] &&
 		    others_0$status[9] &&
 		    manager_workers_1_feeder_phase == 2'd3) ?
 		     4'd5 :
 		     4'd4)) ;
-  assign IF_manager_writer_gate_checked_full_read__80_T_ETC___d686 =
+  assign IF_manager_writer_gate_checked_full_read__85_T_ETC___d691 =
 	     manager_writer_gate_checked_full ?
 	       WILL_FIRE_RL_manager_writer_gate_decide :
 	       !manager_writer_gate_checked_entering$whas ;
-  assign IF_manager_writer_gate_requests_0_full_read__3_ETC___d638 =
+  assign IF_manager_writer_gate_requests_0_full_read__3_ETC___d643 =
 	     manager_writer_gate_requests_0_full ?
 	       manager_writer_gate_requests_0_leaving$whas :
 	       !MUX_manager_reporter_failed$write_1__SEL_1 ;
-  assign IF_manager_writer_gate_requests_1_full_read__4_ETC___d654 =
+  assign IF_manager_writer_gate_requests_1_full_read__5_ETC___d659 =
 	     manager_writer_gate_requests_1_full ?
 	       manager_writer_gate_requests_1_leaving$whas :
 	       !MUX_manager_workers_0_storer_address$write_1__SEL_1 ;
-  assign IF_manager_writer_gate_requests_2_full_read__6_ETC___d670 =
+  assign IF_manager_writer_gate_requests_2_full_read__6_ETC___d675 =
 	     manager_writer_gate_requests_2_full ?
 	       manager_writer_gate_requests_2_leaving$whas :
 	       !MUX_manager_workers_1_storer_address$write_1__SEL_1 ;
-  assign IF_manager_writer_senders_0_granted_read__44_T_ETC___d976 =
-	     { manager_writer_senders_0_granted ? beat_data__h22797 : 64'd0,
+  assign IF_manager_writer_senders_0_granted_read__52_T_ETC___d984 =
+	     { manager_writer_senders_0_granted ? beat_data__h23158 : 64'd0,
 	       manager_writer_senders_0_granted &&
 	       (manager_writer_senders_0_left == 12'd1 ||
 		manager_writer_senders_0_place == 4'd15) } ;
-  assign IF_manager_writer_senders_1_granted_read__91_T_ETC___d977 =
+  assign IF_manager_writer_senders_1_granted_read__99_T_ETC___d985 =
 	     manager_writer_senders_1_granted ?
 	       { controller$bytes_response,
 		 manager_writer_senders_1_left == 12'd1 ||
 		 manager_writer_senders_1_place == 4'd15 } :
-	       IF_manager_writer_senders_0_granted_read__44_T_ETC___d976 ;
-  assign IF_slave_ar_full_read__394_THEN_slave_ar_leavi_ETC___d2400 =
+	       IF_manager_writer_senders_0_granted_read__52_T_ETC___d984 ;
+  assign IF_slave_ar_full_read__409_THEN_slave_ar_leavi_ETC___d2415 =
 	     slave_ar_full ? slave_ar_leaving$whas : !slave_ar_entering$whas ;
-  assign IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2555 =
+  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2570 =
 	     slave_aw_held == 14'd7 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
@@ -5541,60 +5582,60 @@ module sabrium_server(CLK,
 	      (queue_mode != 3'd0 || controller$status[15] ||
 	       controller$status[14]) ||
 	      slave_aw_held != 14'd8 && slave_aw_held != 14'd9) ;
-  assign IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2557 =
+  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2572 =
 	     slave_aw_held == 14'd6 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
 	     slave_aw_held != 14'd6 &&
-	     IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2555 ;
-  assign IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2559 =
+	     IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2570 ;
+  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2574 =
 	     slave_aw_held == 14'd5 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
 	     slave_aw_held != 14'd5 &&
-	     IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2557 ;
-  assign IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2563 =
+	     IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2572 ;
+  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2578 =
 	     slave_aw_held == 14'd3 &&
-	     slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_5_ETC___d2531 ||
+	     slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_5_ETC___d2546 ||
 	     slave_aw_held != 14'd3 &&
 	     (slave_aw_held == 14'd4 && slave_w_held[9] ||
 	      slave_aw_held != 14'd4 &&
-	      IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2559) ;
-  assign IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2570 =
+	      IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2574) ;
+  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2585 =
 	     slave_aw_held[13:12] == 2'd2 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
-	     NOT_IF_slave_aw_full_read__346_THEN_slave_aw_h_ETC___d2569 ;
-  assign IF_slave_aw_full_read__346_THEN_slave_aw_leavi_ETC___d2352 =
+	     NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2584 ;
+  assign IF_slave_aw_full_read__361_THEN_slave_aw_leavi_ETC___d2367 =
 	     slave_aw_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_aw_entering$whas ;
-  assign IF_slave_r_full_read__410_THEN_slave_r_leaving_ETC___d2416 =
+  assign IF_slave_r_full_read__425_THEN_slave_r_leaving_ETC___d2431 =
 	     slave_r_full ? slave_ar_leaving$whas : !slave_r_entering$whas ;
-  assign IF_slave_w_full_read__362_THEN_slave_w_leaving_ETC___d2368 =
+  assign IF_slave_w_full_read__377_THEN_slave_w_leaving_ETC___d2383 =
 	     slave_w_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_w_entering$whas ;
-  assign NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1048 =
-	     x__h27765 != manager_dispatcher_words[63:0] ;
-  assign NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1150 =
-	     x__h30048 != manager_dispatcher_words[767:704] ||
-	     x__h30263 != manager_dispatcher_words[831:768] ||
-	     x__h30738 != manager_dispatcher_words[895:832] ||
-	     x__h30953 != manager_dispatcher_words[959:896] ||
-	     x__h31168 != manager_dispatcher_words[1023:960] ;
-  assign NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1155 =
-	     x__h28556 != manager_dispatcher_words[383:320] ||
+  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056 =
+	     x__h30078 != manager_dispatcher_words[63:0] ;
+  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1158 =
+	     x__h32361 != manager_dispatcher_words[767:704] ||
+	     x__h32576 != manager_dispatcher_words[831:768] ||
+	     x__h33051 != manager_dispatcher_words[895:832] ||
+	     x__h33266 != manager_dispatcher_words[959:896] ||
+	     x__h33481 != manager_dispatcher_words[1023:960] ;
+  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163 =
+	     x__h30869 != manager_dispatcher_words[383:320] ||
 	     manager_dispatcher_words[511:448] != 64'd0 ||
-	     x__h28787 != manager_dispatcher_words[575:512] ||
-	     x__h29618 != manager_dispatcher_words[639:576] ||
-	     x__h29833 != manager_dispatcher_words[703:640] ||
-	     NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1150 ;
-  assign NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1157 =
-	     x__h28199 != manager_dispatcher_words[191:128] ||
-	     x__h28420 != manager_dispatcher_words[319:256] ||
-	     NOT_0_CONCAT_manager_dispatcher_words_read__01_ETC___d1155 ;
-  assign NOT_IF_slave_ar_full_read__394_THEN_slave_ar_h_ETC___d2833 =
+	     x__h31100 != manager_dispatcher_words[575:512] ||
+	     x__h31931 != manager_dispatcher_words[639:576] ||
+	     x__h32146 != manager_dispatcher_words[703:640] ||
+	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1158 ;
+  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 =
+	     x__h30512 != manager_dispatcher_words[191:128] ||
+	     x__h30733 != manager_dispatcher_words[319:256] ||
+	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163 ;
+  assign NOT_IF_slave_ar_full_read__409_THEN_slave_ar_h_ETC___d2848 =
 	     (slave_ar_held[13:12] != 2'd2 || queue_mode != 3'd0 ||
 	      controller$status[15] ||
 	      controller$status[14]) &&
@@ -5616,80 +5657,80 @@ module sabrium_server(CLK,
 	     slave_ar_held != 14'd19 &&
 	     slave_ar_held != 14'd20 &&
 	     slave_ar_held != 14'd21 ;
-  assign NOT_IF_slave_aw_full_read__346_THEN_slave_aw_h_ETC___d2566 =
+  assign NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2581 =
 	     slave_aw_held[13:12] != 2'd1 &&
 	     ((slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
-	      spliced_bits__h64372 ||
+	      spliced_bits__h69473 ||
 	      slave_aw_held != 14'd12 && slave_aw_held != 14'd13 &&
-	      IF_slave_aw_full_read__346_THEN_slave_aw_held__ETC___d2563) ;
-  assign NOT_IF_slave_aw_full_read__346_THEN_slave_aw_h_ETC___d2569 =
+	      IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2578) ;
+  assign NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2584 =
 	     slave_aw_held[13:12] != 2'd2 &&
 	     (slave_aw_held[13:12] == 2'd1 &&
 	      (queue_mode != 3'd0 || controller$status[15] ||
 	       controller$status[14] ||
 	       slave_aw_held[1:0] == 2'd3) ||
-	      NOT_IF_slave_aw_full_read__346_THEN_slave_aw_h_ETC___d2566 ||
+	      NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2581 ||
 	      slave_w_held[3:0] != 4'd15) ;
-  assign NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d717 =
-	     !SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 ||
+  assign NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722 =
+	     !SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ||
 	     CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1 ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d465 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d470 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd0 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd0 &&
 	     manager_reader_readers_0_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 &&
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 &&
 	     !manager_reader_readers_0_broken &&
 	     !WILL_FIRE_RL_manager_dispatcher_receive ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d502 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d507 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd1 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	     !manager_reader_readers_1_broken &&
 	     !manager_reader_readers_1_taken$whas ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d539 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d544 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd2 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d534 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539 &&
 	     !manager_reader_readers_2_broken &&
 	     !manager_reader_readers_2_taken$whas ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d576 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d581 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd3 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken &&
 	     !manager_reader_readers_3_taken$whas ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d613 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d618 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd4 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d608 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 &&
 	     !manager_reader_readers_4_broken &&
 	     !manager_reader_readers_4_taken$whas ;
-  assign NOT_manager_reporter_count_read__163_MINUS_que_ETC___d2175 =
-	     !manager_reporter_count_read__163_MINUS_queue_c_ETC___d2165 ||
+  assign NOT_manager_reporter_count_read__178_MINUS_que_ETC___d2190 =
+	     !manager_reporter_count_read__178_MINUS_queue_c_ETC___d2180 ||
 	     manager_reporter_failed &&
-	     manager_reporter_count_read__163_MINUS_queue_c_ETC___d2164 !=
+	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 !=
 	     16'd0 ||
 	     !manager_writer_gate_requests_0_full &&
 	     manager_writer_senders_0_left == 12'd0 ;
-  assign NOT_manager_workers_0_held_read__592_BITS_11_T_ETC___d1671 =
+  assign NOT_manager_workers_0_held_read__606_BITS_11_T_ETC___d1685 =
 	     manager_workers_0_held[11:0] != 12'd0 &&
-	     (!manager_workers_0_held_read__592_BITS_75_TO_12_ETC___d1665 ||
-	      !manager_workers_0_held_read__592_BITS_11_TO_0__ETC___d1667) ||
-	     manager_workers_0_loader_phase == 2'd0 ;
-  assign NOT_manager_workers_0_phase_read__445_EQ_0_590_ETC___d2285 =
+	     (!manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 ||
+	      !manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681) ||
+	     manager_workers_0_loader_phase == 3'd1 ;
+  assign NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2303 =
 	     manager_workers_0_phase != 3'd0 ||
 	     manager_workers_0_operator_waiting[3] ||
 	     controller$status[15] ||
@@ -5697,169 +5738,165 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd1 ||
 	     queue_mode == 3'd4 ||
 	     queue_forgetKeys ;
-  assign NOT_manager_workers_0_phase_read__445_EQ_0_590_ETC___d2301 =
+  assign NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2316 =
 	     manager_workers_0_phase != 3'd0 ||
 	     manager_workers_0_operator_waiting[3] ||
 	     controller$status[15] ||
 	     controller$status[14] ;
-  assign NOT_manager_workers_0_trouble_read__393_BIT_4__ETC___d1684 =
+  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1698 =
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 &&
-	     (!manager_workers_0_held_read__592_BITS_75_TO_12_ETC___d1665 ||
-	      !manager_workers_0_held_read__592_BITS_11_TO_0__ETC___d1667) ;
-  assign NOT_manager_workers_0_trouble_read__393_BIT_4__ETC___d1685 =
+	     (!manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 ||
+	      !manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681) ;
+  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1699 =
 	     !manager_workers_0_trouble[4] &&
 	     (manager_workers_0_held[11:0] == 12'd0 ||
-	      manager_workers_0_held_read__592_BITS_75_TO_12_ETC___d1665 &&
-	      manager_workers_0_held_read__592_BITS_11_TO_0__ETC___d1667) ;
-  assign NOT_manager_workers_1_held_read__028_BITS_11_T_ETC___d2104 =
+	      manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 &&
+	      manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681) ;
+  assign NOT_manager_workers_1_held_read__044_BITS_11_T_ETC___d2120 =
 	     manager_workers_1_held[11:0] != 12'd0 &&
-	     (!manager_workers_1_held_read__028_BITS_75_TO_12_ETC___d2098 ||
-	      !manager_workers_1_held_read__028_BITS_11_TO_0__ETC___d2100) ||
-	     manager_workers_1_loader_phase == 2'd0 ;
-  assign NOT_manager_workers_1_trouble_read__837_BIT_4__ETC___d2117 =
+	     (!manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 ||
+	      !manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116) ||
+	     manager_workers_1_loader_phase == 3'd1 ;
+  assign NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2133 =
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 &&
-	     (!manager_workers_1_held_read__028_BITS_75_TO_12_ETC___d2098 ||
-	      !manager_workers_1_held_read__028_BITS_11_TO_0__ETC___d2100) ;
-  assign NOT_manager_workers_1_trouble_read__837_BIT_4__ETC___d2118 =
+	     (!manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 ||
+	      !manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116) ;
+  assign NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2134 =
 	     !manager_workers_1_trouble[4] &&
 	     (manager_workers_1_held[11:0] == 12'd0 ||
-	      manager_workers_1_held_read__028_BITS_75_TO_12_ETC___d2098 &&
-	      manager_workers_1_held_read__028_BITS_11_TO_0__ETC___d2100) ;
-  assign NOT_manager_writer_gate_checked_full_read__80__ETC___d882 =
+	      manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 &&
+	      manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116) ;
+  assign NOT_manager_writer_gate_checked_full_read__85__ETC___d890 =
 	     !manager_writer_gate_checked_full ||
 	     manager_writer_gate_left != 12'd0 ||
 	     manager_writer_channelIsTaken$wget ||
 	     manager_writer_gate_checked_held[46:42] != 5'd1 ;
-  assign NOT_manager_writer_gate_checked_full_read__80__ETC___d925 =
+  assign NOT_manager_writer_gate_checked_full_read__85__ETC___d933 =
 	     !manager_writer_gate_checked_full ||
 	     manager_writer_gate_left != 12'd0 ||
 	     manager_writer_channelIsTaken$wget ||
 	     manager_writer_gate_checked_held[46:42] != 5'd2 ;
-  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1630 =
+  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1644 =
 	     queue_mode != 3'd2 ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_workers_0_job[811:796] ;
-  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2063 =
+  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2079 =
 	     queue_mode != 3'd2 ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_workers_1_job[811:796] ;
-  assign NOT_slave_w_held_read__443_BITS_35_TO_4_449_EQ_ETC___d2604 =
+  assign NOT_slave_w_held_read__458_BITS_35_TO_4_464_EQ_ETC___d2619 =
 	     slave_w_held[35:4] != 32'd0 &&
-	     slave_w_held_read__443_BITS_35_TO_4_449_ULE_4___d2522 &&
+	     slave_w_held_read__458_BITS_35_TO_4_464_ULE_4___d2537 &&
 	     ((queue_mode == 3'd0) ?
 		controller$takes :
 		slave_w_held[6:4] == 3'd2) ;
-  assign NOT_slave_w_held_read__443_BITS_3_TO_0_444_EQ__ETC___d2579 =
+  assign NOT_slave_w_held_read__458_BITS_3_TO_0_459_EQ__ETC___d2594 =
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498) &&
+	      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513) &&
 	     slave_aw_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2232 =
-	     { CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q7,
-	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q8,
+  assign SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2248 =
+	     { CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q6,
+	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7,
 	       4'd0,
-	       CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q9,
-	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 } ;
-  assign SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2183 =
-	     (SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 ||
-	      queue_mode != 3'd2) &&
-	     CASE_manager_reporter_turn_0_manager_workers_0_ETC__q6 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1384 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	       CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8,
+	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q9 } ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1402 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	     !manager_reader_readers_1_broken &&
 	     (manager_workers_0_loader_halves_high ||
 	      manager_workers_0_loader_part == 2'd2 &&
-	      manager_workers_0_loader_instruction_read__360_ETC___d1381) ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1420 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 &&
+	      manager_workers_0_loader_instruction_read__378_ETC___d1399) ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1434 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
 	     !manager_reader_readers_1_broken ||
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_1_left == 12'd0 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1828 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1848 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken &&
 	     (manager_workers_1_loader_halves_high ||
 	      manager_workers_1_loader_part == 2'd2 &&
-	      manager_workers_1_loader_instruction_read__804_ETC___d1825) ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1864 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 &&
+	      manager_workers_1_loader_instruction_read__824_ETC___d1845) ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1880 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ||
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_3_left == 12'd0 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d497 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd1 &&
 	     manager_reader_readers_1_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d534 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd2 &&
 	     manager_reader_readers_2_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d571 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd3 &&
 	     manager_reader_readers_3_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d608 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd4 &&
 	     manager_reader_readers_4_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 ;
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
   assign _0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2 =
 	     { 4'd0, manager_workers_0_feeder_bytesLeft[7:0] } + 12'd7 ;
   assign _0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4 =
 	     { 4'd0, manager_workers_1_feeder_bytesLeft[7:0] } + 12'd7 ;
-  assign _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1032 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+  assign _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1029 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd0 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign _3_MUL_0_CONCAT_manager_workers_0_job_read__281_ETC___d1351 =
+  assign _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372 =
 	     13'd3 * { 2'd0, manager_workers_0_job[672:662] } ;
-  assign _3_MUL_0_CONCAT_manager_workers_0_job_read__281_ETC__q24 =
-	     _3_MUL_0_CONCAT_manager_workers_0_job_read__281_ETC___d1351[12:0] +
+  assign _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23 =
+	     _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372[12:0] +
 	     13'd1 ;
-  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__726_ETC___d1795 =
+  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC___d1818 =
 	     13'd3 * { 2'd0, manager_workers_1_job[672:662] } ;
-  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__726_ETC__q26 =
-	     _3_MUL_0_CONCAT_manager_workers_1_job_read__726_ETC___d1795[12:0] +
+  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC__q25 =
+	     _3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC___d1818[12:0] +
 	     13'd1 ;
-  assign b__h3969 =
+  assign b__h3990 =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
 	       MUX_shared_reads_sides_1$wset_1__VAL_1 :
 	       manager_workers_0_storer_address ;
-  assign controller_message_room__462_ULT_24___d1463 =
+  assign controller_message_room__476_ULT_24___d1477 =
 	     controller$message_room < 6'd24 ;
-  assign half__h37423 =
+  assign half__h41121 =
 	     manager_workers_0_feeder_halves_high ?
-	       value__h37172[63:32] :
-	       value__h37172[31:0] ;
-  assign half__h46271 =
+	       value__h40872[63:32] :
+	       value__h40872[31:0] ;
+  assign half__h51330 =
 	     manager_workers_1_feeder_halves_high ?
-	       value__h46028[63:32] :
-	       value__h46028[31:0] ;
-  assign manager_dispatcher_count_read__90_EQ_queue_sub_ETC___d991 =
+	       value__h51089[63:32] :
+	       value__h51089[31:0] ;
+  assign manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 =
 	     manager_dispatcher_count == queue_submitted ;
-  assign manager_dispatcher_trouble_read__017_BIT_4_018_ETC___d1026 =
+  assign manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 =
 	     manager_dispatcher_trouble[4] ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_dispatcher_number ;
-  assign manager_dispatcher_words_read__014_BITS_186_TO_ETC___d1263 =
+  assign manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271 =
 	     manager_dispatcher_words[186:176] == 11'd0 ||
 	     { 3'd0, manager_dispatcher_words[169:160] } +
 	     { 2'd0, manager_dispatcher_words[186:176] } >
@@ -5913,80 +5950,80 @@ module sabrium_server(CLK,
 	      manager_dispatcher_words[319:288] == 32'd0 ||
 	      manager_dispatcher_words[290:288] != 3'd0 ||
 	      manager_dispatcher_words[319:304] != 16'd0) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1611 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1625 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd1 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd1 &&
 	     manager_reader_readers_1_left != 12'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1029 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd1 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1617 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1631 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd2 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd2 &&
 	     manager_reader_readers_2_left != 12'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1029 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd2 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2048 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2061 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd3 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd3 &&
 	     manager_reader_readers_3_left != 12'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1029 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd3 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2051 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2067 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd4 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
 	     5'd4 &&
 	     manager_reader_readers_4_left != 12'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1029 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd4 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_left_read__36_ULE_0_CONCAT_ETC___d360 =
+  assign manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365 =
 	     manager_reader_gate_left <=
 	     { 8'd0, ~manager_reader_gate_offset[3:0] } ;
-  assign manager_reporter_count_read__163_MINUS_queue_c_ETC___d2164 =
+  assign manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 =
 	     manager_reporter_count - queue_collected ;
-  assign manager_reporter_count_read__163_MINUS_queue_c_ETC___d2165 =
-	     manager_reporter_count_read__163_MINUS_queue_c_ETC___d2164 <=
+  assign manager_reporter_count_read__178_MINUS_queue_c_ETC___d2180 =
+	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 <=
 	     queue_mask ;
-  assign manager_reporter_count_read__163_MINUS_queue_c_ETC___d2195 =
-	     manager_reporter_count_read__163_MINUS_queue_c_ETC___d2165 &&
+  assign manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 =
+	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2180 &&
 	     (manager_reporter_writing || !manager_reporter_failed ||
-	      manager_reporter_count_read__163_MINUS_queue_c_ETC___d2164 ==
+	      manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 ==
 	      16'd0) ;
-  assign manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1500 =
+  assign manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514 =
 	     manager_workers_0_feeder_bytesLeft < 32'd4 ;
-  assign manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1521 =
+  assign manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1535 =
 	     manager_workers_0_feeder_bytesLeft <= 32'd4 ;
-  assign manager_workers_0_feeder_phase_read__452_EQ_2__ETC___d2861 =
+  assign manager_workers_0_feeder_phase_read__466_EQ_2__ETC___d2876 =
 	     manager_workers_0_feeder_phase == 2'd2 &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_phase == 3'd4 &&
@@ -5995,19 +6032,17 @@ module sabrium_server(CLK,
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_phase == 3'd4 &&
 	     others_0$status[15] ;
-  assign manager_workers_0_held_read__592_BITS_11_TO_0__ETC___d1667 =
+  assign manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681 =
 	     manager_workers_0_held[11:0] == manager_workers_0_job[496:485] ;
-  assign manager_workers_0_held_read__592_BITS_75_TO_12_ETC___d1665 =
+  assign manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 =
 	     manager_workers_0_held[75:12] == manager_workers_0_job[484:421] ;
-  assign manager_workers_0_loader_hasTag_read__333_BIT__ETC___d1334 =
-	     manager_workers_0_loader_hasTag[manager_workers_0_job[682:678]] ;
-  assign manager_workers_0_loader_instruction_read__360_ETC___d1381 =
+  assign manager_workers_0_loader_instruction_read__378_ETC___d1399 =
 	     manager_workers_0_loader_instruction + 10'd1 ==
 	     manager_workers_0_job[682:673] + manager_workers_0_job[671:662] ;
-  assign manager_workers_0_loader_tags_response__335_EQ_ETC___d1337 =
+  assign manager_workers_0_loader_tags_response__358_EQ_ETC___d1359 =
 	     manager_workers_0_loader_tags$read_data ==
 	     manager_workers_0_job[661:598] ;
-  assign manager_workers_0_phase_read__445_EQ_0_590_AND_ETC___d2292 =
+  assign manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307 =
 	     manager_workers_0_phase == 3'd0 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -6015,7 +6050,7 @@ module sabrium_server(CLK,
 	     queue_mode != 3'd1 &&
 	     queue_mode != 3'd4 &&
 	     !queue_forgetKeys ;
-  assign manager_workers_0_phase_read__445_EQ_0_590_AND_ETC___d2297 =
+  assign manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2312 =
 	     manager_workers_0_phase == 3'd0 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -6024,46 +6059,44 @@ module sabrium_server(CLK,
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
 	     !others_0$status[14] ;
-  assign manager_workers_0_phase_read__445_EQ_4_448_AND_ETC___d1639 =
+  assign manager_workers_0_phase_read__459_EQ_4_462_AND_ETC___d1653 =
 	     manager_workers_0_phase == 3'd4 && controller$status[15] &&
 	     (controller$status[9] &&
 	      manager_workers_0_feeder_phase == 2'd3 ||
 	      manager_workers_0_patience == 32'd0) ;
-  assign manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1414 =
+  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1427 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_loader_nextTransfer == 3'd5 ||
 	     manager_reader_readers_1_left != 12'd0 ||
-	     SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 ==
+	     SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 ==
 	     12'd0 ||
 	     !manager_reader_gate_requests_1_full ;
-  assign manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1680 =
+  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1694 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_held[11:0] == 12'd0 ||
-	     manager_workers_0_held_read__592_BITS_75_TO_12_ETC___d1665 &&
-	     manager_workers_0_held_read__592_BITS_11_TO_0__ETC___d1667 ;
-  assign manager_workers_0_trouble_read__393_BIT_4_394__ETC___d1694 =
+	     manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 &&
+	     manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681 ;
+  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1708 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_feeder_phase != 2'd0 &&
 	     manager_reader_readers_2_left == 12'd0 &&
 	     (manager_workers_0_feeder_phase != 2'd1 ||
-	      controller_message_room__462_ULT_24___d1463) ;
-  assign manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1943 =
+	      controller_message_room__476_ULT_24___d1477) ;
+  assign manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959 =
 	     manager_workers_1_feeder_bytesLeft < 32'd4 ;
-  assign manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1964 =
+  assign manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1980 =
 	     manager_workers_1_feeder_bytesLeft <= 32'd4 ;
-  assign manager_workers_1_held_read__028_BITS_11_TO_0__ETC___d2100 =
+  assign manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116 =
 	     manager_workers_1_held[11:0] == manager_workers_1_job[496:485] ;
-  assign manager_workers_1_held_read__028_BITS_75_TO_12_ETC___d2098 =
+  assign manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 =
 	     manager_workers_1_held[75:12] == manager_workers_1_job[484:421] ;
-  assign manager_workers_1_loader_hasTag_read__777_BIT__ETC___d1778 =
-	     manager_workers_1_loader_hasTag[manager_workers_1_job[682:678]] ;
-  assign manager_workers_1_loader_instruction_read__804_ETC___d1825 =
+  assign manager_workers_1_loader_instruction_read__824_ETC___d1845 =
 	     manager_workers_1_loader_instruction + 10'd1 ==
 	     manager_workers_1_job[682:673] + manager_workers_1_job[671:662] ;
-  assign manager_workers_1_loader_tags_response__779_EQ_ETC___d1781 =
+  assign manager_workers_1_loader_tags_response__804_EQ_ETC___d1805 =
 	     manager_workers_1_loader_tags$read_data ==
 	     manager_workers_1_job[661:598] ;
-  assign manager_workers_1_phase_read__888_EQ_0_027_AND_ETC___d2294 =
+  assign manager_workers_1_phase_read__904_EQ_0_043_AND_ETC___d2309 =
 	     manager_workers_1_phase == 3'd0 &&
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
@@ -6071,75 +6104,75 @@ module sabrium_server(CLK,
 	     queue_mode != 3'd1 &&
 	     queue_mode != 3'd4 &&
 	     !queue_forgetKeys ;
-  assign manager_workers_1_phase_read__888_EQ_4_891_AND_ETC___d2072 =
+  assign manager_workers_1_phase_read__904_EQ_4_907_AND_ETC___d2088 =
 	     manager_workers_1_phase == 3'd4 && others_0$status[15] &&
 	     (others_0$status[9] && manager_workers_1_feeder_phase == 2'd3 ||
 	      manager_workers_1_patience == 32'd0) ;
-  assign manager_workers_1_trouble_read__837_BIT_4_838__ETC___d1858 =
+  assign manager_workers_1_trouble_read__857_BIT_4_858__ETC___d1873 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_loader_nextTransfer == 3'd5 ||
 	     manager_reader_readers_3_left != 12'd0 ||
-	     SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 ==
+	     SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 ==
 	     12'd0 ||
 	     !manager_reader_gate_requests_3_full ;
-  assign manager_workers_1_trouble_read__837_BIT_4_838__ETC___d2113 =
+  assign manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2129 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_held[11:0] == 12'd0 ||
-	     manager_workers_1_held_read__028_BITS_75_TO_12_ETC___d2098 &&
-	     manager_workers_1_held_read__028_BITS_11_TO_0__ETC___d2100 ;
-  assign manager_workers_1_trouble_read__837_BIT_4_838__ETC___d2127 =
+	     manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 &&
+	     manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116 ;
+  assign manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2143 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_feeder_phase != 2'd0 &&
 	     manager_reader_readers_4_left == 12'd0 &&
 	     (manager_workers_1_feeder_phase != 2'd1 ||
-	      others_0_message_room__905_ULT_24___d1906) ;
-  assign manager_writer_gate_checked_full_read__80_AND__ETC___d2274 =
-	     manager_writer_gate_checked_full_read__80_AND__ETC___d819 &&
+	      others_0_message_room__921_ULT_24___d1922) ;
+  assign manager_writer_gate_checked_full_read__85_AND__ETC___d2292 =
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd0 &&
 	     manager_writer_senders_0_unanswered != 10'd0 &&
 	     manager_writer_response[0] ;
-  assign manager_writer_gate_checked_full_read__80_AND__ETC___d819 =
+  assign manager_writer_gate_checked_full_read__85_AND__ETC___d827 =
 	     manager_writer_gate_checked_full &&
 	     manager_writer_gate_left == 12'd0 &&
 	     !manager_writer_channelIsTaken$wget &&
 	     manager_writer_gate_checked_held[46:42] == 5'd0 ;
-  assign manager_writer_gate_checked_full_read__80_AND__ETC___d870 =
+  assign manager_writer_gate_checked_full_read__85_AND__ETC___d878 =
 	     manager_writer_gate_checked_full &&
 	     manager_writer_gate_left == 12'd0 &&
 	     !manager_writer_channelIsTaken$wget &&
 	     manager_writer_gate_checked_held[46:42] == 5'd1 ;
-  assign manager_writer_gate_checked_full_read__80_AND__ETC___d913 =
+  assign manager_writer_gate_checked_full_read__85_AND__ETC___d921 =
 	     manager_writer_gate_checked_full &&
 	     manager_writer_gate_left == 12'd0 &&
 	     !manager_writer_channelIsTaken$wget &&
 	     manager_writer_gate_checked_held[46:42] == 5'd2 ;
-  assign manager_writer_gate_left_read__47_ULE_0_CONCAT_ETC___d772 =
+  assign manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780 =
 	     manager_writer_gate_left <=
 	     { 8'd0, ~manager_writer_gate_offset[3:0] } ;
-  assign manager_writer_response_read__54_BIT_6_55_AND__ETC___d1623 =
+  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d1637 =
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd1 &&
 	     manager_writer_senders_1_unanswered != 10'd0 &&
 	     manager_writer_response[0] &&
-	     (NOT_manager_writer_gate_checked_full_read__80__ETC___d882 ||
+	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
 	      manager_writer_gate_checked_held[0]) ;
-  assign manager_writer_response_read__54_BIT_6_55_AND__ETC___d2056 =
+  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d2072 =
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd2 &&
 	     manager_writer_senders_2_unanswered != 10'd0 &&
 	     manager_writer_response[0] &&
-	     (NOT_manager_writer_gate_checked_full_read__80__ETC___d925 ||
+	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d933 ||
 	      manager_writer_gate_checked_held[0]) ;
-  assign manager_writer_senders_0_given_whas__23_AND_ma_ETC___d864 =
+  assign manager_writer_senders_0_given_whas__31_AND_ma_ETC___d872 =
 	     (MUX_manager_reporter_word$write_1__SEL_2 &&
 	      (manager_writer_senders_0_left == 12'd1 ||
 	       manager_writer_senders_0_place == 4'd15)) ==
 	     (manager_writer_response[6] &&
 	      manager_writer_response[5:1] == 5'd0 &&
 	      manager_writer_senders_0_unanswered != 10'd0) ;
-  assign manager_writer_senders_0_started_whas__15_OR_N_ETC___d838 =
+  assign manager_writer_senders_0_started_whas__23_OR_N_ETC___d846 =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ||
 	     (!manager_writer_gate_checked_full ||
 	      manager_writer_gate_left != 12'd0 ||
@@ -6147,47 +6180,47 @@ module sabrium_server(CLK,
 	      manager_writer_gate_checked_held[46:42] != 5'd0 ||
 	      manager_writer_gate_checked_held[0]) &&
 	     MUX_manager_reporter_word$write_1__SEL_2 ;
-  assign manager_writer_senders_1_given_whas__72_AND_ma_ETC___d907 =
+  assign manager_writer_senders_1_given_whas__80_AND_ma_ETC___d915 =
 	     (WILL_FIRE_RL_manager_workers_0_storer_store &&
 	      (manager_writer_senders_1_left == 12'd1 ||
 	       manager_writer_senders_1_place == 4'd15)) ==
 	     (manager_writer_response[6] &&
 	      manager_writer_response[5:1] == 5'd1 &&
 	      manager_writer_senders_1_unanswered != 10'd0) ;
-  assign manager_writer_senders_1_started_whas__68_OR_N_ETC___d885 =
+  assign manager_writer_senders_1_started_whas__76_OR_N_ETC___d893 =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ||
-	     (NOT_manager_writer_gate_checked_full_read__80__ETC___d882 ||
+	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
 	      manager_writer_gate_checked_held[0]) &&
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
-  assign manager_writer_senders_2_given_whas__15_AND_ma_ETC___d950 =
+  assign manager_writer_senders_2_given_whas__23_AND_ma_ETC___d958 =
 	     (WILL_FIRE_RL_manager_workers_1_storer_store &&
 	      (manager_writer_senders_2_left == 12'd1 ||
 	       manager_writer_senders_2_place == 4'd15)) ==
 	     (manager_writer_response[6] &&
 	      manager_writer_response[5:1] == 5'd2 &&
 	      manager_writer_senders_2_unanswered != 10'd0) ;
-  assign manager_writer_senders_2_started_whas__11_OR_N_ETC___d928 =
+  assign manager_writer_senders_2_started_whas__19_OR_N_ETC___d936 =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ||
-	     (NOT_manager_writer_gate_checked_full_read__80__ETC___d925 ||
+	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d933 ||
 	      manager_writer_gate_checked_held[0]) &&
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
-  assign next_address__h17928 =
+  assign next_address__h18259 =
 	     { { queue_baseHigh, queue_baseLow, 9'd0 } +
 	       { 32'd0, manager_writer_gate_offset },
 	       3'b0 } ;
-  assign next_address__h9002 =
+  assign next_address__h9190 =
 	     { { queue_baseHigh, queue_baseLow, 9'd0 } +
 	       { 32'd0, manager_reader_gate_offset },
 	       3'b0 } ;
-  assign others_0_message_room__905_ULT_24___d1906 =
+  assign others_0_message_room__921_ULT_24___d1922 =
 	     others_0$message_room < 6'd24 ;
-  assign piece_data__h46289 =
-	     manager_workers_1_feeder_bytesLeft_read__903_U_ETC___d1943 ?
+  assign piece_data__h51348 =
+	     manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959 ?
 	       { 6'b0,
 		 manager_workers_1_feeder_bytesLeft[1:0],
-		 half__h46271[23:0] } :
-	       half__h46271 ;
-  assign queue_mask_read__001_PLUS_1___d2197 = queue_mask + 16'd1 ;
+		 half__h51330[23:0] } :
+	       half__h51330 ;
+  assign queue_mask_read__009_PLUS_1___d2208 = queue_mask + 16'd1 ;
   assign queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70 =
 	     queue_mode == 3'd0 && queue_written$whas &&
 	     queue_written$wget[47:32] == 16'h0104 ||
@@ -6199,65 +6232,65 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd3 && queue_progress$wget[0] ||
 	     queue_mode == 3'd4 ||
 	     queue_mode == 3'd5 && queue_progress$wget[0] ;
-  assign slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2463 =
+  assign slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2478 =
 	     slave_w_held[19:4] - queue_progress$wget[66:51] ;
-  assign slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2465 =
-	     slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2463 <
+  assign slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 =
+	     slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2478 <
 	     queue_submitted - queue_progress$wget[66:51] ;
-  assign slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2467 =
-	     slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2463 <=
-	     queue_mask_read__001_PLUS_1___d2197 ;
-  assign slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2473 =
+  assign slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482 =
+	     slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2478 <=
+	     queue_mask_read__009_PLUS_1___d2208 ;
+  assign slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488 =
 	     slave_w_held[19:4] - queue_collected <=
 	     queue_progress$wget[50:35] - queue_collected ;
-  assign slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_5_ETC___d2531 =
+  assign slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_5_ETC___d2546 =
 	     slave_w_held[35:4] == 32'd0 ||
-	     !slave_w_held_read__443_BITS_35_TO_4_449_ULE_4___d2522 ||
+	     !slave_w_held_read__458_BITS_35_TO_4_464_ULE_4___d2537 ||
 	     ((queue_mode == 3'd0) ?
 		!controller$takes :
 		slave_w_held[6:4] != 3'd2) ;
-  assign slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_C_ETC___d2452 =
-	     slave_w_held[35:4] == { 30'd0, x__h61237 } ;
-  assign slave_w_held_read__443_BITS_35_TO_4_449_ULE_4___d2522 =
+  assign slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467 =
+	     slave_w_held[35:4] == { 30'd0, x__h66342 } ;
+  assign slave_w_held_read__458_BITS_35_TO_4_464_ULE_4___d2537 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign spliced_bits__h62772 =
+  assign spliced_bits__h67873 =
 	     queue_mode != 3'd0 &&
 	     (queue_mode != 3'd2 || !queue_progress$wget[0] ||
 	      queue_progress$wget[66:51] != queue_submitted) ;
-  assign spliced_bits__h63086 =
+  assign spliced_bits__h68187 =
 	     queue_progress$wget[17] ? queue_progress$wget[16:1] : 16'd0 ;
-  assign spliced_bits__h63246 =
+  assign spliced_bits__h68347 =
 	     queue_progress$wget[34] ? queue_progress$wget[33:18] : 16'd0 ;
-  assign spliced_bits__h64176 =
+  assign spliced_bits__h69277 =
 	     (queue_mode == 3'd0) ? controller$status[7:0] : 8'd0 ;
-  assign spliced_bits__h64232 = queue_mode == 3'd0 && controller$status[9] ;
-  assign spliced_bits__h64288 = queue_mode == 3'd0 && controller$status[11] ;
-  assign spliced_bits__h64316 = queue_mode == 3'd0 && controller$status[12] ;
-  assign spliced_bits__h64372 = queue_mode == 3'd0 && controller$status[14] ;
-  assign spliced_bits__h64822 =
+  assign spliced_bits__h69333 = queue_mode == 3'd0 && controller$status[9] ;
+  assign spliced_bits__h69389 = queue_mode == 3'd0 && controller$status[11] ;
+  assign spliced_bits__h69417 = queue_mode == 3'd0 && controller$status[12] ;
+  assign spliced_bits__h69473 = queue_mode == 3'd0 && controller$status[14] ;
+  assign spliced_bits__h69923 =
 	     (queue_mode == 3'd0) ? controller$fault[9:0] : 10'd0 ;
-  assign value__h35491 =
+  assign value__h39265 =
 	     manager_workers_0_loader_halves_high ?
-	       value__h35493[63:32] :
-	       value__h35493[31:0] ;
-  assign value__h37172 = value__h35493 ;
-  assign value__h44375 = value__h35493 ;
-  assign value__h46028 = value__h35493 ;
-  assign x2__h34665 =
-	     manager_workers_0_loader_phase == 2'd2 &&
-	     manager_reader_readers_1_left == 12'd0 ;
-  assign x2__h43562 =
-	     manager_workers_1_loader_phase == 2'd2 &&
-	     manager_reader_readers_3_left == 12'd0 ;
-  assign x__h27765 = { 44'd0, manager_dispatcher_words[19:0] } ;
-  assign x__h28199 =
+	       value__h39267[63:32] :
+	       value__h39267[31:0] ;
+  assign value__h40872 = value__h39267 ;
+  assign value__h49507 = value__h39267 ;
+  assign value__h51089 = value__h39267 ;
+  assign x2__h38406 =
+	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ||
+	     manager_workers_0_loader_phase == 3'd0 ;
+  assign x2__h48661 =
+	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ||
+	     manager_workers_1_loader_phase == 3'd0 ;
+  assign x__h30078 = { 44'd0, manager_dispatcher_words[19:0] } ;
+  assign x__h30512 =
 	     { 5'd0,
 	       manager_dispatcher_words[186:176],
 	       6'd0,
 	       manager_dispatcher_words[169:131],
 	       3'd0 } ;
-  assign x__h28420 = { manager_dispatcher_words[319:259], 3'd0 } ;
-  assign x__h28556 =
+  assign x__h30733 = { manager_dispatcher_words[319:259], 3'd0 } ;
+  assign x__h30869 =
 	     { 4'd0,
 	       manager_dispatcher_words[379:368],
 	       2'd0,
@@ -6265,7 +6298,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[351:323],
 	       3'd0 } ;
-  assign x__h28787 =
+  assign x__h31100 =
 	     { 4'd0,
 	       manager_dispatcher_words[571:560],
 	       2'd0,
@@ -6273,7 +6306,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[543:515],
 	       3'd0 } ;
-  assign x__h29618 =
+  assign x__h31931 =
 	     { 4'd0,
 	       manager_dispatcher_words[635:624],
 	       2'd0,
@@ -6281,7 +6314,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[607:579],
 	       3'd0 } ;
-  assign x__h29833 =
+  assign x__h32146 =
 	     { 4'd0,
 	       manager_dispatcher_words[699:688],
 	       2'd0,
@@ -6289,7 +6322,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[671:643],
 	       3'd0 } ;
-  assign x__h30048 =
+  assign x__h32361 =
 	     { 4'd0,
 	       manager_dispatcher_words[763:752],
 	       2'd0,
@@ -6297,7 +6330,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[735:707],
 	       3'd0 } ;
-  assign x__h30263 =
+  assign x__h32576 =
 	     { 4'd0,
 	       manager_dispatcher_words[827:816],
 	       2'd0,
@@ -6305,7 +6338,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[799:771],
 	       3'd0 } ;
-  assign x__h30738 =
+  assign x__h33051 =
 	     { 4'd0,
 	       manager_dispatcher_words[891:880],
 	       2'd0,
@@ -6313,7 +6346,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[863:835],
 	       3'd0 } ;
-  assign x__h30953 =
+  assign x__h33266 =
 	     { 4'd0,
 	       manager_dispatcher_words[955:944],
 	       2'd0,
@@ -6321,7 +6354,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[927:899],
 	       3'd0 } ;
-  assign x__h31168 =
+  assign x__h33481 =
 	     { 4'd0,
 	       manager_dispatcher_words[1019:1008],
 	       2'd0,
@@ -6329,108 +6362,118 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[991:963],
 	       3'd0 } ;
-  assign x__h35332 = manager_workers_0_loader_hasTag & y__h35373 ;
-  assign x__h35355 = 32'd1 << manager_workers_0_job[682:678] ;
-  assign x__h44214 = manager_workers_1_loader_hasTag & y__h44255 ;
-  assign x__h44237 = 32'd1 << manager_workers_1_job[682:678] ;
-  assign x__h61237 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
-  assign x__h61988 = { slave_aw_held, 2'b0 } ;
-  assign x__h62016 =
+  assign x__h66342 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
+  assign x__h67093 = { slave_aw_held, 2'b0 } ;
+  assign x__h67121 =
 	     slave_aw_held[0] ?
 	       { slave_w_held[3:0], 4'b0 } :
 	       { 4'b0, slave_w_held[3:0] } ;
-  assign x__h62044 = {2{slave_w_held[35:4]}} ;
-  assign x__h64716 = { registers_keptWords, 3'b0 } ;
-  assign x__h64895 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
-  assign x_data__h37441 =
-	     manager_workers_0_feeder_bytesLeft_read__460_U_ETC___d1500 ?
+  assign x__h67149 = {2{slave_w_held[35:4]}} ;
+  assign x__h69817 = { registers_keptWords, 3'b0 } ;
+  assign x__h69996 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
+  assign x_data__h41139 =
+	     manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514 ?
 	       { 6'b0,
 		 manager_workers_0_feeder_bytesLeft[1:0],
-		 half__h37423[23:0] } :
-	       half__h37423 ;
-  assign x_wget__h15300 =
-	     { { 9'd0, queue_mask_read__001_PLUS_1___d2197, 4'd0 } +
+		 half__h41121[23:0] } :
+	       half__h41121 ;
+  assign x_wget__h10029 = x_wget__h9661 ;
+  assign x_wget__h15524 =
+	     { { 9'd0, queue_mask_read__009_PLUS_1___d2208, 4'd0 } +
 	       { 11'd0, manager_reporter_count & queue_mask, 2'd0 },
 	       12'd4 } ;
-  assign x_wget__h15668 =
+  assign x_wget__h15892 =
 	     { CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
-	       SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 } ;
-  assign x_wget__h16036 =
+	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 } ;
+  assign x_wget__h16260 =
 	     { CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q5,
-	       SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 } ;
-  assign x_wget__h16455 =
+	       SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 } ;
+  assign x_wget__h16679 =
 	     { manager_writer_gate_turn,
-	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d727,
-	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d732,
+	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735,
+	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740,
 	       { 1'd0,
-		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d727 } +
+		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 } +
 	       { 18'd0,
-		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d732 } <=
+		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 } <=
 	       { 1'd0, queue_words } } ;
-  assign x_wget__h16907 =
+  assign x_wget__h17151 =
 	     { manager_writer_gate_id,
-	       next_address__h17928,
-	       manager_writer_gate_left_read__47_ULE_0_CONCAT_ETC___d772 ?
+	       next_address__h18259,
+	       manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780 ?
 		 manager_writer_gate_left[3:0] - 4'd1 :
 		 ~manager_writer_gate_offset[3:0] } ;
-  assign x_wget__h18396 =
+  assign x_wget__h18727 =
 	     manager_writer_senders_2_granted ?
 	       { others_0$bytes_response,
 		 manager_writer_senders_2_left == 12'd1 ||
 		 manager_writer_senders_2_place == 4'd15 } :
-	       IF_manager_writer_senders_1_granted_read__91_T_ETC___d977 ;
-  assign x_wget__h18764 = x_wget__h18396 ;
-  assign x_wget__h5514 =
+	       IF_manager_writer_senders_1_granted_read__99_T_ETC___d985 ;
+  assign x_wget__h19095 = x_wget__h18727 ;
+  assign x_wget__h38121 =
+	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 ?
+	       manager_workers_0_job[682:678] :
+	       MUX_manager_workers_0_loader_tags$request_1__VAL_2 ;
+  assign x_wget__h38180 =
+	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ?
+	       manager_workers_0_job[682:678] :
+	       manager_workers_0_loader_swept ;
+  assign x_wget__h48378 =
+	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
+	       manager_workers_1_job[682:678] :
+	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
+  assign x_wget__h48437 =
+	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ?
+	       manager_workers_1_job[682:678] :
+	       manager_workers_1_loader_swept ;
+  assign x_wget__h5536 =
 	     { 9'd0, manager_dispatcher_count & queue_mask, 16'd16 } ;
-  assign x_wget__h5882 =
+  assign x_wget__h5904 =
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_1 :
 	       MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_2 ;
-  assign x_wget__h59708 = { s_axi_wdata, s_axi_wstrb } ;
-  assign x_wget__h60808 =
-	     queue_answer[32] ? queue_answer[31:0] : def__h65180 ;
-  assign x_wget__h6250 =
+  assign x_wget__h6272 =
 	     { manager_workers_0_feeder_offset,
 	       ({ 7'd0, controller$message_room[5:1] } <=
-		IF_manager_workers_0_feeder_bytesLeft_read__46_ETC___d1493) ?
+		IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1507) ?
 		 { 7'd0, controller$message_room[5:1] } :
-		 IF_manager_workers_0_feeder_bytesLeft_read__46_ETC___d1493 } ;
-  assign x_wget__h6618 =
+		 IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1507 } ;
+  assign x_wget__h64813 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x_wget__h65913 =
+	     queue_answer[32] ? queue_answer[31:0] : def__h70281 ;
+  assign x_wget__h6640 =
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 :
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 ;
-  assign x_wget__h6986 =
+  assign x_wget__h7008 =
 	     { manager_workers_1_feeder_offset,
 	       ({ 7'd0, others_0$message_room[5:1] } <=
-		IF_manager_workers_1_feeder_bytesLeft_read__90_ETC___d1936) ?
+		IF_manager_workers_1_feeder_bytesLeft_read__91_ETC___d1952) ?
 		 { 7'd0, others_0$message_room[5:1] } :
-		 IF_manager_workers_1_feeder_bytesLeft_read__90_ETC___d1936 } ;
-  assign x_wget__h7412 =
+		 IF_manager_workers_1_feeder_bytesLeft_read__91_ETC___d1952 } ;
+  assign x_wget__h7434 =
 	     { manager_reader_gate_turn,
-	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308,
-	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315,
+	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313,
+	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320,
 	       { 1'd0,
-		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308 } +
+		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 } +
 	       { 18'd0,
-		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315 } <=
+		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 } <=
 	       { 1'd0, queue_words } } ;
-  assign x_wget__h7865 =
+  assign x_wget__h7907 =
 	     { manager_reader_gate_id,
-	       next_address__h9002,
-	       manager_reader_gate_left_read__36_ULE_0_CONCAT_ETC___d360 ?
+	       next_address__h9190,
+	       manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365 ?
 		 manager_reader_gate_left[3:0] - 4'd1 :
 		 ~manager_reader_gate_offset[3:0] } ;
-  assign x_wget__h9473 = { m_axi_rid, m_axi_rdata, m_axi_rresp[1] } ;
-  assign x_wget__h9841 = x_wget__h9473 ;
-  assign y__h35373 = ~x__h35355 ;
-  assign y__h44255 = ~x__h44237 ;
+  assign x_wget__h9661 = { m_axi_rid, m_axi_rdata, m_axi_rresp[1] } ;
   always@(manager_reader_beats_read or
 	  manager_reader_beats_halves_0_held or
 	  manager_reader_beats_halves_1_held)
   begin
     case (manager_reader_beats_read)
-      1'd0: value__h35493 = manager_reader_beats_halves_0_held[64:1];
-      1'd1: value__h35493 = manager_reader_beats_halves_1_held[64:1];
+      1'd0: value__h39267 = manager_reader_beats_halves_0_held[64:1];
+      1'd1: value__h39267 = manager_reader_beats_halves_1_held[64:1];
     endcase
   end
   always@(manager_reader_gate_turn or
@@ -6464,9 +6507,9 @@ module sabrium_server(CLK,
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: def__h65180 = controller$bytes_response[31:0];
-      2'd1: def__h65180 = controller$bytes_response[63:32];
-      default: def__h65180 = registers_registerValue;
+      2'd0: def__h70281 = controller$bytes_response[31:0];
+      2'd1: def__h70281 = controller$bytes_response[63:32];
+      default: def__h70281 = registers_registerValue;
     endcase
   end
   always@(manager_reader_gate_turn or
@@ -6496,6 +6539,19 @@ module sabrium_server(CLK,
 		   1'd1;
     endcase
   end
+  always@(manager_reader_beats_read or
+	  manager_reader_beats_halves_0_full or
+	  manager_reader_beats_halves_1_full)
+  begin
+    case (manager_reader_beats_read)
+      1'd0:
+	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 =
+	      manager_reader_beats_halves_0_full;
+      1'd1:
+	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 =
+	      manager_reader_beats_halves_1_full;
+    endcase
+  end
   always@(manager_reader_gate_turn or
 	  manager_reader_gate_requests_0_held or
 	  manager_reader_gate_requests_1_held or
@@ -6505,21 +6561,21 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_gate_turn)
       5'd0:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
 	      manager_reader_gate_requests_0_held[40:12];
       5'd1:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
 	      manager_reader_gate_requests_1_held[40:12];
       5'd2:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
 	      manager_reader_gate_requests_2_held[40:12];
       5'd3:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
 	      manager_reader_gate_requests_3_held[40:12];
       5'd4:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
 	      manager_reader_gate_requests_4_held[40:12];
-      default: SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d308 =
+      default: SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
 		   29'b0 /* unspecified value */ ;
     endcase
   end
@@ -6529,10 +6585,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_beats_read)
       1'd0:
-	  SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 =
+	  SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 =
 	      !manager_reader_beats_halves_0_held[0];
       1'd1:
-	  SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d421 =
+	  SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 =
 	      !manager_reader_beats_halves_1_held[0];
     endcase
   end
@@ -6542,24 +6598,11 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_beats_read)
       1'd0:
-	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 =
+	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 =
 	      manager_reader_beats_halves_0_held[69:65];
       1'd1:
-	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d434 =
+	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 =
 	      manager_reader_beats_halves_1_held[69:65];
-    endcase
-  end
-  always@(manager_reader_beats_read or
-	  manager_reader_beats_halves_0_full or
-	  manager_reader_beats_halves_1_full)
-  begin
-    case (manager_reader_beats_read)
-      1'd0:
-	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 =
-	      manager_reader_beats_halves_0_full;
-      1'd1:
-	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d429 =
-	      manager_reader_beats_halves_1_full;
     endcase
   end
   always@(manager_writer_gate_turn or
@@ -6569,15 +6612,15 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_gate_turn)
       5'd0:
-	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 =
+	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 =
 	      manager_writer_gate_requests_0_full;
       5'd1:
-	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 =
+	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 =
 	      manager_writer_gate_requests_1_full;
       5'd2:
-	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 =
+	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 =
 	      manager_writer_gate_requests_2_full;
-      default: SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d714 =
+      default: SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 =
 		   1'b0 /* unspecified value */ ;
     endcase
   end
@@ -6606,15 +6649,15 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_gate_turn)
       5'd0:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d727 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 =
 	      manager_writer_gate_requests_0_held[40:12];
       5'd1:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d727 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 =
 	      manager_writer_gate_requests_1_held[40:12];
       5'd2:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d727 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 =
 	      manager_writer_gate_requests_2_held[40:12];
-      default: SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d727 =
+      default: SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 =
 		   29'b0 /* unspecified value */ ;
     endcase
   end
@@ -6625,15 +6668,15 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_gate_turn)
       5'd0:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d732 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 =
 	      manager_writer_gate_requests_0_held[11:0];
       5'd1:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d732 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 =
 	      manager_writer_gate_requests_1_held[11:0];
       5'd2:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d732 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 =
 	      manager_writer_gate_requests_2_held[11:0];
-      default: SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d732 =
+      default: SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6646,21 +6689,21 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_gate_turn)
       5'd0:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
 	      manager_reader_gate_requests_0_held[11:0];
       5'd1:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
 	      manager_reader_gate_requests_1_held[11:0];
       5'd2:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
 	      manager_reader_gate_requests_2_held[11:0];
       5'd3:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
 	      manager_reader_gate_requests_3_held[11:0];
       5'd4:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
 	      manager_reader_gate_requests_4_held[11:0];
-      default: SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d315 =
+      default: SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6670,10 +6713,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_beats_read)
       1'd0:
-	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1029 =
+	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 =
 	      manager_reader_beats_halves_0_held[0];
       1'd1:
-	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1029 =
+	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 =
 	      manager_reader_beats_halves_1_held[0];
     endcase
   end
@@ -6681,21 +6724,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_loader_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
 	      manager_workers_0_job[496:485];
       3'd1:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
 	      manager_workers_0_job[224:213];
       3'd2:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
 	      manager_workers_0_job[276:265];
       3'd3:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
 	      manager_workers_0_job[328:317];
       3'd4:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
 	      manager_workers_0_job[380:369];
-      default: SEL_ARR_manager_workers_0_job_read__281_BITS_4_ETC___d1410 =
+      default: SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6703,18 +6746,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_storer_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
 	      manager_workers_0_job[16:5];
       3'd1:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
 	      manager_workers_0_job[68:57];
       3'd2:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
 	      manager_workers_0_job[120:109];
       3'd3:
-	  SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
 	      manager_workers_0_job[172:161];
-      default: SEL_ARR_manager_workers_0_job_read__281_BITS_1_ETC___d1554 =
+      default: SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6743,10 +6786,10 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_beats_written)
       1'd0:
-	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1582 =
+	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 =
 	      !manager_writer_beats_halves_0_full;
       1'd1:
-	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1582 =
+	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 =
 	      !manager_writer_beats_halves_1_full;
     endcase
   end
@@ -6754,8 +6797,8 @@ module sabrium_server(CLK,
   begin
     case (queue_mode)
       3'd1, 3'd4:
-	  IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1599 = 3'd4;
-      default: IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1599 =
+	  IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613 = 3'd4;
+      default: IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613 =
 		   3'd3;
     endcase
   end
@@ -6763,21 +6806,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_loader_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
 	      manager_workers_1_job[496:485];
       3'd1:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
 	      manager_workers_1_job[224:213];
       3'd2:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
 	      manager_workers_1_job[276:265];
       3'd3:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
 	      manager_workers_1_job[328:317];
       3'd4:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
 	      manager_workers_1_job[380:369];
-      default: SEL_ARR_manager_workers_1_job_read__726_BITS_4_ETC___d1854 =
+      default: SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6785,18 +6828,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_storer_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
 	      manager_workers_1_job[16:5];
       3'd1:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
 	      manager_workers_1_job[68:57];
       3'd2:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
 	      manager_workers_1_job[120:109];
       3'd3:
-	  SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 =
+	  SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
 	      manager_workers_1_job[172:161];
-      default: SEL_ARR_manager_workers_1_job_read__726_BITS_1_ETC___d1993 =
+      default: SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6824,107 +6867,95 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 =
+	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 =
 	      manager_workers_0_phase != 3'd7;
       1'd1:
-	  SEL_ARR_NOT_manager_workers_0_phase_read__445__ETC___d2161 =
+	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 =
 	      manager_workers_1_phase != 3'd7;
-    endcase
-  end
-  always@(manager_reporter_turn or
-	  manager_workers_0_phase or manager_workers_1_phase)
-  begin
-    case (manager_reporter_turn)
-      1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q6 =
-	      manager_workers_0_phase == 3'd7;
-      1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q6 =
-	      manager_workers_1_phase == 3'd7;
     endcase
   end
   always@(slave_ar_held or
 	  controller$totals or
-	  spliced_bits__h64176 or
+	  spliced_bits__h69277 or
 	  registers_wasReset or
-	  spliced_bits__h64232 or
+	  spliced_bits__h69333 or
 	  registers_misuse or
-	  spliced_bits__h64288 or
-	  spliced_bits__h64316 or
+	  spliced_bits__h69389 or
+	  spliced_bits__h69417 or
 	  queue_mode or
 	  shared_stopped or
 	  controller$status or
-	  spliced_bits__h64372 or
+	  spliced_bits__h69473 or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h64716 or
+	  x__h69817 or
 	  registers_enabled or
-	  spliced_bits__h64822 or x__h64895 or controller$message_room)
+	  spliced_bits__h69923 or x__h69996 or controller$message_room)
   begin
     case (slave_ar_held)
       14'd0:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      32'h53414252;
       14'd1:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      32'd65537;
       14'd2:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      32'd133128;
       14'd4:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      { 16'd0,
-		spliced_bits__h64176,
+		spliced_bits__h69277,
 		registers_wasReset,
-		spliced_bits__h64232,
+		spliced_bits__h69333,
 		registers_misuse,
-		spliced_bits__h64288,
-		spliced_bits__h64316,
+		spliced_bits__h69389,
+		spliced_bits__h69417,
 		queue_mode == 3'd0 &&
 		(shared_stopped || controller$status[13]),
-		spliced_bits__h64372,
+		spliced_bits__h69473,
 		queue_mode != 3'd0 || controller$status[15] };
       14'd5:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      { 31'd0, registers_configuration };
       14'd6:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      { 22'd0, registers_entry };
       14'd7:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      registers_cycleLimit;
       14'd8:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
-	      { 17'd0, x__h64716 };
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	      { 17'd0, x__h69817 };
       14'd9:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
-	      { 6'd0, spliced_bits__h64822, 12'd0, x__h64895 };
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	      { 6'd0, spliced_bits__h69923, 12'd0, x__h69996 };
       14'd11:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      32'b00000000000000000000000000000001;
       14'd14:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      { 26'd0, controller$message_room };
       14'd16:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      controller$totals[191:160];
       14'd17:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      controller$totals[159:128];
       14'd18:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      controller$totals[127:96];
       14'd19:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      controller$totals[95:64];
       14'd20:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 	      controller$totals[63:32];
-      default: IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2827 =
+      default: IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
 		   controller$totals[31:0];
     endcase
   end
@@ -6933,10 +6964,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q7 =
+	  CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q6 =
 	      { 4'd0, manager_workers_0_fault[13:10] };
       1'd1:
-	  CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q7 =
+	  CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q6 =
 	      { 4'd0, manager_workers_1_fault[13:10] };
     endcase
   end
@@ -6945,24 +6976,24 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q8 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7 =
 	      manager_workers_0_reason;
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q8 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7 =
 	      manager_workers_1_reason;
     endcase
   end
   always@(manager_reporter_turn or
-	  IF_manager_workers_0_trouble_read__393_BIT_4_3_ETC___d2222 or
-	  IF_manager_workers_1_trouble_read__837_BIT_4_8_ETC___d2226)
+	  IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2238 or
+	  IF_manager_workers_1_trouble_read__857_BIT_4_8_ETC___d2242)
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q9 =
-	      IF_manager_workers_0_trouble_read__393_BIT_4_3_ETC___d2222;
+	  CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8 =
+	      IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2238;
       1'd1:
-	  CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q9 =
-	      IF_manager_workers_1_trouble_read__837_BIT_4_8_ETC___d2226;
+	  CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8 =
+	      IF_manager_workers_1_trouble_read__857_BIT_4_8_ETC___d2242;
     endcase
   end
   always@(manager_reporter_turn or
@@ -6970,10 +7001,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q9 =
 	      manager_workers_0_job[811:796];
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q9 =
 	      manager_workers_1_job[811:796];
     endcase
   end
@@ -6982,18 +7013,18 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q11 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 =
 	      manager_workers_0_fault[9:0];
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q11 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 =
 	      manager_workers_1_fault[9:0];
     endcase
   end
   always@(manager_reporter_turn)
   begin
     case (manager_reporter_turn)
-      1'd0: CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q12 = 8'd0;
-      1'd1: CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q12 = 8'd1;
+      1'd0: CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11 = 8'd0;
+      1'd1: CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11 = 8'd1;
     endcase
   end
   always@(manager_reporter_turn or
@@ -7001,10 +7032,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12 =
 	      manager_workers_0_totals[31:0];
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12 =
 	      manager_workers_1_totals[31:0];
     endcase
   end
@@ -7013,10 +7044,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 =
 	      manager_workers_0_totals[191:160];
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 =
 	      manager_workers_1_totals[191:160];
     endcase
   end
@@ -7025,10 +7056,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 =
 	      manager_workers_0_totals[127:96];
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 =
 	      manager_workers_1_totals[127:96];
     endcase
   end
@@ -7037,10 +7068,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15 =
 	      manager_workers_0_totals[159:128];
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15 =
 	      manager_workers_1_totals[159:128];
     endcase
   end
@@ -7049,10 +7080,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16 =
 	      manager_workers_0_totals[63:32];
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16 =
 	      manager_workers_1_totals[63:32];
     endcase
   end
@@ -7061,43 +7092,43 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q18 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17 =
 	      manager_workers_0_totals[95:64];
       1'd1:
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q18 =
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17 =
 	      manager_workers_1_totals[95:64];
     endcase
   end
   always@(manager_reporter_word or
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q11 or
-	  CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q12 or
-	  SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2232 or
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 or
+	  CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11 or
+	  SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2248 or
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16 or
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17 or
-	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q18)
+	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17)
   begin
     case (manager_reporter_word)
       2'd0:
-	  beat_data__h22797 =
+	  beat_data__h23158 =
 	      { 6'd0,
-		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q11,
-		CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q12,
-		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2232 };
+		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10,
+		CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11,
+		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2248 };
       2'd1:
-	  beat_data__h22797 =
-	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13,
-		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 };
+	  beat_data__h23158 =
+	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
+		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 };
       2'd2:
-	  beat_data__h22797 =
-	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15,
-		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16 };
+	  beat_data__h23158 =
+	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14,
+		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15 };
       2'd3:
-	  beat_data__h22797 =
-	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17,
-		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q18 };
+	  beat_data__h23158 =
+	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16,
+		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17 };
     endcase
   end
   always@(manager_reader_beats_written or
@@ -7106,10 +7137,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_beats_written)
       1'd0:
-	  CASE_manager_reader_beats_written_0_NOT_manage_ETC__q19 =
+	  CASE_manager_reader_beats_written_0_NOT_manage_ETC__q18 =
 	      !manager_reader_beats_halves_0_full;
       1'd1:
-	  CASE_manager_reader_beats_written_0_NOT_manage_ETC__q19 =
+	  CASE_manager_reader_beats_written_0_NOT_manage_ETC__q18 =
 	      !manager_reader_beats_halves_1_full;
     endcase
   end
@@ -7119,24 +7150,24 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_beats_read)
       1'd0:
-	  CASE_manager_writer_beats_read_0_manager_write_ETC__q20 =
+	  CASE_manager_writer_beats_read_0_manager_write_ETC__q19 =
 	      manager_writer_beats_halves_0_full;
       1'd1:
-	  CASE_manager_writer_beats_read_0_manager_write_ETC__q20 =
+	  CASE_manager_writer_beats_read_0_manager_write_ETC__q19 =
 	      manager_writer_beats_halves_1_full;
     endcase
   end
-  always@(NOT_manager_workers_0_phase_read__445_EQ_0_590_ETC___d2285 or
-	  manager_workers_0_phase_read__445_EQ_0_590_AND_ETC___d2292 or
-	  manager_workers_1_phase_read__888_EQ_0_027_AND_ETC___d2294)
+  always@(NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2303 or
+	  manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307 or
+	  manager_workers_1_phase_read__904_EQ_0_043_AND_ETC___d2309)
   begin
-    case (NOT_manager_workers_0_phase_read__445_EQ_0_590_ETC___d2285)
+    case (NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2303)
       1'd0:
-	  CASE_NOT_manager_workers_0_phase_read__445_EQ__ETC__q21 =
-	      manager_workers_0_phase_read__445_EQ_0_590_AND_ETC___d2292;
+	  CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 =
+	      manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307;
       1'd1:
-	  CASE_NOT_manager_workers_0_phase_read__445_EQ__ETC__q21 =
-	      manager_workers_1_phase_read__888_EQ_0_027_AND_ETC___d2294;
+	  CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 =
+	      manager_workers_1_phase_read__904_EQ_0_043_AND_ETC___d2309;
     endcase
   end
   always@(manager_writer_beats_read or
@@ -7145,10 +7176,10 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_beats_read)
       1'd0:
-	  CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q22 =
+	  CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q21 =
 	      !manager_writer_beats_halves_0_full;
       1'd1:
-	  CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q22 =
+	  CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q21 =
 	      !manager_writer_beats_halves_1_full;
     endcase
   end
@@ -7158,10 +7189,10 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_beats_written)
       1'd0:
-	  CASE_manager_writer_beats_written_0_NOT_manage_ETC__q23 =
+	  CASE_manager_writer_beats_written_0_NOT_manage_ETC__q22 =
 	      !manager_writer_beats_halves_0_full;
       1'd1:
-	  CASE_manager_writer_beats_written_0_NOT_manage_ETC__q23 =
+	  CASE_manager_writer_beats_written_0_NOT_manage_ETC__q22 =
 	      !manager_writer_beats_halves_1_full;
     endcase
   end
@@ -7169,21 +7200,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_loader_nextTransfer)
       3'd0:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q25 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24 =
 	      manager_workers_0_job[536:508];
       3'd1:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q25 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24 =
 	      manager_workers_0_job[264:236];
       3'd2:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q25 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24 =
 	      manager_workers_0_job[316:288];
       3'd3:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q25 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24 =
 	      manager_workers_0_job[368:340];
       3'd4:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q25 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24 =
 	      manager_workers_0_job[420:392];
-      default: CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q25 =
+      default: CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24 =
 		   29'b0 /* unspecified value */ ;
     endcase
   end
@@ -7191,21 +7222,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_loader_nextTransfer)
       3'd0:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q27 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26 =
 	      manager_workers_1_job[536:508];
       3'd1:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q27 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26 =
 	      manager_workers_1_job[264:236];
       3'd2:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q27 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26 =
 	      manager_workers_1_job[316:288];
       3'd3:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q27 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26 =
 	      manager_workers_1_job[368:340];
       3'd4:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q27 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26 =
 	      manager_workers_1_job[420:392];
-      default: CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q27 =
+      default: CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26 =
 		   29'b0 /* unspecified value */ ;
     endcase
   end
@@ -7213,18 +7244,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_storer_nextTransfer)
       3'd0:
-	  CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q28 =
+	  CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27 =
 	      manager_workers_0_job[27:17];
       3'd1:
-	  CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q28 =
+	  CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27 =
 	      manager_workers_0_job[79:69];
       3'd2:
-	  CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q28 =
+	  CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27 =
 	      manager_workers_0_job[131:121];
       3'd3:
-	  CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q28 =
+	  CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27 =
 	      manager_workers_0_job[183:173];
-      default: CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q28 =
+      default: CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27 =
 		   11'b0 /* unspecified value */ ;
     endcase
   end
@@ -7232,71 +7263,71 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_storer_nextTransfer)
       3'd0:
-	  CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q29 =
+	  CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q28 =
 	      manager_workers_1_job[27:17];
       3'd1:
-	  CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q29 =
+	  CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q28 =
 	      manager_workers_1_job[79:69];
       3'd2:
-	  CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q29 =
+	  CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q28 =
 	      manager_workers_1_job[131:121];
       3'd3:
-	  CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q29 =
+	  CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q28 =
 	      manager_workers_1_job[183:173];
-      default: CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q29 =
+      default: CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q28 =
 		   11'b0 /* unspecified value */ ;
     endcase
   end
   always@(slave_aw_held or
 	  queue_mode or
-	  slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_C_ETC___d2452 or
-	  slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2465 or
-	  slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2467 or
-	  slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2473)
+	  slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467 or
+	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 or
+	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482 or
+	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488)
   begin
     case (slave_aw_held)
       14'd65:
-	  IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498 =
-	      !slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_C_ETC___d2452;
+	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
+	      !slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467;
       14'd68, 14'd69, 14'd70, 14'd71:
-	  IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498 =
+	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
 	      queue_mode != 3'd0;
       14'd72:
-	  IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498 =
+	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
 	      queue_mode != 3'd0 &&
-	      (slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2465 ||
-	       !slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2467);
+	      (slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 ||
+	       !slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482);
       14'd74:
-	  IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498 =
-	      !slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2473;
-      default: IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2498 =
+	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
+	      !slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488;
+      default: IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
 		   slave_aw_held != 14'd75 && slave_aw_held != 14'd76 ||
 		   queue_mode == 3'd0;
     endcase
   end
   always@(slave_aw_held or
 	  queue_mode or
-	  slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_C_ETC___d2452 or
-	  slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2465 or
-	  slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2467 or
-	  slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2473)
+	  slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467 or
+	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 or
+	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482 or
+	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488)
   begin
     case (slave_aw_held)
       14'd65:
-	  IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2481 =
-	      slave_w_held_read__443_BITS_35_TO_4_449_EQ_0_C_ETC___d2452;
+	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
+	      slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467;
       14'd68, 14'd69, 14'd70, 14'd71:
-	  IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2481 =
+	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
 	      queue_mode == 3'd0;
       14'd72:
-	  IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2481 =
+	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
 	      queue_mode == 3'd0 ||
-	      !slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2465 &&
-	      slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2467;
+	      !slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 &&
+	      slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482;
       14'd74:
-	  IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2481 =
-	      slave_w_held_read__443_BITS_19_TO_4_461_MINUS__ETC___d2473;
-      default: IF_IF_slave_aw_full_read__346_THEN_slave_aw_he_ETC___d2481 =
+	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
+	      slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488;
+      default: IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
 		   (slave_aw_held == 14'd75 || slave_aw_held == 14'd76) &&
 		   queue_mode != 3'd0;
     endcase
@@ -7304,37 +7335,37 @@ module sabrium_server(CLK,
   always@(slave_ar_held or
 	  queue_collected or
 	  queue_progress$wget or
-	  spliced_bits__h62772 or
+	  spliced_bits__h67873 or
 	  queue_mode or
 	  queue_baseLow or
 	  queue_baseHigh or
 	  queue_words or
 	  queue_setup or
-	  queue_submitted or spliced_bits__h63086 or spliced_bits__h63246)
+	  queue_submitted or spliced_bits__h68187 or spliced_bits__h68347)
   begin
     case (slave_ar_held)
       14'd64:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 	      32'd131073;
       14'd66:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 	      { 12'd0,
 		queue_progress$wget[17],
 		queue_progress$wget[34],
-		spliced_bits__h62772,
+		spliced_bits__h67873,
 		queue_mode != 3'd0,
 		queue_progress$wget[50:35] };
       14'd68:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 	      { queue_baseLow, 12'b0 };
       14'd69:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 	      queue_baseHigh;
       14'd70:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 	      { queue_words, 3'b0 };
       14'd71:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 	      { 15'd0,
 		queue_setup[0],
 		5'd0,
@@ -7342,18 +7373,18 @@ module sabrium_server(CLK,
 		queue_setup[7:4],
 		queue_setup[11:8] };
       14'd72:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 	      { 16'd0, queue_submitted };
       14'd73:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 	      { 16'd0, queue_progress$wget[66:51] };
       14'd77:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
-	      { 15'd0, queue_progress$wget[17], spliced_bits__h63086 };
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	      { 15'd0, queue_progress$wget[17], spliced_bits__h68187 };
       14'd78:
-	  IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
-	      { 15'd0, queue_progress$wget[34], spliced_bits__h63246 };
-      default: IF_IF_slave_ar_full_read__394_THEN_slave_ar_he_ETC___d2701 =
+	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	      { 15'd0, queue_progress$wget[34], spliced_bits__h68347 };
+      default: IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
 		   { 16'd0, queue_collected };
     endcase
   end
@@ -7363,10 +7394,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_beats_read)
       1'd0:
-	  CASE_manager_reader_beats_read_0_manager_reade_ETC__q30 =
+	  CASE_manager_reader_beats_read_0_manager_reade_ETC__q29 =
 	      manager_reader_beats_halves_0_full;
       1'd1:
-	  CASE_manager_reader_beats_read_0_manager_reade_ETC__q30 =
+	  CASE_manager_reader_beats_read_0_manager_reade_ETC__q29 =
 	      manager_reader_beats_halves_1_full;
     endcase
   end
@@ -7374,10 +7405,10 @@ module sabrium_server(CLK,
   begin
     case (queue_mode != 3'd0)
       1'd0:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q31 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q30 =
 	      shared_settings_0$wget[54];
       1'd1:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q31 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q30 =
 	      shared_settings_1$wget[54];
     endcase
   end
@@ -7385,10 +7416,10 @@ module sabrium_server(CLK,
   begin
     case (queue_mode != 3'd0)
       1'd0:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q31 =
 	      shared_settings_0$wget[53:44];
       1'd1:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q31 =
 	      shared_settings_1$wget[53:44];
     endcase
   end
@@ -7396,10 +7427,10 @@ module sabrium_server(CLK,
   begin
     case (queue_mode != 3'd0)
       1'd0:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32 =
 	      shared_settings_0$wget[43:12];
       1'd1:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32 =
 	      shared_settings_1$wget[43:12];
     endcase
   end
@@ -7407,10 +7438,10 @@ module sabrium_server(CLK,
   begin
     case (queue_mode != 3'd0)
       1'd0:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q34 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33 =
 	      shared_settings_0$wget[11:0];
       1'd1:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q34 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33 =
 	      shared_settings_1$wget[11:0];
     endcase
   end
@@ -7419,10 +7450,10 @@ module sabrium_server(CLK,
   begin
     case (queue_mode != 3'd0)
       1'd0:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q34 =
 	      shared_pieces_sides_0$wget[32];
       1'd1:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q34 =
 	      shared_pieces_sides_1$wget[32];
     endcase
   end
@@ -7431,10 +7462,10 @@ module sabrium_server(CLK,
   begin
     case (queue_mode != 3'd0)
       1'd0:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q36 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35 =
 	      shared_pieces_sides_0$wget[31:0];
       1'd1:
-	  CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q36 =
+	  CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35 =
 	      shared_pieces_sides_1$wget[31:0];
     endcase
   end
@@ -7442,21 +7473,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_loader_nextTransfer)
       3'd0:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q37 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36 =
 	      manager_workers_0_job[507:497];
       3'd1:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q37 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36 =
 	      manager_workers_0_job[235:225];
       3'd2:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q37 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36 =
 	      manager_workers_0_job[287:277];
       3'd3:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q37 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36 =
 	      manager_workers_0_job[339:329];
       3'd4:
-	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q37 =
+	  CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36 =
 	      manager_workers_0_job[391:381];
-      default: CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q37 =
+      default: CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36 =
 		   11'b0 /* unspecified value */ ;
     endcase
   end
@@ -7464,21 +7495,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_loader_nextTransfer)
       3'd0:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q38 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 =
 	      manager_workers_1_job[507:497];
       3'd1:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q38 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 =
 	      manager_workers_1_job[235:225];
       3'd2:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q38 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 =
 	      manager_workers_1_job[287:277];
       3'd3:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q38 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 =
 	      manager_workers_1_job[339:329];
       3'd4:
-	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q38 =
+	  CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 =
 	      manager_workers_1_job[391:381];
-      default: CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q38 =
+      default: CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 =
 		   11'b0 /* unspecified value */ ;
     endcase
   end
@@ -7490,56 +7521,113 @@ module sabrium_server(CLK,
     if (RST_N == `BSV_RESET_VALUE)
       begin
         manager_dispatcher_count <= `BSV_ASSIGNMENT_DELAY 16'd0;
+	manager_dispatcher_number <= `BSV_ASSIGNMENT_DELAY 16'd0;
 	manager_dispatcher_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
+	manager_dispatcher_trouble <= `BSV_ASSIGNMENT_DELAY
+	    { 1'd0, 4'b0 /* unspecified value */  };
+	manager_dispatcher_words <= `BSV_ASSIGNMENT_DELAY 1024'd0;
 	manager_reader_beats_halves_0_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_beats_halves_1_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_beats_read <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_beats_written <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_gate_bursts_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_gate_checked_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_reader_gate_id <= `BSV_ASSIGNMENT_DELAY 5'd0;
 	manager_reader_gate_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_reader_gate_offset <= `BSV_ASSIGNMENT_DELAY 29'd0;
 	manager_reader_gate_requests_0_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_gate_requests_1_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_gate_requests_2_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_gate_requests_3_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_gate_requests_4_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_gate_turn <= `BSV_ASSIGNMENT_DELAY 5'd0;
+	manager_reader_readers_0_broken <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_readers_0_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_reader_readers_1_broken <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_readers_1_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_reader_readers_2_broken <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_readers_2_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_reader_readers_3_broken <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_readers_3_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_reader_readers_4_broken <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_reader_readers_4_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
 	manager_reporter_count <= `BSV_ASSIGNMENT_DELAY 16'd0;
 	manager_reporter_failed <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_reporter_newest <= `BSV_ASSIGNMENT_DELAY 16'd0;
 	manager_reporter_turn <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_reporter_word <= `BSV_ASSIGNMENT_DELAY 2'd0;
 	manager_reporter_writing <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_workers_0_fault <= `BSV_ASSIGNMENT_DELAY 14'd0;
+	manager_workers_0_feeder_bytesLeft <= `BSV_ASSIGNMENT_DELAY 32'd0;
+	manager_workers_0_feeder_continues <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_workers_0_feeder_fed <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_workers_0_feeder_halves_high <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_workers_0_feeder_offset <= `BSV_ASSIGNMENT_DELAY 29'd0;
 	manager_workers_0_feeder_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
+	manager_workers_0_held <= `BSV_ASSIGNMENT_DELAY 76'd0;
+	manager_workers_0_job <= `BSV_ASSIGNMENT_DELAY
+	    { 808'd0, 4'b0 /* unspecified value */  };
+	manager_workers_0_loader_address <= `BSV_ASSIGNMENT_DELAY 11'd0;
 	manager_workers_0_loader_halves_high <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	manager_workers_0_loader_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
+	manager_workers_0_loader_instruction <= `BSV_ASSIGNMENT_DELAY 10'd0;
+	manager_workers_0_loader_nextTransfer <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	manager_workers_0_loader_part <= `BSV_ASSIGNMENT_DELAY 2'd0;
+	manager_workers_0_loader_phase <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	manager_workers_0_loader_swept <= `BSV_ASSIGNMENT_DELAY 5'd0;
 	manager_workers_0_operator_sparing <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_workers_0_operator_toSpare <= `BSV_ASSIGNMENT_DELAY 12'd0;
 	manager_workers_0_operator_waiting <= `BSV_ASSIGNMENT_DELAY
 	    { 1'd0, 3'b0 /* unspecified value */  };
+	manager_workers_0_passed <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_workers_0_patience <= `BSV_ASSIGNMENT_DELAY 32'd0;
 	manager_workers_0_phase <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	manager_workers_0_reason <= `BSV_ASSIGNMENT_DELAY 8'd0;
+	manager_workers_0_storer_address <= `BSV_ASSIGNMENT_DELAY 11'd0;
+	manager_workers_0_storer_nextTransfer <= `BSV_ASSIGNMENT_DELAY 3'd0;
 	manager_workers_0_storer_storing <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_workers_0_totals <= `BSV_ASSIGNMENT_DELAY 192'd0;
+	manager_workers_0_trouble <= `BSV_ASSIGNMENT_DELAY
+	    { 1'd0, 4'b0 /* unspecified value */  };
+	manager_workers_1_fault <= `BSV_ASSIGNMENT_DELAY 14'd0;
+	manager_workers_1_feeder_bytesLeft <= `BSV_ASSIGNMENT_DELAY 32'd0;
+	manager_workers_1_feeder_continues <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_workers_1_feeder_fed <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_workers_1_feeder_halves_high <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_workers_1_feeder_offset <= `BSV_ASSIGNMENT_DELAY 29'd0;
 	manager_workers_1_feeder_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
+	manager_workers_1_held <= `BSV_ASSIGNMENT_DELAY 76'd0;
+	manager_workers_1_job <= `BSV_ASSIGNMENT_DELAY
+	    { 808'd0, 4'b0 /* unspecified value */  };
+	manager_workers_1_loader_address <= `BSV_ASSIGNMENT_DELAY 11'd0;
 	manager_workers_1_loader_halves_high <= `BSV_ASSIGNMENT_DELAY 1'd0;
-	manager_workers_1_loader_phase <= `BSV_ASSIGNMENT_DELAY 2'd0;
+	manager_workers_1_loader_instruction <= `BSV_ASSIGNMENT_DELAY 10'd0;
+	manager_workers_1_loader_nextTransfer <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	manager_workers_1_loader_part <= `BSV_ASSIGNMENT_DELAY 2'd0;
+	manager_workers_1_loader_phase <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	manager_workers_1_loader_swept <= `BSV_ASSIGNMENT_DELAY 5'd0;
 	manager_workers_1_operator_sparing <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_workers_1_operator_toSpare <= `BSV_ASSIGNMENT_DELAY 12'd0;
 	manager_workers_1_operator_waiting <= `BSV_ASSIGNMENT_DELAY
 	    { 1'd0, 3'b0 /* unspecified value */  };
+	manager_workers_1_passed <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_workers_1_patience <= `BSV_ASSIGNMENT_DELAY 32'd0;
 	manager_workers_1_phase <= `BSV_ASSIGNMENT_DELAY 3'd0;
+	manager_workers_1_reason <= `BSV_ASSIGNMENT_DELAY 8'd0;
+	manager_workers_1_storer_address <= `BSV_ASSIGNMENT_DELAY 11'd0;
+	manager_workers_1_storer_nextTransfer <= `BSV_ASSIGNMENT_DELAY 3'd0;
 	manager_workers_1_storer_storing <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_workers_1_totals <= `BSV_ASSIGNMENT_DELAY 192'd0;
+	manager_workers_1_trouble <= `BSV_ASSIGNMENT_DELAY
+	    { 1'd0, 4'b0 /* unspecified value */  };
 	manager_writer_beats_halves_0_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_beats_halves_1_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_beats_read <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_beats_written <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_gate_bursts_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_gate_checked_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
+	manager_writer_gate_id <= `BSV_ASSIGNMENT_DELAY 5'd0;
 	manager_writer_gate_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_writer_gate_offset <= `BSV_ASSIGNMENT_DELAY 29'd0;
 	manager_writer_gate_requests_0_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_gate_requests_1_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_gate_requests_2_full <= `BSV_ASSIGNMENT_DELAY 1'd0;
@@ -7548,13 +7636,18 @@ module sabrium_server(CLK,
 	    { 1'd0, 6'b0 /* unspecified value */  };
 	manager_writer_senders_0_granted <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_senders_0_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_writer_senders_0_place <= `BSV_ASSIGNMENT_DELAY 4'd0;
 	manager_writer_senders_0_unanswered <= `BSV_ASSIGNMENT_DELAY 10'd0;
 	manager_writer_senders_1_granted <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_senders_1_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_writer_senders_1_place <= `BSV_ASSIGNMENT_DELAY 4'd0;
 	manager_writer_senders_1_unanswered <= `BSV_ASSIGNMENT_DELAY 10'd0;
 	manager_writer_senders_2_granted <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	manager_writer_senders_2_left <= `BSV_ASSIGNMENT_DELAY 12'd0;
+	manager_writer_senders_2_place <= `BSV_ASSIGNMENT_DELAY 4'd0;
 	manager_writer_senders_2_unanswered <= `BSV_ASSIGNMENT_DELAY 10'd0;
+	queue_answer <= `BSV_ASSIGNMENT_DELAY
+	    { 1'd0, 32'b0 /* unspecified value */  };
 	queue_baseHigh <= `BSV_ASSIGNMENT_DELAY 32'd0;
 	queue_baseLow <= `BSV_ASSIGNMENT_DELAY 20'd0;
 	queue_cancel <= `BSV_ASSIGNMENT_DELAY
@@ -7593,9 +7686,18 @@ module sabrium_server(CLK,
         if (manager_dispatcher_count$EN)
 	  manager_dispatcher_count <= `BSV_ASSIGNMENT_DELAY
 	      manager_dispatcher_count$D_IN;
+	if (manager_dispatcher_number$EN)
+	  manager_dispatcher_number <= `BSV_ASSIGNMENT_DELAY
+	      manager_dispatcher_number$D_IN;
 	if (manager_dispatcher_phase$EN)
 	  manager_dispatcher_phase <= `BSV_ASSIGNMENT_DELAY
 	      manager_dispatcher_phase$D_IN;
+	if (manager_dispatcher_trouble$EN)
+	  manager_dispatcher_trouble <= `BSV_ASSIGNMENT_DELAY
+	      manager_dispatcher_trouble$D_IN;
+	if (manager_dispatcher_words$EN)
+	  manager_dispatcher_words <= `BSV_ASSIGNMENT_DELAY
+	      manager_dispatcher_words$D_IN;
 	if (manager_reader_beats_halves_0_full$EN)
 	  manager_reader_beats_halves_0_full <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_beats_halves_0_full$D_IN;
@@ -7614,9 +7716,15 @@ module sabrium_server(CLK,
 	if (manager_reader_gate_checked_full$EN)
 	  manager_reader_gate_checked_full <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_gate_checked_full$D_IN;
+	if (manager_reader_gate_id$EN)
+	  manager_reader_gate_id <= `BSV_ASSIGNMENT_DELAY
+	      manager_reader_gate_id$D_IN;
 	if (manager_reader_gate_left$EN)
 	  manager_reader_gate_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_gate_left$D_IN;
+	if (manager_reader_gate_offset$EN)
+	  manager_reader_gate_offset <= `BSV_ASSIGNMENT_DELAY
+	      manager_reader_gate_offset$D_IN;
 	if (manager_reader_gate_requests_0_full$EN)
 	  manager_reader_gate_requests_0_full <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_gate_requests_0_full$D_IN;
@@ -7635,18 +7743,33 @@ module sabrium_server(CLK,
 	if (manager_reader_gate_turn$EN)
 	  manager_reader_gate_turn <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_gate_turn$D_IN;
+	if (manager_reader_readers_0_broken$EN)
+	  manager_reader_readers_0_broken <= `BSV_ASSIGNMENT_DELAY
+	      manager_reader_readers_0_broken$D_IN;
 	if (manager_reader_readers_0_left$EN)
 	  manager_reader_readers_0_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_readers_0_left$D_IN;
+	if (manager_reader_readers_1_broken$EN)
+	  manager_reader_readers_1_broken <= `BSV_ASSIGNMENT_DELAY
+	      manager_reader_readers_1_broken$D_IN;
 	if (manager_reader_readers_1_left$EN)
 	  manager_reader_readers_1_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_readers_1_left$D_IN;
+	if (manager_reader_readers_2_broken$EN)
+	  manager_reader_readers_2_broken <= `BSV_ASSIGNMENT_DELAY
+	      manager_reader_readers_2_broken$D_IN;
 	if (manager_reader_readers_2_left$EN)
 	  manager_reader_readers_2_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_readers_2_left$D_IN;
+	if (manager_reader_readers_3_broken$EN)
+	  manager_reader_readers_3_broken <= `BSV_ASSIGNMENT_DELAY
+	      manager_reader_readers_3_broken$D_IN;
 	if (manager_reader_readers_3_left$EN)
 	  manager_reader_readers_3_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_readers_3_left$D_IN;
+	if (manager_reader_readers_4_broken$EN)
+	  manager_reader_readers_4_broken <= `BSV_ASSIGNMENT_DELAY
+	      manager_reader_readers_4_broken$D_IN;
 	if (manager_reader_readers_4_left$EN)
 	  manager_reader_readers_4_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_reader_readers_4_left$D_IN;
@@ -7656,66 +7779,186 @@ module sabrium_server(CLK,
 	if (manager_reporter_failed$EN)
 	  manager_reporter_failed <= `BSV_ASSIGNMENT_DELAY
 	      manager_reporter_failed$D_IN;
+	if (manager_reporter_newest$EN)
+	  manager_reporter_newest <= `BSV_ASSIGNMENT_DELAY
+	      manager_reporter_newest$D_IN;
 	if (manager_reporter_turn$EN)
 	  manager_reporter_turn <= `BSV_ASSIGNMENT_DELAY
 	      manager_reporter_turn$D_IN;
+	if (manager_reporter_word$EN)
+	  manager_reporter_word <= `BSV_ASSIGNMENT_DELAY
+	      manager_reporter_word$D_IN;
 	if (manager_reporter_writing$EN)
 	  manager_reporter_writing <= `BSV_ASSIGNMENT_DELAY
 	      manager_reporter_writing$D_IN;
+	if (manager_workers_0_fault$EN)
+	  manager_workers_0_fault <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_fault$D_IN;
+	if (manager_workers_0_feeder_bytesLeft$EN)
+	  manager_workers_0_feeder_bytesLeft <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_feeder_bytesLeft$D_IN;
+	if (manager_workers_0_feeder_continues$EN)
+	  manager_workers_0_feeder_continues <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_feeder_continues$D_IN;
 	if (manager_workers_0_feeder_fed$EN)
 	  manager_workers_0_feeder_fed <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_feeder_fed$D_IN;
 	if (manager_workers_0_feeder_halves_high$EN)
 	  manager_workers_0_feeder_halves_high <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_feeder_halves_high$D_IN;
+	if (manager_workers_0_feeder_offset$EN)
+	  manager_workers_0_feeder_offset <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_feeder_offset$D_IN;
 	if (manager_workers_0_feeder_phase$EN)
 	  manager_workers_0_feeder_phase <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_feeder_phase$D_IN;
+	if (manager_workers_0_held$EN)
+	  manager_workers_0_held <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_held$D_IN;
+	if (manager_workers_0_job$EN)
+	  manager_workers_0_job <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_job$D_IN;
+	if (manager_workers_0_loader_address$EN)
+	  manager_workers_0_loader_address <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_loader_address$D_IN;
 	if (manager_workers_0_loader_halves_high$EN)
 	  manager_workers_0_loader_halves_high <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_loader_halves_high$D_IN;
+	if (manager_workers_0_loader_instruction$EN)
+	  manager_workers_0_loader_instruction <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_loader_instruction$D_IN;
+	if (manager_workers_0_loader_nextTransfer$EN)
+	  manager_workers_0_loader_nextTransfer <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_loader_nextTransfer$D_IN;
+	if (manager_workers_0_loader_part$EN)
+	  manager_workers_0_loader_part <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_loader_part$D_IN;
 	if (manager_workers_0_loader_phase$EN)
 	  manager_workers_0_loader_phase <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_loader_phase$D_IN;
+	if (manager_workers_0_loader_swept$EN)
+	  manager_workers_0_loader_swept <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_loader_swept$D_IN;
 	if (manager_workers_0_operator_sparing$EN)
 	  manager_workers_0_operator_sparing <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_operator_sparing$D_IN;
+	if (manager_workers_0_operator_toSpare$EN)
+	  manager_workers_0_operator_toSpare <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_operator_toSpare$D_IN;
 	if (manager_workers_0_operator_waiting$EN)
 	  manager_workers_0_operator_waiting <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_operator_waiting$D_IN;
+	if (manager_workers_0_passed$EN)
+	  manager_workers_0_passed <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_passed$D_IN;
+	if (manager_workers_0_patience$EN)
+	  manager_workers_0_patience <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_patience$D_IN;
 	if (manager_workers_0_phase$EN)
 	  manager_workers_0_phase <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_phase$D_IN;
+	if (manager_workers_0_reason$EN)
+	  manager_workers_0_reason <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_reason$D_IN;
+	if (manager_workers_0_storer_address$EN)
+	  manager_workers_0_storer_address <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_storer_address$D_IN;
+	if (manager_workers_0_storer_nextTransfer$EN)
+	  manager_workers_0_storer_nextTransfer <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_storer_nextTransfer$D_IN;
 	if (manager_workers_0_storer_storing$EN)
 	  manager_workers_0_storer_storing <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_0_storer_storing$D_IN;
+	if (manager_workers_0_totals$EN)
+	  manager_workers_0_totals <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_totals$D_IN;
+	if (manager_workers_0_trouble$EN)
+	  manager_workers_0_trouble <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_0_trouble$D_IN;
+	if (manager_workers_1_fault$EN)
+	  manager_workers_1_fault <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_fault$D_IN;
+	if (manager_workers_1_feeder_bytesLeft$EN)
+	  manager_workers_1_feeder_bytesLeft <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_feeder_bytesLeft$D_IN;
+	if (manager_workers_1_feeder_continues$EN)
+	  manager_workers_1_feeder_continues <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_feeder_continues$D_IN;
 	if (manager_workers_1_feeder_fed$EN)
 	  manager_workers_1_feeder_fed <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_feeder_fed$D_IN;
 	if (manager_workers_1_feeder_halves_high$EN)
 	  manager_workers_1_feeder_halves_high <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_feeder_halves_high$D_IN;
+	if (manager_workers_1_feeder_offset$EN)
+	  manager_workers_1_feeder_offset <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_feeder_offset$D_IN;
 	if (manager_workers_1_feeder_phase$EN)
 	  manager_workers_1_feeder_phase <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_feeder_phase$D_IN;
+	if (manager_workers_1_held$EN)
+	  manager_workers_1_held <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_held$D_IN;
+	if (manager_workers_1_job$EN)
+	  manager_workers_1_job <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_job$D_IN;
+	if (manager_workers_1_loader_address$EN)
+	  manager_workers_1_loader_address <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_loader_address$D_IN;
 	if (manager_workers_1_loader_halves_high$EN)
 	  manager_workers_1_loader_halves_high <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_loader_halves_high$D_IN;
+	if (manager_workers_1_loader_instruction$EN)
+	  manager_workers_1_loader_instruction <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_loader_instruction$D_IN;
+	if (manager_workers_1_loader_nextTransfer$EN)
+	  manager_workers_1_loader_nextTransfer <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_loader_nextTransfer$D_IN;
+	if (manager_workers_1_loader_part$EN)
+	  manager_workers_1_loader_part <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_loader_part$D_IN;
 	if (manager_workers_1_loader_phase$EN)
 	  manager_workers_1_loader_phase <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_loader_phase$D_IN;
+	if (manager_workers_1_loader_swept$EN)
+	  manager_workers_1_loader_swept <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_loader_swept$D_IN;
 	if (manager_workers_1_operator_sparing$EN)
 	  manager_workers_1_operator_sparing <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_operator_sparing$D_IN;
+	if (manager_workers_1_operator_toSpare$EN)
+	  manager_workers_1_operator_toSpare <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_operator_toSpare$D_IN;
 	if (manager_workers_1_operator_waiting$EN)
 	  manager_workers_1_operator_waiting <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_operator_waiting$D_IN;
+	if (manager_workers_1_passed$EN)
+	  manager_workers_1_passed <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_passed$D_IN;
+	if (manager_workers_1_patience$EN)
+	  manager_workers_1_patience <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_patience$D_IN;
 	if (manager_workers_1_phase$EN)
 	  manager_workers_1_phase <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_phase$D_IN;
+	if (manager_workers_1_reason$EN)
+	  manager_workers_1_reason <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_reason$D_IN;
+	if (manager_workers_1_storer_address$EN)
+	  manager_workers_1_storer_address <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_storer_address$D_IN;
+	if (manager_workers_1_storer_nextTransfer$EN)
+	  manager_workers_1_storer_nextTransfer <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_storer_nextTransfer$D_IN;
 	if (manager_workers_1_storer_storing$EN)
 	  manager_workers_1_storer_storing <= `BSV_ASSIGNMENT_DELAY
 	      manager_workers_1_storer_storing$D_IN;
+	if (manager_workers_1_totals$EN)
+	  manager_workers_1_totals <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_totals$D_IN;
+	if (manager_workers_1_trouble$EN)
+	  manager_workers_1_trouble <= `BSV_ASSIGNMENT_DELAY
+	      manager_workers_1_trouble$D_IN;
 	if (manager_writer_beats_halves_0_full$EN)
 	  manager_writer_beats_halves_0_full <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_beats_halves_0_full$D_IN;
@@ -7734,9 +7977,15 @@ module sabrium_server(CLK,
 	if (manager_writer_gate_checked_full$EN)
 	  manager_writer_gate_checked_full <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_gate_checked_full$D_IN;
+	if (manager_writer_gate_id$EN)
+	  manager_writer_gate_id <= `BSV_ASSIGNMENT_DELAY
+	      manager_writer_gate_id$D_IN;
 	if (manager_writer_gate_left$EN)
 	  manager_writer_gate_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_gate_left$D_IN;
+	if (manager_writer_gate_offset$EN)
+	  manager_writer_gate_offset <= `BSV_ASSIGNMENT_DELAY
+	      manager_writer_gate_offset$D_IN;
 	if (manager_writer_gate_requests_0_full$EN)
 	  manager_writer_gate_requests_0_full <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_gate_requests_0_full$D_IN;
@@ -7758,6 +8007,9 @@ module sabrium_server(CLK,
 	if (manager_writer_senders_0_left$EN)
 	  manager_writer_senders_0_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_senders_0_left$D_IN;
+	if (manager_writer_senders_0_place$EN)
+	  manager_writer_senders_0_place <= `BSV_ASSIGNMENT_DELAY
+	      manager_writer_senders_0_place$D_IN;
 	if (manager_writer_senders_0_unanswered$EN)
 	  manager_writer_senders_0_unanswered <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_senders_0_unanswered$D_IN;
@@ -7767,6 +8019,9 @@ module sabrium_server(CLK,
 	if (manager_writer_senders_1_left$EN)
 	  manager_writer_senders_1_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_senders_1_left$D_IN;
+	if (manager_writer_senders_1_place$EN)
+	  manager_writer_senders_1_place <= `BSV_ASSIGNMENT_DELAY
+	      manager_writer_senders_1_place$D_IN;
 	if (manager_writer_senders_1_unanswered$EN)
 	  manager_writer_senders_1_unanswered <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_senders_1_unanswered$D_IN;
@@ -7776,9 +8031,14 @@ module sabrium_server(CLK,
 	if (manager_writer_senders_2_left$EN)
 	  manager_writer_senders_2_left <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_senders_2_left$D_IN;
+	if (manager_writer_senders_2_place$EN)
+	  manager_writer_senders_2_place <= `BSV_ASSIGNMENT_DELAY
+	      manager_writer_senders_2_place$D_IN;
 	if (manager_writer_senders_2_unanswered$EN)
 	  manager_writer_senders_2_unanswered <= `BSV_ASSIGNMENT_DELAY
 	      manager_writer_senders_2_unanswered$D_IN;
+	if (queue_answer$EN)
+	  queue_answer <= `BSV_ASSIGNMENT_DELAY queue_answer$D_IN;
 	if (queue_baseHigh$EN)
 	  queue_baseHigh <= `BSV_ASSIGNMENT_DELAY queue_baseHigh$D_IN;
 	if (queue_baseLow$EN)
@@ -7845,15 +8105,6 @@ module sabrium_server(CLK,
 	if (slave_w_full$EN)
 	  slave_w_full <= `BSV_ASSIGNMENT_DELAY slave_w_full$D_IN;
       end
-    if (manager_dispatcher_number$EN)
-      manager_dispatcher_number <= `BSV_ASSIGNMENT_DELAY
-	  manager_dispatcher_number$D_IN;
-    if (manager_dispatcher_trouble$EN)
-      manager_dispatcher_trouble <= `BSV_ASSIGNMENT_DELAY
-	  manager_dispatcher_trouble$D_IN;
-    if (manager_dispatcher_words$EN)
-      manager_dispatcher_words <= `BSV_ASSIGNMENT_DELAY
-	  manager_dispatcher_words$D_IN;
     if (manager_reader_beats_halves_0_held$EN)
       manager_reader_beats_halves_0_held <= `BSV_ASSIGNMENT_DELAY
 	  manager_reader_beats_halves_0_held$D_IN;
@@ -7866,12 +8117,6 @@ module sabrium_server(CLK,
     if (manager_reader_gate_checked_held$EN)
       manager_reader_gate_checked_held <= `BSV_ASSIGNMENT_DELAY
 	  manager_reader_gate_checked_held$D_IN;
-    if (manager_reader_gate_id$EN)
-      manager_reader_gate_id <= `BSV_ASSIGNMENT_DELAY
-	  manager_reader_gate_id$D_IN;
-    if (manager_reader_gate_offset$EN)
-      manager_reader_gate_offset <= `BSV_ASSIGNMENT_DELAY
-	  manager_reader_gate_offset$D_IN;
     if (manager_reader_gate_requests_0_held$EN)
       manager_reader_gate_requests_0_held <= `BSV_ASSIGNMENT_DELAY
 	  manager_reader_gate_requests_0_held$D_IN;
@@ -7887,141 +8132,6 @@ module sabrium_server(CLK,
     if (manager_reader_gate_requests_4_held$EN)
       manager_reader_gate_requests_4_held <= `BSV_ASSIGNMENT_DELAY
 	  manager_reader_gate_requests_4_held$D_IN;
-    if (manager_reader_readers_0_broken$EN)
-      manager_reader_readers_0_broken <= `BSV_ASSIGNMENT_DELAY
-	  manager_reader_readers_0_broken$D_IN;
-    if (manager_reader_readers_1_broken$EN)
-      manager_reader_readers_1_broken <= `BSV_ASSIGNMENT_DELAY
-	  manager_reader_readers_1_broken$D_IN;
-    if (manager_reader_readers_2_broken$EN)
-      manager_reader_readers_2_broken <= `BSV_ASSIGNMENT_DELAY
-	  manager_reader_readers_2_broken$D_IN;
-    if (manager_reader_readers_3_broken$EN)
-      manager_reader_readers_3_broken <= `BSV_ASSIGNMENT_DELAY
-	  manager_reader_readers_3_broken$D_IN;
-    if (manager_reader_readers_4_broken$EN)
-      manager_reader_readers_4_broken <= `BSV_ASSIGNMENT_DELAY
-	  manager_reader_readers_4_broken$D_IN;
-    if (manager_reporter_newest$EN)
-      manager_reporter_newest <= `BSV_ASSIGNMENT_DELAY
-	  manager_reporter_newest$D_IN;
-    if (manager_reporter_word$EN)
-      manager_reporter_word <= `BSV_ASSIGNMENT_DELAY
-	  manager_reporter_word$D_IN;
-    if (manager_workers_0_fault$EN)
-      manager_workers_0_fault <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_fault$D_IN;
-    if (manager_workers_0_feeder_bytesLeft$EN)
-      manager_workers_0_feeder_bytesLeft <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_feeder_bytesLeft$D_IN;
-    if (manager_workers_0_feeder_continues$EN)
-      manager_workers_0_feeder_continues <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_feeder_continues$D_IN;
-    if (manager_workers_0_feeder_offset$EN)
-      manager_workers_0_feeder_offset <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_feeder_offset$D_IN;
-    if (manager_workers_0_held$EN)
-      manager_workers_0_held <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_held$D_IN;
-    if (manager_workers_0_job$EN)
-      manager_workers_0_job <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_job$D_IN;
-    if (manager_workers_0_loader_address$EN)
-      manager_workers_0_loader_address <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_loader_address$D_IN;
-    if (manager_workers_0_loader_hasTag$EN)
-      manager_workers_0_loader_hasTag <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_loader_hasTag$D_IN;
-    if (manager_workers_0_loader_instruction$EN)
-      manager_workers_0_loader_instruction <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_loader_instruction$D_IN;
-    if (manager_workers_0_loader_nextTransfer$EN)
-      manager_workers_0_loader_nextTransfer <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_loader_nextTransfer$D_IN;
-    if (manager_workers_0_loader_part$EN)
-      manager_workers_0_loader_part <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_loader_part$D_IN;
-    if (manager_workers_0_operator_toSpare$EN)
-      manager_workers_0_operator_toSpare <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_operator_toSpare$D_IN;
-    if (manager_workers_0_passed$EN)
-      manager_workers_0_passed <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_passed$D_IN;
-    if (manager_workers_0_patience$EN)
-      manager_workers_0_patience <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_patience$D_IN;
-    if (manager_workers_0_reason$EN)
-      manager_workers_0_reason <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_reason$D_IN;
-    if (manager_workers_0_storer_address$EN)
-      manager_workers_0_storer_address <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_storer_address$D_IN;
-    if (manager_workers_0_storer_nextTransfer$EN)
-      manager_workers_0_storer_nextTransfer <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_storer_nextTransfer$D_IN;
-    if (manager_workers_0_totals$EN)
-      manager_workers_0_totals <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_totals$D_IN;
-    if (manager_workers_0_trouble$EN)
-      manager_workers_0_trouble <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_0_trouble$D_IN;
-    if (manager_workers_1_fault$EN)
-      manager_workers_1_fault <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_fault$D_IN;
-    if (manager_workers_1_feeder_bytesLeft$EN)
-      manager_workers_1_feeder_bytesLeft <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_feeder_bytesLeft$D_IN;
-    if (manager_workers_1_feeder_continues$EN)
-      manager_workers_1_feeder_continues <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_feeder_continues$D_IN;
-    if (manager_workers_1_feeder_offset$EN)
-      manager_workers_1_feeder_offset <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_feeder_offset$D_IN;
-    if (manager_workers_1_held$EN)
-      manager_workers_1_held <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_held$D_IN;
-    if (manager_workers_1_job$EN)
-      manager_workers_1_job <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_job$D_IN;
-    if (manager_workers_1_loader_address$EN)
-      manager_workers_1_loader_address <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_loader_address$D_IN;
-    if (manager_workers_1_loader_hasTag$EN)
-      manager_workers_1_loader_hasTag <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_loader_hasTag$D_IN;
-    if (manager_workers_1_loader_instruction$EN)
-      manager_workers_1_loader_instruction <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_loader_instruction$D_IN;
-    if (manager_workers_1_loader_nextTransfer$EN)
-      manager_workers_1_loader_nextTransfer <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_loader_nextTransfer$D_IN;
-    if (manager_workers_1_loader_part$EN)
-      manager_workers_1_loader_part <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_loader_part$D_IN;
-    if (manager_workers_1_operator_toSpare$EN)
-      manager_workers_1_operator_toSpare <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_operator_toSpare$D_IN;
-    if (manager_workers_1_passed$EN)
-      manager_workers_1_passed <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_passed$D_IN;
-    if (manager_workers_1_patience$EN)
-      manager_workers_1_patience <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_patience$D_IN;
-    if (manager_workers_1_reason$EN)
-      manager_workers_1_reason <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_reason$D_IN;
-    if (manager_workers_1_storer_address$EN)
-      manager_workers_1_storer_address <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_storer_address$D_IN;
-    if (manager_workers_1_storer_nextTransfer$EN)
-      manager_workers_1_storer_nextTransfer <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_storer_nextTransfer$D_IN;
-    if (manager_workers_1_totals$EN)
-      manager_workers_1_totals <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_totals$D_IN;
-    if (manager_workers_1_trouble$EN)
-      manager_workers_1_trouble <= `BSV_ASSIGNMENT_DELAY
-	  manager_workers_1_trouble$D_IN;
     if (manager_writer_beats_halves_0_held$EN)
       manager_writer_beats_halves_0_held <= `BSV_ASSIGNMENT_DELAY
 	  manager_writer_beats_halves_0_held$D_IN;
@@ -8034,12 +8144,6 @@ module sabrium_server(CLK,
     if (manager_writer_gate_checked_held$EN)
       manager_writer_gate_checked_held <= `BSV_ASSIGNMENT_DELAY
 	  manager_writer_gate_checked_held$D_IN;
-    if (manager_writer_gate_id$EN)
-      manager_writer_gate_id <= `BSV_ASSIGNMENT_DELAY
-	  manager_writer_gate_id$D_IN;
-    if (manager_writer_gate_offset$EN)
-      manager_writer_gate_offset <= `BSV_ASSIGNMENT_DELAY
-	  manager_writer_gate_offset$D_IN;
     if (manager_writer_gate_requests_0_held$EN)
       manager_writer_gate_requests_0_held <= `BSV_ASSIGNMENT_DELAY
 	  manager_writer_gate_requests_0_held$D_IN;
@@ -8049,17 +8153,6 @@ module sabrium_server(CLK,
     if (manager_writer_gate_requests_2_held$EN)
       manager_writer_gate_requests_2_held <= `BSV_ASSIGNMENT_DELAY
 	  manager_writer_gate_requests_2_held$D_IN;
-    if (manager_writer_senders_0_place$EN)
-      manager_writer_senders_0_place <= `BSV_ASSIGNMENT_DELAY
-	  manager_writer_senders_0_place$D_IN;
-    if (manager_writer_senders_1_place$EN)
-      manager_writer_senders_1_place <= `BSV_ASSIGNMENT_DELAY
-	  manager_writer_senders_1_place$D_IN;
-    if (manager_writer_senders_2_place$EN)
-      manager_writer_senders_2_place <= `BSV_ASSIGNMENT_DELAY
-	  manager_writer_senders_2_place$D_IN;
-    if (queue_answer$EN)
-      queue_answer <= `BSV_ASSIGNMENT_DELAY queue_answer$D_IN;
     if (slave_ar_held$EN)
       slave_ar_held <= `BSV_ASSIGNMENT_DELAY slave_ar_held$D_IN;
     if (slave_aw_held$EN)
@@ -8133,11 +8226,11 @@ module sabrium_server(CLK,
 	812'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     manager_workers_0_loader_address = 11'h2AA;
     manager_workers_0_loader_halves_high = 1'h0;
-    manager_workers_0_loader_hasTag = 32'hAAAAAAAA;
     manager_workers_0_loader_instruction = 10'h2AA;
     manager_workers_0_loader_nextTransfer = 3'h2;
     manager_workers_0_loader_part = 2'h2;
-    manager_workers_0_loader_phase = 2'h2;
+    manager_workers_0_loader_phase = 3'h2;
+    manager_workers_0_loader_swept = 5'h0A;
     manager_workers_0_operator_sparing = 12'hAAA;
     manager_workers_0_operator_toSpare = 12'hAAA;
     manager_workers_0_operator_waiting = 4'hA;
@@ -8163,11 +8256,11 @@ module sabrium_server(CLK,
 	812'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     manager_workers_1_loader_address = 11'h2AA;
     manager_workers_1_loader_halves_high = 1'h0;
-    manager_workers_1_loader_hasTag = 32'hAAAAAAAA;
     manager_workers_1_loader_instruction = 10'h2AA;
     manager_workers_1_loader_nextTransfer = 3'h2;
     manager_workers_1_loader_part = 2'h2;
-    manager_workers_1_loader_phase = 2'h2;
+    manager_workers_1_loader_phase = 3'h2;
+    manager_workers_1_loader_swept = 5'h0A;
     manager_workers_1_operator_sparing = 12'hAAA;
     manager_workers_1_operator_toSpare = 12'hAAA;
     manager_workers_1_operator_waiting = 4'hA;

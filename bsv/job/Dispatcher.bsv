@@ -26,9 +26,9 @@ typedef enum {Empty, Reading, Holding} Phase deriving (Bits, Eq);
 module mkDispatcher#(ReadPort memory, Rings rings, Orders orders)(Dispatcher);
    Reg#(Phase) phase <- mkConfigReg(Empty);
    Reg#(JobNumber) count <- mkConfigReg(0);
-   Reg#(JobNumber) number <- mkConfigRegU;
-   Reg#(Vector#(DescriptorWords, Bit#(64))) words <- mkConfigRegU;
-   Reg#(Maybe#(JobCode)) trouble <- mkConfigRegU;
+   Reg#(JobNumber) number <- mkConfigReg(0);
+   Reg#(Vector#(DescriptorWords, Bit#(64))) words <- mkConfigReg(unpack(0));
+   Reg#(Maybe#(JobCode)) trouble <- mkConfigReg(tagged Invalid);
    PulseWire handed <- mkPulseWire;
 
    Maybe#(JobCode) troubleNow = earlier(trouble, validIf(orders.cancel == tagged Valid number, Cancelled));

@@ -34,10 +34,10 @@ module mkFeeder#(MessageWriter core, ReadPort memory, Job job, Orders orders, Bo
 
    Reg#(Phase) phase <- mkConfigReg(Idle);
    HalfWords halves <- mkHalfWords(memory);
-   Reg#(Offset) offset <- mkConfigRegU;
+   Reg#(Offset) offset <- mkConfigReg(0);
    // Of the part that is being read.
-   Reg#(UInt#(32)) bytesLeft <- mkConfigRegU;
-   Reg#(Bool) continues <- mkConfigRegU;
+   Reg#(UInt#(32)) bytesLeft <- mkConfigReg(0);
+   Reg#(Bool) continues <- mkConfigReg(False);
    Reg#(Bool) fed <- mkConfigReg(False);
 
    Bool hasRoom = core.room >= fromInteger(leastRoom);

@@ -28,27 +28,36 @@ typedef UInt#(5) Page;
 // The key, then the inputs.
 typedef 5 Transfers;
 
-typedef enum {Idle, LookingUp, LoadingCode, LoadingBytes} Phase deriving (Bits, Eq);
+typedef enum {Forgetting, Idle, LookingUp, LoadingCode, LoadingBytes} Phase deriving (Bits, Eq);
 
 // Once `troubled`, it only waits for the words that are on their way.
 module mkLoader#(Controller core, ReadPort memory, Descriptor job, Bool troubled, Bool forgetsPrograms)(Loader);
    Vector#(Transfers, Transfer) transfers = cons(job.key, job.inputs);
    Page page = truncate(job.code.entry >> 5);
 
-   Reg#(Phase) phase <- mkConfigReg(Idle);
+   Reg#(Phase) phase <- mkConfigReg(Forgetting);
    Ram#(Page, Bit#(64)) tags <- mkRam;
-   Reg#(Bit#(TExp#(SizeOf#(Page)))) hasTag <- mkConfigRegU;
+   Reg#(Page) swept <- mkConfigReg(0);
    HalfWords halves <- mkHalfWords(memory);
-   Reg#(ProgramAddress) instruction <- mkConfigRegU;
-   Reg#(UInt#(2)) part <- mkConfigRegU;
-   Reg#(UInt#(3)) nextTransfer <- mkConfigRegU;
-   Reg#(WordAddress) address <- mkConfigRegU;
+   Reg#(ProgramAddress) instruction <- mkConfigReg(0);
+   Reg#(UInt#(2)) part <- mkConfigReg(0);
+   Reg#(UInt#(3)) nextTransfer <- mkConfigReg(0);
+   Reg#(WordAddress) address <- mkConfigReg(0);
    RWire#(Bool) started <- mkRWire;
+
+   // It is over long before the core's own wipe. Reading behind the write clears the RAM's output too.
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule forget (phase == Forgetting);
+      tags.write(swept, 0);
+      tags.request(swept ^ 1);
+      swept <= swept + 1;
+      if (swept == maxBound) phase <= Idle;
+   endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule await (phase == Idle);
-      if (forgetsPrograms) hasTag <= 0;
-      if (started.wget matches tagged Valid .withKey) begin
+      if (forgetsPrograms) phase <= Forgetting;
+      else if (started.wget matches tagged Valid .withKey) begin
          tags.request(page);
          nextTransfer <= withKey ? 0 : 1;
          phase <= LookingUp;
@@ -57,11 +66,10 @@ module mkLoader#(Controller core, ReadPort memory, Descriptor job, Bool troubled
 
    (* fire_when_enabled *)
    rule lookUp (phase == LookingUp);
-      if (hasTag[page] == 1 && tags.response == job.codeTag) phase <= LoadingBytes;
+      if (job.codeTag != 0 && tags.response == job.codeTag) phase <= LoadingBytes;
       else begin
          UInt#(13) halfCount = 3 * extend(job.code.length);
          memory.start(Span {offset: job.code.offset, words: truncate((halfCount + 1) >> 1)});
-         hasTag[page] <= 0;
          instruction <= job.code.entry;
          part <= 0;
          phase <= LoadingCode;
@@ -77,8 +85,7 @@ module mkLoader#(Controller core, ReadPort memory, Descriptor job, Bool troubled
          if (part == 2) instruction <= instruction + 1;
       end
       else if (memory.isIdle) begin
-         tags.write(page, job.codeTag);
-         hasTag[page] <= pack(!troubled && job.codeTag != 0);
+         tags.write(page, troubled ? 0 : job.codeTag);
          phase <= LoadingBytes;
       end
    endrule

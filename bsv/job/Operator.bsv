@@ -23,7 +23,7 @@ endinterface
 
 module mkOperator#(Controller core, Descriptor job)(Operator);
    Reg#(Maybe#(Command)) waiting <- mkConfigReg(tagged Invalid);
-   Reg#(WordCount) toSpare <- mkConfigRegU;
+   Reg#(WordCount) toSpare <- mkConfigReg(0);
    Reg#(WordCount) sparing <- mkConfigReg(0);
    RWire#(Tuple2#(Command, WordCount)) wiped <- mkRWire;
    PulseWire started <- mkPulseWire;

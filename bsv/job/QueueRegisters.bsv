@@ -51,7 +51,7 @@ module mkQueueRegisters#(Integer cores)(QueueRegisters);
    Reg#(Maybe#(JobNumber)) cancel <- mkConfigReg(tagged Invalid);
    Reg#(Maybe#(QueueFeedRegister)) feed <- mkConfigReg(tagged Invalid);
    Reg#(Bool) interrupting <- mkConfigReg(False);
-   Reg#(Maybe#(Bit#(32))) answer <- mkConfigRegU;
+   Reg#(Maybe#(Bit#(32))) answer <- mkConfigReg(tagged Invalid);
    Wire#(Progress) progress <- mkBypassWire;
    Wire#(Bool) stopping <- mkBypassWire;
    RWire#(Tuple2#(Bit#(16), Bit#(32))) written <- mkRWire;

@@ -23,24 +23,25 @@ module mkReporter#(WritePort memory, Vector#(cores, Worker) workers, Rings rings
    Reg#(JobNumber) count <- mkConfigReg(0);
    Reg#(UInt#(TLog#(cores))) turn <- mkConfigReg(0);
    Reg#(Bool) writing <- mkConfigReg(False);
-   Reg#(UInt#(TLog#(CompletionWords))) word <- mkConfigRegU;
+   Reg#(UInt#(TLog#(CompletionWords))) word <- mkConfigReg(0);
    Reg#(Bool) failed <- mkConfigReg(False);
-   Reg#(JobNumber) newest <- mkConfigRegU;
+   Reg#(JobNumber) newest <- mkConfigReg(0);
 
    Maybe#(Completion) offered = workers[turn].completion;
    JobNumber uncollected = count - rings.collected;
    Bool isUnwritten = !writing && failed && uncollected != 0;
 
+   function Bool isWaiting(Worker worker) = isValid(worker.completion);
    Action passTurn = turn._write(turn == fromInteger(valueOf(cores) - 1) ? 0 : turn + 1);
 
    // A queue that stops reports nothing more, so a full ring cannot keep it from stopping.
    (* fire_when_enabled *)
    rule choose (!writing);
       if (rings.restart) count <= rings.submitted;
-      if (!isValid(offered) || !orders.serving) begin
-         if (isValid(offered)) workers[turn].reported;
-         passTurn;
+      if (!isValid(offered)) begin
+         if (any(isWaiting, workers)) passTurn;
       end
+      else if (!orders.serving) workers[turn].reported;
       else if (uncollected <= rings.mask && !isUnwritten) begin
          memory.start(completionSpan(rings, count));
          word <= 0;

@@ -22,9 +22,9 @@ endinterface
 // Once `troubled`, it only finishes the transfer that has begun.
 module mkStorer#(Controller core, WritePort memory, Vector#(count, Transfer) outputs, Bool troubled)(Storer);
    Reg#(Bool) storing <- mkConfigReg(False);
-   Reg#(UInt#(TLog#(TAdd#(count, 1)))) nextTransfer <- mkConfigRegU;
+   Reg#(UInt#(TLog#(TAdd#(count, 1)))) nextTransfer <- mkConfigReg(0);
    // The byte memory's output holds the word before this one.
-   Reg#(WordAddress) address <- mkConfigRegU;
+   Reg#(WordAddress) address <- mkConfigReg(0);
    PulseWire started <- mkPulseWire;
 
    function Action fetch(WordAddress word) = action

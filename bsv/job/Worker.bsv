@@ -52,15 +52,15 @@ Key noKey = unpack(0);
 
 module mkWorker#(Integer index, Controller core, WorkerPorts memory, Orders orders)(Worker);
    Reg#(Phase) phase <- mkConfigReg(Idle);
-   Reg#(Job) job <- mkConfigRegU;
-   Reg#(Maybe#(JobCode)) trouble <- mkConfigRegU;
-   Reg#(Key) held <- mkConfigRegU;
-   Reg#(UInt#(32)) patience <- mkConfigRegU;
+   Reg#(Job) job <- mkConfigReg(unpack(0));
+   Reg#(Maybe#(JobCode)) trouble <- mkConfigReg(tagged Invalid);
+   Reg#(Key) held <- mkConfigReg(noKey);
+   Reg#(UInt#(32)) patience <- mkConfigReg(0);
    // A wipe clears the core's own.
-   Reg#(Totals) totals <- mkConfigRegU;
-   Reg#(Bool) passed <- mkConfigRegU;
-   Reg#(UInt#(8)) reason <- mkConfigRegU;
-   Reg#(FaultRegister) fault <- mkConfigRegU;
+   Reg#(Totals) totals <- mkConfigReg(unpack(0));
+   Reg#(Bool) passed <- mkConfigReg(False);
+   Reg#(UInt#(8)) reason <- mkConfigReg(0);
+   Reg#(FaultRegister) fault <- mkConfigReg(unpack(0));
    RWire#(Job) given <- mkRWire;
    PulseWire isReported <- mkPulseWire;
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import sabrium
+from sabrium._arguments import read_chunk
 from sabrium._backends.model import Model
 from sabrium._backends.protocol import Request
 from sabrium._backends.queue import QueueDriver
 from sabrium._schemes.session import SchemeSession
 
-from .cases import Case
+from .cases import MESSAGE_SIZE, Case
 
 JOBS = 64
 HANDSHAKE_KEM, HANDSHAKE_SIGNER = "ml-kem-768", "ml-dsa-65"
@@ -31,9 +32,8 @@ def _request(core: sabrium.Core, call: Callable[[SchemeSession], object]) -> Req
         call(SchemeSession(_Interceptor(core.target), core.backend, core.build, dual_issue=True))
     except _Intercepted as intercepted:
         request = intercepted.request
-        return replace(
-            request, prefix=request.prefix + (request.message.read() if request.message else b""), message=None
-        )
+        message = bytes(read_chunk(request.message, MESSAGE_SIZE)) if request.message else b""
+        return replace(request, prefix=request.prefix + message, message=None)
     raise sabrium.Error("the call made no run")
 
 
