@@ -406,7 +406,7 @@ module sabrium_server(CLK,
        shared_writes_sides_1$whas,
        slave_ar_entering$whas,
        slave_ar_leaving$whas,
-       slave_aw_entering$whas,
+       slave_aw_held_next$whas,
        slave_b_leaving$whas,
        slave_r_entering$whas,
        slave_w_entering$whas;
@@ -1477,7 +1477,7 @@ module sabrium_server(CLK,
        MUX_shared_pieces_sides_1$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] beat_data__h23158, value__h39267;
+  reg [63 : 0] beat_data__h23158, value__h39268;
   reg [31 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35,
 	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
@@ -1486,9 +1486,9 @@ module sabrium_server(CLK,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17,
-	       IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716,
-	       IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842,
-	       def__h70281;
+	       IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722,
+	       IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848,
+	       def__h70293;
   reg [28 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
@@ -1498,10 +1498,10 @@ module sabrium_server(CLK,
   reg [15 : 0] CASE_manager_reporter_turn_0_manager_workers_0_ETC__q9;
   reg [11 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33,
 	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320,
-	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568,
+	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572,
 	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423,
-	       SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009,
-	       SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869,
+	       SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016,
+	       SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872,
 	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740;
   reg [10 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27,
@@ -1514,7 +1514,7 @@ module sabrium_server(CLK,
 	      CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7;
   reg [4 : 0] IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439;
   reg [3 : 0] CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8;
-  reg [2 : 0] IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613;
+  reg [2 : 0] IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617;
   reg CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20,
       CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q34,
       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q30,
@@ -1525,12 +1525,12 @@ module sabrium_server(CLK,
       CASE_manager_writer_beats_read_0_manager_write_ETC__q19,
       CASE_manager_writer_beats_written_0_NOT_manage_ETC__q22,
       CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1,
-      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496,
-      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513,
+      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502,
+      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519,
       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037,
       SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426,
-      SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177,
-      SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596,
+      SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183,
+      SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600,
       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434,
       SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291,
       SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719;
@@ -1542,9 +1542,9 @@ module sabrium_server(CLK,
 		x_wget__h19095;
   wire [63 : 0] next_address__h18259,
 		next_address__h9190,
-		value__h40872,
-		value__h49507,
-		value__h51089,
+		value__h40878,
+		value__h49514,
+		value__h51101,
 		x__h30078,
 		x__h30512,
 		x__h30733,
@@ -1557,7 +1557,7 @@ module sabrium_server(CLK,
 		x__h33051,
 		x__h33266,
 		x__h33481,
-		x__h67149;
+		x__h67161;
   wire [46 : 0] x_wget__h16679, x_wget__h7434;
   wire [40 : 0] x_wget__h15524,
 		x_wget__h15892,
@@ -1567,49 +1567,49 @@ module sabrium_server(CLK,
 		x_wget__h6272,
 		x_wget__h6640,
 		x_wget__h7008;
-  wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2248;
-  wire [35 : 0] x_wget__h64813;
-  wire [31 : 0] half__h41121,
-		half__h51330,
-		piece_data__h51348,
-		value__h39265,
-		x_data__h41139,
-		x_wget__h65913;
+  wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2254;
+  wire [35 : 0] x_wget__h64825;
+  wire [31 : 0] half__h41127,
+		half__h51342,
+		piece_data__h51360,
+		value__h39266,
+		x_data__h41145,
+		x_wget__h65925;
   wire [25 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372,
-		_3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC___d1818;
-  wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__46_ETC___d2880,
-		manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179,
-		queue_mask_read__009_PLUS_1___d2208,
-		slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2478,
-		spliced_bits__h68187,
-		spliced_bits__h68347,
-		x__h67093;
-  wire [14 : 0] x__h69817;
+		_3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC___d1821;
+  wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2886,
+		manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185,
+		queue_mask_read__009_PLUS_1___d2214,
+		slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2484,
+		spliced_bits__h68199,
+		spliced_bits__h68359,
+		x__h67105;
+  wire [14 : 0] x__h69829;
   wire [12 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23,
-		_3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC__q25;
+		_3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC__q25;
   wire [11 : 0] IF_manager_reader_gate_checked_full_read__57_A_ETC___d452,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d492,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d529,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d566,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d603,
-		IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1507,
-		IF_manager_workers_1_feeder_bytesLeft_read__91_ETC___d1952,
+		IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1511,
+		IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1959,
 		_0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2,
 		_0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4;
   wire [10 : 0] b__h3990;
-  wire [9 : 0] spliced_bits__h69923;
-  wire [7 : 0] spliced_bits__h69277, x__h67121;
-  wire [4 : 0] x_wget__h38121, x_wget__h38180, x_wget__h48378, x_wget__h48437;
+  wire [9 : 0] spliced_bits__h69935;
+  wire [7 : 0] spliced_bits__h69289, x__h67133;
+  wire [4 : 0] x_wget__h38122, x_wget__h38181, x_wget__h48385, x_wget__h48444;
   wire [3 : 0] IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044,
 	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282,
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667,
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2102,
-	       IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2238,
-	       IF_manager_workers_1_trouble_read__857_BIT_4_8_ETC___d2242,
-	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665,
-	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2100,
-	       x__h69996;
-  wire [1 : 0] x__h66342;
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1671,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2109,
+	       IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2244,
+	       IF_manager_workers_1_trouble_read__860_BIT_4_8_ETC___d2248,
+	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1669,
+	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2107,
+	       x__h70008;
+  wire [1 : 0] x__h66354;
   wire IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446,
        IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486,
        IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523,
@@ -1618,8 +1618,8 @@ module sabrium_server(CLK,
        IF_manager_reader_beats_halves_0_full_read__76_ETC___d382,
        IF_manager_reader_beats_halves_1_full_read__92_ETC___d398,
        IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279,
-       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1657,
-       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2092,
+       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1661,
+       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2099,
        IF_manager_reader_gate_checked_full_read__57_T_ETC___d263,
        IF_manager_reader_gate_requests_0_full_read__7_ETC___d183,
        IF_manager_reader_gate_requests_1_full_read__9_ETC___d199,
@@ -1629,122 +1629,122 @@ module sabrium_server(CLK,
        IF_manager_writer_beats_halves_0_full_read__91_ETC___d797,
        IF_manager_writer_beats_halves_1_full_read__07_ETC___d813,
        IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707,
-       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1655,
-       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2090,
+       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1659,
+       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2097,
        IF_manager_writer_gate_checked_full_read__85_T_ETC___d691,
        IF_manager_writer_gate_requests_0_full_read__3_ETC___d643,
        IF_manager_writer_gate_requests_1_full_read__5_ETC___d659,
        IF_manager_writer_gate_requests_2_full_read__6_ETC___d675,
-       IF_slave_ar_full_read__409_THEN_slave_ar_leavi_ETC___d2415,
-       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2570,
-       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2572,
-       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2574,
-       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2578,
-       IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2585,
-       IF_slave_aw_full_read__361_THEN_slave_aw_leavi_ETC___d2367,
-       IF_slave_r_full_read__425_THEN_slave_r_leaving_ETC___d2431,
-       IF_slave_w_full_read__377_THEN_slave_w_leaving_ETC___d2383,
+       IF_slave_ar_full_read__415_THEN_slave_ar_leavi_ETC___d2421,
+       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2576,
+       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2578,
+       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2580,
+       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2584,
+       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2591,
+       IF_slave_aw_full_read__367_THEN_slave_aw_leavi_ETC___d2373,
+       IF_slave_r_full_read__431_THEN_slave_r_leaving_ETC___d2437,
+       IF_slave_w_full_read__383_THEN_slave_w_leaving_ETC___d2389,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1158,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165,
-       NOT_IF_slave_ar_full_read__409_THEN_slave_ar_h_ETC___d2848,
-       NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2581,
-       NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2584,
+       NOT_IF_slave_ar_full_read__415_THEN_slave_ar_h_ETC___d2854,
+       NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2587,
+       NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2590,
        NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d470,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d507,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d544,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d581,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d618,
-       NOT_manager_reporter_count_read__178_MINUS_que_ETC___d2190,
-       NOT_manager_workers_0_held_read__606_BITS_11_T_ETC___d1685,
-       NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2303,
-       NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2316,
-       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1698,
-       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1699,
-       NOT_manager_workers_1_held_read__044_BITS_11_T_ETC___d2120,
-       NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2133,
-       NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2134,
+       NOT_manager_reporter_count_read__184_MINUS_que_ETC___d2196,
+       NOT_manager_workers_0_held_read__610_BITS_11_T_ETC___d1689,
+       NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2309,
+       NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2322,
+       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1702,
+       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1703,
+       NOT_manager_workers_1_held_read__051_BITS_11_T_ETC___d2127,
+       NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2140,
+       NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2141,
        NOT_manager_writer_gate_checked_full_read__85__ETC___d890,
        NOT_manager_writer_gate_checked_full_read__85__ETC___d933,
-       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1644,
-       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2079,
-       NOT_slave_w_held_read__458_BITS_35_TO_4_464_EQ_ETC___d2619,
-       NOT_slave_w_held_read__458_BITS_3_TO_0_459_EQ__ETC___d2594,
+       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1648,
+       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2086,
+       NOT_slave_w_held_read__464_BITS_35_TO_4_470_EQ_ETC___d2625,
+       NOT_slave_w_held_read__464_BITS_3_TO_0_465_EQ__ETC___d2600,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1402,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1434,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1848,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1880,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1851,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1883,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613,
        _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040,
-       controller_message_room__476_ULT_24___d1477,
+       controller_message_room__480_ULT_24___d1481,
        manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999,
        manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034,
        manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d1625,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d1631,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d2061,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d2067,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d1629,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d1635,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d2068,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d2074,
        manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365,
-       manager_reporter_count_read__178_MINUS_queue_c_ETC___d2180,
-       manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205,
-       manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514,
-       manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1535,
-       manager_workers_0_feeder_phase_read__466_EQ_2__ETC___d2876,
-       manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681,
-       manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679,
+       manager_reporter_count_read__184_MINUS_queue_c_ETC___d2186,
+       manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211,
+       manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518,
+       manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1539,
+       manager_workers_0_feeder_phase_read__470_EQ_2__ETC___d2882,
+       manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685,
+       manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683,
        manager_workers_0_loader_instruction_read__378_ETC___d1399,
        manager_workers_0_loader_tags_response__358_EQ_ETC___d1359,
-       manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307,
-       manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2312,
-       manager_workers_0_phase_read__459_EQ_4_462_AND_ETC___d1653,
+       manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313,
+       manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2318,
+       manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1657,
        manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1427,
-       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1694,
-       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1708,
-       manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959,
-       manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1980,
-       manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116,
-       manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114,
-       manager_workers_1_loader_instruction_read__824_ETC___d1845,
-       manager_workers_1_loader_tags_response__804_EQ_ETC___d1805,
-       manager_workers_1_phase_read__904_EQ_0_043_AND_ETC___d2309,
-       manager_workers_1_phase_read__904_EQ_4_907_AND_ETC___d2088,
-       manager_workers_1_trouble_read__857_BIT_4_858__ETC___d1873,
-       manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2129,
-       manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2143,
-       manager_writer_gate_checked_full_read__85_AND__ETC___d2292,
+       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1698,
+       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1711,
+       manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966,
+       manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1987,
+       manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123,
+       manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121,
+       manager_workers_1_loader_instruction_read__827_ETC___d1848,
+       manager_workers_1_loader_tags_response__807_EQ_ETC___d1808,
+       manager_workers_1_phase_read__907_EQ_0_050_AND_ETC___d2315,
+       manager_workers_1_phase_read__907_EQ_4_913_AND_ETC___d2095,
+       manager_workers_1_trouble_read__860_BIT_4_861__ETC___d1876,
+       manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2136,
+       manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2149,
+       manager_writer_gate_checked_full_read__85_AND__ETC___d2298,
        manager_writer_gate_checked_full_read__85_AND__ETC___d827,
        manager_writer_gate_checked_full_read__85_AND__ETC___d878,
        manager_writer_gate_checked_full_read__85_AND__ETC___d921,
        manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780,
-       manager_writer_response_read__62_BIT_6_63_AND__ETC___d1637,
-       manager_writer_response_read__62_BIT_6_63_AND__ETC___d2072,
+       manager_writer_response_read__62_BIT_6_63_AND__ETC___d1641,
+       manager_writer_response_read__62_BIT_6_63_AND__ETC___d2079,
        manager_writer_senders_0_given_whas__31_AND_ma_ETC___d872,
        manager_writer_senders_0_started_whas__23_OR_N_ETC___d846,
        manager_writer_senders_1_given_whas__80_AND_ma_ETC___d915,
        manager_writer_senders_1_started_whas__76_OR_N_ETC___d893,
        manager_writer_senders_2_given_whas__23_AND_ma_ETC___d958,
        manager_writer_senders_2_started_whas__19_OR_N_ETC___d936,
-       others_0_message_room__921_ULT_24___d1922,
+       others_0_message_room__928_ULT_24___d1929,
        queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70,
        queue_mode_read__7_EQ_2_1_AND_queue_stopping_w_ETC___d67,
-       slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480,
-       slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482,
-       slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488,
-       slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_5_ETC___d2546,
-       slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467,
-       slave_w_held_read__458_BITS_35_TO_4_464_ULE_4___d2537,
-       spliced_bits__h67873,
-       spliced_bits__h69333,
-       spliced_bits__h69389,
-       spliced_bits__h69417,
-       spliced_bits__h69473,
-       x2__h38406,
-       x2__h48661;
+       slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486,
+       slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488,
+       slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494,
+       slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_5_ETC___d2552,
+       slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473,
+       slave_w_held_read__464_BITS_35_TO_4_470_ULE_4___d2543,
+       spliced_bits__h67885,
+       spliced_bits__h69345,
+       spliced_bits__h69401,
+       spliced_bits__h69429,
+       spliced_bits__h69485,
+       x2__h38407,
+       x2__h48668;
 
   // value method host_s_axi_awready
   assign s_axi_awready = !slave_aw_full ;
@@ -1977,7 +1977,7 @@ module sabrium_server(CLK,
 	     manager_dispatcher_phase == 2'd2 &&
 	     CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 &&
 	     queue_mode == 3'd2 &&
-	     manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2312 &&
+	     manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2318 &&
 	     !queue_forgetKeys ;
 
   // rule RL_manager_reader_receive
@@ -2061,7 +2061,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_evict
   assign WILL_FIRE_RL_manager_workers_0_evict =
 	     (manager_workers_0_trouble[4] ||
-	      NOT_manager_workers_0_held_read__606_BITS_11_T_ETC___d1685) &&
+	      NOT_manager_workers_0_held_read__610_BITS_11_T_ETC___d1689) &&
 	     manager_workers_0_phase == 3'd1 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -2075,7 +2075,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_prime
   assign WILL_FIRE_RL_manager_workers_0_prime =
 	     manager_workers_0_phase == 3'd3 &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1708 ;
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1711 ;
 
   // rule RL_manager_workers_0_run
   assign WILL_FIRE_RL_manager_workers_0_run =
@@ -2111,33 +2111,37 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_0_loader_tags_report =
-	     manager_workers_0_loader_tags_reading$whas && x2__h38406 &&
-	     x_wget__h38121 == x_wget__h38180 ;
+	     manager_workers_0_loader_tags_reading$whas && x2__h38407 &&
+	     x_wget__h38122 == x_wget__h38181 ;
 
   // rule RL_manager_workers_0_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_0_feeder_abandon =
+	     manager_workers_0_phase != 3'd2 &&
 	     manager_workers_0_phase != 3'd3 &&
 	     manager_workers_0_phase != 3'd4 ;
 
   // rule RL_manager_workers_0_feeder_open
   assign WILL_FIRE_RL_manager_workers_0_feeder_open =
-	     (manager_workers_0_phase == 3'd3 ||
+	     (manager_workers_0_phase == 3'd2 ||
+	      manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
 	     manager_workers_0_feeder_phase == 2'd0 ;
 
   // rule RL_manager_workers_0_feeder_request
   assign WILL_FIRE_RL_manager_workers_0_feeder_request =
 	     (manager_workers_0_feeder_bytesLeft == 32'd0 ||
-	      controller_message_room__476_ULT_24___d1477 ||
+	      controller_message_room__480_ULT_24___d1481 ||
 	      !manager_reader_gate_requests_2_full) &&
-	     (manager_workers_0_phase == 3'd3 ||
+	     (manager_workers_0_phase == 3'd2 ||
+	      manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
 	     manager_workers_0_feeder_phase == 2'd1 &&
 	     manager_reader_readers_2_left == 12'd0 ;
 
   // rule RL_manager_workers_0_feeder_deliver
   assign WILL_FIRE_RL_manager_workers_0_feeder_deliver =
-	     (manager_workers_0_phase == 3'd3 ||
+	     (manager_workers_0_phase == 3'd2 ||
+	      manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
 	     manager_workers_0_feeder_phase == 2'd1 &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539 &&
@@ -2145,7 +2149,8 @@ module sabrium_server(CLK,
 
   // rule RL_manager_workers_0_feeder_resume
   assign WILL_FIRE_RL_manager_workers_0_feeder_resume =
-	     (manager_workers_0_phase == 3'd3 ||
+	     (manager_workers_0_phase == 3'd2 ||
+	      manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
 	     manager_workers_0_feeder_phase == 2'd2 &&
 	     queue_feed[32] &&
@@ -2155,7 +2160,7 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_0_storer_advance =
 	     (manager_workers_0_trouble[4] ||
 	      manager_workers_0_storer_nextTransfer == 3'd4 ||
-	      SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 ==
+	      SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 ==
 	      12'd0 ||
 	      !manager_writer_gate_requests_1_full) &&
 	     manager_workers_0_storer_storing &&
@@ -2164,7 +2169,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_storer_store
   assign WILL_FIRE_RL_manager_workers_0_storer_store =
 	     manager_writer_senders_1_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 &&
 	     manager_workers_0_storer_storing &&
 	     manager_writer_senders_1_left != 12'd0 ;
 
@@ -2181,7 +2186,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_evict
   assign WILL_FIRE_RL_manager_workers_1_evict =
 	     (manager_workers_1_trouble[4] ||
-	      NOT_manager_workers_1_held_read__044_BITS_11_T_ETC___d2120) &&
+	      NOT_manager_workers_1_held_read__051_BITS_11_T_ETC___d2127) &&
 	     manager_workers_1_phase == 3'd1 &&
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
@@ -2195,7 +2200,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_prime
   assign WILL_FIRE_RL_manager_workers_1_prime =
 	     manager_workers_1_phase == 3'd3 &&
-	     manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2143 ;
+	     manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2149 ;
 
   // rule RL_manager_workers_1_run
   assign WILL_FIRE_RL_manager_workers_1_run =
@@ -2218,7 +2223,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_loader_lookUp
   assign WILL_FIRE_RL_manager_workers_1_loader_lookUp =
 	     (manager_workers_1_job[661:598] != 64'd0 &&
-	      manager_workers_1_loader_tags_response__804_EQ_ETC___d1805 ||
+	      manager_workers_1_loader_tags_response__807_EQ_ETC___d1808 ||
 	      !manager_reader_gate_requests_3_full &&
 	      manager_reader_readers_3_left == 12'd0) &&
 	     manager_workers_1_loader_phase == 3'd2 ;
@@ -2226,33 +2231,37 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_1_loader_tags_report =
-	     manager_workers_1_loader_tags_reading$whas && x2__h48661 &&
-	     x_wget__h48378 == x_wget__h48437 ;
+	     manager_workers_1_loader_tags_reading$whas && x2__h48668 &&
+	     x_wget__h48385 == x_wget__h48444 ;
 
   // rule RL_manager_workers_1_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_1_feeder_abandon =
+	     manager_workers_1_phase != 3'd2 &&
 	     manager_workers_1_phase != 3'd3 &&
 	     manager_workers_1_phase != 3'd4 ;
 
   // rule RL_manager_workers_1_feeder_open
   assign WILL_FIRE_RL_manager_workers_1_feeder_open =
-	     (manager_workers_1_phase == 3'd3 ||
+	     (manager_workers_1_phase == 3'd2 ||
+	      manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
 	     manager_workers_1_feeder_phase == 2'd0 ;
 
   // rule RL_manager_workers_1_feeder_request
   assign WILL_FIRE_RL_manager_workers_1_feeder_request =
 	     (manager_workers_1_feeder_bytesLeft == 32'd0 ||
-	      others_0_message_room__921_ULT_24___d1922 ||
+	      others_0_message_room__928_ULT_24___d1929 ||
 	      !manager_reader_gate_requests_4_full) &&
-	     (manager_workers_1_phase == 3'd3 ||
+	     (manager_workers_1_phase == 3'd2 ||
+	      manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
 	     manager_workers_1_feeder_phase == 2'd1 &&
 	     manager_reader_readers_4_left == 12'd0 ;
 
   // rule RL_manager_workers_1_feeder_deliver
   assign WILL_FIRE_RL_manager_workers_1_feeder_deliver =
-	     (manager_workers_1_phase == 3'd3 ||
+	     (manager_workers_1_phase == 3'd2 ||
+	      manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
 	     manager_workers_1_feeder_phase == 2'd1 &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 &&
@@ -2260,7 +2269,8 @@ module sabrium_server(CLK,
 
   // rule RL_manager_workers_1_feeder_resume
   assign WILL_FIRE_RL_manager_workers_1_feeder_resume =
-	     (manager_workers_1_phase == 3'd3 ||
+	     (manager_workers_1_phase == 3'd2 ||
+	      manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
 	     manager_workers_1_feeder_phase == 2'd2 &&
 	     queue_feed[32] &&
@@ -2270,7 +2280,7 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_1_storer_advance =
 	     (manager_workers_1_trouble[4] ||
 	      manager_workers_1_storer_nextTransfer == 3'd4 ||
-	      SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 ==
+	      SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 ==
 	      12'd0 ||
 	      !manager_writer_gate_requests_2_full) &&
 	     manager_workers_1_storer_storing &&
@@ -2279,13 +2289,13 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_storer_store
   assign WILL_FIRE_RL_manager_workers_1_storer_store =
 	     manager_writer_senders_2_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 &&
 	     manager_workers_1_storer_storing &&
 	     manager_writer_senders_2_left != 12'd0 ;
 
   // rule RL_manager_workers_1_loader_loadBytes
   assign WILL_FIRE_RL_manager_workers_1_loader_loadBytes =
-	     manager_workers_1_trouble_read__857_BIT_4_858__ETC___d1873 &&
+	     manager_workers_1_trouble_read__860_BIT_4_861__ETC___d1876 &&
 	     manager_workers_1_loader_phase == 3'd4 ;
 
   // rule RL_manager_reader_finishBeat
@@ -2295,9 +2305,9 @@ module sabrium_server(CLK,
 
   // rule RL_manager_reporter_choose
   assign WILL_FIRE_RL_manager_reporter_choose =
-	     (SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 ||
+	     (SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 ||
 	      queue_mode != 3'd2 ||
-	      NOT_manager_reporter_count_read__178_MINUS_que_ETC___d2190) &&
+	      NOT_manager_reporter_count_read__184_MINUS_que_ETC___d2196) &&
 	     !manager_reporter_writing ;
 
   // rule RL_manager_writer_send
@@ -2349,13 +2359,13 @@ module sabrium_server(CLK,
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ;
+	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_3_left == 12'd0 &&
-	     SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 !=
+	     SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 !=
 	     12'd0 ;
   assign MUX_manager_reporter_count$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_reporter_choose && queue_mode == 3'd1 ;
@@ -2365,12 +2375,12 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_unanswered == 10'd0 ;
   assign MUX_manager_reporter_failed$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 ;
+	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 ;
   assign MUX_manager_reporter_word$write_1__SEL_2 =
 	     manager_writer_senders_0_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 &&
 	     manager_reporter_writing ;
   assign MUX_manager_workers_0_fault$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_run && controller$status[13] ;
@@ -2380,10 +2390,10 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_0_feeder_offset$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft != 32'd0 &&
-	     !controller_message_room__476_ULT_24___d1477 ;
+	     !controller_message_room__480_ULT_24___d1481 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
-	     manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514 ;
+	     manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
@@ -2426,15 +2436,15 @@ module sabrium_server(CLK,
 	      manager_workers_0_loader_nextTransfer == 3'd5) ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1698 ;
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1702 ;
   assign MUX_manager_workers_0_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1694 ;
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1698 ;
   assign MUX_manager_workers_0_storer_address$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 !=
+	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 !=
 	     12'd0 ;
   assign MUX_manager_workers_0_storer_storing$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
@@ -2451,10 +2461,10 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_1_feeder_offset$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft != 32'd0 &&
-	     !others_0_message_room__921_ULT_24___d1922 ;
+	     !others_0_message_room__928_ULT_24___d1929 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
-	     manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959 ;
+	     manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft == 32'd0 &&
@@ -2497,15 +2507,15 @@ module sabrium_server(CLK,
 	      manager_workers_1_loader_nextTransfer == 3'd5) ;
   assign MUX_manager_workers_1_operator_wiped$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2133 ;
+	     NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2140 ;
   assign MUX_manager_workers_1_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2129 ;
+	     manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2136 ;
   assign MUX_manager_workers_1_storer_address$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 !=
+	     SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 !=
 	     12'd0 ;
   assign MUX_manager_workers_1_storer_storing$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
@@ -2522,8 +2532,8 @@ module sabrium_server(CLK,
   assign MUX_registers_misuse$write_1__SEL_1 =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513) &&
-	     IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2585 ;
+	      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519) &&
+	     IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2591 ;
   assign MUX_registers_misuse$write_1__SEL_2 =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd64 &&
 	     slave_ar_held != 14'd66 &&
@@ -2536,7 +2546,7 @@ module sabrium_server(CLK,
 	     slave_ar_held != 14'd72 &&
 	     slave_ar_held != 14'd73 &&
 	     slave_ar_held != 14'd74 &&
-	     NOT_IF_slave_ar_full_read__409_THEN_slave_ar_h_ETC___d2848 ;
+	     NOT_IF_slave_ar_full_read__415_THEN_slave_ar_h_ETC___d2854 ;
   assign MUX_shared_pieces_sides_1$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
@@ -2592,10 +2602,10 @@ module sabrium_server(CLK,
 	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 =
 	     { manager_workers_1_job[711:683],
-	       _3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC__q25[12:1] } ;
+	       _3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC__q25[12:1] } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 =
 	     { CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
-	       SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 } ;
+	       SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 } ;
   assign MUX_manager_reporter_count$write_1__VAL_2 =
 	     manager_reporter_count + 16'd1 ;
   assign MUX_manager_reporter_turn$write_1__VAL_1 =
@@ -2613,7 +2623,7 @@ module sabrium_server(CLK,
 	     queue_feed[15:0] >= manager_workers_0_job[552:537] ;
   assign MUX_manager_workers_0_feeder_halves_high$write_1__VAL_1 =
 	     !manager_workers_0_feeder_halves_high &&
-	     !manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1535 ;
+	     !manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1539 ;
   assign MUX_manager_workers_0_feeder_offset$write_1__VAL_2 =
 	     manager_workers_0_feeder_offset +
 	     { 24'd0, controller$message_room[5:1] } ;
@@ -2623,8 +2633,8 @@ module sabrium_server(CLK,
 	     manager_workers_0_job[777] ? 2'd1 : 2'd3 ;
   assign MUX_manager_workers_0_held$write_1__VAL_1 =
 	     (manager_workers_0_held[11:0] != 12'd0 &&
-	      (!manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 ||
-	       !manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681)) ?
+	      (!manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 ||
+	       !manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685)) ?
 	       76'd0 :
 	       { manager_workers_0_job[484:421],
 		 manager_workers_0_job[496:485] } ;
@@ -2658,10 +2668,10 @@ module sabrium_server(CLK,
 	       64'd0 :
 	       manager_workers_0_job[661:598] ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617,
 	       12'd0 } ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__VAL_4 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617,
 	       (!manager_workers_0_trouble[4] &&
 		manager_workers_0_fault[13:10] == 4'd0) ?
 		 manager_workers_0_held[11:0] :
@@ -2683,10 +2693,10 @@ module sabrium_server(CLK,
 	     controller$status[12] ;
   assign MUX_manager_workers_0_trouble$write_1__VAL_2 =
 	     { manager_workers_0_trouble[4] ||
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1657,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1661,
 	       manager_workers_0_trouble[4] ?
 		 manager_workers_0_trouble[3:0] :
-		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667 } ;
+		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d1671 } ;
   assign MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_2 =
 	     manager_workers_1_feeder_bytesLeft - 32'd4 ;
   assign MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_3 =
@@ -2698,7 +2708,7 @@ module sabrium_server(CLK,
 	     queue_feed[15:0] >= manager_workers_1_job[552:537] ;
   assign MUX_manager_workers_1_feeder_halves_high$write_1__VAL_1 =
 	     !manager_workers_1_feeder_halves_high &&
-	     !manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1980 ;
+	     !manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1987 ;
   assign MUX_manager_workers_1_feeder_offset$write_1__VAL_2 =
 	     manager_workers_1_feeder_offset +
 	     { 24'd0, others_0$message_room[5:1] } ;
@@ -2708,8 +2718,8 @@ module sabrium_server(CLK,
 	     manager_workers_1_job[777] ? 2'd1 : 2'd3 ;
   assign MUX_manager_workers_1_held$write_1__VAL_1 =
 	     (manager_workers_1_held[11:0] != 12'd0 &&
-	      (!manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 ||
-	       !manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116)) ?
+	      (!manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 ||
+	       !manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123)) ?
 	       76'd0 :
 	       { manager_workers_1_job[484:421],
 		 manager_workers_1_job[496:485] } ;
@@ -2725,7 +2735,7 @@ module sabrium_server(CLK,
 	       manager_workers_1_loader_part + 2'd1 ;
   assign MUX_manager_workers_1_loader_phase$write_1__VAL_5 =
 	     (manager_workers_1_job[661:598] != 64'd0 &&
-	      manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ?
+	      manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ?
 	       3'd4 :
 	       3'd3 ;
   assign MUX_manager_workers_1_loader_tags$request_1__VAL_2 =
@@ -2736,7 +2746,7 @@ module sabrium_server(CLK,
 	       64'd0 :
 	       manager_workers_1_job[661:598] ;
   assign MUX_manager_workers_1_operator_wiped$wset_1__VAL_4 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617,
 	       (!manager_workers_1_trouble[4] &&
 		manager_workers_1_fault[13:10] == 4'd0) ?
 		 manager_workers_1_held[11:0] :
@@ -2758,10 +2768,10 @@ module sabrium_server(CLK,
 	     others_0$status[12] ;
   assign MUX_manager_workers_1_trouble$write_1__VAL_2 =
 	     { manager_workers_1_trouble[4] ||
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2092,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2099,
 	       manager_workers_1_trouble[4] ?
 		 manager_workers_1_trouble[3:0] :
-		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d2102 } ;
+		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d2109 } ;
   assign MUX_manager_writer_gate_left$write_1__VAL_1 =
 	     manager_writer_gate_checked_held[0] ?
 	       manager_writer_gate_checked_held[12:1] :
@@ -2792,13 +2802,13 @@ module sabrium_server(CLK,
     endcase
   end
   assign MUX_others_0$message_put_1__VAL_2 =
-	     { manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959,
-	       piece_data__h51348 } ;
+	     { manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966,
+	       piece_data__h51360 } ;
   assign MUX_registers_misuse$write_1__VAL_1 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd4 ;
   assign MUX_shared_pieces_sides_1$wset_1__VAL_2 =
-	     { manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514,
-	       x_data__h41139 } ;
+	     { manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518,
+	       x_data__h41145 } ;
   always@(manager_workers_0_storer_nextTransfer or manager_workers_0_job)
   begin
     case (manager_workers_0_storer_nextTransfer)
@@ -2820,14 +2830,14 @@ module sabrium_server(CLK,
   end
 
   // inlined wires
-  assign queue_written$wget = { x__h67093, slave_w_held[35:4] } ;
+  assign queue_written$wget = { x__h67105, slave_w_held[35:4] } ;
   assign queue_written$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
-	     IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 ;
+	     IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 ;
   assign shared_commands_sides_0$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd3 &&
-	     NOT_slave_w_held_read__458_BITS_35_TO_4_464_EQ_ETC___d2619 ;
+	     NOT_slave_w_held_read__464_BITS_35_TO_4_470_EQ_ETC___d2625 ;
   assign shared_commands_sides_1$wget =
 	     (manager_workers_0_operator_waiting[3] &&
 	      !controller$status[15] &&
@@ -2845,7 +2855,7 @@ module sabrium_server(CLK,
 	     { slave_aw_held[11:0], slave_w_held[35:4] } ;
   assign shared_instructions_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 &&
+	     IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 &&
 	     slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held[13:12] == 2'd1 &&
 	     queue_mode == 3'd0 &&
@@ -2855,7 +2865,7 @@ module sabrium_server(CLK,
   assign shared_instructions_sides_1$wget =
 	     { manager_workers_0_loader_instruction,
 	       manager_workers_0_loader_part,
-	       value__h39265 } ;
+	       value__h39266 } ;
   assign shared_reads_sides_0$whas =
 	     WILL_FIRE_RL_slave_request && slave_ar_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
@@ -2865,16 +2875,16 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 !=
+	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
   assign shared_writes_sides_0$wget =
-	     { slave_aw_held[11:1], x__h67121, x__h67149 } ;
+	     { slave_aw_held[11:1], x__h67133, x__h67161 } ;
   assign shared_writes_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__458_BITS_3_TO_0_459_EQ__ETC___d2594 ;
+	     NOT_slave_w_held_read__464_BITS_3_TO_0_465_EQ__ETC___d2600 ;
   assign shared_writes_sides_1$wget =
-	     { manager_workers_0_loader_address, 8'd255, value__h39267 } ;
+	     { manager_workers_0_loader_address, 8'd255, value__h39268 } ;
   assign shared_writes_sides_1$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
@@ -2883,7 +2893,7 @@ module sabrium_server(CLK,
 	     { slave_aw_held == 14'd13, slave_w_held[35:4] } ;
   assign shared_pieces_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 &&
+	     IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 &&
 	     slave_w_held[3:0] == 4'd15 &&
 	     (slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
 	     (queue_mode != 3'd0 || !controller$status[14]) ;
@@ -2905,7 +2915,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_3_held_next$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ||
+	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_reader_readers_1_started$wget =
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 ?
@@ -2923,7 +2933,7 @@ module sabrium_server(CLK,
   assign manager_reader_readers_3_started$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ||
+	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_workers_0_given$wget =
 	     { manager_dispatcher_number,
@@ -2972,7 +2982,7 @@ module sabrium_server(CLK,
 	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 } ;
   assign manager_workers_0_given$whas =
 	     WILL_FIRE_RL_manager_dispatch &&
-	     NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2316 ==
+	     NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2322 ==
 	     1'd0 ;
   always@(MUX_manager_workers_0_operator_wiped$wset_1__SEL_1 or
 	  MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 or
@@ -3000,7 +3010,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_0_operator_wiped$whas =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1698 ||
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1702 ||
 	     WILL_FIRE_RL_manager_workers_0_drain &&
 	     manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 ||
@@ -3017,10 +3027,10 @@ module sabrium_server(CLK,
 	       64'd0 ;
   assign manager_workers_0_loader_started$whas =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1699 ;
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1703 ;
   assign manager_workers_1_given$whas =
 	     WILL_FIRE_RL_manager_dispatch &&
-	     NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2316 ==
+	     NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2322 ==
 	     1'd1 ;
   always@(MUX_manager_workers_1_operator_wiped$wset_1__SEL_1 or
 	  MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 or
@@ -3048,7 +3058,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_1_operator_wiped$whas =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2133 ||
+	     NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2140 ||
 	     WILL_FIRE_RL_manager_workers_1_drain &&
 	     manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 ||
@@ -3065,7 +3075,8 @@ module sabrium_server(CLK,
 	       64'd0 ;
   assign manager_workers_1_loader_started$whas =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2134 ;
+	     NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2141 ;
+  assign slave_aw_held_next$whas = !slave_aw_full && s_axi_awvalid ;
   assign manager_reader_gate_requests_0_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
 	     manager_reader_gate_turn == 5'd0 &&
@@ -3086,7 +3097,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_3_entering$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ||
+	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_reader_gate_requests_3_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
@@ -3133,18 +3144,18 @@ module sabrium_server(CLK,
   assign manager_reader_readers_2_taken$whas =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
 	     (manager_workers_0_feeder_halves_high ||
-	      manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1535) ||
+	      manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1539) ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_abandon ;
   assign manager_reader_readers_3_taken$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ||
 	     manager_workers_1_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1848 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1851 ;
   assign manager_reader_readers_4_taken$whas =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
 	     (manager_workers_1_feeder_halves_high ||
-	      manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1980) ||
+	      manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1987) ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_abandon ;
   assign manager_writer_gate_requests_0_leaving$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
@@ -3178,7 +3189,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_isReported$whas =
 	     WILL_FIRE_RL_manager_reporter_choose &&
 	     manager_reporter_turn == 1'd0 &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
 	     queue_mode != 3'd2 ||
 	     manager_reporter_writing && manager_reporter_turn == 1'd0 &&
 	     manager_writer_senders_0_left == 12'd0 &&
@@ -3192,7 +3203,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_isReported$whas =
 	     WILL_FIRE_RL_manager_reporter_choose &&
 	     manager_reporter_turn == 1'd1 &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
 	     queue_mode != 3'd2 ||
 	     manager_reporter_writing && manager_reporter_turn == 1'd1 &&
 	     manager_writer_senders_0_left == 12'd0 &&
@@ -3203,7 +3214,6 @@ module sabrium_server(CLK,
   assign manager_workers_1_operator_aborted$whas =
 	     WILL_FIRE_RL_manager_workers_1_run && !others_0$status[13] &&
 	     manager_workers_1_trouble[4] ;
-  assign slave_aw_entering$whas = !slave_aw_full && s_axi_awvalid ;
   assign slave_w_entering$whas = !slave_w_full && s_axi_wvalid ;
   assign slave_b_leaving$whas = slave_b_full && s_axi_bready ;
   assign slave_ar_entering$whas = !slave_ar_full && s_axi_arvalid ;
@@ -3214,13 +3224,13 @@ module sabrium_server(CLK,
 	     { manager_dispatcher_count,
 	       manager_reporter_count,
 	       !manager_reporter_writing && manager_reporter_failed &&
-	       manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 !=
+	       manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 !=
 	       16'd0,
 	       manager_reporter_newest,
-	       manager_workers_0_feeder_phase_read__466_EQ_2__ETC___d2876,
-	       IF_NOT_manager_workers_0_feeder_phase_read__46_ETC___d2880,
+	       manager_workers_0_feeder_phase_read__470_EQ_2__ETC___d2882,
+	       IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2886,
 	       manager_dispatcher_phase == 2'd0 &&
-	       manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307 &&
+	       manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313 &&
 	       manager_workers_1_phase == 3'd0 &&
 	       !manager_workers_1_operator_waiting[3] &&
 	       !others_0$status[15] &&
@@ -3312,7 +3322,7 @@ module sabrium_server(CLK,
 
   // register manager_dispatcher_words
   assign manager_dispatcher_words$D_IN =
-	     { value__h39267, manager_dispatcher_words[1023:64] } ;
+	     { value__h39268, manager_dispatcher_words[1023:64] } ;
   assign manager_dispatcher_words$EN =
 	     WILL_FIRE_RL_manager_dispatcher_receive &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
@@ -3652,11 +3662,11 @@ module sabrium_server(CLK,
 	     !MUX_manager_reporter_failed$write_1__SEL_1 ;
   assign manager_reporter_failed$EN =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 ||
+	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 ||
 	     manager_reporter_writing &&
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d2292 ;
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d2298 ;
 
   // register manager_reporter_newest
   always@(manager_reporter_turn or
@@ -3680,7 +3690,7 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ||
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
 	     (manager_workers_0_phase == 3'd7 ||
 	      manager_workers_1_phase == 3'd7) ;
 
@@ -3691,11 +3701,11 @@ module sabrium_server(CLK,
 	       MUX_manager_reporter_word$write_1__VAL_2 ;
   assign manager_reporter_word$EN =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 ||
+	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 ||
 	     manager_writer_senders_0_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 &&
 	     manager_reporter_writing ;
 
   // register manager_reporter_writing
@@ -3706,9 +3716,9 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ||
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 ;
+	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 ;
 
   // register manager_workers_0_fault
   assign manager_workers_0_fault$D_IN =
@@ -3781,7 +3791,7 @@ module sabrium_server(CLK,
 	     manager_workers_0_job[777] ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft != 32'd0 &&
-	     !controller_message_room__476_ULT_24___d1477 ||
+	     !controller_message_room__480_ULT_24___d1481 ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_resume ;
 
   // register manager_workers_0_feeder_phase
@@ -3812,7 +3822,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_0_feeder_phase$EN =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
-	     manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514 ||
+	     manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518 ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_0_feeder_continues ||
@@ -4030,7 +4040,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_phase$EN =
 	     WILL_FIRE_RL_manager_workers_0_run && controller$status[13] ||
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1694 ||
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1698 ||
 	     WILL_FIRE_RL_manager_workers_0_load ||
 	     WILL_FIRE_RL_manager_workers_0_prime ||
 	     WILL_FIRE_RL_manager_workers_0_report ||
@@ -4163,7 +4173,7 @@ module sabrium_server(CLK,
 	     manager_workers_1_job[777] ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft != 32'd0 &&
-	     !others_0_message_room__921_ULT_24___d1922 ||
+	     !others_0_message_room__928_ULT_24___d1929 ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_resume ;
 
   // register manager_workers_1_feeder_phase
@@ -4194,7 +4204,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_1_feeder_phase$EN =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
-	     manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959 ||
+	     manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966 ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_1_feeder_continues ||
@@ -4231,13 +4241,13 @@ module sabrium_server(CLK,
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 ;
   assign manager_workers_1_loader_address$EN =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1880 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1883 ;
 
   // register manager_workers_1_loader_halves_high
   assign manager_workers_1_loader_halves_high$D_IN =
 	     !manager_workers_1_loader_halves_high &&
 	     (manager_workers_1_loader_part != 2'd2 ||
-	      !manager_workers_1_loader_instruction_read__824_ETC___d1845) ;
+	      !manager_workers_1_loader_instruction_read__827_ETC___d1848) ;
   assign manager_workers_1_loader_halves_high$EN =
 	     MUX_manager_workers_1_loader_part$write_1__SEL_1 ;
 
@@ -4249,7 +4259,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_loader_instruction$EN =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ||
+	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ||
 	     manager_workers_1_loader_phase == 3'd3 &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken &&
@@ -4280,7 +4290,7 @@ module sabrium_server(CLK,
 	     !manager_reader_readers_3_broken ||
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__804_EQ_ETC___d1805) ;
+	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ;
 
   // register manager_workers_1_loader_phase
   always@(MUX_manager_workers_1_loader_phase$write_1__SEL_3 or
@@ -4410,7 +4420,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_phase$EN =
 	     WILL_FIRE_RL_manager_workers_1_run && others_0$status[13] ||
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2129 ||
+	     manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2136 ||
 	     WILL_FIRE_RL_manager_workers_1_load ||
 	     WILL_FIRE_RL_manager_workers_1_prime ||
 	     WILL_FIRE_RL_manager_workers_1_report ||
@@ -4436,7 +4446,7 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 !=
+	     SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
 
@@ -4773,7 +4783,7 @@ module sabrium_server(CLK,
 	       slave_ar_held == 14'd72 ||
 	       slave_ar_held == 14'd73 ||
 	       slave_ar_held == 14'd74,
-	       IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 } ;
+	       IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 } ;
   assign queue_answer$EN = WILL_FIRE_RL_slave_request ;
 
   // register queue_baseHigh
@@ -4917,7 +4927,7 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd0 &&
 	     (shared_stopped || controller$status[13]) &&
 	     registers_enabled[1] ||
-	     spliced_bits__h69333 && registers_enabled[0] ;
+	     spliced_bits__h69345 && registers_enabled[0] ;
   assign registers_interrupting$EN = 1'd1 ;
 
   // register registers_keptWords
@@ -4936,8 +4946,8 @@ module sabrium_server(CLK,
   assign registers_misuse$EN =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513) &&
-	     IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2585 ||
+	      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519) &&
+	     IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2591 ||
 	     MUX_registers_misuse$write_1__SEL_2 ;
 
   // register registers_registerValue
@@ -4960,7 +4970,7 @@ module sabrium_server(CLK,
 	      slave_ar_held != 14'd20 &&
 	      slave_ar_held != 14'd21) ?
 	       32'd0 :
-	       IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 ;
+	       IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 ;
   assign registers_registerValue$EN =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd64 &&
 	     slave_ar_held != 14'd66 &&
@@ -4999,28 +5009,28 @@ module sabrium_server(CLK,
 
   // register slave_ar_held
   assign slave_ar_held$D_IN =
-	     IF_slave_ar_full_read__409_THEN_slave_ar_leavi_ETC___d2415 ?
+	     IF_slave_ar_full_read__415_THEN_slave_ar_leavi_ETC___d2421 ?
 	       14'd0 :
 	       s_axi_araddr[15:2] ;
   assign slave_ar_held$EN =
-	     IF_slave_ar_full_read__409_THEN_slave_ar_leavi_ETC___d2415 ||
+	     IF_slave_ar_full_read__415_THEN_slave_ar_leavi_ETC___d2421 ||
 	     slave_ar_entering$whas ;
 
   // register slave_aw_full
   assign slave_aw_full$D_IN =
 	     slave_aw_full ?
 	       !WILL_FIRE_RL_slave_write :
-	       slave_aw_entering$whas ;
+	       slave_aw_held_next$whas ;
   assign slave_aw_full$EN = 1'd1 ;
 
   // register slave_aw_held
   assign slave_aw_held$D_IN =
-	     IF_slave_aw_full_read__361_THEN_slave_aw_leavi_ETC___d2367 ?
+	     IF_slave_aw_full_read__367_THEN_slave_aw_leavi_ETC___d2373 ?
 	       14'd0 :
 	       s_axi_awaddr[15:2] ;
   assign slave_aw_held$EN =
-	     IF_slave_aw_full_read__361_THEN_slave_aw_leavi_ETC___d2367 ||
-	     slave_aw_entering$whas ;
+	     IF_slave_aw_full_read__367_THEN_slave_aw_leavi_ETC___d2373 ||
+	     slave_aw_held_next$whas ;
 
   // register slave_b_full
   assign slave_b_full$D_IN =
@@ -5034,11 +5044,11 @@ module sabrium_server(CLK,
 
   // register slave_r_held
   assign slave_r_held$D_IN =
-	     IF_slave_r_full_read__425_THEN_slave_r_leaving_ETC___d2431 ?
+	     IF_slave_r_full_read__431_THEN_slave_r_leaving_ETC___d2437 ?
 	       32'd0 :
-	       x_wget__h65913 ;
+	       x_wget__h65925 ;
   assign slave_r_held$EN =
-	     IF_slave_r_full_read__425_THEN_slave_r_leaving_ETC___d2431 ||
+	     IF_slave_r_full_read__431_THEN_slave_r_leaving_ETC___d2437 ||
 	     slave_r_entering$whas ;
 
   // register slave_requested
@@ -5054,11 +5064,11 @@ module sabrium_server(CLK,
 
   // register slave_w_held
   assign slave_w_held$D_IN =
-	     IF_slave_w_full_read__377_THEN_slave_w_leaving_ETC___d2383 ?
+	     IF_slave_w_full_read__383_THEN_slave_w_leaving_ETC___d2389 ?
 	       36'd0 :
-	       x_wget__h64813 ;
+	       x_wget__h64825 ;
   assign slave_w_held$EN =
-	     IF_slave_w_full_read__377_THEN_slave_w_leaving_ETC___d2383 ||
+	     IF_slave_w_full_read__383_THEN_slave_w_leaving_ETC___d2389 ||
 	     slave_w_entering$whas ;
 
   // submodule controller
@@ -5199,10 +5209,10 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_0_job[682:678] :
 	       MUX_manager_workers_0_loader_tags$request_1__VAL_2 ;
-  assign manager_workers_0_loader_tags$write_address = x_wget__h38180 ;
+  assign manager_workers_0_loader_tags$write_address = x_wget__h38181 ;
   assign manager_workers_0_loader_tags$write_data =
 	     manager_workers_0_loader_tags_written$wget ;
-  assign manager_workers_0_loader_tags$write_enable = x2__h38406 ;
+  assign manager_workers_0_loader_tags$write_enable = x2__h38407 ;
   assign manager_workers_0_loader_tags$read_enable =
 	     manager_workers_0_loader_tags_reading$whas ;
 
@@ -5211,10 +5221,10 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign manager_workers_1_loader_tags$write_address = x_wget__h48437 ;
+  assign manager_workers_1_loader_tags$write_address = x_wget__h48444 ;
   assign manager_workers_1_loader_tags$write_data =
 	     manager_workers_1_loader_tags_written$wget ;
-  assign manager_workers_1_loader_tags$write_enable = x2__h48661 ;
+  assign manager_workers_1_loader_tags$write_enable = x2__h48668 ;
   assign manager_workers_1_loader_tags$read_enable =
 	     manager_workers_1_loader_tags_reading$whas ;
 
@@ -5224,7 +5234,7 @@ module sabrium_server(CLK,
 	       MUX_others_0$bytes_request_1__VAL_1 :
 	       manager_workers_1_storer_address ;
   assign others_0$bytes_write_address = manager_workers_1_loader_address ;
-  assign others_0$bytes_write_data = value__h39267 ;
+  assign others_0$bytes_write_data = value__h39268 ;
   assign others_0$bytes_write_mask = 8'd255 ;
   assign others_0$command_command =
 	     (manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5245,8 +5255,8 @@ module sabrium_server(CLK,
 	     manager_workers_1_loader_instruction ;
   assign others_0$writeProgram_data =
 	     manager_workers_1_loader_halves_high ?
-	       value__h49507[63:32] :
-	       value__h49507[31:0] ;
+	       value__h49514[63:32] :
+	       value__h49514[31:0] ;
   assign others_0$writeProgram_part = manager_workers_1_loader_part ;
   assign others_0$EN_command =
 	     manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5260,7 +5270,7 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 !=
+	     SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
   assign others_0$EN_bytes_write =
@@ -5275,7 +5285,7 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver ;
 
   // remaining internal signals
-  assign IF_NOT_manager_workers_0_feeder_phase_read__46_ETC___d2880 =
+  assign IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2886 =
 	     (manager_workers_0_feeder_phase != 2'd2 ||
 	      manager_workers_0_trouble[4] ||
 	      manager_workers_0_phase != 3'd4 ||
@@ -5348,50 +5358,50 @@ module sabrium_server(CLK,
 	     manager_reader_gate_bursts_full ?
 	       manager_reader_gate_bursts_leaving$whas :
 	       !WILL_FIRE_RL_manager_reader_gate_cut ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1657 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d1625 ?
-	       manager_reader_gate_checked_full_read__57_AND__ETC___d1625 :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1631 ?
-		  manager_reader_gate_checked_full_read__57_AND__ETC___d1631 :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1655) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d1625 ?
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1661 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d1629 ?
+	       manager_reader_gate_checked_full_read__57_AND__ETC___d1629 :
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1635 ?
+		  manager_reader_gate_checked_full_read__57_AND__ETC___d1635 :
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1659) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1671 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d1629 ?
 	       ((manager_reader_gate_checked_full &&
 		 manager_reader_gate_left == 12'd0 &&
 		 manager_reader_gate_checked_held[46:42] == 5'd1 &&
 		 !manager_reader_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd10) :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1631 ?
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1635 ?
 		  ((manager_reader_gate_checked_full &&
 		    manager_reader_gate_left == 12'd0 &&
 		    manager_reader_gate_checked_held[46:42] == 5'd2 &&
 		    !manager_reader_gate_checked_held[0]) ?
 		     4'd9 :
 		     4'd10) :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2092 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d2061 ?
-	       manager_reader_gate_checked_full_read__57_AND__ETC___d2061 :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2067 ?
-		  manager_reader_gate_checked_full_read__57_AND__ETC___d2067 :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2090) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2102 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d2061 ?
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1669) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2099 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d2068 ?
+	       manager_reader_gate_checked_full_read__57_AND__ETC___d2068 :
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2074 ?
+		  manager_reader_gate_checked_full_read__57_AND__ETC___d2074 :
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2097) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2109 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d2068 ?
 	       ((manager_reader_gate_checked_full &&
 		 manager_reader_gate_left == 12'd0 &&
 		 manager_reader_gate_checked_held[46:42] == 5'd3 &&
 		 !manager_reader_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd10) :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2067 ?
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2074 ?
 		  ((manager_reader_gate_checked_full &&
 		    manager_reader_gate_left == 12'd0 &&
 		    manager_reader_gate_checked_held[46:42] == 5'd4 &&
 		    !manager_reader_gate_checked_held[0]) ?
 		     4'd9 :
 		     4'd10) :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2100) ;
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2107) ;
   assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d452 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
@@ -5451,23 +5461,23 @@ module sabrium_server(CLK,
 	     manager_reader_gate_requests_4_full ?
 	       manager_reader_gate_requests_4_leaving$whas :
 	       !MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ;
-  assign IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1507 =
+  assign IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1511 =
 	     (manager_workers_0_feeder_bytesLeft[31:8] == 24'd0) ?
 	       { 3'd0,
 		 _0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2[11:3] } :
 	       12'd4095 ;
-  assign IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2238 =
+  assign IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2244 =
 	     manager_workers_0_trouble[4] ?
 	       manager_workers_0_trouble[3:0] :
 	       ((manager_workers_0_fault[13:10] == 4'd0) ?
 		  (manager_workers_0_passed ? 4'd1 : 4'd2) :
 		  4'd3) ;
-  assign IF_manager_workers_1_feeder_bytesLeft_read__91_ETC___d1952 =
+  assign IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1959 =
 	     (manager_workers_1_feeder_bytesLeft[31:8] == 24'd0) ?
 	       { 3'd0,
 		 _0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4[11:3] } :
 	       12'd4095 ;
-  assign IF_manager_workers_1_trouble_read__857_BIT_4_8_ETC___d2242 =
+  assign IF_manager_workers_1_trouble_read__860_BIT_4_8_ETC___d2248 =
 	     manager_workers_1_trouble[4] ?
 	       manager_workers_1_trouble[3:0] :
 	       ((manager_workers_1_fault[13:10] == 4'd0) ?
@@ -5485,10 +5495,10 @@ module sabrium_server(CLK,
 	     manager_writer_gate_bursts_full ?
 	       manager_writer_gate_bursts_leaving$whas :
 	       !WILL_FIRE_RL_manager_writer_gate_cut ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1655 =
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1659 =
 	     (manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1637) ?
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1641) ?
 	       manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	       !manager_writer_gate_checked_held[0] ||
 	       manager_writer_response[6] &&
@@ -5497,17 +5507,17 @@ module sabrium_server(CLK,
 	       manager_writer_response[0] &&
 	       (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
 		manager_writer_gate_checked_held[0]) :
-	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1644 ||
-	       manager_workers_0_phase_read__459_EQ_4_462_AND_ETC___d1653 ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665 =
+	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1648 ||
+	       manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1657 ;
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1669 =
 	     (manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1637) ?
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1641) ?
 	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd11) :
-	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1644 ?
+	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1648 ?
 		  4'd6 :
 		  ((manager_workers_0_phase == 3'd4 &&
 		    controller$status[15] &&
@@ -5515,10 +5525,10 @@ module sabrium_server(CLK,
 		    manager_workers_0_feeder_phase == 2'd3) ?
 		     4'd5 :
 		     4'd4)) ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2090 =
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2097 =
 	     (manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2072) ?
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2079) ?
 	       manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	       !manager_writer_gate_checked_held[0] ||
 	       manager_writer_response[6] &&
@@ -5527,17 +5537,17 @@ module sabrium_server(CLK,
 	       manager_writer_response[0] &&
 	       (NOT_manager_writer_gate_checked_full_read__85__ETC___d933 ||
 		manager_writer_gate_checked_held[0]) :
-	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2079 ||
-	       manager_workers_1_phase_read__904_EQ_4_907_AND_ETC___d2088 ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2100 =
+	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2086 ||
+	       manager_workers_1_phase_read__907_EQ_4_913_AND_ETC___d2095 ;
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2107 =
 	     (manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2072) ?
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2079) ?
 	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd11) :
-	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2079 ?
+	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2086 ?
 		  4'd6 :
 		  ((manager_workers_1_phase == 3'd4 && others_0$status[15] &&
 		    others_0$status[9] &&
@@ -5571,9 +5581,9 @@ module sabrium_server(CLK,
 		 manager_writer_senders_1_left == 12'd1 ||
 		 manager_writer_senders_1_place == 4'd15 } :
 	       IF_manager_writer_senders_0_granted_read__52_T_ETC___d984 ;
-  assign IF_slave_ar_full_read__409_THEN_slave_ar_leavi_ETC___d2415 =
+  assign IF_slave_ar_full_read__415_THEN_slave_ar_leavi_ETC___d2421 =
 	     slave_ar_full ? slave_ar_leaving$whas : !slave_ar_entering$whas ;
-  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2570 =
+  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2576 =
 	     slave_aw_held == 14'd7 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
@@ -5582,37 +5592,37 @@ module sabrium_server(CLK,
 	      (queue_mode != 3'd0 || controller$status[15] ||
 	       controller$status[14]) ||
 	      slave_aw_held != 14'd8 && slave_aw_held != 14'd9) ;
-  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2572 =
+  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2578 =
 	     slave_aw_held == 14'd6 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
 	     slave_aw_held != 14'd6 &&
-	     IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2570 ;
-  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2574 =
+	     IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2576 ;
+  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2580 =
 	     slave_aw_held == 14'd5 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
 	     slave_aw_held != 14'd5 &&
-	     IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2572 ;
-  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2578 =
+	     IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2578 ;
+  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2584 =
 	     slave_aw_held == 14'd3 &&
-	     slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_5_ETC___d2546 ||
+	     slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_5_ETC___d2552 ||
 	     slave_aw_held != 14'd3 &&
 	     (slave_aw_held == 14'd4 && slave_w_held[9] ||
 	      slave_aw_held != 14'd4 &&
-	      IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2574) ;
-  assign IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2585 =
+	      IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2580) ;
+  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2591 =
 	     slave_aw_held[13:12] == 2'd2 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
-	     NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2584 ;
-  assign IF_slave_aw_full_read__361_THEN_slave_aw_leavi_ETC___d2367 =
+	     NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2590 ;
+  assign IF_slave_aw_full_read__367_THEN_slave_aw_leavi_ETC___d2373 =
 	     slave_aw_full ?
 	       WILL_FIRE_RL_slave_write :
-	       !slave_aw_entering$whas ;
-  assign IF_slave_r_full_read__425_THEN_slave_r_leaving_ETC___d2431 =
+	       !slave_aw_held_next$whas ;
+  assign IF_slave_r_full_read__431_THEN_slave_r_leaving_ETC___d2437 =
 	     slave_r_full ? slave_ar_leaving$whas : !slave_r_entering$whas ;
-  assign IF_slave_w_full_read__377_THEN_slave_w_leaving_ETC___d2383 =
+  assign IF_slave_w_full_read__383_THEN_slave_w_leaving_ETC___d2389 =
 	     slave_w_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_w_entering$whas ;
@@ -5635,7 +5645,7 @@ module sabrium_server(CLK,
 	     x__h30512 != manager_dispatcher_words[191:128] ||
 	     x__h30733 != manager_dispatcher_words[319:256] ||
 	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163 ;
-  assign NOT_IF_slave_ar_full_read__409_THEN_slave_ar_h_ETC___d2848 =
+  assign NOT_IF_slave_ar_full_read__415_THEN_slave_ar_h_ETC___d2854 =
 	     (slave_ar_held[13:12] != 2'd2 || queue_mode != 3'd0 ||
 	      controller$status[15] ||
 	      controller$status[14]) &&
@@ -5657,19 +5667,19 @@ module sabrium_server(CLK,
 	     slave_ar_held != 14'd19 &&
 	     slave_ar_held != 14'd20 &&
 	     slave_ar_held != 14'd21 ;
-  assign NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2581 =
+  assign NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2587 =
 	     slave_aw_held[13:12] != 2'd1 &&
 	     ((slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
-	      spliced_bits__h69473 ||
+	      spliced_bits__h69485 ||
 	      slave_aw_held != 14'd12 && slave_aw_held != 14'd13 &&
-	      IF_slave_aw_full_read__361_THEN_slave_aw_held__ETC___d2578) ;
-  assign NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2584 =
+	      IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2584) ;
+  assign NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2590 =
 	     slave_aw_held[13:12] != 2'd2 &&
 	     (slave_aw_held[13:12] == 2'd1 &&
 	      (queue_mode != 3'd0 || controller$status[15] ||
 	       controller$status[14] ||
 	       slave_aw_held[1:0] == 2'd3) ||
-	      NOT_IF_slave_aw_full_read__361_THEN_slave_aw_h_ETC___d2581 ||
+	      NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2587 ||
 	      slave_w_held[3:0] != 4'd15) ;
   assign NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722 =
 	     !SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ||
@@ -5718,19 +5728,19 @@ module sabrium_server(CLK,
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 &&
 	     !manager_reader_readers_4_broken &&
 	     !manager_reader_readers_4_taken$whas ;
-  assign NOT_manager_reporter_count_read__178_MINUS_que_ETC___d2190 =
-	     !manager_reporter_count_read__178_MINUS_queue_c_ETC___d2180 ||
+  assign NOT_manager_reporter_count_read__184_MINUS_que_ETC___d2196 =
+	     !manager_reporter_count_read__184_MINUS_queue_c_ETC___d2186 ||
 	     manager_reporter_failed &&
-	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 !=
+	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 !=
 	     16'd0 ||
 	     !manager_writer_gate_requests_0_full &&
 	     manager_writer_senders_0_left == 12'd0 ;
-  assign NOT_manager_workers_0_held_read__606_BITS_11_T_ETC___d1685 =
+  assign NOT_manager_workers_0_held_read__610_BITS_11_T_ETC___d1689 =
 	     manager_workers_0_held[11:0] != 12'd0 &&
-	     (!manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 ||
-	      !manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681) ||
+	     (!manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 ||
+	      !manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685) ||
 	     manager_workers_0_loader_phase == 3'd1 ;
-  assign NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2303 =
+  assign NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2309 =
 	     manager_workers_0_phase != 3'd0 ||
 	     manager_workers_0_operator_waiting[3] ||
 	     controller$status[15] ||
@@ -5738,36 +5748,36 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd1 ||
 	     queue_mode == 3'd4 ||
 	     queue_forgetKeys ;
-  assign NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2316 =
+  assign NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2322 =
 	     manager_workers_0_phase != 3'd0 ||
 	     manager_workers_0_operator_waiting[3] ||
 	     controller$status[15] ||
 	     controller$status[14] ;
-  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1698 =
+  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1702 =
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 &&
-	     (!manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 ||
-	      !manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681) ;
-  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1699 =
+	     (!manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 ||
+	      !manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685) ;
+  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1703 =
 	     !manager_workers_0_trouble[4] &&
 	     (manager_workers_0_held[11:0] == 12'd0 ||
-	      manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 &&
-	      manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681) ;
-  assign NOT_manager_workers_1_held_read__044_BITS_11_T_ETC___d2120 =
+	      manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 &&
+	      manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685) ;
+  assign NOT_manager_workers_1_held_read__051_BITS_11_T_ETC___d2127 =
 	     manager_workers_1_held[11:0] != 12'd0 &&
-	     (!manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 ||
-	      !manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116) ||
+	     (!manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 ||
+	      !manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123) ||
 	     manager_workers_1_loader_phase == 3'd1 ;
-  assign NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2133 =
+  assign NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2140 =
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 &&
-	     (!manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 ||
-	      !manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116) ;
-  assign NOT_manager_workers_1_trouble_read__857_BIT_4__ETC___d2134 =
+	     (!manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 ||
+	      !manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123) ;
+  assign NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2141 =
 	     !manager_workers_1_trouble[4] &&
 	     (manager_workers_1_held[11:0] == 12'd0 ||
-	      manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 &&
-	      manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116) ;
+	      manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 &&
+	      manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123) ;
   assign NOT_manager_writer_gate_checked_full_read__85__ETC___d890 =
 	     !manager_writer_gate_checked_full ||
 	     manager_writer_gate_left != 12'd0 ||
@@ -5778,28 +5788,28 @@ module sabrium_server(CLK,
 	     manager_writer_gate_left != 12'd0 ||
 	     manager_writer_channelIsTaken$wget ||
 	     manager_writer_gate_checked_held[46:42] != 5'd2 ;
-  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1644 =
+  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1648 =
 	     queue_mode != 3'd2 ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_workers_0_job[811:796] ;
-  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2079 =
+  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2086 =
 	     queue_mode != 3'd2 ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_workers_1_job[811:796] ;
-  assign NOT_slave_w_held_read__458_BITS_35_TO_4_464_EQ_ETC___d2619 =
+  assign NOT_slave_w_held_read__464_BITS_35_TO_4_470_EQ_ETC___d2625 =
 	     slave_w_held[35:4] != 32'd0 &&
-	     slave_w_held_read__458_BITS_35_TO_4_464_ULE_4___d2537 &&
+	     slave_w_held_read__464_BITS_35_TO_4_470_ULE_4___d2543 &&
 	     ((queue_mode == 3'd0) ?
 		controller$takes :
 		slave_w_held[6:4] == 3'd2) ;
-  assign NOT_slave_w_held_read__458_BITS_3_TO_0_459_EQ__ETC___d2594 =
+  assign NOT_slave_w_held_read__464_BITS_3_TO_0_465_EQ__ETC___d2600 =
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513) &&
+	      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519) &&
 	     slave_aw_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2248 =
+  assign SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2254 =
 	     { CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q6,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7,
 	       4'd0,
@@ -5817,13 +5827,13 @@ module sabrium_server(CLK,
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_1_left == 12'd0 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1848 =
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1851 =
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken &&
 	     (manager_workers_1_loader_halves_high ||
 	      manager_workers_1_loader_part == 2'd2 &&
-	      manager_workers_1_loader_instruction_read__824_ETC___d1845) ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1880 =
+	      manager_workers_1_loader_instruction_read__827_ETC___d1848) ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1883 =
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ||
 	     !manager_workers_1_trouble[4] &&
@@ -5871,25 +5881,25 @@ module sabrium_server(CLK,
   assign _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23 =
 	     _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372[12:0] +
 	     13'd1 ;
-  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC___d1818 =
+  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC___d1821 =
 	     13'd3 * { 2'd0, manager_workers_1_job[672:662] } ;
-  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC__q25 =
-	     _3_MUL_0_CONCAT_manager_workers_1_job_read__740_ETC___d1818[12:0] +
+  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC__q25 =
+	     _3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC___d1821[12:0] +
 	     13'd1 ;
   assign b__h3990 =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
 	       MUX_shared_reads_sides_1$wset_1__VAL_1 :
 	       manager_workers_0_storer_address ;
-  assign controller_message_room__476_ULT_24___d1477 =
+  assign controller_message_room__480_ULT_24___d1481 =
 	     controller$message_room < 6'd24 ;
-  assign half__h41121 =
+  assign half__h41127 =
 	     manager_workers_0_feeder_halves_high ?
-	       value__h40872[63:32] :
-	       value__h40872[31:0] ;
-  assign half__h51330 =
+	       value__h40878[63:32] :
+	       value__h40878[31:0] ;
+  assign half__h51342 =
 	     manager_workers_1_feeder_halves_high ?
-	       value__h51089[63:32] :
-	       value__h51089[31:0] ;
+	       value__h51101[63:32] :
+	       value__h51101[31:0] ;
   assign manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 =
 	     manager_dispatcher_count == queue_submitted ;
   assign manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 =
@@ -5950,7 +5960,7 @@ module sabrium_server(CLK,
 	      manager_dispatcher_words[319:288] == 32'd0 ||
 	      manager_dispatcher_words[290:288] != 3'd0 ||
 	      manager_dispatcher_words[319:304] != 16'd0) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1625 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1629 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd1 &&
@@ -5964,7 +5974,7 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd1 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1631 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1635 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd2 &&
@@ -5978,7 +5988,7 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd2 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2061 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2068 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd3 &&
@@ -5992,7 +6002,7 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd3 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2067 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2074 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd4 &&
@@ -6009,21 +6019,21 @@ module sabrium_server(CLK,
   assign manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365 =
 	     manager_reader_gate_left <=
 	     { 8'd0, ~manager_reader_gate_offset[3:0] } ;
-  assign manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 =
+  assign manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 =
 	     manager_reporter_count - queue_collected ;
-  assign manager_reporter_count_read__178_MINUS_queue_c_ETC___d2180 =
-	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 <=
+  assign manager_reporter_count_read__184_MINUS_queue_c_ETC___d2186 =
+	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 <=
 	     queue_mask ;
-  assign manager_reporter_count_read__178_MINUS_queue_c_ETC___d2205 =
-	     manager_reporter_count_read__178_MINUS_queue_c_ETC___d2180 &&
+  assign manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 =
+	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2186 &&
 	     (manager_reporter_writing || !manager_reporter_failed ||
-	      manager_reporter_count_read__178_MINUS_queue_c_ETC___d2179 ==
+	      manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 ==
 	      16'd0) ;
-  assign manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514 =
+  assign manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518 =
 	     manager_workers_0_feeder_bytesLeft < 32'd4 ;
-  assign manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1535 =
+  assign manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1539 =
 	     manager_workers_0_feeder_bytesLeft <= 32'd4 ;
-  assign manager_workers_0_feeder_phase_read__466_EQ_2__ETC___d2876 =
+  assign manager_workers_0_feeder_phase_read__470_EQ_2__ETC___d2882 =
 	     manager_workers_0_feeder_phase == 2'd2 &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_phase == 3'd4 &&
@@ -6032,9 +6042,9 @@ module sabrium_server(CLK,
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_phase == 3'd4 &&
 	     others_0$status[15] ;
-  assign manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681 =
+  assign manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685 =
 	     manager_workers_0_held[11:0] == manager_workers_0_job[496:485] ;
-  assign manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 =
+  assign manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 =
 	     manager_workers_0_held[75:12] == manager_workers_0_job[484:421] ;
   assign manager_workers_0_loader_instruction_read__378_ETC___d1399 =
 	     manager_workers_0_loader_instruction + 10'd1 ==
@@ -6042,7 +6052,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_loader_tags_response__358_EQ_ETC___d1359 =
 	     manager_workers_0_loader_tags$read_data ==
 	     manager_workers_0_job[661:598] ;
-  assign manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307 =
+  assign manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313 =
 	     manager_workers_0_phase == 3'd0 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -6050,7 +6060,7 @@ module sabrium_server(CLK,
 	     queue_mode != 3'd1 &&
 	     queue_mode != 3'd4 &&
 	     !queue_forgetKeys ;
-  assign manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2312 =
+  assign manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2318 =
 	     manager_workers_0_phase == 3'd0 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -6059,7 +6069,7 @@ module sabrium_server(CLK,
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
 	     !others_0$status[14] ;
-  assign manager_workers_0_phase_read__459_EQ_4_462_AND_ETC___d1653 =
+  assign manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1657 =
 	     manager_workers_0_phase == 3'd4 && controller$status[15] &&
 	     (controller$status[9] &&
 	      manager_workers_0_feeder_phase == 2'd3 ||
@@ -6071,32 +6081,32 @@ module sabrium_server(CLK,
 	     SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 ==
 	     12'd0 ||
 	     !manager_reader_gate_requests_1_full ;
-  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1694 =
+  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1698 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_held[11:0] == 12'd0 ||
-	     manager_workers_0_held_read__606_BITS_75_TO_12_ETC___d1679 &&
-	     manager_workers_0_held_read__606_BITS_11_TO_0__ETC___d1681 ;
-  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1708 =
+	     manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 &&
+	     manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685 ;
+  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1711 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_feeder_phase != 2'd0 &&
 	     manager_reader_readers_2_left == 12'd0 &&
 	     (manager_workers_0_feeder_phase != 2'd1 ||
-	      controller_message_room__476_ULT_24___d1477) ;
-  assign manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959 =
+	      controller_message_room__480_ULT_24___d1481) ;
+  assign manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966 =
 	     manager_workers_1_feeder_bytesLeft < 32'd4 ;
-  assign manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1980 =
+  assign manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1987 =
 	     manager_workers_1_feeder_bytesLeft <= 32'd4 ;
-  assign manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116 =
+  assign manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123 =
 	     manager_workers_1_held[11:0] == manager_workers_1_job[496:485] ;
-  assign manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 =
+  assign manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 =
 	     manager_workers_1_held[75:12] == manager_workers_1_job[484:421] ;
-  assign manager_workers_1_loader_instruction_read__824_ETC___d1845 =
+  assign manager_workers_1_loader_instruction_read__827_ETC___d1848 =
 	     manager_workers_1_loader_instruction + 10'd1 ==
 	     manager_workers_1_job[682:673] + manager_workers_1_job[671:662] ;
-  assign manager_workers_1_loader_tags_response__804_EQ_ETC___d1805 =
+  assign manager_workers_1_loader_tags_response__807_EQ_ETC___d1808 =
 	     manager_workers_1_loader_tags$read_data ==
 	     manager_workers_1_job[661:598] ;
-  assign manager_workers_1_phase_read__904_EQ_0_043_AND_ETC___d2309 =
+  assign manager_workers_1_phase_read__907_EQ_0_050_AND_ETC___d2315 =
 	     manager_workers_1_phase == 3'd0 &&
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
@@ -6104,29 +6114,29 @@ module sabrium_server(CLK,
 	     queue_mode != 3'd1 &&
 	     queue_mode != 3'd4 &&
 	     !queue_forgetKeys ;
-  assign manager_workers_1_phase_read__904_EQ_4_907_AND_ETC___d2088 =
+  assign manager_workers_1_phase_read__907_EQ_4_913_AND_ETC___d2095 =
 	     manager_workers_1_phase == 3'd4 && others_0$status[15] &&
 	     (others_0$status[9] && manager_workers_1_feeder_phase == 2'd3 ||
 	      manager_workers_1_patience == 32'd0) ;
-  assign manager_workers_1_trouble_read__857_BIT_4_858__ETC___d1873 =
+  assign manager_workers_1_trouble_read__860_BIT_4_861__ETC___d1876 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_loader_nextTransfer == 3'd5 ||
 	     manager_reader_readers_3_left != 12'd0 ||
-	     SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 ==
+	     SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 ==
 	     12'd0 ||
 	     !manager_reader_gate_requests_3_full ;
-  assign manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2129 =
+  assign manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2136 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_held[11:0] == 12'd0 ||
-	     manager_workers_1_held_read__044_BITS_75_TO_12_ETC___d2114 &&
-	     manager_workers_1_held_read__044_BITS_11_TO_0__ETC___d2116 ;
-  assign manager_workers_1_trouble_read__857_BIT_4_858__ETC___d2143 =
+	     manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 &&
+	     manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123 ;
+  assign manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2149 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_feeder_phase != 2'd0 &&
 	     manager_reader_readers_4_left == 12'd0 &&
 	     (manager_workers_1_feeder_phase != 2'd1 ||
-	      others_0_message_room__921_ULT_24___d1922) ;
-  assign manager_writer_gate_checked_full_read__85_AND__ETC___d2292 =
+	      others_0_message_room__928_ULT_24___d1929) ;
+  assign manager_writer_gate_checked_full_read__85_AND__ETC___d2298 =
 	     manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     manager_writer_response[6] &&
@@ -6151,14 +6161,14 @@ module sabrium_server(CLK,
   assign manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780 =
 	     manager_writer_gate_left <=
 	     { 8'd0, ~manager_writer_gate_offset[3:0] } ;
-  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d1637 =
+  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d1641 =
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd1 &&
 	     manager_writer_senders_1_unanswered != 10'd0 &&
 	     manager_writer_response[0] &&
 	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
 	      manager_writer_gate_checked_held[0]) ;
-  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d2072 =
+  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d2079 =
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd2 &&
 	     manager_writer_senders_2_unanswered != 10'd0 &&
@@ -6212,15 +6222,15 @@ module sabrium_server(CLK,
 	     { { queue_baseHigh, queue_baseLow, 9'd0 } +
 	       { 32'd0, manager_reader_gate_offset },
 	       3'b0 } ;
-  assign others_0_message_room__921_ULT_24___d1922 =
+  assign others_0_message_room__928_ULT_24___d1929 =
 	     others_0$message_room < 6'd24 ;
-  assign piece_data__h51348 =
-	     manager_workers_1_feeder_bytesLeft_read__919_U_ETC___d1959 ?
+  assign piece_data__h51360 =
+	     manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966 ?
 	       { 6'b0,
 		 manager_workers_1_feeder_bytesLeft[1:0],
-		 half__h51330[23:0] } :
-	       half__h51330 ;
-  assign queue_mask_read__009_PLUS_1___d2208 = queue_mask + 16'd1 ;
+		 half__h51342[23:0] } :
+	       half__h51342 ;
+  assign queue_mask_read__009_PLUS_1___d2214 = queue_mask + 16'd1 ;
   assign queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70 =
 	     queue_mode == 3'd0 && queue_written$whas &&
 	     queue_written$wget[47:32] == 16'h0104 ||
@@ -6232,54 +6242,54 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd3 && queue_progress$wget[0] ||
 	     queue_mode == 3'd4 ||
 	     queue_mode == 3'd5 && queue_progress$wget[0] ;
-  assign slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2478 =
+  assign slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2484 =
 	     slave_w_held[19:4] - queue_progress$wget[66:51] ;
-  assign slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 =
-	     slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2478 <
+  assign slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 =
+	     slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2484 <
 	     queue_submitted - queue_progress$wget[66:51] ;
-  assign slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482 =
-	     slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2478 <=
-	     queue_mask_read__009_PLUS_1___d2208 ;
-  assign slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488 =
+  assign slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488 =
+	     slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2484 <=
+	     queue_mask_read__009_PLUS_1___d2214 ;
+  assign slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494 =
 	     slave_w_held[19:4] - queue_collected <=
 	     queue_progress$wget[50:35] - queue_collected ;
-  assign slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_5_ETC___d2546 =
+  assign slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_5_ETC___d2552 =
 	     slave_w_held[35:4] == 32'd0 ||
-	     !slave_w_held_read__458_BITS_35_TO_4_464_ULE_4___d2537 ||
+	     !slave_w_held_read__464_BITS_35_TO_4_470_ULE_4___d2543 ||
 	     ((queue_mode == 3'd0) ?
 		!controller$takes :
 		slave_w_held[6:4] != 3'd2) ;
-  assign slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467 =
-	     slave_w_held[35:4] == { 30'd0, x__h66342 } ;
-  assign slave_w_held_read__458_BITS_35_TO_4_464_ULE_4___d2537 =
+  assign slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473 =
+	     slave_w_held[35:4] == { 30'd0, x__h66354 } ;
+  assign slave_w_held_read__464_BITS_35_TO_4_470_ULE_4___d2543 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign spliced_bits__h67873 =
+  assign spliced_bits__h67885 =
 	     queue_mode != 3'd0 &&
 	     (queue_mode != 3'd2 || !queue_progress$wget[0] ||
 	      queue_progress$wget[66:51] != queue_submitted) ;
-  assign spliced_bits__h68187 =
+  assign spliced_bits__h68199 =
 	     queue_progress$wget[17] ? queue_progress$wget[16:1] : 16'd0 ;
-  assign spliced_bits__h68347 =
+  assign spliced_bits__h68359 =
 	     queue_progress$wget[34] ? queue_progress$wget[33:18] : 16'd0 ;
-  assign spliced_bits__h69277 =
+  assign spliced_bits__h69289 =
 	     (queue_mode == 3'd0) ? controller$status[7:0] : 8'd0 ;
-  assign spliced_bits__h69333 = queue_mode == 3'd0 && controller$status[9] ;
-  assign spliced_bits__h69389 = queue_mode == 3'd0 && controller$status[11] ;
-  assign spliced_bits__h69417 = queue_mode == 3'd0 && controller$status[12] ;
-  assign spliced_bits__h69473 = queue_mode == 3'd0 && controller$status[14] ;
-  assign spliced_bits__h69923 =
+  assign spliced_bits__h69345 = queue_mode == 3'd0 && controller$status[9] ;
+  assign spliced_bits__h69401 = queue_mode == 3'd0 && controller$status[11] ;
+  assign spliced_bits__h69429 = queue_mode == 3'd0 && controller$status[12] ;
+  assign spliced_bits__h69485 = queue_mode == 3'd0 && controller$status[14] ;
+  assign spliced_bits__h69935 =
 	     (queue_mode == 3'd0) ? controller$fault[9:0] : 10'd0 ;
-  assign value__h39265 =
+  assign value__h39266 =
 	     manager_workers_0_loader_halves_high ?
-	       value__h39267[63:32] :
-	       value__h39267[31:0] ;
-  assign value__h40872 = value__h39267 ;
-  assign value__h49507 = value__h39267 ;
-  assign value__h51089 = value__h39267 ;
-  assign x2__h38406 =
+	       value__h39268[63:32] :
+	       value__h39268[31:0] ;
+  assign value__h40878 = value__h39268 ;
+  assign value__h49514 = value__h39268 ;
+  assign value__h51101 = value__h39268 ;
+  assign x2__h38407 =
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ||
 	     manager_workers_0_loader_phase == 3'd0 ;
-  assign x2__h48661 =
+  assign x2__h48668 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ||
 	     manager_workers_1_loader_phase == 3'd0 ;
   assign x__h30078 = { 44'd0, manager_dispatcher_words[19:0] } ;
@@ -6362,32 +6372,32 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[991:963],
 	       3'd0 } ;
-  assign x__h66342 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
-  assign x__h67093 = { slave_aw_held, 2'b0 } ;
-  assign x__h67121 =
+  assign x__h66354 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
+  assign x__h67105 = { slave_aw_held, 2'b0 } ;
+  assign x__h67133 =
 	     slave_aw_held[0] ?
 	       { slave_w_held[3:0], 4'b0 } :
 	       { 4'b0, slave_w_held[3:0] } ;
-  assign x__h67149 = {2{slave_w_held[35:4]}} ;
-  assign x__h69817 = { registers_keptWords, 3'b0 } ;
-  assign x__h69996 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
-  assign x_data__h41139 =
-	     manager_workers_0_feeder_bytesLeft_read__474_U_ETC___d1514 ?
+  assign x__h67161 = {2{slave_w_held[35:4]}} ;
+  assign x__h69829 = { registers_keptWords, 3'b0 } ;
+  assign x__h70008 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
+  assign x_data__h41145 =
+	     manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518 ?
 	       { 6'b0,
 		 manager_workers_0_feeder_bytesLeft[1:0],
-		 half__h41121[23:0] } :
-	       half__h41121 ;
+		 half__h41127[23:0] } :
+	       half__h41127 ;
   assign x_wget__h10029 = x_wget__h9661 ;
   assign x_wget__h15524 =
-	     { { 9'd0, queue_mask_read__009_PLUS_1___d2208, 4'd0 } +
+	     { { 9'd0, queue_mask_read__009_PLUS_1___d2214, 4'd0 } +
 	       { 11'd0, manager_reporter_count & queue_mask, 2'd0 },
 	       12'd4 } ;
   assign x_wget__h15892 =
 	     { CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
-	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 } ;
+	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 } ;
   assign x_wget__h16260 =
 	     { CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q5,
-	       SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 } ;
+	       SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 } ;
   assign x_wget__h16679 =
 	     { manager_writer_gate_turn,
 	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735,
@@ -6410,19 +6420,19 @@ module sabrium_server(CLK,
 		 manager_writer_senders_2_place == 4'd15 } :
 	       IF_manager_writer_senders_1_granted_read__99_T_ETC___d985 ;
   assign x_wget__h19095 = x_wget__h18727 ;
-  assign x_wget__h38121 =
+  assign x_wget__h38122 =
 	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_0_job[682:678] :
 	       MUX_manager_workers_0_loader_tags$request_1__VAL_2 ;
-  assign x_wget__h38180 =
+  assign x_wget__h38181 =
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ?
 	       manager_workers_0_job[682:678] :
 	       manager_workers_0_loader_swept ;
-  assign x_wget__h48378 =
+  assign x_wget__h48385 =
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign x_wget__h48437 =
+  assign x_wget__h48444 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ?
 	       manager_workers_1_job[682:678] :
 	       manager_workers_1_loader_swept ;
@@ -6435,12 +6445,12 @@ module sabrium_server(CLK,
   assign x_wget__h6272 =
 	     { manager_workers_0_feeder_offset,
 	       ({ 7'd0, controller$message_room[5:1] } <=
-		IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1507) ?
+		IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1511) ?
 		 { 7'd0, controller$message_room[5:1] } :
-		 IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1507 } ;
-  assign x_wget__h64813 = { s_axi_wdata, s_axi_wstrb } ;
-  assign x_wget__h65913 =
-	     queue_answer[32] ? queue_answer[31:0] : def__h70281 ;
+		 IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1511 } ;
+  assign x_wget__h64825 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x_wget__h65925 =
+	     queue_answer[32] ? queue_answer[31:0] : def__h70293 ;
   assign x_wget__h6640 =
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 :
@@ -6448,9 +6458,9 @@ module sabrium_server(CLK,
   assign x_wget__h7008 =
 	     { manager_workers_1_feeder_offset,
 	       ({ 7'd0, others_0$message_room[5:1] } <=
-		IF_manager_workers_1_feeder_bytesLeft_read__91_ETC___d1952) ?
+		IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1959) ?
 		 { 7'd0, others_0$message_room[5:1] } :
-		 IF_manager_workers_1_feeder_bytesLeft_read__91_ETC___d1952 } ;
+		 IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1959 } ;
   assign x_wget__h7434 =
 	     { manager_reader_gate_turn,
 	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313,
@@ -6472,8 +6482,8 @@ module sabrium_server(CLK,
 	  manager_reader_beats_halves_1_held)
   begin
     case (manager_reader_beats_read)
-      1'd0: value__h39267 = manager_reader_beats_halves_0_held[64:1];
-      1'd1: value__h39267 = manager_reader_beats_halves_1_held[64:1];
+      1'd0: value__h39268 = manager_reader_beats_halves_0_held[64:1];
+      1'd1: value__h39268 = manager_reader_beats_halves_1_held[64:1];
     endcase
   end
   always@(manager_reader_gate_turn or
@@ -6507,9 +6517,9 @@ module sabrium_server(CLK,
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: def__h70281 = controller$bytes_response[31:0];
-      2'd1: def__h70281 = controller$bytes_response[63:32];
-      default: def__h70281 = registers_registerValue;
+      2'd0: def__h70293 = controller$bytes_response[31:0];
+      2'd1: def__h70293 = controller$bytes_response[63:32];
+      default: def__h70293 = registers_registerValue;
     endcase
   end
   always@(manager_reader_gate_turn or
@@ -6537,19 +6547,6 @@ module sabrium_server(CLK,
 	      manager_reader_gate_requests_4_full;
       default: CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293 =
 		   1'd1;
-    endcase
-  end
-  always@(manager_reader_beats_read or
-	  manager_reader_beats_halves_0_full or
-	  manager_reader_beats_halves_1_full)
-  begin
-    case (manager_reader_beats_read)
-      1'd0:
-	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 =
-	      manager_reader_beats_halves_0_full;
-      1'd1:
-	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 =
-	      manager_reader_beats_halves_1_full;
     endcase
   end
   always@(manager_reader_gate_turn or
@@ -6603,6 +6600,19 @@ module sabrium_server(CLK,
       1'd1:
 	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 =
 	      manager_reader_beats_halves_1_held[69:65];
+    endcase
+  end
+  always@(manager_reader_beats_read or
+	  manager_reader_beats_halves_0_full or
+	  manager_reader_beats_halves_1_full)
+  begin
+    case (manager_reader_beats_read)
+      1'd0:
+	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 =
+	      manager_reader_beats_halves_0_full;
+      1'd1:
+	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 =
+	      manager_reader_beats_halves_1_full;
     endcase
   end
   always@(manager_writer_gate_turn or
@@ -6746,18 +6756,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_storer_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
 	      manager_workers_0_job[16:5];
       3'd1:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
 	      manager_workers_0_job[68:57];
       3'd2:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
 	      manager_workers_0_job[120:109];
       3'd3:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
 	      manager_workers_0_job[172:161];
-      default: SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1568 =
+      default: SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6786,10 +6796,10 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_beats_written)
       1'd0:
-	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 =
+	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 =
 	      !manager_writer_beats_halves_0_full;
       1'd1:
-	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1596 =
+	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 =
 	      !manager_writer_beats_halves_1_full;
     endcase
   end
@@ -6797,8 +6807,8 @@ module sabrium_server(CLK,
   begin
     case (queue_mode)
       3'd1, 3'd4:
-	  IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613 = 3'd4;
-      default: IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1613 =
+	  IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617 = 3'd4;
+      default: IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617 =
 		   3'd3;
     endcase
   end
@@ -6806,21 +6816,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_loader_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
 	      manager_workers_1_job[496:485];
       3'd1:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
 	      manager_workers_1_job[224:213];
       3'd2:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
 	      manager_workers_1_job[276:265];
       3'd3:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
 	      manager_workers_1_job[328:317];
       3'd4:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
 	      manager_workers_1_job[380:369];
-      default: SEL_ARR_manager_workers_1_job_read__740_BITS_4_ETC___d1869 =
+      default: SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6828,18 +6838,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_storer_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
 	      manager_workers_1_job[16:5];
       3'd1:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
 	      manager_workers_1_job[68:57];
       3'd2:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
 	      manager_workers_1_job[120:109];
       3'd3:
-	  SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
+	  SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
 	      manager_workers_1_job[172:161];
-      default: SEL_ARR_manager_workers_1_job_read__740_BITS_1_ETC___d2009 =
+      default: SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6867,95 +6877,95 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 =
+	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 =
 	      manager_workers_0_phase != 3'd7;
       1'd1:
-	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2177 =
+	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 =
 	      manager_workers_1_phase != 3'd7;
     endcase
   end
   always@(slave_ar_held or
 	  controller$totals or
-	  spliced_bits__h69277 or
+	  spliced_bits__h69289 or
 	  registers_wasReset or
-	  spliced_bits__h69333 or
+	  spliced_bits__h69345 or
 	  registers_misuse or
-	  spliced_bits__h69389 or
-	  spliced_bits__h69417 or
+	  spliced_bits__h69401 or
+	  spliced_bits__h69429 or
 	  queue_mode or
 	  shared_stopped or
 	  controller$status or
-	  spliced_bits__h69473 or
+	  spliced_bits__h69485 or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h69817 or
+	  x__h69829 or
 	  registers_enabled or
-	  spliced_bits__h69923 or x__h69996 or controller$message_room)
+	  spliced_bits__h69935 or x__h70008 or controller$message_room)
   begin
     case (slave_ar_held)
       14'd0:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      32'h53414252;
       14'd1:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      32'd65537;
       14'd2:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      32'd133128;
       14'd4:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      { 16'd0,
-		spliced_bits__h69277,
+		spliced_bits__h69289,
 		registers_wasReset,
-		spliced_bits__h69333,
+		spliced_bits__h69345,
 		registers_misuse,
-		spliced_bits__h69389,
-		spliced_bits__h69417,
+		spliced_bits__h69401,
+		spliced_bits__h69429,
 		queue_mode == 3'd0 &&
 		(shared_stopped || controller$status[13]),
-		spliced_bits__h69473,
+		spliced_bits__h69485,
 		queue_mode != 3'd0 || controller$status[15] };
       14'd5:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      { 31'd0, registers_configuration };
       14'd6:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      { 22'd0, registers_entry };
       14'd7:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      registers_cycleLimit;
       14'd8:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
-	      { 17'd0, x__h69817 };
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	      { 17'd0, x__h69829 };
       14'd9:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
-	      { 6'd0, spliced_bits__h69923, 12'd0, x__h69996 };
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	      { 6'd0, spliced_bits__h69935, 12'd0, x__h70008 };
       14'd11:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      32'b00000000000000000000000000000001;
       14'd14:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      { 26'd0, controller$message_room };
       14'd16:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      controller$totals[191:160];
       14'd17:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      controller$totals[159:128];
       14'd18:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      controller$totals[127:96];
       14'd19:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      controller$totals[95:64];
       14'd20:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 	      controller$totals[63:32];
-      default: IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2842 =
+      default: IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
 		   controller$totals[31:0];
     endcase
   end
@@ -6984,16 +6994,16 @@ module sabrium_server(CLK,
     endcase
   end
   always@(manager_reporter_turn or
-	  IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2238 or
-	  IF_manager_workers_1_trouble_read__857_BIT_4_8_ETC___d2242)
+	  IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2244 or
+	  IF_manager_workers_1_trouble_read__860_BIT_4_8_ETC___d2248)
   begin
     case (manager_reporter_turn)
       1'd0:
 	  CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8 =
-	      IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2238;
+	      IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2244;
       1'd1:
 	  CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8 =
-	      IF_manager_workers_1_trouble_read__857_BIT_4_8_ETC___d2242;
+	      IF_manager_workers_1_trouble_read__860_BIT_4_8_ETC___d2248;
     endcase
   end
   always@(manager_reporter_turn or
@@ -7102,7 +7112,7 @@ module sabrium_server(CLK,
   always@(manager_reporter_word or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 or
 	  CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11 or
-	  SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2248 or
+	  SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2254 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 or
@@ -7116,7 +7126,7 @@ module sabrium_server(CLK,
 	      { 6'd0,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10,
 		CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11,
-		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2248 };
+		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2254 };
       2'd1:
 	  beat_data__h23158 =
 	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
@@ -7157,17 +7167,17 @@ module sabrium_server(CLK,
 	      manager_writer_beats_halves_1_full;
     endcase
   end
-  always@(NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2303 or
-	  manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307 or
-	  manager_workers_1_phase_read__904_EQ_0_043_AND_ETC___d2309)
+  always@(NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2309 or
+	  manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313 or
+	  manager_workers_1_phase_read__907_EQ_0_050_AND_ETC___d2315)
   begin
-    case (NOT_manager_workers_0_phase_read__459_EQ_0_604_ETC___d2303)
+    case (NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2309)
       1'd0:
 	  CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 =
-	      manager_workers_0_phase_read__459_EQ_0_604_AND_ETC___d2307;
+	      manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313;
       1'd1:
 	  CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 =
-	      manager_workers_1_phase_read__904_EQ_0_043_AND_ETC___d2309;
+	      manager_workers_1_phase_read__907_EQ_0_050_AND_ETC___d2315;
     endcase
   end
   always@(manager_writer_beats_read or
@@ -7280,54 +7290,54 @@ module sabrium_server(CLK,
   end
   always@(slave_aw_held or
 	  queue_mode or
-	  slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467 or
-	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 or
-	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482 or
-	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488)
+	  slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473 or
+	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 or
+	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488 or
+	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494)
   begin
     case (slave_aw_held)
       14'd65:
-	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
-	      !slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467;
+	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
+	      !slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473;
       14'd68, 14'd69, 14'd70, 14'd71:
-	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
+	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
 	      queue_mode != 3'd0;
       14'd72:
-	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
+	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
 	      queue_mode != 3'd0 &&
-	      (slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 ||
-	       !slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482);
+	      (slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 ||
+	       !slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488);
       14'd74:
-	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
-	      !slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488;
-      default: IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2513 =
+	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
+	      !slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494;
+      default: IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
 		   slave_aw_held != 14'd75 && slave_aw_held != 14'd76 ||
 		   queue_mode == 3'd0;
     endcase
   end
   always@(slave_aw_held or
 	  queue_mode or
-	  slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467 or
-	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 or
-	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482 or
-	  slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488)
+	  slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473 or
+	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 or
+	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488 or
+	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494)
   begin
     case (slave_aw_held)
       14'd65:
-	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
-	      slave_w_held_read__458_BITS_35_TO_4_464_EQ_0_C_ETC___d2467;
+	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
+	      slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473;
       14'd68, 14'd69, 14'd70, 14'd71:
-	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
+	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
 	      queue_mode == 3'd0;
       14'd72:
-	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
+	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
 	      queue_mode == 3'd0 ||
-	      !slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2480 &&
-	      slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2482;
+	      !slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 &&
+	      slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488;
       14'd74:
-	  IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
-	      slave_w_held_read__458_BITS_19_TO_4_476_MINUS__ETC___d2488;
-      default: IF_IF_slave_aw_full_read__361_THEN_slave_aw_he_ETC___d2496 =
+	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
+	      slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494;
+      default: IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
 		   (slave_aw_held == 14'd75 || slave_aw_held == 14'd76) &&
 		   queue_mode != 3'd0;
     endcase
@@ -7335,37 +7345,37 @@ module sabrium_server(CLK,
   always@(slave_ar_held or
 	  queue_collected or
 	  queue_progress$wget or
-	  spliced_bits__h67873 or
+	  spliced_bits__h67885 or
 	  queue_mode or
 	  queue_baseLow or
 	  queue_baseHigh or
 	  queue_words or
 	  queue_setup or
-	  queue_submitted or spliced_bits__h68187 or spliced_bits__h68347)
+	  queue_submitted or spliced_bits__h68199 or spliced_bits__h68359)
   begin
     case (slave_ar_held)
       14'd64:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 	      32'd131073;
       14'd66:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 	      { 12'd0,
 		queue_progress$wget[17],
 		queue_progress$wget[34],
-		spliced_bits__h67873,
+		spliced_bits__h67885,
 		queue_mode != 3'd0,
 		queue_progress$wget[50:35] };
       14'd68:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 	      { queue_baseLow, 12'b0 };
       14'd69:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 	      queue_baseHigh;
       14'd70:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 	      { queue_words, 3'b0 };
       14'd71:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 	      { 15'd0,
 		queue_setup[0],
 		5'd0,
@@ -7373,18 +7383,18 @@ module sabrium_server(CLK,
 		queue_setup[7:4],
 		queue_setup[11:8] };
       14'd72:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 	      { 16'd0, queue_submitted };
       14'd73:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 	      { 16'd0, queue_progress$wget[66:51] };
       14'd77:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
-	      { 15'd0, queue_progress$wget[17], spliced_bits__h68187 };
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	      { 15'd0, queue_progress$wget[17], spliced_bits__h68199 };
       14'd78:
-	  IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
-	      { 15'd0, queue_progress$wget[34], spliced_bits__h68347 };
-      default: IF_IF_slave_ar_full_read__409_THEN_slave_ar_he_ETC___d2716 =
+	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	      { 15'd0, queue_progress$wget[34], spliced_bits__h68359 };
+      default: IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
 		   { 16'd0, queue_collected };
     endcase
   end

@@ -67,10 +67,12 @@ module mkWorker#(Integer index, Controller core, WorkerPorts memory, Orders orde
    Descriptor descriptor = job.descriptor;
    Key wanted = Key {tag: descriptor.keyTag, words: descriptor.key.words};
    Bool troubled = isValid(trouble);
+   // Asked for after the inputs, the message would wait behind those of another core, and the two would stay in step.
+   Bool feeds = phase == Loading || phase == Priming || phase == Running;
 
    Operator operator <- mkOperator(core, descriptor);
    Loader loader <- mkLoader(core, memory.inputs, descriptor, troubled, orders.wipeAll);
-   Feeder feeder <- mkFeeder(core.message, memory.message, job, orders, phase == Priming || phase == Running);
+   Feeder feeder <- mkFeeder(core.message, memory.message, job, orders, feeds);
    Storer storer <- mkStorer(core, memory.outputs, descriptor.outputs, troubled);
 
    Bool isTidying = orders.wipeAll || orders.forgetKeys;

@@ -12,6 +12,16 @@ from sabrium_compiler import Image, assemble, model
 from sabrium_compiler.isa import encode
 
 PART = 16384  # bytes of a message that the driver gives at once
+REFUSING = """
+.buffer one: 8
+.buffer two: 8
+.flag differ
+write one, 1
+write two, 2
+compare one, two, differ
+refuse differ, "not today"
+halt
+"""
 PEEK = Image((encode("copy", source=0, target=8192, length=8192), HALT), (result("seen", 8192, 8192),))
 
 
@@ -57,7 +67,7 @@ def test_a_job_ends_as_it_does_without_a_queue(server, core, tmp_path):
             on.run(image, {}, *message, **options)
         return type(raised.value), str(raised.value), getattr(raised.value, "address", None), on.last_run.cycles
 
-    (tmp_path / "no.sasm").write_text('set always\nrefuse always, "not today"\nhalt\n')
+    (tmp_path / "no.sasm").write_text(REFUSING)
     second_message = Image((encode("begin"), *[encode("absorb.message")] * 2, HALT), reads_message=True)
     for image, *message in [(assemble(tmp_path / "no.sasm"),), (Image((encode("attempt"), 0)),), (second_message, b"")]:
         assert ending(server, image, *message) == ending(core, image, *message)

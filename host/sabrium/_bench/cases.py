@@ -92,6 +92,8 @@ class _Sampler:
             )
             if load:
                 with load(key) as loaded:
+                    if core.target.queued_cores:  # its first job fetches the key
+                        call(loaded)
                     kept = again(loaded, dual_issue=True)
                 total = _total(kept.cycles, kept.bus_cycles, kept.message_wait, kept.wipe_cycles)
                 sample = replace(sample, key_loaded_cycles=total)
