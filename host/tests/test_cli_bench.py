@@ -11,7 +11,7 @@ import sabrium
 from sabrium._bench import figures
 from sabrium._bench.cases import Case, Sample
 from sabrium._bench.floor import floor_cycles
-from sabrium._bench.measure import OPERATIONS, SchemeBench, SigningMean, verdicts
+from sabrium._bench.measure import OPERATIONS, SchemeBench, SigningMean, caller_verdict, verdicts
 from sabrium_compiler import Target
 
 
@@ -127,6 +127,7 @@ def test_a_loaded_key_saves_bus_cycles(tmp_path):
     assert report["verdicts"]["below_paper"] is None
     for row in report["operations"]:
         assert row["end_to_end_cycles"] == row["cycles"] + row["bus_cycles"] + row["wipe_cycles"]
+        assert row["sustained_cycles"] == row["end_to_end_cycles"]
         if row["operation"] == "keygen":
             assert row["key_loaded_cycles"] is None
         else:
@@ -143,3 +144,27 @@ def test_a_miss_is_admitted(tmp_path, monkeypatch):
     assert "Fewer cycles than the paper: NO (lightsaber encaps)" in outcome.out
     assert "what the paper's does: NO (lightsaber decaps)" in outcome.out
     assert "within their goals: NO (lightsaber keygen)" in outcome.out
+
+
+def test_a_job_queue_overlaps_jobs(tmp_path):
+    outcome = Cli(tmp_path).succeeds("bench --build server --scheme ml-kem-512 --cases 1 --jobs 1 --json")
+    report = json.loads(outcome.out)
+    for row in report["operations"]:
+        assert row["cycles"] < row["end_to_end_cycles"] == row["cycles"] + row["bus_cycles"] < row["cycles"] + 500
+        assert (row["cycles"] + 512) / 2 < row["sustained_cycles"] < (row["end_to_end_cycles"] + 512) / 2
+        assert row["operation"] == "keygen" or row["key_loaded_cycles"] < row["end_to_end_cycles"]
+    assert report["verdicts"]["caller_goals_met"] is None
+
+
+@pytest.mark.parametrize(
+    ("rows", "handshakes", "judged"),
+    [
+        (36, 1000, {"sustained_ratio": False, "handshake_cycles": True}),
+        (35, 1000, {"handshake_cycles": True}),
+        (36, 999, {"sustained_ratio": False}),
+    ],
+)
+def test_the_callers_goals_are_judged_only_on_whole_runs(rows, handshakes, judged):
+    measured = {"end_to_end_ratio": 9.0, "sustained_ratio": 0.681, "handshake_cycles": 15_000}
+    goals = {"sustained_ratio": 0.68, "handshake_cycles": 15_000}
+    assert caller_verdict(measured, goals, rows, handshakes).results == judged

@@ -14,6 +14,8 @@ import pytest
 from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, constant, digest_of, echo, result, source
 
 import sabrium
+from sabrium._backends import power_up
+from sabrium._backends.driver import Driver
 from sabrium_compiler import Image
 from sabrium_compiler.isa import encode
 
@@ -207,7 +209,7 @@ def test_counters_are_the_same_on_every_simulator(backend):
 
 @pytest.mark.parametrize("build", sabrium.BUILDS)
 def test_a_wipe_takes_little_more_than_its_sweep(build):
-    with sabrium.open(build=build) as core:
+    with sabrium.Core(Driver(power_up("verilator", build)), "verilator", build, dual_issue=True) as core:
         core.run(HASH_MESSAGE, {}, b"")
         assert 512 < core.last_run.wipe_cycles <= 560
 

@@ -107,6 +107,11 @@ def test_a_loaded_key_is_fetched_once_and_no_other_job_sees_it(server):
         assert kem.decaps(key, ct) == ss
 
 
+def test_a_lone_call_waits_for_the_rest_of_its_wipe(server):
+    assert_usable(server)
+    assert 400 < server.last_run.wipe_cycles <= 560
+
+
 def test_lockstep_watches_a_queued_job(server):
     assert server.lockstep(HASH_MESSAGE, {}, b"watched") == digest_of(b"watched")
 

@@ -1,5 +1,6 @@
 """A job queue under mixed jobs, resets and secrets: the right result or an error, and nothing left behind."""
 
+import itertools
 from random import Random
 
 import pytest
@@ -16,7 +17,7 @@ from verif.operations import Case
 
 DIGEST = """
 .input secret key: 400
-.output digest: 400
+.output secret digest: 400
     begin shake256
     absorb key
     absorb.message
@@ -67,7 +68,8 @@ def test_jobs_leave_nothing_in_the_cores_the_manager_or_the_window(pair, image):
     assert first.window() == second.window()
 
 
-def test_a_key_stays_only_until_it_is_unloaded(pair):
+def test_a_key_stays_only_until_it_is_unloaded(pair, monkeypatch):
+    monkeypatch.setattr("sabrium._schemes.loaded_key._tags", itertools.repeat(1))
     first, second = pair
     kems = [each.core.kem("lightsaber") for each in pair]
     one, other = (kem.load_secret_key(kem.keygen(bytes([number]) * 96)[1]) for number, kem in enumerate(kems))

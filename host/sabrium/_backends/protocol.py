@@ -14,7 +14,8 @@ class Counters:
     """What one run cost. The core counts the first six; the last two lie outside `cycles`.
 
     The core works on while a message of over 251 bytes arrives, so then `cycles` varies with the speed of the bus.
-    Behind a job queue, `bus_cycles` is all the rest from the doorbell to the completion, and `wipe_cycles` is 0.
+    Behind a job queue, `bus_cycles` is all the rest from the doorbell to the completion, and only the last
+    job under way waits for a wipe.
     The model has no clock, so there all but `attempts` are None.
     """
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 from sabrium._native import ffi, lib
@@ -14,6 +15,11 @@ from .protocol import Counters, Request
 STEP_CYCLES = 512  # so that another thread can submit before the shortest shipped program ends
 
 
+def _clock(core: Any) -> int:
+    """A closed core has none."""
+    return core.backend.clock(core.backend.context) if core.backend.clock else 0
+
+
 class Ticket:
     """One submitted job."""
 
@@ -23,26 +29,23 @@ class Ticket:
         under_way.add(self)  # C points to the ticket, so it must outlive a caller that is interrupted
         lib.sabrium_submit(core, self._job.native, self._native)
 
-    def step(self, after_step: Callable[[], None] = lambda: None) -> dict[str, bytes] | None:
-        """The last job also waits for the wipes, which a simulator would otherwise leave undone."""
-        is_last = len(self._under_way) == 1
-        if self._native.result == lib.SABRIUM_PENDING or is_last:
-            is_busy = lib.sabrium_advance(self._core, STEP_CYCLES) == lib.SABRIUM_PENDING
-            after_step()
-            if self._native.result == lib.SABRIUM_PENDING or (is_last and is_busy):
-                return None
-        return self.outcome()
+    def step(self) -> dict[str, bytes] | None:
+        if self._native.result == lib.SABRIUM_PENDING:
+            lib.sabrium_advance(self._core, STEP_CYCLES)
+        return None if self._native.result == lib.SABRIUM_PENDING else self.outcome()
 
     def outcome(self) -> dict[str, bytes]:
         return self._job.outcome(self._native.result, self._native.report)
 
     def close(self) -> Counters:
+        """The last job also waits for the wipes, which a simulator would otherwise leave undone."""
         lib.sabrium_cancel(self._core, self._native)
+        self._job.erase()
         self._under_way.discard(self)
+        ended = _clock(self._core)
         if not self._under_way:
             lib.sabrium_wait(self._core, ffi.NULL)
-        self._job.erase()
-        return counters_in(self._native.report)
+        return replace(counters_in(self._native.report), wipe_cycles=_clock(self._core) - ended)
 
 
 class QueueDriver(Driver):
@@ -79,8 +82,9 @@ class QueueDriver(Driver):
         self._drain()
         ticket = self.submit(request)
         try:
-            while (outputs := ticket.step(after_step)) is None:
-                pass
+            while (outputs := ticket.step()) is None:
+                after_step()
+            after_step()
             return outputs
         finally:
             self._counters = ticket.close()
@@ -88,14 +92,14 @@ class QueueDriver(Driver):
     def run_all(self, requests: Iterable[Request]) -> tuple[list[dict[str, bytes]], int]:
         """Keeps the queue full. Gives each run's outputs, and the cycles until the last wipe has ended."""
         self._drain()
-        backend, tickets = self._core.backend, []
+        tickets = []
         with ExitStack() as stack:
-            began = backend.clock(backend.context)
+            began = _clock(self._core)
             for request in requests:
                 tickets.append(self.submit(request))
                 stack.callback(tickets[-1].close)
             self._drain()
-            return [ticket.outcome() for ticket in tickets], backend.clock(backend.context) - began
+            return [ticket.outcome() for ticket in tickets], _clock(self._core) - began
 
     def _drain(self) -> None:
         """In steps, between which Python sees Ctrl-C."""

@@ -63,6 +63,10 @@ class _Sampler:
         self._core, self._case = core, case
         self.samples: Samples = {}
 
+    def _wipe_before_result(self, counters: sabrium.Counters) -> int:
+        """A job queue writes the completion first."""
+        return 0 if self._core.target.queued_cores else _total(counters.wipe_cycles)
+
     def run(
         self,
         operation: str,
@@ -86,7 +90,7 @@ class _Sampler:
         if operation in self._case.compared and sample.attempts <= 1:
             # These runs always find the program loaded, so their bus cycles do not depend on earlier cases.
             single = again(key, dual_issue=False)
-            bus, wipe = _total(single.bus_cycles, single.message_wait), _total(single.wipe_cycles)
+            bus, wipe = _total(single.bus_cycles, single.message_wait), self._wipe_before_result(single)
             sample = Sample(
                 sample.cycles, sample.attempts, _total(single.cycles), bus, wipe, sample.cycles + bus + wipe
             )
@@ -95,7 +99,7 @@ class _Sampler:
                     if core.target.queued_cores:  # its first job fetches the key
                         call(loaded)
                     kept = again(loaded, dual_issue=True)
-                total = _total(kept.cycles, kept.bus_cycles, kept.message_wait, kept.wipe_cycles)
+                total = _total(kept.cycles, kept.bus_cycles, kept.message_wait, self._wipe_before_result(kept))
                 sample = replace(sample, key_loaded_cycles=total)
         self.samples[operation] = sample
         return result
