@@ -51,7 +51,7 @@ vivado -mode batch -nojournal -notrace -source "$root/vivado/$script" -tclargs "
     fail "the $flow flow failed; its log and reports are in $output"
 
 if [ "$flow" = bitstream ]; then
-    cp "$root/vivado/zcu102/sabrium.dtso" "$root/vivado/zcu102/load.sh" .
+    cp "$root/vivado/zcu102/load.sh" .
     # Otherwise load.sh compiles it on the board.
     ! have dtc || dtc -@ -I dts -O dtb -o sabrium.dtbo sabrium.dtso
 fi

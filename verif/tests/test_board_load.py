@@ -2,6 +2,7 @@
 
 import fcntl
 import shutil
+import struct
 
 import pytest
 from vivado_support import ZCU102, Machine
@@ -19,11 +20,18 @@ cd "$SABRIUM_UIO_ROOT" && rm -r "$1"
 if grep -qsxF "${1##*/}" holder; then rm -rf holder dev/uio4 sys/class/uio/uio4; fi
 """
 STATE = "sys/class/fpga_manager/fpga0/state"
+RESERVED = "sys/firmware/devicetree/base/reserved-memory/sabrium@70000000"
+IOMEM = """\
+00000000-6fffffff : System RAM
+  00210000-0155ffff : Kernel code
+70000000-700fffff : reserved
+70100000-7fefffff : System RAM
+800000000-87fffffff : System RAM"""
 
 
 class Board(Machine):
     def __init__(self, folder, configfs="configfs"):
-        super().__init__(folder, "cmp cp dirname dtc flock grep head mkdir rm true")
+        super().__init__(folder, "cmp cp dirname dtc flock grep head mkdir od rm tr true")
         self.files, self.root = folder / "my files", folder / "the board"
         self.overlays = self.root / configfs / "device-tree/overlays"
         (self.root / "sys/class/fpga_region/region0").mkdir(parents=True)
@@ -167,3 +175,37 @@ def test_what_is_missing_is_named_before_anything_changes(board, tmp_path, missi
     done = board.load()
     assert (done.returncode, board.actions()) == (1, [])
     assert missing.partition("/")[2] in done.stderr
+
+
+@pytest.fixture
+def queued(board):
+    """It has booted with sabrium.dtsi, and the design has a job queue."""
+    with (board.files / "sabrium.dtso").open("a") as overlay:
+        overlay.write((ZCU102 / "queue_overlay.dtsi").read_text())
+    board.write(f"{RESERVED}/no-map", "")
+    (board.root / RESERVED / "reg").write_bytes(struct.pack(">QQ", 0x70000000, 0x100000))
+    board.write("proc/iomem", IOMEM)
+    return board
+
+
+def test_a_job_queue_is_loaded_where_its_memory_is_reserved(queued):
+    assert (queued.load().returncode, queued.design) == (0, "new")
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "cause"),
+    [
+        (f"{RESERVED}/no-map", None, "no memory is reserved for it; add sabrium.dtsi"),
+        (f"{RESERVED}/reg", struct.pack(">QQ", 0x70000000, 0x80000), "no memory is reserved for it"),
+        ("proc/iomem", b"00000000-7fefffff : System RAM\n", "Linux uses the job queue's memory"),
+        ("proc/iomem", b"700ff000-7fefffff : System RAM\n", "Linux uses the job queue's memory"),
+        ("proc/iomem", None, "cannot read /proc/iomem"),
+    ],
+    ids=["mapped", "too small", "in use", "partly in use", "unknown"],
+)
+def test_a_job_queue_is_not_loaded_over_linuxs_own_memory(queued, path, content, cause):
+    (queued.root / path).unlink()
+    if content:
+        (queued.root / path).write_bytes(content)
+    assert_fails(queued.load(), cause)
+    assert queued.actions() == []

@@ -63,6 +63,19 @@ def test_the_block_design_has_one_clock_a_reset_the_bus_and_the_interrupt(statio
     assert (driver["ps/pl_ps_irq0"], station.settings("ps")["PSU__USE__IRQ0"]) == ("core/irq", "1")
 
 
+def test_a_job_queues_master_reaches_only_its_part_of_the_memory(station):
+    assert station.flow("bitstream", "server").returncode == 0
+    driver = {sink: source for _, source, sink in station.calls("connect_bd_net", "connect_bd_intf_net")}
+    assert (driver["memory_bus/S00_AXI"], driver["ps/S_AXI_HP1_FPD"]) == ("core/m_axi", "memory_bus/M00_AXI")
+    assert driver["memory_bus/aclk"] == driver["ps/saxihp1_fpd_aclk"] == driver["core/aclk"]
+    assert driver["memory_bus/aresetn"] == driver["core/aresetn"]
+    assert station.settings("ps")["PSU__USE__S_AXI_GP3"] == "1"
+    reached = {option(call, "-target_address_space"): call[-1] for call in station.calls("assign_bd_address")}
+    assert reached == {"ps/Data": "core/s_axi/reg0", "core/m_axi": "ps/SAXIGP3/HP1_DDR_LOW"}
+    assert "ps/SAXIGP3/HP1_DDR_HIGH" in [call[-1] for call in station.calls("exclude_bd_addr_seg")]
+    assert station.calls("assign_bd_address", "exclude_bd_addr_seg", "validate_bd_design")[-1] == ["validate_bd_design"]
+
+
 @pytest.mark.parametrize(
     ("answers", "cause"),
     [

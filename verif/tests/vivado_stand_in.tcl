@@ -47,8 +47,8 @@ proc require_files {paths} {
 
 stand_in {
     apply_bd_automation assign_bd_address connect_bd_intf_net connect_bd_net create_bd_design create_project
-    current_fileset current_project open_run save_bd_design set_property synth_design update_compile_order
-    validate_bd_design wait_on_run
+    current_fileset current_project exclude_bd_addr_seg open_run save_bd_design set_property synth_design
+    update_compile_order validate_bd_design wait_on_run
 }
 stand_in {
     create_bd_cell get_bd_addr_segs get_bd_addr_spaces get_bd_cells get_bd_intf_pins get_bd_pins get_files get_runs

@@ -4,14 +4,13 @@
 
 source [file join [file dirname [info script]] .. common.tcl]
 source [file join $root vivado zcu102 block_design.tcl]
+source [file join $root vivado zcu102 wrapper.tcl]
 
 set design system
 
 proc create_board_project {build} {
     set sources [copy_sources $build]
-    # The wrapper names the default build. A macro would not reliably reach a block design's module.
-    set wrapper [read_text [file join $::root vivado zcu102 sabrium_ports.v]]
-    write_text sources/sabrium_ports.v [string map [list sabrium_compact sabrium_$build] $wrapper]
+    write_text sources/sabrium_ports.v [wrapper_for $build]
 
     set board [get_board_parts -quiet -latest_file_version xilinx.com:zcu102:part0:*]
     if {![llength $board]} {
@@ -52,8 +51,20 @@ proc write_outputs {design} {
     puts [exec bootgen -arch zynqmp -image sabrium.bif -w on -o sabrium.bit.bin 2>@1]
 }
 
-create_board_project [lindex $argv 0]
-create_block_design $design
+proc write_device_trees {has_master} {
+    set folder [file join $::root vivado zcu102]
+    set overlay [read_text [file join $folder sabrium.dtso]]
+    if {$has_master} {
+        append overlay [read_text [file join $folder queue_overlay.dtsi]]
+        file copy -force [file join $folder sabrium.dtsi] .
+    }
+    write_text sabrium.dtso $overlay
+}
+
+set build [lindex $argv 0]
+create_board_project $build
+set has_master [expr {[llength [master_ports $build]] > 0}]
+create_block_design $design $has_master
 make_top $design
 
 complete_run synth_1
@@ -68,3 +79,4 @@ require_timing setup
 require_timing hold
 
 write_outputs $design
+write_device_trees $has_master

@@ -3,6 +3,9 @@
 set core_address 0xA0000000
 set core_span 0x10000
 set bus_bits 128
+# What sabrium.dtsi reserves for a job queue.
+set memory_address 0x70000000
+set memory_span 0x100000
 # The processing system divides 1500 MHz by a whole number, so asking it for 200 MHz gives 187.5. An MMCM makes the
 # core's clock from this one instead.
 set reference_mhz 100
@@ -67,6 +70,27 @@ proc add_core {} {
         -target_address_space [get_bd_addr_spaces ps/Data] [get_bd_addr_segs core/s_axi/reg0]
 }
 
+# The port goes to the DDR controller past the caches. Unlike HP0, it shares its way there with no unit of the
+# processing system.
+proc connect_master {} {
+    configure [get_bd_cells ps] [dict create PSU__USE__S_AXI_GP3 1 PSU__SAXIGP3__DATA_WIDTH $::bus_bits]
+    configure [add_ip memory_bus smartconnect] {NUM_SI 1 NUM_MI 1}
+    connect mmcm/clk_out1 memory_bus/aclk ps/saxihp1_fpd_aclk
+    connect reset/peripheral_aresetn memory_bus/aresetn
+    connect_bd_intf_net [get_bd_intf_pins core/m_axi] [get_bd_intf_pins memory_bus/S00_AXI]
+    connect_bd_intf_net [get_bd_intf_pins memory_bus/M00_AXI] [get_bd_intf_pins ps/S_AXI_HP1_FPD]
+
+    # The SmartConnect refuses every other address, so no setting of the queue's window reaches Linux's own memory.
+    set space [get_bd_addr_spaces core/m_axi]
+    assign_bd_address -offset $::memory_address -range $::memory_span \
+        -target_address_space $space [get_bd_addr_segs ps/SAXIGP3/HP1_DDR_LOW]
+    foreach name {HP1_DDR_HIGH HP1_LPS_OCM HP1_PCIE_LOW HP1_QSPI} {
+        foreach segment [get_bd_addr_segs -quiet ps/SAXIGP3/$name] {
+            exclude_bd_addr_seg -target_address_space $space $segment
+        }
+    }
+}
+
 # Vivado takes the nearest frequency that it can make, and checks timing against that one.
 proc require_frequency {what mhz wanted} {
     if {abs($mhz - $wanted) > 0.005 * $wanted} {
@@ -75,11 +99,14 @@ proc require_frequency {what mhz wanted} {
     puts "[string totitle $what] runs at $mhz MHz."
 }
 
-proc create_block_design {name} {
+proc create_block_design {name has_master} {
     create_bd_design $name
     add_processing_system
     add_clock_and_reset
     add_core
+    if {$has_master} {
+        connect_master
+    }
     validate_bd_design
     set reference [get_property CONFIG.PSU__CRL_APB__PL0_REF_CTRL__ACT_FREQMHZ [get_bd_cells ps]]
     require_frequency "the reference clock" $reference $::reference_mhz

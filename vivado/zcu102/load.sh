@@ -51,6 +51,23 @@ refuse_other_copies() {
     done
 }
 
+# A job queue writes to the memory that its overlay names, whoever else uses that.
+require_reserved_memory() {
+    first=0x70000000 size=0x100000
+    node=$system/sys/firmware/devicetree/base/reserved-memory/sabrium@${first#0x}
+    remedy="add sabrium.dtsi to the device tree that the board boots with, and boot again"
+    if [ ! -e "$node/no-map" ] ||
+        [ "$(od -An -v -tx1 "$node/reg" | tr -d ' \n')" != "$(printf %016x%016x $first $size)" ]; then
+        fail "this design has a job queue, and no memory is reserved for it; $remedy"
+    fi
+    [ -r "$system/proc/iomem" ] || fail "cannot read /proc/iomem, to check the job queue's memory"
+    while IFS=' -' read -r from to _ use; do
+        if [ "$use" = "System RAM" ] && [ $((0x$from < first + size && 0x$to >= first)) -eq 1 ]; then
+            fail "Linux uses the job queue's memory at $first, so it did not reserve it as it started; $remedy"
+        fi
+    done <"$system/proc/iomem"
+}
+
 [ $# -eq 0 ] || fail "usage: $0"
 [ -f sabrium.bit.bin ] || fail "$PWD has no sabrium.bit.bin; run the load.sh among the results of 'make bitstream'"
 [ "$(id -u)" -eq 0 ] || fail "loading a bitstream needs root"
@@ -60,6 +77,7 @@ if [ ! -f sabrium.dtbo ]; then
     require dtc "it is needed to compile sabrium.dtso, and is in the package device-tree-compiler"
     dtc -@ -I dts -O dtb -o sabrium.dtbo sabrium.dtso
 fi
+if grep -q sabrium_memory sabrium.dtbo; then require_reserved_memory; fi
 [ -d "$system/sys/class/fpga_region/region0" ] || fail "the kernel has no FPGA region, so an overlay would load nothing"
 # These come before /lib/firmware, where fpgautil puts its copies. libdfx sets the first.
 refuse_other_copies "$(first_line "$system/sys/module/firmware_class/parameters/path")" \

@@ -1,5 +1,5 @@
 // The core's ports as Vivado's block designs need them. Vivado infers the AXI4-Lite interface from the names.
-// bitstream.tcl puts the chosen build in place of the default one.
+// wrapper.tcl puts the chosen build in place of the default one, and adds its AXI4 master if it has one.
 module sabrium_ports (
     (* X_INTERFACE_INFO = "xilinx.com:signal:clock:1.0 aclk CLK" *)
     (* X_INTERFACE_PARAMETER = "ASSOCIATED_BUSIF s_axi, ASSOCIATED_RESET aresetn" *)
