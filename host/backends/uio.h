@@ -16,8 +16,21 @@ uint64_t sabrium_uio_nanoseconds_(void);
 /* Formats a cause into this thread's buffer, which must not be among the arguments. */
 __attribute__((format(printf, 1, 2))) const char *sabrium_uio_cause_(const char *format, ...);
 
-/* Makes a back end of an open and locked device. It takes over the descriptor, and closes it on failure. */
-const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const char *path);
+/* A device's second map, which is the memory for a job queue. Its size is 0 if there is none. */
+typedef struct uio_map {
+    uint64_t address;
+    size_t size;
+} uio_map;
+
+/* Makes a back end of an open and locked device. It takes over the descriptor, and closes it on failure.
+ * One thread may be in the back end's `wait` while another reads and writes. */
+const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const char *path, uio_map memory);
+
+/* Shows others that this descriptor waits for the lock, or no longer does. */
+void sabrium_uio_show_waiting_(int descriptor, bool is_waiting);
+
+/* Whether anyone else waits for the lock. It need not be held. */
+bool sabrium_uio_is_awaited_(const sabrium_backend *backend);
 
 /* Lets others have the core, while the back end stays open. Until it is locked again, it may only be closed. */
 void sabrium_uio_unlock_(const sabrium_backend *backend);

@@ -1,6 +1,7 @@
-/* An open UIO device as a back end: its mapped registers, its interrupt and real time. */
+/* An open UIO device as a back end: its mapped registers and memory, its interrupt and real time. */
 #define _GNU_SOURCE
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,7 +14,13 @@
 #include <unistd.h>
 
 #include "../driver/internal.h"
+#include "sabrium_queue_map.h"
 #include "uio.h"
+
+#ifndef __linux__ /* there is no device to find, but the library still builds */
+#define F_OFD_GETLK F_GETLK
+#define F_OFD_SETLK F_SETLK
+#endif
 
 enum {
     /* The driver adds up its waits to find a timeout, so a wait without an interrupt must last at least its cycles.
@@ -27,7 +34,8 @@ typedef struct uio_device {
     struct stat file;
     pid_t opener;
     void *mapping;
-    bool gone; /* once its overlay is removed, an access can hang the processor */
+    sabrium_memory memory;
+    volatile bool gone; /* once its overlay is removed, an access can hang the processor */
 } uio_device;
 
 static volatile uint32_t *word_at(const uio_device *device, uint32_t address)
@@ -91,8 +99,19 @@ static bool sleep_on_interrupt(uio_device *device, uint64_t limit_ns)
     return false;
 }
 
+static bool queue_interrupts(uio_device *device, uint32_t status)
+{
+    return read32(device, SABRIUM_REG_QUEUE_SETUP) & SABRIUM_QUEUE_SETUP_INTERRUPTS &&
+           (status & SABRIUM_QUEUE_STATUS_HUNGRY ||
+            FIELD(status, QUEUE_STATUS_COMPLETED) != read32(device, SABRIUM_REG_QUEUE_COLLECTED));
+}
+
 static bool interrupt_is_high(uio_device *device)
 {
+    /* On a core without a job queue, the read would be a misuse. */
+    const uint32_t queue_status = device->memory.bytes ? read32(device, SABRIUM_REG_QUEUE_STATUS) : 0;
+    if (queue_status & SABRIUM_QUEUE_STATUS_ACTIVE)
+        return queue_interrupts(device, queue_status);
     const uint32_t status = read32(device, SABRIUM_REG_STATUS), enabled = read32(device, SABRIUM_REG_INTERRUPT_ENABLE);
     return (status & SABRIUM_STATUS_DONE && enabled & SABRIUM_INTERRUPT_ENABLE_DONE) ||
            (status & SABRIUM_STATUS_HUNGRY && enabled & SABRIUM_INTERRUPT_ENABLE_HUNGRY);
@@ -130,9 +149,25 @@ bool sabrium_uio_lock_again_(const sabrium_backend *backend)
            flock(device->descriptor, LOCK_EX | LOCK_NB) == 0 && unmask_interrupt(device);
 }
 
+/* Waiters share a record lock, which Linux keeps apart from flock's. Without it they only wait longer. */
+void sabrium_uio_show_waiting_(int descriptor, bool is_waiting)
+{
+    fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = is_waiting ? F_RDLCK : F_UNLCK});
+}
+
+bool sabrium_uio_is_awaited_(const sabrium_backend *backend)
+{
+    const uio_device *device = backend->context;
+    struct flock wanted = {.l_type = F_WRLCK};
+    return has_its_descriptor(device) && fcntl(device->descriptor, F_OFD_GETLK, &wanted) == 0 &&
+           wanted.l_type != F_UNLCK;
+}
+
 static void detach(void *context)
 {
     uio_device *device = context;
+    if (device->memory.bytes)
+        munmap(device->memory.bytes, device->memory.size);
     if (device->mapping != MAP_FAILED)
         munmap(device->mapping, UIO_SPAN);
     if (has_its_descriptor(device)) {
@@ -167,7 +202,30 @@ static const char *check(const sabrium_backend *backend, const char *path)
     return NULL;
 }
 
-const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const char *path)
+/* The registers and the memory are reached by different paths, so even uncached accesses can overtake each other.
+ * On ARM, the compiler's own barrier orders them only for other processors, and not for a device. */
+static void fence(void)
+{
+#ifdef __aarch64__
+    __asm__ __volatile__("dsb sy" ::: "memory");
+#else
+    __sync_synchronize();
+#endif
+}
+
+/* UIO gives map N at an offset of N pages. It maps it uncached, so there is no cache to clean. */
+static const char *map_memory(uio_device *device, const char *path, uio_map map)
+{
+    if (!map.size || !read32(device, SABRIUM_REG_QUEUE_VERSION))
+        return NULL;
+    void *bytes = mmap(NULL, map.size, PROT_READ | PROT_WRITE, MAP_SHARED, device->descriptor, sysconf(_SC_PAGESIZE));
+    if (bytes == MAP_FAILED)
+        return sabrium_uio_cause_("cannot map the job queue's memory of %s: %s", path, strerror(errno));
+    device->memory = (sabrium_memory){.bytes = bytes, .bus_address = map.address, .size = map.size, .fence = fence};
+    return NULL;
+}
+
+const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const char *path, uio_map memory)
 {
     uio_device *device = malloc(sizeof *device);
     struct stat file;
@@ -180,8 +238,11 @@ const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const 
     *device = (uio_device){.descriptor = descriptor, .file = file, .opener = getpid()};
     device->mapping = mmap(NULL, UIO_SPAN, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 
-    const sabrium_backend attached = {device, read32, write32, wait_for_interrupt, read_clock, detach, {0}};
+    sabrium_backend attached = {device, read32, write32, wait_for_interrupt, read_clock, detach, {0}};
     const char *cause = check(&attached, path);
+    if (!cause)
+        cause = map_memory(device, path, memory);
+    attached.memory = device->memory;
     if (cause)
         detach(device);
     else

@@ -55,11 +55,31 @@ static bool is_core(const char *entry)
     return strcmp(name, UIO_NAME) == 0;
 }
 
-static const char *open_core(sabrium_backend *backend, const char *entry, const char *path, bool *in_use)
+static uint64_t read_number(const char *entry, const char *attribute)
 {
-    char size[32];
-    read_attribute(entry, "maps/map0/size", size, sizeof size);
-    if (strtoull(size, NULL, 16) < UIO_SPAN)
+    char digits[32];
+    read_attribute(entry, attribute, digits, sizeof digits);
+    return strtoull(digits, NULL, 16);
+}
+
+static uio_map memory_of(const char *entry)
+{
+    const uint64_t address = read_number(entry, "maps/map1/addr");
+    return (uio_map){address, address ? (size_t)read_number(entry, "maps/map1/size") : 0};
+}
+
+static void stop_waiting(int descriptor)
+{
+    if (descriptor >= 0) {
+        sabrium_uio_show_waiting_(descriptor, false); /* a forked child may share it */
+        close(descriptor);
+    }
+}
+
+/* If the core is in use, `waiter` gets a descriptor that shows the wait. */
+static const char *open_core(sabrium_backend *backend, const char *entry, const char *path, int *waiter)
+{
+    if (read_number(entry, "maps/map0/size") < UIO_SPAN)
         return sabrium_uio_cause_("%s maps fewer than the core's %#x bytes; check its overlay", path, UIO_SPAN);
 
     const int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
@@ -68,16 +88,19 @@ static const char *open_core(sabrium_backend *backend, const char *entry, const 
         return sabrium_uio_cause_("cannot open %s: %s%s", path, strerror(errno), advice);
     }
     if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
-        return sabrium_uio_attach_(backend, descriptor, path);
+        return sabrium_uio_attach_(backend, descriptor, path, memory_of(entry));
 
     const int error = errno;
-    close(descriptor);
-    *in_use = error == EWOULDBLOCK;
-    return *in_use ? sabrium_uio_cause_("%s is in use, by this process or another; a core has one user at a time", path)
-                   : sabrium_uio_cause_("cannot lock %s: %s", path, strerror(error));
+    if (error != EWOULDBLOCK) {
+        close(descriptor);
+        return sabrium_uio_cause_("cannot lock %s: %s", path, strerror(error));
+    }
+    sabrium_uio_show_waiting_(descriptor, true);
+    *waiter = descriptor;
+    return sabrium_uio_cause_("%s is in use, by this process or another; a core has one user at a time", path);
 }
 
-static const char *open_named(sabrium_backend *backend, const char *path, bool *in_use)
+static const char *open_named(sabrium_backend *backend, const char *path, int *waiter)
 {
     char target[PATH_MAX]; /* the path may be a link that udev made */
     if (!realpath(path, target))
@@ -86,7 +109,7 @@ static const char *open_named(sabrium_backend *backend, const char *path, bool *
     const char *entry = strrchr(target, '/') + 1;
     if (!is_core(entry))
         return sabrium_uio_cause_("%s is not a UIO device named " UIO_NAME, path);
-    return open_core(backend, entry, path, in_use);
+    return open_core(backend, entry, path, waiter);
 }
 
 static int lists_core(const struct dirent *entry)
@@ -94,7 +117,7 @@ static int lists_core(const struct dirent *entry)
     return entry->d_name[0] != '.' && is_core(entry->d_name);
 }
 
-static const char *open_first_free(sabrium_backend *backend, bool *in_use)
+static const char *open_first_free(sabrium_backend *backend, int *waiter)
 {
     char path[PATH_MAX];
     if (strlen(root()) > sizeof path / 2)
@@ -107,10 +130,11 @@ static const char *open_first_free(sabrium_backend *backend, bool *in_use)
 
     const char *cause = sabrium_uio_cause_("no device in %s is named " UIO_NAME "; " HOW_TO_LOAD, path);
     for (int i = 0; i < count; i++) {
-        if (i == 0 || *in_use) {
-            *in_use = false;
+        if (i == 0 || *waiter >= 0) {
+            stop_waiting(*waiter);
+            *waiter = -1;
             snprintf(path, sizeof path, "%s/dev/%s", root(), cores[i]->d_name);
-            cause = open_core(backend, cores[i]->d_name, path, in_use);
+            cause = open_core(backend, cores[i]->d_name, path, waiter);
         }
         free(cores[i]);
     }
@@ -122,11 +146,15 @@ const char *sabrium_open_uio_within(sabrium_backend *backend, const char *device
 {
     const char *named = device ? device : variable("SABRIUM_UIO_DEVICE");
     const uint64_t deadline = sabrium_uio_nanoseconds_() + (uint64_t)milliseconds * NS_PER_MS;
-    for (;;) {
-        bool in_use = false;
-        const char *cause = device || *named ? open_named(backend, named, &in_use) : open_first_free(backend, &in_use);
-        if (!in_use || sabrium_uio_nanoseconds_() >= deadline)
+    for (int waiter = -1;;) {
+        const int earlier = waiter;
+        waiter = -1;
+        const char *cause = device || *named ? open_named(backend, named, &waiter) : open_first_free(backend, &waiter);
+        stop_waiting(earlier);
+        if (waiter < 0 || sabrium_uio_nanoseconds_() >= deadline) {
+            stop_waiting(waiter);
             return cause;
+        }
         /* flock has no time limit of its own. */
         nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS}, NULL);
     }

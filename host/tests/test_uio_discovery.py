@@ -10,7 +10,7 @@ import pytest
 from uio_support import add_device
 
 import sabrium
-from sabrium import _registers
+from sabrium import _queue_map, _registers
 from sabrium._backends import _open_board
 from sabrium._backends.native import text
 from sabrium._native import ffi, lib
@@ -167,6 +167,17 @@ def test_a_core_that_is_newer_or_has_more_features_is_taken(root, changes):
     backend = _open_board(Target.default())  # a plain file cannot go on to play the core
     assert is_locked(device)
     backend.close(backend.context)
+
+
+@pytest.mark.parametrize(
+    ("cores", "wanted", "found"), [(0, "server", "the fast build"), (1, "server", "another"), (2, "q24", "the server")]
+)
+def test_the_job_queue_tells_server_from_fast(root, cores, wanted, found):
+    values = [0x53414252, 0x10001, 0x20808, *[0] * (_queue_map.REG_QUEUE_VERSION // 4 - 3), cores << 16 | bool(cores)]
+    device = add_device(root, registers=values)
+    with pytest.raises(sabrium.BackendError, match=f"holds {found}.* of the core, not {wanted}"):
+        sabrium.open("uio", wanted)
+    assert not is_locked(device)
 
 
 def test_a_missing_device_file_is_named(root):

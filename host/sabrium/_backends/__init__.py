@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sabrium import _registers
+from sabrium import _queue_map, _registers
 from sabrium._errors import BackendError, InvalidInput
 from sabrium._native import ffi, lib
 from sabrium_compiler import Target, TargetError
@@ -54,18 +54,33 @@ def start(backend: str, build: str) -> Backend:
 
 
 def _open_board(target: Target) -> Any:
-    """A sabrium_backend on the board's core, which must have this build's width and at least its features."""
+    """A sabrium_backend on the board's core, which must have this build's width and at least its features and cores."""
     native = ffi.new("sabrium_backend *")
     if cause := lib.sabrium_open_uio(native, ffi.NULL):
         raise BackendError(f"the uio back end cannot start: {text(cause)}")
+    if complaint := _unsuited(native, target):
+        native.close(native.context)
+        raise BackendError(complaint)
+    return native
+
+
+def _unsuited(native: Any, target: Target) -> str | None:
     _, lanes, rounds, _ = native.read32(native.context, _registers.REG_BUILD).to_bytes(4, "little")
     features = features_in(native.read32(native.context, _registers.REG_FEATURES)) or BASE
+    queue = native.read32(native.context, _queue_map.REG_QUEUE_VERSION)
+    cores = (queue & _queue_map.QUEUE_VERSION_CORES_MASK) >> _queue_map.QUEUE_VERSION_CORES_SHIFT
     alike = [each for each in Target.all().values() if (each.lanes, each.keccak_rounds) == (lanes, rounds)]
-    if target not in alike or not target.features <= features:
-        native.close(native.context)
-        found = next((f"the {each.name} build" for each in alike if each.features == features), "another build")
-        raise BackendError(f"the board holds {found} of the core, not {target.name}")
-    return native
+    named = {(each.features, each.queued_cores): each.name for each in reversed(alike)}
+    if target not in alike or not target.features <= features or target.queued_cores > cores:
+        found = f"the {named[features, cores]} build" if (features, cores) in named else "another build"
+        return f"the board holds {found} of the core, not {target.name}"
+    if target.queued_cores and not native.memory.bytes:
+        direct = f", or open it as {named[features, 0]} to use one core directly" if (features, 0) in named else ""
+        return (
+            "the board's device has no memory for the job queue; boot with sabrium.dtsi and run load.sh, "
+            f"both from `make bitstream BUILD={target.name}`{direct}"
+        )
+    return None
 
 
 def simulator_library(backend: str, build: str) -> Path:
