@@ -87,7 +87,7 @@ sabrium_result sabrium_notice_reset_(sabrium_core *core);
 /* Readies a core that was handed over, or a zeroed one with a back end. It wipes all unless the last user handed over,
  * and keeps the programs only if that was this user. */
 sabrium_result sabrium_take_over_(sabrium_core *core, uint64_t user);
-/* For a core that is wiped and holds no key. If this fails, close the core. */
+/* For a core that has no job and holds no key. A job queue stays active. If this fails, close the core. */
 sabrium_result sabrium_hand_over_(sabrium_core *core, uint64_t user);
 
 /* residents.c */

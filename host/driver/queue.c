@@ -114,6 +114,14 @@ static unsigned slots_in(const sabrium_memory *memory)
                                                               : SABRIUM_QUEUE_DEPTH;
 }
 
+void sabrium_adopt_queue_(sabrium_core *core, uint16_t next)
+{
+    const unsigned slots = slots_in(&core->backend.memory);
+    memset(&core->residents, 0, sizeof core->residents);
+    memset(&core->key, 0, sizeof core->key);
+    core->queue = (struct sabrium_queue){.calls = &CALLS, .slot_count = slots, .submitted = next, .collected = next};
+}
+
 static sabrium_result start(sabrium_core *core)
 {
     const sabrium_memory *memory = &core->backend.memory;
@@ -130,6 +138,9 @@ static sabrium_result start(sabrium_core *core)
         return SABRIUM_CORE_BAD_MEMORY;
     }
 
+    /* The last user may have died with its secrets there, or have left the mark of handover.c. */
+    sabrium_erase_words_(core, 0, SLOTS + slots * SLOT_WORDS);
+    sabrium_fence_(core);
     bus_write(core, SABRIUM_REG_QUEUE_BASE_LOW, (uint32_t)memory->bus_address);
     bus_write(core, SABRIUM_REG_QUEUE_BASE_HIGH, (uint32_t)(memory->bus_address >> 32));
     bus_write(core, SABRIUM_REG_QUEUE_SIZE, (SLOTS + slots * SLOT_WORDS) * 8);
@@ -140,9 +151,7 @@ static sabrium_result start(sabrium_core *core)
     const uint16_t first = (uint16_t)bus_read(core, SABRIUM_REG_QUEUE_SUBMITTED);
     bus_write(core, SABRIUM_REG_QUEUE_COMMAND, SABRIUM_QUEUE_ORDER_START_QUEUE);
 
-    memset(&core->residents, 0, sizeof core->residents);
-    memset(&core->key, 0, sizeof core->key);
-    core->queue = (struct sabrium_queue){.calls = &CALLS, .slot_count = slots, .submitted = first, .collected = first};
+    sabrium_adopt_queue_(core, first);
     /* If a setting was ignored, the window is someone else's. */
     result = sabrium_check_accesses_(core);
     return result == SABRIUM_OK ? sabrium_wait(core, NULL) : lose(core, result);

@@ -26,6 +26,9 @@ static inline uint32_t descriptor_place(uint16_t number)
     return (uint32_t)number % RING_LENGTH * SABRIUM_DESCRIPTOR_WORDS;
 }
 
+/* queue.c: for a queue that is active and has no job. `next` is the number of its next one. */
+void sabrium_adopt_queue_(sabrium_core *core, uint16_t next);
+
 /* window.c: the memory may be mapped as a device's, so all of these make only aligned accesses of whole words. */
 void sabrium_put_bytes_(const sabrium_core *core, uint32_t place, const uint8_t *bytes, size_t count);
 void sabrium_get_bytes_(const sabrium_core *core, uint32_t place, uint8_t *bytes, size_t count);

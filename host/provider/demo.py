@@ -5,20 +5,24 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from sabrium import Error
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 from sabrium._tools.shell.terminal import console, printable
+from sabrium_compiler import Target
 
-from .build import built_module
+from .build import built_module, built_program
 from .command import Backend, run
 from .configuration import backend_setting
 from .openssl import find_openssl
 from .peers import PATIENCE, Certificate, Peer
+from .queue_log import busy_cycles, queued_runs
 
 KEM, SIGNER = "ML-KEM-768", "ML-DSA-65"
 GROUPS = ("MLKEM768", "X25519MLKEM768")
+CLIENTS = 4
 
 # The server's key is generated again from its seed, once, as a check.
 _SERVER_OPERATIONS = (f"{KEM} encaps", f"{SIGNER} keygen", f"{SIGNER} sign")
@@ -70,6 +74,20 @@ def _show_handshake(server: Peer, client: Peer, certificate: Certificate, group:
     _show(f"{group}: {title}", "\n".join([*lines, *(f"On the core: {line}" for line in ran)]))
 
 
+def show_concurrent_handshakes(server: Peer, certificate: Certificate, folder: Path) -> None:
+    program, group = built_program("host/provider/threaded_server.c", server.openssl), GROUPS[-1]
+    command: list[str | Path] = [program, certificate.path, certificate.key, group, str(CLIENTS)]
+    with server.serving(command, folder) as running, ThreadPoolExecutor(CLIENTS) as pool:
+        list(pool.map(lambda _: Peer(server.openssl).connect(running.port, certificate, group), range(CLIENTS)))
+    ran = server.require_operations([f"{SIGNER} keygen", *[f"{KEM} encaps", f"{SIGNER} sign"] * CLIENTS])
+    if len(runs := queued_runs(ran)) != len(ran):
+        raise Error("the operations ran, but not through the job queue; docs/use/board.md says what it needs")
+    cycles, busy = sum(each.cycles for each in runs), busy_cycles(runs)
+    summary = f"The cores ran for {cycles:,} cycles within {busy:,} of the clock: {cycles / busy:.2f} cores at work"
+    lines = [*(f"On the core: {line}" for line in ran), summary]
+    _show(f"{group}: a server of {CLIENTS} threads on the cores, {CLIENTS} stock s_clients at once", "\n".join(lines))
+
+
 def demo(backend: Backend = DEFAULT_BACKEND, build: Build = DEFAULT_BUILD) -> None:
     """Show a TLS-style handshake with Saber and Dilithium, then real TLS 1.3 with ML-KEM and ML-DSA."""
     core = backend_setting(backend, build)
@@ -90,6 +108,9 @@ def demo(backend: Backend = DEFAULT_BACKEND, build: Build = DEFAULT_BUILD) -> No
         for group in GROUPS:
             _show_handshake(on_core, stock, certificate, group, folder)
             _show_handshake(stock, on_core, certificate, group, folder)
+        if Target.named(build).queued_cores:
+            _heading("3. Concurrent handshakes through the job queue")
+            show_concurrent_handshakes(on_core, certificate, folder)
     _heading("Every handshake completed. docs/use/tls.md shows how to put the provider under your own server.")
 
 

@@ -107,7 +107,7 @@ def soak(
     options = [f"-fsanitize={sanitize}"] if sanitize else []
     with tempfile.TemporaryDirectory(prefix="sabrium-") as name:
         folder = Path(name)
-        on_core = Peer.on_core(openssl, folder, module=built_module(openssl, options), backend=core)
+        on_core = Peer.on_core(openssl, folder, module=built_module(openssl, options, build), backend=core)
         trial = Soak(on_core, Peer(openssl).make_certificate(SIGNER, folder), handshakes, clients, folder)
         print(f"{openssl.version}, {_GROUP} and {SIGNER}, on the {backend} back end ({build})", flush=True)
         if sanitize:

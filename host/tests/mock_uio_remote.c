@@ -10,10 +10,22 @@
 
 #include "../backends/simulator.h"
 
-enum { READ, WRITE, WAIT, CLOCK, STATUS_HUNG_UP = 71 };
+enum { READ, WRITE, WAIT, CLOCK, LOAD, STORE, STATUS_HUNG_UP = 71, BATCH_LENGTH = 1024 };
 
-static uint64_t call(uint32_t kind, uint32_t address, uint32_t value)
+typedef struct request {
+    uint32_t kind, address;
+    uint64_t value;
+} request;
+
+/* Stores to memory are many, so they travel with the next call of another kind. */
+static uint64_t call(uint32_t kind, uint32_t address, uint64_t value)
 {
+    static request batch[BATCH_LENGTH];
+    static size_t count;
+    batch[count++] = (request){kind, address, value};
+    if (kind == STORE && count < BATCH_LENGTH)
+        return 0;
+
     static int connection;
     static pid_t connected;
     if (connected != getpid()) {
@@ -24,9 +36,10 @@ static uint64_t call(uint32_t kind, uint32_t address, uint32_t value)
             _exit(STATUS_HUNG_UP);
         connected = getpid();
     }
-    const uint32_t request[] = {kind, address, value};
+    const size_t size = count * sizeof *batch;
+    count = 0;
     uint64_t answer;
-    if (send(connection, request, sizeof request, MSG_NOSIGNAL) < 0 || recv(connection, &answer, sizeof answer, 0) <= 0)
+    if (send(connection, batch, size, MSG_NOSIGNAL) < 0 || recv(connection, &answer, sizeof answer, 0) <= 0)
         _exit(STATUS_HUNG_UP);
     return answer;
 }
@@ -53,6 +66,11 @@ static uint64_t read_clock(void *context)
 {
     (void)context;
     return call(CLOCK, 0, 0);
+}
+
+uint64_t access_remote_memory(bool is_store, uint32_t offset, uint64_t value)
+{
+    return call(is_store ? STORE : LOAD, offset, is_store ? value : 0);
 }
 
 bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)

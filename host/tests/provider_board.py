@@ -1,5 +1,6 @@
 """A mock board whose one core serves every process, and the record of what they do on its bus."""
 
+import ctypes
 import socket
 import socketserver
 import struct
@@ -11,15 +12,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from provider_support import on_core
-from uio_support import INCLUDE, ROOT, MockBoard, simulator_library
+from provider_support import on_core, openssl
+from uio_support import INCLUDE, MEMORY_SIZE, ROOT, MockBoard, simulator_library
 
+from host.provider.build import built_program
 from host.provider.peers import Peer
+from sabrium import _queue_map as queue_map
 from sabrium import _registers as registers
 from sabrium._native import ffi, lib
 
-READ, WRITE, WAIT, CLOCK = range(4)
+READ, WRITE, WAIT, CLOCK, LOAD, STORE = range(6)
 STATUS_HUNG_UP = 71
+# The layout of host/driver/queue.h. A slot holds a mirror of byte memory, the code and a part of the message.
+RINGS_SIZE, CODE_SIZE, SLOT_SIZE = 10240, 12288, 45056
 WIPES = (registers.COMMAND_WIPE_WORK, registers.COMMAND_WIPE_ALL)
 
 
@@ -31,12 +36,19 @@ class Access(NamedTuple):
     def commands(self, *commands):
         return self[:2] == (WRITE, registers.REG_COMMAND) and self.value in commands
 
+    def writes(self, register):
+        return self[:2] == (WRITE, register)
+
     def is_in(self, window, size):
-        return window <= self.address < window + size
+        return self.kind in (READ, WRITE) and window <= self.address < window + size
 
     @property
     def loads_program(self):
         return self.is_in(registers.WINDOW_PROGRAM, registers.WINDOW_PROGRAM_SIZE)
+
+    @property
+    def copies_program(self):
+        return self.kind == STORE and self.value != 0 and is_in_code(self.address)
 
 
 class Cost(NamedTuple):
@@ -51,6 +63,28 @@ def cost_of(accesses):
     return Cost(sum(not each.loads_program for each in steps), sum(each.commands(*WIPES) for each in accesses), loads)
 
 
+class QueueCost(NamedTuple):
+    jobs: int
+    starts: int
+    program_copies: int  # into memory
+
+
+def is_in_code(offset):
+    return offset >= RINGS_SIZE and 0 <= (offset - RINGS_SIZE) % SLOT_SIZE - registers.WINDOW_BYTES_SIZE < CODE_SIZE
+
+
+def queue_cost_of(accesses):
+    steps = [each for each in accesses if each.copies_program or each.writes(queue_map.REG_QUEUE_SUBMITTED)]
+    copies = sum(this.copies_program and not after.copies_program for this, after in pairwise(steps))
+    starts = sum(each.writes(queue_map.REG_QUEUE_COMMAND) for each in accesses)
+    return QueueCost(sum(not each.copies_program for each in steps), starts, copies)
+
+
+def words_of_jobs(board):
+    """All of the memory but the rings and the code."""
+    return (board.memory[offset // 8] for offset in range(RINGS_SIZE, MEMORY_SIZE, 8) if not is_in_code(offset))
+
+
 @dataclass(frozen=True)
 class BoardPeer(Peer):
     board: MockBoard | None = None
@@ -63,8 +97,8 @@ class BoardPeer(Peer):
 class SharedBoard(MockBoard):
     """`dies_at` may pick an access. The process that makes it ends there, before the core has seen it."""
 
-    def __init__(self, folder, address):
-        super().__init__(folder)
+    def __init__(self, folder, address, build):
+        super().__init__(folder, build)
         remote = folder / "mock_uio_remote.so"
         subprocess.run(
             ["cc", "-shared", "-fPIC", INCLUDE, ROOT / "host/tests/mock_uio_remote.c", "-o", remote], check=True
@@ -72,7 +106,13 @@ class SharedBoard(MockBoard):
         self.environment |= {"MOCK_UIO_SIMULATOR": str(remote), "MOCK_UIO_SOCKET": address}
         self.bus, self.dies_at = ffi.new("sabrium_backend *"), None
         self._accesses, self._turn = [], threading.Lock()
-        assert not lib.sabrium_open_simulator(self.bus, bytes(simulator_library()), 0)
+        assert not lib.sabrium_open_simulator(self.bus, bytes(simulator_library(build)), 0)
+        self.memory = ffi.cast("uint64_t *", self.bus.memory.bytes)
+        self._build = build
+
+    def reset(self):
+        context = ctypes.c_void_p(int(ffi.cast("uintptr_t", self.bus.context)))
+        ctypes.CDLL(simulator_library(self._build)).sabrium_pulse_reset(context)
 
     def peer(self, **settings):
         made = on_core(self._folder / "peer", backend="uio", **settings)
@@ -91,15 +131,20 @@ class SharedBoard(MockBoard):
             if kind == WAIT:
                 return bus.wait(bus.context, value)
             self._accesses.append(Access(kind, address, value))
+            if kind == STORE:
+                self.memory[address // 8] = value
+            if kind in (LOAD, STORE):
+                return self.memory[address // 8]
             return bus.read32(bus.context, address) if kind == READ else bus.write32(bus.context, address, value)
 
     def serve(self, connection, *_):
-        while request := connection.recv(12):
-            access = Access(*struct.unpack("3I", request))
-            if self.dies_at and self.dies_at(access):
-                self.dies_at = None
-                return
-            connection.send(struct.pack("Q", self.call(*access) or 0))
+        while batch := connection.recv(1 << 16):
+            for access in map(Access._make, struct.iter_unpack("IIQ", batch)):
+                if self.dies_at and self.dies_at(access):
+                    self.dies_at = None
+                    return
+                answer = self.call(*access)
+            connection.send(struct.pack("Q", answer or 0))
 
 
 class _Server(socketserver.ThreadingUnixStreamServer):
@@ -107,9 +152,9 @@ class _Server(socketserver.ThreadingUnixStreamServer):
 
 
 @contextmanager
-def shared_board(folder):
+def shared_board(folder, build="compact"):
     with tempfile.TemporaryDirectory(prefix="sabrium-", dir="/tmp") as short:  # a socket's path has 107 bytes at most
-        board = SharedBoard(folder, f"{short}/core")
+        board = SharedBoard(folder, f"{short}/core", build)
         with _Server(f"{short}/core", board.serve) as server:
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             try:
@@ -117,3 +162,20 @@ def shared_board(folder):
             finally:
                 server.shutdown()
         board.bus.close(board.bus.context)
+
+
+class Worker(subprocess.Popen):
+    def __init__(self, peer):
+        program = built_program("host/tests/provider_worker.c", openssl())
+        super().__init__([program], env=peer.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def ask(self, line):
+        """None if it died."""
+        print(line, file=self.stdin, flush=True)
+        answer = self.stdout.readline()
+        return int(answer) if answer else None
+
+
+def after(earlier, later=lambda _: True):
+    seen = []
+    return lambda access: later(access) if seen else earlier(access) and seen.append(access)

@@ -4,6 +4,8 @@
  *     fork          a child takes the next lines, until `exit`
  *     idle          forks a child that does nothing, and lives until the input is closed
  *     race          forks children that make keys, while two threads make them too
+ *     crowd         five threads make two keys each
+ *     busy          five threads begin to make keys without a pause, until `rest`
  *     daemon        closes every descriptor, gives their numbers to a file, makes a key, and gives that file's size */
 #define _GNU_SOURCE
 #include <openssl/err.h>
@@ -15,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RACE_ROUNDS = 3, PATIENCE_SECONDS = 600, FIRST_DESCRIPTOR = 3, LAST_DESCRIPTOR = 63 };
+enum { RACE_ROUNDS = 3, CROWD = 5, PATIENCE_SECONDS = 600, FIRST_DESCRIPTOR = 3, LAST_DESCRIPTOR = 63 };
 
 static void require(int holds)
 {
@@ -75,6 +77,43 @@ static unsigned long long race(void)
     return expected;
 }
 
+static pthread_t workers[CROWD];
+static pthread_barrier_t ready;
+static int is_busy;
+
+static void *work(void *key)
+{
+    pthread_barrier_wait(&ready);
+    *(unsigned long long *)key = generate("ML-KEM-512");
+    do
+        require(generate("ML-KEM-512") == *(unsigned long long *)key);
+    while (__atomic_load_n(&is_busy, __ATOMIC_RELAXED));
+    return key;
+}
+
+static void start_work(int without_end)
+{
+    static unsigned long long keys[CROWD];
+    is_busy = without_end;
+    require(pthread_barrier_init(&ready, NULL, CROWD) == 0);
+    for (int i = 0; i < CROWD; i++)
+        require(pthread_create(&workers[i], NULL, work, &keys[i]) == 0);
+}
+
+static unsigned long long end_work(void)
+{
+    __atomic_store_n(&is_busy, 0, __ATOMIC_RELAXED);
+    unsigned long long first = 0;
+    for (int i = 0; i < CROWD; i++) {
+        void *key;
+        pthread_join(workers[i], &key);
+        first = i ? first : *(unsigned long long *)key;
+        require(*(unsigned long long *)key == first);
+    }
+    pthread_barrier_destroy(&ready);
+    return first;
+}
+
 static unsigned long long become_a_daemon(void)
 {
     const int file = fileno(tmpfile());
@@ -100,6 +139,13 @@ int main(void)
                 _exit(close(STDOUT_FILENO) || poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, -1) < 0);
         } else if (strcmp(line, "race") == 0) {
             answer = race();
+        } else if (strcmp(line, "crowd") == 0) {
+            start_work(0);
+            answer = end_work();
+        } else if (strcmp(line, "busy") == 0) {
+            start_work(1);
+        } else if (strcmp(line, "rest") == 0) {
+            answer = end_work();
         } else {
             answer = strcmp(line, "daemon") == 0 ? become_a_daemon() : generate(line);
         }

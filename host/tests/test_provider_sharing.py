@@ -1,37 +1,21 @@
 """The provider keeps its programs in a core that others use too, that outlives them, and that is sometimes reset."""
 
-import ctypes
 import shutil
-import subprocess
 import sys
 from contextlib import ExitStack
 
 import pytest
-from provider_board import READ, STATUS_HUNG_UP, WRITE, BoardPeer, Cost, cost_of, registers, shared_board
-from provider_support import on_core, openssl, stock
-from uio_support import MockBoard, add_device, simulator_library
+from provider_board import READ, STATUS_HUNG_UP, WRITE, BoardPeer, Cost, Worker, after, cost_of, registers, shared_board
+from provider_support import on_core, stock
+from uio_support import MockBoard, add_device
 
-from host.provider.build import built_program
 from host.provider.configuration import backend_setting
-from sabrium._native import ffi
 
 pytestmark = pytest.mark.usefixtures("new_openssl")
 
 OURS, THEIRS = "ML-KEM-512", "ML-DSA-44"
 RESIDENT, RELOADED, WIPED_FIRST = Cost(1, 1, 0), Cost(1, 1, 1), Cost(1, 2, 1)
 BYTES_END = registers.WINDOW_BYTES + registers.WINDOW_BYTES_SIZE
-
-
-class Worker(subprocess.Popen):
-    def __init__(self, peer):
-        program = built_program("host/tests/provider_worker.c", openssl())
-        super().__init__([program], env=peer.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-
-    def ask(self, line):
-        """None if it died."""
-        print(line, file=self.stdin, flush=True)
-        answer = self.stdout.readline()
-        return int(answer) if answer else None
 
 
 @pytest.fixture(scope="module")
@@ -81,10 +65,6 @@ def ours(start, cost):
     return worker
 
 
-def reset(board):
-    ctypes.CDLL(simulator_library()).sabrium_pulse_reset(ctypes.c_void_p(int(ffi.cast("uintptr_t", board.bus.context))))
-
-
 def left_in_byte_memory(board):
     """But for the mark."""
     return any(board.call(READ, address) for address in range(registers.WINDOW_BYTES, BYTES_END - 16, 4))
@@ -103,11 +83,6 @@ def test_a_user_of_the_driver_comes_between_two_operations(board, cost, ours, en
         sys.executable, "-c", f"import os, sabrium; core = sabrium.open('uio'); core.kem('saber').keygen(); {ending}"
     )
     assert [cost(ours), cost(ours)] == [WIPED_FIRST, RESIDENT]
-
-
-def after(earlier):
-    seen = []
-    return lambda access: bool(seen) or (earlier(access) and seen.append(access))
 
 
 @pytest.mark.parametrize(
@@ -146,13 +121,13 @@ def test_the_core_loses_its_programs(board, tmp_path, cost, ours, reloaded):
     if reloaded:  # the mock ends a process that touches the old device
         board.device.unlink()
         add_device(tmp_path, registers=())
-    reset(board)
+    board.reset()
     assert [cost(ours), cost(ours)] == [WIPED_FIRST, RESIDENT]
 
 
 def test_an_operation_that_fails_leaves_no_mark(board, start, cost, ours, capfd):
     failing = start()
-    board.dies_at = lambda access: access.commands(registers.COMMAND_START) and reset(board)
+    board.dies_at = lambda access: access.commands(registers.COMMAND_START) and board.reset()
     assert failing.ask(THEIRS) is None
     assert failing.wait() == 1
     assert "reset" in capfd.readouterr().err

@@ -7,20 +7,25 @@
 
 #include "provider.h"
 
-typedef struct outcome {
-    sabrium_result result;
-    sabrium_report report;
-    bool had_long_message; /* the core began before it had all of it */
-} outcome;
+static void describe_queuing(char *text, size_t size, const outcome *run)
+{
+    const sabrium_counters *counted = &run->report.counters;
+    const uint64_t collected_at = run->submitted_at + counted->cycles + counted->message_wait + counted->bus_cycles;
+    snprintf(text, size, " (core %u, clock %" PRIu64 " to %" PRIu64 ")", run->report.core, run->submitted_at,
+             collected_at);
+}
 
 /* One short line in append mode is one write, so processes can share a log. */
 static bool log_run(const provider *self, const scheme *of, operation which, const outcome *run)
 {
     const char *caveat = run->had_long_message ? " (varies with the speed of the bus)" : "";
+    char queuing[80] = "";
+    if (run->was_queued)
+        describe_queuing(queuing, sizeof queuing, run);
     FILE *log = fopen(self->log, "ae");
     if (log) {
-        const int printed = fprintf(log, "%s %s %" PRIu32 " cycles%s%s\n", of->name, of->programs[which].name,
-                                    run->report.counters.cycles, caveat, run->report.reason ? " refused" : "");
+        const int printed = fprintf(log, "%s %s %" PRIu32 " cycles%s%s%s\n", of->name, of->programs[which].name,
+                                    run->report.counters.cycles, queuing, caveat, run->report.reason ? " refused" : "");
         if (fclose(log) == 0 && printed > 0)
             return true;
     }
@@ -47,11 +52,7 @@ static bool run_in_turn(provider *self, const scheme *of, operation which, const
 {
     if (!take_core(self))
         return false;
-    outcome run = {.result = sabrium_start(&self->core, job)};
-    run.had_long_message = !self->core.feed.ended;
-    while (run.result == SABRIUM_PENDING)
-        run.result = sabrium_poll(&self->core);
-    run.report = *sabrium_last_run(&self->core);
+    outcome run = run_job(self, job);
     const sabrium_result left = leave_core(self, run.result == SABRIUM_OK || run.result == SABRIUM_RUN_REFUSED);
     if (left != SABRIUM_OK)
         run.result = left;
@@ -67,9 +68,12 @@ bool run_on_core(provider *self, const scheme *of, operation which, sabrium_job 
         return FAIL(self, CORE_FAILED, "%s: %s", of->name, sabrium_result_text(parsed));
     job.image = &image;
 
-    pthread_mutex_lock(&self->turn);
+    int cancellation; /* a thread that went now would leave its turn unended, and its job's ticket with the driver */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    begin_turn(&self->turns);
     const bool passed = run_in_turn(self, of, which, &job);
-    pthread_mutex_unlock(&self->turn);
+    end_turn(&self->turns);
+    pthread_setcancelstate(cancellation, &cancellation);
     for (size_t i = 0; !passed && i < job.output_count; i++)
         OPENSSL_cleanse(job.outputs[i].data, job.outputs[i].length);
     return passed;

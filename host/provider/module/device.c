@@ -1,9 +1,10 @@
 /* The configured core, which stays open between operations, and the turns that threads and processes take on it.
  *
- * A board's core is locked only during a turn. Between turns it holds programs, and nothing secret. */
+ * A board's core is locked only while operations are under way. Otherwise it holds programs, and nothing secret. */
 #define _POSIX_C_SOURCE 200809L
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "../../backends/uio.h"
@@ -12,9 +13,21 @@
 #include "sabrium_simulator.h"
 #include "sabrium_uio.h"
 
-enum { DEFAULT_WAIT_SECONDS = 10, MAX_WAIT_SECONDS = 86400 };
+enum {
+    DEFAULT_WAIT_SECONDS = 10,
+    MAX_WAIT_SECONDS = 86400,
+    /* A waiter tries the lock once a millisecond, so a busy process gives way only after some of them. */
+    SHARE_NS = 5 * NS_PER_MS
+};
 
-static bool is_board(const provider *self)
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 * NS_PER_MS + (uint64_t)now.tv_nsec;
+}
+
+bool is_board(const provider *self)
 {
     return self->backend && strcmp(self->backend, "uio") == 0;
 }
@@ -48,6 +61,7 @@ static bool open_backend(const provider *self, sabrium_backend *backend)
 void let_go_of_core(provider *self)
 {
     sabrium_release_(&self->core);
+    self->is_awaited = false;
 }
 
 void let_go_of_board(provider *self)
@@ -63,8 +77,28 @@ static bool is_still_usable(const provider *self)
     return backend->read32 && self->opener == getpid() && (!is_board(self) || sabrium_uio_lock_again_(backend));
 }
 
-bool take_core(provider *self)
+static void look_for_waiters(provider *self)
 {
+    if (is_board(self) && self->core.backend.read32 && !self->is_awaited && now_ns() >= self->share_ends) {
+        self->is_awaited = sabrium_uio_is_awaited_(&self->core.backend);
+        self->share_ends = now_ns() + SHARE_NS;
+    }
+}
+
+/* There is a limit, since the waiter may be stopped, or may be one of many. */
+static void give_way(provider *self)
+{
+    const uint64_t limit = now_ns() + SHARE_NS;
+    while (sabrium_uio_is_awaited_(&self->core.backend) && now_ns() < limit)
+        nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS / 4}, NULL);
+    self->is_awaited = false;
+    self->share_ends = now_ns() + SHARE_NS;
+}
+
+static bool take_for_process(provider *self)
+{
+    if (self->is_awaited)
+        give_way(self);
     if (!is_still_usable(self)) {
         let_go_of_core(self);
         sabrium_backend backend;
@@ -72,6 +106,7 @@ bool take_core(provider *self)
             return false;
         self->core.backend = backend;
         self->opener = getpid();
+        self->share_ends = now_ns() + SHARE_NS;
     }
     const sabrium_result result = sabrium_take_over_(&self->core, self->user);
     if (result == SABRIUM_OK)
@@ -80,10 +115,34 @@ bool take_core(provider *self)
     return FAIL(self, NO_CORE, "%s", sabrium_result_text(result));
 }
 
+/* A full queue would make sabrium_submit wait, and with it every other thread. */
+static bool admits_operation(provider *self)
+{
+    look_for_waiters(self);
+    const bool can_join = !self->is_awaited && !self->has_failed && self->operations < self->core.queue.slot_count;
+    return !self->is_forking && (!self->operations || can_join);
+}
+
+bool take_core(provider *self)
+{
+    while (!admits_operation(self))
+        await_news(&self->turns);
+    if (!self->operations && !take_for_process(self))
+        return false;
+    self->operations++;
+    return true;
+}
+
 sabrium_result leave_core(provider *self, bool ended_well)
 {
-    if (!ended_well || sabrium_hand_over_(&self->core, self->user) != SABRIUM_OK)
+    self->has_failed |= !ended_well;
+    announce_news(&self->turns);
+    if (--self->operations)
+        return SABRIUM_OK;
+    if (self->has_failed || sabrium_hand_over_(&self->core, self->user) != SABRIUM_OK) {
+        self->has_failed = self->is_awaited = false;
         return sabrium_close(&self->core);
+    }
     if (is_board(self))
         sabrium_uio_unlock_(&self->core.backend);
     return SABRIUM_OK;

@@ -12,22 +12,31 @@ static bool has_handlers;
 static void take_turns(void)
 {
     pthread_mutex_lock(&list_lock);
-    for (provider *each = watched; each; each = each->next)
-        pthread_mutex_lock(&each->turn);
+    for (provider *each = watched; each; each = each->next) {
+        begin_turn(&each->turns);
+        each->is_forking = true;
+        while (each->operations)
+            await_news(&each->turns);
+        each->is_forking = false;
+    }
 }
 
 static void end_turns(void)
 {
-    for (provider *each = watched; each; each = each->next)
-        pthread_mutex_unlock(&each->turn);
+    for (provider *each = watched; each; each = each->next) {
+        announce_news(&each->turns);
+        end_turn(&each->turns);
+    }
     pthread_mutex_unlock(&list_lock);
 }
 
 static void begin_child(void)
 {
-    for (provider *each = watched; each; each = each->next)
+    for (provider *each = watched; each; each = each->next) {
         let_go_of_board(each);
-    end_turns();
+        init_turns(&each->turns); /* the threads that wait for a turn have stayed in the parent */
+    }
+    pthread_mutex_unlock(&list_lock);
 }
 
 /* The C library drops the handlers if it unloads this module. */

@@ -81,7 +81,7 @@ static void teardown(provider *self)
     stop_watching_forks(self);
     let_go_of_core(self);
     OSSL_LIB_CTX_free(self->library);
-    pthread_mutex_destroy(&self->turn);
+    destroy_turns(&self->turns);
     OPENSSL_free(self->backend);
     OPENSSL_free(self->device);
     OPENSSL_free(self->wait_seconds);
@@ -120,7 +120,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
         OSSL_DISPATCH_END,
     };
     provider *self = OPENSSL_zalloc(sizeof *self);
-    if (!self || pthread_mutex_init(&self->turn, NULL) != 0) {
+    if (!self || !init_turns(&self->turns)) {
         OPENSSL_free(self);
         return 0;
     }

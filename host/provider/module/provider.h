@@ -51,6 +51,24 @@ static inline int security_bits(const scheme *of)
     return of->category <= 2 ? 128 : of->category == 3 ? 192 : 256;
 }
 
+/* turns.c: a lock that threads get in the order in which they ask. A mutex would let a thread that advances the job
+ * queue take it straight back, and keep others from submitting. */
+
+typedef struct turns {
+    pthread_mutex_t lock;
+    pthread_cond_t next_turn, has_news;
+    uint64_t asked, ended, news;
+} turns;
+
+bool init_turns(turns *self);
+void destroy_turns(turns *self);
+void begin_turn(turns *self);
+void end_turn(turns *self);
+
+/* Within a turn, these are a condition variable's wait and broadcast. */
+void await_news(turns *self);
+void announce_news(turns *self);
+
 /* provider.c */
 
 typedef struct provider {
@@ -61,10 +79,15 @@ typedef struct provider {
     OSSL_LIB_CTX *library;
     char *backend, *device, *wait_seconds, *log; /* from the configuration file, or NULL */
     struct provider *next;                       /* in the list of forks.c */
-    pthread_mutex_t turn;                        /* guards the log and all below */
+    turns turns;                                 /* guard the log and all below */
     sabrium_core core;                           /* zero unless it is open */
     pid_t opener;
     uint64_t user; /* drawn at each opening, to know the core's programs for ours */
+    unsigned operations; /* under way; the core is taken while there are any */
+    bool has_failed;     /* one of them did not end well */
+    bool is_watched;     /* a thread advances the job queue for all */
+    bool is_forking, is_awaited; /* each keeps new operations back until those under way have ended */
+    uint64_t share_ends; /* when to look whether another process waits for the board, in nanoseconds */
 } provider;
 
 /* services.c */
@@ -84,13 +107,29 @@ bool take_bytes(const provider *self, const OSSL_PARAM parameters[], const char 
 
 /* device.c */
 
-/* Opens the core if need be, and has it to itself until it leaves. A core that did not end well is wiped and closed. */
+bool is_board(const provider *self);
+
+/* These begin and end an operation, within a turn. The first operation opens the core if need be, and has it for this
+ * process until the last one leaves. If any did not end well, the core is then wiped and closed. */
 bool take_core(provider *self);
 sabrium_result leave_core(provider *self, bool ended_well);
 
 /* These close a core that is not taken, and make no access to it. */
 void let_go_of_core(provider *self);
 void let_go_of_board(provider *self);
+
+/* jobs.c */
+
+typedef struct outcome {
+    sabrium_result result;
+    sabrium_report report;
+    bool had_long_message; /* the core began before it had all of it */
+    bool was_queued;
+    uint64_t submitted_at; /* by the back end's clock */
+} outcome;
+
+/* Runs a job on a core that is taken. Behind a job queue, other threads get turns meanwhile. */
+outcome run_job(provider *self, const sabrium_job *job);
 
 /* forks.c */
 
