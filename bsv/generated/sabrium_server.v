@@ -406,7 +406,7 @@ module sabrium_server(CLK,
        shared_writes_sides_1$whas,
        slave_ar_entering$whas,
        slave_ar_leaving$whas,
-       slave_aw_held_next$whas,
+       slave_aw_entering$whas,
        slave_b_leaving$whas,
        slave_r_entering$whas,
        slave_w_entering$whas;
@@ -1352,8 +1352,8 @@ module sabrium_server(CLK,
   reg [10 : 0] MUX_others_0$bytes_request_1__VAL_1,
 	       MUX_shared_reads_sides_1$wset_1__VAL_1;
   reg [2 : 0] MUX_manager_workers_0_loader_phase$write_1__VAL_3;
-  wire [75 : 0] MUX_manager_workers_0_held$write_1__VAL_1,
-		MUX_manager_workers_1_held$write_1__VAL_1;
+  wire [75 : 0] MUX_manager_workers_0_held$write_1__VAL_2,
+		MUX_manager_workers_1_held$write_1__VAL_2;
   wire [63 : 0] MUX_manager_workers_0_loader_tags_written$wset_1__VAL_1,
 		MUX_manager_workers_1_loader_tags_written$wset_1__VAL_1;
   wire [40 : 0] MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_1,
@@ -1433,7 +1433,7 @@ module sabrium_server(CLK,
        MUX_manager_workers_0_feeder_offset$write_1__SEL_2,
        MUX_manager_workers_0_feeder_phase$write_1__SEL_1,
        MUX_manager_workers_0_feeder_phase$write_1__SEL_2,
-       MUX_manager_workers_0_held$write_1__SEL_1,
+       MUX_manager_workers_0_held$write_1__SEL_2,
        MUX_manager_workers_0_held$write_1__SEL_3,
        MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_1,
        MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2,
@@ -1455,7 +1455,7 @@ module sabrium_server(CLK,
        MUX_manager_workers_1_feeder_offset$write_1__SEL_2,
        MUX_manager_workers_1_feeder_phase$write_1__SEL_1,
        MUX_manager_workers_1_feeder_phase$write_1__SEL_2,
-       MUX_manager_workers_1_held$write_1__SEL_1,
+       MUX_manager_workers_1_held$write_1__SEL_2,
        MUX_manager_workers_1_held$write_1__SEL_3,
        MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_1,
        MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2,
@@ -1486,9 +1486,9 @@ module sabrium_server(CLK,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17,
-	       IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722,
-	       IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848,
-	       def__h70293;
+	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726,
+	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852,
+	       def__h70366;
   reg [28 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
@@ -1498,10 +1498,10 @@ module sabrium_server(CLK,
   reg [15 : 0] CASE_manager_reporter_turn_0_manager_workers_0_ETC__q9;
   reg [11 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33,
 	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320,
-	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572,
+	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574,
 	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423,
-	       SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016,
-	       SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872,
+	       SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019,
+	       SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873,
 	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740;
   reg [10 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27,
@@ -1514,7 +1514,7 @@ module sabrium_server(CLK,
 	      CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7;
   reg [4 : 0] IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439;
   reg [3 : 0] CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8;
-  reg [2 : 0] IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617;
+  reg [2 : 0] IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619;
   reg CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20,
       CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q34,
       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q30,
@@ -1525,12 +1525,12 @@ module sabrium_server(CLK,
       CASE_manager_writer_beats_read_0_manager_write_ETC__q19,
       CASE_manager_writer_beats_written_0_NOT_manage_ETC__q22,
       CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1,
-      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502,
-      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519,
+      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506,
+      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523,
       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037,
       SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426,
-      SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183,
-      SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600,
+      SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185,
+      SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602,
       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434,
       SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291,
       SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719;
@@ -1542,9 +1542,9 @@ module sabrium_server(CLK,
 		x_wget__h19095;
   wire [63 : 0] next_address__h18259,
 		next_address__h9190,
-		value__h40878,
-		value__h49514,
-		value__h51101,
+		value__h40879,
+		value__h49544,
+		value__h51132,
 		x__h30078,
 		x__h30512,
 		x__h30733,
@@ -1557,7 +1557,7 @@ module sabrium_server(CLK,
 		x__h33051,
 		x__h33266,
 		x__h33481,
-		x__h67161;
+		x__h67234;
   wire [46 : 0] x_wget__h16679, x_wget__h7434;
   wire [40 : 0] x_wget__h15524,
 		x_wget__h15892,
@@ -1567,49 +1567,49 @@ module sabrium_server(CLK,
 		x_wget__h6272,
 		x_wget__h6640,
 		x_wget__h7008;
-  wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2254;
-  wire [35 : 0] x_wget__h64825;
-  wire [31 : 0] half__h41127,
-		half__h51342,
-		piece_data__h51360,
+  wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258;
+  wire [35 : 0] x_wget__h64898;
+  wire [31 : 0] half__h41128,
+		half__h51373,
+		piece_data__h51391,
 		value__h39266,
-		x_data__h41145,
-		x_wget__h65925;
+		x_data__h41146,
+		x_wget__h65998;
   wire [25 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372,
-		_3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC___d1821;
-  wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2886,
-		manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185,
-		queue_mask_read__009_PLUS_1___d2214,
-		slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2484,
-		spliced_bits__h68199,
-		spliced_bits__h68359,
-		x__h67105;
-  wire [14 : 0] x__h69829;
+		_3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC___d1822;
+  wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2890,
+		manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187,
+		queue_mask_read__009_PLUS_1___d2216,
+		slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488,
+		spliced_bits__h68272,
+		spliced_bits__h68432,
+		x__h67178;
+  wire [14 : 0] x__h69902;
   wire [12 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23,
-		_3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC__q25;
+		_3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC__q25;
   wire [11 : 0] IF_manager_reader_gate_checked_full_read__57_A_ETC___d452,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d492,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d529,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d566,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d603,
-		IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1511,
-		IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1959,
+		IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513,
+		IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1962,
 		_0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2,
 		_0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4;
   wire [10 : 0] b__h3990;
-  wire [9 : 0] spliced_bits__h69935;
-  wire [7 : 0] spliced_bits__h69289, x__h67133;
-  wire [4 : 0] x_wget__h38122, x_wget__h38181, x_wget__h48385, x_wget__h48444;
+  wire [9 : 0] spliced_bits__h70008;
+  wire [7 : 0] spliced_bits__h69362, x__h67206;
+  wire [4 : 0] x_wget__h38122, x_wget__h38181, x_wget__h48415, x_wget__h48474;
   wire [3 : 0] IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044,
 	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282,
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1671,
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2109,
-	       IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2244,
-	       IF_manager_workers_1_trouble_read__860_BIT_4_8_ETC___d2248,
-	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1669,
-	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2107,
-	       x__h70008;
-  wire [1 : 0] x__h66354;
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1678,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2117,
+	       IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d1680,
+	       IF_manager_workers_1_trouble_read__861_BIT_4_8_ETC___d2119,
+	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1676,
+	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2115,
+	       x__h70081;
+  wire [1 : 0] x__h66427;
   wire IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446,
        IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486,
        IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523,
@@ -1618,8 +1618,8 @@ module sabrium_server(CLK,
        IF_manager_reader_beats_halves_0_full_read__76_ETC___d382,
        IF_manager_reader_beats_halves_1_full_read__92_ETC___d398,
        IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279,
-       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1661,
-       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2099,
+       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667,
+       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2106,
        IF_manager_reader_gate_checked_full_read__57_T_ETC___d263,
        IF_manager_reader_gate_requests_0_full_read__7_ETC___d183,
        IF_manager_reader_gate_requests_1_full_read__9_ETC___d199,
@@ -1629,122 +1629,124 @@ module sabrium_server(CLK,
        IF_manager_writer_beats_halves_0_full_read__91_ETC___d797,
        IF_manager_writer_beats_halves_1_full_read__07_ETC___d813,
        IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707,
-       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1659,
-       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2097,
+       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665,
+       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2104,
        IF_manager_writer_gate_checked_full_read__85_T_ETC___d691,
        IF_manager_writer_gate_requests_0_full_read__3_ETC___d643,
        IF_manager_writer_gate_requests_1_full_read__5_ETC___d659,
        IF_manager_writer_gate_requests_2_full_read__6_ETC___d675,
-       IF_slave_ar_full_read__415_THEN_slave_ar_leavi_ETC___d2421,
-       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2576,
-       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2578,
-       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2580,
-       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2584,
-       IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2591,
-       IF_slave_aw_full_read__367_THEN_slave_aw_leavi_ETC___d2373,
-       IF_slave_r_full_read__431_THEN_slave_r_leaving_ETC___d2437,
-       IF_slave_w_full_read__383_THEN_slave_w_leaving_ETC___d2389,
+       IF_slave_ar_full_read__419_THEN_slave_ar_leavi_ETC___d2425,
+       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2580,
+       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2582,
+       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2584,
+       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2588,
+       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2595,
+       IF_slave_aw_full_read__371_THEN_slave_aw_leavi_ETC___d2377,
+       IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441,
+       IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1158,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165,
-       NOT_IF_slave_ar_full_read__415_THEN_slave_ar_h_ETC___d2854,
-       NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2587,
-       NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2590,
+       NOT_IF_slave_ar_full_read__419_THEN_slave_ar_h_ETC___d2858,
+       NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2591,
+       NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2594,
        NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d470,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d507,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d544,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d581,
        NOT_manager_reader_gate_checked_full_read__57__ETC___d618,
-       NOT_manager_reporter_count_read__184_MINUS_que_ETC___d2196,
-       NOT_manager_workers_0_held_read__610_BITS_11_T_ETC___d1689,
-       NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2309,
-       NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2322,
-       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1702,
-       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1703,
-       NOT_manager_workers_1_held_read__051_BITS_11_T_ETC___d2127,
-       NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2140,
-       NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2141,
+       NOT_manager_reporter_count_read__186_MINUS_que_ETC___d2198,
+       NOT_manager_workers_0_held_read__612_BITS_11_T_ETC___d1697,
+       NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2313,
+       NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2326,
+       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1710,
+       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1711,
+       NOT_manager_workers_1_held_read__054_BITS_11_T_ETC___d2136,
+       NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2149,
+       NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2150,
        NOT_manager_writer_gate_checked_full_read__85__ETC___d890,
        NOT_manager_writer_gate_checked_full_read__85__ETC___d933,
-       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1648,
-       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2086,
-       NOT_slave_w_held_read__464_BITS_35_TO_4_470_EQ_ETC___d2625,
-       NOT_slave_w_held_read__464_BITS_3_TO_0_465_EQ__ETC___d2600,
+       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1653,
+       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2092,
+       NOT_slave_w_held_read__468_BITS_35_TO_4_474_EQ_ETC___d2629,
+       NOT_slave_w_held_read__468_BITS_3_TO_0_469_EQ__ETC___d2604,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1402,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1434,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1851,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1883,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1852,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1884,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576,
        SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613,
        _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040,
-       controller_message_room__480_ULT_24___d1481,
+       controller_message_room__482_ULT_24___d1483,
        manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999,
        manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034,
        manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d1629,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d1635,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d2068,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d2074,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d1632,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d1638,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d2075,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d2078,
        manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365,
-       manager_reporter_count_read__184_MINUS_queue_c_ETC___d2186,
-       manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211,
-       manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518,
-       manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1539,
-       manager_workers_0_feeder_phase_read__470_EQ_2__ETC___d2882,
-       manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685,
-       manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683,
+       manager_reporter_count_read__186_MINUS_queue_c_ETC___d2188,
+       manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213,
+       manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520,
+       manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1541,
+       manager_workers_0_feeder_phase_read__472_EQ_2__ETC___d2886,
+       manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693,
+       manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691,
        manager_workers_0_loader_instruction_read__378_ETC___d1399,
        manager_workers_0_loader_tags_response__358_EQ_ETC___d1359,
-       manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313,
-       manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2318,
-       manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1657,
+       manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317,
+       manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2322,
+       manager_workers_0_phase_read__459_EQ_2_460_OR__ETC___d1488,
+       manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1663,
        manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1427,
-       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1698,
-       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1711,
-       manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966,
-       manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1987,
-       manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123,
-       manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121,
-       manager_workers_1_loader_instruction_read__827_ETC___d1848,
-       manager_workers_1_loader_tags_response__807_EQ_ETC___d1808,
-       manager_workers_1_phase_read__907_EQ_0_050_AND_ETC___d2315,
-       manager_workers_1_phase_read__907_EQ_4_913_AND_ETC___d2095,
-       manager_workers_1_trouble_read__860_BIT_4_861__ETC___d1876,
-       manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2136,
-       manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2149,
-       manager_writer_gate_checked_full_read__85_AND__ETC___d2298,
+       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1706,
+       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1719,
+       manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969,
+       manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1990,
+       manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132,
+       manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130,
+       manager_workers_1_loader_instruction_read__828_ETC___d1849,
+       manager_workers_1_loader_tags_response__808_EQ_ETC___d1809,
+       manager_workers_1_phase_read__908_EQ_0_053_AND_ETC___d2319,
+       manager_workers_1_phase_read__908_EQ_2_909_OR__ETC___d1937,
+       manager_workers_1_phase_read__908_EQ_4_914_AND_ETC___d2102,
+       manager_workers_1_trouble_read__861_BIT_4_862__ETC___d1877,
+       manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2145,
+       manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2158,
+       manager_writer_gate_checked_full_read__85_AND__ETC___d2302,
        manager_writer_gate_checked_full_read__85_AND__ETC___d827,
        manager_writer_gate_checked_full_read__85_AND__ETC___d878,
        manager_writer_gate_checked_full_read__85_AND__ETC___d921,
        manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780,
-       manager_writer_response_read__62_BIT_6_63_AND__ETC___d1641,
-       manager_writer_response_read__62_BIT_6_63_AND__ETC___d2079,
+       manager_writer_response_read__62_BIT_6_63_AND__ETC___d1644,
+       manager_writer_response_read__62_BIT_6_63_AND__ETC___d2083,
        manager_writer_senders_0_given_whas__31_AND_ma_ETC___d872,
        manager_writer_senders_0_started_whas__23_OR_N_ETC___d846,
        manager_writer_senders_1_given_whas__80_AND_ma_ETC___d915,
        manager_writer_senders_1_started_whas__76_OR_N_ETC___d893,
        manager_writer_senders_2_given_whas__23_AND_ma_ETC___d958,
        manager_writer_senders_2_started_whas__19_OR_N_ETC___d936,
-       others_0_message_room__928_ULT_24___d1929,
+       others_0_message_room__931_ULT_24___d1932,
        queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70,
        queue_mode_read__7_EQ_2_1_AND_queue_stopping_w_ETC___d67,
-       slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486,
-       slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488,
-       slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494,
-       slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_5_ETC___d2552,
-       slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473,
-       slave_w_held_read__464_BITS_35_TO_4_470_ULE_4___d2543,
-       spliced_bits__h67885,
-       spliced_bits__h69345,
-       spliced_bits__h69401,
-       spliced_bits__h69429,
-       spliced_bits__h69485,
+       slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490,
+       slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492,
+       slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498,
+       slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_5_ETC___d2556,
+       slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477,
+       slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547,
+       spliced_bits__h67958,
+       spliced_bits__h69418,
+       spliced_bits__h69474,
+       spliced_bits__h69502,
+       spliced_bits__h69558,
        x2__h38407,
-       x2__h48668;
+       x2__h48698;
 
   // value method host_s_axi_awready
   assign s_axi_awready = !slave_aw_full ;
@@ -1977,7 +1979,7 @@ module sabrium_server(CLK,
 	     manager_dispatcher_phase == 2'd2 &&
 	     CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 &&
 	     queue_mode == 3'd2 &&
-	     manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2318 &&
+	     manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2322 &&
 	     !queue_forgetKeys ;
 
   // rule RL_manager_reader_receive
@@ -2061,7 +2063,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_evict
   assign WILL_FIRE_RL_manager_workers_0_evict =
 	     (manager_workers_0_trouble[4] ||
-	      NOT_manager_workers_0_held_read__610_BITS_11_T_ETC___d1689) &&
+	      NOT_manager_workers_0_held_read__612_BITS_11_T_ETC___d1697) &&
 	     manager_workers_0_phase == 3'd1 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -2075,7 +2077,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_prime
   assign WILL_FIRE_RL_manager_workers_0_prime =
 	     manager_workers_0_phase == 3'd3 &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1711 ;
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1719 ;
 
   // rule RL_manager_workers_0_run
   assign WILL_FIRE_RL_manager_workers_0_run =
@@ -2118,32 +2120,28 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_0_feeder_abandon =
 	     manager_workers_0_phase != 3'd2 &&
 	     manager_workers_0_phase != 3'd3 &&
-	     manager_workers_0_phase != 3'd4 ;
+	     manager_workers_0_phase != 3'd4 ||
+	     manager_workers_0_trouble[4] ;
 
   // rule RL_manager_workers_0_feeder_open
   assign WILL_FIRE_RL_manager_workers_0_feeder_open =
 	     (manager_workers_0_phase == 3'd2 ||
 	      manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
+	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_feeder_phase == 2'd0 ;
 
   // rule RL_manager_workers_0_feeder_request
   assign WILL_FIRE_RL_manager_workers_0_feeder_request =
 	     (manager_workers_0_feeder_bytesLeft == 32'd0 ||
-	      controller_message_room__480_ULT_24___d1481 ||
+	      controller_message_room__482_ULT_24___d1483 ||
 	      !manager_reader_gate_requests_2_full) &&
-	     (manager_workers_0_phase == 3'd2 ||
-	      manager_workers_0_phase == 3'd3 ||
-	      manager_workers_0_phase == 3'd4) &&
-	     manager_workers_0_feeder_phase == 2'd1 &&
+	     manager_workers_0_phase_read__459_EQ_2_460_OR__ETC___d1488 &&
 	     manager_reader_readers_2_left == 12'd0 ;
 
   // rule RL_manager_workers_0_feeder_deliver
   assign WILL_FIRE_RL_manager_workers_0_feeder_deliver =
-	     (manager_workers_0_phase == 3'd2 ||
-	      manager_workers_0_phase == 3'd3 ||
-	      manager_workers_0_phase == 3'd4) &&
-	     manager_workers_0_feeder_phase == 2'd1 &&
+	     manager_workers_0_phase_read__459_EQ_2_460_OR__ETC___d1488 &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539 &&
 	     !manager_reader_readers_2_broken ;
 
@@ -2152,6 +2150,7 @@ module sabrium_server(CLK,
 	     (manager_workers_0_phase == 3'd2 ||
 	      manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
+	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_feeder_phase == 2'd2 &&
 	     queue_feed[32] &&
 	     queue_feed[31:16] == manager_workers_0_job[811:796] ;
@@ -2160,7 +2159,7 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_0_storer_advance =
 	     (manager_workers_0_trouble[4] ||
 	      manager_workers_0_storer_nextTransfer == 3'd4 ||
-	      SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 ==
+	      SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 ==
 	      12'd0 ||
 	      !manager_writer_gate_requests_1_full) &&
 	     manager_workers_0_storer_storing &&
@@ -2169,7 +2168,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_storer_store
   assign WILL_FIRE_RL_manager_workers_0_storer_store =
 	     manager_writer_senders_1_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 &&
 	     manager_workers_0_storer_storing &&
 	     manager_writer_senders_1_left != 12'd0 ;
 
@@ -2186,7 +2185,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_evict
   assign WILL_FIRE_RL_manager_workers_1_evict =
 	     (manager_workers_1_trouble[4] ||
-	      NOT_manager_workers_1_held_read__051_BITS_11_T_ETC___d2127) &&
+	      NOT_manager_workers_1_held_read__054_BITS_11_T_ETC___d2136) &&
 	     manager_workers_1_phase == 3'd1 &&
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
@@ -2200,7 +2199,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_prime
   assign WILL_FIRE_RL_manager_workers_1_prime =
 	     manager_workers_1_phase == 3'd3 &&
-	     manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2149 ;
+	     manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2158 ;
 
   // rule RL_manager_workers_1_run
   assign WILL_FIRE_RL_manager_workers_1_run =
@@ -2223,7 +2222,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_loader_lookUp
   assign WILL_FIRE_RL_manager_workers_1_loader_lookUp =
 	     (manager_workers_1_job[661:598] != 64'd0 &&
-	      manager_workers_1_loader_tags_response__807_EQ_ETC___d1808 ||
+	      manager_workers_1_loader_tags_response__808_EQ_ETC___d1809 ||
 	      !manager_reader_gate_requests_3_full &&
 	      manager_reader_readers_3_left == 12'd0) &&
 	     manager_workers_1_loader_phase == 3'd2 ;
@@ -2231,39 +2230,35 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_1_loader_tags_report =
-	     manager_workers_1_loader_tags_reading$whas && x2__h48668 &&
-	     x_wget__h48385 == x_wget__h48444 ;
+	     manager_workers_1_loader_tags_reading$whas && x2__h48698 &&
+	     x_wget__h48415 == x_wget__h48474 ;
 
   // rule RL_manager_workers_1_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_1_feeder_abandon =
 	     manager_workers_1_phase != 3'd2 &&
 	     manager_workers_1_phase != 3'd3 &&
-	     manager_workers_1_phase != 3'd4 ;
+	     manager_workers_1_phase != 3'd4 ||
+	     manager_workers_1_trouble[4] ;
 
   // rule RL_manager_workers_1_feeder_open
   assign WILL_FIRE_RL_manager_workers_1_feeder_open =
 	     (manager_workers_1_phase == 3'd2 ||
 	      manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
+	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_feeder_phase == 2'd0 ;
 
   // rule RL_manager_workers_1_feeder_request
   assign WILL_FIRE_RL_manager_workers_1_feeder_request =
 	     (manager_workers_1_feeder_bytesLeft == 32'd0 ||
-	      others_0_message_room__928_ULT_24___d1929 ||
+	      others_0_message_room__931_ULT_24___d1932 ||
 	      !manager_reader_gate_requests_4_full) &&
-	     (manager_workers_1_phase == 3'd2 ||
-	      manager_workers_1_phase == 3'd3 ||
-	      manager_workers_1_phase == 3'd4) &&
-	     manager_workers_1_feeder_phase == 2'd1 &&
+	     manager_workers_1_phase_read__908_EQ_2_909_OR__ETC___d1937 &&
 	     manager_reader_readers_4_left == 12'd0 ;
 
   // rule RL_manager_workers_1_feeder_deliver
   assign WILL_FIRE_RL_manager_workers_1_feeder_deliver =
-	     (manager_workers_1_phase == 3'd2 ||
-	      manager_workers_1_phase == 3'd3 ||
-	      manager_workers_1_phase == 3'd4) &&
-	     manager_workers_1_feeder_phase == 2'd1 &&
+	     manager_workers_1_phase_read__908_EQ_2_909_OR__ETC___d1937 &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 &&
 	     !manager_reader_readers_4_broken ;
 
@@ -2272,6 +2267,7 @@ module sabrium_server(CLK,
 	     (manager_workers_1_phase == 3'd2 ||
 	      manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
+	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_feeder_phase == 2'd2 &&
 	     queue_feed[32] &&
 	     queue_feed[31:16] == manager_workers_1_job[811:796] ;
@@ -2280,7 +2276,7 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_1_storer_advance =
 	     (manager_workers_1_trouble[4] ||
 	      manager_workers_1_storer_nextTransfer == 3'd4 ||
-	      SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 ==
+	      SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 ==
 	      12'd0 ||
 	      !manager_writer_gate_requests_2_full) &&
 	     manager_workers_1_storer_storing &&
@@ -2289,13 +2285,13 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_storer_store
   assign WILL_FIRE_RL_manager_workers_1_storer_store =
 	     manager_writer_senders_2_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 &&
 	     manager_workers_1_storer_storing &&
 	     manager_writer_senders_2_left != 12'd0 ;
 
   // rule RL_manager_workers_1_loader_loadBytes
   assign WILL_FIRE_RL_manager_workers_1_loader_loadBytes =
-	     manager_workers_1_trouble_read__860_BIT_4_861__ETC___d1876 &&
+	     manager_workers_1_trouble_read__861_BIT_4_862__ETC___d1877 &&
 	     manager_workers_1_loader_phase == 3'd4 ;
 
   // rule RL_manager_reader_finishBeat
@@ -2305,9 +2301,9 @@ module sabrium_server(CLK,
 
   // rule RL_manager_reporter_choose
   assign WILL_FIRE_RL_manager_reporter_choose =
-	     (SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 ||
+	     (SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 ||
 	      queue_mode != 3'd2 ||
-	      NOT_manager_reporter_count_read__184_MINUS_que_ETC___d2196) &&
+	      NOT_manager_reporter_count_read__186_MINUS_que_ETC___d2198) &&
 	     !manager_reporter_writing ;
 
   // rule RL_manager_writer_send
@@ -2359,13 +2355,13 @@ module sabrium_server(CLK,
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ;
+	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_3_left == 12'd0 &&
-	     SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 !=
+	     SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 !=
 	     12'd0 ;
   assign MUX_manager_reporter_count$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_reporter_choose && queue_mode == 3'd1 ;
@@ -2375,12 +2371,12 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_unanswered == 10'd0 ;
   assign MUX_manager_reporter_failed$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 ;
+	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 ;
   assign MUX_manager_reporter_word$write_1__SEL_2 =
 	     manager_writer_senders_0_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 &&
 	     manager_reporter_writing ;
   assign MUX_manager_workers_0_fault$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_run && controller$status[13] ;
@@ -2390,16 +2386,16 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_0_feeder_offset$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft != 32'd0 &&
-	     !controller_message_room__480_ULT_24___d1481 ;
+	     !controller_message_room__482_ULT_24___d1483 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
-	     manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518 ;
+	     manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_0_feeder_continues ||
 	      controller$message_room != 6'd0) ;
-  assign MUX_manager_workers_0_held$write_1__SEL_1 =
+  assign MUX_manager_workers_0_held$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
 	     !manager_workers_0_trouble[4] ;
   assign MUX_manager_workers_0_held$write_1__SEL_3 =
@@ -2436,15 +2432,15 @@ module sabrium_server(CLK,
 	      manager_workers_0_loader_nextTransfer == 3'd5) ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1702 ;
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1710 ;
   assign MUX_manager_workers_0_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1698 ;
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1706 ;
   assign MUX_manager_workers_0_storer_address$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 !=
+	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 !=
 	     12'd0 ;
   assign MUX_manager_workers_0_storer_storing$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
@@ -2461,16 +2457,16 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_1_feeder_offset$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft != 32'd0 &&
-	     !others_0_message_room__928_ULT_24___d1929 ;
+	     !others_0_message_room__931_ULT_24___d1932 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
-	     manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966 ;
+	     manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_1_feeder_continues ||
 	      others_0$message_room != 6'd0) ;
-  assign MUX_manager_workers_1_held$write_1__SEL_1 =
+  assign MUX_manager_workers_1_held$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
 	     !manager_workers_1_trouble[4] ;
   assign MUX_manager_workers_1_held$write_1__SEL_3 =
@@ -2507,15 +2503,15 @@ module sabrium_server(CLK,
 	      manager_workers_1_loader_nextTransfer == 3'd5) ;
   assign MUX_manager_workers_1_operator_wiped$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2140 ;
+	     NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2149 ;
   assign MUX_manager_workers_1_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2136 ;
+	     manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2145 ;
   assign MUX_manager_workers_1_storer_address$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 !=
+	     SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 !=
 	     12'd0 ;
   assign MUX_manager_workers_1_storer_storing$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
@@ -2532,8 +2528,8 @@ module sabrium_server(CLK,
   assign MUX_registers_misuse$write_1__SEL_1 =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519) &&
-	     IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2591 ;
+	      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523) &&
+	     IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2595 ;
   assign MUX_registers_misuse$write_1__SEL_2 =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd64 &&
 	     slave_ar_held != 14'd66 &&
@@ -2546,7 +2542,7 @@ module sabrium_server(CLK,
 	     slave_ar_held != 14'd72 &&
 	     slave_ar_held != 14'd73 &&
 	     slave_ar_held != 14'd74 &&
-	     NOT_IF_slave_ar_full_read__415_THEN_slave_ar_h_ETC___d2854 ;
+	     NOT_IF_slave_ar_full_read__419_THEN_slave_ar_h_ETC___d2858 ;
   assign MUX_shared_pieces_sides_1$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
@@ -2602,10 +2598,10 @@ module sabrium_server(CLK,
 	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 =
 	     { manager_workers_1_job[711:683],
-	       _3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC__q25[12:1] } ;
+	       _3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC__q25[12:1] } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 =
 	     { CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
-	       SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 } ;
+	       SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 } ;
   assign MUX_manager_reporter_count$write_1__VAL_2 =
 	     manager_reporter_count + 16'd1 ;
   assign MUX_manager_reporter_turn$write_1__VAL_1 =
@@ -2623,7 +2619,7 @@ module sabrium_server(CLK,
 	     queue_feed[15:0] >= manager_workers_0_job[552:537] ;
   assign MUX_manager_workers_0_feeder_halves_high$write_1__VAL_1 =
 	     !manager_workers_0_feeder_halves_high &&
-	     !manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1539 ;
+	     !manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1541 ;
   assign MUX_manager_workers_0_feeder_offset$write_1__VAL_2 =
 	     manager_workers_0_feeder_offset +
 	     { 24'd0, controller$message_room[5:1] } ;
@@ -2631,10 +2627,10 @@ module sabrium_server(CLK,
 	     manager_workers_0_feeder_continues ? 2'd2 : 2'd3 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__VAL_3 =
 	     manager_workers_0_job[777] ? 2'd1 : 2'd3 ;
-  assign MUX_manager_workers_0_held$write_1__VAL_1 =
+  assign MUX_manager_workers_0_held$write_1__VAL_2 =
 	     (manager_workers_0_held[11:0] != 12'd0 &&
-	      (!manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 ||
-	       !manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685)) ?
+	      (!manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 ||
+	       !manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693)) ?
 	       76'd0 :
 	       { manager_workers_0_job[484:421],
 		 manager_workers_0_job[496:485] } ;
@@ -2668,14 +2664,13 @@ module sabrium_server(CLK,
 	       64'd0 :
 	       manager_workers_0_job[661:598] ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619,
 	       12'd0 } ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__VAL_4 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617,
-	       (!manager_workers_0_trouble[4] &&
-		manager_workers_0_fault[13:10] == 4'd0) ?
-		 manager_workers_0_held[11:0] :
-		 12'd0 } ;
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619,
+	       manager_workers_0_trouble[4] ?
+		 12'd0 :
+		 manager_workers_0_held[11:0] } ;
   assign MUX_manager_workers_0_phase$write_1__VAL_2 =
 	     manager_workers_0_trouble[4] ? 3'd5 : 3'd2 ;
   assign MUX_manager_workers_0_phase$write_1__VAL_3 =
@@ -2693,10 +2688,9 @@ module sabrium_server(CLK,
 	     controller$status[12] ;
   assign MUX_manager_workers_0_trouble$write_1__VAL_2 =
 	     { manager_workers_0_trouble[4] ||
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1661,
-	       manager_workers_0_trouble[4] ?
-		 manager_workers_0_trouble[3:0] :
-		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d1671 } ;
+	       manager_workers_0_phase == 3'd4 && controller$status[14] ||
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667,
+	       IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d1680 } ;
   assign MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_2 =
 	     manager_workers_1_feeder_bytesLeft - 32'd4 ;
   assign MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_3 =
@@ -2708,7 +2702,7 @@ module sabrium_server(CLK,
 	     queue_feed[15:0] >= manager_workers_1_job[552:537] ;
   assign MUX_manager_workers_1_feeder_halves_high$write_1__VAL_1 =
 	     !manager_workers_1_feeder_halves_high &&
-	     !manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1987 ;
+	     !manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1990 ;
   assign MUX_manager_workers_1_feeder_offset$write_1__VAL_2 =
 	     manager_workers_1_feeder_offset +
 	     { 24'd0, others_0$message_room[5:1] } ;
@@ -2716,10 +2710,10 @@ module sabrium_server(CLK,
 	     manager_workers_1_feeder_continues ? 2'd2 : 2'd3 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__VAL_3 =
 	     manager_workers_1_job[777] ? 2'd1 : 2'd3 ;
-  assign MUX_manager_workers_1_held$write_1__VAL_1 =
+  assign MUX_manager_workers_1_held$write_1__VAL_2 =
 	     (manager_workers_1_held[11:0] != 12'd0 &&
-	      (!manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 ||
-	       !manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123)) ?
+	      (!manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 ||
+	       !manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132)) ?
 	       76'd0 :
 	       { manager_workers_1_job[484:421],
 		 manager_workers_1_job[496:485] } ;
@@ -2735,7 +2729,7 @@ module sabrium_server(CLK,
 	       manager_workers_1_loader_part + 2'd1 ;
   assign MUX_manager_workers_1_loader_phase$write_1__VAL_5 =
 	     (manager_workers_1_job[661:598] != 64'd0 &&
-	      manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ?
+	      manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ?
 	       3'd4 :
 	       3'd3 ;
   assign MUX_manager_workers_1_loader_tags$request_1__VAL_2 =
@@ -2746,11 +2740,10 @@ module sabrium_server(CLK,
 	       64'd0 :
 	       manager_workers_1_job[661:598] ;
   assign MUX_manager_workers_1_operator_wiped$wset_1__VAL_4 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617,
-	       (!manager_workers_1_trouble[4] &&
-		manager_workers_1_fault[13:10] == 4'd0) ?
-		 manager_workers_1_held[11:0] :
-		 12'd0 } ;
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619,
+	       manager_workers_1_trouble[4] ?
+		 12'd0 :
+		 manager_workers_1_held[11:0] } ;
   assign MUX_manager_workers_1_phase$write_1__VAL_2 =
 	     manager_workers_1_trouble[4] ? 3'd5 : 3'd2 ;
   assign MUX_manager_workers_1_phase$write_1__VAL_3 =
@@ -2768,10 +2761,9 @@ module sabrium_server(CLK,
 	     others_0$status[12] ;
   assign MUX_manager_workers_1_trouble$write_1__VAL_2 =
 	     { manager_workers_1_trouble[4] ||
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2099,
-	       manager_workers_1_trouble[4] ?
-		 manager_workers_1_trouble[3:0] :
-		 IF_manager_reader_gate_checked_full_read__57_A_ETC___d2109 } ;
+	       manager_workers_1_phase == 3'd4 && others_0$status[14] ||
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2106,
+	       IF_manager_workers_1_trouble_read__861_BIT_4_8_ETC___d2119 } ;
   assign MUX_manager_writer_gate_left$write_1__VAL_1 =
 	     manager_writer_gate_checked_held[0] ?
 	       manager_writer_gate_checked_held[12:1] :
@@ -2802,13 +2794,13 @@ module sabrium_server(CLK,
     endcase
   end
   assign MUX_others_0$message_put_1__VAL_2 =
-	     { manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966,
-	       piece_data__h51360 } ;
+	     { manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969,
+	       piece_data__h51391 } ;
   assign MUX_registers_misuse$write_1__VAL_1 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd4 ;
   assign MUX_shared_pieces_sides_1$wset_1__VAL_2 =
-	     { manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518,
-	       x_data__h41145 } ;
+	     { manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520,
+	       x_data__h41146 } ;
   always@(manager_workers_0_storer_nextTransfer or manager_workers_0_job)
   begin
     case (manager_workers_0_storer_nextTransfer)
@@ -2830,14 +2822,14 @@ module sabrium_server(CLK,
   end
 
   // inlined wires
-  assign queue_written$wget = { x__h67105, slave_w_held[35:4] } ;
+  assign queue_written$wget = { x__h67178, slave_w_held[35:4] } ;
   assign queue_written$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
-	     IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 ;
+	     IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 ;
   assign shared_commands_sides_0$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd3 &&
-	     NOT_slave_w_held_read__464_BITS_35_TO_4_470_EQ_ETC___d2625 ;
+	     NOT_slave_w_held_read__468_BITS_35_TO_4_474_EQ_ETC___d2629 ;
   assign shared_commands_sides_1$wget =
 	     (manager_workers_0_operator_waiting[3] &&
 	      !controller$status[15] &&
@@ -2855,7 +2847,7 @@ module sabrium_server(CLK,
 	     { slave_aw_held[11:0], slave_w_held[35:4] } ;
   assign shared_instructions_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 &&
+	     IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 &&
 	     slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held[13:12] == 2'd1 &&
 	     queue_mode == 3'd0 &&
@@ -2875,14 +2867,14 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 !=
+	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
   assign shared_writes_sides_0$wget =
-	     { slave_aw_held[11:1], x__h67133, x__h67161 } ;
+	     { slave_aw_held[11:1], x__h67206, x__h67234 } ;
   assign shared_writes_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__464_BITS_3_TO_0_465_EQ__ETC___d2600 ;
+	     NOT_slave_w_held_read__468_BITS_3_TO_0_469_EQ__ETC___d2604 ;
   assign shared_writes_sides_1$wget =
 	     { manager_workers_0_loader_address, 8'd255, value__h39268 } ;
   assign shared_writes_sides_1$whas =
@@ -2893,7 +2885,7 @@ module sabrium_server(CLK,
 	     { slave_aw_held == 14'd13, slave_w_held[35:4] } ;
   assign shared_pieces_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 &&
+	     IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 &&
 	     slave_w_held[3:0] == 4'd15 &&
 	     (slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
 	     (queue_mode != 3'd0 || !controller$status[14]) ;
@@ -2915,7 +2907,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_3_held_next$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ||
+	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_reader_readers_1_started$wget =
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 ?
@@ -2933,7 +2925,7 @@ module sabrium_server(CLK,
   assign manager_reader_readers_3_started$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ||
+	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_workers_0_given$wget =
 	     { manager_dispatcher_number,
@@ -2982,7 +2974,7 @@ module sabrium_server(CLK,
 	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 } ;
   assign manager_workers_0_given$whas =
 	     WILL_FIRE_RL_manager_dispatch &&
-	     NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2322 ==
+	     NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2326 ==
 	     1'd0 ;
   always@(MUX_manager_workers_0_operator_wiped$wset_1__SEL_1 or
 	  MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 or
@@ -3010,7 +3002,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_0_operator_wiped$whas =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1702 ||
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1710 ||
 	     WILL_FIRE_RL_manager_workers_0_drain &&
 	     manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 ||
@@ -3027,10 +3019,10 @@ module sabrium_server(CLK,
 	       64'd0 ;
   assign manager_workers_0_loader_started$whas =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1703 ;
+	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1711 ;
   assign manager_workers_1_given$whas =
 	     WILL_FIRE_RL_manager_dispatch &&
-	     NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2322 ==
+	     NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2326 ==
 	     1'd1 ;
   always@(MUX_manager_workers_1_operator_wiped$wset_1__SEL_1 or
 	  MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 or
@@ -3058,7 +3050,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_1_operator_wiped$whas =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2140 ||
+	     NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2149 ||
 	     WILL_FIRE_RL_manager_workers_1_drain &&
 	     manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 ||
@@ -3075,8 +3067,7 @@ module sabrium_server(CLK,
 	       64'd0 ;
   assign manager_workers_1_loader_started$whas =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2141 ;
-  assign slave_aw_held_next$whas = !slave_aw_full && s_axi_awvalid ;
+	     NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2150 ;
   assign manager_reader_gate_requests_0_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
 	     manager_reader_gate_turn == 5'd0 &&
@@ -3097,7 +3088,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_3_entering$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ||
+	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_reader_gate_requests_3_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
@@ -3144,18 +3135,18 @@ module sabrium_server(CLK,
   assign manager_reader_readers_2_taken$whas =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
 	     (manager_workers_0_feeder_halves_high ||
-	      manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1539) ||
+	      manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1541) ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_abandon ;
   assign manager_reader_readers_3_taken$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ||
 	     manager_workers_1_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1851 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1852 ;
   assign manager_reader_readers_4_taken$whas =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
 	     (manager_workers_1_feeder_halves_high ||
-	      manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1987) ||
+	      manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1990) ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_abandon ;
   assign manager_writer_gate_requests_0_leaving$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
@@ -3189,7 +3180,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_isReported$whas =
 	     WILL_FIRE_RL_manager_reporter_choose &&
 	     manager_reporter_turn == 1'd0 &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
 	     queue_mode != 3'd2 ||
 	     manager_reporter_writing && manager_reporter_turn == 1'd0 &&
 	     manager_writer_senders_0_left == 12'd0 &&
@@ -3203,7 +3194,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_isReported$whas =
 	     WILL_FIRE_RL_manager_reporter_choose &&
 	     manager_reporter_turn == 1'd1 &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
 	     queue_mode != 3'd2 ||
 	     manager_reporter_writing && manager_reporter_turn == 1'd1 &&
 	     manager_writer_senders_0_left == 12'd0 &&
@@ -3214,6 +3205,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_operator_aborted$whas =
 	     WILL_FIRE_RL_manager_workers_1_run && !others_0$status[13] &&
 	     manager_workers_1_trouble[4] ;
+  assign slave_aw_entering$whas = !slave_aw_full && s_axi_awvalid ;
   assign slave_w_entering$whas = !slave_w_full && s_axi_wvalid ;
   assign slave_b_leaving$whas = slave_b_full && s_axi_bready ;
   assign slave_ar_entering$whas = !slave_ar_full && s_axi_arvalid ;
@@ -3224,13 +3216,13 @@ module sabrium_server(CLK,
 	     { manager_dispatcher_count,
 	       manager_reporter_count,
 	       !manager_reporter_writing && manager_reporter_failed &&
-	       manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 !=
+	       manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 !=
 	       16'd0,
 	       manager_reporter_newest,
-	       manager_workers_0_feeder_phase_read__470_EQ_2__ETC___d2882,
-	       IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2886,
+	       manager_workers_0_feeder_phase_read__472_EQ_2__ETC___d2886,
+	       IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2890,
 	       manager_dispatcher_phase == 2'd0 &&
-	       manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313 &&
+	       manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317 &&
 	       manager_workers_1_phase == 3'd0 &&
 	       !manager_workers_1_operator_waiting[3] &&
 	       !others_0$status[15] &&
@@ -3662,11 +3654,11 @@ module sabrium_server(CLK,
 	     !MUX_manager_reporter_failed$write_1__SEL_1 ;
   assign manager_reporter_failed$EN =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 ||
+	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 ||
 	     manager_reporter_writing &&
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d2298 ;
+	     manager_writer_gate_checked_full_read__85_AND__ETC___d2302 ;
 
   // register manager_reporter_newest
   always@(manager_reporter_turn or
@@ -3690,7 +3682,7 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ||
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
+	     SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
 	     (manager_workers_0_phase == 3'd7 ||
 	      manager_workers_1_phase == 3'd7) ;
 
@@ -3701,11 +3693,11 @@ module sabrium_server(CLK,
 	       MUX_manager_reporter_word$write_1__VAL_2 ;
   assign manager_reporter_word$EN =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 ||
+	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 ||
 	     manager_writer_senders_0_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 &&
 	     manager_reporter_writing ;
 
   // register manager_reporter_writing
@@ -3716,9 +3708,9 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ||
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 ;
+	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 ;
 
   // register manager_workers_0_fault
   assign manager_workers_0_fault$D_IN =
@@ -3791,7 +3783,7 @@ module sabrium_server(CLK,
 	     manager_workers_0_job[777] ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft != 32'd0 &&
-	     !controller_message_room__480_ULT_24___d1481 ||
+	     !controller_message_room__482_ULT_24___d1483 ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_resume ;
 
   // register manager_workers_0_feeder_phase
@@ -3822,7 +3814,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_0_feeder_phase$EN =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
-	     manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518 ||
+	     manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_0_feeder_continues ||
@@ -3833,15 +3825,14 @@ module sabrium_server(CLK,
 
   // register manager_workers_0_held
   assign manager_workers_0_held$D_IN =
-	     MUX_manager_workers_0_held$write_1__SEL_1 ?
-	       MUX_manager_workers_0_held$write_1__VAL_1 :
+	     MUX_manager_workers_0_held$write_1__SEL_2 ?
+	       MUX_manager_workers_0_held$write_1__VAL_2 :
 	       76'd0 ;
   assign manager_workers_0_held$EN =
+	     WILL_FIRE_RL_manager_workers_0_store &&
+	     manager_workers_0_trouble[4] ||
 	     WILL_FIRE_RL_manager_workers_0_evict &&
 	     !manager_workers_0_trouble[4] ||
-	     WILL_FIRE_RL_manager_workers_0_store &&
-	     (manager_workers_0_trouble[4] ||
-	      manager_workers_0_fault[13:10] != 4'd0) ||
 	     WILL_FIRE_RL_manager_workers_0_drain &&
 	     manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 ||
@@ -4040,7 +4031,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_phase$EN =
 	     WILL_FIRE_RL_manager_workers_0_run && controller$status[13] ||
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1698 ||
+	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1706 ||
 	     WILL_FIRE_RL_manager_workers_0_load ||
 	     WILL_FIRE_RL_manager_workers_0_prime ||
 	     WILL_FIRE_RL_manager_workers_0_report ||
@@ -4173,7 +4164,7 @@ module sabrium_server(CLK,
 	     manager_workers_1_job[777] ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft != 32'd0 &&
-	     !others_0_message_room__928_ULT_24___d1929 ||
+	     !others_0_message_room__931_ULT_24___d1932 ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_resume ;
 
   // register manager_workers_1_feeder_phase
@@ -4204,7 +4195,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_1_feeder_phase$EN =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
-	     manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966 ||
+	     manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_1_feeder_continues ||
@@ -4215,15 +4206,14 @@ module sabrium_server(CLK,
 
   // register manager_workers_1_held
   assign manager_workers_1_held$D_IN =
-	     MUX_manager_workers_1_held$write_1__SEL_1 ?
-	       MUX_manager_workers_1_held$write_1__VAL_1 :
+	     MUX_manager_workers_1_held$write_1__SEL_2 ?
+	       MUX_manager_workers_1_held$write_1__VAL_2 :
 	       76'd0 ;
   assign manager_workers_1_held$EN =
+	     WILL_FIRE_RL_manager_workers_1_store &&
+	     manager_workers_1_trouble[4] ||
 	     WILL_FIRE_RL_manager_workers_1_evict &&
 	     !manager_workers_1_trouble[4] ||
-	     WILL_FIRE_RL_manager_workers_1_store &&
-	     (manager_workers_1_trouble[4] ||
-	      manager_workers_1_fault[13:10] != 4'd0) ||
 	     WILL_FIRE_RL_manager_workers_1_drain &&
 	     manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 ||
@@ -4241,13 +4231,13 @@ module sabrium_server(CLK,
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 ;
   assign manager_workers_1_loader_address$EN =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1883 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1884 ;
 
   // register manager_workers_1_loader_halves_high
   assign manager_workers_1_loader_halves_high$D_IN =
 	     !manager_workers_1_loader_halves_high &&
 	     (manager_workers_1_loader_part != 2'd2 ||
-	      !manager_workers_1_loader_instruction_read__827_ETC___d1848) ;
+	      !manager_workers_1_loader_instruction_read__828_ETC___d1849) ;
   assign manager_workers_1_loader_halves_high$EN =
 	     MUX_manager_workers_1_loader_part$write_1__SEL_1 ;
 
@@ -4259,7 +4249,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_loader_instruction$EN =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ||
+	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ||
 	     manager_workers_1_loader_phase == 3'd3 &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken &&
@@ -4290,7 +4280,7 @@ module sabrium_server(CLK,
 	     !manager_reader_readers_3_broken ||
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__807_EQ_ETC___d1808) ;
+	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ;
 
   // register manager_workers_1_loader_phase
   always@(MUX_manager_workers_1_loader_phase$write_1__SEL_3 or
@@ -4420,7 +4410,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_phase$EN =
 	     WILL_FIRE_RL_manager_workers_1_run && others_0$status[13] ||
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2136 ||
+	     manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2145 ||
 	     WILL_FIRE_RL_manager_workers_1_load ||
 	     WILL_FIRE_RL_manager_workers_1_prime ||
 	     WILL_FIRE_RL_manager_workers_1_report ||
@@ -4446,7 +4436,7 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 !=
+	     SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
 
@@ -4783,7 +4773,7 @@ module sabrium_server(CLK,
 	       slave_ar_held == 14'd72 ||
 	       slave_ar_held == 14'd73 ||
 	       slave_ar_held == 14'd74,
-	       IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 } ;
+	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 } ;
   assign queue_answer$EN = WILL_FIRE_RL_slave_request ;
 
   // register queue_baseHigh
@@ -4927,7 +4917,7 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd0 &&
 	     (shared_stopped || controller$status[13]) &&
 	     registers_enabled[1] ||
-	     spliced_bits__h69345 && registers_enabled[0] ;
+	     spliced_bits__h69418 && registers_enabled[0] ;
   assign registers_interrupting$EN = 1'd1 ;
 
   // register registers_keptWords
@@ -4946,8 +4936,8 @@ module sabrium_server(CLK,
   assign registers_misuse$EN =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519) &&
-	     IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2591 ||
+	      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523) &&
+	     IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2595 ||
 	     MUX_registers_misuse$write_1__SEL_2 ;
 
   // register registers_registerValue
@@ -4970,7 +4960,7 @@ module sabrium_server(CLK,
 	      slave_ar_held != 14'd20 &&
 	      slave_ar_held != 14'd21) ?
 	       32'd0 :
-	       IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 ;
+	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 ;
   assign registers_registerValue$EN =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd64 &&
 	     slave_ar_held != 14'd66 &&
@@ -5009,28 +4999,28 @@ module sabrium_server(CLK,
 
   // register slave_ar_held
   assign slave_ar_held$D_IN =
-	     IF_slave_ar_full_read__415_THEN_slave_ar_leavi_ETC___d2421 ?
+	     IF_slave_ar_full_read__419_THEN_slave_ar_leavi_ETC___d2425 ?
 	       14'd0 :
 	       s_axi_araddr[15:2] ;
   assign slave_ar_held$EN =
-	     IF_slave_ar_full_read__415_THEN_slave_ar_leavi_ETC___d2421 ||
+	     IF_slave_ar_full_read__419_THEN_slave_ar_leavi_ETC___d2425 ||
 	     slave_ar_entering$whas ;
 
   // register slave_aw_full
   assign slave_aw_full$D_IN =
 	     slave_aw_full ?
 	       !WILL_FIRE_RL_slave_write :
-	       slave_aw_held_next$whas ;
+	       slave_aw_entering$whas ;
   assign slave_aw_full$EN = 1'd1 ;
 
   // register slave_aw_held
   assign slave_aw_held$D_IN =
-	     IF_slave_aw_full_read__367_THEN_slave_aw_leavi_ETC___d2373 ?
+	     IF_slave_aw_full_read__371_THEN_slave_aw_leavi_ETC___d2377 ?
 	       14'd0 :
 	       s_axi_awaddr[15:2] ;
   assign slave_aw_held$EN =
-	     IF_slave_aw_full_read__367_THEN_slave_aw_leavi_ETC___d2373 ||
-	     slave_aw_held_next$whas ;
+	     IF_slave_aw_full_read__371_THEN_slave_aw_leavi_ETC___d2377 ||
+	     slave_aw_entering$whas ;
 
   // register slave_b_full
   assign slave_b_full$D_IN =
@@ -5044,11 +5034,11 @@ module sabrium_server(CLK,
 
   // register slave_r_held
   assign slave_r_held$D_IN =
-	     IF_slave_r_full_read__431_THEN_slave_r_leaving_ETC___d2437 ?
+	     IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441 ?
 	       32'd0 :
-	       x_wget__h65925 ;
+	       x_wget__h65998 ;
   assign slave_r_held$EN =
-	     IF_slave_r_full_read__431_THEN_slave_r_leaving_ETC___d2437 ||
+	     IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441 ||
 	     slave_r_entering$whas ;
 
   // register slave_requested
@@ -5064,11 +5054,11 @@ module sabrium_server(CLK,
 
   // register slave_w_held
   assign slave_w_held$D_IN =
-	     IF_slave_w_full_read__383_THEN_slave_w_leaving_ETC___d2389 ?
+	     IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393 ?
 	       36'd0 :
-	       x_wget__h64825 ;
+	       x_wget__h64898 ;
   assign slave_w_held$EN =
-	     IF_slave_w_full_read__383_THEN_slave_w_leaving_ETC___d2389 ||
+	     IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393 ||
 	     slave_w_entering$whas ;
 
   // submodule controller
@@ -5221,10 +5211,10 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign manager_workers_1_loader_tags$write_address = x_wget__h48444 ;
+  assign manager_workers_1_loader_tags$write_address = x_wget__h48474 ;
   assign manager_workers_1_loader_tags$write_data =
 	     manager_workers_1_loader_tags_written$wget ;
-  assign manager_workers_1_loader_tags$write_enable = x2__h48668 ;
+  assign manager_workers_1_loader_tags$write_enable = x2__h48698 ;
   assign manager_workers_1_loader_tags$read_enable =
 	     manager_workers_1_loader_tags_reading$whas ;
 
@@ -5255,8 +5245,8 @@ module sabrium_server(CLK,
 	     manager_workers_1_loader_instruction ;
   assign others_0$writeProgram_data =
 	     manager_workers_1_loader_halves_high ?
-	       value__h49514[63:32] :
-	       value__h49514[31:0] ;
+	       value__h49544[63:32] :
+	       value__h49544[31:0] ;
   assign others_0$writeProgram_part = manager_workers_1_loader_part ;
   assign others_0$EN_command =
 	     manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5270,7 +5260,7 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 !=
+	     SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
   assign others_0$EN_bytes_write =
@@ -5285,7 +5275,7 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver ;
 
   // remaining internal signals
-  assign IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2886 =
+  assign IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2890 =
 	     (manager_workers_0_feeder_phase != 2'd2 ||
 	      manager_workers_0_trouble[4] ||
 	      manager_workers_0_phase != 3'd4 ||
@@ -5358,50 +5348,50 @@ module sabrium_server(CLK,
 	     manager_reader_gate_bursts_full ?
 	       manager_reader_gate_bursts_leaving$whas :
 	       !WILL_FIRE_RL_manager_reader_gate_cut ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1661 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d1629 ?
-	       manager_reader_gate_checked_full_read__57_AND__ETC___d1629 :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1635 ?
-		  manager_reader_gate_checked_full_read__57_AND__ETC___d1635 :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1659) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1671 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d1629 ?
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d1632 ?
+	       manager_reader_gate_checked_full_read__57_AND__ETC___d1632 :
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1638 ?
+		  manager_reader_gate_checked_full_read__57_AND__ETC___d1638 :
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1678 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d1632 ?
 	       ((manager_reader_gate_checked_full &&
 		 manager_reader_gate_left == 12'd0 &&
 		 manager_reader_gate_checked_held[46:42] == 5'd1 &&
 		 !manager_reader_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd10) :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1635 ?
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1638 ?
 		  ((manager_reader_gate_checked_full &&
 		    manager_reader_gate_left == 12'd0 &&
 		    manager_reader_gate_checked_held[46:42] == 5'd2 &&
 		    !manager_reader_gate_checked_held[0]) ?
 		     4'd9 :
 		     4'd10) :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1669) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2099 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d2068 ?
-	       manager_reader_gate_checked_full_read__57_AND__ETC___d2068 :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2074 ?
-		  manager_reader_gate_checked_full_read__57_AND__ETC___d2074 :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2097) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2109 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d2068 ?
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1676) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2106 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d2075 ?
+	       manager_reader_gate_checked_full_read__57_AND__ETC___d2075 :
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2078 ?
+		  manager_reader_gate_checked_full_read__57_AND__ETC___d2078 :
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2104) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2117 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d2075 ?
 	       ((manager_reader_gate_checked_full &&
 		 manager_reader_gate_left == 12'd0 &&
 		 manager_reader_gate_checked_held[46:42] == 5'd3 &&
 		 !manager_reader_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd10) :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2074 ?
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2078 ?
 		  ((manager_reader_gate_checked_full &&
 		    manager_reader_gate_left == 12'd0 &&
 		    manager_reader_gate_checked_held[46:42] == 5'd4 &&
 		    !manager_reader_gate_checked_held[0]) ?
 		     4'd9 :
 		     4'd10) :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2107) ;
+		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2115) ;
   assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d452 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
@@ -5461,28 +5451,28 @@ module sabrium_server(CLK,
 	     manager_reader_gate_requests_4_full ?
 	       manager_reader_gate_requests_4_leaving$whas :
 	       !MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ;
-  assign IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1511 =
+  assign IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513 =
 	     (manager_workers_0_feeder_bytesLeft[31:8] == 24'd0) ?
 	       { 3'd0,
 		 _0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2[11:3] } :
 	       12'd4095 ;
-  assign IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2244 =
+  assign IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d1680 =
 	     manager_workers_0_trouble[4] ?
 	       manager_workers_0_trouble[3:0] :
-	       ((manager_workers_0_fault[13:10] == 4'd0) ?
-		  (manager_workers_0_passed ? 4'd1 : 4'd2) :
-		  4'd3) ;
-  assign IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1959 =
+	       ((manager_workers_0_phase == 3'd4 && controller$status[14]) ?
+		  4'd3 :
+		  IF_manager_reader_gate_checked_full_read__57_A_ETC___d1678) ;
+  assign IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1962 =
 	     (manager_workers_1_feeder_bytesLeft[31:8] == 24'd0) ?
 	       { 3'd0,
 		 _0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4[11:3] } :
 	       12'd4095 ;
-  assign IF_manager_workers_1_trouble_read__860_BIT_4_8_ETC___d2248 =
+  assign IF_manager_workers_1_trouble_read__861_BIT_4_8_ETC___d2119 =
 	     manager_workers_1_trouble[4] ?
 	       manager_workers_1_trouble[3:0] :
-	       ((manager_workers_1_fault[13:10] == 4'd0) ?
-		  (manager_workers_1_passed ? 4'd1 : 4'd2) :
-		  4'd3) ;
+	       ((manager_workers_1_phase == 3'd4 && others_0$status[14]) ?
+		  4'd3 :
+		  IF_manager_reader_gate_checked_full_read__57_A_ETC___d2117) ;
   assign IF_manager_writer_beats_halves_0_full_read__91_ETC___d797 =
 	     manager_writer_beats_halves_0_full ?
 	       manager_writer_beats_halves_0_leaving$whas :
@@ -5495,10 +5485,10 @@ module sabrium_server(CLK,
 	     manager_writer_gate_bursts_full ?
 	       manager_writer_gate_bursts_leaving$whas :
 	       !WILL_FIRE_RL_manager_writer_gate_cut ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1659 =
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665 =
 	     (manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1641) ?
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1644) ?
 	       manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	       !manager_writer_gate_checked_held[0] ||
 	       manager_writer_response[6] &&
@@ -5507,17 +5497,19 @@ module sabrium_server(CLK,
 	       manager_writer_response[0] &&
 	       (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
 		manager_writer_gate_checked_held[0]) :
-	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1648 ||
-	       manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1657 ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1669 =
+	       manager_workers_0_phase != 3'd6 &&
+	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1653 ||
+	       manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1663 ;
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1676 =
 	     (manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1641) ?
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1644) ?
 	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd11) :
-	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1648 ?
+	       ((manager_workers_0_phase != 3'd6 &&
+		 NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1653) ?
 		  4'd6 :
 		  ((manager_workers_0_phase == 3'd4 &&
 		    controller$status[15] &&
@@ -5525,10 +5517,10 @@ module sabrium_server(CLK,
 		    manager_workers_0_feeder_phase == 2'd3) ?
 		     4'd5 :
 		     4'd4)) ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2097 =
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2104 =
 	     (manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2079) ?
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2083) ?
 	       manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	       !manager_writer_gate_checked_held[0] ||
 	       manager_writer_response[6] &&
@@ -5537,17 +5529,19 @@ module sabrium_server(CLK,
 	       manager_writer_response[0] &&
 	       (NOT_manager_writer_gate_checked_full_read__85__ETC___d933 ||
 		manager_writer_gate_checked_held[0]) :
-	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2086 ||
-	       manager_workers_1_phase_read__907_EQ_4_913_AND_ETC___d2095 ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2107 =
+	       manager_workers_1_phase != 3'd6 &&
+	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2092 ||
+	       manager_workers_1_phase_read__908_EQ_4_914_AND_ETC___d2102 ;
+  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2115 =
 	     (manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2079) ?
+	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2083) ?
 	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd11) :
-	       (NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2086 ?
+	       ((manager_workers_1_phase != 3'd6 &&
+		 NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2092) ?
 		  4'd6 :
 		  ((manager_workers_1_phase == 3'd4 && others_0$status[15] &&
 		    others_0$status[9] &&
@@ -5581,9 +5575,9 @@ module sabrium_server(CLK,
 		 manager_writer_senders_1_left == 12'd1 ||
 		 manager_writer_senders_1_place == 4'd15 } :
 	       IF_manager_writer_senders_0_granted_read__52_T_ETC___d984 ;
-  assign IF_slave_ar_full_read__415_THEN_slave_ar_leavi_ETC___d2421 =
+  assign IF_slave_ar_full_read__419_THEN_slave_ar_leavi_ETC___d2425 =
 	     slave_ar_full ? slave_ar_leaving$whas : !slave_ar_entering$whas ;
-  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2576 =
+  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2580 =
 	     slave_aw_held == 14'd7 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
@@ -5592,37 +5586,37 @@ module sabrium_server(CLK,
 	      (queue_mode != 3'd0 || controller$status[15] ||
 	       controller$status[14]) ||
 	      slave_aw_held != 14'd8 && slave_aw_held != 14'd9) ;
-  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2578 =
+  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2582 =
 	     slave_aw_held == 14'd6 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
 	     slave_aw_held != 14'd6 &&
-	     IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2576 ;
-  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2580 =
+	     IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2580 ;
+  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2584 =
 	     slave_aw_held == 14'd5 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
 	     slave_aw_held != 14'd5 &&
-	     IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2578 ;
-  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2584 =
+	     IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2582 ;
+  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2588 =
 	     slave_aw_held == 14'd3 &&
-	     slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_5_ETC___d2552 ||
+	     slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_5_ETC___d2556 ||
 	     slave_aw_held != 14'd3 &&
 	     (slave_aw_held == 14'd4 && slave_w_held[9] ||
 	      slave_aw_held != 14'd4 &&
-	      IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2580) ;
-  assign IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2591 =
+	      IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2584) ;
+  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2595 =
 	     slave_aw_held[13:12] == 2'd2 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
-	     NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2590 ;
-  assign IF_slave_aw_full_read__367_THEN_slave_aw_leavi_ETC___d2373 =
+	     NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2594 ;
+  assign IF_slave_aw_full_read__371_THEN_slave_aw_leavi_ETC___d2377 =
 	     slave_aw_full ?
 	       WILL_FIRE_RL_slave_write :
-	       !slave_aw_held_next$whas ;
-  assign IF_slave_r_full_read__431_THEN_slave_r_leaving_ETC___d2437 =
+	       !slave_aw_entering$whas ;
+  assign IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441 =
 	     slave_r_full ? slave_ar_leaving$whas : !slave_r_entering$whas ;
-  assign IF_slave_w_full_read__383_THEN_slave_w_leaving_ETC___d2389 =
+  assign IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393 =
 	     slave_w_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_w_entering$whas ;
@@ -5645,7 +5639,7 @@ module sabrium_server(CLK,
 	     x__h30512 != manager_dispatcher_words[191:128] ||
 	     x__h30733 != manager_dispatcher_words[319:256] ||
 	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163 ;
-  assign NOT_IF_slave_ar_full_read__415_THEN_slave_ar_h_ETC___d2854 =
+  assign NOT_IF_slave_ar_full_read__419_THEN_slave_ar_h_ETC___d2858 =
 	     (slave_ar_held[13:12] != 2'd2 || queue_mode != 3'd0 ||
 	      controller$status[15] ||
 	      controller$status[14]) &&
@@ -5667,19 +5661,19 @@ module sabrium_server(CLK,
 	     slave_ar_held != 14'd19 &&
 	     slave_ar_held != 14'd20 &&
 	     slave_ar_held != 14'd21 ;
-  assign NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2587 =
+  assign NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2591 =
 	     slave_aw_held[13:12] != 2'd1 &&
 	     ((slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
-	      spliced_bits__h69485 ||
+	      spliced_bits__h69558 ||
 	      slave_aw_held != 14'd12 && slave_aw_held != 14'd13 &&
-	      IF_slave_aw_full_read__367_THEN_slave_aw_held__ETC___d2584) ;
-  assign NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2590 =
+	      IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2588) ;
+  assign NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2594 =
 	     slave_aw_held[13:12] != 2'd2 &&
 	     (slave_aw_held[13:12] == 2'd1 &&
 	      (queue_mode != 3'd0 || controller$status[15] ||
 	       controller$status[14] ||
 	       slave_aw_held[1:0] == 2'd3) ||
-	      NOT_IF_slave_aw_full_read__367_THEN_slave_aw_h_ETC___d2587 ||
+	      NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2591 ||
 	      slave_w_held[3:0] != 4'd15) ;
   assign NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722 =
 	     !SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ||
@@ -5728,19 +5722,19 @@ module sabrium_server(CLK,
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 &&
 	     !manager_reader_readers_4_broken &&
 	     !manager_reader_readers_4_taken$whas ;
-  assign NOT_manager_reporter_count_read__184_MINUS_que_ETC___d2196 =
-	     !manager_reporter_count_read__184_MINUS_queue_c_ETC___d2186 ||
+  assign NOT_manager_reporter_count_read__186_MINUS_que_ETC___d2198 =
+	     !manager_reporter_count_read__186_MINUS_queue_c_ETC___d2188 ||
 	     manager_reporter_failed &&
-	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 !=
+	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 !=
 	     16'd0 ||
 	     !manager_writer_gate_requests_0_full &&
 	     manager_writer_senders_0_left == 12'd0 ;
-  assign NOT_manager_workers_0_held_read__610_BITS_11_T_ETC___d1689 =
+  assign NOT_manager_workers_0_held_read__612_BITS_11_T_ETC___d1697 =
 	     manager_workers_0_held[11:0] != 12'd0 &&
-	     (!manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 ||
-	      !manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685) ||
+	     (!manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 ||
+	      !manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693) ||
 	     manager_workers_0_loader_phase == 3'd1 ;
-  assign NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2309 =
+  assign NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2313 =
 	     manager_workers_0_phase != 3'd0 ||
 	     manager_workers_0_operator_waiting[3] ||
 	     controller$status[15] ||
@@ -5748,36 +5742,36 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd1 ||
 	     queue_mode == 3'd4 ||
 	     queue_forgetKeys ;
-  assign NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2322 =
+  assign NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2326 =
 	     manager_workers_0_phase != 3'd0 ||
 	     manager_workers_0_operator_waiting[3] ||
 	     controller$status[15] ||
 	     controller$status[14] ;
-  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1702 =
+  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1710 =
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 &&
-	     (!manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 ||
-	      !manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685) ;
-  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1703 =
+	     (!manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 ||
+	      !manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693) ;
+  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1711 =
 	     !manager_workers_0_trouble[4] &&
 	     (manager_workers_0_held[11:0] == 12'd0 ||
-	      manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 &&
-	      manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685) ;
-  assign NOT_manager_workers_1_held_read__051_BITS_11_T_ETC___d2127 =
+	      manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 &&
+	      manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693) ;
+  assign NOT_manager_workers_1_held_read__054_BITS_11_T_ETC___d2136 =
 	     manager_workers_1_held[11:0] != 12'd0 &&
-	     (!manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 ||
-	      !manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123) ||
+	     (!manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 ||
+	      !manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132) ||
 	     manager_workers_1_loader_phase == 3'd1 ;
-  assign NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2140 =
+  assign NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2149 =
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 &&
-	     (!manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 ||
-	      !manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123) ;
-  assign NOT_manager_workers_1_trouble_read__860_BIT_4__ETC___d2141 =
+	     (!manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 ||
+	      !manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132) ;
+  assign NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2150 =
 	     !manager_workers_1_trouble[4] &&
 	     (manager_workers_1_held[11:0] == 12'd0 ||
-	      manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 &&
-	      manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123) ;
+	      manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 &&
+	      manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132) ;
   assign NOT_manager_writer_gate_checked_full_read__85__ETC___d890 =
 	     !manager_writer_gate_checked_full ||
 	     manager_writer_gate_left != 12'd0 ||
@@ -5788,28 +5782,28 @@ module sabrium_server(CLK,
 	     manager_writer_gate_left != 12'd0 ||
 	     manager_writer_channelIsTaken$wget ||
 	     manager_writer_gate_checked_held[46:42] != 5'd2 ;
-  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1648 =
+  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1653 =
 	     queue_mode != 3'd2 ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_workers_0_job[811:796] ;
-  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2086 =
+  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2092 =
 	     queue_mode != 3'd2 ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_workers_1_job[811:796] ;
-  assign NOT_slave_w_held_read__464_BITS_35_TO_4_470_EQ_ETC___d2625 =
+  assign NOT_slave_w_held_read__468_BITS_35_TO_4_474_EQ_ETC___d2629 =
 	     slave_w_held[35:4] != 32'd0 &&
-	     slave_w_held_read__464_BITS_35_TO_4_470_ULE_4___d2543 &&
+	     slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547 &&
 	     ((queue_mode == 3'd0) ?
 		controller$takes :
 		slave_w_held[6:4] == 3'd2) ;
-  assign NOT_slave_w_held_read__464_BITS_3_TO_0_465_EQ__ETC___d2600 =
+  assign NOT_slave_w_held_read__468_BITS_3_TO_0_469_EQ__ETC___d2604 =
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519) &&
+	      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523) &&
 	     slave_aw_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2254 =
+  assign SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258 =
 	     { CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q6,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7,
 	       4'd0,
@@ -5827,13 +5821,13 @@ module sabrium_server(CLK,
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_1_left == 12'd0 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1851 =
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1852 =
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken &&
 	     (manager_workers_1_loader_halves_high ||
 	      manager_workers_1_loader_part == 2'd2 &&
-	      manager_workers_1_loader_instruction_read__827_ETC___d1848) ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1883 =
+	      manager_workers_1_loader_instruction_read__828_ETC___d1849) ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1884 =
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
 	     !manager_reader_readers_3_broken ||
 	     !manager_workers_1_trouble[4] &&
@@ -5881,25 +5875,25 @@ module sabrium_server(CLK,
   assign _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23 =
 	     _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372[12:0] +
 	     13'd1 ;
-  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC___d1821 =
+  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC___d1822 =
 	     13'd3 * { 2'd0, manager_workers_1_job[672:662] } ;
-  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC__q25 =
-	     _3_MUL_0_CONCAT_manager_workers_1_job_read__743_ETC___d1821[12:0] +
+  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC__q25 =
+	     _3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC___d1822[12:0] +
 	     13'd1 ;
   assign b__h3990 =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
 	       MUX_shared_reads_sides_1$wset_1__VAL_1 :
 	       manager_workers_0_storer_address ;
-  assign controller_message_room__480_ULT_24___d1481 =
+  assign controller_message_room__482_ULT_24___d1483 =
 	     controller$message_room < 6'd24 ;
-  assign half__h41127 =
+  assign half__h41128 =
 	     manager_workers_0_feeder_halves_high ?
-	       value__h40878[63:32] :
-	       value__h40878[31:0] ;
-  assign half__h51342 =
+	       value__h40879[63:32] :
+	       value__h40879[31:0] ;
+  assign half__h51373 =
 	     manager_workers_1_feeder_halves_high ?
-	       value__h51101[63:32] :
-	       value__h51101[31:0] ;
+	       value__h51132[63:32] :
+	       value__h51132[31:0] ;
   assign manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 =
 	     manager_dispatcher_count == queue_submitted ;
   assign manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 =
@@ -5960,7 +5954,7 @@ module sabrium_server(CLK,
 	      manager_dispatcher_words[319:288] == 32'd0 ||
 	      manager_dispatcher_words[290:288] != 3'd0 ||
 	      manager_dispatcher_words[319:304] != 16'd0) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1629 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1632 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd1 &&
@@ -5974,7 +5968,7 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd1 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1635 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1638 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd2 &&
@@ -5988,7 +5982,7 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd2 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2068 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2075 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd3 &&
@@ -6002,7 +5996,7 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd3 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2074 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2078 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd4 &&
@@ -6019,21 +6013,21 @@ module sabrium_server(CLK,
   assign manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365 =
 	     manager_reader_gate_left <=
 	     { 8'd0, ~manager_reader_gate_offset[3:0] } ;
-  assign manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 =
+  assign manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 =
 	     manager_reporter_count - queue_collected ;
-  assign manager_reporter_count_read__184_MINUS_queue_c_ETC___d2186 =
-	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 <=
+  assign manager_reporter_count_read__186_MINUS_queue_c_ETC___d2188 =
+	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 <=
 	     queue_mask ;
-  assign manager_reporter_count_read__184_MINUS_queue_c_ETC___d2211 =
-	     manager_reporter_count_read__184_MINUS_queue_c_ETC___d2186 &&
+  assign manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 =
+	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2188 &&
 	     (manager_reporter_writing || !manager_reporter_failed ||
-	      manager_reporter_count_read__184_MINUS_queue_c_ETC___d2185 ==
+	      manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 ==
 	      16'd0) ;
-  assign manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518 =
+  assign manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 =
 	     manager_workers_0_feeder_bytesLeft < 32'd4 ;
-  assign manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1539 =
+  assign manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1541 =
 	     manager_workers_0_feeder_bytesLeft <= 32'd4 ;
-  assign manager_workers_0_feeder_phase_read__470_EQ_2__ETC___d2882 =
+  assign manager_workers_0_feeder_phase_read__472_EQ_2__ETC___d2886 =
 	     manager_workers_0_feeder_phase == 2'd2 &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_phase == 3'd4 &&
@@ -6042,9 +6036,9 @@ module sabrium_server(CLK,
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_phase == 3'd4 &&
 	     others_0$status[15] ;
-  assign manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685 =
+  assign manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693 =
 	     manager_workers_0_held[11:0] == manager_workers_0_job[496:485] ;
-  assign manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 =
+  assign manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 =
 	     manager_workers_0_held[75:12] == manager_workers_0_job[484:421] ;
   assign manager_workers_0_loader_instruction_read__378_ETC___d1399 =
 	     manager_workers_0_loader_instruction + 10'd1 ==
@@ -6052,7 +6046,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_loader_tags_response__358_EQ_ETC___d1359 =
 	     manager_workers_0_loader_tags$read_data ==
 	     manager_workers_0_job[661:598] ;
-  assign manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313 =
+  assign manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317 =
 	     manager_workers_0_phase == 3'd0 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -6060,7 +6054,7 @@ module sabrium_server(CLK,
 	     queue_mode != 3'd1 &&
 	     queue_mode != 3'd4 &&
 	     !queue_forgetKeys ;
-  assign manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2318 =
+  assign manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2322 =
 	     manager_workers_0_phase == 3'd0 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -6069,7 +6063,13 @@ module sabrium_server(CLK,
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
 	     !others_0$status[14] ;
-  assign manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1657 =
+  assign manager_workers_0_phase_read__459_EQ_2_460_OR__ETC___d1488 =
+	     (manager_workers_0_phase == 3'd2 ||
+	      manager_workers_0_phase == 3'd3 ||
+	      manager_workers_0_phase == 3'd4) &&
+	     !manager_workers_0_trouble[4] &&
+	     manager_workers_0_feeder_phase == 2'd1 ;
+  assign manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1663 =
 	     manager_workers_0_phase == 3'd4 && controller$status[15] &&
 	     (controller$status[9] &&
 	      manager_workers_0_feeder_phase == 2'd3 ||
@@ -6081,32 +6081,32 @@ module sabrium_server(CLK,
 	     SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 ==
 	     12'd0 ||
 	     !manager_reader_gate_requests_1_full ;
-  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1698 =
+  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1706 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_held[11:0] == 12'd0 ||
-	     manager_workers_0_held_read__610_BITS_75_TO_12_ETC___d1683 &&
-	     manager_workers_0_held_read__610_BITS_11_TO_0__ETC___d1685 ;
-  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1711 =
+	     manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 &&
+	     manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693 ;
+  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1719 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_feeder_phase != 2'd0 &&
 	     manager_reader_readers_2_left == 12'd0 &&
 	     (manager_workers_0_feeder_phase != 2'd1 ||
-	      controller_message_room__480_ULT_24___d1481) ;
-  assign manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966 =
+	      controller_message_room__482_ULT_24___d1483) ;
+  assign manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 =
 	     manager_workers_1_feeder_bytesLeft < 32'd4 ;
-  assign manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1987 =
+  assign manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1990 =
 	     manager_workers_1_feeder_bytesLeft <= 32'd4 ;
-  assign manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123 =
+  assign manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132 =
 	     manager_workers_1_held[11:0] == manager_workers_1_job[496:485] ;
-  assign manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 =
+  assign manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 =
 	     manager_workers_1_held[75:12] == manager_workers_1_job[484:421] ;
-  assign manager_workers_1_loader_instruction_read__827_ETC___d1848 =
+  assign manager_workers_1_loader_instruction_read__828_ETC___d1849 =
 	     manager_workers_1_loader_instruction + 10'd1 ==
 	     manager_workers_1_job[682:673] + manager_workers_1_job[671:662] ;
-  assign manager_workers_1_loader_tags_response__807_EQ_ETC___d1808 =
+  assign manager_workers_1_loader_tags_response__808_EQ_ETC___d1809 =
 	     manager_workers_1_loader_tags$read_data ==
 	     manager_workers_1_job[661:598] ;
-  assign manager_workers_1_phase_read__907_EQ_0_050_AND_ETC___d2315 =
+  assign manager_workers_1_phase_read__908_EQ_0_053_AND_ETC___d2319 =
 	     manager_workers_1_phase == 3'd0 &&
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
@@ -6114,29 +6114,35 @@ module sabrium_server(CLK,
 	     queue_mode != 3'd1 &&
 	     queue_mode != 3'd4 &&
 	     !queue_forgetKeys ;
-  assign manager_workers_1_phase_read__907_EQ_4_913_AND_ETC___d2095 =
+  assign manager_workers_1_phase_read__908_EQ_2_909_OR__ETC___d1937 =
+	     (manager_workers_1_phase == 3'd2 ||
+	      manager_workers_1_phase == 3'd3 ||
+	      manager_workers_1_phase == 3'd4) &&
+	     !manager_workers_1_trouble[4] &&
+	     manager_workers_1_feeder_phase == 2'd1 ;
+  assign manager_workers_1_phase_read__908_EQ_4_914_AND_ETC___d2102 =
 	     manager_workers_1_phase == 3'd4 && others_0$status[15] &&
 	     (others_0$status[9] && manager_workers_1_feeder_phase == 2'd3 ||
 	      manager_workers_1_patience == 32'd0) ;
-  assign manager_workers_1_trouble_read__860_BIT_4_861__ETC___d1876 =
+  assign manager_workers_1_trouble_read__861_BIT_4_862__ETC___d1877 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_loader_nextTransfer == 3'd5 ||
 	     manager_reader_readers_3_left != 12'd0 ||
-	     SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 ==
+	     SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 ==
 	     12'd0 ||
 	     !manager_reader_gate_requests_3_full ;
-  assign manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2136 =
+  assign manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2145 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_held[11:0] == 12'd0 ||
-	     manager_workers_1_held_read__051_BITS_75_TO_12_ETC___d2121 &&
-	     manager_workers_1_held_read__051_BITS_11_TO_0__ETC___d2123 ;
-  assign manager_workers_1_trouble_read__860_BIT_4_861__ETC___d2149 =
+	     manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 &&
+	     manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132 ;
+  assign manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2158 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_feeder_phase != 2'd0 &&
 	     manager_reader_readers_4_left == 12'd0 &&
 	     (manager_workers_1_feeder_phase != 2'd1 ||
-	      others_0_message_room__928_ULT_24___d1929) ;
-  assign manager_writer_gate_checked_full_read__85_AND__ETC___d2298 =
+	      others_0_message_room__931_ULT_24___d1932) ;
+  assign manager_writer_gate_checked_full_read__85_AND__ETC___d2302 =
 	     manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     manager_writer_response[6] &&
@@ -6161,14 +6167,14 @@ module sabrium_server(CLK,
   assign manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780 =
 	     manager_writer_gate_left <=
 	     { 8'd0, ~manager_writer_gate_offset[3:0] } ;
-  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d1641 =
+  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d1644 =
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd1 &&
 	     manager_writer_senders_1_unanswered != 10'd0 &&
 	     manager_writer_response[0] &&
 	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
 	      manager_writer_gate_checked_held[0]) ;
-  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d2079 =
+  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d2083 =
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd2 &&
 	     manager_writer_senders_2_unanswered != 10'd0 &&
@@ -6222,15 +6228,15 @@ module sabrium_server(CLK,
 	     { { queue_baseHigh, queue_baseLow, 9'd0 } +
 	       { 32'd0, manager_reader_gate_offset },
 	       3'b0 } ;
-  assign others_0_message_room__928_ULT_24___d1929 =
+  assign others_0_message_room__931_ULT_24___d1932 =
 	     others_0$message_room < 6'd24 ;
-  assign piece_data__h51360 =
-	     manager_workers_1_feeder_bytesLeft_read__926_U_ETC___d1966 ?
+  assign piece_data__h51391 =
+	     manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 ?
 	       { 6'b0,
 		 manager_workers_1_feeder_bytesLeft[1:0],
-		 half__h51342[23:0] } :
-	       half__h51342 ;
-  assign queue_mask_read__009_PLUS_1___d2214 = queue_mask + 16'd1 ;
+		 half__h51373[23:0] } :
+	       half__h51373 ;
+  assign queue_mask_read__009_PLUS_1___d2216 = queue_mask + 16'd1 ;
   assign queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70 =
 	     queue_mode == 3'd0 && queue_written$whas &&
 	     queue_written$wget[47:32] == 16'h0104 ||
@@ -6242,54 +6248,54 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd3 && queue_progress$wget[0] ||
 	     queue_mode == 3'd4 ||
 	     queue_mode == 3'd5 && queue_progress$wget[0] ;
-  assign slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2484 =
+  assign slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488 =
 	     slave_w_held[19:4] - queue_progress$wget[66:51] ;
-  assign slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 =
-	     slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2484 <
+  assign slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 =
+	     slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488 <
 	     queue_submitted - queue_progress$wget[66:51] ;
-  assign slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488 =
-	     slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2484 <=
-	     queue_mask_read__009_PLUS_1___d2214 ;
-  assign slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494 =
+  assign slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492 =
+	     slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488 <=
+	     queue_mask_read__009_PLUS_1___d2216 ;
+  assign slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498 =
 	     slave_w_held[19:4] - queue_collected <=
 	     queue_progress$wget[50:35] - queue_collected ;
-  assign slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_5_ETC___d2552 =
+  assign slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_5_ETC___d2556 =
 	     slave_w_held[35:4] == 32'd0 ||
-	     !slave_w_held_read__464_BITS_35_TO_4_470_ULE_4___d2543 ||
+	     !slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547 ||
 	     ((queue_mode == 3'd0) ?
 		!controller$takes :
 		slave_w_held[6:4] != 3'd2) ;
-  assign slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473 =
-	     slave_w_held[35:4] == { 30'd0, x__h66354 } ;
-  assign slave_w_held_read__464_BITS_35_TO_4_470_ULE_4___d2543 =
+  assign slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477 =
+	     slave_w_held[35:4] == { 30'd0, x__h66427 } ;
+  assign slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign spliced_bits__h67885 =
+  assign spliced_bits__h67958 =
 	     queue_mode != 3'd0 &&
 	     (queue_mode != 3'd2 || !queue_progress$wget[0] ||
 	      queue_progress$wget[66:51] != queue_submitted) ;
-  assign spliced_bits__h68199 =
+  assign spliced_bits__h68272 =
 	     queue_progress$wget[17] ? queue_progress$wget[16:1] : 16'd0 ;
-  assign spliced_bits__h68359 =
+  assign spliced_bits__h68432 =
 	     queue_progress$wget[34] ? queue_progress$wget[33:18] : 16'd0 ;
-  assign spliced_bits__h69289 =
+  assign spliced_bits__h69362 =
 	     (queue_mode == 3'd0) ? controller$status[7:0] : 8'd0 ;
-  assign spliced_bits__h69345 = queue_mode == 3'd0 && controller$status[9] ;
-  assign spliced_bits__h69401 = queue_mode == 3'd0 && controller$status[11] ;
-  assign spliced_bits__h69429 = queue_mode == 3'd0 && controller$status[12] ;
-  assign spliced_bits__h69485 = queue_mode == 3'd0 && controller$status[14] ;
-  assign spliced_bits__h69935 =
+  assign spliced_bits__h69418 = queue_mode == 3'd0 && controller$status[9] ;
+  assign spliced_bits__h69474 = queue_mode == 3'd0 && controller$status[11] ;
+  assign spliced_bits__h69502 = queue_mode == 3'd0 && controller$status[12] ;
+  assign spliced_bits__h69558 = queue_mode == 3'd0 && controller$status[14] ;
+  assign spliced_bits__h70008 =
 	     (queue_mode == 3'd0) ? controller$fault[9:0] : 10'd0 ;
   assign value__h39266 =
 	     manager_workers_0_loader_halves_high ?
 	       value__h39268[63:32] :
 	       value__h39268[31:0] ;
-  assign value__h40878 = value__h39268 ;
-  assign value__h49514 = value__h39268 ;
-  assign value__h51101 = value__h39268 ;
+  assign value__h40879 = value__h39268 ;
+  assign value__h49544 = value__h39268 ;
+  assign value__h51132 = value__h39268 ;
   assign x2__h38407 =
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ||
 	     manager_workers_0_loader_phase == 3'd0 ;
-  assign x2__h48668 =
+  assign x2__h48698 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ||
 	     manager_workers_1_loader_phase == 3'd0 ;
   assign x__h30078 = { 44'd0, manager_dispatcher_words[19:0] } ;
@@ -6372,32 +6378,32 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[991:963],
 	       3'd0 } ;
-  assign x__h66354 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
-  assign x__h67105 = { slave_aw_held, 2'b0 } ;
-  assign x__h67133 =
+  assign x__h66427 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
+  assign x__h67178 = { slave_aw_held, 2'b0 } ;
+  assign x__h67206 =
 	     slave_aw_held[0] ?
 	       { slave_w_held[3:0], 4'b0 } :
 	       { 4'b0, slave_w_held[3:0] } ;
-  assign x__h67161 = {2{slave_w_held[35:4]}} ;
-  assign x__h69829 = { registers_keptWords, 3'b0 } ;
-  assign x__h70008 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
-  assign x_data__h41145 =
-	     manager_workers_0_feeder_bytesLeft_read__478_U_ETC___d1518 ?
+  assign x__h67234 = {2{slave_w_held[35:4]}} ;
+  assign x__h69902 = { registers_keptWords, 3'b0 } ;
+  assign x__h70081 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
+  assign x_data__h41146 =
+	     manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 ?
 	       { 6'b0,
 		 manager_workers_0_feeder_bytesLeft[1:0],
-		 half__h41127[23:0] } :
-	       half__h41127 ;
+		 half__h41128[23:0] } :
+	       half__h41128 ;
   assign x_wget__h10029 = x_wget__h9661 ;
   assign x_wget__h15524 =
-	     { { 9'd0, queue_mask_read__009_PLUS_1___d2214, 4'd0 } +
+	     { { 9'd0, queue_mask_read__009_PLUS_1___d2216, 4'd0 } +
 	       { 11'd0, manager_reporter_count & queue_mask, 2'd0 },
 	       12'd4 } ;
   assign x_wget__h15892 =
 	     { CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
-	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 } ;
+	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 } ;
   assign x_wget__h16260 =
 	     { CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q5,
-	       SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 } ;
+	       SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 } ;
   assign x_wget__h16679 =
 	     { manager_writer_gate_turn,
 	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735,
@@ -6428,11 +6434,11 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ?
 	       manager_workers_0_job[682:678] :
 	       manager_workers_0_loader_swept ;
-  assign x_wget__h48385 =
+  assign x_wget__h48415 =
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign x_wget__h48444 =
+  assign x_wget__h48474 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ?
 	       manager_workers_1_job[682:678] :
 	       manager_workers_1_loader_swept ;
@@ -6445,12 +6451,12 @@ module sabrium_server(CLK,
   assign x_wget__h6272 =
 	     { manager_workers_0_feeder_offset,
 	       ({ 7'd0, controller$message_room[5:1] } <=
-		IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1511) ?
+		IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513) ?
 		 { 7'd0, controller$message_room[5:1] } :
-		 IF_manager_workers_0_feeder_bytesLeft_read__47_ETC___d1511 } ;
-  assign x_wget__h64825 = { s_axi_wdata, s_axi_wstrb } ;
-  assign x_wget__h65925 =
-	     queue_answer[32] ? queue_answer[31:0] : def__h70293 ;
+		 IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513 } ;
+  assign x_wget__h64898 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x_wget__h65998 =
+	     queue_answer[32] ? queue_answer[31:0] : def__h70366 ;
   assign x_wget__h6640 =
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 :
@@ -6458,9 +6464,9 @@ module sabrium_server(CLK,
   assign x_wget__h7008 =
 	     { manager_workers_1_feeder_offset,
 	       ({ 7'd0, others_0$message_room[5:1] } <=
-		IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1959) ?
+		IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1962) ?
 		 { 7'd0, others_0$message_room[5:1] } :
-		 IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1959 } ;
+		 IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1962 } ;
   assign x_wget__h7434 =
 	     { manager_reader_gate_turn,
 	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313,
@@ -6517,9 +6523,9 @@ module sabrium_server(CLK,
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: def__h70293 = controller$bytes_response[31:0];
-      2'd1: def__h70293 = controller$bytes_response[63:32];
-      default: def__h70293 = registers_registerValue;
+      2'd0: def__h70366 = controller$bytes_response[31:0];
+      2'd1: def__h70366 = controller$bytes_response[63:32];
+      default: def__h70366 = registers_registerValue;
     endcase
   end
   always@(manager_reader_gate_turn or
@@ -6756,18 +6762,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_storer_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
 	      manager_workers_0_job[16:5];
       3'd1:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
 	      manager_workers_0_job[68:57];
       3'd2:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
 	      manager_workers_0_job[120:109];
       3'd3:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
+	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
 	      manager_workers_0_job[172:161];
-      default: SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1572 =
+      default: SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6796,10 +6802,10 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_beats_written)
       1'd0:
-	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 =
+	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 =
 	      !manager_writer_beats_halves_0_full;
       1'd1:
-	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1600 =
+	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 =
 	      !manager_writer_beats_halves_1_full;
     endcase
   end
@@ -6807,8 +6813,8 @@ module sabrium_server(CLK,
   begin
     case (queue_mode)
       3'd1, 3'd4:
-	  IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617 = 3'd4;
-      default: IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1617 =
+	  IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619 = 3'd4;
+      default: IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619 =
 		   3'd3;
     endcase
   end
@@ -6816,21 +6822,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_loader_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
 	      manager_workers_1_job[496:485];
       3'd1:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
 	      manager_workers_1_job[224:213];
       3'd2:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
 	      manager_workers_1_job[276:265];
       3'd3:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
 	      manager_workers_1_job[328:317];
       3'd4:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
 	      manager_workers_1_job[380:369];
-      default: SEL_ARR_manager_workers_1_job_read__743_BITS_4_ETC___d1872 =
+      default: SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6838,18 +6844,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_storer_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
 	      manager_workers_1_job[16:5];
       3'd1:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
 	      manager_workers_1_job[68:57];
       3'd2:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
 	      manager_workers_1_job[120:109];
       3'd3:
-	  SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
+	  SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
 	      manager_workers_1_job[172:161];
-      default: SEL_ARR_manager_workers_1_job_read__743_BITS_1_ETC___d2016 =
+      default: SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6877,95 +6883,95 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 =
+	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 =
 	      manager_workers_0_phase != 3'd7;
       1'd1:
-	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2183 =
+	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 =
 	      manager_workers_1_phase != 3'd7;
     endcase
   end
   always@(slave_ar_held or
 	  controller$totals or
-	  spliced_bits__h69289 or
+	  spliced_bits__h69362 or
 	  registers_wasReset or
-	  spliced_bits__h69345 or
+	  spliced_bits__h69418 or
 	  registers_misuse or
-	  spliced_bits__h69401 or
-	  spliced_bits__h69429 or
+	  spliced_bits__h69474 or
+	  spliced_bits__h69502 or
 	  queue_mode or
 	  shared_stopped or
 	  controller$status or
-	  spliced_bits__h69485 or
+	  spliced_bits__h69558 or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h69829 or
+	  x__h69902 or
 	  registers_enabled or
-	  spliced_bits__h69935 or x__h70008 or controller$message_room)
+	  spliced_bits__h70008 or x__h70081 or controller$message_room)
   begin
     case (slave_ar_held)
       14'd0:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      32'h53414252;
       14'd1:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      32'd65537;
       14'd2:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      32'd133128;
       14'd4:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      { 16'd0,
-		spliced_bits__h69289,
+		spliced_bits__h69362,
 		registers_wasReset,
-		spliced_bits__h69345,
+		spliced_bits__h69418,
 		registers_misuse,
-		spliced_bits__h69401,
-		spliced_bits__h69429,
+		spliced_bits__h69474,
+		spliced_bits__h69502,
 		queue_mode == 3'd0 &&
 		(shared_stopped || controller$status[13]),
-		spliced_bits__h69485,
+		spliced_bits__h69558,
 		queue_mode != 3'd0 || controller$status[15] };
       14'd5:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      { 31'd0, registers_configuration };
       14'd6:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      { 22'd0, registers_entry };
       14'd7:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      registers_cycleLimit;
       14'd8:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
-	      { 17'd0, x__h69829 };
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	      { 17'd0, x__h69902 };
       14'd9:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
-	      { 6'd0, spliced_bits__h69935, 12'd0, x__h70008 };
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	      { 6'd0, spliced_bits__h70008, 12'd0, x__h70081 };
       14'd11:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      32'b00000000000000000000000000000001;
       14'd14:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      { 26'd0, controller$message_room };
       14'd16:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      controller$totals[191:160];
       14'd17:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      controller$totals[159:128];
       14'd18:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      controller$totals[127:96];
       14'd19:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      controller$totals[95:64];
       14'd20:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      controller$totals[63:32];
-      default: IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2848 =
+      default: IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 		   controller$totals[31:0];
     endcase
   end
@@ -6994,16 +7000,21 @@ module sabrium_server(CLK,
     endcase
   end
   always@(manager_reporter_turn or
-	  IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2244 or
-	  IF_manager_workers_1_trouble_read__860_BIT_4_8_ETC___d2248)
+	  manager_workers_0_trouble or
+	  manager_workers_0_passed or
+	  manager_workers_1_trouble or manager_workers_1_passed)
   begin
     case (manager_reporter_turn)
       1'd0:
 	  CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8 =
-	      IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d2244;
+	      manager_workers_0_trouble[4] ?
+		manager_workers_0_trouble[3:0] :
+		(manager_workers_0_passed ? 4'd1 : 4'd2);
       1'd1:
 	  CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8 =
-	      IF_manager_workers_1_trouble_read__860_BIT_4_8_ETC___d2248;
+	      manager_workers_1_trouble[4] ?
+		manager_workers_1_trouble[3:0] :
+		(manager_workers_1_passed ? 4'd1 : 4'd2);
     endcase
   end
   always@(manager_reporter_turn or
@@ -7112,7 +7123,7 @@ module sabrium_server(CLK,
   always@(manager_reporter_word or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 or
 	  CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11 or
-	  SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2254 or
+	  SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 or
@@ -7126,7 +7137,7 @@ module sabrium_server(CLK,
 	      { 6'd0,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10,
 		CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11,
-		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2254 };
+		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258 };
       2'd1:
 	  beat_data__h23158 =
 	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
@@ -7167,17 +7178,17 @@ module sabrium_server(CLK,
 	      manager_writer_beats_halves_1_full;
     endcase
   end
-  always@(NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2309 or
-	  manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313 or
-	  manager_workers_1_phase_read__907_EQ_0_050_AND_ETC___d2315)
+  always@(NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2313 or
+	  manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317 or
+	  manager_workers_1_phase_read__908_EQ_0_053_AND_ETC___d2319)
   begin
-    case (NOT_manager_workers_0_phase_read__459_EQ_0_608_ETC___d2309)
+    case (NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2313)
       1'd0:
 	  CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 =
-	      manager_workers_0_phase_read__459_EQ_0_608_AND_ETC___d2313;
+	      manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317;
       1'd1:
 	  CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 =
-	      manager_workers_1_phase_read__907_EQ_0_050_AND_ETC___d2315;
+	      manager_workers_1_phase_read__908_EQ_0_053_AND_ETC___d2319;
     endcase
   end
   always@(manager_writer_beats_read or
@@ -7290,54 +7301,54 @@ module sabrium_server(CLK,
   end
   always@(slave_aw_held or
 	  queue_mode or
-	  slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473 or
-	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 or
-	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488 or
-	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494)
+	  slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477 or
+	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 or
+	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492 or
+	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498)
   begin
     case (slave_aw_held)
       14'd65:
-	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
-	      !slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473;
+	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
+	      !slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477;
       14'd68, 14'd69, 14'd70, 14'd71:
-	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
+	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
 	      queue_mode != 3'd0;
       14'd72:
-	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
+	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
 	      queue_mode != 3'd0 &&
-	      (slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 ||
-	       !slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488);
+	      (slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 ||
+	       !slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492);
       14'd74:
-	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
-	      !slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494;
-      default: IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2519 =
+	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
+	      !slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498;
+      default: IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
 		   slave_aw_held != 14'd75 && slave_aw_held != 14'd76 ||
 		   queue_mode == 3'd0;
     endcase
   end
   always@(slave_aw_held or
 	  queue_mode or
-	  slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473 or
-	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 or
-	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488 or
-	  slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494)
+	  slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477 or
+	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 or
+	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492 or
+	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498)
   begin
     case (slave_aw_held)
       14'd65:
-	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
-	      slave_w_held_read__464_BITS_35_TO_4_470_EQ_0_C_ETC___d2473;
+	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
+	      slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477;
       14'd68, 14'd69, 14'd70, 14'd71:
-	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
+	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
 	      queue_mode == 3'd0;
       14'd72:
-	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
+	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
 	      queue_mode == 3'd0 ||
-	      !slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2486 &&
-	      slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2488;
+	      !slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 &&
+	      slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492;
       14'd74:
-	  IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
-	      slave_w_held_read__464_BITS_19_TO_4_482_MINUS__ETC___d2494;
-      default: IF_IF_slave_aw_full_read__367_THEN_slave_aw_he_ETC___d2502 =
+	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
+	      slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498;
+      default: IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
 		   (slave_aw_held == 14'd75 || slave_aw_held == 14'd76) &&
 		   queue_mode != 3'd0;
     endcase
@@ -7345,37 +7356,37 @@ module sabrium_server(CLK,
   always@(slave_ar_held or
 	  queue_collected or
 	  queue_progress$wget or
-	  spliced_bits__h67885 or
+	  spliced_bits__h67958 or
 	  queue_mode or
 	  queue_baseLow or
 	  queue_baseHigh or
 	  queue_words or
 	  queue_setup or
-	  queue_submitted or spliced_bits__h68199 or spliced_bits__h68359)
+	  queue_submitted or spliced_bits__h68272 or spliced_bits__h68432)
   begin
     case (slave_ar_held)
       14'd64:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 	      32'd131073;
       14'd66:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 	      { 12'd0,
 		queue_progress$wget[17],
 		queue_progress$wget[34],
-		spliced_bits__h67885,
+		spliced_bits__h67958,
 		queue_mode != 3'd0,
 		queue_progress$wget[50:35] };
       14'd68:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 	      { queue_baseLow, 12'b0 };
       14'd69:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 	      queue_baseHigh;
       14'd70:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 	      { queue_words, 3'b0 };
       14'd71:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 	      { 15'd0,
 		queue_setup[0],
 		5'd0,
@@ -7383,18 +7394,18 @@ module sabrium_server(CLK,
 		queue_setup[7:4],
 		queue_setup[11:8] };
       14'd72:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 	      { 16'd0, queue_submitted };
       14'd73:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 	      { 16'd0, queue_progress$wget[66:51] };
       14'd77:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
-	      { 15'd0, queue_progress$wget[17], spliced_bits__h68199 };
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	      { 15'd0, queue_progress$wget[17], spliced_bits__h68272 };
       14'd78:
-	  IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
-	      { 15'd0, queue_progress$wget[34], spliced_bits__h68359 };
-      default: IF_IF_slave_ar_full_read__415_THEN_slave_ar_he_ETC___d2722 =
+	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	      { 15'd0, queue_progress$wget[34], spliced_bits__h68432 };
+      default: IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 		   { 16'd0, queue_collected };
     endcase
   end

@@ -68,7 +68,7 @@ module mkWorker#(Integer index, Controller core, WorkerPorts memory, Orders orde
    Key wanted = Key {tag: descriptor.keyTag, words: descriptor.key.words};
    Bool troubled = isValid(trouble);
    // Asked for after the inputs, the message would wait behind those of another core, and the two would stay in step.
-   Bool feeds = phase == Loading || phase == Priming || phase == Running;
+   Bool feeds = (phase == Loading || phase == Priming || phase == Running) && !troubled;
 
    Operator operator <- mkOperator(core, descriptor);
    Loader loader <- mkLoader(core, memory.inputs, descriptor, troubled, orders.wipeAll);
@@ -78,8 +78,11 @@ module mkWorker#(Integer index, Controller core, WorkerPorts memory, Orders orde
    Bool isTidying = orders.wipeAll || orders.forgetKeys;
    Bool free = phase == Idle && operator.isIdle && !isTidying;
    Bool hasKey = held.words != 0;
-   Bool faulted = fault.code != NoFault;
    Bool runs = phase == Running && core.status.running;
+   // A core wipes itself after a fault, and is done only then.
+   Bool hasFaulted = phase == Running && core.status.wiping;
+   // Not while it drains: a cancellation in the last cycle would fail the job and yet leave its key.
+   Bool isCancelled = phase != Draining && (!orders.serving || orders.cancel == tagged Valid job.number);
 
    function Action wipe(Bool sparesKey) = action
       operator.wipe(orders.wipeAll ? WipeAll : WipeWork, sparesKey ? held.words : 0);
@@ -105,10 +108,11 @@ module mkWorker#(Integer index, Controller core, WorkerPorts memory, Orders orde
    rule watch (phase != Idle && phase != Reporting);
       trouble <= foldr1(earlier, lst(
          trouble,
+         validIf(hasFaulted, Faulted),
          codeFor(ReadFailed, memory.inputs.error),
          codeFor(ReadFailed, memory.message.error),
          codeFor(WriteFailed, memory.outputs.error),
-         validIf(!orders.serving || orders.cancel == tagged Valid job.number, Cancelled),
+         validIf(isCancelled, Cancelled),
          validIf(runs && core.status.hungry && feeder.hasEnded, Starved),
          validIf(runs && patience == 0, TimedOut)));
       Bool isExcused = !runs || feeder.hasFed || core.status.hungry;
@@ -153,7 +157,7 @@ module mkWorker#(Integer index, Controller core, WorkerPorts memory, Orders orde
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule store (phase == Storing && storer.isIdle);
-      wipe(!troubled && !faulted);
+      wipe(!troubled);
       phase <= Draining;
    endrule
 
@@ -176,7 +180,7 @@ module mkWorker#(Integer index, Controller core, WorkerPorts memory, Orders orde
 
    method Maybe#(Completion) completion = validIf(phase == Reporting, Completion {
       outcome: Outcome {
-         job: job.number, code: fromMaybe(faulted ? Faulted : (passed ? Passed : Refused), trouble), reason: reason,
+         job: job.number, code: fromMaybe(passed ? Passed : Refused, trouble), reason: reason,
          fault: extend(unpack(pack(fault.code))), faultAddress: fault.address, core: fromInteger(index)},
       effort: Effort {cycles: totals.cycles, attempts: totals.attempts},
       busy: Busy {stream: totals.streamBusy, arithmetic: totals.arithmeticBusy},
