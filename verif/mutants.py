@@ -37,6 +37,7 @@ class Mutant:
     new: str
     tests: str
     assertion: str = ""
+    build: str = Target.default().name
 
     def planted(self) -> str:
         text = (_ROOT / self.file).read_text(encoding="utf-8")
@@ -58,7 +59,7 @@ def _copy_with(mutant: Mutant, folder: Path) -> None:
     shutil.copy(_native.__file__, folder / "host/sabrium")
     (folder / mutant.file).write_text(mutant.planted(), encoding="utf-8")
     if mutant.file.endswith(".bsv"):
-        verilog.install(verilog.generate(folder / "bsv", [Target.default()]), folder / "bsv")
+        verilog.install(verilog.generate(folder / "bsv", [Target.named(mutant.build)]), folder / "bsv")
 
 
 def _first_failure(mutant: Mutant) -> str | None:
