@@ -1477,7 +1477,7 @@ module sabrium_server(CLK,
        MUX_shared_pieces_sides_1$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] beat_data__h23158, value__h39268;
+  reg [63 : 0] beat_data__h23158, value__h39277;
   reg [31 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35,
 	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
@@ -1488,7 +1488,7 @@ module sabrium_server(CLK,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17,
 	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726,
 	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852,
-	       def__h70366;
+	       def__h70384;
   reg [28 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
@@ -1542,9 +1542,9 @@ module sabrium_server(CLK,
 		x_wget__h19095;
   wire [63 : 0] next_address__h18259,
 		next_address__h9190,
-		value__h40879,
-		value__h49544,
-		value__h51132,
+		value__h40888,
+		value__h49562,
+		value__h51150,
 		x__h30078,
 		x__h30512,
 		x__h30733,
@@ -1557,7 +1557,7 @@ module sabrium_server(CLK,
 		x__h33051,
 		x__h33266,
 		x__h33481,
-		x__h67234;
+		x__h67252;
   wire [46 : 0] x_wget__h16679, x_wget__h7434;
   wire [40 : 0] x_wget__h15524,
 		x_wget__h15892,
@@ -1568,25 +1568,23 @@ module sabrium_server(CLK,
 		x_wget__h6640,
 		x_wget__h7008;
   wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258;
-  wire [35 : 0] x_wget__h64898;
-  wire [31 : 0] half__h41128,
-		half__h51373,
-		piece_data__h51391,
-		value__h39266,
-		x_data__h41146,
-		x_wget__h65998;
-  wire [25 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372,
-		_3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC___d1822;
+  wire [35 : 0] x_wget__h64916;
+  wire [31 : 0] half__h41137,
+		half__h51391,
+		piece_data__h51409,
+		value__h39275,
+		x_data__h41155,
+		x_wget__h66016;
   wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2890,
 		manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187,
 		queue_mask_read__009_PLUS_1___d2216,
 		slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488,
-		spliced_bits__h68272,
-		spliced_bits__h68432,
-		x__h67178;
-  wire [14 : 0] x__h69902;
-  wire [12 : 0] _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23,
-		_3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC__q25;
+		spliced_bits__h68290,
+		spliced_bits__h68450,
+		x__h67196;
+  wire [14 : 0] x__h69920;
+  wire [12 : 0] _0_CONCAT_manager_workers_0_job_BITS_672_TO_662_ETC__q23,
+		_0_CONCAT_manager_workers_1_job_BITS_672_TO_662_ETC__q25;
   wire [11 : 0] IF_manager_reader_gate_checked_full_read__57_A_ETC___d452,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d492,
 		IF_manager_reader_gate_checked_full_read__57_A_ETC___d529,
@@ -1597,9 +1595,9 @@ module sabrium_server(CLK,
 		_0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2,
 		_0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4;
   wire [10 : 0] b__h3990;
-  wire [9 : 0] spliced_bits__h70008;
-  wire [7 : 0] spliced_bits__h69362, x__h67206;
-  wire [4 : 0] x_wget__h38122, x_wget__h38181, x_wget__h48415, x_wget__h48474;
+  wire [9 : 0] spliced_bits__h70026;
+  wire [7 : 0] spliced_bits__h69380, x__h67224;
+  wire [4 : 0] x_wget__h38122, x_wget__h38181, x_wget__h48424, x_wget__h48483;
   wire [3 : 0] IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044,
 	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282,
 	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1678,
@@ -1608,8 +1606,8 @@ module sabrium_server(CLK,
 	       IF_manager_workers_1_trouble_read__861_BIT_4_8_ETC___d2119,
 	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1676,
 	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2115,
-	       x__h70081;
-  wire [1 : 0] x__h66427;
+	       x__h70099;
+  wire [1 : 0] x__h66445;
   wire IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446,
        IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486,
        IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523,
@@ -1740,13 +1738,13 @@ module sabrium_server(CLK,
        slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_5_ETC___d2556,
        slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477,
        slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547,
-       spliced_bits__h67958,
-       spliced_bits__h69418,
-       spliced_bits__h69474,
-       spliced_bits__h69502,
-       spliced_bits__h69558,
+       spliced_bits__h67976,
+       spliced_bits__h69436,
+       spliced_bits__h69492,
+       spliced_bits__h69520,
+       spliced_bits__h69576,
        x2__h38407,
-       x2__h48698;
+       x2__h48707;
 
   // value method host_s_axi_awready
   assign s_axi_awready = !slave_aw_full ;
@@ -2230,8 +2228,8 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_1_loader_tags_report =
-	     manager_workers_1_loader_tags_reading$whas && x2__h48698 &&
-	     x_wget__h48415 == x_wget__h48474 ;
+	     manager_workers_1_loader_tags_reading$whas && x2__h48707 &&
+	     x_wget__h48424 == x_wget__h48483 ;
 
   // rule RL_manager_workers_1_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_1_feeder_abandon =
@@ -2592,13 +2590,13 @@ module sabrium_server(CLK,
 	     { manager_reader_gate_offset[28:4], 4'd15 } + 29'd1 ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_1 =
 	     { manager_workers_0_job[711:683],
-	       _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23[12:1] } ;
+	       _0_CONCAT_manager_workers_0_job_BITS_672_TO_662_ETC__q23[12:1] } ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_2 =
 	     { CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
 	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 =
 	     { manager_workers_1_job[711:683],
-	       _3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC__q25[12:1] } ;
+	       _0_CONCAT_manager_workers_1_job_BITS_672_TO_662_ETC__q25[12:1] } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 =
 	     { CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
 	       SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 } ;
@@ -2795,12 +2793,12 @@ module sabrium_server(CLK,
   end
   assign MUX_others_0$message_put_1__VAL_2 =
 	     { manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969,
-	       piece_data__h51391 } ;
+	       piece_data__h51409 } ;
   assign MUX_registers_misuse$write_1__VAL_1 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd4 ;
   assign MUX_shared_pieces_sides_1$wset_1__VAL_2 =
 	     { manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520,
-	       x_data__h41146 } ;
+	       x_data__h41155 } ;
   always@(manager_workers_0_storer_nextTransfer or manager_workers_0_job)
   begin
     case (manager_workers_0_storer_nextTransfer)
@@ -2822,7 +2820,7 @@ module sabrium_server(CLK,
   end
 
   // inlined wires
-  assign queue_written$wget = { x__h67178, slave_w_held[35:4] } ;
+  assign queue_written$wget = { x__h67196, slave_w_held[35:4] } ;
   assign queue_written$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 ;
@@ -2857,7 +2855,7 @@ module sabrium_server(CLK,
   assign shared_instructions_sides_1$wget =
 	     { manager_workers_0_loader_instruction,
 	       manager_workers_0_loader_part,
-	       value__h39266 } ;
+	       value__h39275 } ;
   assign shared_reads_sides_0$whas =
 	     WILL_FIRE_RL_slave_request && slave_ar_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
@@ -2871,12 +2869,12 @@ module sabrium_server(CLK,
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
   assign shared_writes_sides_0$wget =
-	     { slave_aw_held[11:1], x__h67206, x__h67234 } ;
+	     { slave_aw_held[11:1], x__h67224, x__h67252 } ;
   assign shared_writes_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
 	     NOT_slave_w_held_read__468_BITS_3_TO_0_469_EQ__ETC___d2604 ;
   assign shared_writes_sides_1$wget =
-	     { manager_workers_0_loader_address, 8'd255, value__h39268 } ;
+	     { manager_workers_0_loader_address, 8'd255, value__h39277 } ;
   assign shared_writes_sides_1$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
@@ -3314,7 +3312,7 @@ module sabrium_server(CLK,
 
   // register manager_dispatcher_words
   assign manager_dispatcher_words$D_IN =
-	     { value__h39268, manager_dispatcher_words[1023:64] } ;
+	     { value__h39277, manager_dispatcher_words[1023:64] } ;
   assign manager_dispatcher_words$EN =
 	     WILL_FIRE_RL_manager_dispatcher_receive &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
@@ -4917,7 +4915,7 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd0 &&
 	     (shared_stopped || controller$status[13]) &&
 	     registers_enabled[1] ||
-	     spliced_bits__h69418 && registers_enabled[0] ;
+	     spliced_bits__h69436 && registers_enabled[0] ;
   assign registers_interrupting$EN = 1'd1 ;
 
   // register registers_keptWords
@@ -5036,7 +5034,7 @@ module sabrium_server(CLK,
   assign slave_r_held$D_IN =
 	     IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441 ?
 	       32'd0 :
-	       x_wget__h65998 ;
+	       x_wget__h66016 ;
   assign slave_r_held$EN =
 	     IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441 ||
 	     slave_r_entering$whas ;
@@ -5056,7 +5054,7 @@ module sabrium_server(CLK,
   assign slave_w_held$D_IN =
 	     IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393 ?
 	       36'd0 :
-	       x_wget__h64898 ;
+	       x_wget__h64916 ;
   assign slave_w_held$EN =
 	     IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393 ||
 	     slave_w_entering$whas ;
@@ -5211,10 +5209,10 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign manager_workers_1_loader_tags$write_address = x_wget__h48474 ;
+  assign manager_workers_1_loader_tags$write_address = x_wget__h48483 ;
   assign manager_workers_1_loader_tags$write_data =
 	     manager_workers_1_loader_tags_written$wget ;
-  assign manager_workers_1_loader_tags$write_enable = x2__h48698 ;
+  assign manager_workers_1_loader_tags$write_enable = x2__h48707 ;
   assign manager_workers_1_loader_tags$read_enable =
 	     manager_workers_1_loader_tags_reading$whas ;
 
@@ -5224,7 +5222,7 @@ module sabrium_server(CLK,
 	       MUX_others_0$bytes_request_1__VAL_1 :
 	       manager_workers_1_storer_address ;
   assign others_0$bytes_write_address = manager_workers_1_loader_address ;
-  assign others_0$bytes_write_data = value__h39268 ;
+  assign others_0$bytes_write_data = value__h39277 ;
   assign others_0$bytes_write_mask = 8'd255 ;
   assign others_0$command_command =
 	     (manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5245,8 +5243,8 @@ module sabrium_server(CLK,
 	     manager_workers_1_loader_instruction ;
   assign others_0$writeProgram_data =
 	     manager_workers_1_loader_halves_high ?
-	       value__h49544[63:32] :
-	       value__h49544[31:0] ;
+	       value__h49562[63:32] :
+	       value__h49562[31:0] ;
   assign others_0$writeProgram_part = manager_workers_1_loader_part ;
   assign others_0$EN_command =
 	     manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5664,7 +5662,7 @@ module sabrium_server(CLK,
   assign NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2591 =
 	     slave_aw_held[13:12] != 2'd1 &&
 	     ((slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
-	      spliced_bits__h69558 ||
+	      spliced_bits__h69576 ||
 	      slave_aw_held != 14'd12 && slave_aw_held != 14'd13 &&
 	      IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2588) ;
   assign NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2594 =
@@ -5859,8 +5857,16 @@ module sabrium_server(CLK,
 	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
   assign _0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2 =
 	     { 4'd0, manager_workers_0_feeder_bytesLeft[7:0] } + 12'd7 ;
+  assign _0_CONCAT_manager_workers_0_job_BITS_672_TO_662_ETC__q23 =
+	     { 1'd0, manager_workers_0_job[672:662], 1'd0 } +
+	     { 2'd0, manager_workers_0_job[672:662] } +
+	     13'd1 ;
   assign _0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4 =
 	     { 4'd0, manager_workers_1_feeder_bytesLeft[7:0] } + 12'd7 ;
+  assign _0_CONCAT_manager_workers_1_job_BITS_672_TO_662_ETC__q25 =
+	     { 1'd0, manager_workers_1_job[672:662], 1'd0 } +
+	     { 2'd0, manager_workers_1_job[672:662] } +
+	     13'd1 ;
   assign _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040 =
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
 	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
@@ -5870,30 +5876,20 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd0 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372 =
-	     13'd3 * { 2'd0, manager_workers_0_job[672:662] } ;
-  assign _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC__q23 =
-	     _3_MUL_0_CONCAT_manager_workers_0_job_read__289_ETC___d1372[12:0] +
-	     13'd1 ;
-  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC___d1822 =
-	     13'd3 * { 2'd0, manager_workers_1_job[672:662] } ;
-  assign _3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC__q25 =
-	     _3_MUL_0_CONCAT_manager_workers_1_job_read__744_ETC___d1822[12:0] +
-	     13'd1 ;
   assign b__h3990 =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
 	       MUX_shared_reads_sides_1$wset_1__VAL_1 :
 	       manager_workers_0_storer_address ;
   assign controller_message_room__482_ULT_24___d1483 =
 	     controller$message_room < 6'd24 ;
-  assign half__h41128 =
+  assign half__h41137 =
 	     manager_workers_0_feeder_halves_high ?
-	       value__h40879[63:32] :
-	       value__h40879[31:0] ;
-  assign half__h51373 =
+	       value__h40888[63:32] :
+	       value__h40888[31:0] ;
+  assign half__h51391 =
 	     manager_workers_1_feeder_halves_high ?
-	       value__h51132[63:32] :
-	       value__h51132[31:0] ;
+	       value__h51150[63:32] :
+	       value__h51150[31:0] ;
   assign manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 =
 	     manager_dispatcher_count == queue_submitted ;
   assign manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 =
@@ -6230,12 +6226,12 @@ module sabrium_server(CLK,
 	       3'b0 } ;
   assign others_0_message_room__931_ULT_24___d1932 =
 	     others_0$message_room < 6'd24 ;
-  assign piece_data__h51391 =
+  assign piece_data__h51409 =
 	     manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 ?
 	       { 6'b0,
 		 manager_workers_1_feeder_bytesLeft[1:0],
-		 half__h51373[23:0] } :
-	       half__h51373 ;
+		 half__h51391[23:0] } :
+	       half__h51391 ;
   assign queue_mask_read__009_PLUS_1___d2216 = queue_mask + 16'd1 ;
   assign queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70 =
 	     queue_mode == 3'd0 && queue_written$whas &&
@@ -6266,36 +6262,36 @@ module sabrium_server(CLK,
 		!controller$takes :
 		slave_w_held[6:4] != 3'd2) ;
   assign slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477 =
-	     slave_w_held[35:4] == { 30'd0, x__h66427 } ;
+	     slave_w_held[35:4] == { 30'd0, x__h66445 } ;
   assign slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign spliced_bits__h67958 =
+  assign spliced_bits__h67976 =
 	     queue_mode != 3'd0 &&
 	     (queue_mode != 3'd2 || !queue_progress$wget[0] ||
 	      queue_progress$wget[66:51] != queue_submitted) ;
-  assign spliced_bits__h68272 =
+  assign spliced_bits__h68290 =
 	     queue_progress$wget[17] ? queue_progress$wget[16:1] : 16'd0 ;
-  assign spliced_bits__h68432 =
+  assign spliced_bits__h68450 =
 	     queue_progress$wget[34] ? queue_progress$wget[33:18] : 16'd0 ;
-  assign spliced_bits__h69362 =
+  assign spliced_bits__h69380 =
 	     (queue_mode == 3'd0) ? controller$status[7:0] : 8'd0 ;
-  assign spliced_bits__h69418 = queue_mode == 3'd0 && controller$status[9] ;
-  assign spliced_bits__h69474 = queue_mode == 3'd0 && controller$status[11] ;
-  assign spliced_bits__h69502 = queue_mode == 3'd0 && controller$status[12] ;
-  assign spliced_bits__h69558 = queue_mode == 3'd0 && controller$status[14] ;
-  assign spliced_bits__h70008 =
+  assign spliced_bits__h69436 = queue_mode == 3'd0 && controller$status[9] ;
+  assign spliced_bits__h69492 = queue_mode == 3'd0 && controller$status[11] ;
+  assign spliced_bits__h69520 = queue_mode == 3'd0 && controller$status[12] ;
+  assign spliced_bits__h69576 = queue_mode == 3'd0 && controller$status[14] ;
+  assign spliced_bits__h70026 =
 	     (queue_mode == 3'd0) ? controller$fault[9:0] : 10'd0 ;
-  assign value__h39266 =
+  assign value__h39275 =
 	     manager_workers_0_loader_halves_high ?
-	       value__h39268[63:32] :
-	       value__h39268[31:0] ;
-  assign value__h40879 = value__h39268 ;
-  assign value__h49544 = value__h39268 ;
-  assign value__h51132 = value__h39268 ;
+	       value__h39277[63:32] :
+	       value__h39277[31:0] ;
+  assign value__h40888 = value__h39277 ;
+  assign value__h49562 = value__h39277 ;
+  assign value__h51150 = value__h39277 ;
   assign x2__h38407 =
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ||
 	     manager_workers_0_loader_phase == 3'd0 ;
-  assign x2__h48698 =
+  assign x2__h48707 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ||
 	     manager_workers_1_loader_phase == 3'd0 ;
   assign x__h30078 = { 44'd0, manager_dispatcher_words[19:0] } ;
@@ -6378,21 +6374,21 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[991:963],
 	       3'd0 } ;
-  assign x__h66427 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
-  assign x__h67178 = { slave_aw_held, 2'b0 } ;
-  assign x__h67206 =
+  assign x__h66445 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
+  assign x__h67196 = { slave_aw_held, 2'b0 } ;
+  assign x__h67224 =
 	     slave_aw_held[0] ?
 	       { slave_w_held[3:0], 4'b0 } :
 	       { 4'b0, slave_w_held[3:0] } ;
-  assign x__h67234 = {2{slave_w_held[35:4]}} ;
-  assign x__h69902 = { registers_keptWords, 3'b0 } ;
-  assign x__h70081 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
-  assign x_data__h41146 =
+  assign x__h67252 = {2{slave_w_held[35:4]}} ;
+  assign x__h69920 = { registers_keptWords, 3'b0 } ;
+  assign x__h70099 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
+  assign x_data__h41155 =
 	     manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 ?
 	       { 6'b0,
 		 manager_workers_0_feeder_bytesLeft[1:0],
-		 half__h41128[23:0] } :
-	       half__h41128 ;
+		 half__h41137[23:0] } :
+	       half__h41137 ;
   assign x_wget__h10029 = x_wget__h9661 ;
   assign x_wget__h15524 =
 	     { { 9'd0, queue_mask_read__009_PLUS_1___d2216, 4'd0 } +
@@ -6434,11 +6430,11 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ?
 	       manager_workers_0_job[682:678] :
 	       manager_workers_0_loader_swept ;
-  assign x_wget__h48415 =
+  assign x_wget__h48424 =
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign x_wget__h48474 =
+  assign x_wget__h48483 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ?
 	       manager_workers_1_job[682:678] :
 	       manager_workers_1_loader_swept ;
@@ -6454,9 +6450,9 @@ module sabrium_server(CLK,
 		IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513) ?
 		 { 7'd0, controller$message_room[5:1] } :
 		 IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513 } ;
-  assign x_wget__h64898 = { s_axi_wdata, s_axi_wstrb } ;
-  assign x_wget__h65998 =
-	     queue_answer[32] ? queue_answer[31:0] : def__h70366 ;
+  assign x_wget__h64916 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x_wget__h66016 =
+	     queue_answer[32] ? queue_answer[31:0] : def__h70384 ;
   assign x_wget__h6640 =
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 :
@@ -6488,8 +6484,8 @@ module sabrium_server(CLK,
 	  manager_reader_beats_halves_1_held)
   begin
     case (manager_reader_beats_read)
-      1'd0: value__h39268 = manager_reader_beats_halves_0_held[64:1];
-      1'd1: value__h39268 = manager_reader_beats_halves_1_held[64:1];
+      1'd0: value__h39277 = manager_reader_beats_halves_0_held[64:1];
+      1'd1: value__h39277 = manager_reader_beats_halves_1_held[64:1];
     endcase
   end
   always@(manager_reader_gate_turn or
@@ -6523,9 +6519,9 @@ module sabrium_server(CLK,
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: def__h70366 = controller$bytes_response[31:0];
-      2'd1: def__h70366 = controller$bytes_response[63:32];
-      default: def__h70366 = registers_registerValue;
+      2'd0: def__h70384 = controller$bytes_response[31:0];
+      2'd1: def__h70384 = controller$bytes_response[63:32];
+      default: def__h70384 = registers_registerValue;
     endcase
   end
   always@(manager_reader_gate_turn or
@@ -6892,22 +6888,22 @@ module sabrium_server(CLK,
   end
   always@(slave_ar_held or
 	  controller$totals or
-	  spliced_bits__h69362 or
+	  spliced_bits__h69380 or
 	  registers_wasReset or
-	  spliced_bits__h69418 or
+	  spliced_bits__h69436 or
 	  registers_misuse or
-	  spliced_bits__h69474 or
-	  spliced_bits__h69502 or
+	  spliced_bits__h69492 or
+	  spliced_bits__h69520 or
 	  queue_mode or
 	  shared_stopped or
 	  controller$status or
-	  spliced_bits__h69558 or
+	  spliced_bits__h69576 or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h69902 or
+	  x__h69920 or
 	  registers_enabled or
-	  spliced_bits__h70008 or x__h70081 or controller$message_room)
+	  spliced_bits__h70026 or x__h70099 or controller$message_room)
   begin
     case (slave_ar_held)
       14'd0:
@@ -6922,15 +6918,15 @@ module sabrium_server(CLK,
       14'd4:
 	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      { 16'd0,
-		spliced_bits__h69362,
+		spliced_bits__h69380,
 		registers_wasReset,
-		spliced_bits__h69418,
+		spliced_bits__h69436,
 		registers_misuse,
-		spliced_bits__h69474,
-		spliced_bits__h69502,
+		spliced_bits__h69492,
+		spliced_bits__h69520,
 		queue_mode == 3'd0 &&
 		(shared_stopped || controller$status[13]),
-		spliced_bits__h69558,
+		spliced_bits__h69576,
 		queue_mode != 3'd0 || controller$status[15] };
       14'd5:
 	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
@@ -6943,13 +6939,13 @@ module sabrium_server(CLK,
 	      registers_cycleLimit;
       14'd8:
 	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
-	      { 17'd0, x__h69902 };
+	      { 17'd0, x__h69920 };
       14'd9:
 	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
 	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
-	      { 6'd0, spliced_bits__h70008, 12'd0, x__h70081 };
+	      { 6'd0, spliced_bits__h70026, 12'd0, x__h70099 };
       14'd11:
 	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
 	      32'b00000000000000000000000000000001;
@@ -7356,13 +7352,13 @@ module sabrium_server(CLK,
   always@(slave_ar_held or
 	  queue_collected or
 	  queue_progress$wget or
-	  spliced_bits__h67958 or
+	  spliced_bits__h67976 or
 	  queue_mode or
 	  queue_baseLow or
 	  queue_baseHigh or
 	  queue_words or
 	  queue_setup or
-	  queue_submitted or spliced_bits__h68272 or spliced_bits__h68432)
+	  queue_submitted or spliced_bits__h68290 or spliced_bits__h68450)
   begin
     case (slave_ar_held)
       14'd64:
@@ -7373,7 +7369,7 @@ module sabrium_server(CLK,
 	      { 12'd0,
 		queue_progress$wget[17],
 		queue_progress$wget[34],
-		spliced_bits__h67958,
+		spliced_bits__h67976,
 		queue_mode != 3'd0,
 		queue_progress$wget[50:35] };
       14'd68:
@@ -7401,10 +7397,10 @@ module sabrium_server(CLK,
 	      { 16'd0, queue_progress$wget[66:51] };
       14'd77:
 	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
-	      { 15'd0, queue_progress$wget[17], spliced_bits__h68272 };
+	      { 15'd0, queue_progress$wget[17], spliced_bits__h68290 };
       14'd78:
 	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
-	      { 15'd0, queue_progress$wget[34], spliced_bits__h68432 };
+	      { 15'd0, queue_progress$wget[34], spliced_bits__h68450 };
       default: IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
 		   { 16'd0, queue_collected };
     endcase

@@ -68,7 +68,8 @@ module mkLoader#(Controller core, ReadPort memory, Descriptor job, Bool troubled
    rule lookUp (phase == LookingUp);
       if (job.codeTag != 0 && tags.response == job.codeTag) phase <= LoadingBytes;
       else begin
-         UInt#(13) halfCount = 3 * extend(job.code.length);
+         // Three for each instruction. As a product, it would take a DSP.
+         UInt#(13) halfCount = (extend(job.code.length) << 1) + extend(job.code.length);
          memory.start(Span {offset: job.code.offset, words: truncate((halfCount + 1) >> 1)});
          instruction <= job.code.entry;
          part <= 0;
